@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.20)
+project(cureduce VERSION 0.1.0 LANGUAGES C)
+
+option(CUREDUCE_SANITIZE "Build with ASan and UBSan" OFF)
+option(CUREDUCE_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
+  gio-unix-2.0>=2.72 gmodule-no-export-2.0 jansson sqlite3)
+file(GLOB llvm_roots /usr/lib/llvm-1[6-9] /usr/lib/llvm-[2-9][0-9])
+find_path(CLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_roots} PATH_SUFFIXES include REQUIRED)
+find_library(CLANG_LIBRARY clang HINTS "${CLANG_INCLUDE_DIR}/../lib" REQUIRED)
+include(cmake/TreeSitter.cmake)
+include(cmake/Embed.cmake)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${CUREDUCE_WERROR}>:-Werror>)
+if(CUREDUCE_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Whatever lies in a folder named "embedded" is text for other compilers, not part of our build.
+file(GLOB_RECURSE library CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  grammar/* oracle/* reducer/*)
+set(embedded ${library})
+list(FILTER embedded INCLUDE REGEX "/embedded/")
+list(FILTER library EXCLUDE REGEX "/embedded/")
+list(FILTER library INCLUDE REGEX "\\.c$")
+embed_files("${CMAKE_BINARY_DIR}/embedded.c" ${embedded})
+
+add_library(cureduce_library STATIC ${library} "${CMAKE_BINARY_DIR}/embedded.c")
+target_include_directories(cureduce_library PUBLIC "${PROJECT_SOURCE_DIR}")
+target_include_directories(cureduce_library SYSTEM PUBLIC "${CLANG_INCLUDE_DIR}")
+target_compile_definitions(cureduce_library PUBLIC _GNU_SOURCE
+  CUREDUCE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cureduce_library PUBLIC PkgConfig::LIBRARIES tree_sitter "${CLANG_LIBRARY}" m)
+
+file(GLOB cli CONFIGURE_DEPENDS cli/*.c)
+add_executable(cureduce ${cli})
+target_link_libraries(cureduce PRIVATE cureduce_library)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,15 @@
+# embed_files(OUTPUT_C FILE...) compiles files of the source tree into a GResource, each under its
+# path from the project's root. oracle/scratch.c unpacks them.
+
+function(embed_files output)
+  find_program(GLIB_COMPILE_RESOURCES glib-compile-resources REQUIRED)
+  list(TRANSFORM ARGN REPLACE "(.+)" "<file>\\1</file>" OUTPUT_VARIABLE entries)
+  list(JOIN entries "\n" entries)
+  file(CONFIGURE OUTPUT "${output}.xml"
+    CONTENT "<gresources><gresource prefix=\"/\">\n${entries}\n</gresource></gresources>\n")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${GLIB_COMPILE_RESOURCES}" --generate-source --manual-register --c-name embedded
+      --target "${output}" "${output}.xml"
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DEPENDS "${output}.xml" ${ARGN})
+  set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS -w)
+endfunction()

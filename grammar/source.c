@@ -1,0 +1,51 @@
+#include "grammar/source.h"
+
+#include "grammar/error.h"
+
+#include <errno.h>
+
+Source *source_new(const char *name, const char *text, gssize length) {
+  Source *self = g_atomic_rc_box_new(Source);
+  self->name = g_strdup(name);
+  self->length = length < 0 ? strlen(text) : (gsize)length;
+  self->text = g_string_free(g_string_new_len(text, self->length), FALSE);
+  return self;
+}
+
+Source *source_ref(Source *self) { return g_atomic_rc_box_acquire(self); }
+
+static void source_clear(gpointer data) {
+  Source *self = data;
+  g_free(self->name);
+  g_free(self->text);
+}
+
+void source_unref(Source *self) { g_atomic_rc_box_release_full(self, source_clear); }
+
+GPtrArray *source_array_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
+}
+
+guint source_line(const Source *self, guint offset) {
+  guint line = 1;
+  for (guint i = 0; i < MIN(offset, self->length); i++) line += self->text[i] == '\n';
+  return line;
+}
+
+char *source_slice(const Source *self, Range range) {
+  return g_strndup(self->text + range.start, range.end - range.start);
+}
+
+gboolean source_array_write(const GPtrArray *sources, const char *folder, GError **error) {
+  for (guint i = 0; i < sources->len; i++) {
+    const Source *source = sources->pdata[i];
+    g_autofree char *path = g_build_filename(folder, source->name, NULL);
+    g_autofree char *parent = g_path_get_dirname(path);
+    if (g_mkdir_with_parents(parent, 0777) != 0)
+      return FAIL(error, ERROR_MACHINERY, "cannot make %s: %s", parent, g_strerror(errno));
+    if (!g_file_set_contents_full(path, source->text, source->length, G_FILE_SET_CONTENTS_NONE,
+                                  0666, error))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,38 @@
+/* A named text: a file of the user's, or a launch. Immutable and shared between threads. The text
+ * is bytes in no particular encoding, followed by a NUL that `length` does not count. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  char *name; /* relative to the folder of the case */
+  char *text;
+  guint length;
+} Source;
+
+/* The bytes from `start` up to but not including `end`. */
+typedef struct {
+  guint start, end;
+} Range;
+
+/* Copies the name and `length` bytes of the text; a negative length means all of it. */
+Source *source_new(const char *name, const char *text, gssize length);
+Source *source_ref(Source *self);
+void source_unref(Source *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
+
+/* An empty array that owns the sources put into it. */
+GPtrArray *source_array_new(void);
+
+/* The line of a byte, counted from 1. */
+guint source_line(const Source *self, guint offset);
+
+/* A copy of a range. */
+char *source_slice(const Source *self, Range range);
+
+/* Writes every source under `folder`, making the folders that their names need. */
+gboolean source_array_write(const GPtrArray *sources, const char *folder, GError **error);
+
+static inline gboolean range_contains(Range outer, Range inner) {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}

@@ -1,0 +1,43 @@
+/* The layout of a C++ type on the device: enough to turn a launch's values into bytes, and to
+ * compare and print those bytes afterwards. Types are immutable and belong to a TypeSet. */
+#pragma once
+
+#include <clang-c/Index.h>
+#include <glib.h>
+
+typedef enum {
+  TYPE_OPAQUE, /* void, or a type whose layout is unknown */
+  TYPE_BOOL,
+  TYPE_SIGNED,
+  TYPE_UNSIGNED,
+  TYPE_FLOAT, /* IEEE 754, of 2, 4 or 8 bytes */
+  TYPE_BFLOAT,
+  TYPE_POINTER,
+  TYPE_ARRAY,
+  TYPE_STRUCT,
+} TypeKind;
+
+typedef struct Type Type;
+
+typedef struct {
+  char *name;
+  const Type *type;
+  gsize bit_offset;
+  guint bit_width; /* 0 unless it is a bit-field */
+} Field;
+
+struct Type {
+  TypeKind kind;
+  char *name;
+  gsize size;
+  const Type *element; /* of a pointer or an array */
+  GArray *fields;      /* of a struct, those of its bases first; of a union, only the first */
+};
+
+typedef struct TypeSet TypeSet;
+
+TypeSet *type_set_new(void);
+void type_set_free(TypeSet *self);
+
+/* The layout of one of libclang's types. It outlives libclang's unit. */
+const Type *type_set_describe(TypeSet *self, CXType type);

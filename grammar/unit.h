@@ -1,0 +1,44 @@
+/* libclang's reading of a set of CUDA sources, as device code. The toolkit's own headers are too
+ * slow and too new for it, so a small precompiled prelude declares what CUDA provides.
+ *
+ * A Parser holds the settings and may be used by many threads at once; a Unit by one at a time. */
+#pragma once
+
+#include "grammar/source.h"
+
+#include <clang-c/Index.h>
+
+typedef struct Parser Parser;
+typedef struct Unit Unit;
+
+/* A position in one of the unit's sources. */
+typedef struct {
+  guint file, offset, line;
+} Place;
+
+/* `prelude` is a header to read first. `flags` are -I, -D and -std options. `folder` is ours to
+ * write the precompiled prelude into. */
+Parser *parser_new(const char *prelude, const char *const *flags, const char *folder,
+                   GError **error);
+void parser_free(Parser *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
+
+/* Parses the first of `sources`, which may include the others, with `epilogue` (or NULL) appended.
+ * Code with errors still gives a unit; NULL means that libclang itself gave up. */
+Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue);
+void unit_free(Unit *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
+
+/* Both are borrowed. */
+CXTranslationUnit unit_translation(const Unit *self);
+GPtrArray *unit_sources(const Unit *self);
+
+/* Where the user wrote `location`: in a macro's argument if it comes from one, else where the macro
+ * is used. FALSE if that lies outside the sources, or in the epilogue. */
+gboolean unit_locate(const Unit *self, CXSourceLocation location, Place *place);
+
+/* The bytes of a cursor, by unit_locate() of both its ends. */
+gboolean unit_range(const Unit *self, CXCursor cursor, guint *file, Range *range);
+
+/* Turns one of libclang's strings into one of ours, disposing of it. */
+char *unit_take_string(CXString string);

@@ -1,0 +1,17 @@
+# Each tests/NAME_test.c is one GLib test program, linked with the helpers in tests/support/.
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_link_libraries(test_support PUBLIC cureduce_library)
+target_compile_definitions(test_support PUBLIC
+  CUREDUCE_PROGRAM="$<TARGET_FILE:cureduce>" CUREDUCE_ROOT="${PROJECT_SOURCE_DIR}")
+add_dependencies(test_support cureduce)
+
+file(GLOB programs CONFIGURE_DEPENDS *_test.c)
+foreach(program IN LISTS programs)
+  get_filename_component(name "${program}" NAME_WE)
+  add_executable(${name} "${program}")
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1500)
+endforeach()
