@@ -8,7 +8,7 @@ function(embed_files output)
   file(CONFIGURE OUTPUT "${output}.xml"
     CONTENT "<gresources><gresource prefix=\"/\">\n${entries}\n</gresource></gresources>\n")
   add_custom_command(OUTPUT "${output}"
-    COMMAND "${GLIB_COMPILE_RESOURCES}" --generate-source --manual-register --c-name embedded
+    COMMAND "${GLIB_COMPILE_RESOURCES}" --generate-source --c-name embedded
       --target "${output}" "${output}.xml"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" DEPENDS "${output}.xml" ${ARGN})
   set_source_files_properties("${output}" PROPERTIES COMPILE_OPTIONS -w)

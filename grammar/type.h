@@ -41,3 +41,21 @@ void type_set_free(TypeSet *self);
 
 /* The layout of one of libclang's types. It outlives libclang's unit. */
 const Type *type_set_describe(TypeSet *self, CXType type);
+
+/* What kind of type libclang's is, without its layout. */
+TypeKind type_kind_of(CXType type);
+
+static inline gboolean type_kind_is_number(TypeKind kind) {
+  return kind >= TYPE_BOOL && kind <= TYPE_BFLOAT;
+}
+
+/* A number or a pointer somewhere within a value. */
+typedef struct {
+  const Type *type;
+  gsize bit_offset;
+  guint bit_width; /* 0 unless it is a bit-field */
+  char *path;      /* from the value to it: ".position[2]", or "" */
+} Leaf;
+
+/* The leaves of a type, in order; an array of Leaf. Padding belongs to none. */
+GArray *type_leaves(const Type *self);

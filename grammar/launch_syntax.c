@@ -1,0 +1,224 @@
+#include "grammar/launch_syntax.h"
+
+#include "grammar/error.h"
+#include "grammar/tokens.h"
+
+enum { DEEPEST_NESTING = 200 };
+
+typedef struct {
+  LaunchSyntax *syntax;
+  const Tokens *tokens;
+  guint next;
+  guint depth;
+  GHashTable *names; /* all that are defined, even further on: buffers may point to each other */
+  GError **error;
+} Reader;
+
+static const struct {
+  const char *name;
+  ValueKind kind;
+  guint counts; /* bit N is set if it may have N arguments */
+  const char *usage;
+} FUNCTIONS[] = {
+    {"dim3", VALUE_DIM3, 0xe, "dim3(X[, Y[, Z]])"},
+    {"zeros", VALUE_ZEROS, 0x2, "zeros(N)"},
+    {"iota", VALUE_IOTA, 0x2, "iota(N)"},
+    {"random", VALUE_RANDOM, 0xa, "random(N) or random(N, LO, HI)"},
+    {"out", VALUE_OUT, 0x2, "out(N)"},
+    {"file", VALUE_FILE, 0x6, "file(\"PATH\"[, N])"},
+};
+
+static gboolean expected(const Reader *self, const char *what) {
+  g_autofree char *found = self->next < self->tokens->code->len
+                               ? tokens_text(self->tokens, self->next)
+                               : g_strdup("the end");
+  return FAIL(self->error, ERROR_INPUT, "%s: the launch has %s where it needs %s",
+              self->tokens->source->name, found, what);
+}
+
+static gboolean accept(Reader *self, const char *text) {
+  gboolean found = tokens_is(self->tokens, self->next, text);
+  self->next += found;
+  return found;
+}
+
+static void value_free(gpointer data) {
+  Value *self = data;
+  g_free(self->text);
+  g_free(self->type);
+  g_ptr_array_unref(self->items);
+  g_free(self);
+}
+
+static Value *add_value(Reader *self, ValueKind kind) {
+  Value *value = g_new0(Value, 1);
+  value->kind = kind;
+  value->items = g_ptr_array_new();
+  g_ptr_array_add(self->syntax->values, value);
+  return value;
+}
+
+/* Reads up to one of `stops` outside brackets, and returns the text before it; NULL if empty. */
+static char *read_until(Reader *self, const char *stops) {
+  guint first = self->next, count = self->tokens->code->len;
+  while (self->next < count && !tokens_is_any(self->tokens, self->next, stops))
+    self->next = MIN(tokens_closer(self->tokens, self->next) + 1, count);
+  if (self->next == first) return NULL;
+  return source_slice(self->tokens->source, tokens_span(self->tokens, first, self->next - 1));
+}
+
+static Value *read_expression(Reader *self) {
+  guint first = self->next;
+  Value *value = add_value(self, VALUE_EXPRESSION);
+  if (!(value->text = read_until(self, ", ; ) } >>>"))) return expected(self, "a value"), NULL;
+  value->range = tokens_span(self->tokens, first, self->next - 1);
+  return value;
+}
+
+static Value *read_value(Reader *self);
+
+static gboolean read_items(Reader *self, Value *list, const char *open, const char *close) {
+  guint first = self->next;
+  if (!accept(self, open)) return expected(self, open);
+  if (++self->depth > DEEPEST_NESTING) return expected(self, "less nesting");
+  while (!accept(self, close)) {
+    Value *item = read_value(self);
+    if (!item) return FALSE;
+    g_ptr_array_add(list->items, item);
+    if (!accept(self, ",") && !tokens_is(self->tokens, self->next, close))
+      return expected(self, close);
+  }
+  self->depth--;
+  list->range = tokens_span(self->tokens, first, self->next - 1);
+  return TRUE;
+}
+
+static Value *read_list(Reader *self, const char *open, const char *close) {
+  Value *list = add_value(self, VALUE_LIST);
+  return read_items(self, list, open, close) ? list : NULL;
+}
+
+static Value *read_call(Reader *self, guint function) {
+  guint first = self->next++;
+  Value *call = add_value(self, FUNCTIONS[function].kind);
+  if (accept(self, "<")) {
+    call->type = read_until(self, "(");
+    if (!call->type || !g_str_has_suffix(call->type, ">")) return expected(self, "a type"), NULL;
+    call->type[strlen(call->type) - 1] = '\0';
+  }
+  gboolean quoted = self->next + 1 < self->tokens->code->len &&
+                    tokens_at(self->tokens, self->next + 1)->kind == TOKEN_STRING;
+  if (!read_items(self, call, "(", ")")) return NULL;
+  call->range = tokens_span(self->tokens, first, self->next - 1);
+
+  gboolean fits = call->items->len < 8 && FUNCTIONS[function].counts >> call->items->len & 1;
+  for (guint i = 0; i < call->items->len; i++)
+    fits &= value_item(call, i)->kind == VALUE_EXPRESSION;
+  if (fits && call->kind == VALUE_FILE) {
+    const char *path = value_item(call, 0)->text;
+    fits = quoted && strlen(path) > 2;
+    g_autofree char *inner = fits ? g_strndup(path + 1, strlen(path) - 2) : NULL;
+    if (fits) call->text = g_strcompress(inner);
+  }
+  if (fits) return call;
+  g_autofree char *text = source_slice(self->tokens->source, call->range);
+  return FAIL_NULL(self->error, ERROR_INPUT, "%s: the launch has %s; write %s",
+                   self->tokens->source->name, text, FUNCTIONS[function].usage);
+}
+
+static Value *read_name(Reader *self) {
+  guint first = self->next++;
+  Value *value = add_value(self, VALUE_NAME);
+  value->text = tokens_text(self->tokens, first);
+  if (tokens_is_any(self->tokens, self->next, "+ -")) {
+    Value *offset = read_expression(self);
+    if (!offset) return NULL;
+    g_ptr_array_add(value->items, offset);
+  }
+  value->range = tokens_span(self->tokens, first, self->next - 1);
+  return value;
+}
+
+static Value *read_value(Reader *self) {
+  if (self->next >= self->tokens->code->len) return expected(self, "a value"), NULL;
+  if (tokens_is(self->tokens, self->next, "{")) return read_list(self, "{", "}");
+  for (guint i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++)
+    if (tokens_is(self->tokens, self->next, FUNCTIONS[i].name) &&
+        tokens_is_any(self->tokens, self->next + 1, "( <"))
+      return read_call(self, i);
+  g_autofree char *word = tokens_text(self->tokens, self->next);
+  return g_hash_table_contains(self->names, word) ? read_name(self) : read_expression(self);
+}
+
+static gboolean read_definition(Reader *self) {
+  guint first = self->next;
+  Definition definition = {.variable = accept(self, "__device__") || accept(self, "__constant__")};
+  g_autofree char *name = read_until(self, "= ;");
+  if (!name || !accept(self, "=")) return expected(self, "NAME = VALUE;");
+  if (launch_syntax_find(self->syntax, name) >= 0)
+    return FAIL(self->error, ERROR_INPUT, "%s: the launch defines %s twice",
+                self->tokens->source->name, name);
+  if (!(definition.value = read_value(self))) return FALSE;
+  accept(self, ";");
+  definition.name = g_steal_pointer(&name);
+  definition.range = tokens_span(self->tokens, first, self->next - 1);
+  g_array_append_val(self->syntax->definitions, definition);
+  return TRUE;
+}
+
+static gboolean read_kernel_call(Reader *self) {
+  LaunchSyntax *syntax = self->syntax;
+  guint first = self->next;
+  if (syntax->kernel) return expected(self, "nothing more: there can be only one launch");
+  if (!(syntax->kernel = read_until(self, "<<< ;"))) return expected(self, "a kernel's name");
+  syntax->kernel_range = tokens_span(self->tokens, first, self->next - 1);
+  if (!(syntax->shape = read_list(self, "<<<", ">>>"))) return FALSE;
+  if (syntax->shape->items->len < 2 || syntax->shape->items->len > 4)
+    return FAIL(self->error, ERROR_INPUT,
+                "%s: write the shape as <<<GRID, BLOCK[, SHARED_BYTES]>>>",
+                self->tokens->source->name);
+  if (!(syntax->arguments = read_list(self, "(", ")"))) return FALSE;
+  accept(self, ";");
+  return TRUE;
+}
+
+static gboolean at_definition(const Reader *self) {
+  guint index = self->next;
+  while (index < self->tokens->code->len && !tokens_is_any(self->tokens, index, "= <<< (")) index++;
+  return tokens_is(self->tokens, index, "=");
+}
+
+static void definition_clear(gpointer data) { g_free(((Definition *)data)->name); }
+
+LaunchSyntax *launch_syntax_parse(Source *source, GError **error) {
+  g_autoptr(LaunchSyntax) self = g_new0(LaunchSyntax, 1);
+  self->source = source_ref(source);
+  self->values = g_ptr_array_new_with_free_func(value_free);
+  self->definitions = g_array_new(FALSE, FALSE, sizeof(Definition));
+  g_array_set_clear_func(self->definitions, definition_clear);
+
+  g_autoptr(Tokens) tokens = tokens_new(source);
+  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 1; i < tokens->code->len; i++)
+    if (tokens_is(tokens, i, "=")) g_hash_table_add(names, tokens_text(tokens, i - 1));
+
+  Reader reader = {.syntax = self, .tokens = tokens, .names = names, .error = error};
+  while (reader.next < tokens->code->len || !self->kernel)
+    if (!(at_definition(&reader) ? read_definition(&reader) : read_kernel_call(&reader)))
+      return NULL;
+  return g_steal_pointer(&self);
+}
+
+void launch_syntax_free(LaunchSyntax *self) {
+  source_unref(self->source);
+  g_array_unref(self->definitions);
+  g_ptr_array_unref(self->values);
+  g_free(self->kernel);
+  g_free(self);
+}
+
+int launch_syntax_find(const LaunchSyntax *self, const char *name) {
+  for (guint i = 0; i < self->definitions->len; i++)
+    if (g_str_equal(g_array_index(self->definitions, Definition, i).name, name)) return (int)i;
+  return -1;
+}

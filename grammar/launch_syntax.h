@@ -1,0 +1,58 @@
+/* The text form of a launch, as a tree whose nodes know their bytes, so that passes can edit it:
+ *
+ *   u = iota(64); __constant__ scale = {0.5, 4}; flux<float><<<2, 32>>>(u, u + 1, out(64), {8,
+ * 0.1})
+ *
+ * What a value means depends on the type that it is given to; that is oracle/bind.h's business. */
+#pragma once
+
+#include "grammar/source.h"
+
+typedef enum {
+  VALUE_EXPRESSION, /* a literal, or any constant expression of C++ */
+  VALUE_LIST,
+  VALUE_NAME, /* of a definition; its one item, if any, is the offset with its sign */
+  VALUE_DIM3,
+  VALUE_ZEROS,
+  VALUE_IOTA,
+  VALUE_RANDOM,
+  VALUE_OUT,
+  VALUE_FILE, /* its first item is the path */
+} ValueKind;
+
+typedef struct {
+  ValueKind kind;
+  Range range;
+  char *text;       /* the expression, the name, or the path that a file() means */
+  char *type;       /* what stands between the angle brackets of zeros<float>(4), or NULL */
+  GPtrArray *items; /* of Value */
+} Value;
+
+typedef struct {
+  char *name;
+  gboolean variable; /* it sets a variable of the program; else it names a buffer */
+  Value *value;
+  Range range; /* with its semicolon */
+} Definition;
+
+typedef struct {
+  Source *source;
+  GArray *definitions;
+  char *kernel;
+  Range kernel_range;
+  Value *shape;      /* a list: grid, block, and perhaps the bytes of shared memory */
+  Value *arguments;  /* a list, whose range includes the parentheses */
+  GPtrArray *values; /* every Value above, at any depth, in the order of the text */
+} LaunchSyntax;
+
+/* Errors begin with the source's name, so that should say where the text came from: "flux.cu:3". */
+LaunchSyntax *launch_syntax_parse(Source *source, GError **error);
+void launch_syntax_free(LaunchSyntax *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchSyntax, launch_syntax_free)
+
+static inline const Value *value_item(const Value *self, guint index) {
+  return self->items->pdata[index];
+}
+
+/* The index of the definition of `name`, or -1. */
+int launch_syntax_find(const LaunchSyntax *self, const char *name);

@@ -1,0 +1,71 @@
+#include "grammar/notes.h"
+
+#include "grammar/tokens.h"
+
+#define MARK "cureduce:"
+
+/* The text of a comment after the mark, or NULL if it has none. */
+static char *read_note(const Source *source, Range comment) {
+  gboolean block = source->text[comment.start + 1] == '*' && comment.end - comment.start >= 4;
+  g_autofree char *text =
+      g_strstrip(source_slice(source, (Range){comment.start + 2, comment.end - (block ? 2 : 0)}));
+  if (!g_str_has_prefix(text, MARK)) return NULL;
+  g_autofree char *note = g_strstrip(g_strdup(text + strlen(MARK)));
+  return g_str_equal(note, "keep") || g_str_equal(note, "end") ? NULL : g_steal_pointer(&note);
+}
+
+Notes *notes_read(Source *source) {
+  g_autoptr(Tokens) tokens = tokens_new(source);
+  g_autoptr(GString) launch = g_string_new(NULL);
+  g_autoptr(GString) rest = g_string_new(NULL);
+  GString *options = g_string_new(NULL);
+  g_autofree char *place = NULL;
+  guint copied = 0;
+  for (guint i = 0; i < tokens->comments->len; i++) {
+    Range comment = g_array_index(tokens->comments, Range, i);
+    g_autofree char *note = read_note(source, comment);
+    if (!note) continue;
+    GString *into = *note == '-' ? options : launch;
+    g_string_append_printf(into, "%s%s", into->len ? "\n" : "", note);
+    if (into == launch && !place)
+      place = g_strdup_printf("%s:%u", source->name, source_line(source, comment.start));
+    g_string_append_len(rest, source->text + copied, comment.start - copied);
+    for (copied = comment.start; copied < comment.end; copied++)
+      if (source->text[copied] == '\n') g_string_append_c(rest, '\n');
+  }
+  g_string_append_len(rest, source->text + copied, source->length - copied);
+
+  Notes *self = g_new(Notes, 1);
+  self->launch = place ? source_new(place, launch->str, launch->len) : NULL;
+  self->options = g_string_free(options, FALSE);
+  self->rest = source_new(source->name, rest->str, rest->len);
+  return self;
+}
+
+void notes_free(Notes *self) {
+  g_clear_pointer(&self->launch, source_unref);
+  g_free(self->options);
+  source_unref(self->rest);
+  g_free(self);
+}
+
+Source *notes_write(const Source *source, const Source *launch, const char *options) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autofree char *all = g_strjoin("\n", launch ? launch->text : "", options, NULL);
+  g_auto(GStrv) lines = g_strsplit(all, "\n", -1);
+  gboolean continued = FALSE;
+  for (char **line = lines; *line; line++) {
+    if (!*g_strstrip(*line)) continue;
+    /* A line of the launch that begins with a minus sign would be read back as options. */
+    if (continued && **line == '-')
+      g_string_truncate(text, text->len - 1);
+    else
+      g_string_append(text, "// " MARK);
+    g_string_append_printf(text, " %s\n", *line);
+    continued = !strchr(");}", text->str[text->len - 2]);
+  }
+  gsize skipped = g_str_has_prefix(source->text, "\xef\xbb\xbf") ? 3 : 0;
+  skipped += strspn(source->text + skipped, "\r\n");
+  g_string_append_len(text, source->text + skipped, source->length - skipped);
+  return source_new(source->name, text->str, text->len);
+}

@@ -1,0 +1,18 @@
+/* The `// cureduce:` comments of a source file, which let it stand alone. A note that begins with a
+ * dash holds command-line options; the others together hold the launch. */
+#pragma once
+
+#include "grammar/source.h"
+
+typedef struct {
+  Source *launch; /* named after its place, "flux.cu:3"; or NULL */
+  char *options;  /* in shell syntax; may be empty */
+  Source *rest;   /* the file with its notes blanked; lines keep their numbers */
+} Notes;
+
+Notes *notes_read(Source *source);
+void notes_free(Notes *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notes, notes_free)
+
+/* The file with a launch and options (either may be NULL) as notes at its top. */
+Source *notes_write(const Source *source, const Source *launch, const char *options);

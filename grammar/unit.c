@@ -1,0 +1,146 @@
+#include "grammar/unit.h"
+
+#include "grammar/error.h"
+
+struct Parser {
+  GPtrArray *arguments;
+  char *root; /* the sources are said to lie here; nothing is written to it */
+};
+
+struct Unit {
+  CXIndex index;
+  CXTranslationUnit translation;
+  GPtrArray *sources;
+  CXFile *files;
+};
+
+/* What the device compiler only warns of must not be an error here. */
+static const char *const BASE_ARGUMENTS[] = {
+    "-xcuda",
+    "--cuda-device-only",
+    "-nocudainc",
+    "-nocudalib",
+    "--cuda-path=/nonexistent",
+    "--cuda-gpu-arch=sm_90",
+    "-std=c++17",
+    "-Xclang",
+    "-fcuda-allow-variadic-functions",
+    "-ferror-limit=0",
+    "-fno-spell-checking",
+    "-fbracket-depth=2048",
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+    "-Wuninitialized",
+    "-Wsometimes-uninitialized",
+};
+
+static CXTranslationUnit translate(const Parser *self, CXIndex index, const char *path,
+                                   const GArray *unsaved, unsigned options) {
+  CXTranslationUnit translation = NULL;
+  clang_parseTranslationUnit2(index, path, (const char *const *)self->arguments->pdata,
+                              self->arguments->len, unsaved ? (void *)unsaved->data : NULL,
+                              unsaved ? unsaved->len : 0, options, &translation);
+  return translation;
+}
+
+Parser *parser_new(const char *prelude, const char *const *flags, const char *folder,
+                   GError **error) {
+  g_autoptr(Parser) self = g_new(Parser, 1);
+  self->root = g_build_filename(folder, "case", NULL);
+  self->arguments = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < G_N_ELEMENTS(BASE_ARGUMENTS); i++)
+    g_ptr_array_add(self->arguments, g_strdup(BASE_ARGUMENTS[i]));
+  for (; *flags; flags++) g_ptr_array_add(self->arguments, g_strdup(*flags));
+
+  g_autofree char *compiled = g_build_filename(folder, "prelude.pch", NULL);
+  CXIndex index = clang_createIndex(FALSE, FALSE);
+  CXTranslationUnit translation =
+      translate(self, index, prelude, NULL,
+                CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization);
+  gboolean saved = translation && clang_saveTranslationUnit(translation, compiled, 0) == 0;
+  clang_disposeTranslationUnit(translation);
+  clang_disposeIndex(index);
+  if (!saved)
+    return FAIL_NULL(error, ERROR_INPUT, "libclang cannot start; check the -D and --std options");
+  g_ptr_array_add(self->arguments, g_strdup("-include-pch"));
+  g_ptr_array_add(self->arguments, g_steal_pointer(&compiled));
+  return g_steal_pointer(&self);
+}
+
+void parser_free(Parser *self) {
+  g_ptr_array_unref(self->arguments);
+  g_free(self->root);
+  g_free(self);
+}
+
+Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue) {
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GArray) unsaved = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
+  g_autoptr(GString) main_text = g_string_new(NULL);
+  for (guint i = 0; i < sources->len; i++) {
+    const Source *source = sources->pdata[i];
+    g_ptr_array_add(paths, g_build_filename(parser->root, source->name, NULL));
+    struct CXUnsavedFile file = {paths->pdata[i], source->text, source->length};
+    if (i == 0) {
+      g_string_append_len(main_text, source->text, source->length);
+      g_string_append_printf(main_text, "\n\n%s", epilogue ? epilogue : "");
+      file = (struct CXUnsavedFile){paths->pdata[i], main_text->str, main_text->len};
+    }
+    g_array_append_val(unsaved, file);
+  }
+
+  g_autoptr(Unit) self = g_new(Unit, 1);
+  self->sources = g_ptr_array_ref(sources);
+  self->files = g_new0(CXFile, sources->len);
+  self->index = clang_createIndex(TRUE, FALSE);
+  self->translation =
+      translate(parser, self->index, paths->pdata[0], unsaved, CXTranslationUnit_KeepGoing);
+  if (!self->translation) return NULL;
+  for (guint i = 0; i < sources->len; i++)
+    self->files[i] = clang_getFile(self->translation, paths->pdata[i]);
+  return g_steal_pointer(&self);
+}
+
+void unit_free(Unit *self) {
+  clang_disposeTranslationUnit(self->translation);
+  clang_disposeIndex(self->index);
+  g_ptr_array_unref(self->sources);
+  g_free(self->files);
+  g_free(self);
+}
+
+CXTranslationUnit unit_translation(const Unit *self) { return self->translation; }
+
+GPtrArray *unit_sources(const Unit *self) { return self->sources; }
+
+/* Line numbers are slow to get, so only those who ask pay for them. */
+static gboolean locate(const Unit *self, CXSourceLocation location, Place *place, guint *line) {
+  CXFile file;
+  clang_getFileLocation(location, &file, line, NULL, &place->offset);
+  for (place->file = 0; file && place->file < self->sources->len; place->file++)
+    if (self->files[place->file] == file)
+      return place->offset <= ((const Source *)self->sources->pdata[place->file])->length;
+  return FALSE;
+}
+
+gboolean unit_locate(const Unit *self, CXSourceLocation location, Place *place) {
+  return locate(self, location, place, &place->line);
+}
+
+gboolean unit_range(const Unit *self, CXCursor cursor, guint *file, Range *range) {
+  CXSourceRange extent = clang_getCursorExtent(cursor);
+  Place start, end;
+  if (!locate(self, clang_getRangeStart(extent), &start, NULL) ||
+      !locate(self, clang_getRangeEnd(extent), &end, NULL))
+    return FALSE;
+  *file = start.file;
+  *range = (Range){start.offset, end.offset};
+  return start.file == end.file && start.offset <= end.offset;
+}
+
+char *unit_take_string(CXString string) {
+  const char *text = clang_getCString(string);
+  char *copy = g_strdup(text ? text : "");
+  clang_disposeString(string);
+  return copy;
+}

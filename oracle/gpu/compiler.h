@@ -1,0 +1,29 @@
+/* One toolkit's device compilers: NVRTC in worker processes, and nvcc. Thread-safe. */
+#pragma once
+
+#include "oracle/launch.h"
+#include "oracle/module.h"
+#include "oracle/scratch.h"
+#include "oracle/toolkit.h"
+
+#include <gio/gio.h>
+
+typedef struct Compiler Compiler;
+
+/* `program` is cureduce itself, to be run as a worker. Borrows the toolkit and the scratch. */
+Compiler *compiler_new(const char *program, const Toolkit *toolkit, const Scratch *scratch);
+void compiler_free(Compiler *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
+
+typedef struct {
+  const char *const *flags; /* as nvcc takes them */
+  const char *arch;         /* "90" or "90a" */
+  gboolean cubin;           /* else it stops at PTX */
+  gboolean nvcc;            /* else NVRTC */
+  double timeout;
+} Recipe;
+
+/* Code that does not compile, or kills the compiler, still gives a module. This fails only when
+ * cancelled, or when the machinery does. */
+Module *compiler_compile(Compiler *self, const GPtrArray *sources, const Launch *launch,
+                         const Recipe *recipe, GCancellable *cancellable, GError **error);

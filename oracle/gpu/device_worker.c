@@ -1,0 +1,206 @@
+#include "oracle/gpu/device_worker.h"
+
+#include "oracle/gpu/library.h"
+#include "oracle/launch.h"
+#include "oracle/process.h"
+
+/* From cuda.h. */
+enum {
+  CUDA_ERROR_OUT_OF_MEMORY = 2,
+  CUDA_ERROR_ILLEGAL_ADDRESS = 700,
+  CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = 701,
+  CUDA_ERROR_LAUNCH_FAILED = 719,
+  ATTRIBUTE_MAJOR = 75,
+  ATTRIBUTE_MINOR = 76,
+  ATTRIBUTE_DYNAMIC_SHARED_BYTES = 8,
+};
+
+enum { ALIGNMENT = 256 };
+
+typedef struct {
+  int (*init)(unsigned flags);
+  int (*device_name)(char *name, int size, int device);
+  int (*attribute)(int *value, int attribute, int device);
+  int (*retain_context)(void **context, int device);
+  int (*set_context)(void *context);
+  int (*error_text)(int result, const char **text);
+  int (*load)(void **module, const void *image);
+  int (*unload)(void *module);
+  int (*function)(void **function, void *module, const char *symbol);
+  int (*set_attribute)(void *function, int attribute, int value);
+  int (*global)(guint64 *address, size_t *size, void *module, const char *symbol);
+  int (*allocate)(guint64 *address, size_t size);
+  int (*release)(guint64 address);
+  int (*upload)(guint64 to, const void *from, size_t size);
+  int (*download)(void *to, guint64 from, size_t size);
+  int (*launch)(void *function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by,
+                unsigned bz, unsigned shared, void *stream, void **arguments, void **extra);
+  int (*synchronize)(void);
+
+  void *context;
+  /* All buffers lie in one allocation that outlives the launch: the driver's are slow. */
+  guint64 arena;
+  gsize arena_size;
+
+  DeviceStatus status;
+  char cause[256];
+} Driver;
+
+/* Records a failed call of the driver's as `status`. */
+static gboolean check(Driver *self, int result, DeviceStatus status) {
+  if (!result) return TRUE;
+  const char *text = NULL;
+  self->error_text(result, &text);
+  g_strlcpy(self->cause, text ? text : "unknown error", sizeof self->cause);
+  gboolean fault = result >= CUDA_ERROR_ILLEGAL_ADDRESS && result <= CUDA_ERROR_LAUNCH_FAILED &&
+                   result != CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+  self->status = fault                                ? DEVICE_FAULTED
+                 : result == CUDA_ERROR_OUT_OF_MEMORY ? DEVICE_BROKEN
+                                                      : status;
+  return FALSE;
+}
+
+static void data_clear(Data *data) {
+  g_bytes_unref(data->bytes);
+  g_array_unref(data->pointers);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Data, data_clear)
+
+static Data read_data(GVariant *variant) {
+  g_autoptr(GVariant) bytes = g_variant_get_child_value(variant, 0);
+  g_autoptr(GVariant) pointers = g_variant_get_child_value(variant, 1);
+  gsize count;
+  const Pointer *first = g_variant_get_fixed_array(pointers, &count, sizeof(Pointer));
+  return (Data){g_variant_get_data_as_bytes(bytes),
+                g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Pointer)), first, count)};
+}
+
+static Data read_allocation(GVariant *allocations, gsize index, const char **symbol) {
+  g_autoptr(GVariant) data = NULL;
+  g_variant_get_child(allocations, index, "(&s@" DEVICE_DATA ")", symbol, &data);
+  return read_data(data);
+}
+
+static gboolean place(Driver *self, void *module, GVariant *allocations, guint64 *addresses) {
+  gsize count = g_variant_n_children(allocations), used = 0;
+  const char *symbol;
+  for (gsize i = 0; i < count; i++) {
+    g_auto(Data) data = read_allocation(allocations, i, &symbol);
+    addresses[i] = used;
+    used += (g_bytes_get_size(data.bytes) / ALIGNMENT + 1) * ALIGNMENT;
+  }
+  if (used > self->arena_size) {
+    if (self->arena) self->release(self->arena);
+    self->arena = self->arena_size = 0;
+    if (!check(self, self->allocate(&self->arena, used), DEVICE_BROKEN)) return FALSE;
+    self->arena_size = used;
+  }
+  for (gsize i = 0; i < count; i++) {
+    g_auto(Data) data = read_allocation(allocations, i, &symbol);
+    guint64 address = 0;
+    gboolean in_module = *symbol && self->global(&address, NULL, module, symbol) == 0;
+    addresses[i] = in_module ? address : self->arena + addresses[i];
+  }
+  return TRUE;
+}
+
+/* Copies each allocation to the device or, given `memory` to add them to, back. */
+static gboolean copy(Driver *self, GVariant *allocations, const guint64 *addresses,
+                     GVariantBuilder *memory) {
+  for (gsize i = 0; i < g_variant_n_children(allocations); i++) {
+    const char *symbol;
+    g_auto(Data) data = read_allocation(allocations, i, &symbol);
+    gsize size = g_bytes_get_size(data.bytes);
+    g_autofree void *bytes = g_malloc(size + 1);
+    if (!memory) data_place(&data, addresses, bytes);
+    int result = !size    ? 0
+                 : memory ? self->download(bytes, addresses[i], size)
+                          : self->upload(addresses[i], bytes, size);
+    if (!check(self, result, DEVICE_BROKEN)) return FALSE;
+    if (!memory) continue;
+    data_unplace(&data, addresses, bytes);
+    g_variant_builder_add_value(memory,
+                                g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, bytes, size, 1));
+  }
+  return TRUE;
+}
+
+static gboolean launch(Driver *self, void *function, GVariant *shape, GVariant *arguments,
+                       const guint64 *addresses) {
+  g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
+  for (gsize i = 0; i < g_variant_n_children(arguments); i++) {
+    g_autoptr(GVariant) argument = g_variant_get_child_value(arguments, i);
+    g_auto(Data) data = read_data(argument);
+    g_ptr_array_add(values, g_malloc(g_bytes_get_size(data.bytes)));
+    data_place(&data, addresses, values->pdata[i]);
+  }
+  const guint32 *s = g_variant_get_data(shape);
+  if (s[6]) self->set_attribute(function, ATTRIBUTE_DYNAMIC_SHARED_BYTES, s[6]);
+  int result =
+      self->launch(function, s[0], s[1], s[2], s[3], s[4], s[5], s[6], NULL, values->pdata, NULL);
+  return check(self, result, DEVICE_REFUSED) && check(self, self->synchronize(), DEVICE_BROKEN);
+}
+
+static void run(Driver *self, GBytes *message, GVariantBuilder *memory) {
+  g_autoptr(GVariant) request =
+      g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(DEVICE_REQUEST), message, TRUE));
+  g_autoptr(GVariant) cubin = NULL, shape = NULL, arguments = NULL, allocations = NULL;
+  const char *kernel;
+  g_variant_get(request, "(@ay&s@au@*@*)", &cubin, &kernel, &shape, &arguments, &allocations);
+  g_autofree guint64 *addresses = g_new0(guint64, g_variant_n_children(allocations) + 1);
+  void *module = NULL, *function = NULL;
+  if (!check(self, self->load(&module, g_variant_get_data(cubin)), DEVICE_REFUSED)) return;
+  if (check(self, self->function(&function, module, kernel), DEVICE_REFUSED) &&
+      place(self, module, allocations, addresses) && copy(self, allocations, addresses, NULL) &&
+      launch(self, function, shape, arguments, addresses))
+    copy(self, allocations, addresses, memory);
+  self->unload(module);
+}
+
+static GBytes *answer(GBytes *message, gpointer data) {
+  Driver *self = data;
+  GVariantBuilder memory = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aay"));
+  int major = 0, minor = 0;
+  if (self->status == DEVICE_REFUSED) self->status = DEVICE_RAN;
+  if (self->status == DEVICE_RAN && g_bytes_get_size(message)) {
+    run(self, message, &memory);
+  } else if (self->status == DEVICE_RAN) {
+    self->device_name(self->cause, sizeof self->cause, 0);
+    self->attribute(&major, ATTRIBUTE_MAJOR, 0);
+    self->attribute(&minor, ATTRIBUTE_MINOR, 0);
+  }
+  g_autoptr(GVariant) result = g_variant_ref_sink(
+      g_variant_new(DEVICE_ANSWER, self->status, self->cause, 10 * major + minor, &memory));
+  return g_variant_get_data_as_bytes(result);
+}
+
+void device_worker_main(void) {
+  Driver self = {0};
+  const Import imports[] = {
+      {"cuInit", &self.init},
+      {"cuDeviceGetName", &self.device_name},
+      {"cuDeviceGetAttribute", &self.attribute},
+      {"cuDevicePrimaryCtxRetain", &self.retain_context},
+      {"cuCtxSetCurrent", &self.set_context},
+      {"cuGetErrorString", &self.error_text},
+      {"cuModuleLoadData", &self.load},
+      {"cuModuleUnload", &self.unload},
+      {"cuModuleGetFunction", &self.function},
+      {"cuFuncSetAttribute", &self.set_attribute},
+      {"cuModuleGetGlobal_v2", &self.global},
+      {"cuMemAlloc_v2", &self.allocate},
+      {"cuMemFree_v2", &self.release},
+      {"cuMemcpyHtoD_v2", &self.upload},
+      {"cuMemcpyDtoH_v2", &self.download},
+      {"cuLaunchKernel", &self.launch},
+      {"cuCtxSynchronize", &self.synchronize},
+  };
+  if (!library_load("libcuda.so.1", imports, G_N_ELEMENTS(imports), NULL)) {
+    self.status = DEVICE_ABSENT;
+    g_strlcpy(self.cause, "no NVIDIA driver is installed", sizeof self.cause);
+  } else if (check(&self, self.init(0), DEVICE_ABSENT) &&
+             check(&self, self.retain_context(&self.context, 0), DEVICE_BROKEN)) {
+    check(&self, self.set_context(self.context), DEVICE_BROKEN);
+  }
+  child_serve(answer, &self);
+}

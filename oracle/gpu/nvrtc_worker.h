@@ -1,0 +1,16 @@
+/* The child process that keeps NVRTC loaded. NVRTC can crash or hang on valid code, so it runs
+ * nowhere else. oracle/gpu/compiler.c is its only caller. */
+#pragma once
+
+#include <glib.h>
+
+/* (files as name and text, the main one first; options; C++ names to lower; whether to make a
+ * cubin) */
+#define NVRTC_REQUEST "(a(ayay)aayaayb)"
+
+/* (NVRTC's result; log; PTX; cubin; the lowered names, empty where there is none) */
+#define NVRTC_ANSWER "(iayayayaay)"
+
+enum { NVRTC_NOT_LOADED = -1, NVRTC_OUT_OF_MEMORY = 1, NVRTC_INTERNAL_ERROR = 11 };
+
+G_NORETURN void nvrtc_worker_main(const char *library);

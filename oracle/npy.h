@@ -1,0 +1,10 @@
+/* NumPy's .npy files, format versions 1 to 3. */
+#pragma once
+
+#include "grammar/type.h"
+
+gboolean npy_is(GBytes *file);
+
+/* The array's elements in the order in which they are stored, little-endian. Fails unless they are
+ * numbers of the kind and size that `element` is made of. */
+GBytes *npy_read(GBytes *file, const Type *element, GError **error);

@@ -1,0 +1,33 @@
+/* What a launch needs to ask of the compiler: the kernel's signature, the types that it names, and
+ * the values of its expressions. The questions are declarations in an epilogue to the source, and
+ * the answers are read from libclang's unit. */
+#pragma once
+
+#include "grammar/launch_syntax.h"
+#include "grammar/number.h"
+#include "grammar/unit.h"
+
+char *queries_epilogue(const LaunchSyntax *syntax);
+
+typedef struct Answers Answers;
+
+/* Borrows both. */
+Answers *answers_new(const LaunchSyntax *syntax, const Unit *unit);
+void answers_free(Answers *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answers, answers_free)
+
+/* The kernel's declaration, or a null cursor. */
+CXCursor answers_kernel(const Answers *self);
+
+/* The type in zeros<TYPE>(N) and its like; CXType_Invalid if there is no such type. */
+CXType answers_type(const Answers *self, const Value *value);
+
+/* The type of a variable that the launch sets, likewise. */
+CXType answers_variable(const Answers *self, guint definition);
+
+/* FALSE if the expression is not a constant number. */
+gboolean answers_number(const Answers *self, const Value *value, Number *number);
+
+/* The launch's text with each expression replaced by its value, so that it needs no macro or
+ * constant of the source. */
+Source *answers_literal_launch(const Answers *self);

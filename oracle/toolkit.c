@@ -1,0 +1,68 @@
+#include "oracle/toolkit.h"
+
+#include "grammar/error.h"
+
+#include <glob.h>
+#include <stdlib.h>
+
+/* The paths under `root` that match a pattern, which may have braces. */
+static GStrv find_all(const char *root, const char *pattern) {
+  g_autoptr(GString) whole = g_string_new(NULL);
+  for (const char *at = root; *at; at++)
+    g_string_append_printf(whole, "%s%c", strchr("\\*?[{", *at) ? "\\" : "", *at);
+  g_string_append_printf(whole, "/%s", pattern);
+  glob_t matches;
+  gboolean found = glob(whole->str, GLOB_BRACE, NULL, &matches) == 0;
+  GStrv paths = found ? g_strdupv(matches.gl_pathv) : g_new0(char *, 1);
+  globfree(&matches);
+  return paths;
+}
+
+static Toolkit *look_in(const char *folder) {
+  if (!folder || !*folder) return NULL;
+  g_autofree char *root = g_canonicalize_filename(folder, NULL);
+  g_auto(GStrv) nvrtc = find_all(root, "{lib64,lib,targets/*/lib,lib/*-linux-gnu}/libnvrtc.so*");
+  if (!nvrtc[0]) return NULL;
+  g_auto(GStrv) nvcc = find_all(root, "bin/nvcc");
+  g_auto(GStrv) headers = find_all(root, "{include,targets/*/include}/cuda_fp16.h");
+  g_autofree char *include = headers[0] ? g_path_get_dirname(headers[0]) : NULL;
+
+  Toolkit *self = g_new(Toolkit, 1);
+  self->root = g_steal_pointer(&root);
+  self->nvrtc = g_strdup(nvrtc[0]);
+  self->nvcc = g_strdup(nvcc[0]);
+  self->includes = include ? find_all(include, "{.,cccl}") : g_new0(char *, 1);
+  return self;
+}
+
+static Toolkit *look_around_nvcc(void) {
+  g_autofree char *found = g_find_program_in_path("nvcc");
+  g_autofree char *nvcc = found ? realpath(found, NULL) : NULL;
+  g_autofree char *root = nvcc ? g_build_filename(nvcc, "..", "..", NULL) : NULL;
+  return look_in(root);
+}
+
+Toolkit *toolkit_find(const char *root, GError **error) {
+  if (root) {
+    Toolkit *self = look_in(root);
+    return self ? self
+                : FAIL_NULL(error, ERROR_INPUT, "%s is no CUDA toolkit: it has no libnvrtc.so",
+                            root);
+  }
+  Toolkit *self = look_in(g_getenv("CUDA_HOME"));
+  if (!self) self = look_in(g_getenv("CUDA_PATH"));
+  if (!self) self = look_around_nvcc();
+  const char *others[] = {g_getenv("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"};
+  for (guint i = 0; !self && i < G_N_ELEMENTS(others); i++) self = look_in(others[i]);
+  return self ? self
+              : FAIL_NULL(error, ERROR_INPUT,
+                          "no CUDA toolkit found; install one, or set CUDA_HOME to its folder");
+}
+
+void toolkit_free(Toolkit *self) {
+  g_free(self->root);
+  g_free(self->nvrtc);
+  g_free(self->nvcc);
+  g_strfreev(self->includes);
+  g_free(self);
+}

@@ -1,0 +1,17 @@
+/* Where the parts of one CUDA toolkit are. NVIDIA's layout, conda's and Debian's all work. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  char *root;
+  char *nvrtc;    /* the library */
+  char *nvcc;     /* or NULL */
+  GStrv includes; /* folders, CCCL's among them */
+} Toolkit;
+
+/* The toolkit in `root`. For NULL, the first that has NVRTC among $CUDA_HOME, $CUDA_PATH, that of
+ * the nvcc on PATH, $CONDA_PREFIX, /usr/local/cuda and /opt/cuda. Fails with ERROR_INPUT. */
+Toolkit *toolkit_find(const char *root, GError **error);
+void toolkit_free(Toolkit *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolkit, toolkit_free)

@@ -1,0 +1,122 @@
+#include "tests/support/fixture.h"
+
+#include "grammar/notes.h"
+#include "oracle/bind.h"
+#include "oracle/cpu/cpu.h"
+#include "oracle/gpu/compiler.h"
+#include "oracle/gpu/device.h"
+#include "oracle/queries.h"
+
+/* Setting these up takes longer than most tests, so a test program has one of each. */
+static struct {
+  Scratch *scratch;
+  Toolkit *toolkit;
+  Parser *parser;
+  Compiler *compiler;
+  Device *device;
+} shared;
+
+static void tear_down(void) {
+  g_clear_pointer(&shared.device, device_free);
+  compiler_free(shared.compiler);
+  parser_free(shared.parser);
+  toolkit_free(shared.toolkit);
+  scratch_free(shared.scratch);
+}
+
+const Scratch *fixture_scratch(void) {
+  if (shared.scratch) return shared.scratch;
+  g_autoptr(GError) error = NULL;
+  shared.scratch = scratch_new(&error);
+  g_assert_no_error(error);
+  shared.toolkit = toolkit_find(NULL, &error);
+  g_assert_no_error(error);
+  shared.compiler = compiler_new(CUREDUCE_PROGRAM, shared.toolkit, shared.scratch);
+
+  g_autofree char *shim = scratch_path(shared.scratch, CPU_SHIM);
+  g_autofree char *stand_ins = scratch_path(shared.scratch, "oracle/cpu/embedded/include");
+  g_autofree char *folder = scratch_path(shared.scratch, ".");
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add_many(builder, "-isystem", stand_ins, NULL);
+  for (char **include = shared.toolkit->includes; *include; include++)
+    g_strv_builder_add_many(builder, "-isystem", *include, NULL);
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  shared.parser = parser_new(shim, (const char **)flags, folder, &error);
+  g_assert_no_error(error);
+  atexit(tear_down);
+  return shared.scratch;
+}
+
+static Fixture *prepare(const char *name, const char *text, const char *folder) {
+  fixture_scratch();
+  g_autoptr(GError) error = NULL;
+  Source *source = source_new(name, text, -1);
+  g_autoptr(Notes) notes = notes_read(source);
+  g_assert_nonnull(notes->launch);
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(notes->launch, &error);
+  g_assert_no_error(error);
+
+  g_autoptr(GHashTable) files =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
+  for (guint i = 0; i < syntax->values->len; i++) {
+    const Value *value = syntax->values->pdata[i];
+    if (value->kind != VALUE_FILE) continue;
+    g_autoptr(GFile) file = g_file_new_build_filename(folder, value->text, NULL);
+    g_hash_table_insert(files, value->text, g_file_load_bytes(file, NULL, NULL, &error));
+    g_assert_no_error(error);
+  }
+
+  Fixture *self = g_new(Fixture, 1);
+  self->sources = source_array_new();
+  g_ptr_array_add(self->sources, source);
+  g_autofree char *epilogue = queries_epilogue(syntax);
+  self->unit = unit_parse(shared.parser, self->sources, epilogue);
+  g_assert_nonnull(self->unit);
+  self->launch = bind_launch(syntax, self->unit, files, 0, &error);
+  g_assert_no_error(error);
+  return self;
+}
+
+Fixture *fixture_new(const char *text) { return prepare("kernel.cu", text, CUREDUCE_ROOT); }
+
+Fixture *fixture_load(const char *path) {
+  g_autofree char *whole = g_canonicalize_filename(path, CUREDUCE_ROOT);
+  g_autofree char *folder = g_path_get_dirname(whole), *name = g_path_get_basename(whole);
+  g_autofree char *text = NULL;
+  g_autoptr(GError) error = NULL;
+  g_file_get_contents(whole, &text, NULL, &error);
+  g_assert_no_error(error);
+  return prepare(name, text, folder);
+}
+
+void fixture_free(Fixture *self) {
+  launch_free(self->launch);
+  unit_free(self->unit);
+  g_ptr_array_unref(self->sources);
+  g_free(self);
+}
+
+Module *fixture_compile(const Fixture *self, const char *flags) {
+  g_auto(GStrv) words = g_strsplit(flags, " ", -1);
+  Recipe recipe = {.flags = (const char **)words, .arch = "90", .cubin = TRUE, .timeout = 300};
+  g_autoptr(GError) error = NULL;
+  Module *module =
+      compiler_compile(shared.compiler, self->sources, self->launch, &recipe, NULL, &error);
+  g_assert_no_error(error);
+  if (module->status != MODULE_COMPILED) g_error("%s", module->log);
+  return module;
+}
+
+GPtrArray *fixture_run_on_device(const Fixture *self, const Module *module) {
+  if (!shared.device) shared.device = device_new(CUREDUCE_PROGRAM);
+  guint arch = 0;
+  g_autofree char *name = NULL;
+  g_autoptr(GError) error = NULL;
+  device_identify(shared.device, &arch, &name, &error);
+  g_assert_no_error(error);
+  if (!arch) return NULL;
+  g_autoptr(Outcome) outcome = device_run(shared.device, module, self->launch, 20, NULL, &error);
+  g_assert_no_error(error);
+  g_assert_nonnull(outcome->memory);
+  return g_steal_pointer(&outcome->memory);
+}
