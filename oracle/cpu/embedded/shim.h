@@ -1,0 +1,25 @@
+/* All that NVRTC has built in, for two readers: the host's C++ compiler, which builds a kernel for
+ * the server in server/, and libclang in CUDA mode (__CUDA__), which only parses it. It is C++11
+ * and includes no system header, but its declarations agree with those of the C library, so that
+ * the user may include any. The toolkit's headers have stand-ins in include/. */
+#ifndef CUREDUCE_SHIM_H
+#define CUREDUCE_SHIM_H
+
+#include "shim/base.h"
+
+#include "shim/atomic.h"
+#include "shim/float.h"
+#include "shim/integer.h"
+#include "shim/library.h"
+#include "shim/math.h"
+#include "shim/memory.h"
+#include "shim/simd.h"
+#include "shim/thread.h"
+#include "shim/vector.h"
+
+#ifndef __CUDA__
+#include "shim/checks.h"
+#include "shim/entry.h"
+#endif
+
+#endif

@@ -1,0 +1,67 @@
+/* The atomic functions. The server switches threads only where it is called, so a plain read and
+ * write after __cureduce_atomic() are one step. */
+#pragma once
+
+#include "vector.h"
+
+#define __CUREDUCE_ATOMIC_IN(scope, T, name, result, ...)                                          \
+  __CUREDUCE_ACCESS T name##scope(T *address, __VA_ARGS__) {                                       \
+    __cureduce_atomic(address);                                                                    \
+    T old = *address;                                                                              \
+    *address = result;                                                                             \
+    return old;                                                                                    \
+  }
+#define __CUREDUCE_ATOMIC_OF(...)                                                                  \
+  __CUREDUCE_ATOMIC_IN(, __VA_ARGS__)                                                              \
+  __CUREDUCE_ATOMIC_IN(_block, __VA_ARGS__)                                                        \
+  __CUREDUCE_ATOMIC_IN(_system, __VA_ARGS__)
+#define __CUREDUCE_ATOMIC(T, name, result) __CUREDUCE_ATOMIC_OF(T, name, result, T value)
+
+#define __CUREDUCE_ATOMIC_CAS(T)                                                                   \
+  __CUREDUCE_ATOMIC_OF(T, atomicCAS, old == expected ? value : old, T expected, T value)
+
+#define __CUREDUCE_ATOMIC_LOGIC(T)                                                                 \
+  __CUREDUCE_ATOMIC(T, atomicMin, value < old ? value : old)                                       \
+  __CUREDUCE_ATOMIC(T, atomicMax, value > old ? value : old)                                       \
+  __CUREDUCE_ATOMIC(T, atomicAnd, (old & value))                                                   \
+  __CUREDUCE_ATOMIC(T, atomicOr, old | value)                                                      \
+  __CUREDUCE_ATOMIC(T, atomicXor, old ^ value)
+
+#define __CUREDUCE_ATOMIC_INTEGER(T)                                                               \
+  __CUREDUCE_ATOMIC_LOGIC(T)                                                                       \
+  __CUREDUCE_ATOMIC_CAS(T)                                                                         \
+  __CUREDUCE_ATOMIC(T, atomicAdd, (T)((__cureduce::u64)old + value))                               \
+  __CUREDUCE_ATOMIC(T, atomicExch, value)
+
+__CUREDUCE_ATOMIC_INTEGER(int)
+__CUREDUCE_ATOMIC_INTEGER(unsigned)
+__CUREDUCE_ATOMIC_INTEGER(unsigned long long)
+__CUREDUCE_ATOMIC_LOGIC(long long)
+__CUREDUCE_ATOMIC_CAS(unsigned short)
+__CUREDUCE_ATOMIC(int, atomicSub, (int)((unsigned)old - value))
+__CUREDUCE_ATOMIC(unsigned, atomicSub, old - value)
+__CUREDUCE_ATOMIC(unsigned, atomicInc, old >= value ? 0 : old + 1)
+__CUREDUCE_ATOMIC(unsigned, atomicDec, old == 0 || old > value ? value : old - 1)
+__CUREDUCE_ATOMIC(float, atomicExch, value)
+__CUREDUCE_ATOMIC(double, atomicAdd, old + value)
+
+namespace __cureduce {
+__CUREDUCE_VALUE float flush(float x) {
+  return __builtin_fabsf(x) < __FLT_MIN__ ? __builtin_copysignf(0, x) : x;
+}
+
+/* In global memory the device adds floats without subnormals. */
+__CUREDUCE_VALUE float atomic_sum(const void *address, float a, float b) {
+  return __cureduce_space(address) == 's' ? a + b : flush(flush(a) + flush(b));
+}
+} // namespace __cureduce
+
+__CUREDUCE_ATOMIC(float, atomicAdd, __cureduce::atomic_sum(address, old, value))
+__CUREDUCE_ATOMIC(float2, atomicAdd,
+                  make_float2(__cureduce::atomic_sum(address, old.x, value.x),
+                              __cureduce::atomic_sum(address, old.y, value.y)))
+__CUREDUCE_ATOMIC(float4, atomicAdd,
+                  make_float4(__cureduce::atomic_sum(address, old.x, value.x),
+                              __cureduce::atomic_sum(address, old.y, value.y),
+                              __cureduce::atomic_sum(address, old.z, value.z),
+                              __cureduce::atomic_sum(address, old.w, value.w)))

@@ -1,0 +1,49 @@
+/* Loads and stores with cache hints, and questions about addresses. */
+#pragma once
+
+#include "base.h"
+
+namespace __cureduce {
+template <class T> __CUREDUCE_ACCESS T *global(T *address) {
+  int space = __cureduce_space(address);
+  if (space == 's' || space == 'l')
+    __cureduce_undefined("gives a cache hint for memory that is not global");
+  return address;
+}
+} // namespace __cureduce
+
+#define __CUREDUCE_LOAD(name)                                                                      \
+  template <class T> __CUREDUCE_ACCESS T name(const T *address) {                                  \
+    return *__cureduce::global(address);                                                           \
+  }
+__CUREDUCE_LOAD(__ldg)
+__CUREDUCE_LOAD(__ldca)
+__CUREDUCE_LOAD(__ldcg)
+__CUREDUCE_LOAD(__ldcs)
+__CUREDUCE_LOAD(__ldcv)
+__CUREDUCE_LOAD(__ldlu)
+
+#define __CUREDUCE_STORE(name)                                                                     \
+  template <class T>                                                                               \
+  __CUREDUCE_ACCESS void name(T *address, typename __cureduce::When<true, T>::Type value) {        \
+    *__cureduce::global(address) = value;                                                          \
+  }
+__CUREDUCE_STORE(__stcg)
+__CUREDUCE_STORE(__stcs)
+__CUREDUCE_STORE(__stwb)
+__CUREDUCE_STORE(__stwt)
+
+#define __CUREDUCE_SPACE(Name, name, letter)                                                       \
+  __CUREDUCE_VALUE unsigned __is##Name(const void *address) {                                      \
+    return __cureduce_space(address) == letter;                                                    \
+  }                                                                                                \
+  __CUREDUCE_VALUE size_t __cvta_generic_to_##name(const void *) {                                 \
+    __cureduce_unsupported("it takes an address within a state space");                            \
+  }                                                                                                \
+  __CUREDUCE_VALUE void *__cvta_##name##_to_generic(size_t) {                                      \
+    __cureduce_unsupported("it takes an address within a state space");                            \
+  }
+__CUREDUCE_SPACE(Global, global, 'g')
+__CUREDUCE_SPACE(Shared, shared, 's')
+__CUREDUCE_SPACE(Constant, constant, 'c')
+__CUREDUCE_SPACE(Local, local, 'l')
