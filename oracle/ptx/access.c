@@ -1,0 +1,282 @@
+#include "oracle/ptx/access.h"
+
+#include "oracle/ptx/memory.h"
+#include "oracle/ptx/order.h"
+#include "oracle/ptx/race.h"
+#include "oracle/ptx/real.h"
+
+/* A thread that reads the same this often in a row is waiting, and lets the others run. */
+enum { POLL_LIMIT = 3 };
+
+/* The bytes of one element. */
+static inline guint element_size(const Instruction *self) {
+  return self->width / 8 << !!(self->flags & FLAG_PAIR);
+}
+
+static inline Access access_of(const Instruction *self, Thread *thread, gboolean writes) {
+  guint64 address = ptx_use(thread, self, self->base, "is an address") + self->offset;
+  return (Access){ptx_generic(self->space, address), element_size(self) * self->count, self->space,
+                  writes};
+}
+
+static inline gboolean locate(const Instruction *self, Thread *thread, const Access *access,
+                              Span *span) {
+  if (self->space != SPACE_FRAME) return ptx_memory_locate(self, thread, access, span);
+  *span = (Span){thread->frame_bytes + self->offset, thread->frame_unset + self->offset, NULL};
+  return TRUE;
+}
+
+static inline gboolean is_raced(const Thread *thread, const Span *span) {
+  return span->region && span->region->raced && thread->run->races.on;
+}
+
+static inline Value fetch(const Instruction *self, Thread *thread, const Span *span, guint offset,
+                          guint size) {
+  Value value = {.bits = ptx_get(span->bytes + offset, size)};
+  if (span->unset) value.unset = ptx_get(span->unset + offset, size);
+  if (G_UNLIKELY(value.unset)) value.origin = ptx_place(thread, self);
+  return value;
+}
+
+static inline void deposit(const Instruction *self, Thread *thread, Span span, guint offset,
+                           guint size, const Value *value, Manner manner) {
+  span.bytes += offset;
+  if (span.region) {
+    span.unset = span.region->unset ? span.region->unset + (span.bytes - span.region->bytes) : NULL;
+    if (G_UNLIKELY(value->unset)) ptx_memory_spoil(self, thread, &span, size, value);
+    if (is_raced(thread, &span)) ptx_race_write(self, thread, &span, size, value, manner);
+    if (span.region->writers) ptx_memory_note_writer(thread, &span, size);
+  } else {
+    span.unset += offset;
+  }
+  ptx_put(span.bytes, size, value->bits);
+  if (span.unset) ptx_put(span.unset, size, value->unset);
+}
+
+/* Follows a read that may see the signal of another thread. */
+static const Instruction *after_strong_read(const Instruction *self, Thread *thread,
+                                            guint64 address, guint64 bits) {
+  ptx_order_acquire(thread, address);
+  guint64 poll = ptx_mix(address) ^ bits;
+  thread->polls = poll == thread->poll ? thread->polls + 1 : 1;
+  thread->poll = poll;
+  if (thread->polls > POLL_LIMIT) thread->run->pause = 0;
+  return self + 1;
+}
+
+static const Instruction *load(const Instruction *self, Thread *thread) {
+  Access access = access_of(self, thread, FALSE);
+  Span span;
+  if (G_UNLIKELY(!locate(self, thread, &access, &span))) {
+    for (guint i = 0; i < self->count; i++) thread->registers[self->out[i]] = (Value){0};
+    return self + 1;
+  }
+  guint size = element_size(self);
+  for (guint i = 0; i < self->count; i++) {
+    Value value = fetch(self, thread, &span, i * size, size);
+    if (ptx_is_signed(self->type)) {
+      value.bits = ptx_sign_extend(value.bits, self->width) & self->mask;
+      value.unset = ptx_sign_extend(value.unset, self->width) & self->mask;
+    }
+    thread->registers[self->out[i]] = value;
+  }
+  if (!span.region) return self + 1;
+  Manner manner = self->flags & (FLAG_STRONG | FLAG_POLLS) ? MANNER_STRONG
+                  : self->flags & FLAG_VOLATILE            ? MANNER_VOLATILE
+                  : self->flags & FLAG_SEEDS               ? MANNER_SEED
+                                                           : MANNER_PLAIN;
+  if (is_raced(thread, &span)) ptx_race_read(self, thread, &span, access.size, manner);
+  if (manner < MANNER_VOLATILE) return self + 1;
+  thread->knowledge.just_fenced = FALSE;
+  return after_strong_read(self, thread, access.address, ptx_get(span.bytes, size));
+}
+
+static Scope scope_of(const Instruction *self) {
+  return self->flags & FLAG_CTA ? SCOPE_BLOCK : SCOPE_DEVICE;
+}
+
+static const Instruction *store(const Instruction *self, Thread *thread) {
+  Access access = access_of(self, thread, TRUE);
+  Span span;
+  if (G_UNLIKELY(!locate(self, thread, &access, &span))) return self + 1;
+  Manner manner = MANNER_PLAIN;
+  if (self->flags & (FLAG_STRONG | FLAG_VOLATILE) && span.region) {
+    /* A volatile store that follows a fence raises a flag. */
+    gboolean strong = self->flags & FLAG_STRONG || thread->knowledge.just_fenced;
+    manner = strong ? MANNER_STRONG : MANNER_VOLATILE;
+    ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
+  }
+  guint size = element_size(self);
+  for (guint i = 0; i < self->count; i++)
+    deposit(self, thread, span, i * size, size, &thread->registers[self->in[i]], manner);
+  return self + 1;
+}
+
+Value ptx_access_read(const Instruction *self, Thread *thread, guint64 address, guint size) {
+  Span span;
+  if (!ptx_memory_locate(self, thread, &(Access){.address = address, .size = size}, &span))
+    return (Value){0};
+  if (is_raced(thread, &span)) ptx_race_read(self, thread, &span, size, MANNER_PLAIN);
+  return fetch(self, thread, &span, 0, size);
+}
+
+/* The operations of atomics: `a` is the old value, and `d` says whether it is in shared memory. */
+PTX_COMPUTE(combine) { return ptx_combine(self, a, b); }
+PTX_COMPUTE(exchange) { return b; }
+PTX_COMPUTE(swap_if_equal) { return a == b ? c : a; }
+PTX_COMPUTE(increment) { return a >= b ? 0 : a + 1; }
+PTX_COMPUTE(decrement) { return a == 0 || a > b ? b : a - 1; }
+
+PTX_COMPUTE(add_real) {
+  Instruction sum = *self;
+  sum.flags = FLAG_ROUNDED | (self->type == SCALAR_F32 && !d ? FLAG_FTZ : 0);
+  guint64 mask = ptx_ones(self->width), low = ptx_real_sum(&sum, a & mask, b & mask);
+  return self->flags & FLAG_PAIR ? low | ptx_real_sum(&sum, a >> 16, b >> 16) << 16 : low;
+}
+
+static const Instruction *atomic(const Instruction *self, Thread *thread) {
+  Access access = access_of(self, thread, TRUE);
+  Compute *operation = self->form->compute;
+  guint size = element_size(self);
+  Value *registers = thread->registers, old[4] = {{0}};
+  Span span;
+  gboolean found = locate(self, thread, &access, &span);
+  if (found && !span.region)
+    ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
+               "applies an atomic operation to local memory");
+  if (found) {
+    ptx_order_acquire(thread, access.address);
+    ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
+  }
+  for (guint i = 0; found && i < self->count; i++) {
+    Value operand = registers[self->in[i]];
+    Value other = registers[operation == swap_if_equal ? self->in[1] : SLOT_ZERO];
+    old[i] = fetch(self, thread, &span, i * size, size);
+    Value value = old[i].unset && operation != exchange ? old[i] : other.unset ? other : operand;
+    if (value.unset && operation != exchange) value.unset = ptx_ones(size * 8);
+    value.bits = operation(self, thread, old[i].bits, operand.bits, other.bits,
+                           access.address >> 62 == WINDOW_SHARED);
+    deposit(self, thread, span, i * size, size, &value,
+            operation == swap_if_equal ? MANNER_SWAP : MANNER_ATOMIC);
+  }
+  for (guint i = 0; i < self->count && self->out[i]; i++) registers[self->out[i]] = old[i];
+  return self->out[0] ? after_strong_read(self, thread, access.address, old[0].bits) : self + 1;
+}
+
+static const Instruction *fence(const Instruction *self, Thread *thread) {
+  ptx_order_fence(thread, scope_of(self));
+  return self + 1;
+}
+
+/* Four bytes of an asynchronous copy. They are unset from its start until the thread waits. */
+typedef struct {
+  const Instruction *instruction;
+  Span target;
+  Value value;
+  guint age; /* the commits since */
+} Copy;
+
+static const Instruction *start_copy(const Instruction *self, Thread *thread) {
+  guint64 size = thread->registers[self->in[1]].bits;
+  guint64 from = ptx_use(thread, self, self->in[0], "is an address");
+  /* The fourth operand is the size of the source, or a predicate that makes it empty. */
+  guint64 available = self->from ? ptx_use(thread, self, self->in[2], "is a size") : size;
+  if (self->from == SCALAR_PRED) available = available ? 0 : size;
+  if ((size != 4 && size != 8 && size != 16) || available > size || (available && from % size)) {
+    ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
+               "starts a copy with a bad size or a misaligned source");
+    return self + 1;
+  }
+  Access access = access_of(self, thread, TRUE);
+  access.size = size;
+  Span span;
+  if (self->space != SPACE_SHARED || !ptx_memory_locate(self, thread, &access, &span))
+    return self + 1;
+  if (!thread->copies) thread->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
+  for (guint at = 0; at < size; at += 4) {
+    Copy copy = {.instruction = self, .target = span};
+    copy.target.bytes += at;
+    guint step = at + 4 <= available ? 4 : 1;
+    for (guint i = 0; i < 4 && at + i < available; i += step) {
+      Value part = ptx_access_read(self, thread, from + at + i, step);
+      copy.value.bits |= part.bits << 8 * i;
+      copy.value.unset |= part.unset << 8 * i;
+    }
+    Value pending = {.unset = thread->run->options.guards ? G_MAXUINT32 : 0};
+    deposit(self, thread, copy.target, 0, 4, &pending, MANNER_PLAIN);
+    g_array_append_val(thread->copies, copy);
+  }
+  return self + 1;
+}
+
+static void finish_copies(Thread *thread, guint64 least_age) {
+  guint done = 0;
+  for (; thread->copies && done < thread->copies->len; done++) {
+    const Copy *copy = &g_array_index(thread->copies, Copy, done);
+    if (copy->age < least_age) break;
+    deposit(copy->instruction, thread, copy->target, 0, 4, &copy->value, MANNER_PLAIN);
+  }
+  if (done) g_array_remove_range(thread->copies, 0, done);
+}
+
+void ptx_access_finish_copies(Thread *thread) { finish_copies(thread, 0); }
+
+static const Instruction *commit_copies(const Instruction *self, Thread *thread) {
+  for (guint i = 0; thread->copies && i < thread->copies->len; i++)
+    g_array_index(thread->copies, Copy, i).age++;
+  return self + 1;
+}
+
+static const Instruction *await_copies(const Instruction *self, Thread *thread) {
+  finish_copies(thread, thread->registers[self->in[0]].bits + self->form->detail);
+  return self + 1;
+}
+
+#define SCOPES "cta gpu sys "
+#define HINTS "L1::* L2::evict_* L2::64B L2::128B L2::256B L2::cache_hint "
+#define MEMORY "global shared shared::cta local param param::entry param::func v2 v4 " HINTS SCOPES
+#define ATOMIC "global shared shared::cta relaxed acquire release acq_rel " SCOPES
+#define TYPES_MEMORY "b8 u8 s8 " TYPES_PLAIN
+
+/* Each operation comes with a result as `atom`, and without as `red`. */
+#define ATOMICS(word, options, types, operation)                                                   \
+  {"atom." word,                                                                                   \
+   ATOMIC options,                                                                                 \
+   types,                                                                                          \
+   "Vmv",                                                                                          \
+   operation,                                                                                      \
+   .step = atomic,                                                                                 \
+   .traits = TRAIT_COMMUNICATES},                                                                  \
+  {                                                                                                \
+    "red." word, ATOMIC options, types, "mv", operation, .step = atomic,                           \
+                                                         .traits = TRAIT_COMMUNICATES              \
+  }
+
+const Form ptx_access_forms[] = {
+    {"ld", MEMORY "const nc weak volatile relaxed acquire ca cg cs lu cv", TYPES_MEMORY, "Vm?q",
+     .step = load},
+    {"ldu", "global v2 v4", TYPES_MEMORY, "Vm", .step = load},
+    {"st", MEMORY "weak volatile relaxed release wb cg cs wt", TYPES_MEMORY, "mv", .step = store,
+     .traits = TRAIT_STORES},
+    ATOMICS("add", "", "u32 s32 u64", combine),
+    ATOMICS("add", "noftz v2 v4", TYPES_REAL TYPES_HALF, add_real),
+    ATOMICS("min", "", "u32 s32 u64 s64", combine),
+    ATOMICS("max", "", "u32 s32 u64 s64", combine),
+    ATOMICS("and", "", "b32 b64", combine),
+    ATOMICS("or", "", "b32 b64", combine),
+    ATOMICS("xor", "", "b32 b64", combine),
+    ATOMICS("inc", "", "u32", increment),
+    ATOMICS("dec", "", "u32", decrement),
+    ATOMICS("exch", "", "b32 b64", exchange),
+    {"atom.cas", ATOMIC, TYPES_BITS, "Tmtt", swap_if_equal, .step = atomic,
+     .traits = TRAIT_COMMUNICATES},
+    {"membar", "cta gl sys", "", "", .step = fence},
+    {"fence", "sc acq_rel acquire release " SCOPES, "", "", .step = fence},
+    {"cp.async.shared.global", "ca cg L2::64B L2::128B L2::256B", "", "mnu?z", .step = start_copy},
+    {"cp.async.shared::cta.global", "ca cg L2::64B L2::128B L2::256B", "", "mnu?z",
+     .step = start_copy},
+    {"cp.async.commit_group", "", "", "", .step = commit_copies},
+    {"cp.async.wait_group", "", "", "u", .step = await_copies, .detail = 1},
+    {"cp.async.wait_all", "", "", "", .step = await_copies},
+    {0},
+};
