@@ -8,6 +8,7 @@
 #include "shim/base.h"
 
 #include "shim/atomic.h"
+#include "shim/entry.h"
 #include "shim/float.h"
 #include "shim/integer.h"
 #include "shim/library.h"
@@ -19,7 +20,6 @@
 
 #ifndef __CUDA__
 #include "shim/checks.h"
-#include "shim/entry.h"
 #endif
 
 #endif

@@ -50,16 +50,23 @@ __CUREDUCE_SERVICE __attribute__((noreturn)) void __cureduce_unsupported(const c
 
 /* Storage for a __shared__ variable, unset at the start of each block. A `size` of 0 asks for the
  * launch's dynamic shared memory. */
-__CUREDUCE_SERVICE void *__cureduce_shared(const char *name, unsigned long size);
+__CUREDUCE_SERVICE void *__cureduce_shared(const char *name, unsigned long size,
+                                           unsigned long element_size);
 
-/* Declares a variable that the kernel must not write to. */
-__CUREDUCE_SERVICE void __cureduce_protect(const volatile void *address, unsigned long size);
+/* Declares a variable that the kernel must not write to. Returns 0. */
+__CUREDUCE_SERVICE int __cureduce_protect(const volatile void *address, unsigned long size);
 
 /* The state space of an address: g(lobal), s(hared), c(onstant) or l(ocal). */
 __CUREDUCE_SERVICE int __cureduce_space(const volatile void *address);
 
 /* Gives a variable without an initializer this run's fill pattern. */
-__CUREDUCE_SERVICE void __cureduce_fill(const volatile void *address, unsigned long size);
+__CUREDUCE_SERVICE void __cureduce_fill(void *address, unsigned long size);
 
-/* Says that the kernel computes with these bytes, which it is a fault to have left unset. */
-__CUREDUCE_SERVICE void __cureduce_use(const volatile void *address, unsigned long size);
+/* Says that the kernel reads a scalar. If `strict`, it is a fault in itself that it is unset. */
+__CUREDUCE_SERVICE void __cureduce_read(const volatile void *address, unsigned long size,
+                                        int strict);
+
+/* The two halves of a pointer cast whose result is accessed. Each names the scalar type pointed to,
+ * or gives NULL for a type that may alias any other. */
+__CUREDUCE_SERVICE void __cureduce_cast_from(const char *type);
+__CUREDUCE_SERVICE void __cureduce_cast_to(const char *type, const volatile void *address);

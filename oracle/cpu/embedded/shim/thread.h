@@ -21,7 +21,7 @@ __CUREDUCE_VALUE unsigned thread_rank() {
 }
 
 /* `kind` is i(ndex), u(p), d(own) or x(or). A lane whose source is out of range keeps its value. */
-__CUREDUCE_VALUE u64 shuffle(int kind, unsigned mask, u64 value, unsigned operand, int width) {
+__CUREDUCE_ACCESS u64 shuffle(int kind, unsigned mask, u64 value, unsigned operand, int width) {
   if (width < 1 || width > 32 || (width & (width - 1)))
     __cureduce_undefined("shuffles with a width that is not a power of two up to 32");
   int lane = thread_rank() % 32, step = operand % 32, within = (width - 1) & 31;

@@ -1,0 +1,109 @@
+/* A cast between pointers to unrelated scalars is a fault if one object is accessed as both. That
+ * is so if the result is dereferenced on the spot, or if the cast starts from a declared variable
+ * or from a pointer that is dereferenced too. Carving up a workspace is none of these.
+ *
+ * CUDA's own manual builds atomics for floats from those for integers, so those casts pass. The
+ * types are compared at run time, when a template's are known. */
+#include "oracle/cpu/checks.h"
+
+static gboolean is_cast(const Syntax *node) {
+  return node->last &&
+         (node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_CXXReinterpretCastExpr ||
+          node->kind == CXCursor_CXXStaticCastExpr || node->kind == CXCursor_CXXConstCastExpr);
+}
+
+static gboolean is_pointer_cast(const Syntax *node) {
+  return is_cast(node) && syntax_type(node).kind == CXType_Pointer;
+}
+
+static gboolean may_be_scalar(CXType type) {
+  return (type.kind >= CXType_Bool && type.kind <= CXType_Double) ||
+         type.kind == CXType_Unexposed || type.kind == CXType_Dependent;
+}
+
+/* libclang gives a cast's type without the reference, so this looks at the text before the operand.
+ */
+static gboolean is_reference_cast(const Function *function, const Syntax *node) {
+  Span operand;
+  if (!is_cast(node) || node->last->kind == CXCursor_UnexposedExpr ||
+      !cursor_span(function->unit, node->last->cursor, &operand))
+    return FALSE;
+  const char *text = edits_text(function->edits, operand.file, 0);
+  guint at = operand.range.start;
+  while (at > 1 && strchr(" ()>", text[at - 1])) at--;
+  return at > 1 && text[at - 1] == '&' && text[at - 2] != '&' &&
+         strcspn(text + at, ")>") < operand.range.start - at;
+}
+
+/* The variable that an address is computed from, or NULL. */
+static const Syntax *root_of(const Syntax *node) {
+  for (node = syntax_inner(node); node->kind != CXCursor_DeclRefExpr;
+       node = syntax_inner(node->first))
+    if (!node->first || !clang_isExpression(node->first->kind) || node->kind == CXCursor_CallExpr)
+      return NULL;
+  return node;
+}
+
+typedef gboolean UseTest(const Function *function, const Syntax *use);
+
+static gboolean any_use(const Function *function, CXCursor variable, UseTest *test) {
+  for (guint i = 0; i < function->nodes->len; i++) {
+    const Syntax *node = function->nodes->pdata[i];
+    if (node->kind == CXCursor_DeclRefExpr &&
+        clang_equalCursors(clang_getCursorReferenced(node->cursor), variable) &&
+        test(function, node))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean goes_to_atomic(G_GNUC_UNUSED const Function *function, const Syntax *use) {
+  return syntax_is_argument_of(use, "atomic");
+}
+
+static gboolean calls_compare_and_swap(const Function *function) {
+  for (guint i = 1; i < function->nodes->len; i++) {
+    const Syntax *node = function->nodes->pdata[i];
+    if (node->parent->kind == CXCursor_CallExpr && syntax_is_argument_of(node, "atomicCAS"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean is_accessed_as_both(const Function *function, const Syntax *cast,
+                                    const Syntax *operand) {
+  const Syntax *user = syntax_outer(cast)->parent, *root = root_of(operand);
+  if (goes_to_atomic(function, cast) || calls_compare_and_swap(function)) return FALSE;
+  if (user->kind == CXCursor_VarDecl && any_use(function, user->cursor, goes_to_atomic))
+    return FALSE;
+  if (function_accesses(function, cast)) return TRUE;
+  if (!root || is_cast(user)) return FALSE;
+  if (syntax_type(root).kind != CXType_Pointer) return !syntax_is_dependent(root);
+  return any_use(function, clang_getCursorReferenced(root->cursor), function_accesses);
+}
+
+static void check_pointer_cast(const Function *function, const Syntax *cast) {
+  if (!may_be_scalar(clang_getPointeeType(syntax_type(cast)))) return;
+  const Syntax *operand = cast->last;
+  while (is_pointer_cast(syntax_inner(operand))) operand = syntax_inner(operand)->last;
+  CXType from = syntax_type(syntax_inner(operand));
+  gboolean is_address = from.kind == CXType_Pointer || from.kind == CXType_ConstantArray ||
+                        from.kind == CXType_DependentSizedArray || syntax_is_dependent(operand);
+  if (!is_address || !is_accessed_as_both(function, cast, operand)) return;
+  function_wrap(function, cast, "cast_to");
+  function_wrap(function, operand, "cast_from");
+}
+
+void check_type_punning(const Function *function) {
+  if (function->is_constexpr) return;
+  for (guint i = 0; i < function->nodes->len; i++) {
+    const Syntax *node = function->nodes->pdata[i];
+    if (is_pointer_cast(node)) {
+      check_pointer_cast(function, node);
+    } else if (is_reference_cast(function, node) && node->kind != CXCursor_CXXStaticCastExpr &&
+               may_be_scalar(syntax_type(node)) && may_be_scalar(syntax_type(node->last))) {
+      function_wrap(function, node, "object_to");
+      function_wrap(function, node->last, "object_from");
+    }
+  }
+}

@@ -1,0 +1,17 @@
+/* Checks for faults that the sanitizers miss. Each puts calls of shim/checks.h into a function, so
+ * that only code which runs can be at fault. */
+#pragma once
+
+#include "oracle/cpu/syntax.h"
+
+/* Keeps g++ from folding signed arithmetic before UBSan has seen it. */
+void check_signed_arithmetic(const Function *function);
+
+/* Fills the variables that have no initializer, and reports reads of them to the server. */
+void check_unset_variables(const Function *function);
+
+/* Finds objects that are accessed as an unrelated scalar type. */
+void check_type_punning(const Function *function);
+
+/* Turns libclang's warnings of certain undefined behavior into findings. */
+void check_warnings(const Function *function);

@@ -1,0 +1,44 @@
+/* Changes to the sources of a unit that leave every line at its number. */
+#pragma once
+
+#include "grammar/source.h"
+
+/* Bytes of one source. */
+typedef struct {
+  guint file;
+  Range range;
+} Span;
+
+typedef struct Edits Edits;
+
+/* Borrows the sources. */
+Edits *edits_new(const GPtrArray *sources);
+void edits_free(Edits *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edits, edits_free)
+
+/* Puts text on both sides of a span. Wraps must nest; of two around one span, the first is outside.
+ */
+void edits_wrap(Edits *self, Span span, const char *before, const char *after);
+
+/* Replaces a span, but for its line breaks and preprocessor directives. Edits inside it are lost.
+ */
+void edits_replace(Edits *self, Span span, const char *text);
+
+/* Adds text at an offset, after any wrap that ends there. */
+void edits_insert(Edits *self, guint file, guint offset, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* A new array of sources. */
+GPtrArray *edits_apply(Edits *self);
+
+/* The offset of the first token at or after `offset`. */
+guint edits_skip_blanks(const Edits *self, guint file, guint offset);
+
+/* The text from an offset to the end of its source. */
+const char *edits_text(const Edits *self, guint file, guint offset);
+
+/* The offset of the first of `stops` outside brackets from `offset` on, or the source's length. */
+guint edits_find_stop(const Edits *self, guint file, guint offset, const char *stops);
+
+/* Finds a word in a span, outside comments. `found` may be NULL. */
+gboolean edits_find_word(const Edits *self, Span span, const char *word, Span *found);

@@ -1,0 +1,15 @@
+/* The macros under which a source is preprocessed before libclang reads it again. CUDA's qualifiers
+ * expand to themselves, since they mean one thing to libclang and another to the host compiler. */
+#include "shim/base.h"
+
+#undef __host__
+#undef __device__
+#undef __global__
+#undef __constant__
+#undef __managed__
+#define __host__ __host__
+#define __device__ __device__
+#define __global__ __global__
+#define __constant__ __constant__
+#define __managed__ __managed__
+#define __shared__ __shared__

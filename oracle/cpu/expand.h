@@ -1,0 +1,15 @@
+/* Code inside a macro, or in a header that is not among the sources, cannot be rewritten where it
+ * stands. A unit that has such code is preprocessed into one source and parsed again. */
+#pragma once
+
+#include "grammar/unit.h"
+
+/* `flags` are the compiler's, whose -D may define macros too. */
+gboolean expansion_is_needed(const Unit *unit, const char *const *flags);
+
+/* Trims the output of `-E -dI` to the user's own code: system headers are #include lines again, and
+ * #line directives keep every line at its place. */
+Source *expansion_trim(const char *name, const char *output);
+
+/* The name of an included library that only a device compiler can build, or NULL. */
+const char *expansion_device_library(const Unit *unit);

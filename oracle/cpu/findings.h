@@ -1,0 +1,14 @@
+/* Makes one Outcome of a launch's runs. What depends on the fill pattern is due to an unset value.
+ */
+#pragma once
+
+#include "oracle/cpu/exchange.h"
+
+/* What was run, for finding the lines of events. */
+typedef struct {
+  const char *library;
+  const char *folder; /* where it was compiled */
+  const GPtrArray *sources;
+} Program;
+
+Outcome *findings_from_runs(const Runs *runs, const Launch *launch, const Program *program);

@@ -1,0 +1,354 @@
+#include "oracle/cpu/host.h"
+
+#include "grammar/error.h"
+#include "oracle/cpu/expand.h"
+#include "oracle/process.h"
+
+enum { COMPILE_SECONDS = 120 };
+
+#define UNDEFINED_CHECKS                                                                           \
+  "-fsanitize=address,alignment,bool,builtin,enum,float-cast-overflow,integer-divide-by-zero,"     \
+  "return,shift,signed-integer-overflow,unreachable"
+
+/* A family of compilers. Its flags for the guards also tell whether a compiler belongs to it. They
+ * make every check a call, which compiles faster and lets the server see each access. */
+typedef struct {
+  const char *command;
+  gboolean folds;
+  gboolean links_apart; /* or it would start a second copy of itself to compile */
+  const char *flags[8], *guards[12];
+} Family;
+
+static const Family FAMILIES[] = {
+    {"clang++",
+     FALSE,
+     TRUE,
+     {"-Wno-c++11-narrowing", "-Wno-register", "-fbracket-depth=2048", "-fno-addrsig"},
+     {UNDEFINED_CHECKS, "-fsanitize=array-bounds", "-fsanitize-recover=address", "-mllvm",
+      "-asan-instrumentation-with-call-threshold=0", "-fsanitize-address-use-after-scope"}},
+    {"g++",
+     TRUE,
+     FALSE,
+     {"-fpermissive", "-Wno-narrowing", "-fno-use-linker-plugin", "-fno-gnu-unique"},
+     {UNDEFINED_CHECKS, "-fsanitize=bounds-strict", "-fsanitize-recover=address",
+      "--param=asan-instrumentation-with-call-threshold=0"}},
+};
+
+static const char *const CANDIDATE_FLAGS[] = {"-std=c++17",
+                                              "-O0",
+                                              "-g1",
+                                              "-gdwarf-4",
+                                              "-w",
+                                              "-pipe",
+                                              "-fPIC",
+                                              "-fvisibility=hidden",
+                                              "-fno-builtin",
+                                              "-ffp-contract=off",
+                                              "-fno-omit-frame-pointer",
+                                              "-fno-stack-protector",
+                                              "-fno-exceptions",
+                                              "-fno-threadsafe-statics",
+                                              "-fno-asynchronous-unwind-tables",
+                                              "-U_FORTIFY_SOURCE",
+                                              NULL};
+
+static const char *const SERVER_FLAGS[] = {"-xc",
+                                           "-c",
+                                           "-O1",
+                                           "-w",
+                                           "-pipe",
+                                           "-fPIE",
+                                           "-D_GNU_SOURCE",
+                                           "-U_FORTIFY_SOURCE",
+                                           "-fno-strict-aliasing",
+                                           "-fno-omit-frame-pointer",
+                                           NULL};
+
+/* What is made once for each set of flags. */
+typedef struct {
+  Host *host;
+  GStrv command; /* up to the files */
+  Folder *folder;
+  GThread *precompiler;
+  gint precompiled; /* atomic */
+  GMutex parser_lock;
+  Parser *parser;
+} Setting;
+
+struct Host {
+  const Scratch *scratch;
+  char *server_path, *command;
+  const Family *family;
+  GCancellable *closing;
+  GThread *builder;
+
+  GMutex lock;
+  GCond changed;
+  gboolean chosen, built;
+  char *no_compiler, *no_server;
+  GHashTable *settings; /* by command line */
+};
+
+static GStrvBuilder *command_new(const char *program, const char *const *flags) {
+  GStrvBuilder *builder = g_strv_builder_new();
+  g_strv_builder_add(builder, program);
+  g_strv_builder_addv(builder, (const char **)flags);
+  return builder;
+}
+
+static char *first_error(const Exit *exit) {
+  if (exit->timed_out) return g_strdup("the host compiler takes too long");
+  const char *output = exit->output, *line = strstr(output, "error: ");
+  while (line && line > output && line[-1] != '\n') line--;
+  if (!line) line = output;
+  return g_strdup_printf("the host compiler fails: %.*s", (int)strcspn(line, "\n"), line);
+}
+
+/* Runs the compiler. FALSE with an error or a refusal. */
+static gboolean run(Build *build, GStrvBuilder *command, GError **error) {
+  g_auto(GStrv) argv = g_strv_builder_end(command);
+  g_autofree char *temporary = g_strconcat("TMPDIR=", build->folder, NULL);
+  const char *environment[] = {temporary, "LC_ALL=C", NULL};
+  g_autoptr(Exit) exit =
+      process_run(&(Command){(const char **)argv, build->folder, environment, COMPILE_SECONDS},
+                  build->cancellable, error);
+  if (exit && exit->status != 0) build->refusal = first_error(exit);
+  return exit && exit->status == 0;
+}
+
+/* The same for one of our own builds, in the server's folder. Returns a refusal, or NULL. */
+static char *run_own(const Host *self, GStrvBuilder *command) {
+  g_autofree char *folder = scratch_path(self->scratch, HOST_FILES "/server");
+  Build build = {.folder = folder, .cancellable = self->closing};
+  g_autoptr(GError) error = NULL;
+  run(&build, command, &error);
+  return error ? g_strdup(error->message) : build.refusal;
+}
+
+static gboolean try_compiler(Host *self, const char *program, const Family *family) {
+  g_autoptr(GStrvBuilder) command = command_new(program, family->guards);
+  g_strv_builder_add_many(command, "-Werror", "-fsyntax-only", "-xc++", "/dev/null", NULL);
+  g_autofree char *refusal = run_own(self, command);
+  if (refusal) return FALSE;
+  g_free(self->command);
+  self->command = g_strdup(program);
+  self->family = family;
+  return TRUE;
+}
+
+static char *choose_compiler(Host *self) {
+  g_autofree char *wanted = g_strdup(self->command);
+  for (guint i = 0; i < G_N_ELEMENTS(FAMILIES); i++)
+    if (try_compiler(self, wanted ? wanted : FAMILIES[i].command, &FAMILIES[i])) return NULL;
+  if (wanted) return g_strdup_printf("CXX is %s, which is not a g++ or clang++ with ASan", wanted);
+  return g_strdup("there is no host compiler; install g++ or clang++");
+}
+
+typedef struct {
+  const Host *host;
+  char *file;
+} Part;
+
+static gpointer compile_part(gpointer data) {
+  g_autofree Part *part = data;
+  g_autofree char *file = part->file;
+  g_autoptr(GStrvBuilder) command = command_new(part->host->command, SERVER_FLAGS);
+  g_strv_builder_add(command, file);
+  return run_own(part->host, command);
+}
+
+/* Every run waits for this, so all files are compiled at once. */
+static char *build_server(const Host *self) {
+  g_autofree char *path = scratch_path(self->scratch, HOST_FILES "/server");
+  g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+  g_autoptr(GPtrArray) threads = g_ptr_array_new();
+  const char *flags[] = {"-rdynamic", "-Wl,--as-needed", "-o", self->server_path, NULL};
+  g_autoptr(GStrvBuilder) link = command_new(self->command, flags);
+  for (const char *name; folder && (name = g_dir_read_name(folder));) {
+    if (!g_str_has_suffix(name, ".c")) continue;
+    Part part = {self, g_strdup(name)};
+    g_ptr_array_add(threads, g_thread_new("server", compile_part, g_memdup2(&part, sizeof part)));
+    g_autofree char *object = g_strdup_printf("%.*so", (int)strlen(name) - 1, name);
+    g_strv_builder_add(link, object);
+  }
+  char *refusal = NULL;
+  for (guint i = 0; i < threads->len; i++) {
+    g_autofree char *reason = g_thread_join(threads->pdata[i]);
+    if (!refusal) refusal = g_steal_pointer(&reason);
+  }
+  /* Kernels take their helpers for 128-bit arithmetic from libgcc_s. */
+  g_strv_builder_add_many(link, "-ldl", "-Wl,--no-as-needed", "-lgcc_s", "-Wl,--as-needed", NULL);
+  return refusal ? refusal : run_own(self, link);
+}
+
+static void announce(Host *self, gboolean *flag) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  *flag = TRUE;
+  g_cond_broadcast(&self->changed);
+}
+
+static void await(Host *self, const gboolean *flag) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  while (!*flag) g_cond_wait(&self->changed, &self->lock);
+}
+
+static gpointer set_up(gpointer data) {
+  Host *self = data;
+  self->no_compiler = choose_compiler(self);
+  announce(self, &self->chosen);
+  self->no_server = self->no_compiler ? g_strdup(self->no_compiler) : build_server(self);
+  announce(self, &self->built);
+  return NULL;
+}
+
+static void setting_free(gpointer data) {
+  Setting *self = data;
+  g_thread_join(self->precompiler);
+  g_clear_pointer(&self->parser, parser_free);
+  g_mutex_clear(&self->parser_lock);
+  folder_remove(self->folder);
+  g_strfreev(self->command);
+  g_free(self);
+}
+
+Host *host_new(const Scratch *scratch) {
+  Host *self = g_new0(Host, 1);
+  const char *wanted = g_getenv("CXX");
+  self->scratch = scratch;
+  self->command = wanted && *wanted ? g_strdup(wanted) : NULL;
+  self->closing = g_cancellable_new();
+  self->settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, setting_free);
+  g_autofree char *name = g_strdup_printf("server-%p", (void *)self);
+  self->server_path = scratch_path(scratch, name);
+  self->builder = g_thread_new("host", set_up, self);
+  return self;
+}
+
+void host_free(Host *self) {
+  g_cancellable_cancel(self->closing);
+  g_thread_join(self->builder);
+  g_hash_table_unref(self->settings);
+  g_object_unref(self->closing);
+  g_mutex_clear(&self->lock);
+  g_cond_clear(&self->changed);
+  g_free(self->no_compiler);
+  g_free(self->no_server);
+  g_free(self->server_path);
+  g_free(self->command);
+  g_free(self);
+}
+
+const char *host_await_compiler(Host *self) {
+  await(self, &self->chosen);
+  return self->no_compiler;
+}
+
+const char *host_await_server(Host *self) {
+  await(self, &self->built);
+  return self->no_server;
+}
+
+gboolean host_folds(const Host *self) { return self->family->folds; }
+
+const char *host_server_path(const Host *self) { return self->server_path; }
+
+static GStrvBuilder *setting_command(const Setting *self) {
+  return command_new(self->command[0], (const char **)self->command + 1);
+}
+
+/* Both families read `-include shim.h` from shim.h.gch, if that is there. */
+static gpointer precompile(gpointer data) {
+  Setting *self = data;
+  g_autofree char *shim = scratch_path(self->host->scratch, HOST_FILES "/shim.h");
+  g_autofree char *output = g_build_filename(self->folder, "shim.h.gch", NULL);
+  g_autoptr(GStrvBuilder) command = setting_command(self);
+  g_strv_builder_add_many(command, "-xc++-header", shim, "-o", output, NULL);
+  g_autofree char *refusal = run_own(self->host, command);
+  g_atomic_int_set(&self->precompiled, !refusal);
+  return NULL;
+}
+
+/* Adds the flags that decide what code a compiler sees. */
+static void add_search_flags(const Host *self, const Build *build, GStrvBuilder *command) {
+  g_autofree char *stand_ins = scratch_path(self->scratch, HOST_FILES "/include");
+  g_strv_builder_add_many(command, "-isystem", stand_ins, NULL);
+  g_strv_builder_addv(command, (const char **)build->flags);
+}
+
+static Setting *find_setting(Host *self, const Build *build, GError **error) {
+  g_autoptr(GStrvBuilder) builder = command_new(self->command, CANDIDATE_FLAGS);
+  g_strv_builder_addv(builder, (const char **)self->family->flags);
+  if (build->guards) g_strv_builder_addv(builder, (const char **)self->family->guards);
+  g_autofree char *arch = g_strdup_printf("-D__CUDA_ARCH__=%u", build->arch * 10);
+  g_strv_builder_add_many(builder, arch, "-iquote.", NULL);
+  add_search_flags(self, build, builder);
+  g_auto(GStrv) command = g_strv_builder_end(builder);
+  g_autofree char *key = g_strjoinv("\n", command);
+
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  Setting *setting = g_hash_table_lookup(self->settings, key);
+  Folder *folder = setting ? NULL : scratch_folder(self->scratch, error);
+  if (!folder) return setting;
+  setting = g_new0(Setting, 1);
+  *setting = (Setting){.host = self, .command = g_steal_pointer(&command), .folder = folder};
+  setting->precompiler = g_thread_new("shim", precompile, setting);
+  g_hash_table_insert(self->settings, g_steal_pointer(&key), setting);
+  return setting;
+}
+
+static const Parser *find_parser(Setting *self, const Build *build, GError **error) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->parser_lock);
+  if (self->parser) return self->parser;
+  g_autofree char *shim = scratch_path(self->host->scratch, HOST_FILES "/shim.h");
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  add_search_flags(self->host, build, builder);
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  return self->parser = parser_new(shim, (const char **)flags, self->folder, error);
+}
+
+/* Writes the sources and runs the compiler on the first. */
+static gboolean translate(const Setting *self, Build *build, const GPtrArray *sources,
+                          const char *const *tail, GError **error) {
+  g_autofree char *main = g_build_filename(".", ((Source *)sources->pdata[0])->name, NULL);
+  g_autoptr(GStrvBuilder) command = setting_command(self);
+  g_strv_builder_add_many(command, "-xc++", main, NULL);
+  g_strv_builder_addv(command, (const char **)tail);
+  return source_array_write(sources, build->folder, error) && run(build, command, error);
+}
+
+Unit *host_expand(Host *self, Build *build, const GPtrArray *sources, GError **error) {
+  Setting *setting = find_setting(self, build, error);
+  g_autofree char *prelude = scratch_path(self->scratch, HOST_FILES "/expand.h");
+  g_autofree char *path = g_build_filename(build->folder, ".expanded", NULL);
+  g_autofree char *output = NULL;
+  const char *tail[] = {"-imacros", prelude, "-E", "-dI", "-o", path, NULL};
+  if (!setting || !translate(setting, build, sources, tail, error) ||
+      !g_file_get_contents(path, &output, NULL, error))
+    return NULL;
+  const Parser *parser = find_parser(setting, build, error);
+  if (!parser) return NULL;
+  g_autoptr(GPtrArray) expanded = source_array_new();
+  g_ptr_array_add(expanded, expansion_trim(((Source *)sources->pdata[0])->name, output));
+  Unit *unit = unit_parse(parser, expanded, NULL);
+  if (!unit) build->refusal = g_strdup("libclang cannot read it once its macros are expanded");
+  return unit;
+}
+
+char *host_compile(Host *self, Build *build, const GPtrArray *sources, GError **error) {
+  Setting *setting = find_setting(self, build, error);
+  if (!setting) return NULL;
+  g_autofree char *prelude = g_atomic_int_get(&setting->precompiled)
+                                 ? g_build_filename(setting->folder, "shim.h", NULL)
+                                 : scratch_path(self->scratch, HOST_FILES "/shim.h");
+  g_autofree char *library = g_build_filename(build->folder, ".kernel.so", NULL);
+  const char *whole[] = {"-include",       prelude, "-shared", "-nostdlib",
+                         "-Wl,-Bsymbolic", "-o",    library,   NULL};
+  const char *object[] = {"-include", prelude, "-c", "-o", ".kernel.o", NULL};
+  const char *link_flags[] = {"-shared", "-Bsymbolic", ".kernel.o", "-o", library, NULL};
+  g_autoptr(GStrvBuilder) link = command_new("ld", link_flags);
+  gboolean apart = self->family->links_apart;
+  if (!translate(setting, build, sources, apart ? object : whole, error) ||
+      (apart && !run(build, link, error)))
+    return NULL;
+  return g_steal_pointer(&library);
+}

@@ -1,0 +1,48 @@
+/* The host's C++ compiler and all that is built with it once: the server, and the shim precompiled
+ * for each set of flags. Thread-safe.
+ *
+ * A `refusal` says why the compiler cannot do what was asked, which is no failure of ours. */
+#pragma once
+
+#include "grammar/unit.h"
+#include "oracle/scratch.h"
+
+#include <gio/gio.h>
+
+/* Where the shim and the server lie in the scratch folder. */
+#define HOST_FILES "oracle/cpu/embedded"
+
+typedef struct Host Host;
+
+/* Returns at once, and goes on in the background. Borrows `scratch`. */
+Host *host_new(const Scratch *scratch);
+void host_free(Host *self);
+
+/* Waits until the compiler is chosen. Returns a borrowed refusal if there is none, else NULL. */
+const char *host_await_compiler(Host *self);
+
+/* Whether the compiler simplifies signed arithmetic before UBSan checks it. */
+gboolean host_folds(const Host *self);
+
+/* Waits for the server to be built. Returns a borrowed refusal if it could not be, else NULL. */
+const char *host_await_server(Host *self);
+
+/* Borrowed, and known from the start. */
+const char *host_server_path(const Host *self);
+
+typedef struct {
+  const char *const *flags;
+  guint arch;
+  gboolean guards;
+  const char *folder; /* where the sources are written and the compiler runs */
+  GCancellable *cancellable;
+  char *refusal; /* set by the calls below, and the caller's to free */
+} Build;
+
+/* Preprocesses the sources into one (see expand.h) and parses that. NULL with an error or a
+ * refusal. */
+Unit *host_expand(Host *self, Build *build, const GPtrArray *sources, GError **error);
+
+/* Builds the sources into a shared library and returns its path. NULL with an error or a refusal.
+ */
+char *host_compile(Host *self, Build *build, const GPtrArray *sources, GError **error);

@@ -1,0 +1,132 @@
+#include "oracle/cpu/rewrite.h"
+
+#include "oracle/cpu/checks.h"
+
+typedef struct {
+  const Unit *unit;
+  const RewriteOptions *options;
+  Edits *edits;
+  GHashTable *seen; /* the places of variables and function bodies */
+} Rewriter;
+
+static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *name, Span *span) {
+  Place place;
+  if (!unit_locate(self->unit, clang_getCursorLocation(cursor), &place)) return FALSE;
+  *span = (Span){place.file, {place.offset, place.offset + strlen(name)}};
+  return g_str_has_prefix(edits_text(self->edits, place.file, place.offset), name);
+}
+
+/* See Shared in shim/entry.h. Of the edits that `a, b` both make to their specifiers, one is lost.
+ */
+static void rewrite_shared(const Rewriter *self, CXCursor variable, CXCursor attribute) {
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable));
+  Span whole, keyword, declarator, storage;
+  if (!cursor_span(self->unit, variable, &whole) || !cursor_span(self->unit, attribute, &keyword) ||
+      !name_span(self, variable, name, &declarator))
+    return;
+  Span head = {whole.file, {MIN(whole.range.start, keyword.range.start), declarator.range.start}};
+  if (edits_find_word(self->edits, head, "extern", &storage) ||
+      edits_find_word(self->edits, head, "static", &storage))
+    edits_replace(self->edits, storage, "");
+  edits_replace(self->edits, keyword, "static");
+  edits_wrap(self->edits, declarator, "(&", ")");
+  edits_insert(self->edits, whole.file,
+               edits_find_stop(self->edits, whole.file, whole.range.end, ",;"),
+               " = ::__cureduce::Shared{\"%s\"}", name);
+}
+
+static void protect_constant(const Rewriter *self, CXCursor variable) {
+  Span span;
+  if (!clang_isCursorDefinition(variable) || !cursor_span(self->unit, variable, &span)) return;
+  guint end = edits_find_stop(self->edits, span.file, span.range.end, ";");
+  if (*edits_text(self->edits, span.file, end) != ';') return;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable));
+  edits_insert(self->edits, span.file, end + 1, "__CUREDUCE_PROTECT(%s)", name);
+}
+
+static void rewrite_variable(const Rewriter *self, CXCursor variable) {
+  CXCursor shared = cursor_child(variable, CXCursor_CUDASharedAttr);
+  if (!clang_Cursor_isNull(shared))
+    rewrite_shared(self, variable, shared);
+  else if (self->options->guards && cursor_has_child(variable, CXCursor_CUDAConstantAttr) &&
+           clang_equalCursors(clang_getCursorSemanticParent(variable),
+                              clang_getCursorLexicalParent(variable)))
+    protect_constant(self, variable);
+}
+
+/* An empty statement with no outputs only restrains the optimizer. Any other ends the run, but only
+ * if it is reached. */
+static void rewrite_assembly(const Rewriter *self, CXCursor statement) {
+  Span span;
+  if (!cursor_span(self->unit, statement, &span)) return;
+  g_autofree char *text = g_strndup(edits_text(self->edits, span.file, span.range.start),
+                                    span.range.end - span.range.start);
+  gboolean idle = g_regex_match_simple("^[^\"]*\"\\s*\"\\s*[:)][^=]*$", text, 0, 0);
+  edits_replace(self->edits, span,
+                idle ? "(void)0" : "__cureduce_unsupported(\"it has inline PTX\")");
+}
+
+static void rewrite_device_function(const Rewriter *self, CXCursor body, gboolean is_constexpr) {
+  g_autoptr(GPtrArray) nodes = syntax_read(body);
+  for (guint i = 0; i < nodes->len; i++) {
+    const Syntax *node = nodes->pdata[i];
+    if (node->kind == CXCursor_VarDecl && node->first) rewrite_variable(self, node->cursor);
+    if (node->kind == CXCursor_GCCAsmStmt) rewrite_assembly(self, node->cursor);
+  }
+  if (!self->options->guards) return;
+  Function function = {self->unit, self->edits, nodes, is_constexpr};
+  check_warnings(&function);
+  check_type_punning(&function);
+  if (self->options->compiler_folds) check_signed_arithmetic(&function);
+  check_unset_variables(&function);
+}
+
+/* libclang lists a template's instances after it, each with the template's own text. */
+static gboolean is_new(const Rewriter *self, CXCursor cursor) {
+  Place place;
+  return unit_locate(self->unit, clang_getCursorLocation(cursor), &place) &&
+         g_hash_table_add(self->seen, GSIZE_TO_POINTER((gsize)place.file << 32 | place.offset));
+}
+
+static void rewrite_function(const Rewriter *self, CXCursor function) {
+  Span head, body;
+  CXCursor statements = cursor_child(function, CXCursor_CompoundStmt);
+  if (!cursor_span(self->unit, function, &head) || !cursor_span(self->unit, statements, &body) ||
+      !is_new(self, statements))
+    return;
+  head.range.end = body.range.start;
+  gboolean is_constexpr = edits_find_word(self->edits, head, "constexpr", NULL) ||
+                          edits_find_word(self->edits, head, "consteval", NULL);
+  if (is_constexpr || cursor_has_child(function, CXCursor_CUDADeviceAttr) ||
+      cursor_has_child(function, CXCursor_CUDAGlobalAttr))
+    rewrite_device_function(self, function, is_constexpr);
+  else if (!clang_CXXMethod_isDefaulted(function))
+    edits_replace(self->edits, body, "{ __cureduce_unsupported(\"it calls a host function\"); }");
+}
+
+static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                                   CXClientData data) {
+  const Rewriter *self = data;
+  Span span;
+  if (!cursor_span(self->unit, cursor, &span)) return CXChildVisit_Continue;
+  switch (clang_getCursorKind(cursor)) {
+  case CXCursor_VarDecl:
+    if (is_new(self, cursor)) rewrite_variable(self, cursor);
+    return CXChildVisit_Continue;
+  case CXCursor_FunctionDecl:
+  case CXCursor_FunctionTemplate:
+  case CXCursor_CXXMethod:
+  case CXCursor_Constructor:
+  case CXCursor_Destructor:
+  case CXCursor_ConversionFunction: rewrite_function(self, cursor); return CXChildVisit_Continue;
+  default: return CXChildVisit_Recurse;
+  }
+}
+
+GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options) {
+  g_autoptr(Edits) edits = edits_new(unit_sources(unit));
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), rewrite_declaration,
+                      &(Rewriter){unit, options, edits, seen});
+  return edits_apply(edits);
+}

@@ -1,0 +1,13 @@
+/* Turns CUDA into C++ for the shim, line for line: __shared__ variables get their storage from the
+ * server, host code and inline PTX go, and the checks are added. */
+#pragma once
+
+#include "grammar/unit.h"
+
+typedef struct {
+  gboolean guards;
+  gboolean compiler_folds; /* signed arithmetic, before UBSan sees it */
+} RewriteOptions;
+
+/* The rewritten sources. What lies inside a macro is left alone: see expand.h. */
+GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options);

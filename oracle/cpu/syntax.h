@@ -1,0 +1,61 @@
+/* One declaration of a unit as a tree that can be walked in all directions, which libclang's
+ * cursors cannot, with the questions about it that the rewriting asks. */
+#pragma once
+
+#include "grammar/unit.h"
+#include "oracle/cpu/edits.h"
+
+typedef struct Syntax Syntax;
+struct Syntax {
+  CXCursor cursor;
+  enum CXCursorKind kind;
+  Syntax *parent, *first, *last, *next; /* its first and last child, and its next sibling */
+};
+
+/* A function being rewritten. */
+typedef struct {
+  const Unit *unit;
+  Edits *edits;
+  GPtrArray *nodes; /* all its Syntax, each before its children */
+  gboolean is_constexpr;
+} Function;
+
+/* The nodes of a cursor's tree, for Function. The array owns them. */
+GPtrArray *syntax_read(CXCursor cursor);
+
+/* The first child of a kind, or a null cursor. */
+CXCursor cursor_child(CXCursor cursor, enum CXCursorKind kind);
+gboolean cursor_has_child(CXCursor cursor, enum CXCursorKind kind);
+
+gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span);
+
+/* The canonical type. */
+CXType syntax_type(const Syntax *self);
+gboolean syntax_is_dependent(const Syntax *self);
+
+/* Both look through parentheses and implicit conversions. The first goes down; the second goes up,
+ * to the outermost node that is still this expression, whose parent is what uses it. */
+const Syntax *syntax_inner(const Syntax *self);
+const Syntax *syntax_outer(const Syntax *self);
+
+/* An operator and its operands, whether it is built in or, in a template, still open. */
+typedef struct {
+  char text[4];
+  const Syntax *left, *right; /* `right` is NULL for a unary operator */
+} Operation;
+
+/* FALSE if the node is no operator, or one inside a macro. */
+gboolean function_operation(const Function *self, const Syntax *node, Operation *operation);
+
+/* Whether the node is an operator, one of those that `choices` lists between spaces: " + - ". */
+gboolean function_operates(const Function *self, const Syntax *node, const char *choices,
+                           Operation *operation);
+
+/* Whether a pointer expression is dereferenced on the spot, not just to take an address. */
+gboolean function_accesses(const Function *self, const Syntax *pointer);
+
+/* Whether an expression is an argument of a function whose name contains `part`. */
+gboolean syntax_is_argument_of(const Syntax *self, const char *part);
+
+/* Makes an expression the argument of a function of shim/checks.h. */
+void function_wrap(const Function *self, const Syntax *node, const char *check);
