@@ -1,6 +1,7 @@
 #include "oracle/ptx/access.h"
 
-#include "oracle/ptx/memory.h"
+#include "oracle/ptx/interpret.h"
+#include "oracle/ptx/locate.h"
 #include "oracle/ptx/order.h"
 #include "oracle/ptx/race.h"
 #include "oracle/ptx/real.h"
@@ -8,20 +9,13 @@
 /* A thread that reads the same this often in a row is waiting, and lets the others run. */
 enum { POLL_LIMIT = 3 };
 
-/* The bytes of one element. */
-static inline guint element_size(const Instruction *self) {
-  return self->width / 8 << !!(self->flags & FLAG_PAIR);
-}
-
-static inline Access access_of(const Instruction *self, Thread *thread, gboolean writes) {
+PTX_INLINE Access access_of(const Instruction *self, Thread *thread, guint size, gboolean writes) {
   guint64 address = ptx_use(thread, self, self->base, "is an address") + self->offset;
-  return (Access){ptx_generic(self->space, address), element_size(self) * self->count, self->space,
-                  writes};
+  return (Access){ptx_generic(self->space, address), size, self->space, writes};
 }
 
-static inline gboolean locate(const Instruction *self, Thread *thread, const Access *access,
-                              Span *span) {
-  if (self->space != SPACE_FRAME) return ptx_memory_locate(self, thread, access, span);
+PTX_INLINE gboolean locate(const Instruction *self, Thread *thread, Access access, Span *span) {
+  if (self->space != SPACE_FRAME) return ptx_locate(self, thread, access, span);
   *span = (Span){thread->frame_bytes + self->offset, thread->frame_unset + self->offset, NULL};
   return TRUE;
 }
@@ -30,16 +24,16 @@ static inline gboolean is_raced(const Thread *thread, const Span *span) {
   return span->region && span->region->raced && thread->run->races.on;
 }
 
-static inline Value fetch(const Instruction *self, Thread *thread, const Span *span, guint offset,
-                          guint size) {
+PTX_INLINE Value fetch(const Instruction *self, Thread *thread, const Span *span, guint offset,
+                       guint size) {
   Value value = {.bits = ptx_get(span->bytes + offset, size)};
   if (span->unset) value.unset = ptx_get(span->unset + offset, size);
   if (G_UNLIKELY(value.unset)) value.origin = ptx_place(thread, self);
   return value;
 }
 
-static inline void deposit(const Instruction *self, Thread *thread, Span span, guint offset,
-                           guint size, const Value *value, Manner manner) {
+PTX_INLINE void deposit(const Instruction *self, Thread *thread, Span span, guint offset,
+                        guint size, const Value *value, Manner manner) {
   span.bytes += offset;
   if (span.region) {
     span.unset = span.region->unset ? span.region->unset + (span.bytes - span.region->bytes) : NULL;
@@ -64,15 +58,15 @@ static const Instruction *after_strong_read(const Instruction *self, Thread *thr
   return self + 1;
 }
 
-static const Instruction *load(const Instruction *self, Thread *thread) {
-  Access access = access_of(self, thread, FALSE);
+PTX_INLINE const Instruction *load_elements(const Instruction *self, Thread *thread, guint count,
+                                            guint size) {
+  Access access = access_of(self, thread, count * size, FALSE);
   Span span;
-  if (G_UNLIKELY(!locate(self, thread, &access, &span))) {
-    for (guint i = 0; i < self->count; i++) thread->registers[self->out[i]] = (Value){0};
+  if (G_UNLIKELY(!locate(self, thread, access, &span))) {
+    for (guint i = 0; i < count; i++) thread->registers[self->out[i]] = (Value){0};
     return self + 1;
   }
-  guint size = element_size(self);
-  for (guint i = 0; i < self->count; i++) {
+  for (guint i = 0; i < count; i++) {
     Value value = fetch(self, thread, &span, i * size, size);
     if (ptx_is_signed(self->type)) {
       value.bits = ptx_sign_extend(value.bits, self->width) & self->mask;
@@ -95,10 +89,11 @@ static Scope scope_of(const Instruction *self) {
   return self->flags & FLAG_CTA ? SCOPE_BLOCK : SCOPE_DEVICE;
 }
 
-static const Instruction *store(const Instruction *self, Thread *thread) {
-  Access access = access_of(self, thread, TRUE);
+PTX_INLINE const Instruction *store_elements(const Instruction *self, Thread *thread, guint count,
+                                             guint size) {
+  Access access = access_of(self, thread, count * size, TRUE);
   Span span;
-  if (G_UNLIKELY(!locate(self, thread, &access, &span))) return self + 1;
+  if (G_UNLIKELY(!locate(self, thread, access, &span))) return self + 1;
   Manner manner = MANNER_PLAIN;
   if (self->flags & (FLAG_STRONG | FLAG_VOLATILE) && span.region) {
     /* A volatile store that follows a fence raises a flag. */
@@ -106,15 +101,29 @@ static const Instruction *store(const Instruction *self, Thread *thread) {
     manner = strong ? MANNER_STRONG : MANNER_VOLATILE;
     ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
   }
-  guint size = element_size(self);
-  for (guint i = 0; i < self->count; i++)
+  for (guint i = 0; i < count; i++)
     deposit(self, thread, span, i * size, size, &thread->registers[self->in[i]], manner);
   return self + 1;
 }
 
+/* The two commonest shapes get code of their own. */
+#define BY_SHAPE(function)                                                                         \
+  (self->count == 1 && self->width == 32 ? function(self, thread, 1, 4)                            \
+   : self->count == 1 && self->width == 64                                                         \
+       ? function(self, thread, 1, 8)                                                              \
+       : function(self, thread, self->count, ptx_type_bytes(self)))
+
+static const Instruction *load(const Instruction *self, Thread *thread) {
+  return BY_SHAPE(load_elements);
+}
+
+static const Instruction *store(const Instruction *self, Thread *thread) {
+  return BY_SHAPE(store_elements);
+}
+
 Value ptx_access_read(const Instruction *self, Thread *thread, guint64 address, guint size) {
   Span span;
-  if (!ptx_memory_locate(self, thread, &(Access){.address = address, .size = size}, &span))
+  if (!ptx_locate(self, thread, (Access){.address = address, .size = size}, &span))
     return (Value){0};
   if (is_raced(thread, &span)) ptx_race_read(self, thread, &span, size, MANNER_PLAIN);
   return fetch(self, thread, &span, 0, size);
@@ -135,12 +144,12 @@ PTX_COMPUTE(add_real) {
 }
 
 static const Instruction *atomic(const Instruction *self, Thread *thread) {
-  Access access = access_of(self, thread, TRUE);
+  guint size = ptx_type_bytes(self);
+  Access access = access_of(self, thread, self->count * size, TRUE);
   Compute *operation = self->form->compute;
-  guint size = element_size(self);
   Value *registers = thread->registers, old[4] = {{0}};
   Span span;
-  gboolean found = locate(self, thread, &access, &span);
+  gboolean found = locate(self, thread, access, &span);
   if (found && !span.region)
     ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
                "applies an atomic operation to local memory");
@@ -152,8 +161,10 @@ static const Instruction *atomic(const Instruction *self, Thread *thread) {
     Value operand = registers[self->in[i]];
     Value other = registers[operation == swap_if_equal ? self->in[1] : SLOT_ZERO];
     old[i] = fetch(self, thread, &span, i * size, size);
-    Value value = old[i].unset && operation != exchange ? old[i] : other.unset ? other : operand;
-    if (value.unset && operation != exchange) value.unset = ptx_ones(size * 8);
+    const Value *in[] = {operation == exchange ? registers + SLOT_ZERO : &old[i], &operand, &other,
+                         &other};
+    Value value = in[0]->unset ? old[i] : other.unset ? other : operand;
+    if (value.unset) value.unset = ptx_unset_bits(self, thread, in) & ptx_ones(size * 8);
     value.bits = operation(self, thread, old[i].bits, operand.bits, other.bits,
                            access.address >> 62 == WINDOW_SHARED);
     deposit(self, thread, span, i * size, size, &value,
@@ -187,11 +198,9 @@ static const Instruction *start_copy(const Instruction *self, Thread *thread) {
                "starts a copy with a bad size or a misaligned source");
     return self + 1;
   }
-  Access access = access_of(self, thread, TRUE);
-  access.size = size;
+  Access access = access_of(self, thread, size, TRUE);
   Span span;
-  if (self->space != SPACE_SHARED || !ptx_memory_locate(self, thread, &access, &span))
-    return self + 1;
+  if (self->space != SPACE_SHARED || !ptx_locate(self, thread, access, &span)) return self + 1;
   if (!thread->copies) thread->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
   for (guint at = 0; at < size; at += 4) {
     Copy copy = {.instruction = self, .target = span};
@@ -239,18 +248,11 @@ static const Instruction *await_copies(const Instruction *self, Thread *thread) 
 #define TYPES_MEMORY "b8 u8 s8 " TYPES_PLAIN
 
 /* Each operation comes with a result as `atom`, and without as `red`. */
-#define ATOMICS(word, options, types, operation)                                                   \
-  {"atom." word,                                                                                   \
-   ATOMIC options,                                                                                 \
-   types,                                                                                          \
-   "Vmv",                                                                                          \
-   operation,                                                                                      \
-   .step = atomic,                                                                                 \
-   .traits = TRAIT_COMMUNICATES},                                                                  \
-  {                                                                                                \
-    "red." word, ATOMIC options, types, "mv", operation, .step = atomic,                           \
-                                                         .traits = TRAIT_COMMUNICATES              \
-  }
+#define ATOMIC_ROW(name, options, types, operands, operation, rule)                                \
+  { name, ATOMIC options, types, operands, operation, rule, TRAIT_COMMUNICATES, .step = atomic }
+#define ATOMICS(word, options, types, operation, rule)                                             \
+  ATOMIC_ROW("atom." word, options, types, "Vmv", operation, rule),                                \
+      ATOMIC_ROW("red." word, options, types, "mv", operation, rule)
 
 const Form ptx_access_forms[] = {
     {"ld", MEMORY "const nc weak volatile relaxed acquire ca cg cs lu cv", TYPES_MEMORY, "Vm?q",
@@ -258,25 +260,24 @@ const Form ptx_access_forms[] = {
     {"ldu", "global v2 v4", TYPES_MEMORY, "Vm", .step = load},
     {"st", MEMORY "weak volatile relaxed release wb cg cs wt", TYPES_MEMORY, "mv", .step = store,
      .traits = TRAIT_STORES},
-    ATOMICS("add", "", "u32 s32 u64", combine),
-    ATOMICS("add", "noftz v2 v4", TYPES_REAL TYPES_HALF, add_real),
-    ATOMICS("min", "", "u32 s32 u64 s64", combine),
-    ATOMICS("max", "", "u32 s32 u64 s64", combine),
-    ATOMICS("and", "", "b32 b64", combine),
-    ATOMICS("or", "", "b32 b64", combine),
-    ATOMICS("xor", "", "b32 b64", combine),
-    ATOMICS("inc", "", "u32", increment),
-    ATOMICS("dec", "", "u32", decrement),
-    ATOMICS("exch", "", "b32 b64", exchange),
-    {"atom.cas", ATOMIC, TYPES_BITS, "Tmtt", swap_if_equal, .step = atomic,
-     .traits = TRAIT_COMMUNICATES},
-    {"membar", "cta gl sys", "", "", .step = fence},
-    {"fence", "sc acq_rel acquire release " SCOPES, "", "", .step = fence},
+    ATOMICS("add", "", "u32 s32 u64", combine, UNSET_UPWARD),
+    ATOMICS("add", "noftz v2 v4", TYPES_REAL TYPES_HALF, add_real, UNSET_ALL),
+    ATOMICS("min", "", "u32 s32 u64 s64", combine, UNSET_ALL),
+    ATOMICS("max", "", "u32 s32 u64 s64", combine, UNSET_ALL),
+    ATOMICS("and", "", "b32 b64", combine, UNSET_AND),
+    ATOMICS("or", "", "b32 b64", combine, UNSET_OR),
+    ATOMICS("xor", "", "b32 b64", combine, UNSET_BITWISE),
+    ATOMICS("inc", "", "u32", increment, UNSET_ALL),
+    ATOMICS("dec", "", "u32", decrement, UNSET_ALL),
+    ATOMICS("exch", "", "b32 b64", exchange, UNSET_BITWISE),
+    ATOMIC_ROW("atom.cas", "", TYPES_BITS, "Tmtt", swap_if_equal, UNSET_ALL),
+    {"membar", "cta gl sys", "", "", SYNCHRONIZES(fence)},
+    {"fence", "sc acq_rel acquire release " SCOPES, "", "", SYNCHRONIZES(fence)},
     {"cp.async.shared.global", "ca cg L2::64B L2::128B L2::256B", "", "mnu?z", .step = start_copy},
     {"cp.async.shared::cta.global", "ca cg L2::64B L2::128B L2::256B", "", "mnu?z",
      .step = start_copy},
-    {"cp.async.commit_group", "", "", "", .step = commit_copies},
-    {"cp.async.wait_group", "", "", "u", .step = await_copies, .detail = 1},
-    {"cp.async.wait_all", "", "", "", .step = await_copies},
+    {"cp.async.commit_group", "", "", "", SYNCHRONIZES(commit_copies)},
+    {"cp.async.wait_group", "", "", "u", SYNCHRONIZES(await_copies), .detail = 1},
+    {"cp.async.wait_all", "", "", "", SYNCHRONIZES(await_copies)},
     {0},
 };

@@ -11,7 +11,7 @@ static guint64 approximate(const Instruction *self, const Thread *thread, double
   double fraction = frexp(exact, &exponent);
   /* The device is exact where the result is special, and for the likes of 1/4 and 2^3. */
   if (!thread->run->options.variant || !isfinite(exact) || exact == 0 ||
-      (fabs(fraction) == 0.5 && least_error == 0))
+      (fabs(fraction) == 0.5 && least_error == 0 && self->type != SCALAR_F64))
     return bits;
   double rounded = ptx_real_value(self->type, bits);
   double unit = fabs(ptx_real_value(self->type, bits ^ 1) - rounded);
@@ -25,7 +25,7 @@ static double in(const Instruction *self, guint64 bits) {
   return ptx_real_in(self->type, self->flags, bits);
 }
 
-/* For these two the device flushes subnormal operands whatever the instruction says. */
+/* The error is absolute, and grows with the operand. Subnormal operands are always flushed. */
 static guint64 periodic(const Instruction *self, const Thread *thread, guint64 bits,
                         double (*function)(double)) {
   double x = ptx_real_in(self->type, FLAG_FTZ, bits);
@@ -58,7 +58,7 @@ static guint64 upper_word(const Instruction *self, const Thread *thread, double 
   if (isnan(exact)) return 0x7fffffffULL << 32;
   guint64 word = (ptx_real_out(SCALAR_F64, FLAG_FTZ, exact) + (1U << 31)) >> 32;
   if (thread->run->options.variant && isnormal(exact) && word & 0xfffff)
-    word += lround(ptx_variant_lean(self, thread, word));
+    word += lround(ptx_variant_lean(self, thread, word) * copysign(1, exact));
   return word << 32;
 }
 

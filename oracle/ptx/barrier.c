@@ -146,8 +146,8 @@ void ptx_barrier_report_deadlock(Run *run, Block *block) {
 
 /* `bar` is short for `barrier.aligned`. */
 #define BARRIERS(words, types, operands, mode)                                                     \
-  {"bar." words, "cta", types, operands, .step = reach, .detail = (mode)}, {                       \
-    "barrier." words, "cta aligned", types, operands, .step = reach, .detail = (mode)              \
+  {"bar." words, "cta", types, operands, SYNCHRONIZES(reach), .detail = (mode)}, {                 \
+    "barrier." words, "cta aligned", types, operands, SYNCHRONIZES(reach), .detail = (mode)        \
   }
 
 const Form ptx_barrier_forms[] = {

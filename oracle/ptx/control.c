@@ -169,7 +169,7 @@ static const Instruction *nothing(const Instruction *self, G_GNUC_UNUSED Thread 
 
 static const Instruction *unsupported(const Instruction *self, Thread *thread) {
   const PtxProgram *program = thread->run->program;
-  const Place *place = &g_array_index(program->places, Place, ptx_place(thread, self));
+  const PtxLine *place = &g_array_index(program->places, PtxLine, ptx_place(thread, self));
   const char *reason = program->strings->pdata[self->offset];
   if (place->file)
     ptx_give_up(thread->run, "%s (%s:%u)", reason, place->file, place->line);
@@ -179,13 +179,30 @@ static const Instruction *unsupported(const Instruction *self, Thread *thread) {
 }
 
 /* Those with three dimensions come first. */
-static const char *const special_names[] = {"%tid.x",       "%tid.y",       "%tid.z",
-                                            "%ntid.x",      "%ntid.y",      "%ntid.z",
-                                            "%ctaid.x",     "%ctaid.y",     "%ctaid.z",
-                                            "%nctaid.x",    "%nctaid.y",    "%nctaid.z",
-                                            "%laneid",      "%warpid",      "WARP_SZ",
-                                            "%lanemask_eq", "%lanemask_lt", "%lanemask_le",
-                                            "%lanemask_gt", "%lanemask_ge", "%dynamic_smem_size"};
+static const char *const special_names[] = {"%tid.x",
+                                            "%tid.y",
+                                            "%tid.z",
+                                            "%ntid.x",
+                                            "%ntid.y",
+                                            "%ntid.z",
+                                            "%ctaid.x",
+                                            "%ctaid.y",
+                                            "%ctaid.z",
+                                            "%nctaid.x",
+                                            "%nctaid.y",
+                                            "%nctaid.z",
+                                            "%laneid",
+                                            "%warpid",
+                                            "WARP_SZ",
+                                            "%lanemask_eq",
+                                            "%lanemask_lt",
+                                            "%lanemask_le",
+                                            "%lanemask_gt",
+                                            "%lanemask_ge",
+                                            "%dynamic_smem_size",
+                                            "%reserved_smem_offset_1",
+                                            "%envreg1",
+                                            "%envreg2"};
 
 int ptx_special_register(Text name) {
   for (gsize i = 0; i < G_N_ELEMENTS(special_names); i++)
@@ -206,9 +223,18 @@ PTX_COMPUTE(special) {
   default: break;
   }
   guint32 own = 1U << ptx_lane(thread), lower = own - 1;
-  const guint32 rest[] = {
-      ptx_lane(thread), index / WARP_SIZE,   WARP_SIZE, own, lower, lower | own, ~(lower | own),
-      ~lower,           launch->shared_bytes};
+  const guint32 rest[] = {ptx_lane(thread),
+                          index / WARP_SIZE,
+                          WARP_SIZE,
+                          own,
+                          lower,
+                          lower | own,
+                          ~(lower | own),
+                          ~lower,
+                          launch->shared_bytes,
+                          ptx_shared_address(SHARED_RESERVED),
+                          GRID_WORKSPACE >> 32,
+                          0};
   return rest[self->offset - 12];
 }
 

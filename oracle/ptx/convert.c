@@ -1,5 +1,5 @@
 /* Conversions between types, and between state spaces. */
-#include "oracle/ptx/memory.h"
+#include "oracle/ptx/locate.h"
 #include "oracle/ptx/real.h"
 
 /* A register may be wider than the type, so operands are cut and results extended. */
@@ -47,9 +47,9 @@ PTX_COMPUTE(integer_to_real) {
   return ptx_real_out(self->type, self->flags & ~FLAG_FTZ, negative ? -result : result);
 }
 
-/* Flushing applies to single precision only. */
+/* Flushing applies to single precision only, and not on its way to half precision. */
 static guint64 flags_for(const Instruction *self, Scalar type) {
-  return type == SCALAR_F32 ? self->flags : self->flags & ~FLAG_FTZ;
+  return type == SCALAR_F32 && self->type != SCALAR_F16 ? self->flags : self->flags & ~FLAG_FTZ;
 }
 
 static double real_source(const Instruction *self, guint64 bits) {
@@ -75,15 +75,23 @@ PTX_COMPUTE(real_to_integer) {
   return value < 0 ? (guint64)(gint64)value : (guint64)value;
 }
 
+/* To and from double precision, a NaN keeps its sign and what fits of its payload. */
+static guint64 convert_nan(const Instruction *self, guint64 bits, double value) {
+  guint64 wide = ptx_double_bits(value) | 1ULL << 51, single = ptx_float_bits((float)value);
+  if (self->type == SCALAR_F64) return wide;
+  if (self->from == SCALAR_F64)
+    return self->type == SCALAR_F16 ? (wide >> 48 & 0xfc00) | (wide >> 42 & 0x3ff)
+                                    : single >> (32 - self->width);
+  /* These only move bits. */
+  if (self->type == SCALAR_F32 && !self->flags && self->from != SCALAR_F16)
+    return (guint32)(bits << (32 - self->from_width));
+  if ((self->flags & FLAG_ROUNDING) == ROUND_AWAY) return bits & 0xffffe000;
+  return ptx_real_round(self->type, value, ROUND_NEAREST);
+}
+
 PTX_COMPUTE(real_to_real) {
   double value = real_source(self, a);
-  /* To and from double precision, a NaN keeps its sign and what fits of its payload. */
-  if (isnan(value) && !(self->flags & FLAG_SAT)) {
-    if (self->type == SCALAR_F64) return ptx_double_bits(value) | 1ULL << 51;
-    if (self->from == SCALAR_F64 && self->type == SCALAR_F32) return ptx_float_bits((float)value);
-  }
-  if (self->from == SCALAR_BF16 && self->type == SCALAR_F32 && !self->flags)
-    return (a & 0xffff) << 16;
+  if (isnan(value) && !(self->flags & FLAG_SAT)) return convert_nan(self, a, value);
   return ptx_real_out(self->type, flags_for(self, self->type), value);
 }
 
@@ -102,7 +110,7 @@ PTX_COMPUTE(generic_to_shared) { return a >> 62 == WINDOW_SHARED ? (guint32)a : 
 PTX_COMPUTE(is_in_space) {
   if (a >> 62 == WINDOW_LOCAL) return self->space == SPACE_LOCAL;
   if (a >> 62 == WINDOW_SHARED) return self->space == SPACE_SHARED;
-  const Region *region = ptx_memory_region(thread, a);
+  const Region *region = ptx_find_region(thread, a);
   return self->space == (region ? region->space : SPACE_GLOBAL);
 }
 

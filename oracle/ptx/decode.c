@@ -33,7 +33,7 @@ static Instruction blank(Parser *parser, Text opcode) {
 }
 
 static Instruction helper(Parser *parser, const char *opcode, guint32 result, guint32 operand) {
-  Instruction self = blank(parser, (Text){opcode, strlen(opcode)});
+  Instruction self = blank(parser, ptx_text(opcode));
   self.mask = ptx_ones(self.width);
   self.out[0] = result;
   self.in[0] = operand;
@@ -235,7 +235,7 @@ static gboolean read_address(Decoder *self, Instruction *access) {
   if (symbol && symbol->kind == SYMBOL_FRAME) {
     ptx_lexer_advance(lexer);
     if (!read_offset(lexer, &access->offset)) return FALSE;
-    guint size = access->count * access->width / 8 << !!(access->flags & FLAG_PAIR);
+    guint size = access->count * ptx_type_bytes(access);
     if (is_within(symbol->extent, access->offset, MAX(size, 1))) {
       access->space = SPACE_FRAME;
       access->offset += symbol->extent.offset;
@@ -400,14 +400,13 @@ static gboolean read_indexed_branch(Decoder *self) {
   return TRUE;
 }
 
-/* Unoptimized code takes the address of each local variable as `add.u64 %rd1, %SP, 32`, where %SP
- * is that of the one depot that holds them all. Such a sum becomes an object of its own. */
+/* Makes `add.u64 %rd1, %SP, 32` the address of an object of its own; see depot.c. */
 static void claim_piece(Decoder *self) {
   Parser *parser = self->parser;
   Instruction *main = &self->main;
   guint width;
-  if (!parser->debug || main->type != SCALAR_U64 || strcmp(main->form->name, "add") != 0 ||
-      main->in[0] != find_register(parser, (Text){"%SP", 3}, &width) || !main->in[0] ||
+  if (!parser->debug || main->type != SCALAR_U64 || !ptx_is(main, "add") ||
+      main->in[0] != find_register(parser, ptx_text("%SP"), &width) || !main->in[0] ||
       parser->function->locals->len == 0)
     return;
   Extent depot = g_array_index(parser->function->locals, Local, 0).extent;
@@ -427,9 +426,9 @@ static void note_traits(PtxProgram *program, const Instruction *instruction) {
 }
 
 static gboolean read_unguarded(Decoder *self) {
-  const char *name = self->main.form->name;
-  if (strcmp(name, "brx.idx") == 0) return read_indexed_branch(self);
-  if (!(strcmp(name, "call") == 0 ? read_call(self) : read_operands(self)) ||
+
+  if (ptx_is(&self->main, "brx.idx")) return read_indexed_branch(self);
+  if (!(ptx_is(&self->main, "call") ? read_call(self) : read_operands(self)) ||
       !ptx_lexer_at(self->lexer, ';'))
     return FALSE;
   claim_piece(self);
@@ -456,7 +455,7 @@ void ptx_decode(Parser *parser) {
     return;
   }
   self.main = blank(parser, opcode);
-  gboolean jumps = self.main.form && strcmp(self.main.form->name, "bra") == 0;
+  gboolean jumps = self.main.form && ptx_is(&self.main, "bra");
   if (jumps && ptx_lexer_take(lexer, LEXEME_NAME, &label)) {
     emit_jump(parser, branch(parser, guard, negated), label);
   } else {

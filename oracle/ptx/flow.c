@@ -38,7 +38,7 @@ static void mark_polls(PtxProgram *program, Instruction *first, Instruction *las
 }
 
 static gboolean swaps(const PtxProgram *program, const Function *function, const Instruction *at) {
-  if (strcmp(at->form->name, "call") != 0) return strcmp(at->form->name, "atom.cas") == 0;
+  if (!ptx_is(at, "call")) return ptx_is(at, "atom.cas");
   guint64 callee = g_array_index(function->slots, Value, at->in[0]).bits - WINDOW_BASE(WINDOW_CODE);
   return callee / 16 < program->functions->len &&
          strstr(((Function *)program->functions->pdata[callee / 16])->name, "atomicCAS");
@@ -116,7 +116,7 @@ static void share_slots(Function *function, Instruction *code, guint length) {
 
 void ptx_flow_finish(PtxProgram *program, Function *function) {
   Instruction *code = ptx_instruction(program, function->entry);
-  guint length = program->code->len - function->entry;
+  guint length = function->length;
   for (Instruction *at = code; program->communicates && at < code + length; at++)
     if (at->kind == KIND_BRANCH && at->offset < 0 && at->offset > -WAIT_LOOP_LIMIT)
       mark_polls(program, at + at->offset, at);

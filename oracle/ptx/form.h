@@ -55,7 +55,8 @@ typedef enum {
   TRAIT_APPROXIMATE = 2,  /* always */
   TRAIT_COMMUNICATES = 4, /* its result may depend on the order of threads */
   TRAIT_WHOLE = 8,        /* it deals with pairs itself; others are applied to each half */
-  TRAIT_STORES = 16,
+  TRAIT_STORES = 16,      /* and does not load */
+  TRAIT_SYNCHRONIZES = 32,
 } Trait;
 
 /* Acts for the lanes of a warp that have met at their instructions. */
@@ -94,6 +95,8 @@ gboolean ptx_form_match(Text opcode, Instruction *instruction);
                       G_GNUC_UNUSED guint64 a, G_GNUC_UNUSED guint64 b, G_GNUC_UNUSED guint64 c,   \
                       G_GNUC_UNUSED guint64 d)
 
+#define SYNCHRONIZES(function) .traits = TRAIT_SYNCHRONIZES, .step = (function)
+
 #define TYPES_BITS "b16 b32 b64 "
 #define TYPES_SIGNED "s16 s32 s64 "
 #define TYPES_INTEGER "u16 u32 u64 " TYPES_SIGNED
@@ -101,6 +104,16 @@ gboolean ptx_form_match(Text opcode, Instruction *instruction);
 #define TYPES_REAL "f32 f64 "
 #define TYPES_PLAIN TYPES_BITS TYPES_INTEGER TYPES_REAL
 #define WORDS_ROUNDING "rn rz rm rp "
+
+/* Whether its row has this name. */
+static inline gboolean ptx_is(const Instruction *self, const char *name) {
+  return *self->form->name == *name && strcmp(self->form->name, name) == 0;
+}
+
+/* The size of a value of its type. */
+static inline guint ptx_type_bytes(const Instruction *self) {
+  return self->width / 8 << !!(self->flags & FLAG_PAIR);
+}
 
 /* An operand of the instruction's integer type, extended to 64 bits. */
 static inline guint64 ptx_operand(const Instruction *self, guint64 bits) {

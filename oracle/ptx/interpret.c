@@ -1,5 +1,7 @@
 #include "oracle/ptx/interpret.h"
 
+#include "oracle/ptx/slice.h"
+
 /* For each bit, whether some choice of the unset inputs changes the output of `lop3`. */
 static guint64 unset_by_table(const Instruction *self, Thread *thread, const Value *const in[4]) {
   guint64 some = 0, all = ~0ULL;
@@ -24,7 +26,7 @@ static guint64 unset_by_moves(const Instruction *self, Thread *thread, const Val
   return self->compute(self, thread, bits[0], bits[1], bits[2], bits[3]);
 }
 
-static guint64 unset_bits(const Instruction *self, Thread *thread, const Value *const in[4]) {
+guint64 ptx_unset_bits(const Instruction *self, Thread *thread, const Value *const in[4]) {
   const Value *a = in[0], *b = in[1];
   guint64 any = a->unset | b->unset | in[2]->unset | in[3]->unset;
   switch (self->form->unset) {
@@ -49,11 +51,11 @@ G_GNUC_NO_INLINE static void compute_unset(const Instruction *self, Thread *thre
   }
   result.bits = self->compute(self, thread, in[0]->bits, in[1]->bits, in[2]->bits, in[3]->bits);
   result.bits &= self->mask;
-  result.unset = unset_bits(self, thread, in) & self->mask;
+  result.unset = ptx_unset_bits(self, thread, in) & self->mask;
   thread->registers[self->out[0]] = result;
 }
 
-static inline void compute(const Instruction *self, Thread *thread, Value *registers) {
+PTX_INLINE void compute(const Instruction *self, Thread *thread, Value *registers) {
   const Value *a = &registers[self->in[0]], *b = &registers[self->in[1]];
   const Value *c = &registers[self->in[2]], *d = &registers[self->in[3]];
   if (G_UNLIKELY(a->unset | b->unset | c->unset | d->unset)) {
@@ -66,7 +68,7 @@ static inline void compute(const Instruction *self, Thread *thread, Value *regis
   result->unset = 0;
 }
 
-static inline void move(const Instruction *self, Thread *thread, Value *registers) {
+PTX_INLINE void move(const Instruction *self, Thread *thread, Value *registers) {
   const Value *from = &registers[self->in[0]];
   Value *to = &registers[self->out[0]];
   if (G_UNLIKELY(from->unset)) to->origin = from->origin ? from->origin : ptx_place(thread, self);
@@ -74,12 +76,13 @@ static inline void move(const Instruction *self, Thread *thread, Value *register
   to->unset = from->unset & self->mask;
 }
 
-gboolean ptx_interpret(Thread *thread) {
+PTX_INLINE gboolean interpret(Thread *thread, Slicer *slicer) {
   Run *run = thread->run;
   const Instruction *at = thread->next;
   Value *registers = thread->registers;
   guint64 steps = run->steps;
   for (;;) {
+    if (slicer) ptx_slicer_see(slicer, at, thread);
     steps += at->weight;
     if (at->kind == KIND_COMPUTE) {
       compute(at++, thread, registers);
@@ -106,4 +109,8 @@ gboolean ptx_interpret(Thread *thread) {
   }
   run->steps = steps;
   return at != NULL;
+}
+
+gboolean ptx_interpret(Thread *thread) {
+  return thread->run->slicer ? interpret(thread, thread->run->slicer) : interpret(thread, NULL);
 }

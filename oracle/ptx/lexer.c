@@ -136,6 +136,6 @@ static gboolean text_equal(gconstpointer left, gconstpointer right) {
   return a->length == b->length && memcmp(a->start, b->start, a->length) == 0;
 }
 
-GHashTable *ptx_text_table_new(GDestroyNotify free_value) {
-  return g_hash_table_new_full(text_hash, text_equal, NULL, free_value);
+GHashTable *ptx_text_table_new(GDestroyNotify free_key, GDestroyNotify free_value) {
+  return g_hash_table_new_full(text_hash, text_equal, free_key, free_value);
 }

@@ -47,9 +47,11 @@ static inline gboolean ptx_lexer_at(const Lexer *self, char mark) {
   return self->kind == LEXEME_MARK && *self->text.start == mark;
 }
 
+static inline Text ptx_text(const char *string) { return (Text){string, strlen(string)}; }
+
 static inline gboolean ptx_text_is(Text text, const char *word) {
   return strlen(word) == text.length && memcmp(text.start, word, text.length) == 0;
 }
 
-/* A table whose keys are Text. It frees its values with `free_value`, and no keys. */
-GHashTable *ptx_text_table_new(GDestroyNotify free_value);
+/* A table whose keys are Text.  */
+GHashTable *ptx_text_table_new(GDestroyNotify free_key, GDestroyNotify free_value);

@@ -98,11 +98,15 @@ void ptx_lines_resolve(Lines *self, PtxProgram *program) {
       g_hash_table_insert(copies, name, copy);
     }
     at->place = program->places->len;
-    g_array_append_vals(program->places, &(Place){copy, at->line}, 1);
+    g_array_append_vals(program->places, &(PtxLine){copy, at->line}, 1);
     g_hash_table_insert(places, key, GUINT_TO_POINTER(at->place));
   }
+  /* Unoptimized code does not say where a function was inlined, but has it right after its call. */
+  guint32 place = 0;
   for (guint i = 0; i < program->code->len; i++) {
     Instruction *instruction = ptx_instruction(program, i);
-    instruction->place = locations[instruction->place].place;
+    if (locations[instruction->place].place || !instruction->place)
+      place = locations[instruction->place].place;
+    instruction->place = place;
   }
 }

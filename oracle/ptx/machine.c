@@ -15,7 +15,7 @@ void ptx_report(Run *self, Verdict verdict, Site site, const char *format, ...) 
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  const Place *places = &g_array_index(self->program->places, Place, 0);
+  const PtxLine *places = &g_array_index(self->program->places, PtxLine, 0);
   Finding finding = {.verdict = verdict,
                      .file = (char *)places[site.place].file,
                      .line = places[site.place].line,

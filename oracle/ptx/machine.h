@@ -7,6 +7,9 @@
 
 #include "oracle/ptx/form.h"
 
+/* For the paths that every access takes. */
+#define PTX_INLINE static inline __attribute__((always_inline))
+
 enum { WARP_SIZE = 32, WARP_LIMIT = 32, BARRIER_COUNT = 16 };
 
 /* A thread's id is its block's number, followed by this many bits of its index in the block. */
@@ -125,6 +128,7 @@ struct Run {
   struct Order *order;
   struct Watch *watch; /* not NULL while no thread has ended for a long time */
   struct Product *products;
+  struct Slicer *slicer; /* or NULL */
 };
 
 static inline Warp *ptx_warp(const Thread *thread) {

@@ -1,20 +1,15 @@
 #include "oracle/ptx/memory.h"
 
+#include "oracle/ptx/locate.h"
 #include "oracle/ptx/race.h"
 
-static gsize element_size(const Region *region) {
-  const Type *element = region->allocation->element;
-  return element && element->size ? element->size : 1;
-}
-
 static guint64 element_count(const Region *region) {
-  return (region->size + element_size(region) - 1) / element_size(region);
+  return (region->size + ptx_element_size(region) - 1) / ptx_element_size(region);
 }
 
 static guint8 *filled(gsize size, guint8 byte) { return memset(g_malloc(size + 1), byte, size); }
 
-/* The region of an allocation. That of a variable is the variable's own, if the code has it. */
-static Region *region_of(const Run *run, guint index) {
+Region *ptx_memory_allocation(const Run *run, guint index) {
   const Allocation *allocation = &g_array_index(run->launch->allocations, Allocation, index);
   const GArray *variables = run->program->variables;
   const char *symbol =
@@ -27,13 +22,13 @@ static Region *region_of(const Run *run, guint index) {
 static guint64 *allocation_addresses(const Run *run) {
   guint64 *addresses = g_new(guint64, run->launch->allocations->len + 1);
   for (guint i = 0; i < run->launch->allocations->len; i++)
-    addresses[i] = region_of(run, i)->address;
+    addresses[i] = ptx_memory_allocation(run, i)->address;
   return addresses;
 }
 
 static void bind_allocation(Run *run, guint index, const guint64 *addresses) {
   const Allocation *allocation = &g_array_index(run->launch->allocations, Allocation, index);
-  Region *region = region_of(run, index);
+  Region *region = ptx_memory_allocation(run, index);
   gsize size = g_bytes_get_size(allocation->data.bytes);
   if (region->allocation || (region->name && region->size != size)) {
     ptx_give_up(run, "finds that %s does not have the size that the launch gives", region->name);
@@ -110,7 +105,7 @@ void ptx_memory_start_block(Run *run, Block *block) {
     Region *region = &block->shared[i];
     const Variable *variable = &g_array_index(variables, Variable, i);
     region->address = WINDOW_BASE(WINDOW_SHARED) | ptx_shared_address(i);
-    region->size = i == 0 ? run->launch->shared_bytes : variable->size;
+    region->size = i == SHARED_DYNAMIC ? run->launch->shared_bytes : variable->size;
     region->space = SPACE_SHARED;
     region->raced = TRUE;
     region->name = variable->name;
@@ -123,8 +118,7 @@ void ptx_memory_free_block(Run *run, Block *block) {
   g_free(block->shared);
 }
 
-/* Variables get their bytes when they are first used. */
-static gboolean instantiate(Run *run, Region *region) {
+gboolean ptx_memory_instantiate(Run *run, Region *region) {
   if (!(region->bytes = g_try_malloc0(region->size + 1))) {
     ptx_give_up(run, "has no memory for %s", region->name);
     return FALSE;
@@ -138,113 +132,6 @@ static gboolean instantiate(Run *run, Region *region) {
     if (initial && initial->len) memcpy(region->bytes, initial->data, initial->len);
   }
   return TRUE;
-}
-
-Region *ptx_memory_region(Thread *thread, guint64 address) {
-  Run *run = thread->run;
-  guint64 index = ptx_global_index(address);
-  if (index < run->region_count) return &run->regions[index];
-  index = ptx_shared_index(address);
-  if (address >> 32 == WINDOW_BASE(WINDOW_SHARED) >> 32 && index < run->program->shared->len)
-    return &thread->block->shared[index];
-  return NULL;
-}
-
-/* The last identifier in a mangled name: `tile` in `_ZZ7reversePKiPiE4tile`. */
-static char *plain_name(const char *name) {
-  for (const char *at = strchr(name, '\0'); g_str_has_prefix(name, "_Z") && at-- > name;) {
-    char *start;
-    gsize length = g_ascii_isdigit(*at) ? strtoul(at, &start, 10) : 0;
-    if (length == 0 || length > strlen(start)) continue;
-    const char *rest = start + length;
-    if (!*rest || strcmp(rest, "E") == 0 || (rest[0] == '_' && g_ascii_isdigit(rest[1])))
-      return g_strndup(start, length);
-  }
-  return g_strdup(name);
-}
-
-char *ptx_memory_describe(const Region *region, gint64 offset) {
-  if (region->allocation) {
-    gint64 size = element_size(region);
-    return g_strdup_printf("%s[%" G_GINT64_FORMAT "]", region->name,
-                           (offset < 0 ? offset - size + 1 : offset) / size);
-  }
-  g_autofree char *name = plain_name(region->name ? region->name : "no object");
-  return g_strdup_printf("byte %" G_GINT64_FORMAT " of %s", offset, name);
-}
-
-static const LocalObject *find_local(const Thread *thread, guint64 address) {
-  guint index = (guint16)(address >> 32);
-  return index < thread->objects->len ? &g_array_index(thread->objects, LocalObject, index) : NULL;
-}
-
-static gboolean permits(const Access *access, Space space) {
-  if (access->writes && (space == SPACE_CONST || space == SPACE_PARAM)) return FALSE;
-  return access->space == SPACE_GENERIC || access->space == space ||
-         (access->space == SPACE_PARAM && space == SPACE_LOCAL);
-}
-
-static gboolean fits(guint64 offset, guint size, guint64 limit) {
-  return offset < limit && size <= limit - offset;
-}
-
-static char *describe_stray(Thread *thread, const Access *access) {
-  guint64 address = access->address;
-  const Region *region = ptx_memory_region(thread, address);
-  if (region) {
-    gint64 offset = (gint64)(address - region->address);
-    g_autofree char *place = ptx_memory_describe(region, offset);
-    if (fits(offset, access->size, region->size))
-      return g_strdup_printf("%s, in a kind of memory that does not allow it", place);
-    return g_strdup_printf("%s, %s", place, offset < 0 ? "before its start" : "past its end");
-  }
-  if (address >> 62 != WINDOW_LOCAL)
-    return g_strdup(address < 1 << 20 ? "through a null pointer" : "an address in no object");
-  const LocalObject *object = find_local(thread, address);
-  if (!object || object->address >> 48 != address >> 48)
-    return g_strdup("local memory of a function that has returned, or of another thread");
-  return g_strdup_printf("byte %" G_GINT64_FORMAT " of a local variable of %u bytes",
-                         (gint64)(address - object->address), object->extent.size);
-}
-
-G_GNUC_NO_INLINE static gboolean refuse(const Instruction *instruction, Thread *thread,
-                                        const Access *access, gboolean inside) {
-  const char *verb = access->writes ? "writes" : "reads";
-  Site site = ptx_site(thread, instruction);
-  if (inside) {
-    ptx_report(thread->run, VERDICT_UNDEFINED, site,
-               "%s %u bytes at an address that is not a multiple of %u", verb, access->size,
-               access->size);
-  } else if (!thread->registers[instruction->base].unset &&
-             ptx_is_news(thread->run, VERDICT_OUT_OF_BOUNDS)) {
-    /* An unset address is a fault of its own, which this one would outrank. */
-    g_autofree char *what = describe_stray(thread, access);
-    ptx_report(thread->run, VERDICT_OUT_OF_BOUNDS, site, "%s %s", verb, what);
-  }
-  return FALSE;
-}
-
-gboolean ptx_memory_locate(const Instruction *instruction, Thread *thread, const Access *access,
-                           Span *span) {
-  guint64 address = access->address;
-  if (address >> 62 == WINDOW_LOCAL) {
-    const LocalObject *object = find_local(thread, address);
-    if (!object || !fits(address - object->address, access->size, object->extent.size) ||
-        !permits(access, SPACE_LOCAL))
-      return refuse(instruction, thread, access, FALSE);
-    guint32 offset = object->extent.offset + (address - object->address);
-    *span = (Span){(guint8 *)thread->local->data + offset,
-                   (guint8 *)thread->local_unset->data + offset, NULL};
-  } else {
-    Region *region = ptx_memory_region(thread, address);
-    if (!region || !fits(address - region->address, access->size, region->size) ||
-        !permits(access, region->space))
-      return refuse(instruction, thread, access, FALSE);
-    if (G_UNLIKELY(!region->bytes) && !instantiate(thread->run, region)) return FALSE;
-    guint64 offset = address - region->address;
-    *span = (Span){region->bytes + offset, region->unset ? region->unset + offset : NULL, region};
-  }
-  return (address & (access->size - 1)) == 0 || refuse(instruction, thread, access, TRUE);
 }
 
 static void mark_meaningful(const Type *type, gsize first_bit, gsize bits, guint8 *mask) {
@@ -272,7 +159,7 @@ void ptx_memory_spoil(const Instruction *instruction, Thread *thread, Span *span
   span->unset = region->unset + offset;
   if (!region->allocation) return;
 
-  gsize element = element_size(region);
+  gsize element = ptx_element_size(region);
   if (!region->meaningful) {
     region->meaningful = g_malloc0(element);
     mark_meaningful(region->allocation->element, 0, element * 8, region->meaningful);
@@ -295,13 +182,13 @@ static void report_spoiled(Run *run, const Region *region) {
   while (g_hash_table_iter_next(&iterator, &key, &value)) {
     gsize offset = GPOINTER_TO_SIZE(key);
     if (offset < first &&
-        region->unset[offset] & region->meaningful[offset % element_size(region)]) {
+        region->unset[offset] & region->meaningful[offset % ptx_element_size(region)]) {
       first = offset;
       site = *(Site *)value;
     }
   }
   if (first == G_MAXSIZE) return;
-  g_autofree char *place = ptx_memory_describe(region, first);
+  g_autofree char *place = ptx_describe(region, first);
   ptx_report(run, VERDICT_UNINITIALIZED, site, "writes a value that was never set to %s", place);
 }
 
@@ -312,7 +199,7 @@ void ptx_memory_finish(Run *run) {
   if (run->options.writers)
     outcome->writers = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   for (guint i = 0; i < run->launch->allocations->len; i++) {
-    Region *region = region_of(run, i);
+    Region *region = ptx_memory_allocation(run, i);
     if (region->spoiled) report_spoiled(run, region);
     data_unplace(&region->allocation->data, addresses, region->bytes);
     g_ptr_array_add(outcome->memory,
@@ -323,7 +210,7 @@ void ptx_memory_finish(Run *run) {
 
 void ptx_memory_note_writer(const Thread *thread, const Span *span, guint size) {
   const Region *region = span->region;
-  guint64 offset = span->bytes - region->bytes, element = element_size(region);
+  guint64 offset = span->bytes - region->bytes, element = ptx_element_size(region);
   for (guint64 i = offset / element; i * element < offset + size; i++)
     g_array_index(region->writers, guint64, i) = ptx_thread_number(thread->run, thread->id);
 }

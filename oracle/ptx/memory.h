@@ -17,30 +17,15 @@ void ptx_memory_start(Run *run, const Function *kernel);
 void ptx_memory_finish(Run *run);
 void ptx_memory_free(Run *run);
 
+/* The region of an allocation. That of a variable is the variable's own, if the code has it. */
+Region *ptx_memory_allocation(const Run *run, guint index);
+
 /* Gives a new or used block fresh shared memory. */
 void ptx_memory_start_block(Run *run, Block *block);
 void ptx_memory_free_block(Run *run, Block *block);
 
-/* The generic address of one in `space`. */
-static inline guint64 ptx_generic(Space space, guint64 address) {
-  return space == SPACE_SHARED ? WINDOW_BASE(WINDOW_SHARED) | (guint32)address : address;
-}
-
-/* The object that a generic address belongs to, inside its bounds or not. NULL if there is none,
- * and for local memory. */
-Region *ptx_memory_region(Thread *thread, guint64 address);
-
-/* An access to check. Its size is a power of two, to which its address must be aligned. */
-typedef struct {
-  guint64 address; /* generic */
-  guint size;
-  Space space; /* that the instruction names */
-  gboolean writes;
-} Access;
-
-/* Finds the bytes of an access, or reports why there are none and returns FALSE. */
-gboolean ptx_memory_locate(const Instruction *instruction, Thread *thread, const Access *access,
-                           Span *span);
+/* Gives a variable its bytes, on their first use; or gives up and returns FALSE. */
+gboolean ptx_memory_instantiate(Run *run, Region *region);
 
 /* Notes that unset bits are being stored at `span`, and gives it a shadow if it has none. */
 void ptx_memory_spoil(const Instruction *instruction, Thread *thread, Span *span, guint size,
@@ -49,8 +34,10 @@ void ptx_memory_spoil(const Instruction *instruction, Thread *thread, Span *span
 /* Notes who writes to a region that has `writers`. */
 void ptx_memory_note_writer(const Thread *thread, const Span *span, guint size);
 
-/* "u[32]", or "byte 12 of tile" where the type is unknown. */
-char *ptx_memory_describe(const Region *region, gint64 offset);
+static inline gsize ptx_element_size(const Region *region) {
+  const Type *element = region->allocation->element;
+  return element && element->size ? element->size : 1;
+}
 
 /* Reads and writes 1, 2, 4 or 8 bytes. */
 static inline guint64 ptx_get(const guint8 *from, guint size) {

@@ -173,18 +173,20 @@ void ptx_order_join_lanes(Thread *const lanes[WARP_SIZE], guint32 members) {
   const Thread *first = lanes[__builtin_ctz(members)];
   if (!first->run->races.on) return;
   guint32 now = tick(first->run, first->block), times[WARP_SIZE] = {0};
-  g_autoptr(GHashTable) acquired = NULL;
   FOR_EACH_BIT(lane, members) {
     const Knowledge *knowledge = &lanes[lane]->knowledge;
     FOR_EACH_BIT(other, ~members) times[other] = MAX(times[other], knowledge->lanes[other]);
-    learn_all(&acquired, knowledge->acquired);
   }
   /* Lanes that have ended count as having come, as they do at a barrier. */
   FOR_EACH_BIT(lane, members | ~ptx_warp(first)->live) times[lane] = now;
-  FOR_EACH_BIT(lane, members) {
-    memcpy(lanes[lane]->knowledge.lanes, times, sizeof times);
-    learn_all(&lanes[lane]->knowledge.acquired, acquired);
-  }
+  FOR_EACH_BIT(lane, members) memcpy(lanes[lane]->knowledge.lanes, times, sizeof times);
+}
+
+void ptx_order_pass_on(Thread *const lanes[WARP_SIZE], guint32 members) {
+  if (!lanes[__builtin_ctz(members)]->run->order) return;
+  g_autoptr(GHashTable) acquired = NULL;
+  FOR_EACH_BIT(lane, members) learn_all(&acquired, lanes[lane]->knowledge.acquired);
+  FOR_EACH_BIT(lane, members) learn_all(&lanes[lane]->knowledge.acquired, acquired);
 }
 
 void ptx_order_fence(Thread *thread, Scope widest) {

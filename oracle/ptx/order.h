@@ -22,6 +22,10 @@ gboolean ptx_order_knows(const Thread *thread, guint64 id, guint32 time);
 void ptx_order_join_block(Run *run, Block *block);
 void ptx_order_join_lanes(Thread *const lanes[WARP_SIZE], guint32 members);
 
+/* Lanes have exchanged values. That orders none of their own accesses, but tells all of them what
+ * one has acquired: cooperative groups rely on it. */
+void ptx_order_pass_on(Thread *const lanes[WARP_SIZE], guint32 members);
+
 void ptx_order_fence(Thread *thread, Scope scope);
 
 /* A write to `address` that others may wait for. With `fences`, it is its own fence. */

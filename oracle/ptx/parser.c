@@ -134,7 +134,7 @@ static gboolean declare_shared(Parser *self, Text name, guint64 size, gboolean d
   if (shared->len >= SHARED_VARIABLE_LIMIT || size > SHARED_BYTES_LIMIT) return FALSE;
   Symbol *symbol = declare(self, name, SYMBOL_ADDRESS);
   symbol->space = SPACE_SHARED;
-  symbol->address = ptx_shared_address(dynamic ? 0 : shared->len);
+  symbol->address = ptx_shared_address(dynamic ? SHARED_DYNAMIC : shared->len);
   if (!dynamic) add_variable(shared, name, SPACE_SHARED, size);
   return TRUE;
 }
@@ -163,6 +163,7 @@ static gboolean declare_in_frame(Parser *self, const Specifiers *specifiers, Tex
   Symbol *symbol = declare(self, name, SYMBOL_FRAME);
   symbol->space = specifiers->space;
   symbol->extent = (Extent){offset, size};
+  if (g_str_has_prefix(name.start, DEPOT_PREFIX)) self->depot = name;
   *top = offset + size;
   self->function->frame_bytes = MAX(self->function->frame_bytes, *top);
   return TRUE;
@@ -322,28 +323,15 @@ static guint declare_function(Parser *self, Text name) {
   return functions->len - 1;
 }
 
-static int compare_pieces(gconstpointer left, gconstpointer right) {
-  return (int)((const Local *)left)->extent.offset - (int)((const Local *)right)->extent.offset;
-}
-
-/* Each variable in the depot ends, at the latest, where the next begins. */
-static void cut_depot(Parser *self) {
-  g_array_sort(self->pieces, compare_pieces);
-  for (guint i = 0; i < self->pieces->len; i++) {
-    Local *piece = &g_array_index(self->pieces, Local, i);
-    if (i + 1 < self->pieces->len)
-      piece->extent.size = MIN(piece->extent.size, piece[1].extent.offset - piece->extent.offset);
-    g_array_append_val(self->function->locals, *piece);
-  }
-}
-
 static void read_body(Parser *self, Lines *lines, guint32 top) {
   Function *function = self->function;
   function->entry = self->program->code->len;
-  self->place = 0;
+  self->depot.length = 0;
   function->defined = read_scope(self, lines, top, 0) && self->jumps->len == 0;
+  self->place = 0;
   ptx_decode_bare(self, "ret");
-  cut_depot(self);
+  function->length = self->program->code->len - function->entry;
+  ptx_depot_finish(self);
   if (function->defined) ptx_flow_finish(self->program, function);
   g_hash_table_remove_all(self->constants);
   g_array_set_size(self->jumps, 0);
@@ -383,6 +371,9 @@ static void read_function(Parser *self, Lines *lines, gboolean kernel) {
     Function *declared = self->program->functions->pdata[index];
     function->name = g_steal_pointer(&declared->name);
     self->program->functions->pdata[index] = function;
+    if (self->depot.length)
+      g_hash_table_insert(self->depots, g_memdup2(&self->depot, sizeof(Text)),
+                          GUINT_TO_POINTER(index + 1));
     function = declared;
   }
   function_free(function);
@@ -402,7 +393,9 @@ static void read_module(Parser *self, const GPtrArray *sources) {
     } else if (ptx_lexer_word(lexer, ".file")) {
       ptx_lines_read_file(lines, lexer, sources);
     } else if (ptx_lexer_word(lexer, ".section")) {
-      ptx_lexer_start(lexer, strchrnul(lexer->rest, '}'));
+      const char *end = strchrnul(lexer->rest, '}');
+      if (ptx_text_is(lexer->text, ".debug_info")) ptx_depot_read_debug_info(self, end);
+      ptx_lexer_start(lexer, end);
     } else if (ptx_lexer_word(lexer, ".target")) {
       do {
         self->debug |= ptx_text_is(lexer->text, "debug");
@@ -440,24 +433,26 @@ PtxProgram *ptx_program_new(const Module *module, const GPtrArray *sources) {
                        .shared = variable_array_new(),
                        .calls = g_array_new(FALSE, FALSE, sizeof(Call)),
                        .extents = g_array_new(FALSE, FALSE, sizeof(Extent)),
-                       .places = g_array_new(FALSE, TRUE, sizeof(Place)),
+                       .places = g_array_new(FALSE, TRUE, sizeof(PtxLine)),
                        .strings = g_ptr_array_new_with_free_func(g_free),
                        .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
   if (module->symbols) g_hash_table_foreach(module->symbols, copy_symbol, self->symbols);
   g_array_set_size(self->places, 1);
-  const char *dynamic = "the dynamic shared memory";
-  add_variable(self->shared, (Text){dynamic, strlen(dynamic)}, SPACE_SHARED, 0);
+  add_variable(self->shared, ptx_text("the dynamic shared memory"), SPACE_SHARED, 0);
+  add_variable(self->shared, ptx_text("the reserved shared memory"), SPACE_SHARED, 1024);
 
   Parser parser = {.program = self,
-                   .names = ptx_text_table_new(NULL),
+                   .names = ptx_text_table_new(NULL, NULL),
+                   .depots = ptx_text_table_new(g_free, NULL),
                    .symbols = g_ptr_array_new_with_free_func(symbol_free),
-                   .opcodes = ptx_text_table_new(g_free),
+                   .opcodes = ptx_text_table_new(NULL, g_free),
                    .constants = g_hash_table_new(NULL, NULL),
                    .jumps = g_array_new(FALSE, FALSE, sizeof(Jump)),
                    .pieces = g_array_new(FALSE, FALSE, sizeof(Local))};
   ptx_lexer_start(&parser.lexer, module->ptx ? module->ptx : "");
   read_module(&parser, sources);
   g_hash_table_unref(parser.names);
+  g_hash_table_unref(parser.depots);
   g_ptr_array_unref(parser.symbols);
   g_hash_table_unref(parser.opcodes);
   g_hash_table_unref(parser.constants);

@@ -42,12 +42,14 @@ typedef struct {
   GHashTable *names;   /* of the innermost Symbol, by name */
   GPtrArray *symbols;  /* all that are in scope, the innermost last */
   GHashTable *opcodes; /* of the opcodes matched so far */
+  GHashTable *depots;  /* 1 + the index of a function, by the name of its depot */
   guint place;         /* the `.loc` in force */
   /* Of the function being read: */
   Function *function;
   GHashTable *constants; /* their slots */
   GArray *jumps;         /* of Jump */
-  GArray *pieces;        /* of Local: the variables in its depot, their sizes still unknown */
+  Text depot;
+  GArray *pieces; /* of Local: the variables in its depot, their sizes still unknown */
 } Parser;
 
 static inline Symbol *ptx_parser_find(const Parser *self, Text name) {
@@ -65,6 +67,14 @@ void ptx_decode_unsupported(Parser *self, const char *start);
 
 /* The bits of a literal as a value of `type`. */
 guint64 ptx_literal_bits(Literal literal, Scalar type);
+
+#define DEPOT_PREFIX "__local_depot"
+
+/* Adds the pieces of the function's depot to its local objects. */
+void ptx_depot_finish(Parser *self);
+
+/* Narrows the pieces of all depots, from the `.debug_info` section that runs up to `end`. */
+void ptx_depot_read_debug_info(Parser *self, const char *end);
 
 /* Marks the loads that loops wait on, and lets short-lived registers share slots. The function's
  * code is the last in the program. */

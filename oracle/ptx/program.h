@@ -50,6 +50,12 @@ enum {
   LOCAL_BYTES_LIMIT = 1 << 19, /* a thread's, as on the device */
 };
 
+/* The first shared variables of every program. Cooperative groups use the second. */
+enum { SHARED_DYNAMIC, SHARED_RESERVED };
+
+/* What cooperative groups take for the memory behind a grid's barrier. There is none. */
+#define GRID_WORKSPACE 0xffff000000000000ULL
+
 static inline guint64 ptx_global_address(guint64 index) {
   return (index + 1) << 40 | 1ULL << 39 | (index % 1024 + 1) << 20;
 }
@@ -107,7 +113,8 @@ typedef struct {
 typedef struct {
   char *name;
   gboolean defined, is_kernel;
-  guint entry;        /* its first instruction */
+  guint entry; /* its first instruction */
+  guint length;
   GArray *slots;      /* of Value: what a frame starts with */
   guint slot_count;   /* the slots past those are always written before they are read */
   GArray *locals;     /* of Local */
@@ -128,19 +135,14 @@ typedef struct {
   GByteArray *initial; /* its first bytes, or NULL; the others are zero */
 } Variable;
 
-typedef struct {
-  const char *file;
-  guint line;
-} Place;
-
 struct PtxProgram {
   GArray *code;          /* of Instruction */
   GPtrArray *functions;  /* of Function */
   GArray *variables;     /* of Variable: global, constant, and the parameters of kernels */
-  GArray *shared;        /* of Variable; the first is the dynamic shared memory */
+  GArray *shared;        /* of Variable */
   GArray *calls;         /* of Call */
   GArray *extents;       /* of Extent */
-  GArray *places;        /* of Place; the first is no place */
+  GArray *places;        /* of PtxLine; the first is no place */
   GPtrArray *strings;    /* file names, and the reasons why instructions cannot run */
   GHashTable *symbols;   /* as in Module */
   gboolean inexact;      /* it has arithmetic that a device may evaluate in several ways */

@@ -41,3 +41,16 @@ typedef struct {
  * is `unsupported`. */
 Outcome *ptx_run(const PtxProgram *self, const Launch *launch, const PtxOptions *options,
                  guint64 *steps, GCancellable *cancellable);
+
+typedef struct {
+  const char *file; /* a source's name, which the program owns */
+  guint line;
+} PtxLine;
+
+/* The dynamic slice of one element of an allocation: the lines, of PtxLine and in no order, whose
+ * execution its final value depends on, through data or control, in any thread. Barriers and fences
+ * that ran are among them. Lines that compute nothing, such as a bare declaration or `break`, are
+ * not. Meant for unoptimized code and a small launch: it is some ten times slower than ptx_run.
+ * Empty if nothing wrote to the element; NULL if the kernel does not run to its end. */
+GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation, guint64 element,
+                  guint64 budget, GCancellable *cancellable);

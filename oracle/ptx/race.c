@@ -1,5 +1,6 @@
 #include "oracle/ptx/race.h"
 
+#include "oracle/ptx/locate.h"
 #include "oracle/ptx/order.h"
 
 /* An access, from the top down: its thread's id, its block's time, its place, and these bits. The
@@ -69,47 +70,6 @@ G_GNUC_NO_INLINE static Page *refine(Region *region, gsize index, guint size) {
   return region->pages[index] = page;
 }
 
-/* An access being checked. Since it is aligned, it lies in one page and covers whole cells. */
-typedef struct {
-  Thread *thread;
-  const Span *span;
-  Stamp stamp;
-  Cell *cells;
-  guint cell_size, cell_count;
-} Visit;
-
-static inline Visit visit(const Instruction *instruction, Thread *thread, const Span *span,
-                          guint size, Manner manner) {
-  Region *region = span->region;
-  guint64 offset = span->bytes - region->bytes;
-  Page *page = region->pages ? region->pages[offset >> PAGE_SHIFT] : NULL;
-  if (G_UNLIKELY(!page || size >> page->cell_shift == 0))
-    page = refine(region, offset >> PAGE_SHIFT, size);
-  const Run *run = thread->run;
-  Stamp stamp = thread->id << run->races.thread_shift |
-                (guint64)thread->block->time << run->races.time_shift |
-                (guint64)ptx_place(thread, instruction) << STAMP_PLACE_SHIFT |
-                (instruction->flags & FLAG_CTA ? STAMP_BLOCK_SCOPE : 0) | manner;
-  return (Visit){.thread = thread,
-                 .span = span,
-                 .stamp = stamp,
-                 .cells = &page->cells[offset % PAGE_BYTES >> page->cell_shift],
-                 .cell_size = 1 << page->cell_shift,
-                 .cell_count = size >> page->cell_shift};
-}
-
-static inline guint64 stamp_thread(const Run *run, Stamp stamp) {
-  return stamp >> run->races.thread_shift;
-}
-
-static inline guint32 stamp_time(const Run *run, Stamp stamp) {
-  return stamp >> run->races.time_shift & run->races.time_limit;
-}
-
-static guint32 stamp_place(const Run *run, Stamp stamp) {
-  return (stamp & ptx_ones(run->races.time_shift)) >> STAMP_PLACE_SHIFT;
-}
-
 typedef enum {
   DISTANCE_NONE, /* no access, or one behind a barrier */
   DISTANCE_THREAD,
@@ -118,39 +78,86 @@ typedef enum {
   DISTANCE_DEVICE,
 } Distance;
 
-static inline Distance distance(const Thread *thread, Stamp stamp) {
-  if (!stamp) return DISTANCE_NONE;
-  guint64 difference = stamp_thread(thread->run, stamp) ^ thread->id;
-  if (difference >> THREAD_INDEX_BITS) return DISTANCE_DEVICE;
-  if (stamp_time(thread->run, stamp) < thread->block->barrier_time) return DISTANCE_NONE;
-  return difference >= WARP_SIZE ? DISTANCE_BLOCK : difference ? DISTANCE_WARP : DISTANCE_THREAD;
-}
+/* The access being checked, in the terms that make it quick to compare with others. */
+typedef struct {
+  Stamp stamp;
+  Stamp thread_unit; /* the lowest bit of the thread's id */
+  Stamp barrier;     /* the time of its block's last barrier, in its field */
+} Visit;
 
-static inline void remember(const Visit *self, Stamp pair[2]) {
-  if (pair[0] && distance(self->thread, pair[0]) >= distance(self->thread, pair[1]))
-    pair[1] = pair[0];
-  pair[0] = self->stamp;
-}
-
-static gboolean is_ordered(const Thread *thread, Stamp stamp) {
+PTX_INLINE Visit visit(const Instruction *instruction, const Thread *thread, Manner manner) {
   const Run *run = thread->run;
-  return distance(thread, stamp) <= DISTANCE_THREAD ||
-         ptx_order_knows(thread, stamp_thread(run, stamp), stamp_time(run, stamp));
+  return (Visit){.stamp = thread->id << run->races.thread_shift |
+                          (guint64)thread->block->time << run->races.time_shift |
+                          (guint64)ptx_place(thread, instruction) << STAMP_PLACE_SHIFT |
+                          (instruction->flags & FLAG_CTA ? STAMP_BLOCK_SCOPE : 0) | manner,
+                 .thread_unit = 1ULL << run->races.thread_shift,
+                 .barrier = (guint64)thread->block->barrier_time << run->races.time_shift};
+}
+
+PTX_INLINE Distance distance(Visit self, Stamp other) {
+  Stamp difference = self.stamp ^ other;
+  if (!other) return DISTANCE_NONE;
+  if (difference >= self.thread_unit << THREAD_INDEX_BITS) return DISTANCE_DEVICE;
+  if ((other & (self.thread_unit - 1)) < self.barrier) return DISTANCE_NONE;
+  return DISTANCE_THREAD + (difference >= self.thread_unit) +
+         (difference >= self.thread_unit * WARP_SIZE);
+}
+
+PTX_INLINE gboolean is_foreign(Visit self, Stamp other) {
+  return distance(self, other) > DISTANCE_THREAD;
+}
+
+PTX_INLINE void remember(Visit self, Stamp pair[2]) {
+  if (pair[0] && distance(self, pair[0]) >= distance(self, pair[1])) pair[1] = pair[0];
+  pair[0] = self.stamp;
+}
+
+/* Since an access is aligned, it lies in one page and covers whole cells. */
+PTX_INLINE Cell *first_cell(const Span *span, guint size, guint *cell_shift) {
+  Region *region = span->region;
+  guint64 offset = span->bytes - region->bytes;
+  Page *page = region->pages ? region->pages[offset >> PAGE_SHIFT] : NULL;
+  if (G_UNLIKELY(!page || size >> page->cell_shift == 0))
+    page = refine(region, offset >> PAGE_SHIFT, size);
+  *cell_shift = page->cell_shift;
+  return &page->cells[offset % PAGE_BYTES >> page->cell_shift];
+}
+
+/* An access to a cell that another thread has been at, with no barrier of the block since. */
+typedef struct {
+  Visit visit;
+  const Thread *thread;
+  const Span *span;
+} Encounter;
+
+static guint64 stamp_thread(const Run *run, Stamp stamp) {
+  return stamp >> run->races.thread_shift;
+}
+
+static guint32 stamp_place(const Run *run, Stamp stamp) {
+  return (stamp & ptx_ones(run->races.time_shift)) >> STAMP_PLACE_SHIFT;
+}
+
+static gboolean is_ordered(const Encounter *self, Stamp other) {
+  const Run *run = self->thread->run;
+  return !is_foreign(self->visit, other) ||
+         ptx_order_knows(self->thread, stamp_thread(run, other),
+                         other >> run->races.time_shift & run->races.time_limit);
 }
 
 /* Whether the two are made in ways that are meant to meet. */
-static gboolean are_compatible(const Visit *self, Stamp other) {
-  Manner own = self->stamp & STAMP_MANNER, theirs = other & STAMP_MANNER;
+static gboolean are_compatible(Visit self, Stamp other) {
+  Manner own = self.stamp & STAMP_MANNER, theirs = other & STAMP_MANNER;
   Manner weaker = MIN(own, theirs), stronger = MAX(own, theirs);
-  if ((self->stamp | other) & STAMP_BLOCK_SCOPE && distance(self->thread, other) == DISTANCE_DEVICE)
+  if ((self.stamp | other) & STAMP_BLOCK_SCOPE && distance(self, other) == DISTANCE_DEVICE)
     return FALSE;
   return weaker == MANNER_SEED ? stronger == MANNER_SWAP
                                : weaker >= MANNER_VOLATILE && stronger >= MANNER_STRONG;
 }
 
-static inline gboolean conflicts(const Visit *self, Stamp other) {
-  return distance(self->thread, other) > DISTANCE_THREAD && !are_compatible(self, other) &&
-         !is_ordered(self->thread, other);
+static gboolean conflicts(const Encounter *self, Stamp other) {
+  return !are_compatible(self->visit, other) && !is_ordered(self, other);
 }
 
 /* Whether it is a store of the value that the memory holds now. */
@@ -158,60 +165,70 @@ static gboolean stored_present_value(Stamp write) {
   return write && !(write & STAMP_STALE) && (write & STAMP_MANNER) < MANNER_ATOMIC;
 }
 
-G_GNUC_NO_INLINE static void report(const Visit *self, const char *verb, Stamp other,
-                                    const char *other_verb) {
+static void report(const Encounter *self, const char *verb, Stamp other, const char *other_verb) {
   Run *run = self->thread->run;
   const Region *region = self->span->region;
-  g_autofree char *place = ptx_memory_describe(region, self->span->bytes - region->bytes);
+  g_autofree char *place = ptx_describe(region, self->span->bytes - region->bytes);
   g_autofree char *who =
       launch_describe_thread(run->launch, ptx_thread_number(run, stamp_thread(run, other)));
-  Site site = {self->thread->id, stamp_place(run, self->stamp), stamp_place(run, other)};
+  Site site = {self->thread->id, stamp_place(run, self->visit.stamp), stamp_place(run, other)};
   ptx_report(run, VERDICT_RACE, site, "%s %s, which %s %s, and nothing orders the two", verb, place,
              who, other_verb);
   run->races.on = FALSE;
 }
 
-void ptx_race_read(const Instruction *instruction, Thread *thread, const Span *span, guint size,
-                   Manner manner) {
-  Visit self = visit(instruction, thread, span, size, manner);
-  for (Cell *cell = self.cells; cell < self.cells + self.cell_count; cell++) {
-    for (guint i = 0; i < 2 && cell->writes[i]; i++) {
-      Stamp write = cell->writes[i], twin = cell->writes[!i];
-      /* It makes no difference which of two stores of one value the read sees. */
-      if (conflicts(&self, write) &&
-          !(stored_present_value(write) && stored_present_value(twin) && is_ordered(thread, twin)))
-        report(&self, "reads", write, "writes");
-    }
-    remember(&self, cell->reads);
+G_GNUC_NO_INLINE static void check_read(const Encounter *self, const Cell *cell) {
+  for (guint i = 0; i < 2; i++) {
+    Stamp write = cell->writes[i], twin = cell->writes[!i];
+    /* It makes no difference which of two stores of one value the read sees. */
+    if (!(stored_present_value(write) && stored_present_value(twin) && is_ordered(self, twin)) &&
+        conflicts(self, write))
+      report(self, "reads", write, "writes");
   }
 }
 
-static void write_cell(const Visit *self, Cell *cell, gboolean changes) {
-  if (changes)
-    for (guint i = 0; i < 2; i++) {
-      cell->writes[i] |= cell->writes[i] ? STAMP_STALE : 0;
-      cell->reads[i] |= cell->reads[i] ? STAMP_STALE : 0;
-    }
-  /* Storing a value again harms neither its first store nor the reads that followed that. */
-  gboolean repeats = stored_present_value(self->stamp) && stored_present_value(cell->writes[0]) &&
-                     !is_ordered(self->thread, cell->writes[0]);
+G_GNUC_NO_INLINE static void check_write(const Encounter *self, const Cell *cell) {
+  gboolean stores = stored_present_value(self->visit.stamp);
   for (guint i = 0; i < 2; i++) {
     Stamp write = cell->writes[i], read = cell->reads[i];
-    if (!(stored_present_value(self->stamp) && stored_present_value(write)) &&
-        conflicts(self, write))
+    if (!(stores && stored_present_value(write)) && conflicts(self, write))
       report(self, "writes", write, "also writes");
-    if (!(repeats && !(read & STAMP_STALE)) && conflicts(self, read))
+    /* Storing a value again does no harm to the reads that followed its first store. */
+    if (conflicts(self, read) &&
+        !(stores && !(read & STAMP_STALE) && stored_present_value(cell->writes[0]) &&
+          !is_ordered(self, cell->writes[0])))
       report(self, "writes", read, "reads");
   }
-  remember(self, cell->writes);
+}
+
+void ptx_race_read(const Instruction *instruction, Thread *thread, const Span *span, guint size,
+                   Manner manner) {
+  guint shift;
+  Cell *cell = first_cell(span, size, &shift);
+  Visit self = visit(instruction, thread, manner);
+  for (const Cell *end = cell + (size >> shift); cell < end; cell++) {
+    if (G_UNLIKELY(is_foreign(self, cell->writes[0]) || is_foreign(self, cell->writes[1])))
+      check_read(&(Encounter){self, thread, span}, cell);
+    remember(self, cell->reads);
+  }
 }
 
 void ptx_race_write(const Instruction *instruction, Thread *thread, const Span *span, guint size,
                     const Value *value, Manner manner) {
-  Visit self = visit(instruction, thread, span, size, manner);
+  guint shift;
+  Cell *cell = first_cell(span, size, &shift);
+  Visit self = visit(instruction, thread, manner);
   guint64 unset = span->unset ? ptx_get(span->unset, size) : 0;
   guint64 changed = ((ptx_get(span->bytes, size) ^ value->bits) & ~unset) | (unset ^ value->unset);
-  for (guint i = 0; i < self.cell_count; i++)
-    write_cell(&self, &self.cells[i],
-               (changed >> 8 * i * self.cell_size & ptx_ones(8 * self.cell_size)) != 0);
+  for (guint at = 0; at < size; at += 1 << shift, cell++) {
+    Stamp stale = changed >> 8 * at & ptx_ones(8 << shift) ? STAMP_STALE : 0;
+    gboolean foreign = FALSE;
+    for (guint i = 0; i < 2; i++) {
+      cell->writes[i] |= cell->writes[i] ? stale : 0;
+      cell->reads[i] |= cell->reads[i] ? stale : 0;
+      foreign |= is_foreign(self, cell->writes[i]) || is_foreign(self, cell->reads[i]);
+    }
+    if (foreign) check_write(&(Encounter){self, thread, span}, cell);
+    remember(self, cell->writes);
+  }
 }

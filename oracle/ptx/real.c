@@ -74,6 +74,8 @@ static guint64 propagate_nan(double a, double b, double c) {
 
 static inline guint64 evaluate(Scalar type, guint64 flags, Operation operation, double a, double b,
                                double c) {
+  if (type == SCALAR_F32 && operation == OPERATION_FMA && !(flags & RESULT_FLAGS))
+    return ptx_real_out(type, flags, fmaf(a, b, c));
   double result = flags & FLAG_ROUNDING
                       ? operate_directed(operation, flags & FLAG_ROUNDING, a, b, c)
                   : operation == OPERATION_FMA && type != SCALAR_F64 ? narrow_fma(a, b, c)

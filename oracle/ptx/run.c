@@ -5,6 +5,7 @@
 #include "oracle/ptx/memory.h"
 #include "oracle/ptx/order.h"
 #include "oracle/ptx/race.h"
+#include "oracle/ptx/slice.h"
 #include "oracle/ptx/warp.h"
 #include "oracle/ptx/watch.h"
 
@@ -230,21 +231,42 @@ static void scheduler_clear(Scheduler *self) {
   g_free(run->products);
 }
 
+static void schedule(Scheduler *self, const PtxProgram *program, const Launch *launch,
+                     PtxOptions options) {
+  Run *run = &self->run;
+  run->program = program;
+  run->launch = launch;
+  run->options = options;
+  run->outcome = outcome_new();
+  run->unset_byte = options.guards ? 0xff : 0;
+  self->spare_blocks = g_ptr_array_new_with_free_func(g_free);
+  self->spare_threads = g_ptr_array_new_with_free_func((GDestroyNotify)ptx_thread_free);
+  start(self);
+  run_blocks(self);
+}
+
 Outcome *ptx_run(const PtxProgram *program, const Launch *launch, const PtxOptions *options,
                  guint64 *steps, GCancellable *cancellable) {
-  Scheduler self = {.run = {.program = program,
-                            .launch = launch,
-                            .options = *options,
-                            .outcome = outcome_new(),
-                            .unset_byte = options->guards ? 0xff : 0},
-                    .cancellable = cancellable,
-                    .spare_blocks = g_ptr_array_new_with_free_func(g_free),
-                    .spare_threads =
-                        g_ptr_array_new_with_free_func((GDestroyNotify)ptx_thread_free)};
-  start(&self);
-  run_blocks(&self);
+  Scheduler self = {.cancellable = cancellable};
+  schedule(&self, program, launch, *options);
   if (!self.run.stopped) ptx_memory_finish(&self.run);
   if (steps) *steps = self.run.steps;
   scheduler_clear(&self);
   return self.run.outcome;
+}
+
+GArray *ptx_slice(const PtxProgram *program, const Launch *launch, guint allocation,
+                  guint64 element, guint64 budget, GCancellable *cancellable) {
+  Scheduler self = {.run.slicer = ptx_slicer_new(program), .cancellable = cancellable};
+  schedule(&self, program, launch, (PtxOptions){.budget = budget});
+  GArray *lines = NULL;
+  if (!self.run.stopped) {
+    const Region *region = ptx_memory_allocation(&self.run, allocation);
+    gsize size = ptx_element_size(region);
+    lines = ptx_slicer_lines(self.run.slicer, region->address + element * size, size);
+  }
+  scheduler_clear(&self);
+  ptx_slicer_free(self.run.slicer);
+  outcome_free(self.run.outcome);
+  return lines;
 }

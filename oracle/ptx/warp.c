@@ -117,6 +117,7 @@ static const Instruction *meet(const Instruction *self, Thread *thread) {
 
 static void release(Warp *warp, guint32 members) {
   warp->lanes[__builtin_ctz(members)]->next->form->collective(warp->lanes, members);
+  ptx_order_pass_on(warp->lanes, members);
   warp->meeting &= ~members;
   FOR_EACH_BIT(lane, members) ptx_warp_wake(warp->lanes[lane]);
 }
@@ -164,7 +165,7 @@ gboolean ptx_warp_settle(Warp *warp) {
   return warp->meeting != before || settle_active(warp, asking);
 }
 
-#define MEETS(function) .step = meet, .collective = (function)
+#define MEETS(function) SYNCHRONIZES(meet), .collective = (function)
 
 const Form ptx_warp_forms[] = {
     {"shfl.sync.up", "", "b32", "T|tuuu", MEETS(shuffle), .detail = SHUFFLE_UP},
@@ -180,6 +181,7 @@ const Form ptx_warp_forms[] = {
     {"redux.sync", "add min max and or xor", "u32 s32 b32", "Tt00u", MEETS(reduce)},
     {"elect.sync", "", "", "U|000u", MEETS(elect)},
     {"bar.warp.sync", "", "", "000u", MEETS(ptx_order_join_lanes)},
-    {"activemask", "", "b32", "U", MEETS(tell_active), .traits = TRAIT_COMMUNICATES},
+    {"activemask", "", "b32", "U", .traits = TRAIT_COMMUNICATES, .step = meet,
+     .collective = tell_active},
     {0},
 };

@@ -1,0 +1,94 @@
+/* Each instruction against the answers that a device gave. See tests/ptx/record.c. */
+#include "oracle/ptx/ptx.h"
+#include "tests/ptx/probe.h"
+
+#include <math.h>
+
+typedef struct {
+  char **answer;       /* the next line */
+  const guint64 *full; /* the next results, if they are at hand */
+} Recording;
+
+static void add_buffer(Launch *launch, const void *bytes, gsize size) {
+  Pointer pointer = {.allocation = launch->allocations->len};
+  Allocation allocation = {
+      .name = g_strdup("buffer"),
+      .data = {g_bytes_new(bytes, size), g_array_new(FALSE, FALSE, sizeof(Pointer))}};
+  Data argument = {g_bytes_new(bytes, 8), g_array_new(FALSE, FALSE, sizeof(Pointer))};
+  g_array_append_val(argument.pointers, pointer);
+  g_array_append_val(launch->allocations, allocation);
+  g_array_append_val(launch->arguments, argument);
+}
+
+static guint64 *emulate(const Probe *probe, guint variant) {
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_autoptr(PtxProgram) program = ptx_program_new(&(Module){.ptx = probe->ptx}, sources);
+  g_autoptr(Launch) launch = launch_new();
+  launch->kernel = g_strdup("probe");
+  launch->grid[0] = PROBE_BLOCKS;
+  launch->block[0] = PROBE_BLOCK_THREADS;
+  add_buffer(launch, probe->operands, sizeof probe->operands);
+  add_buffer(launch, probe->operands, sizeof(guint64) * PROBE_THREADS);
+  g_autoptr(Outcome) outcome =
+      ptx_run(program, launch, &(PtxOptions){.variant = variant}, NULL, NULL);
+  g_assert_cmpstr(outcome->unsupported, ==, NULL);
+  g_assert_cmpuint(outcome->findings->len, ==, 0);
+  gsize size;
+  return g_bytes_unref_to_data(g_ptr_array_steal_index(outcome->memory, 1), &size);
+}
+
+static void show(const Probe *probe, guint thread, guint64 device, guint64 emulator) {
+  const guint64 *in = probe->operands[thread];
+  g_test_message("%s %lx %lx %lx %lx: the device gives %lx, the emulator %lx", probe->opcode, in[0],
+                 in[1], in[2], in[3], device, emulator);
+}
+
+static void check_exact(const Probe *probe, const Recording *recording) {
+  g_autofree guint64 *results = emulate(probe, 0);
+  g_autofree char *line = probe_summarize(probe, results);
+  if (strcmp(line, *recording->answer) == 0) return;
+  g_test_fail();
+  g_test_message("%s differs", probe->opcode);
+  for (guint i = 0; recording->full && i < PROBE_THREADS; i++)
+    if (results[i] != recording->full[i]) show(probe, i, recording->full[i], results[i]);
+}
+
+/* The device's result must lie between the two extreme variants. */
+static void check_approximate(const Probe *probe, const Recording *recording) {
+  g_autofree guint64 *high = emulate(probe, 1), *low = emulate(probe, 2);
+  g_auto(GStrv) words = g_strsplit(*recording->answer, " ", -1);
+  g_assert_cmpstr(words[0], ==, probe->opcode);
+  for (guint i = 0; i < PROBE_THREADS; i += recording->full ? 1 : PROBE_SAMPLE_STRIDE) {
+    guint64 bits = recording->full ? recording->full[i]
+                                   : g_ascii_strtoull(words[1 + i / PROBE_SAMPLE_STRIDE], NULL, 16);
+    double device = ptx_real_value(probe->result, bits), a = ptx_real_value(probe->result, low[i]),
+           b = ptx_real_value(probe->result, high[i]);
+    if (isnan(device) ? isnan(a) && isnan(b) : a <= device && device <= b) continue;
+    g_test_fail();
+    show(probe, i, bits, device < a ? low[i] : high[i]);
+  }
+}
+
+static void check(const Probe *probe, gpointer data) {
+  Recording *recording = data;
+  g_assert_nonnull(*recording->answer);
+  (probe->approximate ? check_approximate : check_exact)(probe, recording);
+  recording->answer++;
+  if (recording->full) recording->full += PROBE_THREADS;
+}
+
+static void test_answers(void) {
+  g_autofree char *text = NULL, *full = NULL;
+  g_assert_true(g_file_get_contents(CUREDUCE_ROOT "/tests/ptx/answers.txt", &text, NULL, NULL));
+  if (g_getenv("PTX_RESULTS")) g_file_get_contents(g_getenv("PTX_RESULTS"), &full, NULL, NULL);
+  g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+  Recording recording = {lines + 1, (const guint64 *)full};
+  probe_each(check, &recording);
+  g_assert_null(*recording.answer);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/ptx/instruction/answers", test_answers);
+  return g_test_run();
+}
