@@ -1,8 +1,85 @@
+/* Picks the subcommand, and turns errors and signals into exit statuses. */
+#include "cli/explain.h"
+#include "cli/reduce.h"
+#include "grammar/error.h"
 #include "oracle/gpu/device_worker.h"
 #include "oracle/gpu/nvrtc_worker.h"
 
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+
+static int check(Task *task, GError **error) {
+  if (!task_examine(task, error)) return EXIT_BAD_INPUT;
+  const Options *options = task->options;
+  g_autofree char *text = options->json ? explain_in_json(task) : explain_in_words(task);
+  fputs(text, task_status(task) == EXIT_BAD_INPUT && !options->json ? stderr : stdout);
+  if (!options->expect) return task_status(task);
+  if (g_str_equal(options->expect, verdict_name(task->judgement->verdict))) return EXIT_SUCCESS;
+  return MAX(task_status(task), EXIT_NO_FAILURE);
+}
+
+static int run(char **argv, GCancellable *cancellable) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Options) options = options_parse(argv, &error);
+  if (options && options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
+  g_autoptr(Task) task = options ? task_new(options, cancellable, &error) : NULL;
+  int status = !task               ? EXIT_BAD_INPUT
+               : options->checking ? check(task, &error)
+                                   : reduce_run(task, &error);
+  if (!error || g_cancellable_is_cancelled(cancellable)) return status;
+
+  fprintf(stderr, "cureduce: %s\n", error->message);
+  gboolean bad_input = !task || g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
+  g_autofree char *json =
+      bad_input && options && options->json ? explain_error_in_json(error) : NULL;
+  if (json) fputs(json, stdout);
+  return bad_input ? EXIT_BAD_INPUT : EXIT_MACHINERY;
+}
+
+typedef struct {
+  sigset_t signals;
+  GCancellable *cancellable;
+  int received;
+} Watch;
+
+/* The first signal stops the run in good order; the second ends it at once. */
+static gpointer watch_signals(gpointer data) {
+  Watch *watch = data;
+  int received = 0;
+  sigwait(&watch->signals, &received);
+  g_atomic_int_set(&watch->received, received);
+  g_cancellable_cancel(watch->cancellable);
+  sigwait(&watch->signals, &received);
+  _exit(128 + received);
+}
+
 int main(int argc, char **argv) {
-  if (argc == 4 && g_str_equal(argv[1], "worker")) nvrtc_worker_main(argv[3]);
-  if (argc == 3 && g_str_equal(argv[1], "worker")) device_worker_main();
-  return 2;
+  if (argc == 4 && g_str_equal(argv[1], "worker") && g_str_equal(argv[2], "nvrtc"))
+    nvrtc_worker_main(argv[3]);
+  if (argc == 3 && g_str_equal(argv[1], "worker") && g_str_equal(argv[2], "device"))
+    device_worker_main();
+  g_set_prgname("cureduce");
+  setlocale(LC_CTYPE, "C.UTF-8");
+  signal(SIGPIPE, SIG_IGN);
+
+  /* The watching thread outlives this function. */
+  Watch *watch = g_new0(Watch, 1);
+  watch->cancellable = g_cancellable_new();
+  sigemptyset(&watch->signals);
+  for (guint i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++) {
+    struct sigaction action;
+    /* Under nohup, a hang-up stays ignored. */
+    if (sigaction(STOP_SIGNALS[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&watch->signals, STOP_SIGNALS[i]);
+  }
+  pthread_sigmask(SIG_BLOCK, &watch->signals, NULL);
+  g_thread_unref(g_thread_new("signals", watch_signals, watch));
+
+  int status = run(argv, watch->cancellable);
+  int received = g_atomic_int_get(&watch->received);
+  return received ? 128 + received : status;
 }

@@ -36,16 +36,24 @@ char *source_slice(const Source *self, Range range) {
   return g_strndup(self->text + range.start, range.end - range.start);
 }
 
-gboolean source_array_write(const GPtrArray *sources, const char *folder, GError **error) {
+static gboolean write_all(const GPtrArray *sources, const char *folder, GFileSetContentsFlags flags,
+                          GError **error) {
   for (guint i = 0; i < sources->len; i++) {
     const Source *source = sources->pdata[i];
     g_autofree char *path = g_build_filename(folder, source->name, NULL);
     g_autofree char *parent = g_path_get_dirname(path);
     if (g_mkdir_with_parents(parent, 0777) != 0)
       return FAIL(error, ERROR_MACHINERY, "cannot make %s: %s", parent, g_strerror(errno));
-    if (!g_file_set_contents_full(path, source->text, source->length, G_FILE_SET_CONTENTS_NONE,
-                                  0666, error))
+    if (!g_file_set_contents_full(path, source->text, source->length, flags, 0666, error))
       return FALSE;
   }
   return TRUE;
+}
+
+gboolean source_array_write(const GPtrArray *sources, const char *folder, GError **error) {
+  return write_all(sources, folder, G_FILE_SET_CONTENTS_NONE, error);
+}
+
+gboolean source_array_replace(const GPtrArray *sources, const char *folder, GError **error) {
+  return write_all(sources, folder, G_FILE_SET_CONTENTS_CONSISTENT, error);
 }

@@ -33,6 +33,9 @@ char *source_slice(const Source *self, Range range);
 /* Writes every source under `folder`, making the folders that their names need. */
 gboolean source_array_write(const GPtrArray *sources, const char *folder, GError **error);
 
+/* The same, but so that a crash leaves each file whole, either as it was or as it is to be. */
+gboolean source_array_replace(const GPtrArray *sources, const char *folder, GError **error);
+
 static inline gboolean range_contains(Range outer, Range inner) {
   return outer.start <= inner.start && inner.end <= outer.end;
 }

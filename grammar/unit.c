@@ -14,25 +14,28 @@ struct Unit {
   CXFile *files;
 };
 
-/* What the device compiler only warns of must not be an error here. */
-static const char *const BASE_ARGUMENTS[] = {
+static const char *const CUDA_ARGUMENTS[] = {
     "-xcuda",
     "--cuda-device-only",
+    "--cuda-gpu-arch=sm_90",
     "-nocudainc",
     "-nocudalib",
     "--cuda-path=/nonexistent",
-    "--cuda-gpu-arch=sm_90",
     "-std=c++17",
     "-Xclang",
     "-fcuda-allow-variadic-functions",
-    "-ferror-limit=0",
-    "-fno-spell-checking",
-    "-fbracket-depth=2048",
-    "-Wno-c++11-narrowing",
-    "-Wno-register",
-    "-Wuninitialized",
-    "-Wsometimes-uninitialized",
+    NULL,
 };
+
+/* What other compilers only warn of must not be an error here. */
+static const char *const COMMON_ARGUMENTS[] = {
+    "-ferror-limit=0", "-fno-spell-checking", "-fbracket-depth=2048", "-Wno-c++11-narrowing",
+    "-Wno-register",   "-Wuninitialized",     "-Winfinite-recursion", NULL,
+};
+
+static void add_arguments(Parser *self, const char *const *arguments) {
+  for (; *arguments; arguments++) g_ptr_array_add(self->arguments, g_strdup(*arguments));
+}
 
 static CXTranslationUnit translate(const Parser *self, CXIndex index, const char *path,
                                    const GArray *unsaved, unsigned options) {
@@ -48,9 +51,10 @@ Parser *parser_new(const char *prelude, const char *const *flags, const char *fo
   g_autoptr(Parser) self = g_new(Parser, 1);
   self->root = g_build_filename(folder, "case", NULL);
   self->arguments = g_ptr_array_new_with_free_func(g_free);
-  for (guint i = 0; i < G_N_ELEMENTS(BASE_ARGUMENTS); i++)
-    g_ptr_array_add(self->arguments, g_strdup(BASE_ARGUMENTS[i]));
-  for (; *flags; flags++) g_ptr_array_add(self->arguments, g_strdup(*flags));
+  if (prelude) add_arguments(self, CUDA_ARGUMENTS);
+  add_arguments(self, COMMON_ARGUMENTS);
+  add_arguments(self, flags);
+  if (!prelude) return g_steal_pointer(&self);
 
   g_autofree char *compiled = g_build_filename(folder, "prelude.pch", NULL);
   CXIndex index = clang_createIndex(FALSE, FALSE);
@@ -62,8 +66,7 @@ Parser *parser_new(const char *prelude, const char *const *flags, const char *fo
   clang_disposeIndex(index);
   if (!saved)
     return FAIL_NULL(error, ERROR_INPUT, "libclang cannot start; check the -D and --std options");
-  g_ptr_array_add(self->arguments, g_strdup("-include-pch"));
-  g_ptr_array_add(self->arguments, g_steal_pointer(&compiled));
+  add_arguments(self, (const char *[]){"-include-pch", compiled, NULL});
   return g_steal_pointer(&self);
 }
 

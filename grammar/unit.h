@@ -16,8 +16,8 @@ typedef struct {
   guint file, offset, line;
 } Place;
 
-/* `prelude` is a header to read first. `flags` are -I, -D and -std options. `folder` is ours to
- * write the precompiled prelude into. */
+/* `prelude` is a header to read first; without one, sources are plain C or C++, as their names say.
+ * `flags` are -I, -D and -std options. `folder` is ours to write the precompiled prelude into. */
 Parser *parser_new(const char *prelude, const char *const *flags, const char *folder,
                    GError **error);
 void parser_free(Parser *self);

@@ -16,6 +16,9 @@ enum { KEPT_OUTPUT = 64 << 10 };
 static void enter_own_group(G_GNUC_UNUSED gpointer data) {
   setsid();
   signal(SIGPIPE, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
   /* Candidates crash by the thousand. */
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 }

@@ -18,6 +18,12 @@ static gboolean needs_compiler(const Value *value) {
          !number_parse(value->text, &number);
 }
 
+gboolean queries_ask_numbers(const LaunchSyntax *syntax) {
+  for (guint i = 0; i < syntax->values->len; i++)
+    if (needs_compiler(syntax->values->pdata[i])) return TRUE;
+  return FALSE;
+}
+
 char *queries_epilogue(const LaunchSyntax *syntax) {
   GString *text = g_string_new(NULL);
   g_string_append_printf(text, "auto *" PREFIX "kernel = &%s;\n", syntax->kernel);

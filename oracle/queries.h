@@ -9,6 +9,9 @@
 
 char *queries_epilogue(const LaunchSyntax *syntax);
 
+/* Whether the launch has an expression that is no literal. */
+gboolean queries_ask_numbers(const LaunchSyntax *syntax);
+
 typedef struct Answers Answers;
 
 /* Borrows both. */

@@ -6,7 +6,7 @@ static void test_lowers_names(void) {
       "#include <stdint.h>\n"
       "namespace geo { __constant__ int32_t scale[2];\n"
       "template <class T> __global__ void k(T *out) { *out = scale[1]; } }\n");
-  g_autoptr(Module) module = fixture_compile(fixture, "-Xptxas -O1");
+  g_autoptr(Module) module = fixture_compile(fixture, "-Xptxas=-O1");
   g_assert_cmpstr(g_hash_table_lookup(module->symbols, "geo::scale"), ==, "_ZN3geo5scaleE");
   g_assert_nonnull(strstr(module->ptx, g_hash_table_lookup(module->symbols, "geo::k<double>")));
   g_assert_cmpuint(g_bytes_get_size(module->cubin), >, 0);

@@ -26,6 +26,8 @@ void compiler_free(Compiler *self) {
   g_free(self);
 }
 
+gboolean compiler_has_nvcc(const Compiler *self) { return self->toolkit->nvcc != NULL; }
+
 /* The kernel, then the variables; borrowed, and followed by NULL. */
 static const char **names_of(const Launch *launch) {
   const char **names = g_new0(const char *, launch->allocations->len + 2), **next = names;
@@ -69,14 +71,7 @@ static GStrv nvrtc_options(const Compiler *self, const Recipe *recipe) {
   g_autofree char *arch =
       g_strconcat(recipe->cubin ? "-arch=sm_" : "-arch=compute_", recipe->arch, NULL);
   g_strv_builder_add_many(options, arch, "-w", NULL);
-  for (const char *const *flag = recipe->flags; *flag; flag++) {
-    /* nvcc takes an option's value as the next word; NVRTC wants one word. */
-    gboolean split = flag[1] && (flag[1][0] != '-' || g_str_equal(*flag, "-Xptxas") ||
-                                 g_str_equal(*flag, "--ptxas-options"));
-    g_autofree char *option = g_strjoin("=", flag[0], split ? flag[1] : NULL, NULL);
-    g_strv_builder_add(options, option);
-    flag += split;
-  }
+  g_strv_builder_addv(options, (const char **)recipe->flags);
   g_autofree char *stand_ins = scratch_path(self->scratch, "oracle/gpu/embedded/include");
   g_strv_builder_add_many(options, "-I", stand_ins, NULL);
   for (char **folder = self->toolkit->includes; *folder; folder++)

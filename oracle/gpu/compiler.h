@@ -15,8 +15,10 @@ Compiler *compiler_new(const char *program, const Toolkit *toolkit, const Scratc
 void compiler_free(Compiler *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
 
+gboolean compiler_has_nvcc(const Compiler *self);
+
 typedef struct {
-  const char *const *flags; /* as nvcc takes them */
+  const char *const *flags; /* one word each: -Xptxas=-O1 */
   const char *arch;         /* "90" or "90a" */
   gboolean cubin;           /* else it stops at PTX */
   gboolean nvcc;            /* else NVRTC */

@@ -1,0 +1,175 @@
+#include "cli/input.h"
+
+#include "grammar/error.h"
+#include "grammar/launch_syntax.h"
+#include "grammar/notes.h"
+#include "grammar/tokens.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+enum { LARGEST_SOURCE = 256 << 20 };
+
+static GBytes *read_file(const char *path, const char *shown, goffset limit, GError **error) {
+  GStatBuf status;
+  if (g_stat(path, &status) != 0 || g_access(path, R_OK) != 0)
+    return FAIL_NULL(error, ERROR_INPUT, "%s: %s", shown, g_strerror(errno));
+  if (!S_ISREG(status.st_mode)) return FAIL_NULL(error, ERROR_INPUT, "%s is not a file", shown);
+  if (status.st_size > limit)
+    return FAIL_NULL(error, ERROR_INPUT, "%s is larger than %" G_GOFFSET_FORMAT " MiB", shown,
+                     (goffset)(limit >> 20));
+  char *text;
+  gsize length;
+  return g_file_get_contents(path, &text, &length, error) ? g_bytes_new_take(text, length) : NULL;
+}
+
+/* The name of an absolute path within `folder`, borrowed; NULL if it lies elsewhere. */
+static const char *name_within(const char *folder, const char *path) {
+  gsize length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+  return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+static char *common_folder(char **files) {
+  char *folder = NULL;
+  for (char **file = files; *file; file++) {
+    g_autofree char *path = g_canonicalize_filename(*file, NULL);
+    if (!folder) folder = g_path_get_dirname(path);
+    while (!name_within(folder, path)) {
+      g_autofree char *inner = folder;
+      folder = g_path_get_dirname(inner);
+    }
+  }
+  return folder;
+}
+
+static gboolean has_source(const GPtrArray *sources, const char *name) {
+  for (guint i = 0; i < sources->len; i++)
+    if (g_str_equal(((const Source *)sources->pdata[i])->name, name)) return TRUE;
+  return FALSE;
+}
+
+/* Compilers differ in what they make of a byte order mark, so it is dropped here. */
+static gboolean add_source(GPtrArray *sources, const char *folder, const char *given,
+                           GError **error) {
+  g_autofree char *path = g_canonicalize_filename(given, NULL);
+  const char *name = name_within(folder, path);
+  if (name && has_source(sources, name)) return TRUE;
+  g_autoptr(GBytes) bytes = read_file(path, given, LARGEST_SOURCE, error);
+  if (!bytes) return FALSE;
+  gsize length;
+  const char *text = g_bytes_get_data(bytes, &length);
+  if (length && memchr(text, '\0', length))
+    return FAIL(error, ERROR_INPUT, "%s has NUL bytes; if it is UTF-16, save it as UTF-8", given);
+  if (!g_strcmp0(name, "stats.json"))
+    return FAIL(error, ERROR_INPUT, "the name stats.json is taken; rename the file");
+  gsize mark = length && g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+  g_ptr_array_add(sources, source_new(name, text + mark, length - mark));
+  return TRUE;
+}
+
+static void add_include_folder(Options *options, const char *folder) {
+  if (g_strv_contains((const char **)options->includes, folder)) return;
+  guint count = g_strv_length(options->includes);
+  options->includes = g_renew(char *, options->includes, count + 2);
+  options->includes[count] = g_strdup(folder);
+  options->includes[count + 1] = NULL;
+}
+
+/* A header outside the case's folder stays where it is, and the compilers are told where that is.
+ */
+static gboolean add_headers(GPtrArray *sources, const char *folder, Options *options,
+                            GError **error) {
+  for (guint file = 0; file < sources->len; file++) {
+    g_autoptr(Tokens) tokens = tokens_new(sources->pdata[file]);
+    g_autofree char *whole = g_build_filename(folder, tokens->source->name, NULL);
+    g_autofree char *beside = g_path_get_dirname(whole);
+    for (guint i = 2; i < tokens->code->len; i++) {
+      Range quoted = tokens_at(tokens, i)->range;
+      if (tokens_at(tokens, i)->kind != TOKEN_STRING || quoted.end - quoted.start < 3 ||
+          !tokens_is(tokens, i - 1, "include") || !tokens_is(tokens, i - 2, "#"))
+        continue;
+      g_autofree char *name =
+          source_slice(tokens->source, (Range){quoted.start + 1, quoted.end - 1});
+      g_autofree char *path = g_canonicalize_filename(name, beside);
+      if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) continue;
+      if (!name_within(folder, path))
+        add_include_folder(options, beside);
+      else if (!add_source(sources, folder, path, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+/* Loads each file() of the launch. The launch that it returns names them without their folders, as
+ * they will lie beside the result. With `keep_paths`, those below the main file keep theirs. */
+static Source *load_data(Source *launch, const char *beside, gboolean keep_paths,
+                         const GPtrArray *sources, GHashTable *data, GError **error) {
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(launch, error);
+  if (!syntax) return NULL;
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint copied = 0;
+  for (guint i = 0; i < syntax->values->len; i++) {
+    const Value *value = syntax->values->pdata[i];
+    if (value->kind != VALUE_FILE) continue;
+    g_autofree char *path = g_canonicalize_filename(value->text, beside);
+    g_autofree char *shown = g_strdup_printf("%s: the launch reads %s", launch->name, path);
+    GBytes *bytes = read_file(path, shown, G_MAXUINT32, error), *other;
+    if (!bytes) return NULL;
+    const char *relative = keep_paths ? name_within(beside, path) : NULL;
+    char *name = relative ? g_strdup(relative) : g_path_get_basename(path);
+    while (has_source(sources, name) || g_str_equal(name, "stats.json") ||
+           ((other = g_hash_table_lookup(data, name)) && !g_bytes_equal(other, bytes))) {
+      g_autofree char *taken = name;
+      name = g_strconcat("_", taken, NULL);
+    }
+    g_autofree char *escaped = g_strescape(name, NULL);
+    g_hash_table_replace(data, name, bytes);
+    Range quoted = value_item(value, 0)->range;
+    g_string_append_printf(text, "%.*s\"%s\"", (int)(quoted.start - copied), launch->text + copied,
+                           escaped);
+    copied = quoted.end;
+  }
+  g_string_append(text, launch->text + copied);
+  return source_new(launch->name, text->str, text->len);
+}
+
+Input *input_load(Options *options, GError **error) {
+  g_autoptr(Input) self = g_new0(Input, 1);
+  self->folder = common_folder(options->files);
+  g_autoptr(GPtrArray) sources = source_array_new();
+  for (char **file = options->files; *file; file++)
+    if (!add_source(sources, self->folder, *file, error)) return NULL;
+
+  g_autoptr(Notes) notes = notes_read(sources->pdata[0]);
+  g_autofree char *main = g_canonicalize_filename(options->files[0], NULL);
+  g_autofree char *beside = g_path_get_dirname(main);
+  if (!options_add_notes(options, notes->options, beside, error)) {
+    g_prefix_error(error, "%s: in its cureduce comment: ", options->files[0]);
+    return NULL;
+  }
+  if (options->script) {
+    add_include_folder(options, beside);
+  } else {
+    source_unref(sources->pdata[0]);
+    sources->pdata[0] = source_ref(notes->rest);
+    if (!add_headers(sources, self->folder, options, error)) return NULL;
+  }
+
+  g_autoptr(GHashTable) data =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  g_autoptr(Source) given = options->launch ? source_new("--launch", options->launch, -1) : NULL;
+  Source *launch = given ? given : notes->launch;
+  if (launch &&
+      !(self->launch = load_data(launch, beside, options->script != NULL, sources, data, error)))
+    return NULL;
+  self->subject = case_new(sources, options->script ? NULL : self->launch, data);
+  return g_steal_pointer(&self);
+}
+
+void input_free(Input *self) {
+  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->launch, source_unref);
+  g_free(self->folder);
+  g_free(self);
+}

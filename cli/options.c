@@ -1,0 +1,248 @@
+#include "cli/options.h"
+
+#include "grammar/error.h"
+
+#include <math.h>
+
+static const char SUMMARY[] =
+    "Shrinks a CUDA kernel that gives wrong results to a small reproducer.\n\n"
+    "  cureduce kernel.cu [--launch SPEC]    compare the GPU with the CPU, under guards\n"
+    "  cureduce FILE... --oracle check.sh    a script decides; exit 0 means \"still fails\"\n"
+    "  cureduce check FILE... [OPTION...]    judge once and explain";
+
+static const char DESCRIPTION[] =
+    "A launch is written as in CUDA, in --launch or in a comment in the file:\n"
+    "  // cureduce: scale<<<2, 32>>>(random(64), out(64), 0.5)\n\n"
+    "Exit status: 0 reduced, or a failure shown; 1 no failure; 2 bad usage or input; 3 the "
+    "machine\n"
+    "failed; 128 plus the signal that stopped it.";
+
+/* Values are taken as bytes, whatever the locale. */
+#define TEXT G_OPTION_ARG_FILENAME
+#define TEXTS G_OPTION_ARG_FILENAME_ARRAY
+
+static void add_noted_entries(GOptionContext *context, Options *self) {
+  const GOptionEntry entries[] = {
+      {"suspect", 0, 0, TEXT, &self->suspect, "The side that is wrong (gpu; ptx without a GPU)",
+       "'SIDE FLAGS'"},
+      {"reference", 0, 0, TEXT, &self->reference, "The side that is right (cpu)", "'SIDE FLAGS'"},
+      {"include", 'I', 0, TEXTS, &self->includes, "Look for headers in a folder", "DIR"},
+      {"define", 'D', 0, TEXTS, &self->defines, "Define a macro", "NAME[=VALUE]"},
+      {"std", 0, 0, TEXT, &self->standard, "The C++ standard (c++17)", "STD"},
+      {"arch", 0, 0, TEXT, &self->arch, "The GPU architecture (the device's, or sm_90)", "sm_NN"},
+      {"tolerance", 0, 0, TEXT, &self->tolerance, "How far floats may differ", "REL[,ABS]"},
+      {"ignore", 0, 0, TEXTS, &self->ignored, "Look past a finding that the input has", "KIND"},
+      {"seed", 0, 0, TEXT, &self->seed, "The seed of the launch's random() (0)", "N"},
+      {"timeout", 0, 0, TEXT, &self->timeout, "The limit for each step of a test", "TIME"},
+      {0},
+  };
+  g_option_context_add_main_entries(context, entries, NULL);
+}
+
+/* GLib wants `-I dir`; compilers have taught everyone `-Idir` and `-std=c++17`. */
+static GStrv split_joined_options(char **words) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (char **word = words; *word; word++) {
+    const char *text = *word;
+    if (text[0] == '-' && text[1] && strchr("IDjo", text[1]) && text[2]) {
+      g_strv_builder_add_many(builder, (char[]){'-', text[1], '\0'}, text + 2, NULL);
+    } else if (g_str_has_prefix(text, "-std=") || g_str_has_prefix(text, "-arch=")) {
+      g_autofree char *longer = g_strconcat("-", text, NULL);
+      g_strv_builder_add(builder, longer);
+    } else {
+      g_strv_builder_add(builder, text);
+    }
+  }
+  return g_strv_builder_end(builder);
+}
+
+static gboolean read_seconds(const char *option, const char *text, double *seconds,
+                             GError **error) {
+  char *unit = NULL;
+  *seconds = text ? g_ascii_strtod(text, &unit) : 0;
+  if (!text) return TRUE;
+  *seconds *= *unit == 'h' ? 3600 : *unit == 'm' ? 60 : 1;
+  return (*seconds > 0 && *seconds < 1e9 && (!*unit || (strchr("smh", *unit) && !unit[1]))) ||
+         FAIL(error, ERROR_INPUT, "%s %s: write a time such as 30, 0.5s, 10m or 8h", option, text);
+}
+
+static gboolean check_usage(Options *self, GError **error) {
+  Verdict verdict;
+  if (!self->files)
+    return FAIL(error, ERROR_INPUT, "no file to %s; see cureduce --help",
+                self->checking ? "check" : "reduce");
+  if (self->jobs < 1 || self->jobs > 4096)
+    return FAIL(error, ERROR_INPUT, "-j must be from 1 to 4096");
+  if (!self->checking && (self->json || self->expect))
+    return FAIL(error, ERROR_INPUT, "--json and --expect are options of cureduce check");
+  if (self->expect && !verdict_from_name(self->expect, &verdict))
+    return FAIL(error, ERROR_INPUT, "--expect %s: there is no such verdict", self->expect);
+  if (self->no_guards && !self->script)
+    return FAIL(error, ERROR_INPUT,
+                "--no-guards goes with --oracle; to look past one finding, use --ignore");
+  return TRUE;
+}
+
+Options *options_parse(char **argv, GError **error) {
+  g_autoptr(Options) self = g_new0(Options, 1);
+  self->checking = !g_strcmp0(argv[1], "check");
+  self->jobs = g_get_num_processors();
+  g_autofree char *max_time = NULL;
+  const GOptionEntry entries[] = {
+      {"oracle", 0, 0, TEXT, &self->script, "A script that exits with 0 while the failure shows",
+       "SCRIPT"},
+      {"no-guards", 0, 0, G_OPTION_ARG_NONE, &self->no_guards,
+       "Let a script see code with undefined behavior", NULL},
+      {"launch", 0, 0, TEXT, &self->launch, "The kernel to run, with its arguments", "SPEC"},
+      {"output", 'o', 0, TEXT, &self->output, "The folder for the result (NAME.reduced)", "DIR"},
+      {"jobs", 'j', 0, G_OPTION_ARG_INT, &self->jobs, "Tests to run at once (one per core)", "N"},
+      {"max-time", 0, 0, TEXT, &max_time, "Stop after this long, as in 90, 10m or 8h", "TIME"},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &self->json, "check: print the verdict as JSON", NULL},
+      {"expect", 0, 0, TEXT, &self->expect, "check: exit with 0 for this verdict alone", "VERDICT"},
+      {"version", 0, 0, G_OPTION_ARG_NONE, &self->version, "Print the version", NULL},
+      {G_OPTION_REMAINING, 0, 0, TEXTS, &self->files, NULL, "FILE..."},
+      {0},
+  };
+  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_option_context_set_summary(context, SUMMARY);
+  g_option_context_set_description(context, DESCRIPTION);
+  g_option_context_add_main_entries(context, entries, NULL);
+  add_noted_entries(context, self);
+  g_auto(GStrv) words = split_joined_options(argv + self->checking);
+  gboolean ok = g_option_context_parse_strv(context, &words, error) &&
+                read_seconds("--max-time", max_time, &self->max_time, error) &&
+                (self->version || check_usage(self, error));
+  return ok ? g_steal_pointer(&self) : NULL;
+}
+
+void options_free(Options *self) {
+  char *texts[] = {self->script,    self->launch,    self->output, self->expect,
+                   self->suspect,   self->reference, self->arch,   self->standard,
+                   self->tolerance, self->seed,      self->timeout};
+  for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
+  GStrv lists[] = {self->files, self->includes, self->defines, self->ignored};
+  for (guint i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
+  g_free(self);
+}
+
+static void fall_back(char **ours, char **noted) {
+  if (!*ours) *ours = g_steal_pointer(noted);
+}
+
+/* The noted ones come first, so that of two definitions ours is the later. */
+static void prepend(GStrv *ours, GStrv noted) {
+  g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+  if (noted) g_strv_builder_addv(all, (const char **)noted);
+  if (*ours) g_strv_builder_addv(all, (const char **)*ours);
+  g_strfreev(*ours);
+  *ours = g_strv_builder_end(all);
+}
+
+gboolean options_add_notes(Options *self, const char *notes, const char *folder, GError **error) {
+  g_autoptr(Options) noted = g_new0(Options, 1);
+  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_option_context_set_help_enabled(context, FALSE);
+  add_noted_entries(context, noted);
+  g_autofree char *line = g_strconcat("cureduce ", notes, NULL);
+  g_auto(GStrv) given = NULL;
+  if (!g_shell_parse_argv(line, NULL, &given, error)) return FALSE;
+  g_auto(GStrv) words = split_joined_options(given);
+  if (!g_option_context_parse_strv(context, &words, error)) return FALSE;
+  if (words[1])
+    return FAIL(error, ERROR_INPUT, "%s is no option; put a side with flags in quotes", words[1]);
+
+  for (char **include = noted->includes; include && *include; include++) {
+    g_autofree char *relative = *include;
+    *include = g_canonicalize_filename(relative, folder);
+  }
+  fall_back(&self->suspect, &noted->suspect);
+  fall_back(&self->reference, &noted->reference);
+  fall_back(&self->arch, &noted->arch);
+  fall_back(&self->standard, &noted->standard);
+  fall_back(&self->tolerance, &noted->tolerance);
+  fall_back(&self->seed, &noted->seed);
+  fall_back(&self->timeout, &noted->timeout);
+  prepend(&self->includes, noted->includes);
+  prepend(&self->defines, noted->defines);
+  prepend(&self->ignored, noted->ignored);
+  return TRUE;
+}
+
+static gboolean read_tolerance(const char *text, Tolerance *tolerance, GError **error) {
+  char *end = NULL;
+  *tolerance = (Tolerance){text ? g_ascii_strtod(text, &end) : -1, 0};
+  if (!text) return TRUE;
+  if (end > text && *end == ',') tolerance->absolute = g_ascii_strtod(end + 1, &end);
+  return (end > text && !*end && tolerance->relative >= 0 && tolerance->absolute >= 0) ||
+         FAIL(error, ERROR_INPUT, "--tolerance %s: write REL or REL,ABS, such as 1e-4,1e-7", text);
+}
+
+static gboolean read_ignored(char **kinds, VerdictSet *ignored, GError **error) {
+  for (; kinds && *kinds; kinds++) {
+    Verdict verdict;
+    if (!verdict_from_name(*kinds, &verdict) || !verdict_is_finding(verdict) ||
+        verdict >= VERDICT_HANG)
+      return FAIL(error, ERROR_INPUT,
+                  "--ignore %s: write out-of-bounds, race, uninitialized or undefined", *kinds);
+    *ignored |= VERDICT_BIT(verdict);
+  }
+  return TRUE;
+}
+
+static void add_flag(GStrvBuilder *flags, const char *option, const char *value) {
+  g_autofree char *flag = g_strconcat(option, value, NULL);
+  g_strv_builder_add(flags, flag);
+}
+
+gboolean options_settle(const Options *self, OracleSettings *settings, GError **error) {
+  guint64 seed = 0;
+  if (self->seed && !g_ascii_string_to_unsigned(self->seed, 10, 0, G_MAXINT, &seed, NULL))
+    return FAIL(error, ERROR_INPUT, "--seed %s: write a whole number", self->seed);
+  if (self->arch &&
+      !g_regex_match_simple("^(sm_|compute_)?[0-9]{2,3}[af]?$", self->arch, G_REGEX_RAW, 0))
+    return FAIL(error, ERROR_INPUT, "--arch %s: write it as sm_90", self->arch);
+  *settings =
+      (OracleSettings){.suspect = self->suspect, .reference = self->reference, .seed = seed};
+  settings->arch = self->arch ? strpbrk(self->arch, "0123456789") : NULL;
+  if (!read_seconds("--timeout", self->timeout, &settings->timeout, error) ||
+      !read_tolerance(self->tolerance, &settings->tolerance, error) ||
+      !read_ignored(self->ignored, &settings->ignored, error))
+    return FALSE;
+
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  if (self->standard)
+    add_flag(flags, g_ascii_isdigit(*self->standard) ? "-std=c++" : "-std=", self->standard);
+  for (char **define = self->defines; define && *define; define++) add_flag(flags, "-D", *define);
+  for (char **include = self->includes; include && *include; include++) {
+    g_autofree char *folder = g_canonicalize_filename(*include, NULL);
+    add_flag(flags, "-I", folder);
+  }
+  settings->flags = (const char **)g_strv_builder_end(flags);
+  return TRUE;
+}
+
+static void append_word(GString *text, const char *word) {
+  gboolean plain = g_regex_match_simple("^[\\w+=,./-]+$", word, G_REGEX_RAW, 0);
+  g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
+  g_string_append_printf(text, "%s%s", text->len ? " " : "", quoted);
+}
+
+static void append_option(GString *text, const char *option, const char *value) {
+  if (!value) return;
+  append_word(text, option);
+  append_word(text, value);
+}
+
+char *options_format(const Options *self, const OracleSettings *settings) {
+  GString *text = g_string_new(NULL);
+  g_autofree char *arch = settings->arch ? g_strconcat("sm_", settings->arch, NULL) : NULL;
+  g_autofree char *seed = settings->seed ? g_strdup_printf("%u", settings->seed) : NULL;
+  append_option(text, "--suspect", settings->suspect);
+  append_option(text, "--reference", settings->reference);
+  append_option(text, "--arch", arch);
+  append_option(text, "--tolerance", self->tolerance);
+  append_option(text, "--seed", seed);
+  for (char **kind = self->ignored; kind && *kind; kind++) append_option(text, "--ignore", *kind);
+  for (const char *const *flag = settings->flags; *flag; flag++) append_word(text, *flag);
+  return g_string_free(text, FALSE);
+}

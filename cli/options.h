@@ -1,0 +1,37 @@
+/* The command line, and the options in a file's notes. What the command line gives wins. */
+#pragma once
+
+#include "oracle/oracle.h"
+
+typedef struct {
+  gboolean checking; /* the subcommand is `check` */
+  GStrv files;
+  char *script;
+  gboolean no_guards;
+  char *launch;
+  char *output;
+  int jobs;
+  double max_time;
+  gboolean json;
+  char *expect;
+  gboolean version;
+
+  /* Those that notes may give too. */
+  char *suspect, *reference, *arch, *standard, *tolerance, *seed, *timeout;
+  GStrv includes, defines, ignored;
+} Options;
+
+/* Prints the help and exits if that is asked for. Fails with a message for the user. */
+Options *options_parse(char **argv, GError **error);
+void options_free(Options *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+/* Adds the options of a file's notes. Relative folders in them start from `folder`. */
+gboolean options_add_notes(Options *self, const char *notes, const char *folder, GError **error);
+
+/* Checks the values, and fills in all of `settings` but `program`. It borrows from the options, and
+ * its flags are the caller's to g_strfreev(). */
+gboolean options_settle(const Options *self, OracleSettings *settings, GError **error);
+
+/* The options that decide a verdict, as notes hold them. */
+char *options_format(const Options *self, const OracleSettings *settings);

@@ -1,0 +1,102 @@
+#include "cli/task.h"
+
+#include "grammar/error.h"
+#include "oracle/builtin.h"
+#include "oracle/guess.h"
+
+Task *task_new(Options *options, GCancellable *cancellable, GError **error) {
+  g_autoptr(Task) self = g_new(Task, 1);
+  *self = (Task){options, cancellable, .started = g_get_monotonic_time()};
+  if (!(self->input = input_load(options, error)) ||
+      !options_settle(options, &self->settings, error) ||
+      !(self->program = g_file_read_link("/proc/self/exe", error)))
+    return NULL;
+  self->settings.program = self->program;
+  self->subject = case_ref(self->input->subject);
+  return g_steal_pointer(&self);
+}
+
+void task_free(Task *self) {
+  g_clear_pointer(&self->judgement, judgement_unref);
+  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->oracle, oracle_free);
+  g_clear_pointer(&self->lab, lab_free);
+  g_clear_pointer(&self->input, input_free);
+  g_strfreev((char **)self->settings.flags);
+  g_free(self->program);
+  g_free(self);
+}
+
+static gboolean examine_subject(Task *self, GError **error) {
+  g_clear_pointer(&self->judgement, judgement_unref);
+  self->judgement = self->oracle->examine(self->oracle, self->subject, self->cancellable, error);
+  return self->judgement != NULL;
+}
+
+static gboolean examine_guess(Task *self, const Unit *unit, guint attempt, guint first_seed,
+                              GError **error) {
+  g_autoptr(Source) launch = guess_launch(unit, attempt, error);
+  if (!launch) return FALSE;
+  case_unref(self->subject);
+  self->subject = case_new(self->input->subject->sources, launch, self->input->subject->data);
+  self->settings.seed = first_seed + attempt;
+  return examine_subject(self, error);
+}
+
+/* An overrun or a trap says only that the guess is wrong. Other findings count under the first,
+ * tame guess alone: the wider numbers of the later ones may overflow any kernel. */
+static gboolean guess_misfits(const Judgement *judgement, guint attempt) {
+  return judgement->verdict == VERDICT_OUT_OF_BOUNDS ||
+         judgement->verdict == VERDICT_DEVICE_FAULT ||
+         (attempt && verdict_is_finding(judgement->verdict));
+}
+
+static gboolean examine_guesses(Task *self, GError **error) {
+  g_autoptr(Unit) unit = unit_parse(self->lab->parser, self->subject->sources, NULL);
+  if (!unit) return FAIL(error, ERROR_INPUT, "libclang crashed on %s", self->options->files[0]);
+  guint first_seed = self->settings.seed, chosen = GUESS_ATTEMPTS, attempt = 0;
+  Verdict best = VERDICT_INVALID;
+  for (gboolean settled = FALSE; !settled && attempt < GUESS_ATTEMPTS; attempt++) {
+    if (!examine_guess(self, unit, attempt, first_seed, error)) return FALSE;
+    Verdict verdict = self->judgement->verdict;
+    gboolean misfits = guess_misfits(self->judgement, attempt);
+    g_printerr("No launch given; tried %s with --seed %u: %s\n", self->subject->launch->text,
+               self->settings.seed, misfits ? "the guess does not fit" : verdict_name(verdict));
+    if (misfits) continue;
+    settled = verdict != VERDICT_AGREE && verdict != VERDICT_ROUNDING;
+    if (settled || verdict > best) {
+      chosen = attempt;
+      best = verdict;
+    }
+  }
+  if (chosen == GUESS_ATTEMPTS)
+    return FAIL(error, ERROR_INPUT,
+                "%s: the guessed launch does not fit the kernel (at line %u it %s); write its real "
+                "launch in --launch",
+                self->options->files[0], self->judgement->line, self->judgement->message);
+  if (chosen + 1 != attempt && !examine_guess(self, unit, chosen, first_seed, error)) return FALSE;
+  if (verdict_is_finding(best))
+    judgement_remark(self->judgement,
+                     "The launch was guessed. If the kernel is never run like that, "
+                     "write its real launch in --launch.");
+  return TRUE;
+}
+
+gboolean task_examine(Task *self, GError **error) {
+  if (self->options->script) {
+    self->script = (Script){self->options->script, !self->options->no_guards, self->input->launch};
+    self->oracle = script_oracle_new(&self->script, &self->settings, self->subject, error);
+    return self->oracle && examine_subject(self, error);
+  }
+  if (!(self->lab = lab_new(&self->settings, FALSE, error))) return FALSE;
+  self->oracle = builtin_oracle_new(self->lab);
+  if (!self->subject->launch) return examine_guesses(self, error);
+  g_autoptr(Case) written = self->subject;
+  self->subject = builtin_detach_launch(self->lab, written);
+  return examine_subject(self, error);
+}
+
+int task_status(const Task *self) {
+  if (self->judgement->verdict == VERDICT_INVALID) return EXIT_BAD_INPUT;
+  return judgement_is_failure(self->judgement) ? EXIT_SUCCESS : EXIT_NO_FAILURE;
+}

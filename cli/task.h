@@ -1,0 +1,33 @@
+/* What both subcommands begin with: the input loaded, an oracle set up for it, and its verdict. */
+#pragma once
+
+#include "cli/input.h"
+#include "oracle/lab.h"
+#include "oracle/script.h"
+
+enum { EXIT_NO_FAILURE = 1, EXIT_BAD_INPUT = 2, EXIT_MACHINERY = 3 };
+
+typedef struct {
+  Options *options;
+  GCancellable *cancellable;
+  gint64 started;
+  char *program;
+  Input *input;
+  OracleSettings settings;
+  Script script;
+  Lab *lab; /* of the built-in oracle, or NULL */
+  Oracle *oracle;
+  Case *subject; /* the input's case, with the launch that was derived for it, if any */
+  Judgement *judgement;
+} Task;
+
+/* Loads the input. Borrows the options and the cancellable. */
+Task *task_new(Options *options, GCancellable *cancellable, GError **error);
+void task_free(Task *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)
+
+/* Sets up the oracle, and fills in `subject` and `judgement`. */
+gboolean task_examine(Task *self, GError **error);
+
+/* The exit status that the input's verdict calls for. */
+int task_status(const Task *self);

@@ -1,0 +1,283 @@
+#include "grammar/facts.h"
+
+/* What is known of one token. */
+typedef struct {
+  Symbol *symbol;
+  guint8 declares;
+  guint8 resolved; /* also to something outside the sources */
+} Meaning;
+
+struct Facts {
+  const GPtrArray *trees;
+  GPtrArray *symbols;
+  GHashTable *by_name;
+  GPtrArray *meanings; /* for each file, a Meaning for each token */
+  GPtrArray *typings;  /* for each file, a Typing for each node */
+};
+
+typedef struct {
+  Facts *facts;
+  const Unit *unit;
+  GHashTable *by_cursor, *by_place;
+} Walk;
+
+static Meaning *meaning_at(const Facts *self, Spot spot) {
+  return (Meaning *)self->meanings->pdata[spot.tree->file] + spot.token;
+}
+
+static Typing *typing_of(const Facts *self, const Node *node) {
+  return (Typing *)self->typings->pdata[node->tree->file] + (node - node->tree->nodes);
+}
+
+static void symbol_free(gpointer data) {
+  Symbol *self = data;
+  g_free(self->name);
+  g_array_unref(self->declarations);
+  g_array_unref(self->uses);
+  g_clear_pointer(&self->namesakes, g_ptr_array_unref);
+  g_free(self);
+}
+
+static Symbol *symbol_new(Facts *self, SymbolKind kind, const char *name) {
+  Symbol symbol = {kind, g_strdup(name), .declarations = g_array_new(FALSE, FALSE, sizeof(Spot)),
+                   .uses = g_array_new(FALSE, FALSE, sizeof(Spot))};
+  g_ptr_array_add(self->symbols, g_memdup2(&symbol, sizeof symbol));
+  return self->symbols->pdata[self->symbols->len - 1];
+}
+
+static Symbol *add_symbol(Facts *self, SymbolKind kind, const char *name) {
+  Symbol *symbol = symbol_new(self, kind, name), *others = g_hash_table_lookup(self->by_name, name);
+  if (others && !others->namesakes) {
+    Symbol *first = others;
+    others = symbol_new(self, SYMBOL_NAMESAKES, name);
+    others->namesakes = g_ptr_array_new();
+    g_ptr_array_add(others->namesakes, first);
+  }
+  if (others) g_ptr_array_add(others->namesakes, symbol);
+  g_hash_table_insert(self->by_name, symbol->name, others ? others : symbol);
+  return symbol;
+}
+
+static void note(Facts *self, Symbol *symbol, Spot spot, gboolean declares) {
+  Meaning *meaning = meaning_at(self, spot);
+  /* A macro's argument is met once for each time that the macro uses it. */
+  if (meaning->symbol == symbol) return;
+  g_array_append_val(declares ? symbol->declarations : symbol->uses, spot);
+  if (!meaning->symbol && tokens_is(spot.tree->tokens, spot.token, symbol->name))
+    *meaning = (Meaning){symbol, declares, TRUE};
+}
+
+static gboolean locate(const Walk *self, CXCursor cursor, Spot *spot) {
+  Place place;
+  if (!unit_locate(self->unit, clang_getCursorLocation(cursor), &place)) return FALSE;
+  spot->tree = self->facts->trees->pdata[place.file];
+  spot->token = tokens_find(spot->tree->tokens, place.offset);
+  return spot->token < spot->tree->tokens->code->len;
+}
+
+static SymbolKind kind_of(CXCursor declaration) {
+  switch (declaration.kind) {
+  case CXCursor_VarDecl: return SYMBOL_VARIABLE;
+  case CXCursor_ParmDecl:
+  case CXCursor_TemplateTypeParameter:
+  case CXCursor_NonTypeTemplateParameter: return SYMBOL_PARAMETER;
+  case CXCursor_FieldDecl: return SYMBOL_FIELD;
+  case CXCursor_FunctionDecl:
+  case CXCursor_FunctionTemplate:
+  case CXCursor_CXXMethod: return SYMBOL_FUNCTION;
+  case CXCursor_StructDecl:
+  case CXCursor_ClassDecl:
+  case CXCursor_UnionDecl:
+  case CXCursor_EnumDecl:
+  case CXCursor_ClassTemplate:
+  case CXCursor_TypedefDecl:
+  case CXCursor_TypeAliasDecl:
+  case CXCursor_TypeAliasTemplateDecl: return SYMBOL_TYPE;
+  case CXCursor_Namespace: return SYMBOL_NAMESPACE;
+  default: return SYMBOL_OTHER;
+  }
+}
+
+static guint cursor_hash(gconstpointer cursor) {
+  return clang_hashCursor(*(const CXCursor *)cursor);
+}
+
+static gboolean cursor_equal(gconstpointer one, gconstpointer other) {
+  return clang_equalCursors(*(const CXCursor *)one, *(const CXCursor *)other) != 0;
+}
+
+/* All declarations and instances of one thing lead to the place of its first declaration. */
+static Symbol *find_symbol(const Walk *self, CXCursor declaration) {
+  for (int depth = 0; depth < 4; depth++) {
+    CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+    if (!clang_Cursor_isNull(pattern)) declaration = pattern;
+  }
+  declaration = clang_getCanonicalCursor(declaration);
+  Spot spot;
+  if (!locate(self, declaration, &spot)) return NULL;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(declaration));
+  g_autofree char *place = g_strdup_printf("%u %u %s", spot.tree->file, spot.token, name);
+  Symbol *symbol = g_hash_table_lookup(self->by_place, place);
+  if (symbol || !*name) return symbol;
+  symbol = add_symbol(self->facts, kind_of(declaration), name);
+  symbol->type = type_kind_of(clang_getCursorType(declaration));
+  g_hash_table_insert(self->by_place, g_steal_pointer(&place), symbol);
+  return symbol;
+}
+
+static Symbol *symbol_of(const Walk *self, CXCursor declaration) {
+  gpointer symbol = NULL;
+  if (!g_hash_table_lookup_extended(self->by_cursor, &declaration, NULL, &symbol))
+    g_hash_table_insert(self->by_cursor, g_memdup2(&declaration, sizeof declaration),
+                        symbol = find_symbol(self, declaration));
+  return symbol;
+}
+
+static void note_use(const Walk *self, CXCursor use, CXCursor declaration) {
+  Spot spot;
+  if (!clang_isDeclaration(declaration.kind) || !locate(self, use, &spot)) return;
+  Symbol *symbol = symbol_of(self, declaration);
+  if (symbol)
+    note(self->facts, symbol, spot, FALSE);
+  else
+    meaning_at(self->facts, spot)->resolved = TRUE;
+}
+
+static gboolean gives_value(CXCursor cursor, const Node *node) {
+  const Tokens *tokens = node->tree->tokens;
+  switch (cursor.kind) {
+  case CXCursor_UnexposedExpr:
+    return TRUE; /* an implicit conversion, of an lvalue to its value too */
+  case CXCursor_BinaryOperator: return node->kind == NODE_BINARY;
+  case CXCursor_UnaryOperator: return tokens_is_any(tokens, node->first, "- + ! ~");
+  case CXCursor_CStyleCastExpr:
+    return !tokens_is(tokens, tokens_closer(tokens, node->first) - 1, "&");
+  case CXCursor_CallExpr:
+    return type_kind_is_number(
+        type_kind_of(clang_getCursorResultType(clang_getCursorReferenced(cursor))));
+  default: return FALSE;
+  }
+}
+
+/* Conversions have the extent of their operand and come before it, so the operand's own type wins.
+ */
+static void note_typing(const Walk *self, CXCursor cursor) {
+  guint file;
+  Range range;
+  if (!unit_range(self->unit, cursor, &file, &range)) return;
+  const Tree *tree = self->facts->trees->pdata[file];
+  guint first = tokens_find(tree->tokens, range.start), end = tokens_find(tree->tokens, range.end);
+  const Node *node = first < end ? tree->owners[first] : NULL;
+  while (node && node->end < end) node = node->parent;
+  if (!node || node->first != first || node->end != end) return;
+
+  CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+  Typing *typing = typing_of(self->facts, node);
+  typing->kind = type_kind_of(type);
+  typing->known = typing->kind != TYPE_OPAQUE || type.kind == CXType_Void;
+  gboolean number = type_kind_is_number(typing->kind) && type.kind != CXType_Record;
+  typing->size = number ? clang_Type_getSizeOf(type) : 0;
+  /* A bit-field promotes differently from a value of its type. */
+  gboolean bits = cursor.kind == CXCursor_MemberRefExpr &&
+                  clang_Cursor_isBitField(clang_getCursorReferenced(cursor));
+  typing->rvalue = number && !bits && (typing->rvalue || gives_value(cursor, node));
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                     CXClientData data) {
+  const Walk *self = data;
+  if (clang_isDeclaration(cursor.kind)) {
+    Spot spot;
+    if (!locate(self, cursor, &spot)) return CXChildVisit_Continue;
+    gboolean named = cursor.kind != CXCursor_Constructor && cursor.kind != CXCursor_Destructor &&
+                     cursor.kind != CXCursor_UsingDeclaration &&
+                     cursor.kind != CXCursor_UsingDirective;
+    Symbol *symbol = named ? symbol_of(self, cursor) : NULL;
+    if (symbol) note(self->facts, symbol, spot, TRUE);
+  } else if (cursor.kind == CXCursor_OverloadedDeclRef) {
+    for (guint i = 0; i < clang_getNumOverloadedDecls(cursor); i++)
+      note_use(self, cursor, clang_getOverloadedDecl(cursor, i));
+  } else if (clang_isReference(cursor.kind) || cursor.kind == CXCursor_DeclRefExpr ||
+             cursor.kind == CXCursor_MemberRefExpr) {
+    if (cursor.kind != CXCursor_CXXBaseSpecifier)
+      note_use(self, cursor, clang_getCursorReferenced(cursor));
+  }
+  if (clang_isExpression(cursor.kind)) note_typing(self, cursor);
+  return CXChildVisit_Recurse;
+}
+
+static void note_macros(Facts *self, const Tree *tree) {
+  const Tokens *tokens = tree->tokens;
+  for (guint i = 0; i + 2 < tokens->code->len; i++) {
+    if (!tokens_is(tokens, i, "#") || !tokens_is(tokens, i + 1, "define")) continue;
+    g_autofree char *name = tokens_text(tokens, i + 2);
+    Symbol *symbol = g_hash_table_lookup(self->by_name, name);
+    note(self, symbol ? symbol : add_symbol(self, SYMBOL_MACRO, name), (Spot){tree, i + 2}, TRUE);
+  }
+}
+
+static void note_other_words(Facts *self, const Tree *tree) {
+  for (Spot spot = {tree, 0}; spot.token < tree->tokens->code->len; spot.token++) {
+    const Meaning *meaning = meaning_at(self, spot);
+    if (meaning->symbol || tokens_at(tree->tokens, spot.token)->kind != TOKEN_WORD) continue;
+    g_autofree char *word = tokens_text(tree->tokens, spot.token);
+    Symbol *symbol = g_hash_table_lookup(self->by_name, word);
+    if (symbol && (!meaning->resolved || symbol->kind == SYMBOL_MACRO))
+      note(self, symbol, spot, FALSE);
+  }
+}
+
+static int compare_spots(gconstpointer one, gconstpointer other) {
+  const Spot *a = one, *b = other;
+  return a->tree != b->tree ? (int)b->tree->file - (int)a->tree->file
+                            : (int)a->token - (int)b->token;
+}
+
+Facts *facts_new(const GPtrArray *trees, const Unit *unit) {
+  Facts *self = g_new(Facts, 1);
+  *self = (Facts){trees, g_ptr_array_new_with_free_func(symbol_free),
+                  g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new_with_free_func(g_free),
+                  g_ptr_array_new_with_free_func(g_free)};
+  for (guint i = 0; i < trees->len; i++) {
+    const Tree *tree = trees->pdata[i];
+    g_ptr_array_add(self->meanings, g_new0(Meaning, tree->tokens->code->len + 1));
+    g_ptr_array_add(self->typings, g_new0(Typing, tree->end - tree->nodes));
+    note_macros(self, tree);
+  }
+  g_autoptr(GHashTable) by_cursor = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
+  g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  if (unit)
+    clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), visit,
+                        &(Walk){self, unit, by_cursor, by_place});
+  for (guint i = 0; i < trees->len; i++) note_other_words(self, trees->pdata[i]);
+  for (guint i = 0; i < self->symbols->len; i++)
+    g_array_sort(((Symbol *)self->symbols->pdata[i])->uses, compare_spots);
+  return self;
+}
+
+void facts_free(Facts *self) {
+  g_hash_table_unref(self->by_name);
+  g_ptr_array_unref(self->symbols);
+  g_ptr_array_unref(self->meanings);
+  g_ptr_array_unref(self->typings);
+  g_free(self);
+}
+
+const GPtrArray *facts_symbols(const Facts *self) { return self->symbols; }
+
+const Symbol *facts_symbol_at(const Facts *self, Spot spot) {
+  return meaning_at(self, spot)->symbol;
+}
+
+const Symbol *facts_declared_at(const Facts *self, Spot spot) {
+  const Meaning *meaning = meaning_at(self, spot);
+  return meaning->declares ? meaning->symbol : NULL;
+}
+
+const Symbol *facts_named(const Facts *self, const char *name) {
+  return g_hash_table_lookup(self->by_name, name);
+}
+
+Typing facts_typing(const Facts *self, const Node *expression) {
+  return *typing_of(self, expression);
+}

@@ -1,0 +1,76 @@
+/* What the names in a case mean, and what types its expressions have, tied to the nodes of its
+ * trees. libclang resolves what it can. A word that it does not (in a macro, in a template, after
+ * an error) is taken for a use of whatever has that name. */
+#pragma once
+
+#include "grammar/tree.h"
+#include "grammar/type.h"
+#include "grammar/unit.h"
+
+typedef enum {
+  SYMBOL_OTHER,
+  SYMBOL_VARIABLE,
+  SYMBOL_PARAMETER, /* of a function or a template */
+  SYMBOL_FIELD,
+  SYMBOL_FUNCTION,
+  SYMBOL_TYPE,
+  SYMBOL_NAMESPACE,
+  SYMBOL_MACRO,
+  SYMBOL_NAMESAKES, /* stands for several symbols, where a use might mean any */
+} SymbolKind;
+
+/* A token. */
+typedef struct {
+  const Tree *tree;
+  guint token;
+} Spot;
+
+typedef struct {
+  SymbolKind kind;
+  char *name;
+  TypeKind type;        /* of a variable, parameter or field; a reference counts as a pointer */
+  GArray *declarations; /* of Spot; those of a template's specializations too */
+  GArray *uses;         /* of Spot, which may be the use of a macro that mentions the symbol */
+  GPtrArray *namesakes; /* of Symbol, or NULL */
+} Symbol;
+
+typedef struct {
+  guint8 known;  /* libclang gave it a type that depends on no template parameter */
+  guint8 kind;   /* a TypeKind */
+  guint8 size;   /* of a number */
+  guint8 rvalue; /* a number whose value is all that is used, so that any equal one can stand in */
+} Typing;
+
+typedef struct Facts Facts;
+
+/* `trees` has one Tree for each of the unit's sources; it is borrowed. `unit` may be NULL. */
+Facts *facts_new(const GPtrArray *trees, const Unit *unit);
+void facts_free(Facts *self);
+
+/* Of Symbol. Only those declared in the sources. */
+const GPtrArray *facts_symbols(const Facts *self);
+
+/* The symbol that a token declares or spells, or NULL. */
+const Symbol *facts_symbol_at(const Facts *self, Spot spot);
+
+/* The symbol that a token declares, or NULL. */
+const Symbol *facts_declared_at(const Facts *self, Spot spot);
+
+/* The one symbol of a name, or the one that stands for its several; or NULL. */
+const Symbol *facts_named(const Facts *self, const char *name);
+
+Typing facts_typing(const Facts *self, const Node *expression);
+
+static inline Spot spot_at(const GArray *spots, guint index) {
+  return g_array_index(spots, Spot, index);
+}
+
+static inline const Node *spot_node(Spot spot) { return spot.tree->owners[spot.token]; }
+
+static inline Range spot_range(Spot spot) {
+  return tokens_at(spot.tree->tokens, spot.token)->range;
+}
+
+static inline gboolean spot_is_in(Spot spot, const Node *node) {
+  return spot.tree == node->tree && spot.token >= node->first && spot.token < node->end;
+}

@@ -1,0 +1,237 @@
+#include "grammar/tree.h"
+
+#include <tree_sitter/api.h>
+
+const TSLanguage *tree_sitter_cuda(void);
+
+/* The grammar's names for each kind. */
+static const char *const NAMES[] = {
+    [NODE_SCOPE] = "translation_unit declaration_list",
+    [NODE_MEMBERS] = "field_declaration_list",
+    [NODE_BLOCK] = "compound_statement",
+    [NODE_CASE] = "case_statement",
+    [NODE_CONDITIONAL] = "preproc_if preproc_ifdef preproc_else preproc_elif preproc_elifdef",
+    [NODE_FUNCTION] = "function_definition",
+    [NODE_DECLARATION] = "declaration field_declaration",
+    [NODE_TYPEDEF] = "type_definition",
+    [NODE_ALIAS] = "alias_declaration",
+    [NODE_RECORD] = "struct_specifier class_specifier union_specifier enum_specifier",
+    [NODE_TEMPLATE] = "template_declaration",
+    [NODE_INSTANTIATION] = "template_instantiation",
+    [NODE_NAMESPACE] = "namespace_definition",
+    [NODE_LINKAGE] = "linkage_specification",
+    [NODE_ASSERTION] = "static_assert_declaration",
+    [NODE_DEFINE] = "preproc_def preproc_function_def",
+    [NODE_INCLUDE] = "preproc_include",
+    [NODE_IF] = "if_statement",
+    [NODE_LOOP] = "for_statement for_range_loop while_statement do_statement",
+    [NODE_SWITCH] = "switch_statement",
+    [NODE_RETURN] = "return_statement",
+    [NODE_STATEMENT] = "expression_statement break_statement continue_statement goto_statement "
+                       "labeled_statement attributed_statement",
+    [NODE_ARGUMENTS] = "argument_list",
+    [NODE_PARAMETERS] = "parameter_list",
+    [NODE_TEMPLATE_ARGUMENTS] = "template_argument_list",
+    [NODE_TEMPLATE_PARAMETERS] = "template_parameter_list",
+    [NODE_LIST] = "enumerator_list field_initializer_list lambda_capture_specifier",
+    [NODE_INITIALIZERS] = "initializer_list",
+    [NODE_ASSIGNMENT] = "assignment_expression comma_expression",
+    [NODE_TERNARY] = "conditional_expression",
+    [NODE_BINARY] = "binary_expression",
+    [NODE_UNARY] = "unary_expression pointer_expression sizeof_expression",
+    [NODE_CAST] = "cast_expression",
+    [NODE_UPDATE] = "update_expression",
+    [NODE_CALL] = "call_expression compound_literal_expression",
+    [NODE_SUBSCRIPT] = "subscript_expression",
+    [NODE_MEMBER] = "field_expression",
+    [NODE_PARENTHESES] = "parenthesized_expression",
+    [NODE_PRIMARY] = "qualified_identifier template_function lambda_expression alignof_expression",
+    [NODE_NAME] = "identifier",
+    [NODE_LITERAL] = "number_literal char_literal string_literal true false null",
+    [NODE_ELSE] = "else_clause",
+    [NODE_CONDITION] = "condition_clause",
+    [NODE_PARAMETER] = "parameter_declaration optional_parameter_declaration "
+                       "type_parameter_declaration optional_type_parameter_declaration",
+    [NODE_INITIALIZED] = "init_declarator",
+    [NODE_ARRAY] = "array_declarator",
+    [NODE_POINTER] = "pointer_declarator reference_declarator abstract_pointer_declarator "
+                     "abstract_reference_declarator",
+    [NODE_SIGNATURE] = "function_declarator abstract_function_declarator",
+    [NODE_TYPE] =
+        "type_identifier primitive_type sized_type_specifier template_type dependent_type "
+        "decltype placeholder_type_specifier",
+    [NODE_SPECIFIER] = "type_qualifier storage_class_specifier base_class_clause noexcept "
+                       "attribute_declaration explicit_function_specifier",
+};
+
+static gpointer map_symbols(G_GNUC_UNUSED gpointer data) {
+  const TSLanguage *language = tree_sitter_cuda();
+  guint count = ts_language_symbol_count(language);
+  NodeKind *kinds = g_new0(NodeKind, count);
+  for (guint kind = 0; kind < G_N_ELEMENTS(NAMES); kind++) {
+    g_auto(GStrv) names = g_strsplit(NAMES[kind] ? NAMES[kind] : "", " ", -1);
+    for (guint symbol = 0; symbol < count; symbol++)
+      if (g_strv_contains((const char **)names, ts_language_symbol_name(language, symbol)))
+        kinds[symbol] = kind;
+  }
+  return kinds;
+}
+
+static NodeKind kind_of(TSNode node) {
+  static GOnce kinds = G_ONCE_INIT;
+  if (ts_node_is_error(node)) return NODE_ERROR;
+  return ((const NodeKind *)g_once(&kinds, map_symbols, NULL))[ts_node_symbol(node)];
+}
+
+static gboolean holds_items(const Node *self) {
+  return self->kind >= NODE_SCOPE && self->kind <= NODE_CONDITIONAL;
+}
+
+/* Takes in what belongs to a node although the grammar leaves it out. */
+static void widen(Node *self, const char *disguised) {
+  const Tokens *tokens = self->tree->tokens;
+  if (self->kind == NODE_LOOP || self->kind == NODE_FUNCTION || self->kind == NODE_DECLARATION ||
+      self->kind == NODE_PARAMETER || node_is_item(self))
+    while (self->first > self->parent->first &&
+           disguised[tokens_at(tokens, self->first - 1)->range.start] == ' ')
+      self->first--;
+  if (node_is_item(self) && (self->kind == NODE_RECORD || self->kind == NODE_OTHER) &&
+      tokens_is_any(tokens, self->end, "; :") && !tokens_at(tokens, self->first)->in_directive)
+    self->end = MIN(self->end + 1, self->parent->end);
+}
+
+/* The node for where the cursor is, or NULL if it gets none. */
+static Node *add_node(Tree *self, const TSTreeCursor *cursor, Node *parent, Node *previous,
+                      const char *disguised) {
+  TSNode parsed = ts_tree_cursor_current_node(cursor);
+  if (!ts_node_is_named(parsed)) return NULL;
+  const char *field = ts_tree_cursor_current_field_name(cursor);
+  Node node = {kind_of(parsed),
+               field ? field : "",
+               tokens_find(self->tokens, ts_node_start_byte(parsed)),
+               MIN(tokens_find(self->tokens, ts_node_end_byte(parsed)), parent->end),
+               parent,
+               .tree = self};
+  if (node.first >= node.end) return NULL;
+  widen(&node, disguised);
+  if (previous) node.first = MAX(node.first, previous->end);
+  if (node.first >= node.end) return NULL;
+  *(previous ? &previous->next : &parent->child) = self->end;
+  *self->end = node;
+  return self->end++;
+}
+
+/* Without recursion: generated code nests deeply. */
+static void add_nodes(Tree *self, TSNode root, const char *disguised) {
+  TSTreeCursor cursor = ts_tree_cursor_new(root);
+  Node *parent = self->nodes, *previous = NULL;
+  for (gboolean more = ts_tree_cursor_goto_first_child(&cursor); more;) {
+    Node *node = add_node(self, &cursor, parent, previous, disguised);
+    if (node && ts_tree_cursor_goto_first_child(&cursor)) {
+      parent = node;
+      previous = NULL;
+      continue;
+    }
+    if (node) previous = node;
+    while (!(more = ts_tree_cursor_goto_next_sibling(&cursor)) && parent->parent) {
+      ts_tree_cursor_goto_parent(&cursor);
+      previous = parent;
+      parent = parent->parent;
+    }
+  }
+  ts_tree_cursor_delete(&cursor);
+}
+
+static void find_owners(Tree *self) {
+  for (Node *node = self->nodes; node < self->end; node++) {
+    guint token = node->first;
+    for (const Node *child = node->child;; token = child->end, child = child->next) {
+      while (token < (child ? child->first : node->end)) self->owners[token++] = node;
+      if (!child) break;
+    }
+  }
+}
+
+Tree *tree_new(const Tokens *tokens, guint file, const Disguise *disguise) {
+  Tree *self = g_new(Tree, 1);
+  *self = (Tree){file, tokens, .owners = g_new(Node *, tokens->code->len + 1),
+                 .decorations = g_array_new(FALSE, FALSE, sizeof(Range))};
+  g_autofree char *text = disguise ? disguise_apply(disguise, tokens, self->decorations) : NULL;
+  TSParser *parser = ts_parser_new();
+  ts_parser_set_language(parser, tree_sitter_cuda());
+  TSTree *parsed =
+      ts_parser_parse_string(parser, NULL, text ? text : "", text ? tokens->source->length : 0);
+  TSNode root = ts_tree_root_node(parsed);
+  self->nodes = self->end = g_new(Node, ts_node_descendant_count(root));
+  *self->end++ = (Node){NODE_SCOPE, "", 0, tokens->code->len, .tree = self};
+  if (text) add_nodes(self, root, text);
+  find_owners(self);
+  ts_tree_delete(parsed);
+  ts_parser_delete(parser);
+  return self;
+}
+
+void tree_free(Tree *self) {
+  g_free(self->nodes);
+  g_free(self->owners);
+  g_array_unref(self->decorations);
+  g_free(self);
+}
+
+Range node_range(const Node *self) {
+  return tokens_span(self->tree->tokens, self->first, self->end - 1);
+}
+
+char *node_text(const Node *self) {
+  return source_slice(self->tree->tokens->source, node_range(self));
+}
+
+gboolean node_contains(const Node *self, const Node *inner) {
+  return self->tree == inner->tree && self <= inner && inner->end <= self->end;
+}
+
+const Node *node_field(const Node *self, const char *field) {
+  const Node *child = self ? self->child : NULL;
+  while (child && !g_str_equal(child->field, field)) child = child->next;
+  return child;
+}
+
+const Node *node_child(const Node *self, NodeKind kind) {
+  const Node *child = self ? self->child : NULL;
+  while (child && child->kind != kind) child = child->next;
+  return child;
+}
+
+const Node *node_nth(const Node *self, guint position) {
+  const Node *child = self ? self->child : NULL;
+  for (; child && position; position--) child = child->next;
+  return child;
+}
+
+const Node *node_enclosing(const Node *self, NodeKind kind) {
+  while (self && self->kind != kind) self = self->parent;
+  return self;
+}
+
+gboolean node_is_item(const Node *self) {
+  return self->parent && holds_items(self->parent) && !*self->field;
+}
+
+gboolean node_is_expression(const Node *self) {
+  if (!self || self->kind < NODE_INITIALIZERS || self->kind > NODE_LITERAL) return FALSE;
+  if (tokens_at(self->tree->tokens, self->first)->in_directive) return FALSE;
+  if (self->kind != NODE_NAME && self->kind != NODE_PRIMARY) return TRUE;
+  return !g_str_equal(self->field, "declarator") && !g_str_equal(self->field, "name") &&
+         !g_str_equal(self->field, "type") && self->parent->kind != NODE_POINTER &&
+         self->parent->kind != NODE_LIST;
+}
+
+gboolean node_is_written(const Node *self) {
+  while (node_is(self->parent, NODE_PARENTHESES)) self = self->parent;
+  const Node *parent = self->parent;
+  const Tokens *tokens = self->tree->tokens;
+  return node_is(parent, NODE_UPDATE) ||
+         (node_is(parent, NODE_UNARY) && tokens_is(tokens, parent->first, "&")) ||
+         (node_is(parent, NODE_ASSIGNMENT) && parent->child == self &&
+          !tokens_is(tokens, self->end, ","));
+}

@@ -1,0 +1,55 @@
+#include "oracle/judgement.h"
+
+Judgement *judgement_new(Verdict verdict) {
+  Judgement *self = g_atomic_rc_box_new0(Judgement);
+  self->verdict = verdict;
+  self->thread = LAUNCH_NO_THREAD;
+  self->remarks = g_ptr_array_new_with_free_func(g_free);
+  return self;
+}
+
+Judgement *judgement_ref(Judgement *self) { return g_atomic_rc_box_acquire(self); }
+
+static void judgement_clear(gpointer data) {
+  Judgement *self = data;
+  g_free(self->message);
+  g_free(self->file);
+  g_free(self->reference);
+  g_free(self->thread_name);
+  g_clear_pointer(&self->difference, difference_free);
+  g_ptr_array_unref(self->remarks);
+}
+
+void judgement_unref(Judgement *self) { g_atomic_rc_box_release_full(self, judgement_clear); }
+
+void judgement_remark(Judgement *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_ptr_array_add(self->remarks, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+}
+
+gboolean judgement_is_failure(const Judgement *self) {
+  return self->verdict != VERDICT_INVALID && self->verdict != VERDICT_AGREE;
+}
+
+/* What tells one crash from another: the log's first line, less its numbers and quoted names. */
+static char *crash_signature(const Judgement *self) {
+  g_autoptr(GRegex) noise =
+      g_regex_new("\\n(?s:.*)|\\d+|'[^']*'|\"[^\"]*\"|\\S*[/_]\\S*", 0, 0, NULL);
+  return g_regex_replace_literal(noise, self->message, -1, 0, "", 0, NULL);
+}
+
+gboolean judgement_keeps(const Judgement *self, const Judgement *goal) {
+  gboolean sharpened = goal->verdict == VERDICT_MISMATCH && self->verdict == VERDICT_WRONG_RESULT;
+  if (self->verdict != goal->verdict && !sharpened) return FALSE;
+  if (self->verdict == VERDICT_COMPILER_CRASH) {
+    g_autofree char *ours = crash_signature(self), *theirs = crash_signature(goal);
+    return g_str_equal(ours, theirs);
+  }
+  if (self->findings & ~goal->findings || self->gaps & ~goal->gaps) return FALSE;
+  return verdict_is_finding(self->verdict) ||
+         (!self->difference == !goal->difference && (!goal->stage || self->stage == goal->stage));
+}
+
+const char *stage_name(Stage stage) { return (const char *[]){NULL, "nvvm", "ptxas"}[stage]; }

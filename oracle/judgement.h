@@ -1,0 +1,51 @@
+/* A verdict with its reasons. Immutable once an oracle returns it, and shared between threads. */
+#pragma once
+
+#include "oracle/compare.h"
+#include "oracle/verdict.h"
+
+/* The part of the compiler that a wrong result comes from. */
+typedef enum { STAGE_UNKNOWN, STAGE_NVVM, STAGE_PTXAS } Stage;
+
+/* Reasons why a difference cannot be blamed on the compiler. */
+typedef enum {
+  GAP_EMULATOR = 1 << 0,   /* the emulator's guards did not cover the launch */
+  GAP_HOST = 1 << 1,       /* the cpu side's did not */
+  GAP_IGNORED = 1 << 2,    /* a finding was looked past */
+  GAP_REFERENCES = 1 << 3, /* the reference differs from the unoptimized device code too */
+  GAP_PROGRAMS = 1 << 4,   /* the sides compile different code */
+} Gap;
+
+typedef struct {
+  Verdict verdict;
+  char *message; /* a finding's, a compiler's log, or a script's output; or NULL */
+  char *file;
+  guint line, other_line; /* 0 where there is none */
+  guint64 thread;         /* the one at fault or with the wrong value, or LAUNCH_NO_THREAD */
+  char *thread_name;
+  Difference *difference; /* NULL if there is none, or only the suspect faults or hangs */
+  char *reference;        /* the side that gave the expected values, or NULL */
+  Stage stage;
+  VerdictSet findings; /* all that the guards saw, ignored ones too */
+  guint gaps;
+  GPtrArray *remarks; /* sentences for the user */
+  guint64 steps;      /* what the launch cost the emulator, or 0 if that did not finish it */
+  double seconds;     /* what judging it took */
+} Judgement;
+
+Judgement *judgement_new(Verdict verdict);
+Judgement *judgement_ref(Judgement *self);
+void judgement_unref(Judgement *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judgement, judgement_unref)
+
+void judgement_remark(Judgement *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Whether there is a failure to reduce. */
+gboolean judgement_is_failure(const Judgement *self);
+
+/* Whether this is still the failure that `goal` is: the same verdict and stage, and no new finding
+ * or gap. Only a mismatch may become something else, a wrong result. */
+gboolean judgement_keeps(const Judgement *self, const Judgement *goal);
+
+/* "nvvm", "ptxas" or NULL. */
+const char *stage_name(Stage stage);

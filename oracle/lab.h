@@ -1,0 +1,34 @@
+/* All that it takes to build and run cases, set up once: the parser, the compilers, the device and
+ * the cpu side. After the input has been examined it is only read, by any number of threads. */
+#pragma once
+
+#include "oracle/cpu/cpu.h"
+#include "oracle/gpu/device.h"
+#include "oracle/oracle.h"
+#include "oracle/side.h"
+
+typedef struct {
+  const OracleSettings *settings;
+  Scratch *scratch;
+  GPtrArray *toolkits, *compilers;
+  Parser *parser;
+  CpuSide *cpu;
+  Device *device;  /* NULL unless a side is `gpu` */
+  char *no_device; /* why the suspect is not `gpu` by default, or NULL */
+  char *arch;
+  Side *suspect, *reference;
+  /* The guards: `ptx -G` and `cpu`, each compiling the same code as the suspect does. */
+  Side *emulator, *host;
+} Lab;
+
+/* Borrows the settings. With `guards_only`, no device is looked for. */
+Lab *lab_new(const OracleSettings *settings, gboolean guards_only, GError **error);
+void lab_free(Lab *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+
+/* The common flags, then the side's. */
+GStrv lab_flags(const Lab *self, const Side *side);
+
+/* A parser for CUDA, for those who need no lab. `toolkit` may be NULL. */
+Parser *lab_parser_new(const Scratch *scratch, const Toolkit *toolkit, const char *const *flags,
+                       GError **error);

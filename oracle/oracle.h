@@ -1,0 +1,57 @@
+/* An oracle says whether a case fails. It knows nothing of edits or of the search. There are two:
+ * oracle/script.h and oracle/builtin.h. Once the input has been examined, any number of threads may
+ * call test() and trace() at once. */
+#pragma once
+
+#include "grammar/unit.h"
+#include "oracle/judgement.h"
+#include "oracle/trace.h"
+
+#include <gio/gio.h>
+
+typedef struct {
+  const char *program;      /* cureduce itself, to start workers from */
+  const char *const *flags; /* -I (absolute), -D and -std, for all that reads the source */
+  const char *suspect;      /* a side with its flags, or NULL for the default */
+  const char *reference;
+  const char *arch; /* "90", or NULL for the device's */
+  double timeout;   /* seconds for each step of a test, or 0 to derive them from the first run */
+  Tolerance tolerance;
+  VerdictSet ignored;
+  guint seed;
+} OracleSettings;
+
+typedef enum {
+  ANSWER_VETOED,  /* libclang saw that it was hopeless; this is not counted as a call */
+  ANSWER_GUARDED, /* a run-time guard kept it from a script; nor is this */
+  ANSWER_INVALID, /* it does not compile */
+  ANSWER_OTHER,   /* it does not fail, or not in the same way */
+  ANSWER_FAILS,
+} Answer;
+
+typedef struct Oracle Oracle;
+
+/* Each call fails only if it is cancelled, or the machinery does; that is never an answer. */
+struct Oracle {
+  /* Judges the input in full, and learns from it what to expect of candidates. */
+  Judgement *(*examine)(Oracle *self, const Case *input, GCancellable *cancellable, GError **error);
+
+  /* Whether a candidate still has the failure `goal`. If so, `judgement` receives its own. */
+  gboolean (*test)(Oracle *self, const Case *candidate, const Judgement *goal, Answer *answer,
+                   Judgement **judgement, GCancellable *cancellable, GError **error);
+
+  /* Whether test() would get past the veto. It costs one parse. */
+  gboolean (*admits)(Oracle *self, const Case *candidate, const Judgement *goal);
+
+  /* A Sample for each Probe, or NULL if the case cannot be traced. The judgement must have `steps`.
+   */
+  GBytes *(*trace)(Oracle *self, const Case *best, const Judgement *judgement, const GArray *probes,
+                   GCancellable *cancellable);
+
+  void (*free)(Oracle *self);
+
+  const Parser *parser; /* set up to read this oracle's cases; NULL if they are not C or C++ */
+};
+
+static inline void oracle_free(Oracle *self) { self->free(self); }
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Oracle, oracle_free)

@@ -1,0 +1,230 @@
+#include "oracle/script.h"
+
+#include "grammar/error.h"
+#include "grammar/language.h"
+#include "oracle/judge.h"
+#include "oracle/process.h"
+#include "oracle/veto.h"
+
+/* A candidate may take this many times as long as the input did, plus these seconds. */
+enum { TIMEOUT_FACTOR = 10, TIMEOUT_SLACK = 2 };
+
+typedef struct {
+  Oracle oracle;
+  const Script *script;
+  const OracleSettings *settings;
+  char *program;
+  double timeout;
+  Scratch *scratch;
+  Parser *parser;
+  Veto *veto;
+  Lab *lab;           /* for the run-time guards, or NULL */
+  Judgement *guarded; /* what they say of the input */
+} Scripted;
+
+static Exit *run_script(const Scripted *self, const Case *subject, GCancellable *cancellable,
+                        GError **error) {
+  g_autoptr(Folder) folder = scratch_folder(self->scratch, error);
+  g_autoptr(Folder) temporary = folder ? scratch_folder(self->scratch, error) : NULL;
+  g_autoptr(GPtrArray) files = case_files(subject, NULL);
+  if (!temporary || !source_array_write(files, folder, error)) return NULL;
+  g_autofree char *main = g_build_filename(folder, case_text(subject, 0)->name, NULL);
+  g_autofree char *tmpdir = g_strconcat("TMPDIR=", temporary, NULL);
+  g_autofree char *pwd = g_strconcat("PWD=", folder, NULL);
+  Command command = {(const char *[]){self->program, main, NULL}, folder,
+                     (const char *[]){tmpdir, pwd, NULL}, self->timeout};
+  return process_run(&command, cancellable, error);
+}
+
+static gboolean accepts(const Exit *exit) { return exit->status == 0 && !exit->timed_out; }
+
+/* The first word of the script that names a file here which the script's own folder lacks. */
+static char *find_relative_path(const char *text, const Case *input) {
+  g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n\"'=;|&<>()", -1);
+  for (char **word = words; *word; word++) {
+    const char *path = g_str_has_prefix(*word, "-I") ? *word + 2 : *word;
+    const char *name = g_str_has_prefix(path, "./") ? path + 2 : path;
+    gboolean copied = g_hash_table_contains(input->data, name) || !*name || g_str_equal(name, ".");
+    for (guint i = 0; i < input->sources->len; i++)
+      copied |= g_str_equal(name, case_text(input, i)->name);
+    if (!copied && strpbrk(path, "./") && !g_path_is_absolute(path) &&
+        g_file_test(path, G_FILE_TEST_EXISTS))
+      return g_strdup(path);
+  }
+  return NULL;
+}
+
+static void explain_rejection(const Scripted *self, const Case *input, const Exit *exit,
+                              Judgement *judgement) {
+  g_autofree char *text = NULL;
+  g_file_get_contents(self->program, &text, NULL, NULL);
+  g_autofree char *relative = text ? find_relative_path(text, input) : NULL;
+  if (exit->timed_out)
+    judgement_remark(judgement, "%s did not end within %g s; raise --timeout.", self->script->path,
+                     self->timeout);
+  else
+    judgement_remark(
+        judgement, "%s %s %d on the input; it must exit with 0 while the failure shows.",
+        self->script->path, exit->status < 0 ? "died of signal" : "exits with", ABS(exit->status));
+  if (relative)
+    judgement_remark(
+        judgement,
+        "Likely cause: it uses the relative path %s, but it runs in a fresh folder that "
+        "holds only the files to reduce. Make that path absolute.",
+        relative);
+  else if (exit->status == 127 || strstr(exit->output, "not found"))
+    judgement_remark(judgement, "Likely cause: a command that it runs is not on PATH.");
+  else if (!exit->timed_out)
+    judgement_remark(judgement,
+                     "It runs in a fresh folder, where the candidate is %s, and also $1.",
+                     case_text(input, 0)->name);
+}
+
+static gboolean rejects_empty_files(const Scripted *self, const Case *input,
+                                    GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) texts = source_array_new();
+  for (guint i = 0; i < input->sources->len; i++)
+    g_ptr_array_add(texts, source_new(case_text(input, i)->name, "", 0));
+  g_autoptr(Case) empty = case_with_texts(input, texts);
+  g_autoptr(Exit) exit = run_script(self, empty, cancellable, error);
+  if (!exit || !accepts(exit)) return exit != NULL;
+  return FAIL(
+      error, ERROR_INPUT,
+      "%s accepts an empty file, so it tests nothing. It must read %s in the folder that it "
+      "runs in (or $1), not the original by an absolute path",
+      self->script->path, case_text(input, 0)->name);
+}
+
+/* What the run-time guards say, or `invalid` if the launch does not bind. */
+static Judgement *run_guards(const Scripted *self, const Case *subject, GCancellable *cancellable,
+                             GError **error) {
+  g_autoptr(Case) launched = case_new(subject->sources, self->script->launch, subject->data);
+  g_autoptr(Trial) trial = trial_new(self->lab, launched, self->guarded, cancellable);
+  g_autoptr(Judgement) judgement = trial->launch ? judge_guards(trial) : judge_fully(trial);
+  return trial_succeeded(trial, error) ? g_steal_pointer(&judgement) : NULL;
+}
+
+static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
+                          GError **error) {
+  Scripted *self = (Scripted *)oracle;
+  gint64 start = g_get_monotonic_time();
+  self->timeout = self->settings->timeout;
+  g_autoptr(Exit) exit = run_script(self, input, cancellable, error);
+  if (!exit) return NULL;
+  g_autoptr(Judgement) judgement =
+      judgement_new(accepts(exit) ? VERDICT_INTERESTING : VERDICT_AGREE);
+  judgement->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+  judgement->message = g_strchomp(g_strdup(exit->output));
+  if (!accepts(exit)) {
+    explain_rejection(self, input, exit, judgement);
+    return g_steal_pointer(&judgement);
+  }
+  if (!self->timeout) self->timeout = TIMEOUT_FACTOR * judgement->seconds + TIMEOUT_SLACK;
+  if (!rejects_empty_files(self, input, cancellable, error)) return NULL;
+
+  g_autoptr(Unit) unit = oracle->parser ? unit_parse(oracle->parser, input->sources, NULL) : NULL;
+  if (unit) self->veto = veto_new(unit);
+  if (self->lab && !(self->guarded = run_guards(self, input, cancellable, error))) return NULL;
+  if (self->lab && self->guarded->verdict == VERDICT_INVALID)
+    return FAIL_NULL(error, ERROR_INPUT, "%s (--no-guards reduces without the launch)",
+                     self->guarded->message);
+  if (self->lab) judgement->steps = self->guarded->steps;
+  if (self->lab && verdict_is_finding(self->guarded->verdict))
+    judgement_remark(judgement, "The guards find a fault in the input itself: %s, at line %u.",
+                     verdict_name(self->guarded->verdict), self->guarded->line);
+  return g_steal_pointer(&judgement);
+}
+
+static gboolean admits(Oracle *oracle, const Case *candidate, G_GNUC_UNUSED const Judgement *goal) {
+  const Scripted *self = (Scripted *)oracle;
+  if (!self->veto) return TRUE;
+  g_autoptr(Unit) unit = unit_parse(oracle->parser, candidate->sources, NULL);
+  return !veto_applies(self->veto, unit, self->script->guards);
+}
+
+static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
+                     Judgement **judgement, GCancellable *cancellable, GError **error) {
+  const Scripted *self = (Scripted *)oracle;
+  *answer = ANSWER_VETOED;
+  if (!admits(oracle, candidate, goal)) return TRUE;
+  *answer = ANSWER_GUARDED;
+  /* The guards come first: the script may put an endless kernel on the device. */
+  if (self->lab) {
+    g_autoptr(Judgement) guarded = run_guards(self, candidate, cancellable, error);
+    if (!guarded) return FALSE;
+    if (guarded->verdict == VERDICT_INVALID || guarded->findings & ~self->guarded->findings ||
+        guarded->gaps & ~self->guarded->gaps)
+      return TRUE;
+  }
+  g_autoptr(Exit) exit = run_script(self, candidate, cancellable, error);
+  if (!exit) return FALSE;
+  *answer = accepts(exit) ? ANSWER_FAILS : ANSWER_OTHER;
+  if (*answer == ANSWER_FAILS) {
+    *judgement = judgement_new(VERDICT_INTERESTING);
+    (*judgement)->steps = goal->steps;
+    (*judgement)->message = g_strchomp(g_strdup(exit->output));
+  }
+  return TRUE;
+}
+
+static GBytes *trace(Oracle *oracle, const Case *best, G_GNUC_UNUSED const Judgement *judgement,
+                     const GArray *probes, GCancellable *cancellable) {
+  const Scripted *self = (Scripted *)oracle;
+  g_autoptr(Case) launched = case_new(best->sources, self->script->launch, best->data);
+  return trial_trace(self->lab, launched, LAUNCH_NO_THREAD, probes, cancellable);
+}
+
+static void scripted_free(Oracle *oracle) {
+  Scripted *self = (Scripted *)oracle;
+  g_clear_pointer(&self->guarded, judgement_unref);
+  g_clear_pointer(&self->lab, lab_free);
+  g_clear_pointer(&self->veto, veto_free);
+  g_clear_pointer(&self->parser, parser_free);
+  g_clear_pointer(&self->scratch, scratch_free);
+  g_free(self->program);
+  g_free(self);
+}
+
+static char *find_script(const char *path, GError **error) {
+  gboolean here = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+  g_autofree char *program =
+      here ? g_canonicalize_filename(path, NULL) : g_find_program_in_path(path);
+  if (!program) return FAIL_NULL(error, ERROR_INPUT, "%s: there is no such script", path);
+  if (!g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
+    return FAIL_NULL(error, ERROR_INPUT, "%s is not executable; run chmod +x on it", path);
+  g_autofree char *text = NULL;
+  if (g_file_get_contents(program, &text, NULL, NULL) && g_str_has_prefix(text, "#!") &&
+      text[strcspn(text, "\r\n")] == '\r')
+    return FAIL_NULL(error, ERROR_INPUT,
+                     "%s has Windows line ends, which the shell cannot read; run dos2unix on it",
+                     path);
+  return g_steal_pointer(&program);
+}
+
+static gboolean set_up_parser(Scripted *self, const Case *input, GError **error) {
+  const char *const *flags = self->settings->flags;
+  Language language = language_of(input->sources);
+  if (language == LANGUAGE_CUDA && self->script->launch && self->script->guards) {
+    self->oracle.parser =
+        (self->lab = lab_new(self->settings, TRUE, error)) ? self->lab->parser : NULL;
+  } else if (language == LANGUAGE_CUDA) {
+    g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+    self->oracle.parser = self->parser = lab_parser_new(self->scratch, toolkit, flags, error);
+  } else if (language == LANGUAGE_C) {
+    g_autofree char *folder = scratch_path(self->scratch, NULL);
+    self->oracle.parser = self->parser = parser_new(NULL, flags, folder, error);
+  }
+  return self->oracle.parser || language == LANGUAGE_TEXT;
+}
+
+Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
+                          GError **error) {
+  Scripted *self = g_new(Scripted, 1);
+  *self =
+      (Scripted){{examine, test, admits, trace, scripted_free, NULL}, script, .settings = settings};
+  g_autoptr(Oracle) oracle = &self->oracle;
+  if (!(self->program = find_script(script->path, error)) ||
+      !(self->scratch = scratch_new(error)) || !set_up_parser(self, input, error))
+    return NULL;
+  return g_steal_pointer(&oracle);
+}

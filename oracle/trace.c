@@ -1,0 +1,51 @@
+#include "oracle/trace.h"
+
+#include "oracle/launch.h"
+
+static void copy_up_to(GString *text, const Source *source, guint *copied, guint end) {
+  g_string_append_len(text, source->text + *copied, end - *copied);
+  *copied = end;
+}
+
+static void add_probes(GString *text, const Source *source, guint file, const GArray *probes) {
+  g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
+  guint copied = g_str_has_prefix(source->text, "\xef\xbb\xbf") ? 3 : 0;
+  for (guint i = 0; i <= probes->len; i++) {
+    const Probe *probe = i < probes->len ? &g_array_index(probes, Probe, i) : NULL;
+    if (probe && probe->file != file) continue;
+    guint start = probe ? probe->range.start : source->length;
+    while (open->len && g_array_index(open, guint, open->len - 1) <= start) {
+      copy_up_to(text, source, &copied, g_array_index(open, guint, open->len - 1));
+      g_string_append(text, "))");
+      g_array_set_size(open, open->len - 1);
+    }
+    copy_up_to(text, source, &copied, start);
+    if (!probe) break;
+    g_string_append_printf(text, " __cureduce_probe(%u, (", i);
+    g_array_append_val(open, probe->range.end);
+  }
+}
+
+Case *trace_instrument(const Case *original, const GArray *probes, guint64 thread,
+                       const char *header) {
+  g_autoptr(GPtrArray) texts = source_array_new();
+  for (guint i = 0; i < original->sources->len; i++) {
+    const Source *source = original->sources->pdata[i];
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (i == 0 && thread != LAUNCH_NO_THREAD)
+      g_string_append_printf(text, "#define CUREDUCE_THREAD %" G_GUINT64_FORMAT "\n", thread);
+    if (i == 0)
+      g_string_append_printf(text, "#define CUREDUCE_PROBES %u\n#include \"%s\"\n", probes->len,
+                             header);
+    add_probes(text, source, i, probes);
+    g_ptr_array_add(texts, source_new(source->name, text->str, text->len));
+  }
+  g_ptr_array_add(texts, source_ref(original->launch));
+  return case_with_texts(original, texts);
+}
+
+Number sample_number(const Sample *self) {
+  double real;
+  memcpy(&real, &self->bits, sizeof real);
+  return self->kind == 2 ? real : self->kind == 1 ? (Number)(gint64)self->bits : (Number)self->bits;
+}

@@ -1,0 +1,215 @@
+#include "oracle/trial.h"
+
+#include "grammar/error.h"
+#include "oracle/bind.h"
+#include "oracle/queries.h"
+
+/* A candidate may run this many times as long as the case that it was made from, and at least this
+ * many thread-instructions, before it counts as endless. */
+enum { STEP_FACTOR = 20, LEAST_STEPS = 2000000 };
+
+/* Time limits, in seconds, for when the user gives none. */
+enum { COMPILE_SECONDS = 300, RUN_SECONDS = 60, LEAST_RUN_SECONDS = 3 };
+#define KNOWN_HANG_SECONDS 0.25
+#define SLOWEST_STEP_SECONDS 1e-7
+
+/* What is known of one side. Sides that compile alike share one. */
+typedef struct {
+  gboolean on_host, nvcc;
+  const Compiler *compiler;
+  GStrv flags;
+  Module *module;
+  PtxProgram *program;
+  Outcome *emulated, *native;
+  guint64 steps;
+} Run;
+
+static void run_free(gpointer data) {
+  Run *self = data;
+  g_strfreev(self->flags);
+  g_clear_pointer(&self->module, module_free);
+  g_clear_pointer(&self->program, ptx_program_free);
+  g_clear_pointer(&self->emulated, outcome_free);
+  g_clear_pointer(&self->native, outcome_free);
+  g_free(self);
+}
+
+Trial *trial_new(const Lab *lab, const Case *subject, const Judgement *goal,
+                 GCancellable *cancellable) {
+  Trial *self = g_new(Trial, 1);
+  *self =
+      (Trial){lab, subject, goal, cancellable, .runs = g_ptr_array_new_with_free_func(run_free)};
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(subject->launch, &self->unbound);
+  if (!syntax) return self;
+  g_autofree char *epilogue = queries_epilogue(syntax);
+  if ((self->unit = unit_parse(lab->parser, subject->sources, epilogue)))
+    self->launch =
+        bind_launch(syntax, self->unit, subject->data, lab->settings->seed, &self->unbound);
+  else
+    g_set_error(&self->unbound, CUREDUCE_ERROR, ERROR_INPUT, "libclang crashed on %s",
+                case_text(subject, 0)->name);
+  return self;
+}
+
+void trial_free(Trial *self) {
+  g_ptr_array_unref(self->runs);
+  g_clear_pointer(&self->launch, launch_free);
+  g_clear_pointer(&self->unit, unit_free);
+  g_clear_error(&self->unbound);
+  g_clear_error(&self->error);
+  g_free(self);
+}
+
+gboolean trial_succeeded(Trial *self, GError **error) {
+  if (!self->error && !g_cancellable_set_error_if_cancelled(self->cancellable, &self->error))
+    return TRUE;
+  g_propagate_error(error, g_steal_pointer(&self->error));
+  return FALSE;
+}
+
+gboolean trial_was_rejected(const Trial *self) {
+  for (guint i = 0; i < self->runs->len; i++) {
+    const Module *module = ((const Run *)self->runs->pdata[i])->module;
+    if (module && module->status == MODULE_REJECTED) return TRUE;
+  }
+  return FALSE;
+}
+
+static Run *run_of(Trial *self, const Side *side) {
+  gboolean on_host = side->kind == SIDE_CPU;
+  g_auto(GStrv) flags = lab_flags(self->lab, side);
+  for (guint i = 0; i < self->runs->len; i++) {
+    Run *run = self->runs->pdata[i];
+    if (run->on_host == on_host && g_strv_equal((const char **)run->flags, (const char **)flags) &&
+        (on_host || (run->compiler == side->compiler && run->nvcc == side->nvcc)))
+      return run;
+  }
+  Run run = {on_host, side->nvcc, side->compiler, .flags = g_steal_pointer(&flags)};
+  g_ptr_array_add(self->runs, g_memdup2(&run, sizeof run));
+  return self->runs->pdata[self->runs->len - 1];
+}
+
+static Outcome *unsupported(const char *reason) {
+  Outcome *outcome = outcome_new();
+  outcome->unsupported = g_strdup(reason);
+  return outcome;
+}
+
+const Module *trial_module(Trial *self, const Side *side) {
+  Run *run = run_of(self, side);
+  if (run->module) return run->module;
+  const Lab *lab = self->lab;
+  const Side *sides[] = {lab->suspect, lab->reference};
+  Recipe recipe = {.flags = (const char **)run->flags,
+                   .arch = lab->arch,
+                   .nvcc = side->nvcc,
+                   .timeout = lab->settings->timeout ? lab->settings->timeout : COMPILE_SECONDS};
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
+    recipe.cubin |= lab->device && sides[i]->kind == SIDE_GPU && run_of(self, sides[i]) == run;
+  if (!self->error)
+    run->module = compiler_compile(side->compiler, self->subject->sources, self->launch, &recipe,
+                                   self->cancellable, &self->error);
+  if (!run->module)
+    run->module =
+        g_memdup2(&(Module){.status = MODULE_REJECTED, .log = g_strdup("")}, sizeof(Module));
+  return run->module;
+}
+
+static const PtxProgram *program_of(Trial *self, const Side *side) {
+  Run *run = run_of(self, side);
+  const Module *module = trial_module(self, side);
+  if (!run->program && module->status == MODULE_COMPILED)
+    run->program = ptx_program_new(module, self->subject->sources);
+  return run->program;
+}
+
+/* Measured against this case's own unoptimized code once that has run, else against the goal's. */
+static guint64 step_budget(Trial *self) {
+  const Run *guard = run_of(self, self->lab->emulator);
+  guint64 steps = self->goal ? self->goal->steps : 0;
+  if (guard->emulated && guard->emulated->memory) steps = guard->steps;
+  return steps ? MAX(STEP_FACTOR * steps, LEAST_STEPS) : 0;
+}
+
+/* A candidate is lost at its first finding that the goal does not have. */
+static VerdictSet fatal_findings(const Trial *self) {
+  return self->goal ? ~self->goal->findings : 0;
+}
+
+const Outcome *trial_emulated(Trial *self, const Side *side) {
+  Run *run = run_of(self, side);
+  if (run->emulated) return run->emulated;
+  const PtxProgram *program = program_of(self, side);
+  if (!program) return run->emulated = unsupported(run->module->log);
+  gboolean guards = run == run_of(self, self->lab->emulator);
+  PtxOptions options = {.guards = guards,
+                        .stop_at = guards ? fatal_findings(self) : 0,
+                        .writers = guards,
+                        .budget = step_budget(self)};
+  return run->emulated = ptx_run(program, self->launch, &options, &run->steps, self->cancellable);
+}
+
+guint64 trial_steps(Trial *self, const Side *side) {
+  trial_emulated(self, side);
+  return run_of(self, side)->steps;
+}
+
+/* The emulator is slower than any other side, so what it counted bounds them all. */
+static double run_timeout(Trial *self) {
+  if (self->lab->settings->timeout) return self->lab->settings->timeout;
+  const Run *guard = run_of(self, self->lab->emulator);
+  if (guard->emulated && outcome_find(guard->emulated, VERDICT_HANG)) return KNOWN_HANG_SECONDS;
+  guint64 steps = step_budget(self) / STEP_FACTOR;
+  if (steps) return LEAST_RUN_SECONDS + SLOWEST_STEP_SECONDS * steps;
+  return self->goal ? MAX(LEAST_RUN_SECONDS, 3 * self->goal->seconds) : RUN_SECONDS;
+}
+
+static Outcome *run_natively(Trial *self, const Side *side, const Run *run) {
+  const Lab *lab = self->lab;
+  if (side->kind == SIDE_CPU) {
+    gboolean guards = run == run_of(self, lab->host);
+    CpuOptions options = {(const char **)run->flags, guards, fatal_findings(self),
+                          run_timeout(self)};
+    return cpu_side_run(lab->cpu, self->unit, self->launch, &options, self->cancellable,
+                        &self->error);
+  }
+  const Module *module = trial_module(self, side);
+  if (module->status != MODULE_COMPILED) return unsupported(module->log);
+  return device_run(lab->device, module, self->launch, run_timeout(self), self->cancellable,
+                    &self->error);
+}
+
+const Outcome *trial_outcome(Trial *self, const Side *side) {
+  if (side->kind == SIDE_PTX) return trial_emulated(self, side);
+  Run *run = run_of(self, side);
+  if (!run->native && !self->error) run->native = run_natively(self, side, run);
+  if (!run->native) run->native = unsupported("");
+  return run->native;
+}
+
+Outcome *trial_variant(Trial *self, const Side *side, guint variant) {
+  const PtxProgram *program = program_of(self, side);
+  if (!program || (variant && !ptx_program_may_vary(program))) return NULL;
+  PtxOptions options = {.variant = variant, .budget = step_budget(self)};
+  return ptx_run(program, self->launch, &options, NULL, self->cancellable);
+}
+
+GBytes *trial_trace(const Lab *lab, const Case *subject, guint64 thread, const GArray *probes,
+                    GCancellable *cancellable) {
+  g_autoptr(Trial) self = trial_new(lab, subject, NULL, cancellable);
+  if (!self->launch || !probes->len) return NULL;
+  g_autofree char *header = scratch_path(lab->scratch, TRACE_HEADER);
+  g_autoptr(Case) instrumented = trace_instrument(subject, probes, thread, header);
+  gsize size = probes->len * sizeof(Sample);
+  Allocation samples = {
+      .name = g_strdup(TRACE_VARIABLE),
+      .element = &(Type){.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1},
+      .data = {g_bytes_new_take(g_malloc0(size), size), g_array_new(FALSE, FALSE, sizeof(Pointer))},
+      .variable = TRUE};
+  g_array_append_val(self->launch->allocations, samples);
+  self->subject = instrumented;
+  const PtxProgram *program = program_of(self, lab->emulator);
+  if (!program) return NULL;
+  g_autoptr(Outcome) outcome = ptx_run(program, self->launch, &(PtxOptions){0}, NULL, cancellable);
+  return outcome->memory ? g_bytes_ref(outcome->memory->pdata[outcome->memory->len - 1]) : NULL;
+}

@@ -1,0 +1,97 @@
+#include "oracle/veto.h"
+
+struct Veto {
+  GHashTable *counts; /* of the input's errors by their text, and of its warnings by their option */
+};
+
+static const char *const UNDEFINED_WARNINGS[] = {
+    "-Warray-bounds",
+    "-Wdangling",
+    "-Wdangling-field",
+    "-Wdivision-by-zero",
+    "-Wformat",
+    "-Wformat-insufficient-args",
+    "-Wfortify-source",
+    "-Winfinite-recursion",
+    "-Winteger-overflow",
+    "-Winvalid-noreturn",
+    "-Wnonnull",
+    "-Wnull-dereference",
+    "-Wreturn-stack-address",
+    "-Wreturn-type",
+    "-Wshift-count-negative",
+    "-Wshift-count-overflow",
+    "-Wshift-overflow",
+    "-Wsometimes-uninitialized",
+    "-Wuninitialized",
+    "-Wuninitialized-const-reference",
+    "-Wunsequenced",
+    NULL,
+};
+
+/* Warnings of what the linker, or the device compiler's front end, would reject. */
+static const char *const HOPELESS_WARNINGS[] = {
+    "-Wundefined-inline",    "-Wundefined-internal", "-Wmissing-declarations",
+    "-Wexcess-initializers", "-Wignored-attributes", NULL,
+};
+
+/* What a diagnostic is counted under, or NULL if it does not count. */
+static char *key_of(CXDiagnostic diagnostic, gboolean undefined) {
+  if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+    return unit_take_string(clang_getDiagnosticSpelling(diagnostic));
+  g_autofree char *option = unit_take_string(clang_getDiagnosticOption(diagnostic, NULL));
+  gboolean counts = g_strv_contains(HOPELESS_WARNINGS, option) ||
+                    (undefined && g_strv_contains(UNDEFINED_WARNINGS, option));
+  return counts ? g_steal_pointer(&option) : NULL;
+}
+
+static GHashTable *count_diagnostics(const Unit *unit, gboolean undefined) {
+  GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  guint total = clang_getNumDiagnostics(unit_translation(unit));
+  for (guint i = 0; i < total; i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
+    char *key = key_of(diagnostic, undefined);
+    guint count = key ? GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) : 0;
+    if (key) g_hash_table_insert(counts, key, GUINT_TO_POINTER(count + 1));
+    clang_disposeDiagnostic(diagnostic);
+  }
+  return counts;
+}
+
+Veto *veto_new(const Unit *input) {
+  Veto *self = g_new(Veto, 1);
+  self->counts = count_diagnostics(input, TRUE);
+  return self;
+}
+
+void veto_free(Veto *self) {
+  g_hash_table_unref(self->counts);
+  g_free(self);
+}
+
+static gboolean exceeds(gpointer key, gpointer count, gpointer baseline) {
+  return GPOINTER_TO_UINT(count) > GPOINTER_TO_UINT(g_hash_table_lookup(baseline, key));
+}
+
+gboolean veto_applies(const Veto *self, const Unit *candidate, gboolean undefined) {
+  if (!candidate) return TRUE;
+  g_autoptr(GHashTable) counts = count_diagnostics(candidate, undefined);
+  return g_hash_table_find(counts, exceeds, self->counts) != NULL;
+}
+
+char *veto_first_error(const Unit *unit) {
+  char *text = NULL;
+  guint total = clang_getNumDiagnostics(unit_translation(unit));
+  for (guint i = 0; i < total && !text; i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
+    Place place;
+    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
+        unit_locate(unit, clang_getDiagnosticLocation(diagnostic), &place)) {
+      g_autofree char *message = unit_take_string(clang_getDiagnosticSpelling(diagnostic));
+      const Source *source = unit_sources(unit)->pdata[place.file];
+      text = g_strdup_printf("%s:%u: %s", source->name, place.line, message);
+    }
+    clang_disposeDiagnostic(diagnostic);
+  }
+  return text;
+}

@@ -1,0 +1,120 @@
+#include "reducer/attempt.h"
+
+/* After this many parses, the edits that are not sorted out yet wait for another attempt. */
+enum { WEEDING_PARSES = 32 };
+
+Witness witness_copy(const Witness *self) {
+  return (Witness){case_ref(self->subject), judgement_ref(self->judgement), self->measure};
+}
+
+void witness_clear(Witness *self) {
+  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->judgement, judgement_unref);
+}
+
+struct Memo {
+  GMutex lock;
+  GHashTable *identities;
+};
+
+Memo *memo_new(void) {
+  Memo *self = g_new(Memo, 1);
+  g_mutex_init(&self->lock);
+  self->identities = g_hash_table_new(NULL, NULL);
+  return self;
+}
+
+void memo_free(Memo *self) {
+  g_hash_table_unref(self->identities);
+  g_mutex_clear(&self->lock);
+  g_free(self);
+}
+
+static gboolean memo_has(Memo *self, guint64 identity) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  return g_hash_table_contains(self->identities, GSIZE_TO_POINTER(identity));
+}
+
+static void memo_add(Memo *self, guint64 identity) {
+  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_hash_table_add(self->identities, GSIZE_TO_POINTER(identity));
+}
+
+Attempt *attempt_new(const Witness *base, GPtrArray *edits) {
+  Attempt *self = g_new(Attempt, 1);
+  *self = (Attempt){witness_copy(base), edits, .parts = g_array_new(FALSE, TRUE, sizeof(Part))};
+  g_array_set_size(self->parts, edits->len);
+  return self;
+}
+
+void attempt_free(Attempt *self) {
+  witness_clear(&self->base);
+  witness_clear(&self->result);
+  g_ptr_array_unref(self->edits);
+  g_array_unref(self->parts);
+  g_free(self);
+}
+
+static void mark(Attempt *self, guint first, guint end, Part part) {
+  for (guint i = first; i < end; i++) g_array_index(self->parts, Part, i) = part;
+}
+
+/* Makes `result` from the edits that are marked as tested. Returns whether it is smaller. */
+static gboolean build(Attempt *self) {
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  for (guint i = 0; i < self->edits->len; i++)
+    if (g_array_index(self->parts, Part, i) == PART_TESTED)
+      g_ptr_array_add(edits, self->edits->pdata[i]);
+  g_autoptr(Change) change = change_new(self->base.subject, edits);
+  witness_clear(&self->result);
+  self->result.subject = change_apply(change, self->base.subject);
+  self->result.measure = measure_case(self->result.subject);
+  return measure_is_less(&self->result.measure, &self->base.measure);
+}
+
+/* Adds as many as it can of some edits that are left out, and are known not to go in all together.
+ */
+static void weed(Attempt *self, Oracle *oracle, guint first, guint end, int *parses) {
+  if (end - first == 1) {
+    mark(self, first, end, PART_VETOED);
+    return;
+  }
+  guint bounds[] = {first, (first + end) / 2, end};
+  gboolean innocent = FALSE;
+  for (guint half = 0; half < 2 && *parses > 0; half++) {
+    if (!innocent) {
+      --*parses;
+      mark(self, bounds[half], bounds[half + 1], PART_TESTED);
+      if ((innocent =
+               build(self) && oracle->admits(oracle, self->result.subject, self->base.judgement)))
+        continue;
+      mark(self, bounds[half], bounds[half + 1], PART_LEFT_OUT);
+    }
+    weed(self, oracle, bounds[half], bounds[half + 1], parses);
+  }
+}
+
+static gboolean ask(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *cancellable,
+                    GError **error) {
+  self->answer = ANSWER_VETOED;
+  if (!build(self)) return TRUE;
+  self->answer = ANSWER_OTHER;
+  if (memo_has(memo, self->result.measure.identity)) return TRUE;
+  self->asked = TRUE;
+  if (!oracle->test(oracle, self->result.subject, self->base.judgement, &self->answer,
+                    &self->result.judgement, cancellable, error))
+    return FALSE;
+  self->asked = self->answer > ANSWER_GUARDED;
+  if (self->answer != ANSWER_VETOED && self->answer != ANSWER_FAILS)
+    memo_add(memo, self->result.measure.identity);
+  return TRUE;
+}
+
+gboolean attempt_run(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *cancellable,
+                     GError **error) {
+  if (!ask(self, oracle, memo, cancellable, error)) return FALSE;
+  if (self->answer != ANSWER_VETOED) return TRUE;
+  mark(self, 0, self->edits->len, PART_LEFT_OUT);
+  weed(self, oracle, 0, self->edits->len, &(int){WEEDING_PARSES});
+  return ask(self, oracle, memo, cancellable, error);
+}

@@ -1,0 +1,44 @@
+/* One test of a set of edits, as a worker thread carries it out. Edits that keep the candidate from
+ * compiling are weeded out with libclang first, so that the oracle is asked about the rest. */
+#pragma once
+
+#include "oracle/oracle.h"
+#include "reducer/edit.h"
+#include "reducer/measure.h"
+
+/* A case that fails. Each holder has its own references. */
+typedef struct {
+  Case *subject;
+  Judgement *judgement;
+  Measure measure;
+} Witness;
+
+Witness witness_copy(const Witness *self);
+void witness_clear(Witness *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Witness, witness_clear)
+
+/* The identities of the candidates that the oracle turned down. Thread-safe. */
+typedef struct Memo Memo;
+
+Memo *memo_new(void);
+void memo_free(Memo *self);
+
+typedef enum { PART_TESTED, PART_VETOED, PART_LEFT_OUT } Part;
+
+typedef struct {
+  Witness base;
+  GPtrArray *edits;
+
+  /* What attempt_run() found. */
+  GArray *parts; /* a Part for each edit */
+  Answer answer;
+  gboolean asked; /* the oracle was, and not the memo or the veto */
+  Witness result; /* if the answer is ANSWER_FAILS */
+} Attempt;
+
+/* Copies the witness, and takes `edits`, an array that owns them. */
+Attempt *attempt_new(const Witness *base, GPtrArray *edits);
+void attempt_free(Attempt *self);
+
+gboolean attempt_run(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *cancellable,
+                     GError **error);

@@ -1,0 +1,8 @@
+/* Lays a reduced case out afresh: a statement a line, two spaces a level, and the usual spaces
+ * around operators. Tokens and comments stay as they are. Text in other languages only loses blank
+ * lines. */
+#pragma once
+
+#include "oracle/case.h"
+
+Case *format_case(const Case *subject);

@@ -1,0 +1,31 @@
+/* The size of a case. Every step that the search keeps lowers it, and it cannot fall for ever, so
+ * the search ends. Its parts are compared in the order in which they stand here. */
+#pragma once
+
+#include "grammar/launch_syntax.h"
+#include "grammar/tokens.h"
+#include "oracle/case.h"
+
+typedef struct {
+  guint64 threads;
+  guint64 weight;   /* tokens of the sources, plus a surcharge for each indirection */
+  guint64 names;    /* their words, other than `int`: a constant is simpler than a variable */
+  guint64 data;     /* numbers in the launch; a data file counts as very many */
+  guint64 letters;  /* bytes of all tokens and comments */
+  guint64 tokens;   /* of the sources: the size that users are told. Not compared. */
+  guint64 identity; /* a hash of all tokens and comments. Not compared. */
+} Measure;
+
+Measure measure_case(const Case *subject);
+
+gboolean measure_is_less(const Measure *self, const Measure *other);
+
+/* What a token adds to the weight. A reader must look up each typedef, macro and template, so each
+ * weighs more than its own tokens, and is resolved even where that makes the text a little longer.
+ */
+guint measure_weigh(const Tokens *tokens, guint index);
+
+guint64 measure_threads(const LaunchSyntax *launch);
+
+/* The count that a literal of the launch gives; more than any buffer has, if it is none. */
+guint64 measure_count(const Value *value);

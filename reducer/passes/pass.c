@@ -1,0 +1,135 @@
+#include "reducer/passes/pass.h"
+
+#define ANY G_MAXUINT
+
+/* `largest` is in tokens. For `risk` and `exposure`, see Edit. */
+static const struct {
+  const char *name;
+  PassFunction *propose;
+  gboolean traced;
+  guint largest;
+  double risk, exposure;
+} PASSES[] = {
+    {"comments", propose_no_comments, FALSE, ANY, 1e-5, 0},
+};
+
+const char *passes_name(guint index) { return PASSES[index].name; }
+
+Edit *pass_propose(Pass *self) {
+  Edit *edit = edit_new();
+  edit->risk = self->risk;
+  edit->exposure = self->exposure;
+  g_ptr_array_add(self->edits, edit);
+  return edit;
+}
+
+void pass_withdraw(Pass *self) { g_ptr_array_set_size(self->edits, (int)self->edits->len - 1); }
+
+static void free_edits(gpointer edits) {
+  if (edits) g_ptr_array_unref(edits);
+}
+
+/* In a large case only conditions are traced: a probe on everything would be slow to compile. */
+enum { FULL_TRACE_TOKENS = 1500, TRACE_TOKENS = 200000 };
+
+static gboolean is_anything(G_GNUC_UNUSED const Node *node) { return TRUE; }
+
+static gboolean is_condition(const Node *node) {
+  return g_str_equal(node->field, "condition") || node->parent->kind == NODE_CONDITION;
+}
+
+GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, gboolean thorough,
+                          GCancellable *cancellable) {
+  guint64 size = thorough ? 0 : base->measure.tokens;
+  gboolean possible = !traced || (base->judgement->steps && size <= TRACE_TOKENS);
+  g_autoptr(View) view = possible ? view_new(base->subject, base->judgement, oracle->parser) : NULL;
+  if (possible && traced)
+    possible = view_trace(view, oracle, size <= FULL_TRACE_TOKENS ? is_anything : is_condition,
+                          cancellable);
+
+  GPtrArray *proposals = g_ptr_array_new_with_free_func(free_edits);
+  for (guint i = 0; i < G_N_ELEMENTS(PASSES); i++) {
+    Pass pass = {view, NULL, PASSES[i].risk, PASSES[i].exposure};
+    if (PASSES[i].traced == traced)
+      pass.edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
+    g_ptr_array_add(proposals, pass.edits);
+    if (!pass.edits || !possible || size > PASSES[i].largest) continue;
+    PASSES[i].propose(&pass);
+    for (guint j = pass.edits->len; j-- > 0;)
+      if (!((Edit *)pass.edits->pdata[j])->replacements->len)
+        g_ptr_array_remove_index_fast(pass.edits, j);
+  }
+  return proposals;
+}
+
+void edit_tokens(Edit *self, const Tree *tree, guint first, guint end, const char *text) {
+  if (first < end) {
+    edit_add(self, tree->file, tokens_span(tree->tokens, first, end - 1), text);
+  } else if (text) {
+    guint offset = first ? tokens_at(tree->tokens, first - 1)->range.end : 0;
+    edit_add(self, tree->file, (Range){offset, offset}, text);
+  }
+}
+
+void edit_node(Edit *self, const Node *node, const char *text) {
+  edit_tokens(self, node->tree, node->first, node->end, text);
+}
+
+void edit_spot(Edit *self, Spot spot, const char *text) {
+  edit_add(self, spot.tree->file, spot_range(spot), text);
+}
+
+gboolean needs_parentheses(NodeKind kind, const Node *place) {
+  const Node *parent = place->parent;
+  if (kind < NODE_ASSIGNMENT || kind > NODE_UPDATE) return FALSE;
+  switch (parent->kind) {
+  case NODE_ASSIGNMENT: return FALSE;
+  case NODE_TERNARY:
+    return kind == NODE_ASSIGNMENT || (kind == NODE_TERNARY && parent->child == place);
+  case NODE_BINARY:
+  case NODE_UNARY:
+  case NODE_CAST: return kind <= NODE_BINARY;
+  case NODE_UPDATE:
+  case NODE_CALL:
+  case NODE_MEMBER:
+  case NODE_SUBSCRIPT: return parent->child == place;
+  default: return FALSE;
+  }
+}
+
+char *operand_text(const Node *expression, const Node *place) {
+  g_autofree char *text = node_text(expression);
+  return needs_parentheses(expression->kind, place) ? g_strconcat("(", text, ")", NULL)
+                                                    : g_steal_pointer(&text);
+}
+
+/* An operand of an operator binds as tightly as the whole did, so it needs nothing new. */
+void edit_hoist(Edit *self, const Node *outer, const Node *inner) {
+  gboolean operand =
+      inner->parent == outer && outer->kind >= NODE_ASSIGNMENT && outer->kind <= NODE_UPDATE;
+  gboolean wrap = !operand && needs_parentheses(inner->kind, outer);
+  gboolean suffix_first = inner->first == outer->first;
+  if (suffix_first) edit_tokens(self, outer->tree, inner->end, outer->end, wrap ? ")" : NULL);
+  edit_tokens(self, outer->tree, outer->first, inner->first, wrap ? "(" : NULL);
+  if (!suffix_first) edit_tokens(self, outer->tree, inner->end, outer->end, wrap ? ")" : NULL);
+}
+
+/* The space after a comma goes with it. */
+void edit_drop_element(Edit *self, const Node *element) {
+  const Tokens *tokens = element->tree->tokens;
+  Range range = node_range(element);
+  if (tokens_is(tokens, element->end, ",") && element->end + 1 < tokens->code->len)
+    range.end = tokens_at(tokens, element->end + 1)->range.start;
+  else if (element->first && tokens_is(tokens, element->first - 1, ","))
+    range.start = tokens_at(tokens, element->first - 1)->range.start;
+  edit_add(self, element->tree->file, range, NULL);
+}
+
+void edit_drop_value(Edit *self, const View *view, const Value *list, guint index) {
+  Range range = value_item(list, index)->range;
+  if (index + 1 < list->items->len)
+    range.end = value_item(list, index + 1)->range.start;
+  else if (index)
+    range.start = value_item(list, index - 1)->range.end;
+  edit_add(self, view->launch_file, range, NULL);
+}

@@ -1,0 +1,71 @@
+/* A pass looks at a view and proposes edits. It never runs a test, waits, or decides how many edits
+ * to try at once. Each pass is a row of the table in pass.c, and lives in the file of its family.
+ */
+#pragma once
+
+#include "reducer/attempt.h"
+#include "reducer/view.h"
+
+/* Runs the passes that need a trace, or those that do not. Unless `thorough`, each leaves out cases
+ * too large for it to be worth its time. The result has an element for each pass: NULL if it is of
+ * the other sort, and otherwise an array that owns its edits. */
+GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, gboolean thorough,
+                          GCancellable *cancellable);
+
+const char *passes_name(guint index);
+
+/* What a running pass has. */
+typedef struct {
+  const View *view;
+  GPtrArray *edits;
+  double risk, exposure; /* that its edits start with */
+} Pass;
+
+/* A new empty edit, which is proposed if it is no longer empty when the pass ends. Borrowed. */
+Edit *pass_propose(Pass *self);
+
+/* Takes back the edit that was proposed last. */
+void pass_withdraw(Pass *self);
+
+/* In all of these, a NULL text deletes. */
+void edit_tokens(Edit *self, const Tree *tree, guint first, guint end, const char *text);
+void edit_node(Edit *self, const Node *node, const char *text);
+void edit_spot(Edit *self, Spot spot, const char *text);
+
+/* Leaves of `outer` only `inner`, in parentheses if an expression needs them there. */
+void edit_hoist(Edit *self, const Node *outer, const Node *inner);
+
+/* Deletes an element of a list, with one of the commas beside it. */
+void edit_drop_element(Edit *self, const Node *element);
+
+/* The same for a list in the launch. */
+void edit_drop_value(Edit *self, const View *view, const Value *list, guint index);
+
+/* The text of `expression`, in parentheses if it needs them to stand in for `place`. */
+char *operand_text(const Node *expression, const Node *place);
+
+/* Whether an expression of a kind needs parentheses to stand in for `place`. */
+gboolean needs_parentheses(NodeKind kind, const Node *place);
+
+typedef void PassFunction(Pass *pass);
+
+/* launch.c */
+PassFunction propose_fewer_threads, propose_smaller_data;
+/* unreachable.c */
+PassFunction propose_unreachable;
+/* delete.c */
+PassFunction propose_deletions, propose_elements;
+/* hoist.c */
+PassFunction propose_hoisted_statements, propose_operands, propose_constants;
+/* parameters.c */
+PassFunction propose_parameters;
+/* inline.c */
+PassFunction propose_inlined_variables, propose_inlined_functions;
+/* types.c */
+PassFunction propose_simpler_types, propose_scalars;
+/* preprocess.c */
+PassFunction propose_preprocessing;
+/* values.c */
+PassFunction propose_taken_branches, propose_values;
+/* text.c */
+PassFunction propose_no_comments, propose_lines, propose_token_runs;

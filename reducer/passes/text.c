@@ -1,0 +1,80 @@
+/* Edits that need no syntax tree: for comments, for code that does not parse, for other languages,
+ * and for the last few tokens that no other pass has a name for. */
+#include "reducer/passes/pass.h"
+
+/* Notes stay: a script's candidate keeps its launch in them. */
+void propose_no_comments(Pass *pass) {
+  for (guint file = 0; pass->view->language != LANGUAGE_TEXT && file < pass->view->tokens->len;
+       file++) {
+    const Tokens *tokens = pass->view->tokens->pdata[file];
+    for (guint i = 0; i < tokens->comments->len; i++) {
+      Range comment = g_array_index(tokens->comments, Range, i);
+      if (!g_strstr_len(tokens->source->text + comment.start, comment.end - comment.start,
+                        "cureduce:"))
+        edit_add(pass_propose(pass), file, comment, NULL);
+    }
+  }
+}
+
+static guint indentation(const Tokens *tokens, guint index) {
+  guint offset = tokens_at(tokens, index)->range.start, start = offset;
+  while (start && tokens->source->text[start - 1] != '\n') start--;
+  return offset - start;
+}
+
+/* A line alone; with the lines indented below it and the one that closes them; and only that frame.
+ */
+static void propose_line(Pass *pass, const Tree *tree, guint first) {
+  const Tokens *tokens = tree->tokens;
+  guint body = tokens_line_end(tokens, first) + 1, end = body, count = tokens->code->len;
+  edit_tokens(pass_propose(pass), tree, first, body, NULL);
+  while (end < count && indentation(tokens, end) > indentation(tokens, first))
+    end = tokens_line_end(tokens, end) + 1;
+  if (end > body) edit_tokens(pass_propose(pass), tree, first, end, NULL);
+  if (end == count) return;
+  guint closed = tokens_line_end(tokens, end) + 1;
+  edit_tokens(pass_propose(pass), tree, first, closed, NULL);
+  if (end == body) return;
+  Edit *frame = pass_propose(pass);
+  edit_tokens(frame, tree, first, body, NULL);
+  edit_tokens(frame, tree, end, closed, NULL);
+}
+
+static gboolean is_unparsed(const View *view, const Tree *tree, guint token) {
+  return view->language == LANGUAGE_TEXT || node_enclosing(tree->owners[token], NODE_ERROR);
+}
+
+void propose_lines(Pass *pass) {
+  for (guint file = 0; file < pass->view->trees->len; file++) {
+    const Tree *tree = pass->view->trees->pdata[file];
+    for (guint i = 0; i < tree->tokens->code->len; i++)
+      if (tokens_at(tree->tokens, i)->starts_line && is_unparsed(pass->view, tree, i))
+        propose_line(pass, tree, i);
+  }
+}
+
+enum { LONGEST_RUN = 4 };
+
+/* Runs of up to a few tokens, where what a bracket encloses counts as one; and brackets alone. */
+static void propose_runs_from(Pass *pass, const Tree *tree, guint first) {
+  const Tokens *tokens = tree->tokens;
+  guint count = tokens->code->len, closer = tokens_closer(tokens, first);
+  for (guint end = first, length = 0; length < LONGEST_RUN; length++) {
+    if (end >= count || tokens_is_any(tokens, end, ") ] }") || tokens_closer(tokens, end) == count)
+      break;
+    end = tokens_closer(tokens, end) + 1;
+    edit_tokens(pass_propose(pass), tree, first, end, NULL);
+  }
+  if (closer <= first + 1 || closer == count) return;
+  edit_tokens(pass_propose(pass), tree, first + 1, closer, NULL);
+  Edit *brackets = pass_propose(pass);
+  edit_spot(brackets, (Spot){tree, first}, NULL);
+  edit_spot(brackets, (Spot){tree, closer}, NULL);
+}
+
+void propose_token_runs(Pass *pass) {
+  for (guint file = 0; file < pass->view->trees->len; file++) {
+    const Tree *tree = pass->view->trees->pdata[file];
+    for (guint i = 0; i < tree->tokens->code->len; i++) propose_runs_from(pass, tree, i);
+  }
+}

@@ -1,0 +1,168 @@
+#include "reducer/planner.h"
+
+#include <math.h>
+
+/* What an edit is worth that removes no weight, but lowers a later part of the measure. */
+#define LEAST_GAIN 0.3
+
+typedef struct {
+  Entry *entry;
+  double gain, hazard;
+} Option;
+
+/* The entries chosen so far, and for each token a number for the span that removes it, or 0. */
+typedef struct {
+  GPtrArray *entries;
+  guint *claims;
+  guint spans;
+} Choice;
+
+static gboolean splits_claim(const Choice *self, guint token) {
+  return token && self->claims[token] && self->claims[token] == self->claims[token - 1];
+}
+
+static gboolean conflicts(const Choice *self, const Entry *entry) {
+  Span subject = entry->subject;
+  gboolean claimed = subject.first < subject.end && self->claims[subject.first] &&
+                     self->claims[subject.first] == self->claims[subject.end - 1];
+  for (guint i = 0; i < entry->spans->len && !claimed; i++) {
+    Span span = g_array_index(entry->spans, Span, i);
+    claimed = self->claims[span.first] != self->claims[span.end - 1] &&
+              (splits_claim(self, span.first) || splits_claim(self, span.end));
+  }
+  return claimed;
+}
+
+static void choose(Choice *self, Entry *entry) {
+  g_ptr_array_add(self->entries, entry_ref(entry));
+  for (guint i = 0; i < entry->spans->len; i++) {
+    Span span = g_array_index(entry->spans, Span, i);
+    if (self->claims[span.first] && self->claims[span.first] == self->claims[span.end - 1])
+      continue;
+    self->spans++;
+    for (guint token = span.first; token < span.end; token++) self->claims[token] = self->spans;
+  }
+}
+
+static Choice choice_new(const Pool *pool) {
+  return (Choice){entry_array_new(), g_new0(guint, pool->belief->count + 1), 0};
+}
+
+static GPtrArray *choice_finish(Choice *self) {
+  g_free(self->claims);
+  return self->entries;
+}
+
+/* The pool's belief, as it will be if the running tests fail. */
+typedef struct {
+  double *hazards; /* running sums, like the next two */
+  double *weights;
+  double *worth; /* each weight, times the chance that the token is still there by then */
+} Outlook;
+
+static void discount(const Entry *entry, double failure, double *hazards, double *worth) {
+  for (guint i = 0; entry->state != ENTRY_GONE && i < entry->spans->len; i++) {
+    Span span = g_array_index(entry->spans, Span, i);
+    for (guint token = span.first; token < span.end; token++) {
+      worth[token] *= failure;
+      if (failure) hazards[token] *= 1 + (1 / failure - 1) * MIN(entry->edit->exposure, 1);
+    }
+  }
+}
+
+static Outlook outlook_new(const Pool *pool, const GPtrArray *running) {
+  const Belief *belief = pool->belief;
+  g_autofree double *hazards = g_memdup2(belief->hazards, (belief->count + 1) * sizeof(double));
+  g_autofree double *worth = g_new(double, belief->count + 1);
+  for (guint i = 0; i < belief->count; i++) worth[i] = belief->weights[i];
+  Outlook self = {.weights = running_sums(worth, belief->count)};
+
+  g_autofree double *sums = running_sums(hazards, belief->count);
+  for (guint i = 0; i < running->len; i++) {
+    const GPtrArray *test = running->pdata[i];
+    double total = 0.01;
+    for (guint j = 0; j < test->len; j++)
+      if (((const Entry *)test->pdata[j])->state != ENTRY_GONE)
+        total += entry_hazard(test->pdata[j], sums);
+    for (guint j = 0; j < test->len; j++) discount(test->pdata[j], -expm1(-total), hazards, worth);
+  }
+  for (guint i = 0; i < pool->entries->len; i++)
+    if (((const Entry *)pool->entries->pdata[i])->state == ENTRY_PROVEN)
+      discount(pool->entries->pdata[i], 0, hazards, worth);
+  self.hazards = running_sums(hazards, belief->count);
+  self.worth = running_sums(worth, belief->count);
+  return self;
+}
+
+static double gain_of(const Entry *entry, const Outlook *outlook) {
+  double weight = 0, worth = 0;
+  for (guint i = 0; i < entry->spans->len; i++) {
+    Span span = g_array_index(entry->spans, Span, i);
+    weight += outlook->weights[span.end] - outlook->weights[span.first];
+    worth += outlook->worth[span.end] - outlook->worth[span.first];
+  }
+  double gain = MAX(weight - entry->added + entry->edit->bonus, LEAST_GAIN);
+  return weight ? gain * worth / weight : gain;
+}
+
+static int by_yield(gconstpointer one, gconstpointer other) {
+  const Option *a = one, *b = other;
+  double ours = a->gain * b->hazard, theirs = b->gain * a->hazard;
+  return (ours < theirs) - (ours > theirs);
+}
+
+/* A test is worth its gain times exp(-hazard / appetite). It starts from the best single edit, and
+ * takes others, those with the most gain for their hazard first, while they raise that. */
+GPtrArray *plan_test(const Pool *pool, const GPtrArray *running, guint workers) {
+  Outlook outlook = outlook_new(pool, running);
+  double all = 0;
+  for (guint i = 0; i < pool->belief->count; i++) all += pool->belief->hazards[i];
+  double appetite = CLAMP(all / workers, 0.25, 1);
+
+  g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
+  Option best = {0};
+  double best_score = -INFINITY;
+  for (guint i = 0; i < pool->entries->len; i++) {
+    Entry *entry = pool->entries->pdata[i];
+    if (entry->state != ENTRY_OPEN || entry->tests) continue;
+    Option option = {entry, gain_of(entry, &outlook), entry_hazard(entry, outlook.hazards)};
+    if (option.gain < 1e-6) continue;
+    g_array_append_val(options, option);
+    double score = log(option.gain) - option.hazard / appetite;
+    if (score <= best_score) continue;
+    best = option;
+    best_score = score;
+  }
+  g_array_sort(options, by_yield);
+
+  Choice choice = choice_new(pool);
+  if (best.entry) choose(&choice, best.entry);
+  for (guint i = 0; i < options->len; i++) {
+    const Option *option = &g_array_index(options, Option, i);
+    if (option->entry == best.entry ||
+        log1p(option->gain / best.gain) <= option->hazard / appetite ||
+        conflicts(&choice, option->entry))
+      continue;
+    choose(&choice, option->entry);
+    best.gain += option->gain;
+    best.hazard += option->hazard;
+  }
+  g_free(outlook.hazards);
+  g_free(outlook.weights);
+  g_free(outlook.worth);
+  return choice_finish(&choice);
+}
+
+GPtrArray *plan_merge(const Pool *pool) {
+  Choice choice = choice_new(pool);
+  /* Those that a merge is testing already come first, so that each merge includes the one before.
+   */
+  for (int merging = 1; merging >= 0; merging--)
+    for (guint i = 0; i < pool->entries->len; i++) {
+      Entry *entry = pool->entries->pdata[i];
+      if (entry->state == ENTRY_PROVEN && (entry->tests > 0) == merging &&
+          !conflicts(&choice, entry))
+        choose(&choice, entry);
+    }
+  return choice_finish(&choice);
+}

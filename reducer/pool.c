@@ -1,0 +1,222 @@
+#include "reducer/pool.h"
+
+#include "reducer/measure.h"
+
+#include <math.h>
+
+/* The hazard of removing more than an edit that failed did. */
+#define DOUBT 3.0
+
+/* The hazard that a group of edits which worked stops working when it is merged with others. */
+#define MERGE_RISK 0.05
+
+Entry *entry_ref(Entry *self) { return g_rc_box_acquire(self); }
+
+static void entry_clear(gpointer data) {
+  Entry *self = data;
+  edit_free(self->edit);
+  g_array_unref(self->spans);
+}
+
+void entry_unref(Entry *self) { g_rc_box_release_full(self, entry_clear); }
+
+GPtrArray *entry_array_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)entry_unref);
+}
+
+static int compare_spans(gconstpointer one, gconstpointer other) {
+  const Span *a = one, *b = other;
+  if (a->first != b->first) return a->first < b->first ? -1 : 1;
+  return (a->end < b->end) - (a->end > b->end);
+}
+
+/* The key does not depend on the order of the replacements, nor on their text. */
+static void entry_locate(Entry *self, const Belief *belief) {
+  g_array_set_size(self->spans, 0);
+  self->key = (guint64)self->pass << 32 | self->edit->variant;
+  for (guint i = 0; i < self->edit->replacements->len; i++) {
+    const Replacement *replacement = edit_at(self->edit, i);
+    Span span = belief_span(belief, replacement);
+    if (i == 0) self->subject = span;
+    if (span.first < span.end) g_array_append_val(self->spans, span);
+    guint64 place =
+        (guint64)span.first << 32 | (span.first < span.end ? span.end : ~replacement->range.end);
+    place *= G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+    self->key += (place ^ place >> 29) * G_GUINT64_CONSTANT(0xbf58476d1ce4e5b9);
+  }
+  if (self->spans->len < 2) return;
+  g_array_sort(self->spans, compare_spans);
+  Span *spans = &g_array_index(self->spans, Span, 0);
+  guint kept = 1;
+  for (guint i = 1; i < self->spans->len; i++)
+    if (spans[i].first >= spans[kept - 1].end) spans[kept++] = spans[i];
+  g_array_set_size(self->spans, kept);
+}
+
+static double weigh_added(const Edit *edit, const Belief *belief) {
+  double weight = 0;
+  for (guint i = 0; i < edit->replacements->len; i++) {
+    const Replacement *replacement = edit_at(edit, i);
+    if (!replacement->text || replacement->file >= belief->sources) continue;
+    g_autoptr(Source) source = source_new("", replacement->text, -1);
+    g_autoptr(Tokens) tokens = tokens_new(source);
+    for (guint j = 0; j < tokens->code->len; j++) weight += measure_weigh(tokens, j);
+  }
+  return weight;
+}
+
+double *running_sums(const double *values, guint count) {
+  double *sums = g_new(double, count + 1);
+  sums[0] = 0;
+  for (guint i = 0; i < count; i++) sums[i + 1] = sums[i] + values[i];
+  return sums;
+}
+
+double entry_hazard(const Entry *self, const double *sums) {
+  double removed = 0;
+  for (guint i = 0; i < self->spans->len; i++) {
+    Span span = g_array_index(self->spans, Span, i);
+    removed += sums[span.end] - sums[span.first];
+  }
+  return self->edit->risk + self->edit->exposure * (removed + self->doubt);
+}
+
+Pool *pool_new(const Case *subject) {
+  Pool *self = g_new(Pool, 1);
+  *self = (Pool){entry_array_new(), belief_new(subject), 0};
+  return self;
+}
+
+void pool_free(Pool *self) {
+  g_ptr_array_unref(self->entries);
+  belief_free(self->belief);
+  g_free(self);
+}
+
+/* Only a plain removal says anything about other removals. */
+static gboolean casts_doubt(const Entry *self) {
+  return self->state == ENTRY_FAILED && self->edit->exposure >= 1;
+}
+
+static void add_doubt(Entry *self, const Entry *failed) {
+  if (self->state == ENTRY_OPEN && !self->doubt && edit_covers(self->edit, failed->edit))
+    self->doubt = DOUBT;
+}
+
+static void drop_gone(Pool *self) {
+  GPtrArray *kept = entry_array_new();
+  for (guint i = 0; i < self->entries->len; i++) {
+    Entry *entry = self->entries->pdata[i];
+    if (entry->state != ENTRY_GONE) g_ptr_array_add(kept, entry_ref(entry));
+  }
+  g_ptr_array_unref(self->entries);
+  self->entries = kept;
+}
+
+void pool_refill(Pool *self, guint pass, GPtrArray *edits) {
+  g_autoptr(GHashTable) known = g_hash_table_new(g_int64_hash, g_int64_equal);
+  g_autoptr(GPtrArray) failures = g_ptr_array_new();
+  for (guint i = 0; i < self->entries->len; i++) {
+    Entry *entry = self->entries->pdata[i];
+    if (casts_doubt(entry)) g_ptr_array_add(failures, entry);
+    if (entry->pass != pass) continue;
+    g_hash_table_insert(known, &entry->key, entry);
+    entry->proposed = FALSE;
+  }
+  gsize count;
+  g_autofree Edit **taken = (Edit **)g_ptr_array_steal(edits, &count);
+  for (gsize i = 0; i < count; i++) {
+    Entry *entry = g_rc_box_new(Entry);
+    *entry = (Entry){taken[i], pass, .proposed = TRUE, .added = weigh_added(taken[i], self->belief),
+                     .spans = g_array_new(FALSE, FALSE, sizeof(Span))};
+    entry_locate(entry, self->belief);
+    Entry *older = g_hash_table_lookup(known, &entry->key);
+    if (!older) {
+      for (guint j = 0; j < failures->len; j++) add_doubt(entry, failures->pdata[j]);
+      g_ptr_array_add(self->entries, entry);
+      g_hash_table_insert(known, &entry->key, entry);
+      continue;
+    }
+    /* The text that it puts in may be out of date. */
+    if (!older->tests && older->state != ENTRY_PROVEN) {
+      GArray *replacements = older->edit->replacements;
+      older->edit->replacements = entry->edit->replacements;
+      entry->edit->replacements = replacements;
+      older->added = entry->added;
+    }
+    older->proposed = TRUE;
+    entry_unref(entry);
+  }
+  for (guint i = 0; i < self->entries->len; i++) {
+    Entry *entry = self->entries->pdata[i];
+    if (!entry->proposed && !entry->tests && entry->state != ENTRY_PROVEN)
+      entry->state = ENTRY_GONE;
+  }
+  drop_gone(self);
+}
+
+void pool_follow(Pool *self, const Change *change, const Case *changed) {
+  Belief *older = self->belief;
+  self->belief = belief_move(older, change, changed);
+  belief_free(older);
+  self->version++;
+  for (guint i = 0; i < self->entries->len; i++) {
+    Entry *entry = self->entries->pdata[i];
+    if (entry->state != ENTRY_GONE && change_move_edit(change, entry->edit))
+      entry_locate(entry, self->belief);
+    else
+      entry->state = ENTRY_GONE;
+  }
+  drop_gone(self);
+}
+
+static void raise_hazards(Pool *self, const GPtrArray *entries) {
+  double *hazards = self->belief->hazards;
+  g_autofree double *sums = running_sums(hazards, self->belief->count);
+  g_autofree double *exposures = g_new0(double, self->belief->count + 1);
+  double total = 0;
+  for (guint i = 0; i < entries->len; i++) total += entry_hazard(entries->pdata[i], sums);
+  double growth = 1 / -expm1(-MAX(total, 1e-9)) - 1;
+  for (guint i = 0; i < entries->len; i++) {
+    const Entry *entry = entries->pdata[i];
+    entry->edit->risk *= 1 + growth;
+    for (guint j = 0; j < entry->spans->len; j++) {
+      Span span = g_array_index(entry->spans, Span, j);
+      for (guint k = span.first; k < span.end; k++) exposures[k] = entry->edit->exposure;
+    }
+  }
+  for (guint i = 0; i < self->belief->count; i++) hazards[i] *= 1 + growth * MIN(exposures[i], 1);
+}
+
+void pool_learn_failure(Pool *self, const GPtrArray *entries, guint version) {
+  for (guint i = 0; i < entries->len; i++) ((Entry *)entries->pdata[i])->state = ENTRY_OPEN;
+  raise_hazards(self, entries);
+  if (entries->len != 1) return;
+  Entry *failed = entries->pdata[0];
+  failed->state = ENTRY_FAILED;
+  failed->version = version;
+  for (guint i = 0; casts_doubt(failed) && i < self->entries->len; i++)
+    add_doubt(self->entries->pdata[i], failed);
+}
+
+void pool_learn_success(const GPtrArray *entries) {
+  for (guint i = 0; i < entries->len; i++) {
+    Entry *entry = entries->pdata[i];
+    if (entry->state == ENTRY_PROVEN) continue;
+    entry->state = ENTRY_PROVEN;
+    entry->edit->risk = MERGE_RISK / entries->len;
+    entry->edit->exposure = 0;
+  }
+}
+
+gboolean pool_reopen(Pool *self) {
+  gboolean any = FALSE;
+  for (guint i = 0; i < self->entries->len; i++) {
+    Entry *entry = self->entries->pdata[i];
+    if (entry->state < ENTRY_FAILED || entry->version == self->version) continue;
+    if (entry->state == ENTRY_FAILED) entry->edit->risk = MAX(entry->edit->risk, DOUBT);
+    entry->state = ENTRY_OPEN;
+    any = TRUE;
+  }
+  return any;
+}

@@ -1,0 +1,289 @@
+/* Nothing here waits for a round to end. Each worker that comes free gets the most promising test
+ * on the best case so far. When several win, the first is kept and the others become "proven"; a
+ * merge then tests all proven edits together. Each merge includes the one before, so a merge that
+ * returns after its predecessor was kept is still a test of the best case plus edits. */
+#define G_LOG_DOMAIN "search"
+
+#include "reducer/search.h"
+
+#include "reducer/passes/pass.h"
+#include "reducer/planner.h"
+
+enum { REPORT_MICROSECONDS = 100000 };
+
+/* A case is parsed again when it has shrunk to this share, or at every step once it is this small.
+ */
+#define STALE_SHARE 0.8
+enum { CHEAP_TOKENS = 500 };
+
+typedef enum { JOB_PARSE, JOB_TRACE, JOB_TEST, JOB_MERGE } JobKind;
+
+typedef struct {
+  JobKind kind;
+  guint version; /* of the case that it starts from */
+  GCancellable *cancellable;
+  GError *error;
+  gint64 started;
+  /* For a test or a merge. */
+  GPtrArray *entries;
+  Attempt *attempt;
+  /* For the others. */
+  Witness base;
+  gboolean thorough;
+  GPtrArray *proposals;
+} Job;
+
+/* The state of the proposals of JOB_PARSE, or of JOB_TRACE. */
+typedef struct {
+  gboolean running, any, thorough;
+  guint version;
+  Measure measure;
+} Proposed;
+
+typedef struct {
+  const SearchSettings *settings;
+  Witness *best;
+  Progress progress;
+  Pool *pool;
+  GPtrArray *changes; /* that led from each version to the next */
+  Memo *memo;
+  Proposed proposed[2];
+  gboolean thorough; /* all passes run, however large the case */
+  GThreadPool *workers;
+  GPtrArray *running;
+  GAsyncQueue *finished;
+  GError *error;
+} Search;
+
+static void job_free(Job *self) {
+  for (guint i = 0; self->entries && i < self->entries->len; i++)
+    ((Entry *)self->entries->pdata[i])->tests--;
+  g_clear_pointer(&self->entries, g_ptr_array_unref);
+  g_clear_pointer(&self->attempt, attempt_free);
+  g_clear_pointer(&self->proposals, g_ptr_array_unref);
+  witness_clear(&self->base);
+  g_object_unref(self->cancellable);
+  g_clear_error(&self->error);
+  g_free(self);
+}
+
+/* The only code here that runs in the workers' threads. */
+static void work(gpointer data, gpointer search) {
+  const Search *self = search;
+  Job *job = data;
+  Oracle *oracle = self->settings->oracle;
+  if (job->attempt)
+    attempt_run(job->attempt, oracle, self->memo, job->cancellable, &job->error);
+  else
+    job->proposals =
+        passes_propose(&job->base, oracle, job->kind == JOB_TRACE, job->thorough, job->cancellable);
+  g_async_queue_push(self->finished, job);
+}
+
+static void start(Search *self, Job job) {
+  job.version = self->pool->version;
+  job.cancellable = g_cancellable_new();
+  job.started = g_get_monotonic_time();
+  Job *copy = g_memdup2(&job, sizeof job);
+  g_ptr_array_add(self->running, copy);
+  g_thread_pool_push(self->workers, copy, NULL);
+}
+
+static gboolean start_proposing(Search *self, JobKind kind, gboolean idle) {
+  Proposed *proposed = &self->proposed[kind];
+  const Measure *now = &self->best->measure;
+  gboolean stale =
+      proposed->version != self->pool->version &&
+      (idle || now->tokens <= CHEAP_TOKENS || now->threads < proposed->measure.threads ||
+       now->tokens <= STALE_SHARE * proposed->measure.tokens);
+  if (proposed->running || (proposed->any && !stale && proposed->thorough == self->thorough))
+    return FALSE;
+  *proposed = (Proposed){TRUE, TRUE, self->thorough, self->pool->version, *now};
+  start(self, (Job){kind, .base = witness_copy(self->best), .thorough = self->thorough});
+  return TRUE;
+}
+
+/* Takes `entries`. A merge is of use only if it has an edit that no other is testing. */
+static gboolean start_test(Search *self, JobKind kind, GPtrArray *entries) {
+  gboolean novel = FALSE;
+  for (guint i = 0; i < entries->len; i++) novel |= !((Entry *)entries->pdata[i])->tests;
+  if (!novel) {
+    g_ptr_array_unref(entries);
+    return FALSE;
+  }
+  GPtrArray *edits = g_ptr_array_new_full(entries->len, (GDestroyNotify)edit_free);
+  for (guint i = 0; i < entries->len; i++) {
+    Entry *entry = entries->pdata[i];
+    entry->tests++;
+    g_ptr_array_add(edits, edit_copy(entry->edit));
+  }
+  self->progress.pass = passes_name(((Entry *)entries->pdata[0])->pass);
+  start(self, (Job){kind, .entries = entries, .attempt = attempt_new(self->best, edits)});
+  return TRUE;
+}
+
+static GPtrArray *plan_next_test(const Search *self) {
+  g_autoptr(GPtrArray) running = g_ptr_array_new();
+  for (guint i = 0; i < self->running->len; i++) {
+    const Job *job = self->running->pdata[i];
+    if (job->kind == JOB_TEST) g_ptr_array_add(running, job->entries);
+  }
+  return plan_test(self->pool, running, self->settings->workers);
+}
+
+/* Starts the most useful job, if there is any. */
+static gboolean start_job(Search *self) {
+  if (start_test(self, JOB_MERGE, plan_merge(self->pool)) ||
+      start_proposing(self, JOB_PARSE, FALSE) || start_proposing(self, JOB_TRACE, FALSE))
+    return TRUE;
+  /* Fresh edits are moments away, and better than what is left of the old ones. */
+  if (self->proposed[JOB_PARSE].running) return FALSE;
+  if (start_test(self, JOB_TEST, plan_next_test(self)) || start_proposing(self, JOB_PARSE, TRUE) ||
+      start_proposing(self, JOB_TRACE, TRUE))
+    return TRUE;
+  if (pool_reopen(self->pool)) return start_job(self);
+  if (self->running->len || self->thorough) return FALSE;
+  self->thorough = TRUE;
+  return start_job(self);
+}
+
+static void take_proposals(Search *self, const Job *job) {
+  self->proposed[job->kind].running = FALSE;
+  for (guint pass = 0; pass < job->proposals->len; pass++) {
+    GPtrArray *edits = job->proposals->pdata[pass];
+    for (guint version = job->version; edits && version < self->pool->version; version++)
+      for (guint i = edits->len; i-- > 0;)
+        if (!change_move_edit(self->changes->pdata[version], edits->pdata[i]))
+          g_ptr_array_remove_index_fast(edits, i);
+    if (edits) pool_refill(self->pool, pass, edits);
+  }
+}
+
+static gboolean is_moot(const Job *job) {
+  for (guint i = 0; job->entries && i < job->entries->len; i++)
+    if (((const Entry *)job->entries->pdata[i])->state != ENTRY_GONE) return FALSE;
+  return job->entries != NULL;
+}
+
+/* Keeps what a job found, if that is what its edits make of the best case as it is now. */
+static gboolean keep(Search *self, const Job *job, const GPtrArray *entries) {
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  for (guint i = 0; i < entries->len; i++)
+    g_ptr_array_add(edits, ((Entry *)entries->pdata[i])->edit);
+  g_autoptr(Change) change = change_new(self->best->subject, edits);
+  g_autoptr(Case) changed = change_apply(change, self->best->subject);
+  const Witness *result = &job->attempt->result;
+  if (measure_case(changed).identity != result->measure.identity ||
+      !measure_is_less(&result->measure, &self->best->measure))
+    return FALSE;
+
+  witness_clear(self->best);
+  *self->best = witness_copy(&(Witness){changed, result->judgement, result->measure});
+  self->progress.improved = TRUE;
+  for (guint i = 0; i < entries->len; i++) ((Entry *)entries->pdata[i])->state = ENTRY_GONE;
+  pool_follow(self->pool, change, changed);
+  g_ptr_array_add(self->changes, g_steal_pointer(&change));
+  for (guint i = 0; i < self->running->len; i++)
+    if (is_moot(self->running->pdata[i]))
+      g_cancellable_cancel(((Job *)self->running->pdata[i])->cancellable);
+  return TRUE;
+}
+
+static gboolean is_merging(const Search *self) {
+  for (guint i = 0; i < self->running->len; i++) {
+    const Job *job = self->running->pdata[i];
+    if (job->kind == JOB_MERGE && !is_moot(job)) return TRUE;
+  }
+  return FALSE;
+}
+
+static void take_answer(Search *self, const Job *job) {
+  const Attempt *attempt = job->attempt;
+  g_autoptr(GPtrArray) tested = g_ptr_array_new();
+  for (guint i = 0; i < job->entries->len; i++) {
+    Entry *entry = job->entries->pdata[i];
+    Part part = g_array_index(attempt->parts, Part, i);
+    if (entry->state == ENTRY_GONE) continue;
+    if (part == PART_TESTED) g_ptr_array_add(tested, entry);
+    if (part != PART_VETOED) continue;
+    entry->state = ENTRY_VETOED;
+    entry->version = job->version;
+    self->progress.tally.vetoed++;
+  }
+  self->progress.tally.invalid += attempt->answer == ANSWER_INVALID;
+  if (!tested->len) return;
+  if (attempt->answer != ANSWER_FAILS) pool_learn_failure(self->pool, tested, job->version);
+  /* To keep a single winner now would waste the merges under way. */
+  else if ((job->kind == JOB_TEST && is_merging(self)) || !keep(self, job, tested))
+    pool_learn_success(tested);
+}
+
+static void log_job(const Search *self, const Job *job) {
+  static const char *const KINDS[] = {"parse", "trace", "test", "merge"};
+  static const char *const ANSWERS[] = {"vetoed", "guarded", "invalid", "other", "FAILS"};
+  gint64 milliseconds = (g_get_monotonic_time() - job->started) / 1000;
+  if (!job->attempt)
+    g_debug("%s v%u %" G_GINT64_FORMAT " ms: %u edits in the pool", KINDS[job->kind], job->version,
+            milliseconds, self->pool->entries->len);
+  else
+    g_debug("%s v%u %" G_GINT64_FORMAT " ms: %s x%u, %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
+            " tokens, %s%s",
+            KINDS[job->kind], job->version, milliseconds,
+            passes_name(((Entry *)job->entries->pdata[0])->pass), job->entries->len,
+            job->attempt->base.measure.tokens, job->attempt->result.measure.tokens,
+            job->error ? "cancelled" : ANSWERS[job->attempt->answer],
+            job->attempt->asked ? "" : " (unasked)");
+}
+
+static void finish(Search *self, Job *job) {
+  g_ptr_array_remove(self->running, job);
+  self->progress.tally.calls += job->attempt && job->attempt->asked;
+  if (!job->attempt)
+    take_proposals(self, job);
+  else if (!job->error)
+    take_answer(self, job);
+  log_job(self, job);
+  if (job->error && !self->error && !g_cancellable_is_cancelled(job->cancellable))
+    self->error = g_steal_pointer(&job->error);
+  job_free(job);
+}
+
+/* Returns whether it reached the fixpoint. */
+static gboolean run(Search *self) {
+  const SearchSettings *settings = self->settings;
+  for (gboolean stopping = FALSE;;) {
+    while (!stopping && self->running->len < settings->workers && start_job(self)) continue;
+    for (guint i = 0; stopping && i < self->running->len; i++)
+      g_cancellable_cancel(((Job *)self->running->pdata[i])->cancellable);
+    if (!self->running->len) return !stopping;
+
+    for (Job *job = g_async_queue_timeout_pop(self->finished, REPORT_MICROSECONDS); job;
+         job = g_async_queue_try_pop(self->finished))
+      finish(self, job);
+    stopping |= !settings->report(&self->progress, settings->data) || self->error;
+    self->progress.improved = FALSE;
+  }
+}
+
+gboolean search_run(const SearchSettings *settings, Witness *best, Tally *tally, gboolean *finished,
+                    GError **error) {
+  Search self = {settings,
+                 best,
+                 {best, .pass = "parsing", .tally = *tally},
+                 pool_new(best->subject),
+                 g_ptr_array_new_with_free_func((GDestroyNotify)change_free),
+                 memo_new(),
+                 .running = g_ptr_array_new(),
+                 .finished = g_async_queue_new()};
+  self.workers = g_thread_pool_new(work, &self, settings->workers, TRUE, &self.error);
+  *finished = !self.error && run(&self);
+  g_thread_pool_free(self.workers, FALSE, TRUE);
+  g_async_queue_unref(self.finished);
+  g_ptr_array_unref(self.running);
+  g_ptr_array_unref(self.changes);
+  memo_free(self.memo);
+  pool_free(self.pool);
+  *tally = self.progress.tally;
+  if (self.error) g_propagate_error(error, self.error);
+  return !self.error;
+}

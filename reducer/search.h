@@ -1,0 +1,33 @@
+/* The search: it has passes propose edits, has workers test them, keeps what still fails, and ends
+ * when no edit that any pass proposes is left untried on the best case. It knows nothing of CUDA.
+ */
+#pragma once
+
+#include "reducer/attempt.h"
+
+typedef struct {
+  guint64 calls;   /* of the oracle */
+  guint64 invalid; /* those that it says did not compile */
+  guint64 vetoed;  /* edits that never reached it */
+} Tally;
+
+typedef struct {
+  const Witness *best;
+  gboolean improved; /* since the last report */
+  const char *pass;  /* that led the last test */
+  Tally tally;
+} Progress;
+
+typedef struct {
+  Oracle *oracle;
+  guint workers;
+  /* Called in the caller's thread after each kept step, and several times a second. If it returns
+   * FALSE the search stops early, which is not an error. */
+  gboolean (*report)(const Progress *progress, gpointer data);
+  gpointer data;
+} SearchSettings;
+
+/* Shrinks `best`, which stays a failing case whatever happens, and adds to `tally`. Fails if the
+ * oracle's machinery does. Set G_MESSAGES_DEBUG=search to see each test. */
+gboolean search_run(const SearchSettings *settings, Witness *best, Tally *tally, gboolean *finished,
+                    GError **error);

@@ -1,0 +1,102 @@
+#include "reducer/view.h"
+
+#include "reducer/measure.h"
+
+/* The last name before any template arguments: `flux` in `geo::flux<double>`. */
+static const Symbol *find_kernel(const View *self) {
+  g_autofree char *name = g_strndup(self->launch->kernel, strcspn(self->launch->kernel, "<"));
+  const char *colon = strrchr(g_strstrip(name), ':');
+  const Symbol *symbol =
+      facts_named(self->facts, colon ? colon + 1 + strspn(colon + 1, " ") : name);
+  for (guint i = 0; symbol && symbol->namesakes && i < symbol->namesakes->len; i++) {
+    const Symbol *namesake = symbol->namesakes->pdata[i];
+    if (namesake->kind == SYMBOL_FUNCTION) return namesake;
+  }
+  return symbol && symbol->kind == SYMBOL_FUNCTION ? symbol : NULL;
+}
+
+View *view_new(const Case *subject, const Judgement *judgement, const Parser *parser) {
+  View *self = g_new(View, 1);
+  *self = (View){subject,
+                 judgement,
+                 language_of(subject->sources),
+                 g_ptr_array_new_with_free_func((GDestroyNotify)tokens_free),
+                 g_ptr_array_new_with_free_func((GDestroyNotify)tree_free),
+                 .launch_file = subject->sources->len,
+                 .samples = g_hash_table_new(NULL, NULL)};
+  for (guint i = 0; i < subject->sources->len; i++)
+    g_ptr_array_add(self->tokens, tokens_new(case_text(subject, i)));
+  g_autoptr(Disguise) disguise =
+      self->language != LANGUAGE_TEXT ? disguise_new(self->tokens) : NULL;
+  for (guint i = 0; i < subject->sources->len; i++)
+    g_ptr_array_add(self->trees, tree_new(self->tokens->pdata[i], i, disguise));
+  g_autoptr(Unit) unit = parser ? unit_parse(parser, subject->sources, NULL) : NULL;
+  self->facts = facts_new(self->trees, unit);
+  self->launch = subject->launch ? launch_syntax_parse(subject->launch, NULL) : NULL;
+  self->kernel = self->launch ? find_kernel(self) : NULL;
+  return self;
+}
+
+void view_free(View *self) {
+  g_clear_pointer(&self->trace, g_bytes_unref);
+  g_hash_table_unref(self->samples);
+  g_clear_pointer(&self->launch, launch_syntax_free);
+  facts_free(self->facts);
+  g_ptr_array_unref(self->trees);
+  g_ptr_array_unref(self->tokens);
+  g_free(self);
+}
+
+/* A call cannot wrap what a macro may use as an lvalue too, nor stand outside a function. */
+static gboolean can_be_probed(const View *self, const Node *node) {
+  Typing typing = facts_typing(self->facts, node);
+  if (!typing.rvalue || typing.size > sizeof(guint64) || node->kind == NODE_LITERAL ||
+      node->kind == NODE_INITIALIZERS || !node_is_expression(node))
+    return FALSE;
+  for (const Node *above = node->parent; above; above = above->parent) {
+    const Symbol *callee = above->kind == NODE_CALL ? view_symbol(self, above) : NULL;
+    if (above->kind == NODE_ERROR || above->kind == NODE_TEMPLATE_ARGUMENTS ||
+        above->kind == NODE_ARRAY || (callee && callee->kind == SYMBOL_MACRO))
+      return FALSE;
+    if (above->kind == NODE_BLOCK) return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean view_trace(View *self, Oracle *oracle, gboolean (*wanted)(const Node *node),
+                    GCancellable *cancellable) {
+  g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+  g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
+  FOR_EACH_NODE(node, self) {
+    if (!wanted(node) || !can_be_probed(self, node)) continue;
+    g_ptr_array_add(nodes, (gpointer)node);
+    g_array_append_vals(probes, &(Probe){node->tree->file, node_range(node)}, 1);
+  }
+  self->trace = oracle->trace(oracle, self->subject, self->judgement, probes, cancellable);
+  const Sample *samples = self->trace ? g_bytes_get_data(self->trace, NULL) : NULL;
+  for (guint i = 0; samples && i < nodes->len; i++)
+    g_hash_table_insert(self->samples, nodes->pdata[i], (gpointer)&samples[i]);
+  return samples != NULL;
+}
+
+const Sample *view_sample(const View *self, const Node *expression) {
+  return g_hash_table_lookup(self->samples, expression);
+}
+
+/* Roots are skipped: no pass has a use for them, and they may be empty. */
+const Node *view_next(const View *self, const Node *node) {
+  if (node && node + 1 < node->tree->end) return node + 1;
+  for (guint file = node ? node->tree->file + 1 : 0; file < self->trees->len; file++) {
+    const Tree *tree = self->trees->pdata[file];
+    if (tree->nodes + 1 < tree->end) return tree->nodes + 1;
+  }
+  return NULL;
+}
+
+const Symbol *view_symbol(const View *self, const Node *node) {
+  return facts_symbol_at(self->facts, (Spot){node->tree, node->first});
+}
+
+gboolean view_has_one_thread(const View *self) {
+  return self->launch && measure_threads(self->launch) == 1;
+}

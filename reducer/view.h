@@ -1,0 +1,47 @@
+/* All that passes may know of a case: its trees, the facts about its names, its launch, and what
+ * its expressions came to in a run. One thread makes a view, runs passes on it and frees it. */
+#pragma once
+
+#include "grammar/facts.h"
+#include "grammar/language.h"
+#include "grammar/launch_syntax.h"
+#include "oracle/oracle.h"
+
+typedef struct {
+  const Case *subject;
+  const Judgement *judgement;
+  Language language;
+  GPtrArray *tokens;
+  GPtrArray *trees; /* one for each source */
+  Facts *facts;
+  LaunchSyntax *launch; /* or NULL */
+  guint launch_file;    /* the launch's index among the texts */
+  const Symbol *kernel; /* what the launch calls, or NULL */
+  GHashTable *samples;  /* by Node; empty until view_trace() */
+  GBytes *trace;
+} View;
+
+/* Borrows all. `parser` may be NULL. */
+View *view_new(const Case *subject, const Judgement *judgement, const Parser *parser);
+void view_free(View *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
+
+/* Has the oracle run the case, and record the expressions that `wanted` picks among those that can
+ * be. Returns whether it did. */
+gboolean view_trace(View *self, Oracle *oracle, gboolean (*wanted)(const Node *node),
+                    GCancellable *cancellable);
+
+/* What an expression came to, or NULL if it was not recorded. */
+const Sample *view_sample(const View *self, const Node *expression);
+
+/* The node after this one, through all trees; the first for NULL, and NULL after the last. */
+const Node *view_next(const View *self, const Node *node);
+
+#define FOR_EACH_NODE(node, view)                                                                  \
+  for (const Node *node = view_next(view, NULL); (node); (node) = view_next(view, node))
+
+/* The symbol that a node's first token declares or spells, or NULL. */
+const Symbol *view_symbol(const View *self, const Node *node);
+
+/* Whether the launch has just one thread. */
+gboolean view_has_one_thread(const View *self);
