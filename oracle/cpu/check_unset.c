@@ -44,19 +44,7 @@ static gboolean lacks_initializer(CXCursor variable) {
                            clang_Cursor_getSpellingNameRange(variable, 0, 0));
 }
 
-/* A function's frame starts out filled. This does it again for each pass through a loop. */
-static void fill(const Function *function, const Syntax *variable) {
-  Span statement;
-  if (variable->parent->parent->kind != CXCursor_CompoundStmt ||
-      !cursor_span(function->unit, variable->parent->cursor, &statement))
-    return;
-  g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable->cursor));
-  edits_insert(function->edits, statement.file, statement.range.end, "::__cureduce::fill(%s);",
-               name);
-}
-
-/* A variable is also unset within its own initializer, and after a jump past its declaration, which
- * C++ allows only if it has none. */
+/* A variable is also unset within its own initializer. */
 static void find_suspects(const Function *function, Suspects *suspects) {
   for (guint i = 0; i < function->nodes->len; i++) {
     const Syntax *node = function->nodes->pdata[i];
@@ -65,67 +53,21 @@ static void find_suspects(const Function *function, Suspects *suspects) {
       continue;
     if (lacks_initializer(node->cursor)) {
       suspects_add(suspects, node->cursor);
-      fill(function, node);
+      /* A function's frame starts out filled. This does it again for each pass through a loop. */
+      function_follow_declaration(function, node, "::__cureduce::fill");
     }
     const Syntax *last = node;
     while (last->last) last = last->last;
     for (guint k = i; function->nodes->pdata[k++] != last;) {
       const Syntax *inner = function->nodes->pdata[k];
-      if (inner->kind == CXCursor_DeclRefExpr &&
-          clang_equalCursors(clang_getCursorReferenced(inner->cursor), node->cursor))
-        suspects_add(suspects, node->cursor);
+      if (syntax_names(inner, node->cursor)) suspects_add(suspects, node->cursor);
     }
   }
-}
-
-static gboolean is_array(CXType type) {
-  return type.kind == CXType_ConstantArray || type.kind == CXType_DependentSizedArray;
-}
-
-/* Goes from a variable up to the member or element of it that the code names; NULL for a bit-field,
- * which has no address, or a method. */
-static const Syntax *named_part(const Syntax *node) {
-  for (;;) {
-    const Syntax *outer = syntax_outer(node), *user = outer->parent;
-    CXType type = syntax_type(node);
-    if (user->kind == CXCursor_MemberRefExpr && type.kind != CXType_Pointer) {
-      CXCursor member = clang_getCursorReferenced(user->cursor);
-      if (clang_getCursorKind(member) != CXCursor_FieldDecl || clang_Cursor_isBitField(member))
-        return NULL;
-    } else if (user->kind != CXCursor_ArraySubscriptExpr || user->first != outer ||
-               !is_array(type)) {
-      return is_array(type) || type.kind == CXType_Record ? NULL : node;
-    }
-    node = user;
-  }
-}
-
-static gboolean is_branch_of_choice(const Syntax *node) {
-  return node->parent->kind == CXCursor_ConditionalOperator && node != node->parent->first;
-}
-
-/* The expression whose value this one provides: itself, or a `?:` that chooses it. */
-static const Syntax *chosen_by(const Syntax *node) {
-  while (is_branch_of_choice(node = syntax_outer(node))) node = node->parent;
-  return node;
-}
-
-static gboolean is_read(const Function *function, const Syntax *node) {
-  while (node->parent->kind == CXCursor_ParenExpr || is_branch_of_choice(node)) node = node->parent;
-  const Syntax *user = node->parent;
-  /* The other implicit conversion of a scalar lvalue adds const, to bind a reference. */
-  if (user->kind == CXCursor_UnexposedExpr && !syntax_is_dependent(node))
-    return !clang_isConstQualifiedType(syntax_type(user));
-  Operation operation;
-  if (!function_operation(function, user, &operation) || g_str_equal(operation.text, ","))
-    return FALSE;
-  if (!operation.right) return !g_str_equal(operation.text, "&");
-  return node == operation.right || !g_str_equal(operation.text, "=");
 }
 
 /* Whether the value is only assigned. If so, to which local variable, or else a null cursor. */
 static gboolean is_copied(const Function *function, const Syntax *node, CXCursor *variable) {
-  const Syntax *user = chosen_by(node)->parent;
+  const Syntax *user = syntax_chosen_by(node)->parent;
   Operation operation;
   *variable = clang_getNullCursor();
   if (function_operates(function, user, " = ", &operation))
@@ -143,7 +85,7 @@ static gboolean is_strict(const Function *function, const Syntax *part) {
   gboolean copied = is_copied(function, part, &variable);
   if (syntax_is_argument_of(part, "shfl")) return FALSE;
   if (part->kind == CXCursor_DeclRefExpr) return clang_Cursor_isNull(variable);
-  const Syntax *user = chosen_by(part)->parent;
+  const Syntax *user = syntax_chosen_by(part)->parent;
   if (copied || user->kind == CXCursor_CallExpr || user->kind == CXCursor_InitListExpr)
     return FALSE;
   enum CXTypeKind result = syntax_type(user).kind;
@@ -153,8 +95,8 @@ static gboolean is_strict(const Function *function, const Syntax *part) {
 /* The scalar that a node reads, if the node names a suspect; else NULL. */
 static const Syntax *suspect_read(const Function *function, Suspects *suspects,
                                   const Syntax *node) {
-  const Syntax *part = names_suspect(suspects, node) ? named_part(node) : NULL;
-  if (!part || !is_read(function, part)) return NULL;
+  const Syntax *part = names_suspect(suspects, node) ? syntax_scalar_part(node) : NULL;
+  if (!part || !(function_access(function, part) & ACCESS_READ)) return NULL;
   /* A lambda's captures are reads with no text of their own. */
   return syntax_outer(part)->parent->kind == CXCursor_LambdaExpr ? NULL : part;
 }

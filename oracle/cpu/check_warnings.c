@@ -14,8 +14,7 @@ static const Syntax *expression_at(const Function *function, Place place, Span *
     const Syntax *node = function->nodes->pdata[i];
     Span span;
     if (clang_isExpression(node->kind) && cursor_span(function->unit, node->cursor, &span) &&
-        span.file == place.file &&
-        range_contains(span.range, (Range){place.offset, place.offset + 1})) {
+        span_holds(span, place)) {
       best = node;
       *found = span;
     }

@@ -10,8 +10,15 @@ void check_signed_arithmetic(const Function *function);
 /* Fills the variables that have no initializer, and reports reads of them to the server. */
 void check_unset_variables(const Function *function);
 
-/* Finds objects that are accessed as an unrelated scalar type. */
-void check_type_punning(const Function *function);
+/* Finds bad elements of arrays where clang's UBSan does not. */
+void check_elements(const Function *function);
+
+/* Finds objects that are reached through a __restrict__ parameter and through another. */
+void check_restricted_parameters(const Function *function);
+
+/* Finds objects that a cast lets be accessed as an unrelated scalar type, or written though const.
+ */
+void check_casts(const Function *function);
 
 /* Turns libclang's warnings of certain undefined behavior into findings. */
 void check_warnings(const Function *function);

@@ -5,6 +5,7 @@
 #include "oracle/cpu/findings.h"
 #include "oracle/cpu/host.h"
 #include "oracle/cpu/rewrite.h"
+#include "oracle/cpu/syntax.h"
 #include "oracle/process.h"
 
 /* The server counts processor time, which on a busy machine passes much slower than ours. */
@@ -42,10 +43,12 @@ static Outcome *unsupported(const char *reason) {
   return outcome;
 }
 
-/* The sources, the first of them ending in the entry point (see shim/entry.h). */
-static GPtrArray *with_entry(const GPtrArray *sources, const Launch *launch) {
+/* The sources, the first of them after a prologue and ending in the entry point (see shim/entry.h).
+ */
+static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, const Launch *launch) {
   const Source *main = sources->pdata[0];
-  g_autoptr(GString) text = g_string_new_len(main->text, main->length);
+  g_autoptr(GString) text = g_string_new(prologue);
+  g_string_append_len(text, main->text, main->length);
   g_string_append_printf(text, "\n\n__CUREDUCE_LAUNCH((%s), ", launch->kernel);
   for (guint i = 0; i < launch->allocations->len; i++) {
     const Allocation *allocation = &g_array_index(launch->allocations, Allocation, i);
@@ -62,22 +65,25 @@ static GPtrArray *with_entry(const GPtrArray *sources, const Launch *launch) {
 /* The sources for the host compiler. NULL with an error or a refusal. */
 static GPtrArray *prepare(CpuSide *self, Build *build, const Unit *unit, const Launch *launch,
                           GError **error) {
-  RewriteOptions options = {build->guards, host_folds(self->host)};
-  if (!expansion_is_needed(unit, build->flags)) {
-    g_autoptr(GPtrArray) rewritten = rewrite_unit(unit, &options);
-    return with_entry(rewritten, launch);
+  RewriteOptions options = {build->guards, host_is_clang(self->host)};
+  g_autofree char *flaw = syntax_find_error(unit, NULL);
+  if (!flaw && !expansion_is_needed(unit, build->flags)) {
+    g_autoptr(GPtrArray) rewritten = rewrite_unit(unit, &options, &build->refusal);
+    return with_entry(rewritten, "", launch);
   }
-  /* The launch may name macros too. */
-  g_autoptr(GPtrArray) whole = with_entry(unit_sources(unit), launch);
+  /* The launch may name macros too. Errors may only mean that the code relies on the header that
+   * nvcc includes unasked. */
+  const char *prologue = flaw ? "#include <cuda_runtime.h>\n#line 1\n" : "";
+  g_autoptr(GPtrArray) whole = with_entry(unit_sources(unit), prologue, launch);
   g_autoptr(Unit) expanded = host_expand(self->host, build, whole, error);
-  return expanded ? rewrite_unit(expanded, &options) : NULL;
+  return expanded ? rewrite_unit(expanded, &options, &build->refusal) : NULL;
 }
 
 static Outcome *run_program(CpuSide *self, const Program *program, const Launch *launch,
                             const CpuOptions *options, GCancellable *cancellable, GError **error) {
   const char *refusal = host_await_server(self->host);
   if (refusal) return unsupported(refusal);
-  g_autoptr(GBytes) request = exchange_request(program->library, launch, options);
+  g_autoptr(GBytes) request = exchange_request(program, launch, options);
   double patience = options->timeout > 0 ? WAIT_FACTOR * options->timeout + WAIT_SECONDS : 0;
   g_autoptr(GBytes) answer = child_pool_call(self->servers, request, patience, cancellable, error);
   if (!answer) g_prefix_error(error, "the cpu side's server: ");

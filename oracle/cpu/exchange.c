@@ -47,13 +47,16 @@ static void append(GString *message, const void *data, gsize size) {
   if (size) g_string_append_len(message, data, size);
 }
 
-GBytes *exchange_request(const char *library, const Launch *launch, const CpuOptions *options) {
+GBytes *exchange_request(const Program *program, const Launch *launch, const CpuOptions *options) {
   Request request = {.shared_bytes = launch->shared_bytes,
                      .runs = run_count(options),
                      .allocations = launch->allocations->len,
                      .arguments = launch->arguments->len,
                      .timeout = options->timeout};
-  g_strlcpy(request.library, library, sizeof request.library);
+  g_strlcpy(request.library, program->library, sizeof request.library);
+  for (guint i = 0; i < program->sources->len; i++)
+    request.has_volatile |=
+        strstr(((Source *)program->sources->pdata[i])->text, "volatile") != NULL;
   memcpy(request.grid, launch->grid, sizeof request.grid);
   memcpy(request.block, launch->block, sizeof request.block);
   for (EventKind kind = 0; kind < EVENT_COUNT; kind++)

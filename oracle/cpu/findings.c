@@ -84,10 +84,13 @@ static gboolean find_difference(const Allocation *allocation, GBytes *first, GBy
   return FALSE;
 }
 
-/* The read that is to blame for a difference between the runs, or else `fallback`. */
-static Finding locate_unset(const Runs *runs, const Program *program, const Event *fallback) {
-  const Event *load = report_find(&runs->reports[1], EVENT_UNSET_LOAD);
-  return locate(program, load ? load : fallback, VERDICT_UNINITIALIZED);
+/* The place that is most likely to blame for a difference between the runs. */
+static Finding locate_unset(const Runs *runs, const Program *program, const Event *symptom) {
+  const Event *event = report_find(&runs->reports[1], EVENT_UNSET_LOAD);
+  if (!event) event = symptom;
+  if (!event) event = report_find(&runs->reports[1], EVENT_UNSET_VARIABLE);
+  return locate(program, event ? event : &(Event){.thread = LAUNCH_NO_THREAD},
+                VERDICT_UNINITIALIZED);
 }
 
 static void compare_memory(Outcome *outcome, const Runs *runs, const Launch *launch,
@@ -98,21 +101,22 @@ static void compare_memory(Outcome *outcome, const Runs *runs, const Launch *lau
     if (!find_difference(allocation, runs->memory[0]->pdata[i], runs->memory[1]->pdata[i],
                          &element))
       continue;
-    outcome_add(outcome, locate_unset(runs, program, &(Event){.thread = LAUNCH_NO_THREAD}),
+    outcome_add(outcome, locate_unset(runs, program, NULL),
                 "reads a value that was never set, and %s[%" G_GSIZE_FORMAT "] depends on it",
                 allocation->name, element);
     return;
   }
 }
 
-/* Whether an event of one run is owed to its fill pattern: the other run read an unset value too,
- * or ran to its end, and has no such event. */
+/* Whether an event of one run is owed to its fill pattern: the other run did not have it, though it
+ * ran to its end or read an unset value. */
 static gboolean depends_on_fill(const Runs *runs, guint run, const Event *event) {
   if (runs->count < RUN_COUNT || event->kind == EVENT_UNSET_USE) return FALSE;
   const Report *other = &runs->reports[1 - run], *second = &runs->reports[1];
-  return !report_find(other, event->kind) &&
-         (other->finished || report_find(second, EVENT_UNSET_USE) ||
-          report_find(second, EVENT_UNSET_LOAD));
+  const Event *twin = report_find(other, event->kind);
+  if (report_find(second, EVENT_UNSET_USE) || report_find(second, EVENT_UNSET_LOAD))
+    return !twin || !g_str_equal(twin->message, event->message);
+  return !twin && other->finished;
 }
 
 static void add_event(Outcome *outcome, const Runs *runs, guint run, const Event *event,

@@ -4,11 +4,4 @@
 
 #include "oracle/cpu/exchange.h"
 
-/* What was run, for finding the lines of events. */
-typedef struct {
-  const char *library;
-  const char *folder; /* where it was compiled */
-  const GPtrArray *sources;
-} Program;
-
 Outcome *findings_from_runs(const Runs *runs, const Launch *launch, const Program *program);

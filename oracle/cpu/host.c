@@ -14,20 +14,17 @@ enum { COMPILE_SECONDS = 120 };
  * make every check a call, which compiles faster and lets the server see each access. */
 typedef struct {
   const char *command;
-  gboolean folds;
-  gboolean links_apart; /* or it would start a second copy of itself to compile */
+  gboolean is_clang;
   const char *flags[8], *guards[12];
 } Family;
 
 static const Family FAMILIES[] = {
     {"clang++",
-     FALSE,
      TRUE,
      {"-Wno-c++11-narrowing", "-Wno-register", "-fbracket-depth=2048", "-fno-addrsig"},
      {UNDEFINED_CHECKS, "-fsanitize=array-bounds", "-fsanitize-recover=address", "-mllvm",
       "-asan-instrumentation-with-call-threshold=0", "-fsanitize-address-use-after-scope"}},
     {"g++",
-     TRUE,
      FALSE,
      {"-fpermissive", "-Wno-narrowing", "-fno-use-linker-plugin", "-fno-gnu-unique"},
      {UNDEFINED_CHECKS, "-fsanitize=bounds-strict", "-fsanitize-recover=address",
@@ -248,7 +245,7 @@ const char *host_await_server(Host *self) {
   return self->no_server;
 }
 
-gboolean host_folds(const Host *self) { return self->family->folds; }
+gboolean host_is_clang(const Host *self) { return self->family->is_clang; }
 
 const char *host_server_path(const Host *self) { return self->server_path; }
 
@@ -346,7 +343,8 @@ char *host_compile(Host *self, Build *build, const GPtrArray *sources, GError **
   const char *object[] = {"-include", prelude, "-c", "-o", ".kernel.o", NULL};
   const char *link_flags[] = {"-shared", "-Bsymbolic", ".kernel.o", "-o", library, NULL};
   g_autoptr(GStrvBuilder) link = command_new("ld", link_flags);
-  gboolean apart = self->family->links_apart;
+  /* Asked to link as well, clang starts a second copy of itself to compile. */
+  gboolean apart = self->family->is_clang;
   if (!translate(setting, build, sources, apart ? object : whole, error) ||
       (apart && !run(build, link, error)))
     return NULL;

@@ -21,8 +21,7 @@ void host_free(Host *self);
 /* Waits until the compiler is chosen. Returns a borrowed refusal if there is none, else NULL. */
 const char *host_await_compiler(Host *self);
 
-/* Whether the compiler simplifies signed arithmetic before UBSan checks it. */
-gboolean host_folds(const Host *self);
+gboolean host_is_clang(const Host *self);
 
 /* Waits for the server to be built. Returns a borrowed refusal if it could not be, else NULL. */
 const char *host_await_server(Host *self);

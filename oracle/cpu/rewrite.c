@@ -7,6 +7,7 @@ typedef struct {
   const RewriteOptions *options;
   Edits *edits;
   GHashTable *seen; /* the places of variables and function bodies */
+  char **refusal;
 } Rewriter;
 
 static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *name, Span *span) {
@@ -29,6 +30,12 @@ static void rewrite_shared(const Rewriter *self, CXCursor variable, CXCursor att
       edits_find_word(self->edits, head, "static", &storage))
     edits_replace(self->edits, storage, "");
   edits_replace(self->edits, keyword, "static");
+  /* It may not follow `static`, and the server aligns everything. */
+  if (edits_find_word(self->edits, head, "alignas", &storage)) {
+    guint open = edits_skip_blanks(self->edits, head.file, storage.range.end);
+    storage.range.end = edits_find_stop(self->edits, head.file, open + 1, ")") + 1;
+    edits_replace(self->edits, storage, "");
+  }
   edits_wrap(self->edits, declarator, "(&", ")");
   edits_insert(self->edits, whole.file,
                edits_find_stop(self->edits, whole.file, whole.range.end, ",;"),
@@ -41,7 +48,7 @@ static void protect_constant(const Rewriter *self, CXCursor variable) {
   guint end = edits_find_stop(self->edits, span.file, span.range.end, ";");
   if (*edits_text(self->edits, span.file, end) != ';') return;
   g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable));
-  edits_insert(self->edits, span.file, end + 1, "__CUREDUCE_PROTECT(%s)", name);
+  edits_insert(self->edits, span.file, end + 1, "__CUREDUCE_PROTECT(%s);", name);
 }
 
 static void rewrite_variable(const Rewriter *self, CXCursor variable) {
@@ -66,18 +73,27 @@ static void rewrite_assembly(const Rewriter *self, CXCursor statement) {
                 idle ? "(void)0" : "__cureduce_unsupported(\"it has inline PTX\")");
 }
 
-static void rewrite_device_function(const Rewriter *self, CXCursor body, gboolean is_constexpr) {
-  g_autoptr(GPtrArray) nodes = syntax_read(body);
+static void rewrite_device_function(const Rewriter *self, CXCursor cursor, gboolean is_constexpr) {
+  g_autoptr(GPtrArray) nodes = syntax_read(cursor);
   for (guint i = 0; i < nodes->len; i++) {
     const Syntax *node = nodes->pdata[i];
     if (node->kind == CXCursor_VarDecl && node->first) rewrite_variable(self, node->cursor);
     if (node->kind == CXCursor_GCCAsmStmt) rewrite_assembly(self, node->cursor);
   }
   if (!self->options->guards) return;
+  Span span;
+  g_autofree char *error =
+      cursor_span(self->unit, cursor, &span) ? syntax_find_error(self->unit, &span) : NULL;
+  if (error && !*self->refusal)
+    *self->refusal = g_strconcat("libclang cannot check it: ", error, NULL);
   Function function = {self->unit, self->edits, nodes, is_constexpr};
   check_warnings(&function);
-  check_type_punning(&function);
-  if (self->options->compiler_folds) check_signed_arithmetic(&function);
+  check_casts(&function);
+  if (self->options->is_clang)
+    check_elements(&function);
+  else
+    check_signed_arithmetic(&function);
+  check_restricted_parameters(&function);
   check_unset_variables(&function);
 }
 
@@ -123,10 +139,10 @@ static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSE
   }
 }
 
-GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options) {
+GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options, char **refusal) {
   g_autoptr(Edits) edits = edits_new(unit_sources(unit));
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), rewrite_declaration,
-                      &(Rewriter){unit, options, edits, seen});
-  return edits_apply(edits);
+                      &(Rewriter){unit, options, edits, seen, refusal});
+  return *refusal ? NULL : edits_apply(edits);
 }

@@ -47,8 +47,38 @@ gboolean cursor_has_child(CXCursor cursor, enum CXCursorKind kind) {
   return !clang_Cursor_isNull(cursor_child(cursor, kind));
 }
 
+gboolean span_holds(Span span, Place place) {
+  return span.file == place.file &&
+         range_contains(span.range, (Range){place.offset, place.offset + 1});
+}
+
 gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span) {
   return unit_range(unit, cursor, &span->file, &span->range);
+}
+
+static char *describe_error(const Unit *unit, CXDiagnostic diagnostic, const Span *within) {
+  CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
+  Place place;
+  if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error ||
+      !unit_locate(unit, location, &place) || (within && !span_holds(*within, place)))
+    return NULL;
+  CXString file;
+  clang_getPresumedLocation(location, &file, &place.line, NULL);
+  g_autofree char *path = unit_take_string(file), *name = g_path_get_basename(path);
+  g_autofree char *message = unit_take_string(clang_getDiagnosticSpelling(diagnostic));
+  /* Clang objects to `__shared__ alignas(16)`, but reads it. */
+  if (g_str_equal(message, "an attribute list cannot appear here")) return NULL;
+  return g_strdup_printf("%s:%u: %s", name, place.line, message);
+}
+
+char *syntax_find_error(const Unit *unit, const Span *within) {
+  char *error = NULL;
+  for (guint i = 0; !error && i < clang_getNumDiagnostics(unit_translation(unit)); i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
+    error = describe_error(unit, diagnostic, within);
+    clang_disposeDiagnostic(diagnostic);
+  }
+  return error;
 }
 
 CXType syntax_type(const Syntax *self) {
@@ -72,6 +102,50 @@ const Syntax *syntax_inner(const Syntax *self) {
 
 const Syntax *syntax_outer(const Syntax *self) {
   while (is_transparent(self->parent)) self = self->parent;
+  return self;
+}
+
+gboolean syntax_is_cast(const Syntax *self) {
+  return self->last &&
+         (self->kind == CXCursor_CStyleCastExpr || self->kind == CXCursor_CXXReinterpretCastExpr ||
+          self->kind == CXCursor_CXXStaticCastExpr || self->kind == CXCursor_CXXConstCastExpr);
+}
+
+gboolean syntax_is_within(const Syntax *self, enum CXCursorKind kind) {
+  while (self && self->kind != kind) self = self->parent;
+  return self != NULL;
+}
+
+gboolean syntax_names(const Syntax *self, CXCursor variable) {
+  return self->kind == CXCursor_DeclRefExpr &&
+         clang_equalCursors(clang_getCursorReferenced(self->cursor), variable);
+}
+
+const Syntax *syntax_scalar_part(const Syntax *self) {
+  for (;;) {
+    if (self->kind == CXCursor_MemberRefExpr) {
+      CXCursor member = clang_getCursorReferenced(self->cursor);
+      if (clang_getCursorKind(member) != CXCursor_FieldDecl || clang_Cursor_isBitField(member))
+        return NULL;
+    }
+    const Syntax *outer = syntax_outer(self), *user = outer->parent;
+    enum CXTypeKind type = syntax_type(self).kind;
+    gboolean is_array = type == CXType_ConstantArray || type == CXType_DependentSizedArray;
+    gboolean goes_on =
+        user->kind == CXCursor_MemberRefExpr
+            ? type != CXType_Pointer
+            : is_array && user->kind == CXCursor_ArraySubscriptExpr && user->first == outer;
+    if (!goes_on) return is_array || type == CXType_Record ? NULL : self;
+    self = user;
+  }
+}
+
+static gboolean is_branch_of_choice(const Syntax *self) {
+  return self->parent->kind == CXCursor_ConditionalOperator && self != self->parent->first;
+}
+
+const Syntax *syntax_chosen_by(const Syntax *self) {
+  while (is_branch_of_choice(self = syntax_outer(self))) self = self->parent;
   return self;
 }
 
@@ -131,6 +205,30 @@ gboolean function_operates(const Function *self, const Syntax *node, const char 
   return strstr(choices, padded) != NULL;
 }
 
+Access function_access(const Function *self, const Syntax *lvalue) {
+  while (lvalue->parent->kind == CXCursor_ParenExpr || is_branch_of_choice(lvalue))
+    lvalue = lvalue->parent;
+  const Syntax *user = lvalue->parent;
+  /* The other implicit conversion of a scalar lvalue adds const, to bind a reference. */
+  if (user->kind == CXCursor_UnexposedExpr && !syntax_is_dependent(lvalue))
+    return clang_isConstQualifiedType(syntax_type(user)) ? 0 : ACCESS_READ;
+  Operation operation;
+  if (!function_operation(self, user, &operation) || g_str_equal(operation.text, ",")) return 0;
+  if (lvalue == operation.right) return ACCESS_READ;
+  if (!operation.right && g_str_equal(operation.text, "&")) return 0;
+  if (g_str_equal(operation.text, "=")) return ACCESS_WRITE;
+  return function_operates(self, user, " ++ -- += -= *= /= %= &= |= ^= <<= >>= ", &operation)
+             ? ACCESS_READ | ACCESS_WRITE
+             : ACCESS_READ;
+}
+
+gboolean function_any_use(const Function *self, CXCursor variable, UseTest *test) {
+  for (guint i = 0; i < self->nodes->len; i++)
+    if (syntax_names(self->nodes->pdata[i], variable) && test(self, self->nodes->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean function_accesses(const Function *self, const Syntax *pointer) {
   Operation operation;
   const Syntax *outer = syntax_outer(pointer), *user = outer->parent;
@@ -151,8 +249,23 @@ gboolean syntax_is_argument_of(const Syntax *self, const char *part) {
   return strstr(name, part) != NULL;
 }
 
-void function_wrap(const Function *self, const Syntax *node, const char *check) {
+void function_wrap_with(const Function *self, const Syntax *node, const char *check,
+                        const char *rest) {
   Span span;
   g_autofree char *call = g_strdup_printf(" ::__cureduce::%s(", check);
-  if (cursor_span(self->unit, node->cursor, &span)) edits_wrap(self->edits, span, call, ")");
+  if (cursor_span(self->unit, node->cursor, &span)) edits_wrap(self->edits, span, call, rest);
+}
+
+void function_wrap(const Function *self, const Syntax *node, const char *check) {
+  function_wrap_with(self, node, check, ")");
+}
+
+void function_follow_declaration(const Function *self, const Syntax *variable, const char *call) {
+  Span statement;
+  if (variable->parent->kind != CXCursor_DeclStmt ||
+      variable->parent->parent->kind != CXCursor_CompoundStmt ||
+      !cursor_span(self->unit, variable->parent->cursor, &statement))
+    return;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable->cursor));
+  edits_insert(self->edits, statement.file, statement.range.end, "%s(%s);", call, name);
 }

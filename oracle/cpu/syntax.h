@@ -28,6 +28,10 @@ CXCursor cursor_child(CXCursor cursor, enum CXCursorKind kind);
 gboolean cursor_has_child(CXCursor cursor, enum CXCursorKind kind);
 
 gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span);
+gboolean span_holds(Span span, Place place);
+
+/* The first error in the unit's sources, or in a span of them, as "FILE:LINE: MESSAGE"; or NULL. */
+char *syntax_find_error(const Unit *unit, const Span *within);
 
 /* The canonical type. */
 CXType syntax_type(const Syntax *self);
@@ -37,6 +41,17 @@ gboolean syntax_is_dependent(const Syntax *self);
  * to the outermost node that is still this expression, whose parent is what uses it. */
 const Syntax *syntax_inner(const Syntax *self);
 const Syntax *syntax_outer(const Syntax *self);
+
+gboolean syntax_is_cast(const Syntax *self);
+gboolean syntax_is_within(const Syntax *self, enum CXCursorKind kind);
+gboolean syntax_names(const Syntax *self, CXCursor variable);
+
+/* Goes up from an object to the scalar member or element of it that the code names, which may be
+ * the object itself. NULL if it names none, or a bit-field, which has no address. */
+const Syntax *syntax_scalar_part(const Syntax *self);
+
+/* The outermost expression whose value this one provides, through `?:` too. */
+const Syntax *syntax_chosen_by(const Syntax *self);
 
 /* An operator and its operands, whether it is built in or, in a template, still open. */
 typedef struct {
@@ -51,11 +66,24 @@ gboolean function_operation(const Function *self, const Syntax *node, Operation 
 gboolean function_operates(const Function *self, const Syntax *node, const char *choices,
                            Operation *operation);
 
+typedef enum { ACCESS_READ = 1, ACCESS_WRITE = 2 } Access;
+
+/* What is done to a scalar lvalue on the spot: nothing, if only its address is used. */
+Access function_access(const Function *self, const Syntax *lvalue);
+
+typedef gboolean UseTest(const Function *function, const Syntax *use);
+gboolean function_any_use(const Function *self, CXCursor variable, UseTest *test);
+
 /* Whether a pointer expression is dereferenced on the spot, not just to take an address. */
 gboolean function_accesses(const Function *self, const Syntax *pointer);
 
 /* Whether an expression is an argument of a function whose name contains `part`. */
 gboolean syntax_is_argument_of(const Syntax *self, const char *part);
 
-/* Makes an expression the argument of a function of shim/checks.h. */
+/* Makes an expression the first argument of a function of shim/checks.h. `rest` ends the call. */
+void function_wrap_with(const Function *self, const Syntax *node, const char *check,
+                        const char *rest);
 void function_wrap(const Function *self, const Syntax *node, const char *check);
+
+/* Adds the statement `call(name);` after a variable's declaration, if that stands in a block. */
+void function_follow_declaration(const Function *self, const Syntax *variable, const char *call);

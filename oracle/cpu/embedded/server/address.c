@@ -25,7 +25,7 @@ static void report_access(const char *verb, uintptr_t address, size_t size) {
       return event(EVENT_UNDEFINED, "%s a variable whose scope has ended", verb);
     case POISON_FREED: return event(EVENT_UNDEFINED, "%s freed memory", verb);
     default:
-      if (!event_is_known(EVENT_OUT_OF_BOUNDS)) memory_report(verb, address);
+      if (!event_find(EVENT_OUT_OF_BOUNDS)) memory_report(verb, address);
       return;
     }
   }
@@ -71,16 +71,16 @@ INLINE void check_load(uintptr_t address, size_t size) {
 
 INLINE void check_store(uintptr_t address, size_t size) {
   check_bounds("writes", address, size);
-  if (address - run.library_base < run.library_end - run.library_base &&
-      memory_is_protected(address))
-    event(EVENT_UNDEFINED, "writes to constant memory");
+  if ((in_library(address) || run.protected_locals) && memory_is_protected(address))
+    event(EVENT_UNDEFINED, "writes to a constant");
 }
 
 #define ACCESS(size)                                                                               \
   void __asan_load##size##_noabort(uintptr_t address) { check_load(address, size); }               \
   void __asan_store##size##_noabort(uintptr_t address) { check_store(address, size); }
 ACCESS(1)
-ACCESS(2) ACCESS(4) ACCESS(8) ACCESS(16)
+ACCESS(2)
+ACCESS(4) ACCESS(8) ACCESS(16)
 
     void __asan_loadN_noabort(uintptr_t address, size_t size) {
   if (size) check_load(address, size);
@@ -163,7 +163,7 @@ static uintptr_t frame_new(int class, size_t size) {
   }
   uintptr_t frame = (uintptr_t)pool->frames + pool->next * stride;
   shadow_clear(frame, stride);
-  __cureduce_fill((void *)frame, size);
+  memory_fill((void *)frame, size);
   *(*frame_flag(frame, class) = &pool->busy[pool->next]) = true;
   return frame;
 }
@@ -175,7 +175,8 @@ static uintptr_t frame_new(int class, size_t size) {
     **frame_flag(frame, class) = false;                                                            \
   }
 FRAMES(0)
-FRAMES(1) FRAMES(2) FRAMES(3) FRAMES(4) FRAMES(5) FRAMES(6) FRAMES(7) FRAMES(8) FRAMES(9) FRAMES(10)
+FRAMES(1)
+FRAMES(2) FRAMES(3) FRAMES(4) FRAMES(5) FRAMES(6) FRAMES(7) FRAMES(8) FRAMES(9) FRAMES(10)
 
     void __asan_poison_stack_memory(uintptr_t address, size_t size) {
   shadow_poison(address, size, POISON_OUT_OF_SCOPE);
@@ -186,7 +187,8 @@ void __asan_unpoison_stack_memory(uintptr_t address, size_t size) { shadow_clear
 #define SET_SHADOW(value)                                                                          \
   void __asan_set_shadow_##value(void *shadow, size_t size) { memset(shadow, 0x##value, size); }
 SET_SHADOW(00)
-SET_SHADOW(f1) SET_SHADOW(f2) SET_SHADOW(f3) SET_SHADOW(f5) SET_SHADOW(f8)
+SET_SHADOW(f1)
+SET_SHADOW(f2) SET_SHADOW(f3) SET_SHADOW(f5) SET_SHADOW(f8)
 
     void __asan_init(void) {}
 ALIAS(__asan_version_mismatch_check_v8, __asan_init);

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -23,9 +24,8 @@ enum { TICKS = 8 };
 /* Where a signal stopped the kernel, while its handler runs. */
 static const ucontext_t *interrupted;
 
-static bool in_library(uintptr_t address) {
-  return run.library_base <= address && address < run.library_end;
-}
+static int ticks;
+static uint64_t block_at_half_time;
 
 static void add_frame(Event *self, uintptr_t address) {
   if (in_library(address) && self->depth < STACK_DEPTH)
@@ -47,14 +47,14 @@ static void take_stack(Event *self) {
 
 void end_run(void) { _exit(0); }
 
-bool event_is_known(EventKind kind) {
+const Event *event_find(EventKind kind) {
   for (uint64_t i = 0; i < run.report->count; i++)
-    if (run.report->events[i].kind == kind) return true;
-  return false;
+    if (run.report->events[i].kind == kind) return &run.report->events[i];
+  return NULL;
 }
 
 void event(EventKind kind, const char *format, ...) {
-  if (event_is_known(kind)) return;
+  if (event_find(kind)) return;
   Event *self = &run.report->events[run.report->count];
   *self = (Event){.kind = kind, .thread = run.thread};
   va_list arguments;
@@ -66,26 +66,13 @@ void event(EventKind kind, const char *format, ...) {
   if (run.request->stop_at >> kind & 1) end_run();
 }
 
+void __cureduce_out_of_bounds(const char *message) { event(EVENT_OUT_OF_BOUNDS, "%s", message); }
 void __cureduce_undefined(const char *message) { event(EVENT_UNDEFINED, "%s", message); }
 void __cureduce_fault(const char *message) { FATAL(EVENT_FAULT, "%s", message); }
 void __cureduce_unsupported(const char *message) { FATAL(EVENT_UNSUPPORTED, "%s", message); }
 
 void __cureduce_assert_fail(const char *condition) {
   FATAL(EVENT_FAULT, "fails the assertion `%s`", condition);
-}
-
-static void on_crash(int number, siginfo_t *info, void *context) {
-  interrupted = context;
-  uintptr_t address = (uintptr_t)info->si_addr;
-  if (run.thread == NO_THREAD) FATAL(EVENT_UNSUPPORTED, "its host code crashes on loading");
-  if (number == SIGFPE) FATAL(EVENT_UNDEFINED, "divides by zero, or overflows in a division");
-  if (number != SIGSEGV && number != SIGBUS) FATAL(EVENT_FAULT, "traps");
-  if (threads_stack_overflows(address)) FATAL(EVENT_FAULT, "overflows its stack");
-  if (address == PROGRAM_COUNTER(interrupted))
-    FATAL(EVENT_UNDEFINED, "calls a pointer that is not a function");
-  if (in_library(address)) FATAL(EVENT_UNDEFINED, "writes to a constant");
-  memory_report("accesses", address);
-  end_run();
 }
 
 static void set_timer(double seconds) {
@@ -95,21 +82,43 @@ static void set_timer(double seconds) {
 }
 
 /* A launch whose blocks keep ending is only large. One block that takes half the time hangs. */
-static void on_tick(int number, siginfo_t *info, void *context) {
-  (void)number, (void)info;
-  static int ticks;
-  static uint64_t block_at_half_time;
-  if (++ticks == TICKS / 2) block_at_half_time = threads_block_number();
-  if (ticks < TICKS) return;
-  /* Inside libm there is no frame to follow, so wait a little for the kernel's own code. */
-  set_timer(0.001);
-  if (!in_library(PROGRAM_COUNTER((ucontext_t *)context)) && ticks < TICKS + 20) return;
-  interrupted = context;
+static NORETURN void time_out(void) {
   if (threads_block_number() != block_at_half_time)
     FATAL(EVENT_UNSUPPORTED, "the launch takes the host more than %g s", run.request->timeout);
   if (threads_may_await_block())
-    FATAL(EVENT_UNSUPPORTED, "a block seems to wait for a later one, and blocks run in turn here");
+    FATAL(EVENT_UNSUPPORTED, "a block may be waiting for a later one, and blocks run in turn here");
   FATAL(EVENT_HANG, "has not ended after %g s", run.request->timeout);
+}
+
+/* Inside libm there is no frame to follow. So the last tick makes the kernel's own code fault, as
+ * soon as that runs again. */
+static void on_tick(int number, siginfo_t *info, void *context) {
+  (void)number, (void)info;
+  if (++ticks == TICKS / 2) block_at_half_time = threads_block_number();
+  if (ticks == TICKS)
+    mprotect((void *)run.library_base, run.library_end - run.library_base, PROT_READ | PROT_WRITE);
+  if (ticks <= TICKS) return;
+  interrupted = context;
+  time_out();
+}
+
+static void on_crash(int number, siginfo_t *info, void *context) {
+  interrupted = context;
+  if (ticks >= TICKS) time_out();
+  if (run.thread == NO_THREAD) FATAL(EVENT_UNSUPPORTED, "its host code crashes on loading");
+  /* After undefined behavior a crash says nothing new: g++ returns null for a local's address. */
+  const Event *cause = event_find(EVENT_UNDEFINED);
+  if (cause && cause->thread == run.thread) end_run();
+  if (number == SIGFPE) FATAL(EVENT_UNDEFINED, "divides by zero, or overflows in a division");
+  if (number != SIGSEGV && number != SIGBUS) FATAL(EVENT_FAULT, "traps");
+  /* The processor does not tell an address that is beyond its range. */
+  uintptr_t address = info->si_code == SI_KERNEL ? UINTPTR_MAX : (uintptr_t)info->si_addr;
+  if (threads_stack_overflows(address)) FATAL(EVENT_FAULT, "overflows its stack");
+  if (address == PROGRAM_COUNTER(interrupted))
+    FATAL(EVENT_UNDEFINED, "calls a pointer that is not a function");
+  if (in_library(address)) FATAL(EVENT_UNDEFINED, "writes to a constant");
+  memory_report("accesses", address);
+  end_run();
 }
 
 void watch_signals(void) {

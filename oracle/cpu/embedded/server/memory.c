@@ -95,14 +95,17 @@ void memory_add_variable(const char *name, uintptr_t address, size_t size) {
   add(&variables, (Object){.name = name, .start = address, .size = size});
 }
 
-void __cureduce_fill(void *address, size_t size) {
-  memset(address, VARIABLE_FILLS[run.number], size);
+void memory_fill(void *address, size_t size) { memset(address, VARIABLE_FILLS[run.number], size); }
+
+void __cureduce_declare(void *address, size_t size) {
+  event(EVENT_UNSET_VARIABLE, "declares a variable");
+  memory_fill(address, size);
 }
 
 static char *new_shared(const char *name, size_t size, size_t element_size) {
   char *start = memory_object(name, size, element_size, 's');
   add(&shared, mapped.items[mapped.count - 1]);
-  __cureduce_fill(start, size);
+  memory_fill(start, size);
   return start;
 }
 
@@ -114,12 +117,14 @@ void *__cureduce_shared(const char *name, size_t size, size_t element_size) {
 
 void memory_begin_block(void) {
   for (size_t i = 0; i < shared.count; i++)
-    __cureduce_fill((void *)shared.items[i].start, shared.items[i].size);
+    memory_fill((void *)shared.items[i].start, shared.items[i].size);
 }
 
-int __cureduce_protect(const volatile void *address, size_t size) {
-  add(&constants, (Object){.start = (uintptr_t)address, .size = size});
-  return 0;
+void __cureduce_protect(const volatile void *address, size_t size) {
+  if (run.thread != NO_THREAD) run.protected_locals += size ? 1 : -1;
+  if (size) return add(&constants, (Object){.start = (uintptr_t)address, .size = size});
+  Object *ended = (Object *)nearest(&constants, (uintptr_t)address, 0);
+  *ended = constants.items[--constants.count];
 }
 
 bool memory_is_protected(uintptr_t address) { return nearest(&constants, address, 0); }
@@ -131,9 +136,8 @@ bool memory_is_untyped(uintptr_t address) {
 
 int __cureduce_space(const volatile void *pointer) {
   uintptr_t address = (uintptr_t)pointer;
-  if (memory_is_protected(address)) return 'c';
   const Object *object = nearest(&mapped, address, MARGIN);
-  return object ? object->space : 'g';
+  return object ? object->space : memory_is_protected(address) ? 'c' : 'g';
 }
 
 void memory_report(const char *verb, uintptr_t address) {
@@ -167,7 +171,7 @@ void *__cureduce_malloc(size_t size) {
   used += total;
   block[-1] = size;
   block[-2] = (size_t)block;
-  __cureduce_fill(block, size);
+  memory_fill(block, size);
   return block;
 }
 

@@ -21,7 +21,8 @@ typedef enum {
   EVENT_UNDEFINED,
   EVENT_HANG,
   EVENT_FAULT,
-  EVENT_UNSET_LOAD, /* no fault in itself, but the likely cause if the runs differ */
+  EVENT_UNSET_LOAD,     /* no fault in itself, but the likely cause if the runs differ */
+  EVENT_UNSET_VARIABLE, /* a declaration, the next likeliest */
   EVENT_UNSUPPORTED,
   EVENT_COUNT,
 } EventKind;
@@ -31,7 +32,8 @@ typedef struct {
   uint32_t grid[3], block[3];
   uint32_t shared_bytes;
   uint32_t runs;
-  uint32_t stop_at; /* a bit for each EventKind that ends a run */
+  uint32_t has_volatile; /* so a loop may be waiting for another block */
+  uint32_t stop_at;      /* a bit for each EventKind that ends a run */
   uint32_t allocations, arguments, patches;
   double timeout; /* in seconds of processor time, for each run */
 } Request;

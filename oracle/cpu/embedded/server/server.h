@@ -32,15 +32,20 @@ typedef struct {
   uintptr_t library_base, library_end;
   uint64_t thread; /* the running one */
   uint32_t loads_in_turn;
+  uint32_t protected_locals;
 } Run;
 
 extern Run run;
+
+static inline bool in_library(uintptr_t address) {
+  return run.library_base <= address && address < run.library_end;
+}
 
 /* events.c */
 
 /* Records an event at the running thread's place, and ends the run if the request says so. */
 void event(EventKind kind, const char *format, ...) PRINTF(2);
-bool event_is_known(EventKind kind);
+const Event *event_find(EventKind kind);
 NORETURN void end_run(void);
 #define FATAL(...) (event(__VA_ARGS__), end_run())
 
@@ -81,6 +86,8 @@ char *memory_object(const char *name, size_t size, size_t element_size, int spac
 /* Names a variable of the library. */
 void memory_add_variable(const char *name, uintptr_t address, size_t size);
 
+/* Makes bytes unset. */
+void memory_fill(void *address, size_t size);
 void memory_begin_block(void);
 bool memory_is_protected(uintptr_t address);
 bool memory_is_untyped(uintptr_t address);

@@ -43,7 +43,8 @@ __CUREDUCE_SERVICE void __cureduce_poll(void);
 /* The same before an atomic operation, whose address must be global or shared. */
 __CUREDUCE_SERVICE void __cureduce_atomic(const void *address);
 
-/* Each records a finding, or that the kernel cannot be run here. Only the first returns. */
+/* Each records a finding, or that the kernel cannot be run here. Only the first two return. */
+__CUREDUCE_SERVICE void __cureduce_out_of_bounds(const char *message);
 __CUREDUCE_SERVICE void __cureduce_undefined(const char *message);
 __CUREDUCE_SERVICE __attribute__((noreturn)) void __cureduce_fault(const char *message);
 __CUREDUCE_SERVICE __attribute__((noreturn)) void __cureduce_unsupported(const char *message);
@@ -53,14 +54,14 @@ __CUREDUCE_SERVICE __attribute__((noreturn)) void __cureduce_unsupported(const c
 __CUREDUCE_SERVICE void *__cureduce_shared(const char *name, unsigned long size,
                                            unsigned long element_size);
 
-/* Declares a variable that the kernel must not write to. Returns 0. */
-__CUREDUCE_SERVICE int __cureduce_protect(const volatile void *address, unsigned long size);
+/* Declares a variable that the kernel must not write to, or with a `size` of 0 ends that. */
+__CUREDUCE_SERVICE void __cureduce_protect(const volatile void *address, unsigned long size);
 
 /* The state space of an address: g(lobal), s(hared), c(onstant) or l(ocal). */
 __CUREDUCE_SERVICE int __cureduce_space(const volatile void *address);
 
 /* Gives a variable without an initializer this run's fill pattern. */
-__CUREDUCE_SERVICE void __cureduce_fill(void *address, unsigned long size);
+__CUREDUCE_SERVICE void __cureduce_declare(void *address, unsigned long size);
 
 /* Says that the kernel reads a scalar. If `strict`, it is a fault in itself that it is unset. */
 __CUREDUCE_SERVICE void __cureduce_read(const volatile void *address, unsigned long size,
@@ -70,3 +71,18 @@ __CUREDUCE_SERVICE void __cureduce_read(const volatile void *address, unsigned l
  * or gives NULL for a type that may alias any other. */
 __CUREDUCE_SERVICE void __cureduce_cast_from(const char *type);
 __CUREDUCE_SERVICE void __cureduce_cast_to(const char *type, const volatile void *address);
+
+typedef struct {
+  unsigned long address;
+  unsigned size;
+  unsigned char parameter, restricted, writes;
+} __cureduce_Access;
+
+typedef struct {
+  unsigned long count;
+  __cureduce_Access latest[16];
+} __cureduce_Accesses;
+
+/* Checks an access through a parameter against the others of the same call, and adds it to them. */
+__CUREDUCE_SERVICE void __cureduce_note_access(__cureduce_Accesses *accesses,
+                                               __cureduce_Access access);

@@ -110,7 +110,7 @@ static void release_gather(unsigned number, uint32_t mask) {
   uint32_t group = mask & warp->live;
   if (group & ~warp->gathering) return;
   uint64_t values[WARP];
-  __cureduce_fill(values, sizeof values);
+  memory_fill(values, sizeof values);
   FOR_EACH_LANE(lane, group) {
     if ((lanes[lane].mask & warp->live) != group) return;
     values[lane] = lanes[lane].value;
@@ -268,8 +268,7 @@ unsigned __cureduce_converge(void) {
   Thread *thread = &self.threads[self.current];
   /* A place is the whole chain of calls, ordered by the kernel's own call first. */
   uintptr_t calls[3] = {0}, rest = 0;
-  for (uintptr_t *link = __builtin_frame_address(0);
-       link[1] - run.library_base < run.library_end - run.library_base;
+  for (uintptr_t *link = __builtin_frame_address(0); in_library(link[1]);
        link = (uintptr_t *)link[0]) {
     rest = rest * 31 + calls[2];
     calls[2] = calls[1], calls[1] = calls[0], calls[0] = link[1] - run.library_base;
@@ -289,7 +288,7 @@ bool threads_stack_overflows(uintptr_t address) {
 }
 
 bool threads_may_await_block(void) {
-  return self.block + 1 < self.blocks && self.polls_in_block > 1000;
+  return self.block + 1 < self.blocks && (self.polls_in_block > 1000 || run.request->has_volatile);
 }
 
 uint64_t threads_block_number(void) { return self.block; }

@@ -40,7 +40,7 @@ static Number number(const Type *type, uintptr_t value) {
 }
 
 static void overflow(const Type *type, uintptr_t a, const char *operation, uintptr_t b) {
-  if (event_is_known(EVENT_UNDEFINED)) return;
+  if (event_find(EVENT_UNDEFINED)) return;
   event(EVENT_UNDEFINED, "computes %s %s %s, which overflows %s", number(type, a).text, operation,
         number(type, b).text, type->name);
 }
@@ -50,7 +50,8 @@ static void overflow(const Type *type, uintptr_t a, const char *operation, uintp
     overflow(check->type, a, operation, b);                                                        \
   }
 OVERFLOW(add, "+")
-OVERFLOW(sub, "-") OVERFLOW(mul, "*")
+OVERFLOW(sub, "-")
+OVERFLOW(mul, "*")
 
     void __ubsan_handle_negate_overflow(const Check *check, uintptr_t a) {
   overflow(check->type, 0, "-", a);
@@ -62,7 +63,7 @@ void __ubsan_handle_divrem_overflow(const Check *check, uintptr_t a, uintptr_t b
 }
 
 void __ubsan_handle_shift_out_of_bounds(const Check *check, uintptr_t value, uintptr_t count) {
-  if (event_is_known(EVENT_UNDEFINED)) return;
+  if (event_find(EVENT_UNDEFINED)) return;
   Number by = number(check->second_type, count);
   if (count >= width(check->type))
     event(EVENT_UNDEFINED, "shifts a %u-bit value by %s", width(check->type), by.text);
@@ -72,7 +73,7 @@ void __ubsan_handle_shift_out_of_bounds(const Check *check, uintptr_t value, uin
 }
 
 void __ubsan_handle_out_of_bounds(const Check *check, uintptr_t index) {
-  if (event_is_known(EVENT_OUT_OF_BOUNDS)) return;
+  if (event_find(EVENT_OUT_OF_BOUNDS)) return;
   event(EVENT_OUT_OF_BOUNDS, "uses index %s of an array of type %s",
         number(check->second_type, index).text, check->type->name);
 }
@@ -124,4 +125,17 @@ void __cureduce_cast_to(const char *type, const volatile void *address) {
   if (type && cast_source && strcmp(type, cast_source) != 0 &&
       !memory_is_untyped((uintptr_t)address))
     event(EVENT_UNDEFINED, "accesses an object of type %s as %s", cast_source, type);
+}
+
+void __cureduce_note_access(__cureduce_Accesses *accesses, __cureduce_Access access) {
+  enum { KEPT = sizeof accesses->latest / sizeof access };
+  for (size_t i = 0; i < accesses->count && i < KEPT; i++) {
+    const __cureduce_Access *other = &accesses->latest[i];
+    if (other->address < access.address + access.size &&
+        access.address < other->address + other->size && other->parameter != access.parameter &&
+        (other->restricted || access.restricted) && (other->writes || access.writes))
+      event(EVENT_UNDEFINED,
+            "reaches one modified object through two parameters, despite __restrict__");
+  }
+  accesses->latest[accesses->count++ % KEPT] = access;
 }

@@ -6,14 +6,8 @@
  * types are compared at run time, when a template's are known. */
 #include "oracle/cpu/checks.h"
 
-static gboolean is_cast(const Syntax *node) {
-  return node->last &&
-         (node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_CXXReinterpretCastExpr ||
-          node->kind == CXCursor_CXXStaticCastExpr || node->kind == CXCursor_CXXConstCastExpr);
-}
-
 static gboolean is_pointer_cast(const Syntax *node) {
-  return is_cast(node) && syntax_type(node).kind == CXType_Pointer;
+  return syntax_is_cast(node) && syntax_type(node).kind == CXType_Pointer;
 }
 
 static gboolean may_be_scalar(CXType type) {
@@ -25,7 +19,7 @@ static gboolean may_be_scalar(CXType type) {
  */
 static gboolean is_reference_cast(const Function *function, const Syntax *node) {
   Span operand;
-  if (!is_cast(node) || node->last->kind == CXCursor_UnexposedExpr ||
+  if (!syntax_is_cast(node) || node->last->kind == CXCursor_UnexposedExpr ||
       !cursor_span(function->unit, node->last->cursor, &operand))
     return FALSE;
   const char *text = edits_text(function->edits, operand.file, 0);
@@ -42,19 +36,6 @@ static const Syntax *root_of(const Syntax *node) {
     if (!node->first || !clang_isExpression(node->first->kind) || node->kind == CXCursor_CallExpr)
       return NULL;
   return node;
-}
-
-typedef gboolean UseTest(const Function *function, const Syntax *use);
-
-static gboolean any_use(const Function *function, CXCursor variable, UseTest *test) {
-  for (guint i = 0; i < function->nodes->len; i++) {
-    const Syntax *node = function->nodes->pdata[i];
-    if (node->kind == CXCursor_DeclRefExpr &&
-        clang_equalCursors(clang_getCursorReferenced(node->cursor), variable) &&
-        test(function, node))
-      return TRUE;
-  }
-  return FALSE;
 }
 
 static gboolean goes_to_atomic(G_GNUC_UNUSED const Function *function, const Syntax *use) {
@@ -74,12 +55,12 @@ static gboolean is_accessed_as_both(const Function *function, const Syntax *cast
                                     const Syntax *operand) {
   const Syntax *user = syntax_outer(cast)->parent, *root = root_of(operand);
   if (goes_to_atomic(function, cast) || calls_compare_and_swap(function)) return FALSE;
-  if (user->kind == CXCursor_VarDecl && any_use(function, user->cursor, goes_to_atomic))
+  if (user->kind == CXCursor_VarDecl && function_any_use(function, user->cursor, goes_to_atomic))
     return FALSE;
   if (function_accesses(function, cast)) return TRUE;
-  if (!root || is_cast(user)) return FALSE;
+  if (!root || syntax_is_cast(user)) return FALSE;
   if (syntax_type(root).kind != CXType_Pointer) return !syntax_is_dependent(root);
-  return any_use(function, clang_getCursorReferenced(root->cursor), function_accesses);
+  return function_any_use(function, clang_getCursorReferenced(root->cursor), function_accesses);
 }
 
 static void check_pointer_cast(const Function *function, const Syntax *cast) {
@@ -94,11 +75,29 @@ static void check_pointer_cast(const Function *function, const Syntax *cast) {
   function_wrap(function, operand, "cast_from");
 }
 
-void check_type_punning(const Function *function) {
+static gboolean is_cast_to_address(const Function *function, const Syntax *use) {
+  for (const Syntax *node = use; clang_isExpression(node->kind); node = node->parent)
+    if ((is_pointer_cast(node) || is_reference_cast(function, node)) && root_of(node->last) == use)
+      return TRUE;
+  return FALSE;
+}
+
+/* Only a cast lets code write to a const local, so the others need no watching. */
+static void check_constant(const Function *function, const Syntax *variable) {
+  CXType type = syntax_type(variable);
+  if (clang_isConstQualifiedType(type) && type.kind != CXType_Pointer &&
+      clang_Cursor_hasVarDeclGlobalStorage(variable->cursor) != 1 &&
+      function_any_use(function, variable->cursor, is_cast_to_address))
+    function_follow_declaration(function, variable, "__CUREDUCE_PROTECT");
+}
+
+void check_casts(const Function *function) {
   if (function->is_constexpr) return;
   for (guint i = 0; i < function->nodes->len; i++) {
     const Syntax *node = function->nodes->pdata[i];
-    if (is_pointer_cast(node)) {
+    if (node->kind == CXCursor_VarDecl) {
+      check_constant(function, node);
+    } else if (is_pointer_cast(node)) {
       check_pointer_cast(function, node);
     } else if (is_reference_cast(function, node) && node->kind != CXCursor_CXXStaticCastExpr &&
                may_be_scalar(syntax_type(node)) && may_be_scalar(syntax_type(node->last))) {

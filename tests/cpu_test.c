@@ -1,0 +1,279 @@
+/* The cpu side with each host compiler that is installed, on the cases in tests/cpu/ and on the
+ * kernels whose verdicts and answers are known. */
+#include "oracle/cpu/cpu.h"
+#include "oracle/toolkit.h"
+#include "tests/support/fixture.h"
+
+#define MISCOMPILES "bench/cases/wrong-result/"
+#define MARK "// here"
+
+enum { COLUMN_FILE, COLUMN_INDEX = 4, COLUMN_EXPECTED };
+
+/* Long enough for any case that ends, even on a busy machine, since it is processor time. */
+static const double TIMEOUT = 5, HANG_TIMEOUT = 0.2;
+
+typedef struct {
+  const char *compiler;
+  CpuSide *side; /* made when first needed */
+  GStrv flags;
+} Bench;
+
+typedef struct {
+  Bench *bench;
+  char *expectation, *text;
+} Case;
+
+static CpuOptions checked(const Bench *bench) {
+  return (CpuOptions){.flags = (const char **)bench->flags, .guards = TRUE, .timeout = TIMEOUT};
+}
+
+static CpuSide *side_with(const char *compiler) {
+  g_setenv("CXX", compiler, TRUE);
+  return cpu_side_new(fixture_scratch(), 90);
+}
+
+static Outcome *run(Bench *bench, const Fixture *fixture, CpuOptions options) {
+  if (!bench->side) bench->side = side_with(bench->compiler);
+  g_autoptr(GError) error = NULL;
+  Outcome *outcome =
+      cpu_side_run(bench->side, fixture->unit, fixture->launch, &options, NULL, &error);
+  g_assert_no_error(error);
+  for (guint i = 0; i < outcome->findings->len; i++) {
+    const Finding *finding = &g_array_index(outcome->findings, Finding, i);
+    g_test_message("%s at line %u: %s", verdict_name(finding->verdict), finding->line,
+                   finding->message);
+  }
+  return outcome;
+}
+
+static void assert_clean(const Outcome *outcome) {
+  g_assert_cmpstr(outcome->unsupported, ==, NULL);
+  g_assert_cmpuint(outcome->findings->len, ==, 0);
+  g_assert_nonnull(outcome->memory);
+}
+
+static void assert_holds(const char *text, const char *part) {
+  g_assert_nonnull(text);
+  if (!strstr(text, part)) g_error("\"%s\" lacks \"%s\"", text, part);
+}
+
+static void assert_finding(const Outcome *outcome, Verdict verdict, const Source *source) {
+  g_assert_cmpstr(outcome->unsupported, ==, NULL);
+  g_assert_cmphex(outcome_verdicts(outcome), ==, VERDICT_BIT(verdict));
+  const Finding *finding = outcome_find(outcome, verdict);
+  g_assert_cmpstr(finding->file, ==, source->name);
+  const char *mark = strstr(source->text, MARK);
+  if (!mark) return;
+  g_assert_cmpuint(finding->line, ==, source_line(source, mark - source->text));
+  if (!g_str_has_prefix(mark, MARK ": ")) return;
+  mark += strlen(MARK ": ");
+  g_autofree char *words = g_strndup(mark, strcspn(mark, "\n"));
+  assert_holds(finding->message, words);
+}
+
+static void test_case(gconstpointer data) {
+  const Case *self = data;
+  g_autoptr(Fixture) fixture = fixture_new(self->text);
+  g_autofree char *name = g_strndup(self->expectation, strcspn(self->expectation, " ."));
+  Verdict verdict;
+  gboolean supported = verdict_from_name(name, &verdict);
+  CpuOptions options = checked(self->bench);
+  if (!supported || verdict == VERDICT_HANG) options.timeout = HANG_TIMEOUT;
+  g_autoptr(Outcome) outcome = run(self->bench, fixture, options);
+  if (!supported) {
+    assert_holds(outcome->unsupported, strstr(self->expectation, ": ") + strlen(": "));
+    g_assert_cmpuint(outcome->findings->len, ==, 0);
+    g_assert_null(outcome->memory);
+  } else if (verdict_is_finding(verdict)) {
+    assert_finding(outcome, verdict, fixture->sources->pdata[0]);
+  } else {
+    assert_clean(outcome);
+  }
+}
+
+static guint32 word_at(const Outcome *outcome, guint allocation, gsize index) {
+  return ((const guint32 *)g_bytes_get_data(outcome->memory->pdata[allocation], NULL))[index];
+}
+
+static void test_miscompile(gconstpointer data) {
+  const Case *self = data;
+  g_auto(GStrv) row = g_strsplit(self->text, "\t", -1);
+  g_autofree char *path = g_strconcat(MISCOMPILES, row[COLUMN_FILE], NULL);
+  g_autoptr(Fixture) fixture = fixture_load(path);
+  g_autoptr(Outcome) outcome = run(self->bench, fixture, checked(self->bench));
+  assert_clean(outcome);
+  g_assert_cmphex(word_at(outcome, 1, g_ascii_strtoull(row[COLUMN_INDEX], NULL, 0)), ==,
+                  g_ascii_strtoull(row[COLUMN_EXPECTED], NULL, 0));
+}
+
+static const char TWO_FAULTS[] = "// cureduce: k<<<dim3(2, 2), 3>>>({2147483647}, out(13))\n"
+                                 "__global__ void k(const int *in, int *out) {\n"
+                                 "  int i = (blockIdx.y * 2 + blockIdx.x) * 3 + threadIdx.x;\n"
+                                 "  out[i] = in[i == 10] + (i == 7);\n"
+                                 "}\n";
+
+static void test_goes_on(gconstpointer data) {
+  Bench *bench = (Bench *)data;
+  g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
+  g_autoptr(Outcome) outcome = run(bench, fixture, checked(bench));
+  g_assert_cmpuint(outcome->findings->len, ==, 2);
+  g_assert_cmpuint(outcome_find(outcome, VERDICT_UNDEFINED)->thread, ==, 7);
+  g_assert_cmpuint(outcome_find(outcome, VERDICT_OUT_OF_BOUNDS)->thread, ==, 10);
+  g_assert_cmphex(word_at(outcome, 1, 11), ==, G_MAXINT32);
+  g_assert_cmphex(word_at(outcome, 1, 12), ==, LAUNCH_UNSET_BYTE * 0x01010101U);
+}
+
+static void test_stops(gconstpointer data) {
+  Bench *bench = (Bench *)data;
+  g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
+  CpuOptions options = checked(bench);
+  options.stop_at = VERDICT_BIT(VERDICT_UNDEFINED);
+  g_autoptr(Outcome) outcome = run(bench, fixture, options);
+  g_assert_cmphex(outcome_verdicts(outcome), ==, VERDICT_BIT(VERDICT_UNDEFINED));
+  g_assert_null(outcome->memory);
+}
+
+static void test_without_guards(gconstpointer data) {
+  Bench *bench = (Bench *)data;
+  g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
+  CpuOptions options = checked(bench);
+  options.guards = FALSE;
+  g_autoptr(Outcome) outcome = run(bench, fixture, options);
+  assert_clean(outcome);
+  g_assert_cmphex(word_at(outcome, 1, 0), ==, G_MAXINT32);
+}
+
+static void test_oldest_and_newest_standard(gconstpointer data) {
+  Bench *bench = (Bench *)data;
+  g_autoptr(Fixture) fixture = fixture_new("// cureduce: k<<<1, 1, 4>>>(out(1), 3)\n"
+                                           "#include <cuda_fp16.h>\n"
+                                           "__global__ void k(int *out, int x) {\n"
+                                           "  extern __shared__ int s[];\n"
+                                           "  int y;\n"
+                                           "  s[0] = y = __cplusplus / 100 - x;\n"
+                                           "  out[0] = s[0] + (int)half(x);\n"
+                                           "}\n");
+  const char *flags[][2] = {{"-std=c++11"}, {"-std=c++20"}};
+  for (guint i = 0; i < G_N_ELEMENTS(flags); i++) {
+    g_autoptr(Outcome) outcome = run(bench, fixture, (CpuOptions){flags[i], TRUE, 0, TIMEOUT});
+    assert_clean(outcome);
+    g_assert_cmpuint(word_at(outcome, 0, 0), ==, i ? 2020 : 2011);
+  }
+}
+
+static void test_million_threads(gconstpointer data) {
+  Bench *bench = (Bench *)data;
+  g_autoptr(Fixture) fixture = fixture_new("// cureduce: k<<<4096, 256>>>(zeros(1))\n"
+                                           "__global__ void k(int *sum) {\n"
+                                           "  int votes = __syncthreads_count(1);\n"
+                                           "  atomicAdd(sum, votes / 256);\n"
+                                           "}\n");
+  g_autoptr(Outcome) outcome = run(bench, fixture, checked(bench));
+  assert_clean(outcome);
+  g_assert_cmpuint(word_at(outcome, 0, 0), ==, 1 << 20);
+}
+
+static void test_cancelled(gconstpointer data) {
+  Bench *bench = (Bench *)data;
+  g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
+  g_autoptr(CpuSide) side = side_with(bench->compiler);
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  g_cancellable_cancel(cancellable);
+  g_autoptr(GError) error = NULL;
+  CpuOptions options = checked(bench);
+  g_assert_null(cpu_side_run(side, fixture->unit, fixture->launch, &options, cancellable, &error));
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+static void test_no_compiler(void) {
+  g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
+  Bench bench = {.compiler = "/nonexistent/c++"};
+  g_autoptr(Outcome) outcome = run(&bench, fixture, checked(&bench));
+  assert_holds(outcome->unsupported, "CXX is /nonexistent/c++");
+  cpu_side_free(bench.side);
+}
+
+static char *read_file(const char *name) {
+  g_autofree char *path = g_build_filename(CUREDUCE_ROOT, name, NULL);
+  char *text = NULL;
+  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+  return text;
+}
+
+static void case_free(gpointer data) {
+  Case *self = data;
+  g_free(self->expectation);
+  g_free(self->text);
+  g_free(self);
+}
+
+static void add(const Bench *bench, const char *name, GTestDataFunc test, gpointer data,
+                GDestroyNotify free_data) {
+  g_autofree char *path = g_strdup_printf("/cpu/%s/%s", bench->compiler, name);
+  g_test_add_data_func_full(g_strdelimit(path, " ", '-'), data, test, free_data);
+}
+
+static void add_case(Bench *bench, const char *expectation, const char *text, GTestDataFunc test) {
+  Case self = {bench, g_strdup(expectation), g_strdup(text)};
+  g_autofree char *name = g_strndup(expectation, strcspn(expectation, ":\t"));
+  add(bench, name, test, g_memdup2(&self, sizeof self), case_free);
+}
+
+static void add_case_file(Bench *bench, const char *name) {
+  g_autofree char *text = read_file(name);
+  g_auto(GStrv) cases = g_strsplit(text, "\n//// ", -1);
+  for (char **one = cases + 1; *one; one++) {
+    g_auto(GStrv) parts = g_strsplit(*one, "\n", 2);
+    add_case(bench, parts[0], parts[1], test_case);
+  }
+}
+
+/* Races and inline PTX are for the emulator. */
+static void add_verdicts(Bench *bench) {
+  g_autoptr(GDir) folder = g_dir_open(CUREDUCE_ROOT "/tests/verdicts", 0, NULL);
+  for (const char *name; (name = g_dir_read_name(folder));) {
+    if (!g_str_has_suffix(name, ".cu") || g_str_has_prefix(name, "race.")) continue;
+    g_autofree char *path = g_strconcat("tests/verdicts/", name, NULL), *text = read_file(path);
+    if (!strstr(text, "asm(")) add_case(bench, name, text, test_case);
+  }
+}
+
+static void add_tests(Bench *bench) {
+  add_case_file(bench, "tests/cpu/correct.cu");
+  add_case_file(bench, "tests/cpu/faults.cu");
+  add_case_file(bench, "tests/cpu/unsupported.cu");
+  add_verdicts(bench);
+  g_autofree char *index = read_file(MISCOMPILES "index.tsv");
+  g_auto(GStrv) rows = g_strsplit(g_strchomp(index), "\n", -1);
+  for (char **row = rows + 1; *row; row++) add_case(bench, *row, *row, test_miscompile);
+  add(bench, "goes-on", test_goes_on, bench, NULL);
+  add(bench, "stops", test_stops, bench, NULL);
+  add(bench, "without-guards", test_without_guards, bench, NULL);
+  add(bench, "standards", test_oldest_and_newest_standard, bench, NULL);
+  add(bench, "million-threads", test_million_threads, bench, NULL);
+  add(bench, "cancelled", test_cancelled, bench, NULL);
+}
+
+static GStrv toolkit_flags(void) {
+  g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+  g_assert_nonnull(toolkit);
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  for (char **folder = toolkit->includes; *folder; folder++)
+    g_strv_builder_add_many(flags, "-isystem", *folder, NULL);
+  return g_strv_builder_end(flags);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_auto(GStrv) flags = toolkit_flags();
+  Bench benches[] = {{.compiler = "g++", .flags = flags}, {.compiler = "clang++", .flags = flags}};
+  for (guint i = 0; i < G_N_ELEMENTS(benches); i++) {
+    g_autofree char *program = g_find_program_in_path(benches[i].compiler);
+    if (program) add_tests(&benches[i]);
+  }
+  g_test_add_func("/cpu/no-compiler", test_no_compiler);
+  int status = g_test_run();
+  for (guint i = 0; i < G_N_ELEMENTS(benches); i++)
+    g_clear_pointer(&benches[i].side, cpu_side_free);
+  return status;
+}
