@@ -53,7 +53,7 @@ OVERFLOW(add, "+")
 OVERFLOW(sub, "-")
 OVERFLOW(mul, "*")
 
-    void __ubsan_handle_negate_overflow(const Check *check, uintptr_t a) {
+void __ubsan_handle_negate_overflow(const Check *check, uintptr_t a) {
   overflow(check->type, 0, "-", a);
 }
 
