@@ -68,7 +68,7 @@ static GPtrArray *prepare(CpuSide *self, Build *build, const Unit *unit, const L
   RewriteOptions options = {build->guards, host_is_clang(self->host)};
   g_autofree char *flaw = syntax_find_error(unit, NULL);
   if (!flaw && !expansion_is_needed(unit, build->flags)) {
-    g_autoptr(GPtrArray) rewritten = rewrite_unit(unit, &options, &build->refusal);
+    g_autoptr(GPtrArray) rewritten = rewrite_unit(unit, &options);
     return with_entry(rewritten, "", launch);
   }
   /* The launch may name macros too. Errors may only mean that the code relies on the header that
@@ -76,7 +76,7 @@ static GPtrArray *prepare(CpuSide *self, Build *build, const Unit *unit, const L
   const char *prologue = flaw ? "#include <cuda_runtime.h>\n#line 1\n" : "";
   g_autoptr(GPtrArray) whole = with_entry(unit_sources(unit), prologue, launch);
   g_autoptr(Unit) expanded = host_expand(self->host, build, whole, error);
-  return expanded ? rewrite_unit(expanded, &options, &build->refusal) : NULL;
+  return expanded ? rewrite_unit(expanded, &options) : NULL;
 }
 
 static Outcome *run_program(CpuSide *self, const Program *program, const Launch *launch,

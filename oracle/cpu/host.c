@@ -4,6 +4,8 @@
 #include "oracle/cpu/expand.h"
 #include "oracle/process.h"
 
+#include <glib/gstdio.h>
+
 enum { COMPILE_SECONDS = 120 };
 
 #define UNDEFINED_CHECKS                                                                           \
@@ -310,6 +312,9 @@ static gboolean translate(const Setting *self, Build *build, const GPtrArray *so
   g_autoptr(GStrvBuilder) command = setting_command(self);
   g_strv_builder_add_many(command, "-xc++", main, NULL);
   g_strv_builder_addv(command, (const char **)tail);
+  /* An earlier step may have left a longer text there. */
+  g_autofree char *path = g_build_filename(build->folder, main, NULL);
+  g_remove(path);
   return source_array_write(sources, build->folder, error) && run(build, command, error);
 }
 

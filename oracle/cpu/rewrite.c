@@ -7,7 +7,6 @@ typedef struct {
   const RewriteOptions *options;
   Edits *edits;
   GHashTable *seen; /* the places of variables and function bodies */
-  char **refusal;
 } Rewriter;
 
 static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *name, Span *span) {
@@ -81,11 +80,6 @@ static void rewrite_device_function(const Rewriter *self, CXCursor cursor, gbool
     if (node->kind == CXCursor_GCCAsmStmt) rewrite_assembly(self, node->cursor);
   }
   if (!self->options->guards) return;
-  Span span;
-  g_autofree char *error =
-      cursor_span(self->unit, cursor, &span) ? syntax_find_error(self->unit, &span) : NULL;
-  if (error && !*self->refusal)
-    *self->refusal = g_strconcat("libclang cannot check it: ", error, NULL);
   Function function = {self->unit, self->edits, nodes, is_constexpr};
   check_warnings(&function);
   check_casts(&function);
@@ -104,20 +98,30 @@ static gboolean is_new(const Rewriter *self, CXCursor cursor) {
          g_hash_table_add(self->seen, GSIZE_TO_POINTER((gsize)place.file << 32 | place.offset));
 }
 
+/* A function that cannot be built or checked spoils only the launches that reach it. */
+static void withdraw(const Rewriter *self, Span body, const char *reason, const char *detail) {
+  g_autofree char *escaped = g_strescape(detail, NULL);
+  g_autofree char *text = g_strdup_printf("{ __cureduce_unsupported(\"%s%s\"); }", reason, escaped);
+  edits_replace(self->edits, body, text);
+}
+
 static void rewrite_function(const Rewriter *self, CXCursor function) {
-  Span head, body;
+  Span whole, body;
   CXCursor statements = cursor_child(function, CXCursor_CompoundStmt);
-  if (!cursor_span(self->unit, function, &head) || !cursor_span(self->unit, statements, &body) ||
-      !is_new(self, statements))
+  if (!cursor_span(self->unit, function, &whole) || !cursor_span(self->unit, statements, &body) ||
+      !is_new(self, statements) || clang_CXXMethod_isDefaulted(function))
     return;
-  head.range.end = body.range.start;
+  Span head = {whole.file, {whole.range.start, body.range.start}};
   gboolean is_constexpr = edits_find_word(self->edits, head, "constexpr", NULL) ||
                           edits_find_word(self->edits, head, "consteval", NULL);
-  if (is_constexpr || cursor_has_child(function, CXCursor_CUDADeviceAttr) ||
-      cursor_has_child(function, CXCursor_CUDAGlobalAttr))
+  g_autofree char *error = syntax_find_error(self->unit, &whole);
+  if (!is_constexpr && !cursor_has_child(function, CXCursor_CUDADeviceAttr) &&
+      !cursor_has_child(function, CXCursor_CUDAGlobalAttr))
+    withdraw(self, body, "it calls a host function", "");
+  else if (error)
+    withdraw(self, body, "libclang cannot read ", error);
+  else
     rewrite_device_function(self, function, is_constexpr);
-  else if (!clang_CXXMethod_isDefaulted(function))
-    edits_replace(self->edits, body, "{ __cureduce_unsupported(\"it calls a host function\"); }");
 }
 
 static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
@@ -139,10 +143,10 @@ static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSE
   }
 }
 
-GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options, char **refusal) {
+GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options) {
   g_autoptr(Edits) edits = edits_new(unit_sources(unit));
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), rewrite_declaration,
-                      &(Rewriter){unit, options, edits, seen, refusal});
-  return *refusal ? NULL : edits_apply(edits);
+                      &(Rewriter){unit, options, edits, seen});
+  return edits_apply(edits);
 }

@@ -9,6 +9,5 @@ typedef struct {
   gboolean is_clang; /* each compiler's UBSan has gaps of its own */
 } RewriteOptions;
 
-/* The rewritten sources. What lies inside a macro is left alone: see expand.h. With guards, device
- * code that libclang cannot read cannot be checked; that gives NULL and a `refusal`. */
-GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options, char **refusal);
+/* The rewritten sources. What lies inside a macro is left alone: see expand.h. */
+GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options);

@@ -247,6 +247,12 @@ int main() {
   return wait(0);
 }
 
+//// agree beside-what-cannot-run
+// cureduce: k<<<1, 1>>>()
+__device__ void report(unsigned *lane) { asm("mov.u32 %0, %%laneid;" : "=r"(*lane)); }
+__global__ void fetch(float *out, cudaTextureObject_t texture) { *out = tex1Dfetch<float>(texture, 0); }
+__global__ void k() {}
+
 //// agree halves
 // cureduce: k<<<1, 2>>>({1.5, 65504}, {3, 0.25})
 #include <cuda_bf16.h>
