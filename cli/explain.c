@@ -11,11 +11,8 @@ static void append_source_line(GString *text, const Task *task, guint line) {
   for (guint i = 0; line && i < task->subject->sources->len; i++) {
     const Source *source = case_text(task->subject, i);
     if (g_strcmp0(source->name, task->judgement->file) != 0) continue;
-    const char *start = source->text;
-    for (guint n = 1; n < line && *start; n++)
-      start += strcspn(start, "\n") + (strchr(start, '\n') != NULL);
-    g_string_append_printf(text, "  %5u | %.*s\n", line, (int)MIN(strcspn(start, "\r\n"), 200),
-                           start);
+    g_autofree char *code = source_slice(source, source_line_range(source, line));
+    g_string_append_printf(text, "  %5u | %.200s\n", line, code);
   }
 }
 

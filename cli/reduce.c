@@ -89,9 +89,9 @@ static gboolean adopt(Reduction *self, Case *subject, gboolean *adopted, GCancel
   Oracle *oracle = self->task->oracle;
   Answer answer;
   Judgement *judgement = NULL;
+  g_autoptr(Judgement) goal = judgement_expect_at(self->best.judgement, 0, 0);
   self->stats.tally.calls++;
-  if (!oracle->test(oracle, subject, self->best.judgement, &answer, &judgement, cancellable, error))
-    return FALSE;
+  if (!oracle->test(oracle, subject, goal, &answer, &judgement, cancellable, error)) return FALSE;
   if (!(*adopted = answer == ANSWER_FAILS)) return TRUE;
   witness_clear(&self->best);
   self->best = (Witness){case_ref(subject), judgement, measure_case(subject)};

@@ -32,6 +32,12 @@ guint source_line(const Source *self, guint offset) {
   return line;
 }
 
+Range source_line_range(const Source *self, guint line) {
+  guint start = 0;
+  for (; line > 1 && start < self->length; start++) line -= self->text[start] == '\n';
+  return (Range){start, start + strcspn(self->text + start, "\r\n")};
+}
+
 char *source_slice(const Source *self, Range range) {
   return g_strndup(self->text + range.start, range.end - range.start);
 }

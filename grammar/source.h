@@ -27,6 +27,9 @@ GPtrArray *source_array_new(void);
 /* The line of a byte, counted from 1. */
 guint source_line(const Source *self, guint offset);
 
+/* The bytes of a line without its end; an empty range if there is no such line. */
+Range source_line_range(const Source *self, guint line);
+
 /* A copy of a range. */
 char *source_slice(const Source *self, Range range);
 

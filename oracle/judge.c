@@ -157,7 +157,13 @@ static void compare_sides(Trial *trial, Judgement *judgement) {
   }
   const Outcome *actual = run_suspect(trial);
   if (actual->memory) {
-    if (!(judgement->difference = weigh(trial, expected, actual))) return;
+    judgement->difference = weigh(trial, expected, actual);
+    /* ptxas fuses on its own, so an emulated suspect that agrees is tried that way too. */
+    g_autoptr(Outcome) fused = !judgement->difference && lab->suspect->kind == SIDE_PTX
+                                   ? trial_variant(trial, lab->suspect, 1)
+                                   : NULL;
+    if (fused && fused->memory) judgement->difference = weigh(trial, expected, fused);
+    if (!judgement->difference) return;
     note_writer(trial, judgement);
   } else if (actual->findings->len && !actual->unsupported) {
     const Finding *finding = &g_array_index(actual->findings, Finding, 0);

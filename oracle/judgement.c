@@ -29,6 +29,32 @@ void judgement_remark(Judgement *self, const char *format, ...) {
   va_end(arguments);
 }
 
+Judgement *judgement_expect_at(Judgement *self, guint line, guint other_line) {
+  if (!verdict_is_finding(self->verdict)) return judgement_ref(self);
+  Judgement *goal = judgement_new(self->verdict);
+  goal->file = g_strdup(self->file);
+  goal->line = line;
+  goal->other_line = other_line;
+  goal->findings = self->findings;
+  goal->gaps = self->gaps;
+  goal->steps = self->steps;
+  goal->seconds = self->seconds;
+  return goal;
+}
+
+/* An endless loop is caught at whichever of its lines it happens to be. */
+gboolean judgement_is_anchored(const Judgement *self) {
+  return verdict_is_finding(self->verdict) && self->verdict != VERDICT_HANG && self->line &&
+         self->file;
+}
+
+static gboolean is_in_place(const Judgement *self, const Judgement *goal) {
+  if (!judgement_is_anchored(goal)) return TRUE;
+  if (goal->verdict != VERDICT_RACE) return self->line == goal->line;
+  return MIN(self->line, self->other_line) == MIN(goal->line, goal->other_line) &&
+         MAX(self->line, self->other_line) == MAX(goal->line, goal->other_line);
+}
+
 gboolean judgement_is_failure(const Judgement *self) {
   return self->verdict != VERDICT_INVALID && self->verdict != VERDICT_AGREE;
 }
@@ -48,8 +74,8 @@ gboolean judgement_keeps(const Judgement *self, const Judgement *goal) {
     return g_str_equal(ours, theirs);
   }
   if (self->findings & ~goal->findings || self->gaps & ~goal->gaps) return FALSE;
-  return verdict_is_finding(self->verdict) ||
-         (!self->difference == !goal->difference && (!goal->stage || self->stage == goal->stage));
+  if (verdict_is_finding(self->verdict)) return is_in_place(self, goal);
+  return !self->difference == !goal->difference && (!goal->stage || self->stage == goal->stage);
 }
 
 const char *stage_name(Stage stage) { return (const char *[]){NULL, "nvvm", "ptxas"}[stage]; }

@@ -40,11 +40,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judgement, judgement_unref)
 
 void judgement_remark(Judgement *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A goal like this one, whose finding is expected at other lines; at any, if they are 0. */
+Judgement *judgement_expect_at(Judgement *self, guint line, guint other_line);
+
+/* Whether this is a finding that candidates must keep at its lines. */
+gboolean judgement_is_anchored(const Judgement *self);
+
 /* Whether there is a failure to reduce. */
 gboolean judgement_is_failure(const Judgement *self);
 
 /* Whether this is still the failure that `goal` is: the same verdict and stage, and no new finding
- * or gap. Only a mismatch may become something else, a wrong result. */
+ * or gap. A finding must stay at its lines, or a reduction could trade the fault of the user for
+ * one of its own making. Only a mismatch may become something else, a wrong result. */
 gboolean judgement_keeps(const Judgement *self, const Judgement *goal);
 
 /* "nvvm", "ptxas" or NULL. */

@@ -48,6 +48,7 @@ Attempt *attempt_new(const Witness *base, GPtrArray *edits) {
 }
 
 void attempt_free(Attempt *self) {
+  g_clear_pointer(&self->goal, judgement_unref);
   witness_clear(&self->base);
   witness_clear(&self->result);
   g_ptr_array_unref(self->edits);
@@ -59,7 +60,39 @@ static void mark(Attempt *self, guint first, guint end, Part part) {
   for (guint i = first; i < end; i++) g_array_index(self->parts, Part, i) = part;
 }
 
-/* Makes `result` from the edits that are marked as tested. Returns whether it is smaller. */
+/* The line in the result of the first token that is left of a line of the finding; 0 if none is. */
+static guint follow_line(const Attempt *self, const Change *change, guint line) {
+  const Case *base = self->base.subject;
+  guint file = 0;
+  while (file + 1 < base->sources->len &&
+         !g_str_equal(case_text(base, file)->name, self->base.judgement->file))
+    file++;
+  Range whole = source_line_range(case_text(base, file), line);
+  g_autoptr(Source) text =
+      source_new("", case_text(base, file)->text + whole.start, whole.end - whole.start);
+  g_autoptr(Tokens) tokens = tokens_new(text);
+  for (guint i = 0; i < tokens->code->len; i++) {
+    Range range = tokens_at(tokens, i)->range;
+    range = (Range){whole.start + range.start, whole.start + range.end};
+    if (change_move_range(change, file, &range))
+      return source_line(case_text(self->result.subject, file), range.start);
+  }
+  return 0;
+}
+
+/* Returns FALSE if the change removes the very line that is at fault. */
+static gboolean follow_goal(Attempt *self, const Change *change) {
+  Judgement *base = self->base.judgement;
+  gboolean anchored = judgement_is_anchored(base);
+  g_clear_pointer(&self->goal, judgement_unref);
+  self->goal = judgement_expect_at(
+      base, anchored ? follow_line(self, change, base->line) : 0,
+      anchored && base->other_line ? follow_line(self, change, base->other_line) : 0);
+  return !anchored || self->goal->line;
+}
+
+/* Makes `result` from the edits that are marked as tested. Returns whether it is smaller, and may
+ * still fail. */
 static gboolean build(Attempt *self) {
   g_autoptr(GPtrArray) edits = g_ptr_array_new();
   for (guint i = 0; i < self->edits->len; i++)
@@ -69,7 +102,7 @@ static gboolean build(Attempt *self) {
   witness_clear(&self->result);
   self->result.subject = change_apply(change, self->base.subject);
   self->result.measure = measure_case(self->result.subject);
-  return measure_is_less(&self->result.measure, &self->base.measure);
+  return measure_is_less(&self->result.measure, &self->base.measure) && follow_goal(self, change);
 }
 
 /* Adds as many as it can of some edits that are left out, and are known not to go in all together.
@@ -85,8 +118,7 @@ static void weed(Attempt *self, Oracle *oracle, guint first, guint end, int *par
     if (!innocent) {
       --*parses;
       mark(self, bounds[half], bounds[half + 1], PART_TESTED);
-      if ((innocent =
-               build(self) && oracle->admits(oracle, self->result.subject, self->base.judgement)))
+      if ((innocent = build(self) && oracle->admits(oracle, self->result.subject, self->goal)))
         continue;
       mark(self, bounds[half], bounds[half + 1], PART_LEFT_OUT);
     }
@@ -101,7 +133,7 @@ static gboolean ask(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *can
   self->answer = ANSWER_OTHER;
   if (memo_has(memo, self->result.measure.identity)) return TRUE;
   self->asked = TRUE;
-  if (!oracle->test(oracle, self->result.subject, self->base.judgement, &self->answer,
+  if (!oracle->test(oracle, self->result.subject, self->goal, &self->answer,
                     &self->result.judgement, cancellable, error))
     return FALSE;
   self->asked = self->answer > ANSWER_GUARDED;

@@ -30,7 +30,8 @@ typedef struct {
   GPtrArray *edits;
 
   /* What attempt_run() found. */
-  GArray *parts; /* a Part for each edit */
+  GArray *parts;   /* a Part for each edit */
+  Judgement *goal; /* the base's, with its lines where they are in the result */
   Answer answer;
   gboolean asked; /* the oracle was, and not the memo or the veto */
   Witness result; /* if the answer is ANSWER_FAILS */

@@ -11,6 +11,24 @@ static const struct {
   double risk, exposure;
 } PASSES[] = {
     {"comments", propose_no_comments, FALSE, ANY, 1e-5, 0},
+    {"threads", propose_fewer_threads, FALSE, ANY, 0.1, 0},
+    {"unreachable", propose_unreachable, FALSE, ANY, 0.05, 0.02},
+    {"delete", propose_deletions, FALSE, ANY, 0.001, 1},
+    {"lines", propose_lines, FALSE, ANY, 0.05, 1},
+    {"hoist", propose_hoisted_statements, FALSE, 20000, 0.03, 1},
+    {"preprocess", propose_preprocessing, FALSE, 20000, 0.02, 0},
+    {"elements", propose_elements, FALSE, 5000, 0.05, 1},
+    {"operands", propose_operands, FALSE, 3000, 0.05, 1},
+    {"constants", propose_constants, FALSE, 3000, 0.1, 1},
+    {"parameters", propose_parameters, FALSE, 2000, 0.05, 0.5},
+    {"inline-functions", propose_inlined_functions, FALSE, 1000, 0.2, 0.1},
+    {"inline-variables", propose_inlined_variables, FALSE, 1000, 0.1, 0.1},
+    {"types", propose_simpler_types, FALSE, 1000, 0.05, 1},
+    {"scalars", propose_scalars, FALSE, 1000, 0.3, 0.5},
+    {"data", propose_smaller_data, FALSE, 300, 0.1, 0},
+    {"tokens", propose_token_runs, FALSE, 0, 1.5, 1},
+    {"branches", propose_taken_branches, TRUE, ANY, 0.005, 0.4},
+    {"values", propose_values, TRUE, ANY, 0.05, 0.8},
 };
 
 const char *passes_name(guint index) { return PASSES[index].name; }
@@ -35,6 +53,7 @@ enum { FULL_TRACE_TOKENS = 1500, TRACE_TOKENS = 200000 };
 static gboolean is_anything(G_GNUC_UNUSED const Node *node) { return TRUE; }
 
 static gboolean is_condition(const Node *node) {
+  while (node->parent->kind == NODE_PARENTHESES) node = node->parent;
   return g_str_equal(node->field, "condition") || node->parent->kind == NODE_CONDITION;
 }
 
@@ -69,6 +88,11 @@ void edit_tokens(Edit *self, const Tree *tree, guint first, guint end, const cha
     guint offset = first ? tokens_at(tree->tokens, first - 1)->range.end : 0;
     edit_add(self, tree->file, (Range){offset, offset}, text);
   }
+}
+
+void edit_mark_harmless(Edit *self) {
+  self->risk = 0.002;
+  self->exposure = 0;
 }
 
 void edit_node(Edit *self, const Node *node, const char *text) {

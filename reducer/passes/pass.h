@@ -27,6 +27,9 @@ Edit *pass_propose(Pass *self);
 /* Takes back the edit that was proposed last. */
 void pass_withdraw(Pass *self);
 
+/* For an edit that leaves the meaning, and most likely the compiled code, as it is. */
+void edit_mark_harmless(Edit *self);
+
 /* In all of these, a NULL text deletes. */
 void edit_tokens(Edit *self, const Tree *tree, guint first, guint end, const char *text);
 void edit_node(Edit *self, const Node *node, const char *text);
@@ -59,8 +62,10 @@ PassFunction propose_deletions, propose_elements;
 PassFunction propose_hoisted_statements, propose_operands, propose_constants;
 /* parameters.c */
 PassFunction propose_parameters;
+/* variables.c */
+PassFunction propose_inlined_variables;
 /* inline.c */
-PassFunction propose_inlined_variables, propose_inlined_functions;
+PassFunction propose_inlined_functions;
 /* types.c */
 PassFunction propose_simpler_types, propose_scalars;
 /* preprocess.c */

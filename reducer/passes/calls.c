@@ -1,0 +1,55 @@
+#include "reducer/passes/calls.h"
+
+#include "reducer/passes/removal.h"
+
+/* Climbs out of what still names the function: `ns::f`, `f<int>`, `object.f`. */
+static const Node *whole_name(Spot spot) {
+  const Node *node = spot_node(spot);
+  while (node->parent && (g_str_equal(node->field, "name") || g_str_equal(node->field, "field")))
+    node = node->parent;
+  return node;
+}
+
+const Node *parameters_at(Spot declaration) {
+  const Node *signature = whole_name(declaration)->parent;
+  return node_is(signature, NODE_SIGNATURE) ? node_child(signature, NODE_PARAMETERS) : NULL;
+}
+
+const Node *call_at(Spot use) {
+  const Node *name = whole_name(use);
+  return node_is(name->parent, NODE_CALL) && name->parent->child == name &&
+                 node_field(name->parent, "arguments")
+             ? name->parent
+             : NULL;
+}
+
+const Node *definition_of(const Symbol *function) {
+  if (function->kind != SYMBOL_FUNCTION || !function->declarations->len) return NULL;
+  const Node *node = parameters_at(main_declaration(function));
+  while (node && node->kind != NODE_FUNCTION && !node_is_item(node)) node = node->parent;
+  return node_is(node, NODE_FUNCTION) && node_child(node, NODE_BLOCK) ? node : NULL;
+}
+
+const Symbol *first_declared(const View *view, const Node *node) {
+  const Symbol *symbol = NULL;
+  for (Spot spot = {node->tree, node->first}; !symbol && spot.token < node->end; spot.token++)
+    symbol = facts_declared_at(view->facts, spot);
+  return symbol;
+}
+
+void append_tokens(GString *text, const Tokens *tokens, guint first, guint end,
+                   GHashTable *substitutes) {
+  for (guint i = first; i < end; i++) {
+    const Token *token = tokens_at(tokens, i);
+    const char *substitute =
+        substitutes ? g_hash_table_lookup(substitutes, GUINT_TO_POINTER(i + 1)) : NULL;
+    g_autofree char *own = tokens_text(tokens, i);
+    const char *next = substitute ? substitute : own;
+    if (token->starts_line && (i > first || token->in_directive))
+      g_string_append_c(text, '\n');
+    else if (text->len && ((i > first && token[-1].range.end < token->range.start) ||
+                           tokens_would_join(text->str[text->len - 1], *next)))
+      g_string_append_c(text, ' ');
+    g_string_append(text, next);
+  }
+}

@@ -1,0 +1,220 @@
+/* Putting a part in the place of the whole: a body for its statement, an operand for its operator,
+ * and a constant for any expression. */
+#include "reducer/passes/pass.h"
+
+static void propose_hoist(Pass *pass, const Node *outer, const Node *inner) {
+  if (inner) edit_hoist(pass_propose(pass), outer, inner);
+}
+
+/* Leaves what is between the braces of `body`, which ends `outer`. */
+static Edit *propose_contents(Pass *pass, const Node *outer, const Node *body) {
+  Edit *edit = pass_propose(pass);
+  edit_tokens(edit, outer->tree, outer->first, body->first + 1, NULL);
+  edit_tokens(edit, outer->tree, body->end - 1, outer->end, NULL);
+  return edit;
+}
+
+/* The first turn of a loop, with the variable that the loop declares. */
+static void propose_first_turn(Pass *pass, const Node *loop) {
+  const Node *start = node_field(loop, "initializer"), *body = node_field(loop, "body");
+  if (!body) return;
+  if (!node_is(start, NODE_DECLARATION)) {
+    propose_hoist(pass, loop, body);
+    return;
+  }
+  Edit *edit = pass_propose(pass);
+  gboolean braces = !node_is_item(loop);
+  edit_tokens(edit, loop->tree, loop->first, start->first, braces ? "{" : NULL);
+  edit_tokens(edit, loop->tree, start->end, body->first, NULL);
+  edit_tokens(edit, loop->tree, body->end, body->end, braces ? "}" : NULL);
+}
+
+static void propose_cases(Pass *pass, const Node *choice) {
+  const Node *body = node_field(choice, "body");
+  for (const Node *label = body ? body->child : NULL; label; label = label->next) {
+    const Node *first = label->child, *last = NULL;
+    while (first && !node_is_item(first)) first = first->next;
+    for (const Node *item = first; item && !tokens_is(item->tree->tokens, item->first, "break");
+         item = item->next)
+      last = item;
+    if (!last) continue;
+    Edit *edit = pass_propose(pass);
+    edit_tokens(edit, choice->tree, choice->first, first->first, "{");
+    edit_tokens(edit, choice->tree, last->end, choice->end - 1, NULL);
+  }
+}
+
+static void propose_open_namespace(Pass *pass, const Node *space) {
+  const View *view = pass->view;
+  const Node *body = node_field(space, "body"), *name = node_field(space, "name");
+  if (!body) return;
+  Edit *edit = propose_contents(pass, space, body);
+  edit->exposure = 0;
+  const Symbol *symbol = name ? view_symbol(view, name) : NULL;
+  if (!symbol) return;
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    Spot use = spot_at(symbol->uses, i);
+    if (tokens_is(use.tree->tokens, use.token + 1, "::"))
+      edit_tokens(edit, use.tree, use.token, use.token + 2, NULL);
+  }
+  g_autoptr(Tokens) launch = view->launch ? tokens_new(view->launch->source) : NULL;
+  for (guint i = 0; launch && i < launch->code->len; i++)
+    if (tokens_is(launch, i, symbol->name) && tokens_is(launch, i + 1, "::"))
+      edit_add(edit, view->launch_file, tokens_span(launch, i, i + 1), NULL);
+}
+
+static void propose_no_braces(Pass *pass, const Node *block) {
+  gboolean single = block->child && !block->child->next && block->child->kind != NODE_DECLARATION;
+  NodeKind around = block->parent->kind;
+  if (node_is_item(block) ||
+      (single && (around == NODE_IF || around == NODE_ELSE || around == NODE_LOOP))) {
+    Edit *edit = propose_contents(pass, block, block);
+    edit->risk = 0.01;
+    edit->exposure = 0;
+  }
+}
+
+/* `T unused = f();` may be there for the call. */
+static void propose_bare_initializer(Pass *pass, const Node *declaration) {
+  const Node *declarator = node_child(declaration, NODE_INITIALIZED),
+             *value = node_field(declarator, "value");
+  const Symbol *symbol = value ? view_symbol(pass->view, declarator) : NULL;
+  if (symbol && !symbol->uses->len && declaration->parent->kind == NODE_BLOCK &&
+      value->kind > NODE_INITIALIZERS)
+    edit_tokens(pass_propose(pass), declaration->tree, declaration->first, value->first, NULL);
+}
+
+void propose_hoisted_statements(Pass *pass) {
+  FOR_EACH_NODE(node, pass->view) {
+    const Node *body = node_field(node, "body"), *otherwise = node_child(node, NODE_ELSE);
+    switch (node->kind) {
+    case NODE_IF:
+      propose_hoist(pass, node, node_field(node, "consequence"));
+      propose_hoist(pass, node, otherwise ? otherwise->child : NULL);
+      break;
+    case NODE_LOOP: propose_first_turn(pass, node); break;
+    case NODE_SWITCH: propose_cases(pass, node); break;
+    case NODE_BLOCK: propose_no_braces(pass, node); break;
+    case NODE_NAMESPACE: propose_open_namespace(pass, node); break;
+    case NODE_DECLARATION: propose_bare_initializer(pass, node); break;
+    case NODE_LINKAGE:
+      if (node_is(body, NODE_SCOPE))
+        propose_contents(pass, node, body);
+      else
+        propose_hoist(pass, node, body);
+      break;
+    default: break;
+    }
+  }
+}
+
+/* Higher binds tighter. */
+static int precedence(const Node *binary) {
+  static const char *const LEVELS[] = {"||",    "&&",        "|",     "^",   "&",
+                                       "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
+  int level = G_N_ELEMENTS(LEVELS) - 1;
+  while (level && !tokens_is_any(binary->tree->tokens, binary->child->end, LEVELS[level])) level--;
+  return level;
+}
+
+static gboolean are_redundant(const Node *parentheses) {
+  const Node *inner = parentheses->child, *outer = parentheses->parent;
+  if (inner->kind != NODE_BINARY || outer->kind != NODE_BINARY)
+    return !needs_parentheses(inner->kind, parentheses);
+  return precedence(inner) + (outer->child == parentheses) > precedence(outer);
+}
+
+static gboolean may_stand_for(const View *view, const Node *inner, const Node *outer) {
+  Typing ours = facts_typing(view->facts, inner), theirs = facts_typing(view->facts, outer);
+  if (!ours.known || !theirs.known) return TRUE;
+  return type_kind_is_number(theirs.kind) ? type_kind_is_number(ours.kind)
+                                          : ours.kind == theirs.kind || ours.kind == TYPE_ARRAY;
+}
+
+static gboolean is_idle_cast(const View *view, const Node *cast, const Node *value) {
+  Typing from = facts_typing(view->facts, value), to = facts_typing(view->facts, cast);
+  return cast->kind == NODE_CAST && from.size && from.size == to.size && from.kind == to.kind;
+}
+
+/* Looks through lists and parentheses, and through `depth` operators. */
+static void propose_operands_in(Pass *pass, const Node *outer, const Node *holder, int depth) {
+  for (const Node *inner = holder->child; inner; inner = inner->next) {
+    gboolean callee = holder->kind == NODE_CALL && inner == holder->child;
+    gboolean operand = node_is_expression(inner) && !callee && inner->kind != NODE_INITIALIZERS;
+    if (operand && (holder == outer || holder->kind != NODE_PARENTHESES) &&
+        may_stand_for(pass->view, inner, outer)) {
+      Edit *edit = pass_propose(pass);
+      edit_hoist(edit, outer, inner);
+      if (holder == outer && is_idle_cast(pass->view, outer, inner)) edit_mark_harmless(edit);
+    }
+    int remaining = depth - (operand && inner->kind != NODE_PARENTHESES);
+    if (!callee && remaining >= 0 && inner->kind != NODE_BLOCK)
+      propose_operands_in(pass, outer, inner, remaining);
+  }
+}
+
+enum { SMALL_FILE_TOKENS = 150 };
+
+void propose_operands(Pass *pass) {
+  FOR_EACH_NODE(node, pass->view) {
+    if (!node_is_expression(node) || !node->child || node->kind > NODE_PARENTHESES) continue;
+    const Tokens *tokens = node->tree->tokens;
+    if (node->kind == NODE_PARENTHESES) {
+      if (g_str_equal(node->field, "condition") && node->parent->kind == NODE_LOOP) continue;
+      if (are_redundant(node)) {
+        Edit *edit = pass_propose(pass);
+        edit_spot(edit, (Spot){node->tree, node->first}, NULL);
+        edit_spot(edit, (Spot){node->tree, node->end - 1}, NULL);
+        edit_mark_harmless(edit);
+      }
+    } else if (node->kind == NODE_ASSIGNMENT && !tokens_is_any(tokens, node->child->end, "= ,")) {
+      edit_spot(pass_propose(pass), (Spot){node->tree, node->child->end}, "=");
+    } else if (node->parent->kind != NODE_STATEMENT && !node_is_written(node)) {
+      propose_operands_in(pass, node, node, tokens->code->len <= SMALL_FILE_TOKENS);
+    }
+  }
+}
+
+static gboolean is_replaceable(const Node *node) {
+  const Node *parent = node->parent;
+  return node_is_expression(node) && node->kind != NODE_INITIALIZERS && !node_is_written(node) &&
+         parent->kind != NODE_STATEMENT && parent->kind != NODE_PARENTHESES &&
+         parent->kind != NODE_PRIMARY &&
+         !(parent->child == node && parent->kind >= NODE_CALL && parent->kind <= NODE_MEMBER);
+}
+
+static void propose_constant(Pass *pass, const Node *node, const char *text, double risk) {
+  Edit *edit = pass_propose(pass);
+  edit_node(edit, node, text);
+  edit->variant = g_str_hash(text);
+  edit->risk += risk;
+}
+
+static void propose_simpler_literal(Pass *pass, const Node *literal) {
+  g_autofree char *text = node_text(literal);
+  if (text[0] == '"' && strlen(text) > 2) propose_constant(pass, literal, "\"\"", 0);
+  if (text[0] == '"' || !text[1]) return;
+  propose_constant(pass, literal, "0", 0.2);
+  propose_constant(pass, literal, "1", 0.2);
+  char *suffix = text + strlen(text);
+  while (suffix > text && strchr("uUlL", suffix[-1])) suffix--;
+  if (!*suffix || !g_ascii_isdigit(*text)) return;
+  *suffix = '\0';
+  propose_constant(pass, literal, text, 0);
+}
+
+void propose_constants(Pass *pass) {
+  FOR_EACH_NODE(node, pass->view) {
+    if (!is_replaceable(node)) continue;
+    Typing typing = facts_typing(pass->view->facts, node);
+    if (node->kind == NODE_LITERAL) {
+      propose_simpler_literal(pass, node);
+      continue;
+    }
+    if (typing.kind != TYPE_STRUCT) propose_constant(pass, node, "0", 0);
+    if (!typing.known || type_kind_is_number(typing.kind)) propose_constant(pass, node, "1", 0.3);
+    if ((!typing.known || typing.kind == TYPE_STRUCT) && node_size(node) > 2 &&
+        !node_is_expression(node->parent))
+      propose_constant(pass, node, "{}", 0.1);
+  }
+}

@@ -1,0 +1,151 @@
+/* Inlining a function into its callers, and deleting it. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/removal.h"
+
+typedef struct {
+  const View *view;
+  const Symbol *symbol;
+  const Node *function, *parameters, *body;
+  const Node *result; /* what its last statement returns, or NULL */
+} Callee;
+
+static GHashTable *substitutes_new(void) { return g_hash_table_new_full(NULL, NULL, NULL, g_free); }
+
+static void substitute(GHashTable *substitutes, Spot spot, char *text) {
+  g_hash_table_insert(substitutes, GUINT_TO_POINTER(spot.token + 1), text);
+}
+
+/* In `object.method()`, the method's members are the object's. */
+static void substitute_members(const Callee *self, const Node *call, GHashTable *substitutes) {
+  if (call->child->kind != NODE_MEMBER) return;
+  const Tokens *tokens = self->body->tree->tokens;
+  g_autoptr(GString) object = g_string_new(NULL);
+  append_tokens(object, call->tree->tokens, call->first, call->child->child->end + 1, NULL);
+  for (Spot spot = {self->body->tree, self->body->first}; spot.token < self->body->end;
+       spot.token++) {
+    const Symbol *symbol = facts_symbol_at(self->view->facts, spot);
+    if (symbol && symbol->kind == SYMBOL_FIELD && !tokens_is_any(tokens, spot.token - 1, ". ->"))
+      substitute(substitutes, spot, g_strconcat(object->str, symbol->name, NULL));
+  }
+}
+
+static void substitute_arguments(const Callee *self, const Node *call, GHashTable *substitutes) {
+  const Node *argument = node_field(call, "arguments")->child;
+  for (const Node *parameter = self->parameters->child; parameter && argument;
+       parameter = parameter->next) {
+    const Symbol *symbol = first_declared(self->view, parameter);
+    for (guint i = 0; symbol && i < symbol->uses->len; i++)
+      substitute(substitutes, spot_at(symbol->uses, i),
+                 operand_text(argument, spot_node(spot_at(symbol->uses, i))));
+    argument = argument->next;
+  }
+}
+
+static void edit_result(Edit *edit, const Node *call, const Node *result, GHashTable *substitutes) {
+  gboolean wrap = needs_parentheses(result->kind, call);
+  g_autoptr(GString) text = g_string_new(wrap ? "(" : "");
+  append_tokens(text, result->tree->tokens, result->first, result->end, substitutes);
+  edit_node(edit, call, wrap ? g_string_append_c(text, ')')->str : text->str);
+}
+
+static Edit *propose_without(Pass *pass, const Callee *self) {
+  Edit *edit = pass_propose(pass);
+  for (guint i = 0; i < self->symbol->declarations->len; i++)
+    edit_delete(edit, enclosing_statement(spot_node(spot_at(self->symbol->declarations, i))));
+  return edit;
+}
+
+/* A function that is one expression goes into any number of calls. */
+static void propose_as_expression(Pass *pass, const Callee *self, const Node *expression) {
+  Edit *edit = propose_without(pass, self);
+  for (guint i = 0; i < self->symbol->uses->len; i++) {
+    const Node *call = call_at(spot_at(self->symbol->uses, i));
+    g_autoptr(GHashTable) substitutes = substitutes_new();
+    substitute_members(self, call, substitutes);
+    substitute_arguments(self, call, substitutes);
+    edit_result(edit, call, expression, substitutes);
+  }
+}
+
+/* A name that the caller has too gets an underscore. */
+static void rename_clashes(const Callee *self, const Node *caller, GHashTable *substitutes) {
+  const Tree *tree = self->function->tree;
+  for (Spot spot = {tree, self->parameters->first}; spot.token < self->function->end;
+       spot.token++) {
+    const Symbol *symbol = facts_declared_at(self->view->facts, spot);
+    gboolean clashes = FALSE;
+    for (guint i = caller->first; symbol && !clashes && i < caller->end; i++)
+      clashes = tokens_is(caller->tree->tokens, i, symbol->name);
+    for (guint i = 0; clashes && i <= symbol->uses->len; i++)
+      substitute(substitutes, i ? spot_at(symbol->uses, i - 1) : spot,
+                 g_strconcat(symbol->name, "_", NULL));
+  }
+}
+
+/* Any other goes in front of the statement of its only call, its parameters becoming variables. */
+static void propose_as_statements(Pass *pass, const Callee *self) {
+  const Node *call = call_at(spot_at(self->symbol->uses, 0)),
+             *statement = enclosing_statement(call);
+  const Node *caller = node_enclosing(call, NODE_FUNCTION);
+  if (!caller || caller == self->function || !statement) return;
+  const Tokens *tokens = self->body->tree->tokens;
+  g_autoptr(GHashTable) substitutes = substitutes_new();
+  substitute_members(self, call, substitutes);
+  rename_clashes(self, caller, substitutes);
+
+  gboolean braces = !node_is_item(statement);
+  g_autoptr(GString) text = g_string_new(braces ? "{\n" : "");
+  const Node *argument = node_field(call, "arguments")->child;
+  for (const Node *parameter = self->parameters->child; parameter && argument;
+       parameter = parameter->next) {
+    if (first_declared(self->view, parameter)) {
+      g_autofree char *value = node_text(argument);
+      append_tokens(text, tokens, parameter->first, parameter->end, substitutes);
+      g_string_append_printf(text, " = %s;\n", value);
+    }
+    argument = argument->next;
+  }
+  append_tokens(text, tokens, self->body->first + 1,
+                self->result ? self->result->parent->first : self->body->end - 1, substitutes);
+  g_string_append_c(text, '\n');
+
+  Edit *edit = propose_without(pass, self);
+  edit->variant = 1;
+  guint start = node_range(statement).start;
+  edit_add(edit, call->tree->file, (Range){start, start}, text->str);
+  if (self->result && call->parent->kind != NODE_STATEMENT)
+    edit_result(edit, call, self->result, substitutes);
+  else
+    edit_node(edit, statement, NULL);
+  edit_tokens(edit, call->tree, statement->end, statement->end, braces ? "}" : NULL);
+}
+
+static gboolean is_only_called(const Symbol *symbol) {
+  for (guint i = 0; i < symbol->uses->len; i++)
+    if (!call_at(spot_at(symbol->uses, i))) return FALSE;
+  for (guint i = 0; i < symbol->declarations->len; i++)
+    if (!enclosing_statement(spot_node(spot_at(symbol->declarations, i)))) return FALSE;
+  return symbol->uses->len > 0;
+}
+
+enum { MOST_CALLS = 8 };
+
+void propose_inlined_functions(Pass *pass) {
+  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  for (guint i = 0; i < symbols->len; i++) {
+    const Symbol *symbol = symbols->pdata[i];
+    Callee callee = {pass->view, symbol, .function = definition_of(symbol)};
+    if (!callee.function || symbol == pass->view->kernel || symbol->uses->len > MOST_CALLS ||
+        !is_only_called(symbol))
+      continue;
+    callee.parameters = parameters_at(main_declaration(symbol));
+    callee.body = node_child(callee.function, NODE_BLOCK);
+    const Node *last = callee.body->child;
+    while (last && last->next) last = last->next;
+    callee.result = node_is(last, NODE_RETURN) ? last->child : NULL;
+    if (last && last == callee.body->child && last->kind >= NODE_RETURN &&
+        node_is_expression(last->child))
+      propose_as_expression(pass, &callee, last->child);
+    if (symbol->uses->len == 1) propose_as_statements(pass, &callee);
+  }
+}

@@ -1,0 +1,153 @@
+/* Shrinking the launch: fewer threads, and less data. */
+#include "reducer/measure.h"
+#include "reducer/passes/pass.h"
+
+/* The grid or the block. */
+typedef struct {
+  const Value *value;
+  const char *index_name, *size_name;
+  guint *sizes;
+  guint focus[3]; /* where in it the thread at fault is */
+} Extent;
+
+static const Value *axis_value(const Value *extent, guint axis) {
+  if (!extent->items->len) return axis ? NULL : extent;
+  return axis < extent->items->len ? value_item(extent, axis) : NULL;
+}
+
+static Edit *propose_text(Pass *pass, const Value *value, const char *text, double bonus,
+                          double risk) {
+  Edit *edit = pass_propose(pass);
+  edit_add(edit, pass->view->launch_file, value->range, text);
+  edit->variant = g_str_hash(text);
+  edit->bonus = bonus;
+  edit->risk += risk;
+  return edit;
+}
+
+/* Tries each count of a list that ends in 0, if it is smaller. The first promises the most. */
+static void propose_counts(Pass *pass, const Value *value, const guint64 *counts, double bonus) {
+  for (guint i = 0; counts[i]; i++) {
+    g_autofree char *text = g_strdup_printf("%" G_GUINT64_FORMAT, counts[i]);
+    if (counts[i] < measure_count(value)) propose_text(pass, value, text, bonus / (i + 1), 0.5);
+  }
+}
+
+/* Only the block, or the thread, at fault is left, and the kernel is told that it is still where it
+ * was. It is told by a sum and not by a constant, which the optimizer would fold the bug away with.
+ */
+static void propose_focus(Pass *pass, const Extent *extent, double bonus) {
+  Edit *edit = propose_text(pass, extent->value, "1", 2 * bonus, 0);
+  edit->variant++;
+  for (guint file = 0; file < pass->view->trees->len; file++) {
+    const Tree *tree = pass->view->trees->pdata[file];
+    for (guint i = 0; i + 2 < tree->tokens->code->len; i++) {
+      gboolean is_index = tokens_is(tree->tokens, i, extent->index_name);
+      if (!(is_index || tokens_is(tree->tokens, i, extent->size_name)) ||
+          !tokens_is_any(tree->tokens, i + 2, "x y z"))
+        continue;
+      char letter = tree->tokens->source->text[tokens_at(tree->tokens, i + 2)->range.start];
+      guint offset = is_index ? extent->focus[letter - 'x'] : extent->sizes[letter - 'x'] - 1;
+      g_autofree char *sum = g_strdup_printf(
+          "(%s.%c + %u)", is_index ? extent->index_name : extent->size_name, letter, offset);
+      if (offset) edit_tokens(edit, tree, i, i + 3, sum);
+    }
+  }
+}
+
+void propose_fewer_threads(Pass *pass) {
+  const View *view = pass->view;
+  if (!view->launch) return;
+  Launch shape = {0};
+  Extent extents[] = {
+      {value_item(view->launch->shape, 0), "blockIdx", "gridDim", shape.grid, {0}},
+      {value_item(view->launch->shape, 1), "threadIdx", "blockDim", shape.block, {0}}};
+  for (guint i = 0; i < 6; i++) {
+    const Value *size = axis_value(extents[i / 3].value, i % 3);
+    extents[i / 3].sizes[i % 3] = size ? CLAMP(measure_count(size), 1, G_MAXINT) : 1;
+  }
+  gboolean focused = view->judgement->thread != LAUNCH_NO_THREAD;
+  if (focused)
+    launch_locate_thread(&shape, view->judgement->thread, extents[0].focus, extents[1].focus);
+
+  /* Every later test is the cheaper for it, so this is worth as much as the whole file. */
+  double bonus = ((const Tokens *)view->tokens->pdata[0])->code->len;
+  for (const Extent *extent = extents; extent < extents + 2; extent++) {
+    if (extent->sizes[0] * extent->sizes[1] * extent->sizes[2] == 1) {
+      if (extent->value->items->len) propose_text(pass, extent->value, "1", 0, 0);
+      continue;
+    }
+    if (focused) propose_focus(pass, extent, bonus);
+    for (guint axis = 0; axis < 3 && axis_value(extent->value, axis); axis++) {
+      guint size = extent->sizes[axis];
+      guint64 counts[] = {1,
+                          2,
+                          extent->focus[axis] + 1,
+                          MAX(size / 8, 1),
+                          (size + 1) / 2,
+                          size <= 8 ? size - 1 : 32,
+                          0};
+      propose_counts(pass, axis_value(extent->value, axis), counts, bonus / 8);
+    }
+  }
+}
+
+/* The elements of a file are not known here, so each likely size is tried. */
+static void propose_part_of_file(Pass *pass, const Value *file) {
+  GBytes *bytes = g_hash_table_lookup(pass->view->subject->data, file->text);
+  const char *path = value_item(file, 0)->text;
+  for (gsize size = 1; bytes && size <= 8; size *= 2) {
+    g_autofree char *text = g_strdup_printf("file(%s, %zu)", path, g_bytes_get_size(bytes) / size);
+    propose_text(pass, file, text, 0, 0.5);
+  }
+}
+
+static void propose_less_data(Pass *pass, const Value *buffer) {
+  if (buffer->kind == VALUE_FILE && buffer->items->len == 1) {
+    propose_part_of_file(pass, buffer);
+    return;
+  }
+  const Value *count = value_item(buffer, buffer->kind == VALUE_FILE);
+  guint64 size = measure_count(count), threads = measure_threads(pass->view->launch);
+  propose_counts(pass, count,
+                 (guint64[]){1, threads, threads + 1, MAX(size / 8, 1), (size + 1) / 2, 0}, 2);
+  static const char *const PLAINER[] = {"zeros", "iota", "random"};
+  for (guint i = 0;
+       buffer->kind > VALUE_ZEROS + i && buffer->kind != VALUE_OUT && i < G_N_ELEMENTS(PLAINER);
+       i++) {
+    g_autofree char *text = g_strdup_printf("%s(%s)", PLAINER[i], count->text);
+    if (!buffer->type) propose_text(pass, buffer, text, 1, 1);
+  }
+}
+
+static void propose_plainer_list(Pass *pass, const Value *list) {
+  for (guint i = 0; i < list->items->len && list->items->len <= 16; i++) {
+    const Value *item = value_item(list, i);
+    if (item->kind != VALUE_EXPRESSION || strlen(item->text) == 1) continue;
+    propose_text(pass, item, "0", 0, 0.7);
+    propose_text(pass, item, "1", 0, 0.7);
+  }
+  guint count = list->items->len;
+  if (list == pass->view->launch->arguments || count < 2) return;
+  const guint kept[] = {1, count / 2, count - 1};
+  for (guint i = 0; i < G_N_ELEMENTS(kept); i++)
+    edit_add(
+        pass_propose(pass), pass->view->launch_file,
+        (Range){value_item(list, kept[i] - 1)->range.end, value_item(list, count - 1)->range.end},
+        NULL);
+}
+
+void propose_smaller_data(Pass *pass) {
+  const View *view = pass->view;
+  const LaunchSyntax *launch = view->launch;
+  for (guint i = 0; launch && i < launch->values->len; i++) {
+    const Value *value = launch->values->pdata[i];
+    if (value->kind >= VALUE_ZEROS) propose_less_data(pass, value);
+    if (value->kind == VALUE_LIST && value != launch->shape) propose_plainer_list(pass, value);
+  }
+  for (guint i = 0; launch && i < launch->definitions->len; i++)
+    edit_add(pass_propose(pass), view->launch_file,
+             g_array_index(launch->definitions, Definition, i).range, NULL);
+  if (launch && launch->shape->items->len > 2)
+    edit_drop_value(pass_propose(pass), view, launch->shape, launch->shape->items->len - 1);
+}

@@ -1,0 +1,140 @@
+/* Doing the preprocessor's work: choosing a branch of an #if, expanding a macro, and putting a
+ * header in the place of its #include. These go by tokens, so they work where the tree does not. */
+#include "reducer/passes/calls.h"
+
+static gboolean is_directive(const Tokens *tokens, guint index, const char *names) {
+  const Token *token = tokens_at(tokens, index);
+  return token->starts_line && token->in_directive && tokens_is_any(tokens, index + 1, names);
+}
+
+static void propose_branches(Pass *pass, const Tree *tree, guint opening) {
+  const Tokens *tokens = tree->tokens;
+  g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(guint));
+  int depth = 0;
+  for (guint i = opening; i < tokens->code->len && (depth || i == opening); i++) {
+    if (is_directive(tokens, i, "if ifdef ifndef") ? depth++ == 0
+        : is_directive(tokens, i, "endif")         ? --depth == 0
+                                           : depth == 1 && is_directive(tokens, i, "else elif"))
+      g_array_append_val(starts, i);
+  }
+  if (depth) return;
+  guint end = tokens_line_end(tokens, g_array_index(starts, guint, starts->len - 1)) + 1;
+  for (guint i = 0; i + 1 < starts->len; i++) {
+    Edit *edit = pass_propose(pass);
+    edit_tokens(edit, tree, opening, tokens_line_end(tokens, g_array_index(starts, guint, i)) + 1,
+                NULL);
+    edit_tokens(edit, tree, g_array_index(starts, guint, i + 1), end, NULL);
+    if (starts->len > 2) edit->risk = 0.7;
+  }
+}
+
+typedef struct {
+  const Tokens *tokens;
+  guint name, body, end;
+  gboolean takes_arguments;
+} Macro;
+
+/* The texts between the commas of the parentheses at `open`. */
+static GPtrArray *split_arguments(const Tokens *tokens, guint open, guint close) {
+  GPtrArray *arguments = g_ptr_array_new_with_free_func(g_free);
+  for (guint start = open + 1, i = start; i <= close; i = tokens_closer(tokens, i) + 1) {
+    if (i < close && !tokens_is(tokens, i, ",")) continue;
+    GString *text = g_string_new(NULL);
+    append_tokens(text, tokens, start, i, NULL);
+    g_ptr_array_add(arguments, g_strdelimit(g_string_free(text, FALSE), "\n", ' '));
+    start = i + 1;
+  }
+  return arguments;
+}
+
+/* What a token of the macro's body stands for. */
+static char *meaning_of(const Macro *self, guint index, GPtrArray *parameters,
+                        GPtrArray *arguments) {
+  g_autofree char *word = tokens_text(self->tokens, index);
+  gboolean rest = g_str_equal(word, "__VA_ARGS__");
+  guint position;
+  if (!parameters ||
+      !g_ptr_array_find_with_equal_func(parameters, rest ? "..." : word, g_str_equal, &position))
+    return g_steal_pointer(&word);
+  GString *text = g_string_new(NULL);
+  for (guint i = position; i < arguments->len && (rest || i == position); i++)
+    g_string_append_printf(text, "%s%s", i > position ? ", " : "", (char *)arguments->pdata[i]);
+  return g_string_free(text, FALSE);
+}
+
+static void edit_expansion(Edit *edit, const Macro *self, Spot use) {
+  const Tokens *at_use = use.tree->tokens, *tokens = self->tokens;
+  guint last = self->takes_arguments ? tokens_closer(at_use, use.token + 1) : use.token;
+  if (last >= at_use->code->len ||
+      (self->takes_arguments && !tokens_is(at_use, use.token + 1, "(")))
+    return;
+  g_autoptr(GPtrArray) parameters =
+      self->takes_arguments ? split_arguments(tokens, self->name + 1, self->body - 1) : NULL;
+  g_autoptr(GPtrArray) arguments =
+      self->takes_arguments ? split_arguments(at_use, use.token + 1, last) : NULL;
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = self->body; i < self->end; i++) {
+    if (tokens_is_any(tokens, i, "# ##")) continue;
+    g_autofree char *meaning = meaning_of(self, i, parameters, arguments);
+    g_autofree char *escaped = g_strescape(meaning, NULL);
+    if (i > self->body && !tokens_is(tokens, i - 1, "##")) g_string_append_c(text, ' ');
+    g_string_append_printf(text, tokens_is(tokens, i - 1, "#") ? "\"%s\"" : "%s",
+                           tokens_is(tokens, i - 1, "#") ? escaped : meaning);
+  }
+  edit_tokens(edit, use.tree, use.token, last + 1, text->str);
+}
+
+static void propose_expansion(Pass *pass, const Symbol *symbol, Spot definition) {
+  const Tokens *tokens = definition.tree->tokens;
+  Macro macro = {tokens, definition.token, definition.token + 1,
+                 .end = tokens_line_end(tokens, definition.token) + 1};
+  macro.takes_arguments = tokens->source->text[spot_range(definition).end] == '(';
+  if (macro.takes_arguments) macro.body = tokens_closer(tokens, macro.body) + 1;
+  if (macro.body > macro.end) return;
+  Edit *edit = pass_propose(pass);
+  edit_tokens(edit, definition.tree, macro.name - 2, macro.end, NULL);
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    Spot use = spot_at(symbol->uses, i);
+    if (tokens_is(use.tree->tokens, use.token - 1, "undef"))
+      edit_tokens(edit, use.tree, use.token - 2, use.token + 1, NULL);
+    else if (!tokens_is_any(use.tree->tokens, use.token - 1, "ifdef ifndef defined"))
+      edit_expansion(edit, &macro, use);
+  }
+}
+
+static gboolean includes(const Tree *tree, guint directive, const Source *header) {
+  if (!is_directive(tree->tokens, directive, "include") || directive + 2 >= tree->tokens->code->len)
+    return FALSE;
+  g_autofree char *quoted = tokens_text(tree->tokens, directive + 2),
+                  *name = g_path_get_basename(header->name);
+  g_autofree char *included = g_path_get_basename(g_strstrip(g_strdelimit(quoted, "\"", ' ')));
+  return g_str_equal(included, name);
+}
+
+/* The header is left empty, so other #includes of it do no harm. */
+static void propose_inclusion(Pass *pass, const Tree *tree, guint directive) {
+  for (guint file = 1; file < pass->view->trees->len; file++) {
+    const Source *header = case_text(pass->view->subject, file);
+    if (file == tree->file || !includes(tree, directive, header)) continue;
+    Edit *edit = pass_propose(pass);
+    edit_tokens(edit, tree, directive, directive + 3, header->text);
+    edit_add(edit, file, (Range){0, header->length}, NULL);
+  }
+}
+
+void propose_preprocessing(Pass *pass) {
+  const View *view = pass->view;
+  for (guint file = 0; file < view->trees->len; file++) {
+    const Tree *tree = view->trees->pdata[file];
+    for (guint i = 0; i < tree->tokens->code->len; i++) {
+      if (is_directive(tree->tokens, i, "if ifdef ifndef")) propose_branches(pass, tree, i);
+      if (is_directive(tree->tokens, i, "include")) propose_inclusion(pass, tree, i);
+    }
+  }
+  const GPtrArray *symbols = facts_symbols(view->facts);
+  for (guint i = 0; i < symbols->len; i++) {
+    const Symbol *symbol = symbols->pdata[i];
+    for (guint j = 0; symbol->kind == SYMBOL_MACRO && j < symbol->declarations->len; j++)
+      propose_expansion(pass, symbol, spot_at(symbol->declarations, j));
+  }
+}

@@ -1,0 +1,109 @@
+#include "reducer/passes/removal.h"
+
+enum { MOST_DEPENDENTS = 100 };
+
+typedef struct {
+  const View *view;
+  Edit *edit;
+  RemovalStyle style;
+  GPtrArray *gone; /* in the order found */
+  GHashTable *is_gone;
+  int patches;
+} Removal;
+
+const Node *enclosing_statement(const Node *node) {
+  while (node && !node_is_item(node) && (node->kind < NODE_IF || node->kind > NODE_STATEMENT))
+    node = node->parent;
+  return node;
+}
+
+void edit_delete(Edit *self, const Node *node) {
+  edit_node(self, node, node_is_item(node) ? NULL : ";");
+}
+
+Spot main_declaration(const Symbol *symbol) {
+  for (guint i = 0; i < symbol->declarations->len; i++) {
+    Spot spot = spot_at(symbol->declarations, i);
+    const Node *item = enclosing_statement(spot_node(spot));
+    const Tokens *tokens = spot.tree->tokens;
+    if (item && (tokens_is(tokens, item->end - 1, "}") || tokens_is(tokens, item->end - 2, "}")))
+      return spot;
+  }
+  return spot_at(symbol->declarations, 0);
+}
+
+static gboolean is_gone(const Removal *self, Spot spot) {
+  for (const Node *node = spot_node(spot); node; node = node->parent)
+    if (g_hash_table_contains(self->is_gone, node)) return TRUE;
+  return FALSE;
+}
+
+static void note_gone(Removal *self, const Node *node) {
+  g_hash_table_add(self->is_gone, (gpointer)node);
+  g_ptr_array_add(self->gone, (gpointer)node);
+}
+
+/* The smallest expression around a use for which a number can stand. */
+static const Node *find_patchable(const Removal *self, const Node *node, const Node *statement) {
+  for (; node != statement; node = node->parent) {
+    if (!node_is_expression(node)) continue;
+    const Node *parent = node->parent;
+    if (node_is_written(node) || parent->kind == NODE_STATEMENT) return NULL;
+    Typing typing = facts_typing(self->view->facts, node);
+    gboolean continues =
+        parent->child == node && parent->kind >= NODE_CALL && parent->kind <= NODE_MEMBER;
+    if (typing.known ? type_kind_is_number(typing.kind)
+                     : !continues && parent->kind != NODE_PRIMARY)
+      return node;
+  }
+  return NULL;
+}
+
+static void mend(Removal *self, Spot use) {
+  const Node *statement = enclosing_statement(spot_node(use));
+  if (!statement || is_gone(self, use)) return;
+  gboolean steers = statement->kind >= NODE_IF && statement->kind <= NODE_RETURN;
+  const Node *patched =
+      steers || self->style == PATCH_USES ? find_patchable(self, spot_node(use), statement) : NULL;
+  if (patched) {
+    edit_node(self->edit, patched,
+              tokens_is_any(use.tree->tokens, patched->first - 1, "/ % /= %= [") ? "1" : "0");
+    self->patches += !steers;
+  } else if (statement->kind == NODE_RETURN) {
+    edit_node(self->edit, statement, "return {};");
+  } else {
+    edit_delete(self->edit, statement);
+  }
+  note_gone(self, patched ? patched : statement);
+}
+
+static gboolean stays_within(const GArray *spots, const Node *node) {
+  return !spots->len ||
+         (spot_is_in(spot_at(spots, 0), node) && spot_is_in(spot_at(spots, spots->len - 1), node));
+}
+
+static gboolean mend_symbols_of(Removal *self, const Node *node) {
+  for (Spot spot = {node->tree, node->first}; spot.token < node->end; spot.token++) {
+    const Symbol *symbol = facts_declared_at(self->view->facts, spot);
+    if (!symbol || !spot_is_in(main_declaration(symbol), node)) continue;
+    if (symbol == self->view->kernel) return FALSE;
+    if (symbol->kind == SYMBOL_NAMESPACE && symbol->declarations->len > 1) continue;
+    const GArray *lists[] = {symbol->declarations, symbol->uses};
+    for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
+      for (guint j = 0; !stays_within(lists[i], node) && j < lists[i]->len; j++) {
+        mend(self, spot_at(lists[i], j));
+        if (self->gone->len > MOST_DEPENDENTS) return FALSE;
+      }
+  }
+  return TRUE;
+}
+
+int edit_mend_uses(Edit *self, const View *view, const Node *gone, RemovalStyle style) {
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
+  g_autoptr(GHashTable) set = g_hash_table_new(NULL, NULL);
+  Removal removal = {view, self, style, found, set, 0};
+  note_gone(&removal, gone);
+  for (guint i = 0; i < found->len; i++)
+    if (!mend_symbols_of(&removal, found->pdata[i])) return -1;
+  return removal.patches;
+}

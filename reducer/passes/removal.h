@@ -1,0 +1,23 @@
+/* Removing a declaration together with what depends on it, so that the rest still compiles. */
+#pragma once
+
+#include "reducer/passes/pass.h"
+
+typedef enum {
+  REMOVE_USERS, /* statements and declarations that use it go too, and so on from those */
+  PATCH_USES,   /* a constant takes the place of each use that gives a number */
+} RemovalStyle;
+
+/* Adds to the edit what must change once `gone` has gone; deleting that is the caller's part.
+ * Returns the number of uses that were patched although they could have been removed, or -1 if
+ * there are too many dependents, or the launch's kernel is one. */
+int edit_mend_uses(Edit *self, const View *view, const Node *gone, RemovalStyle style);
+
+/* Deletes a statement or a declaration, leaving an empty statement where one is needed. */
+void edit_delete(Edit *self, const Node *node);
+
+/* The nearest statement or item, from this node up; or NULL. */
+const Node *enclosing_statement(const Node *node);
+
+/* The declaration of a symbol that has its body, or else the first. */
+Spot main_declaration(const Symbol *symbol);

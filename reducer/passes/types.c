@@ -1,0 +1,169 @@
+/* Plainer types: no qualifier, no typedef, `int` for anything, and scalars for aggregates. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/removal.h"
+
+/* A use of a type with the `ns::` or the `struct` before it. */
+static const Node *whole_type(Spot use) {
+  const Node *node = spot_node(use);
+  while (g_str_equal(node->field, "name") && node->parent->kind != NODE_ALIAS) node = node->parent;
+  return node;
+}
+
+/* Deletes the item that declares a type, and writes `text` wherever the type is named. */
+static Edit *propose_substitute(Pass *pass, const Symbol *type, const char *text) {
+  Edit *edit = pass_propose(pass);
+  edit->variant = g_str_hash(text);
+  for (guint i = 0; i < type->declarations->len; i++) {
+    const Node *item = enclosing_statement(spot_node(spot_at(type->declarations, i)));
+    if (item) edit_delete(edit, item);
+  }
+  for (guint i = 0; i < type->uses->len; i++) {
+    Spot use = spot_at(type->uses, i);
+    if (node_size(spot_node(use)) == 1)
+      edit_node(edit, whole_type(use), text);
+    else if (tokens_is(use.tree->tokens, use.token, type->name))
+      edit_spot(edit, use, text);
+  }
+  return edit;
+}
+
+static void propose_resolved(Pass *pass, const Symbol *type) {
+  Spot name = main_declaration(type);
+  const Node *item = enclosing_statement(spot_node(name));
+  if (!item || !type->uses->len) return;
+  g_autoptr(GString) meaning = g_string_new(NULL);
+  if (item->kind == NODE_TYPEDEF && name.token + 2 == item->end)
+    append_tokens(meaning, item->tree->tokens, item->first + 1, name.token, NULL);
+  else if (item->kind == NODE_ALIAS)
+    append_tokens(meaning, item->tree->tokens, name.token + 2, item->end - 1, NULL);
+  g_string_replace(meaning, "long long", "long", 1);
+  if (meaning->len && !strchr(meaning->str, '{'))
+    edit_mark_harmless(propose_substitute(pass, type, meaning->str));
+  if (!meaning->len) propose_substitute(pass, type, "int")->risk += 0.5;
+}
+
+static void propose_void(Pass *pass, const Node *function, const Node *type) {
+  Edit *edit = pass_propose(pass);
+  edit->variant = 1;
+  edit_node(edit, type, "void");
+  for (const Node *node = function + 1; node < function->tree->end && node_contains(function, node);
+       node++)
+    if (node->kind == NODE_RETURN && node->child) edit_node(edit, node, ";");
+}
+
+static void propose_plainer(Pass *pass, const Node *type) {
+  const Tokens *tokens = type->tree->tokens;
+  const Node *parent = type->parent;
+  if (parent->kind == NODE_FUNCTION && !tokens_is(tokens, type->first, "void"))
+    propose_void(pass, parent, type);
+  if (node_size(type) == 1 && tokens_is_any(tokens, type->first, "int void")) return;
+  Edit *edit = pass_propose(pass);
+  edit->risk += 0.3;
+  edit_node(edit, type, "int");
+  for (guint i = type->first + 1; i < type->end; i++)
+    if (tokens_is_any(tokens, i, "int long") &&
+        tokens_is_any(tokens, i - 1, "unsigned long short") &&
+        !(tokens_is(tokens, i, "long") && tokens_is(tokens, i - 1, "unsigned"))) {
+      edit_spot(edit = pass_propose(pass), (Spot){type->tree, i}, NULL);
+      edit->risk += 0.1;
+    }
+}
+
+/* Without these a function or a variable is no longer the device's. */
+static gboolean is_essential(const Tree *tree, Range decoration) {
+  guint token = tokens_find(tree->tokens, decoration.start);
+  return tokens_is_any(tree->tokens, token, "__global__ __device__") &&
+         !tokens_is(tree->tokens, token - 1, "__host__");
+}
+
+void propose_simpler_types(Pass *pass) {
+  const View *view = pass->view;
+  for (guint file = 0; file < view->trees->len; file++) {
+    const Tree *tree = view->trees->pdata[file];
+    for (guint i = 0; i < tree->decorations->len; i++) {
+      Range decoration = g_array_index(tree->decorations, Range, i);
+      if (!is_essential(tree, decoration)) edit_add(pass_propose(pass), file, decoration, NULL);
+    }
+  }
+  FOR_EACH_NODE(node, view) {
+    if (node->kind == NODE_SPECIFIER) {
+      Edit *edit = pass_propose(pass);
+      edit_node(edit, node, NULL);
+      edit->exposure = 0.3;
+    } else if (g_str_equal(node->field, "type") &&
+               (node->kind == NODE_TYPE || node->kind == NODE_PRIMARY)) {
+      propose_plainer(pass, node);
+    }
+  }
+  const GPtrArray *symbols = facts_symbols(view->facts);
+  for (guint i = 0; i < symbols->len; i++) {
+    const Symbol *symbol = symbols->pdata[i];
+    if (symbol->kind == SYMBOL_TYPE && symbol->declarations->len) propose_resolved(pass, symbol);
+  }
+}
+
+/* `a[i]` becomes `a`, everywhere, and its initializer the first element. */
+static void propose_element_only(Pass *pass, const Symbol *array) {
+  const Node *name = spot_node(spot_at(array->declarations, 0)), *declarator = name->parent;
+  if (!node_is(declarator, NODE_ARRAY)) return;
+  Edit *edit = pass_propose(pass);
+  edit_tokens(edit, name->tree, name->end, declarator->end, NULL);
+  const Node *list = node_child(declarator->parent, NODE_INITIALIZERS);
+  if (list && list->child) edit_hoist(edit, list, list->child);
+  for (guint i = 0; i < array->uses->len; i++) {
+    Spot use = spot_at(array->uses, i);
+    const Tokens *tokens = use.tree->tokens;
+    if (tokens_is(tokens, use.token + 1, "["))
+      edit_tokens(edit, use.tree, use.token + 1,
+                  MIN(tokens_closer(tokens, use.token + 1) + 1, tokens->code->len), NULL);
+  }
+}
+
+/* A struct becomes the type of one of its members, and `s.member` becomes `s`. */
+static void propose_member_only(Pass *pass, const Symbol *field) {
+  const Node *name = spot_node(spot_at(field->declarations, 0)),
+             *member = enclosing_statement(name);
+  const Node *record = node_enclosing(member, NODE_RECORD),
+             *record_name = node_field(record, "name");
+  const Symbol *type = record_name ? view_symbol(pass->view, record_name) : NULL;
+  if (!type || type->kind != SYMBOL_TYPE || name->end + 1 != member->end ||
+      node_nth(member->parent, 2))
+    return;
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_tokens(text, member->tree->tokens, member->first, name->first, NULL);
+  Edit *edit = propose_substitute(pass, type, text->str);
+  for (guint i = 0; i < field->uses->len; i++) {
+    Spot use = spot_at(field->uses, i);
+    edit_tokens(edit, use.tree, use.token - 1, use.token + 1,
+                tokens_is(use.tree->tokens, use.token - 1, "->") ? "[0]" : NULL);
+  }
+}
+
+/* `p[0]` becomes `*p`. */
+static void propose_dereference(Pass *pass, const Node *subscript) {
+  const Node *pointer = subscript->child;
+  if (node_size(subscript) != node_size(pointer) + 3 ||
+      !tokens_is(pointer->tree->tokens, pointer->end + 1, "0") ||
+      needs_parentheses(NODE_UNARY, subscript) ||
+      facts_typing(pass->view->facts, pointer).kind != TYPE_POINTER)
+    return;
+  Edit *edit = pass_propose(pass);
+  edit_tokens(edit, pointer->tree, pointer->end, subscript->end, NULL);
+  guint start = node_range(pointer).start;
+  edit_add(edit, pointer->tree->file, (Range){start, start}, "*");
+  edit_mark_harmless(edit);
+}
+
+void propose_scalars(Pass *pass) {
+  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  for (guint i = 0; i < symbols->len; i++) {
+    const Symbol *symbol = symbols->pdata[i];
+    if (symbol->declarations->len != 1) continue;
+    if (symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_FIELD)
+      propose_element_only(pass, symbol);
+    if (symbol->kind == SYMBOL_FIELD) propose_member_only(pass, symbol);
+  }
+  FOR_EACH_NODE(node, pass->view) {
+    if (node->kind == NODE_SUBSCRIPT && node->child) propose_dereference(pass, node);
+  }
+}

@@ -1,0 +1,215 @@
+/* Edits that know the run: a branch becomes the way that it went, and an expression the value that
+ * it had. A literal often lets the optimizer fold the bug away, so the value may also come from the
+ * launch, as a new argument or through a new pointer. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/removal.h"
+#include "reducer/passes/variable.h"
+
+#include <math.h>
+
+static const Sample *sample_within(const View *view, const Node *node) {
+  while (node && !view_sample(view, node) &&
+         (node->kind == NODE_PARENTHESES || node->kind == NODE_CONDITION))
+    node = node->child;
+  return node ? view_sample(view, node) : NULL;
+}
+
+/* 1 or 0 if a condition was always so in the thread at fault, or in all threads; else -1. */
+static int outcome_of(const View *view, const Node *condition) {
+  const Sample *sample = sample_within(view, condition);
+  if (!sample) return -1;
+  if (sample->seen && !sample->varies) return sample_number(sample) != 0;
+  return sample->was_zero == sample->was_nonzero ? -1 : sample->was_nonzero;
+}
+
+void propose_taken_branches(Pass *pass) {
+  FOR_EACH_NODE(node, pass->view) {
+    gboolean branches = node->kind == NODE_IF || node->kind == NODE_TERNARY;
+    int outcome = branches || node->kind == NODE_LOOP
+                      ? outcome_of(pass->view, node_field(node, "condition"))
+                      : -1;
+    if (outcome < 0 || (!branches && outcome)) continue;
+    const Node *taken = node_field(node, outcome ? "consequence" : "alternative");
+    if (node_is(taken, NODE_ELSE)) taken = taken->child;
+    if (!branches && tokens_is(node->tree->tokens, node->end - 2, ")") &&
+        node_field(node, "body")->end < node->end)
+      taken = node_field(node, "body");
+    if (taken)
+      edit_hoist(pass_propose(pass), node, taken);
+    else if (node->kind != NODE_TERNARY)
+      edit_node(pass_propose(pass), node, node_is_item(node) ? NULL : ";");
+  }
+}
+
+/* An expression that had one value in the thread at fault. */
+typedef struct {
+  Number number;
+  Type type;
+  const char *type_name;
+} Known;
+
+static gboolean find_known(const View *view, const Node *node, Known *known) {
+  static const char *const SIGNED[] = {"signed char", "short", "int", "long"};
+  static const char *const UNSIGNED[] = {"unsigned char", "unsigned short", "unsigned",
+                                         "unsigned long"};
+  const Sample *sample = sample_within(view, node);
+  Typing typing = facts_typing(view->facts, node);
+  if (!sample || !sample->seen || sample->varies || !typing.size || typing.size > 8) return FALSE;
+  guint rank = g_bit_storage(typing.size) - 1;
+  *known = (Known){sample_number(sample),
+                   {typing.kind, .size = typing.size},
+                   typing.kind == TYPE_FLOAT    ? (typing.size == 4 ? "float" : "double")
+                   : typing.kind == TYPE_BOOL   ? "bool"
+                   : typing.kind == TYPE_SIGNED ? SIGNED[rank]
+                                                : UNSIGNED[rank]};
+  return TRUE;
+}
+
+static void propose_literal(Pass *pass, const Node *node, const Known *known) {
+  if (!isfinite(known->number)) return;
+  const Type *type = &known->type;
+  g_autofree char *digits = number_format(known->number, type);
+  g_autoptr(GString) text = g_string_new(digits);
+  if (type->kind == TYPE_FLOAT)
+    g_string_append_printf(text, "%s%s", strpbrk(digits, ".e") ? "" : ".0",
+                           type->size == 4 ? "f" : "");
+  else if (type->size >= 4)
+    g_string_append_printf(text, "%s%s", type->kind == TYPE_UNSIGNED ? "u" : "",
+                           type->size == 8 ? "ll" : "");
+  if (node_size(node) > 1 || known->number >= 0) edit_node(pass_propose(pass), node, text->str);
+}
+
+/* The kernel, where new arguments can be added to it. */
+typedef struct {
+  Pass *pass;
+  const Node *parameters, *body;
+  guint names; /* how many have been handed out */
+} Kernel;
+
+static char *fresh_name(Kernel *self) {
+  for (;;) {
+    guint serial = self->names++;
+    char *name = serial < 26 ? g_strdup_printf("%c", 'a' + serial)
+                             : g_strdup_printf("%c%u", 'a' + serial % 26, serial / 26);
+    if (!facts_named(self->pass->view->facts, name)) return name;
+    g_free(name);
+  }
+}
+
+static void edit_add_argument(Edit *edit, const Kernel *self, const char *type, const char *name,
+                              const Known *known, gboolean loaded) {
+  const View *view = self->pass->view;
+  const char *comma = self->parameters->child ? ", " : "";
+  g_autofree char *number = number_format(known->number, &known->type);
+  g_autofree char *parameter = g_strdup_printf("%s%s %s%s", comma, type, loaded ? "*" : "", name);
+  g_autofree char *argument =
+      g_strdup_printf("%s%s%s%s", comma, loaded ? "{" : "", number, loaded ? "}" : "");
+  guint in_source = node_range(self->parameters).end - 1,
+        in_launch = view->launch->arguments->range.end - 1;
+  edit_add(edit, self->parameters->tree->file, (Range){in_source, in_source}, parameter);
+  edit_add(edit, view->launch_file, (Range){in_launch, in_launch}, argument);
+}
+
+static void propose_argument(Kernel *self, const Node *node, const Known *known, gboolean loaded) {
+  if (node_size(node) < (loaded ? 7 : 5)) return;
+  g_autofree char *name = fresh_name(self), *use = g_strconcat(loaded ? "*" : "", name, NULL);
+  Edit *edit = pass_propose(self->pass);
+  edit->variant = 1 + loaded;
+  edit->exposure = 0.5;
+  edit_node(edit, node, use);
+  edit_add_argument(edit, self, known->type_name, name, known, loaded);
+}
+
+/* A variable becomes a parameter, and keeps its name. */
+static void propose_promotion(Kernel *self, const Symbol *symbol) {
+  Variable variable;
+  Known known;
+  if (!variable_find(symbol, &variable) || !variable.value || !type_kind_is_number(symbol->type) ||
+      !node_contains(self->body, variable.declaration) || !node_is_item(variable.declaration))
+    return;
+  const Node *read =
+      symbol->uses->len && !variable.written ? spot_node(spot_at(symbol->uses, 0)) : NULL;
+  if (!(read && find_known(self->pass->view, read, &known)) &&
+      !find_known(self->pass->view, variable.value, &known))
+    return;
+  g_autofree char *type = node_text(variable.type);
+  Edit *edit = pass_propose(self->pass);
+  edit->exposure = 0.5;
+  edit_drop_variable(edit, &variable);
+  edit_add_argument(edit, self, g_str_equal(type, "auto") ? known.type_name : type, symbol->name,
+                    &known, FALSE);
+}
+
+/* A buffer that is only read keeps just the elements that were, or becomes one argument for each.
+ */
+static void propose_gathered(Kernel *self, const Node *parameter, const Value *argument,
+                             gboolean scalars) {
+  const View *view = self->pass->view;
+  const Symbol *symbol = first_declared(view, parameter);
+  if (!symbol || symbol->type != TYPE_POINTER || !symbol->uses->len || symbol->uses->len > 16)
+    return;
+  g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free),
+                       names = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GString) parameters = g_string_new(NULL);
+  Edit *edit = pass_propose(self->pass);
+  edit->variant = scalars;
+  edit->exposure = 0.3;
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    const Node *element = spot_node(spot_at(symbol->uses, i))->parent;
+    Known known;
+    if (!(node_is(element, NODE_SUBSCRIPT) || node_is(element, NODE_UNARY)) ||
+        !find_known(view, element, &known)) {
+      pass_withdraw(self->pass);
+      return;
+    }
+    g_autofree char *number = number_format(known.number, &known.type);
+    guint index = values->len;
+    if (!g_ptr_array_find_with_equal_func(values, number, g_str_equal, &index)) {
+      g_ptr_array_add(values, g_steal_pointer(&number));
+      g_ptr_array_add(names, scalars
+                                 ? fresh_name(self)
+                                 : g_strdup_printf(index ? "%s[%u]" : "*%s", symbol->name, index));
+      g_string_append_printf(parameters, "%s%s %s", index ? ", " : "", known.type_name,
+                             (char *)names->pdata[index]);
+    }
+    edit_node(edit, element, names->pdata[index]);
+  }
+  g_ptr_array_add(values, NULL);
+  g_autofree char *joined = g_strjoinv(", ", (char **)values->pdata),
+                  *list = g_strconcat("{", joined, "}", NULL);
+  edit_add(edit, view->launch_file, argument->range, scalars ? joined : list);
+  if (scalars) edit_node(edit, parameter, parameters->str);
+}
+
+static void propose_arguments(Pass *pass, const Node *function) {
+  const View *view = pass->view;
+  Kernel kernel = {pass, parameters_at(main_declaration(view->kernel)),
+                   node_child(function, NODE_BLOCK), 0};
+  const Node *parameter = kernel.parameters->child;
+  for (guint i = 0; parameter && i < view->launch->arguments->items->len;
+       i++, parameter = parameter->next)
+    for (gboolean scalars = FALSE; scalars <= TRUE; scalars++)
+      propose_gathered(&kernel, parameter, value_item(view->launch->arguments, i), scalars);
+  const GPtrArray *symbols = facts_symbols(view->facts);
+  for (guint i = 0; i < symbols->len; i++) propose_promotion(&kernel, symbols->pdata[i]);
+  FOR_EACH_NODE(node, view) {
+    Known known;
+    if (node_is_expression(node) && node->parent->kind != NODE_PARENTHESES &&
+        node_contains(kernel.body, node) && find_known(view, node, &known))
+      for (gboolean loaded = FALSE; loaded <= TRUE; loaded++)
+        propose_argument(&kernel, node, &known, loaded);
+  }
+}
+
+void propose_values(Pass *pass) {
+  const View *view = pass->view;
+  FOR_EACH_NODE(node, view) {
+    Known known;
+    if (node_is_expression(node) && node->parent->kind != NODE_PARENTHESES &&
+        node->parent->kind != NODE_STATEMENT && find_known(view, node, &known))
+      propose_literal(pass, node, &known);
+  }
+  const Node *kernel =
+      view->kernel && view_has_one_thread(view) ? definition_of(view->kernel) : NULL;
+  if (kernel) propose_arguments(pass, kernel);
+}

@@ -1,0 +1,135 @@
+/* Doing without a variable: its value goes where it was read, or its final home takes its place. */
+#include "reducer/passes/removal.h"
+#include "reducer/passes/variable.h"
+
+gboolean variable_find(const Symbol *symbol, Variable *self) {
+  if (symbol->kind != SYMBOL_VARIABLE || symbol->declarations->len != 1) return FALSE;
+  *self = (Variable){symbol, .name = spot_node(spot_at(symbol->declarations, 0))};
+  self->declarator = self->name;
+  while (self->declarator->parent && self->declarator->parent->kind >= NODE_INITIALIZED &&
+         self->declarator->parent->kind <= NODE_POINTER)
+    self->declarator = self->declarator->parent;
+  self->declaration = self->declarator->parent;
+  if (!node_is(self->declaration, NODE_DECLARATION)) return FALSE;
+  self->type = node_field(self->declaration, "type");
+  self->value = node_field(self->declarator, "value");
+  if (!self->value) self->value = node_field(self->declaration, "default_value");
+  for (guint i = 0; i < symbol->uses->len; i++)
+    self->written |= node_is_written(spot_node(spot_at(symbol->uses, i)));
+  return self->type != NULL;
+}
+
+void edit_drop_variable(Edit *self, const Variable *variable) {
+  const Node *declarator = variable->declarator;
+  const Tokens *tokens = declarator->tree->tokens;
+  if (tokens_is(tokens, declarator->end, ",") || tokens_is(tokens, declarator->first - 1, ","))
+    edit_drop_element(self, declarator);
+  else
+    edit_delete(self, variable->declaration);
+}
+
+/* The whole of a use, with the `ns::` before it. */
+static const Node *use_node(const Symbol *symbol, guint index) {
+  const Node *node = spot_node(spot_at(symbol->uses, index));
+  while (g_str_equal(node->field, "name") && node->parent->kind == NODE_PRIMARY)
+    node = node->parent;
+  return node;
+}
+
+static gboolean converts(const View *view, const Variable *variable) {
+  Typing from = facts_typing(view->facts, variable->value),
+         to = facts_typing(view->facts, use_node(variable->symbol, 0));
+  return from.size && to.size && (from.size != to.size || from.kind != to.kind);
+}
+
+static void propose_inlined(Pass *pass, const Variable *variable, gboolean cast) {
+  const Symbol *symbol = variable->symbol;
+  guint size = node_size(variable->value) + (cast ? 3 : 0);
+  if ((size - 1) * symbol->uses->len > node_size(variable->declaration)) return;
+  Edit *edit = pass_propose(pass);
+  edit->variant = cast;
+  edit_drop_variable(edit, variable);
+  g_autofree char *type = node_text(variable->type), *value = node_text(variable->value);
+  gboolean wrap = variable->value->kind <= NODE_BINARY;
+  g_autofree char *converted =
+      g_strdup_printf("(%s)%s%s%s", type, wrap ? "(" : "", value, wrap ? ")" : "");
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    const Node *use = use_node(symbol, i);
+    g_autofree char *plain = operand_text(variable->value, use);
+    edit_node(edit, use, cast ? converted : plain);
+  }
+}
+
+/* The statement `use = ...;`, or NULL. */
+static const Node *assignment_to(const Node *use) {
+  const Node *parent = use->parent;
+  gboolean assigns = node_is(parent, NODE_ASSIGNMENT) && parent->child == use && use->next &&
+                     tokens_is(use->tree->tokens, use->end, "=") &&
+                     parent->parent->kind == NODE_STATEMENT;
+  return assigns ? parent->parent : NULL;
+}
+
+/* `x = a; f(x);` becomes `f(a);`. In `x = x + 1` the read comes first although it stands second. */
+static void propose_forwarded(Pass *pass, const Symbol *symbol, guint index) {
+  const Node *target = use_node(symbol, index), *statement = assignment_to(target);
+  if (!statement) return;
+  while (index < symbol->uses->len && (node_contains(statement, use_node(symbol, index)) ||
+                                       assignment_to(use_node(symbol, index))))
+    index++;
+  if (index == symbol->uses->len || node_is_written(use_node(symbol, index))) return;
+  g_autofree char *value = operand_text(target->next, use_node(symbol, index));
+  Edit *edit = pass_propose(pass);
+  edit_delete(edit, statement);
+  edit_node(edit, use_node(symbol, index), value);
+}
+
+/* `T x = 0; x = a;` becomes `T x = a;`. */
+static void propose_later_declaration(Pass *pass, const Variable *variable) {
+  const Node *first = use_node(variable->symbol, 0), *statement = assignment_to(first);
+  if (!statement || !node_is_item(statement) || variable->name->parent->kind == NODE_POINTER)
+    return;
+  g_autofree char *type = node_text(variable->type),
+                  *declared = g_strconcat(type, " ", variable->symbol->name, NULL);
+  Edit *edit = pass_propose(pass);
+  edit_drop_variable(edit, variable);
+  edit_node(edit, first, declared);
+}
+
+/* `T x = 0; ... x += a; ... *out = x;` becomes `... *out += a; ...`. */
+static void propose_destination(Pass *pass, const Variable *variable) {
+  const Symbol *symbol = variable->symbol;
+  const Node *last = use_node(symbol, symbol->uses->len - 1), *target = last->parent->child;
+  const Node *statement = last == target ? NULL : assignment_to(target);
+  if (!statement) return;
+  Edit *edit = pass_propose(pass);
+  edit->risk += 0.2;
+  edit_drop_variable(edit, variable);
+  edit_delete(edit, statement);
+  for (guint i = 0; i + 1 < symbol->uses->len; i++) {
+    g_autofree char *text = operand_text(target, use_node(symbol, i));
+    edit_node(edit, use_node(symbol, i), text);
+  }
+}
+
+enum { MOST_USES = 12 };
+
+void propose_inlined_variables(Pass *pass) {
+  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  for (guint i = 0; i < symbols->len; i++) {
+    const Symbol *symbol = symbols->pdata[i];
+    if (symbol->kind != SYMBOL_VARIABLE && symbol->kind != SYMBOL_PARAMETER) continue;
+    for (guint j = 0; symbol->uses->len <= MOST_USES && j < symbol->uses->len; j++)
+      propose_forwarded(pass, symbol, j);
+    Variable variable;
+    if (!symbol->uses->len || !variable_find(symbol, &variable)) continue;
+    if (variable.written && symbol->uses->len <= MOST_USES) {
+      propose_later_declaration(pass, &variable);
+      propose_destination(pass, &variable);
+    }
+    if (!variable.value || variable.value->kind <= NODE_INITIALIZERS ||
+        (variable.written && symbol->type != TYPE_POINTER))
+      continue;
+    propose_inlined(pass, &variable, FALSE);
+    if (converts(pass->view, &variable)) propose_inlined(pass, &variable, TRUE);
+  }
+}
