@@ -155,7 +155,8 @@ static void test_oldest_and_newest_standard(gconstpointer data) {
                                            "}\n");
   const char *flags[][2] = {{"-std=c++11"}, {"-std=c++20"}};
   for (guint i = 0; i < G_N_ELEMENTS(flags); i++) {
-    g_autoptr(Outcome) outcome = run(bench, fixture, (CpuOptions){flags[i], TRUE, 0, TIMEOUT});
+    g_autoptr(Outcome) outcome =
+        run(bench, fixture, (CpuOptions){.flags = flags[i], .guards = TRUE});
     assert_clean(outcome);
     g_assert_cmpuint(word_at(outcome, 0, 0), ==, i ? 2020 : 2011);
   }

@@ -14,12 +14,13 @@ enum { WAIT_FACTOR = 20, WAIT_SECONDS = 60 };
 struct CpuSide {
   const Scratch *scratch;
   guint arch;
+  gboolean follows_nvcc;
   Host *host;
   ChildPool *servers;
 };
 
 CpuSide *cpu_side_new(const Scratch *scratch, guint arch) {
-  CpuSide *self = g_new(CpuSide, 1);
+  CpuSide *self = g_new0(CpuSide, 1);
   self->scratch = scratch;
   self->host = host_new(scratch);
   self->arch = arch;
@@ -30,6 +31,8 @@ CpuSide *cpu_side_new(const Scratch *scratch, guint arch) {
 }
 
 void cpu_side_set_arch(CpuSide *self, guint arch) { self->arch = arch; }
+
+void cpu_side_follow_nvcc(CpuSide *self) { self->follows_nvcc = TRUE; }
 
 void cpu_side_free(CpuSide *self) {
   child_pool_free(self->servers);
@@ -67,13 +70,13 @@ static GPtrArray *prepare(CpuSide *self, Build *build, const Unit *unit, const L
                           GError **error) {
   RewriteOptions options = {build->guards, host_is_clang(self->host)};
   g_autofree char *flaw = syntax_find_error(unit, NULL);
+  /* Errors may only mean that the header is missing. */
+  const char *prologue = self->follows_nvcc || flaw ? "#include <cuda_runtime.h>\n#line 1\n" : "";
   if (!flaw && !expansion_is_needed(unit, build->flags)) {
     g_autoptr(GPtrArray) rewritten = rewrite_unit(unit, &options);
-    return with_entry(rewritten, "", launch);
+    return with_entry(rewritten, prologue, launch);
   }
-  /* The launch may name macros too. Errors may only mean that the code relies on the header that
-   * nvcc includes unasked. */
-  const char *prologue = flaw ? "#include <cuda_runtime.h>\n#line 1\n" : "";
+  /* The launch may name macros too. */
   g_autoptr(GPtrArray) whole = with_entry(unit_sources(unit), prologue, launch);
   g_autoptr(Unit) expanded = host_expand(self->host, build, whole, error);
   return expanded ? rewrite_unit(expanded, &options) : NULL;

@@ -23,6 +23,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CpuSide, cpu_side_free)
 /* Lets the one-time builds start before the device is known. Only before the first run. */
 void cpu_side_set_arch(CpuSide *self, guint arch);
 
+/* From now on the code sees cuda_runtime.h, which nvcc includes unasked. Not during a run. */
+void cpu_side_follow_nvcc(CpuSide *self);
+
 typedef struct {
   const char *const *flags; /* for the host compiler: -I (absolute), -D, -std and the side's own */
   /* Build with all checks, and under two fill patterns. Without, it only computes the answer. */

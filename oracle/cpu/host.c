@@ -107,7 +107,10 @@ static char *first_error(const Exit *exit) {
 static gboolean run(Build *build, GStrvBuilder *command, GError **error) {
   g_auto(GStrv) argv = g_strv_builder_end(command);
   g_autofree char *temporary = g_strconcat("TMPDIR=", build->folder, NULL);
-  const char *environment[] = {temporary, "LC_ALL=C", NULL};
+  /* Page faults are a tenth of a compiler's time, unless its heap grows in large steps. */
+  const char *environment[] = {temporary, "LC_ALL=C",
+                               "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608",
+                               NULL};
   g_autoptr(Exit) exit =
       process_run(&(Command){(const char **)argv, build->folder, environment, COMPILE_SECONDS},
                   build->cancellable, error);

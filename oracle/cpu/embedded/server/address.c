@@ -84,7 +84,7 @@ ACCESS(4)
 ACCESS(8)
 ACCESS(16)
 
-    void __asan_loadN_noabort(uintptr_t address, size_t size) {
+void __asan_loadN_noabort(uintptr_t address, size_t size) {
   if (size) check_load(address, size);
 }
 
@@ -180,7 +180,8 @@ FRAMES(0)
 FRAMES(1)
 FRAMES(2)
 FRAMES(3)
-FRAMES(4) FRAMES(5) FRAMES(6) FRAMES(7) FRAMES(8) FRAMES(9) FRAMES(10)
+FRAMES(4)
+FRAMES(5) FRAMES(6) FRAMES(7) FRAMES(8) FRAMES(9) FRAMES(10)
 
     void __asan_poison_stack_memory(uintptr_t address, size_t size) {
   shadow_poison(address, size, POISON_OUT_OF_SCOPE);
@@ -194,7 +195,8 @@ SET_SHADOW(00)
 SET_SHADOW(f1)
 SET_SHADOW(f2)
 SET_SHADOW(f3)
-SET_SHADOW(f5) SET_SHADOW(f8)
+SET_SHADOW(f5)
+SET_SHADOW(f8)
 
     void __asan_init(void) {}
 ALIAS(__asan_version_mismatch_check_v8, __asan_init);
