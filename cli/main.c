@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
@@ -65,6 +66,8 @@ int main(int argc, char **argv) {
   g_set_prgname("cureduce");
   setlocale(LC_CTYPE, "C.UTF-8");
   signal(SIGPIPE, SIG_IGN);
+  /* Candidates crash by the thousand, and inherit this. */
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
 
   /* The watching thread outlives this function. */
   Watch *watch = g_new0(Watch, 1);

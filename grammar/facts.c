@@ -58,12 +58,19 @@ static Symbol *add_symbol(Facts *self, SymbolKind kind, const char *name) {
   return symbol;
 }
 
+gboolean symbol_is_operator(const Symbol *self) {
+  const char *rest =
+      g_str_has_prefix(self->name, "operator") ? self->name + strlen("operator") : "";
+  return *rest && !g_ascii_isalnum(*rest) && *rest != '_';
+}
+
 static void note(Facts *self, Symbol *symbol, Spot spot, gboolean declares) {
   Meaning *meaning = meaning_at(self, spot);
   /* A macro's argument is met once for each time that the macro uses it. */
   if (meaning->symbol == symbol) return;
   g_array_append_val(declares ? symbol->declarations : symbol->uses, spot);
-  if (!meaning->symbol && tokens_is(spot.tree->tokens, spot.token, symbol->name))
+  if (!meaning->symbol && tokens_is(spot.tree->tokens, spot.token,
+                                    symbol_is_operator(symbol) ? "operator" : symbol->name))
     *meaning = (Meaning){symbol, declares, TRUE};
 }
 
@@ -91,8 +98,8 @@ static SymbolKind kind_of(CXCursor declaration) {
   case CXCursor_EnumDecl:
   case CXCursor_ClassTemplate:
   case CXCursor_TypedefDecl:
-  case CXCursor_TypeAliasDecl:
-  case CXCursor_TypeAliasTemplateDecl: return SYMBOL_TYPE;
+  case CXCursor_TypeAliasDecl: return SYMBOL_TYPE;
+  case CXCursor_EnumConstantDecl: return SYMBOL_ENUMERATOR;
   case CXCursor_Namespace: return SYMBOL_NAMESPACE;
   default: return SYMBOL_OTHER;
   }
@@ -106,12 +113,20 @@ static gboolean cursor_equal(gconstpointer one, gconstpointer other) {
   return clang_equalCursors(*(const CXCursor *)one, *(const CXCursor *)other) != 0;
 }
 
+static enum CXChildVisitResult find_alias(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                          CXClientData data) {
+  if (cursor.kind == CXCursor_TypeAliasDecl) *(CXCursor *)data = cursor;
+  return CXChildVisit_Continue;
+}
+
 /* All declarations and instances of one thing lead to the place of its first declaration. */
 static Symbol *find_symbol(const Walk *self, CXCursor declaration) {
   for (int depth = 0; depth < 4; depth++) {
     CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
     if (!clang_Cursor_isNull(pattern)) declaration = pattern;
   }
+  if (declaration.kind == CXCursor_TypeAliasTemplateDecl)
+    clang_visitChildren(declaration, find_alias, &declaration);
   declaration = clang_getCanonicalCursor(declaration);
   Spot spot;
   if (!locate(self, declaration, &spot)) return NULL;
@@ -121,6 +136,8 @@ static Symbol *find_symbol(const Walk *self, CXCursor declaration) {
   if (symbol || !*name) return symbol;
   symbol = add_symbol(self->facts, kind_of(declaration), name);
   symbol->type = type_kind_of(clang_getCursorType(declaration));
+  if (symbol->kind == SYMBOL_ENUMERATOR)
+    symbol->value = clang_getEnumConstantDeclValue(declaration);
   g_hash_table_insert(self->by_place, g_steal_pointer(&place), symbol);
   return symbol;
 }
@@ -177,6 +194,9 @@ static void note_typing(const Walk *self, CXCursor cursor) {
   typing->known = typing->kind != TYPE_OPAQUE || type.kind == CXType_Void;
   gboolean number = type_kind_is_number(typing->kind) && type.kind != CXType_Record;
   typing->size = number ? clang_Type_getSizeOf(type) : 0;
+  CXType element = type.kind == CXType_ConstantArray ? clang_getArrayElementType(type) : type;
+  if (element.kind == CXType_Record)
+    typing->record = symbol_of(self, clang_getTypeDeclaration(element));
   /* A bit-field promotes differently from a value of its type. */
   gboolean bits = cursor.kind == CXCursor_MemberRefExpr &&
                   clang_Cursor_isBitField(clang_getCursorReferenced(cursor));
@@ -191,7 +211,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor par
     if (!locate(self, cursor, &spot)) return CXChildVisit_Continue;
     gboolean named = cursor.kind != CXCursor_Constructor && cursor.kind != CXCursor_Destructor &&
                      cursor.kind != CXCursor_UsingDeclaration &&
-                     cursor.kind != CXCursor_UsingDirective;
+                     cursor.kind != CXCursor_UsingDirective &&
+                     cursor.kind != CXCursor_TypeAliasTemplateDecl;
     Symbol *symbol = named ? symbol_of(self, cursor) : NULL;
     if (symbol) note(self->facts, symbol, spot, TRUE);
   } else if (cursor.kind == CXCursor_OverloadedDeclRef) {

@@ -12,6 +12,7 @@ typedef enum {
   SYMBOL_VARIABLE,
   SYMBOL_PARAMETER, /* of a function or a template */
   SYMBOL_FIELD,
+  SYMBOL_ENUMERATOR,
   SYMBOL_FUNCTION,
   SYMBOL_TYPE,
   SYMBOL_NAMESPACE,
@@ -29,16 +30,20 @@ typedef struct {
   SymbolKind kind;
   char *name;
   TypeKind type;        /* of a variable, parameter or field; a reference counts as a pointer */
+  gint64 value;         /* of an enumerator */
   GArray *declarations; /* of Spot; those of a template's specializations too */
   GArray *uses;         /* of Spot, which may be the use of a macro that mentions the symbol */
   GPtrArray *namesakes; /* of Symbol, or NULL */
 } Symbol;
+
+gboolean symbol_is_operator(const Symbol *self);
 
 typedef struct {
   guint8 known;  /* libclang gave it a type that depends on no template parameter */
   guint8 kind;   /* a TypeKind */
   guint8 size;   /* of a number */
   guint8 rvalue; /* a number whose value is all that is used, so that any equal one can stand in */
+  const Symbol *record; /* the struct that it is, or is an array of; or NULL */
 } Typing;
 
 typedef struct Facts Facts;

@@ -33,7 +33,7 @@ Range source_line_range(const Source *self, guint line);
 /* A copy of a range. */
 char *source_slice(const Source *self, Range range);
 
-/* Writes every source under `folder`, making the folders that their names need. */
+/* Writes every source under `folder` as a new file, making the folders that their names need. */
 gboolean source_array_write(const GPtrArray *sources, const char *folder, GError **error);
 
 /* The same, but so that a crash leaves each file whole, either as it was or as it is to be. */

@@ -86,6 +86,7 @@ Lab *lab_new(const OracleSettings *settings, gboolean guards_only, GError **erro
       !(self->scratch = scratch_new(error)) || !equip(self, self->suspect, error) ||
       (self->reference->kind != SIDE_CPU && !equip(self, self->reference, error)))
     return NULL;
+  self->cpu = cpu_side_new(self->scratch, DEFAULT_ARCH);
   self->emulator = guard_new(self->suspect, SIDE_PTX);
   self->host = guard_new(self->suspect, SIDE_CPU);
 
@@ -99,7 +100,7 @@ Lab *lab_new(const OracleSettings *settings, gboolean guards_only, GError **erro
   if (self->device && !ask_device(self, &arch, error)) return NULL;
   self->arch =
       settings->arch ? g_strdup(settings->arch) : g_strdup_printf("%u", arch ? arch : DEFAULT_ARCH);
-  self->cpu = cpu_side_new(self->scratch, g_ascii_strtoull(self->arch, NULL, 10));
+  cpu_side_set_arch(self->cpu, g_ascii_strtoull(self->arch, NULL, 10));
   return g_steal_pointer(&self);
 }
 

@@ -6,34 +6,47 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <poll.h>
-#include <sys/resource.h>
+#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 enum { KEPT_OUTPUT = 64 << 10 };
 #define LARGEST_MESSAGE (G_GUINT64_CONSTANT(1) << 36)
 
-static void enter_own_group(G_GNUC_UNUSED gpointer data) {
-  setsid();
-  signal(SIGPIPE, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, NULL);
-  /* Candidates crash by the thousand. */
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-}
-
-/* A descriptor of -1 stands for /dev/null. */
+/* GLib can start a process group only through fork(), which copies our page tables and stalls every
+ * other thread meanwhile. A descriptor of -1 stands for /dev/null. */
 static gboolean spawn(const Command *command, int input, int output, GPid *pid, GError **error) {
   g_auto(GStrv) environment = g_get_environ();
   for (const char *const *entry = command->environment; entry && *entry; entry++) {
     g_auto(GStrv) pair = g_strsplit(*entry, "=", 2);
     environment = g_environ_setenv(environment, pair[0], pair[1], TRUE);
   }
-  GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES;
-  if (output < 0) flags |= G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
-  return g_spawn_async_with_fds(command->folder, (char **)command->argv, environment, flags,
-                                enter_own_group, NULL, pid, input, output, output, error);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  const int streams[] = {input, output, output};
+  for (int i = 0; i < 3; i++)
+    if (streams[i] < 0)
+      posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_RDWR, 0);
+    else
+      posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+  if (command->folder) posix_spawn_file_actions_addchdir_np(&actions, command->folder);
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigaddset(&signals, SIGPIPE);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  int failure = posix_spawnp(pid, command->argv[0], &actions, &attributes, (char **)command->argv,
+                             environment);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return !failure ||
+         FAIL(error, ERROR_MACHINERY, "cannot run %s: %s", command->argv[0], g_strerror(failure));
 }
 
 /* The group is killed before its leader is reaped, so that its number cannot have been reused. */

@@ -14,6 +14,8 @@ typedef struct {
   const Script *script;
   const OracleSettings *settings;
   char *program;
+  char *text;
+  gboolean needs_shell; /* it has no #! line */
   double timeout;
   Scratch *scratch;
   Parser *parser;
@@ -31,8 +33,8 @@ static Exit *run_script(const Scripted *self, const Case *subject, GCancellable 
   g_autofree char *main = g_build_filename(folder, case_text(subject, 0)->name, NULL);
   g_autofree char *tmpdir = g_strconcat("TMPDIR=", temporary, NULL);
   g_autofree char *pwd = g_strconcat("PWD=", folder, NULL);
-  Command command = {(const char *[]){self->program, main, NULL}, folder,
-                     (const char *[]){tmpdir, pwd, NULL}, self->timeout};
+  Command command = {(const char *[]){"/bin/sh", self->program, main, NULL} + !self->needs_shell,
+                     folder, (const char *[]){tmpdir, pwd, NULL}, self->timeout};
   return process_run(&command, cancellable, error);
 }
 
@@ -56,9 +58,7 @@ static char *find_relative_path(const char *text, const Case *input) {
 
 static void explain_rejection(const Scripted *self, const Case *input, const Exit *exit,
                               Judgement *judgement) {
-  g_autofree char *text = NULL;
-  g_file_get_contents(self->program, &text, NULL, NULL);
-  g_autofree char *relative = text ? find_relative_path(text, input) : NULL;
+  g_autofree char *relative = find_relative_path(self->text, input);
   if (exit->timed_out)
     judgement_remark(judgement, "%s did not end within %g s; raise --timeout.", self->script->path,
                      self->timeout);
@@ -182,23 +182,24 @@ static void scripted_free(Oracle *oracle) {
   g_clear_pointer(&self->parser, parser_free);
   g_clear_pointer(&self->scratch, scratch_free);
   g_free(self->program);
+  g_free(self->text);
   g_free(self);
 }
 
-static char *find_script(const char *path, GError **error) {
+static gboolean find_script(Scripted *self, GError **error) {
+  const char *path = self->script->path;
   gboolean here = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-  g_autofree char *program =
-      here ? g_canonicalize_filename(path, NULL) : g_find_program_in_path(path);
-  if (!program) return FAIL_NULL(error, ERROR_INPUT, "%s: there is no such script", path);
-  if (!g_file_test(program, G_FILE_TEST_IS_EXECUTABLE))
-    return FAIL_NULL(error, ERROR_INPUT, "%s is not executable; run chmod +x on it", path);
-  g_autofree char *text = NULL;
-  if (g_file_get_contents(program, &text, NULL, NULL) && g_str_has_prefix(text, "#!") &&
-      text[strcspn(text, "\r\n")] == '\r')
-    return FAIL_NULL(error, ERROR_INPUT,
-                     "%s has Windows line ends, which the shell cannot read; run dos2unix on it",
-                     path);
-  return g_steal_pointer(&program);
+  self->program = here ? g_canonicalize_filename(path, NULL) : g_find_program_in_path(path);
+  if (!self->program) return FAIL(error, ERROR_INPUT, "%s: there is no such script", path);
+  if (!g_file_test(self->program, G_FILE_TEST_IS_EXECUTABLE))
+    return FAIL(error, ERROR_INPUT, "%s is not executable; run chmod +x on it", path);
+  if (!g_file_get_contents(self->program, &self->text, NULL, error)) return FALSE;
+  gboolean binary = g_str_has_prefix(self->text, "\177ELF");
+  self->needs_shell = !binary && !g_str_has_prefix(self->text, "#!");
+  if (!binary && self->text[strcspn(self->text, "\r\n")] == '\r')
+    return FAIL(error, ERROR_INPUT,
+                "%s has Windows line ends, which the shell cannot read; run dos2unix on it", path);
+  return TRUE;
 }
 
 static gboolean set_up_parser(Scripted *self, const Case *input, GError **error) {
@@ -223,8 +224,8 @@ Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, 
   *self =
       (Scripted){{examine, test, admits, trace, scripted_free, NULL}, script, .settings = settings};
   g_autoptr(Oracle) oracle = &self->oracle;
-  if (!(self->program = find_script(script->path, error)) ||
-      !(self->scratch = scratch_new(error)) || !set_up_parser(self, input, error))
+  if (!find_script(self, error) || !(self->scratch = scratch_new(error)) ||
+      !set_up_parser(self, input, error))
     return NULL;
   return g_steal_pointer(&oracle);
 }

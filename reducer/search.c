@@ -221,15 +221,18 @@ static void take_answer(Search *self, const Job *job) {
 static void log_job(const Search *self, const Job *job) {
   static const char *const KINDS[] = {"parse", "trace", "test", "merge"};
   static const char *const ANSWERS[] = {"vetoed", "guarded", "invalid", "other", "FAILS"};
+  guint tested = 0;
+  for (guint i = 0; job->attempt && i < job->entries->len; i++)
+    tested += g_array_index(job->attempt->parts, Part, i) == PART_TESTED;
   gint64 milliseconds = (g_get_monotonic_time() - job->started) / 1000;
   if (!job->attempt)
     g_debug("%s v%u %" G_GINT64_FORMAT " ms: %u edits in the pool", KINDS[job->kind], job->version,
             milliseconds, self->pool->entries->len);
   else
-    g_debug("%s v%u %" G_GINT64_FORMAT " ms: %s x%u, %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
-            " tokens, %s%s",
+    g_debug("%s v%u %" G_GINT64_FORMAT " ms: %s, %u of %u edits, %" G_GUINT64_FORMAT
+            " to %" G_GUINT64_FORMAT " tokens, %s%s",
             KINDS[job->kind], job->version, milliseconds,
-            passes_name(((Entry *)job->entries->pdata[0])->pass), job->entries->len,
+            passes_name(((Entry *)job->entries->pdata[0])->pass), tested, job->entries->len,
             job->attempt->base.measure.tokens, job->attempt->result.measure.tokens,
             job->error ? "cancelled" : ANSWERS[job->attempt->answer],
             job->attempt->asked ? "" : " (unasked)");

@@ -15,12 +15,16 @@ const Node *parameters_at(Spot declaration) {
   return node_is(signature, NODE_SIGNATURE) ? node_child(signature, NODE_PARAMETERS) : NULL;
 }
 
-const Node *call_at(Spot use) {
-  const Node *name = whole_name(use);
-  return node_is(name->parent, NODE_CALL) && name->parent->child == name &&
-                 node_field(name->parent, "arguments")
-             ? name->parent
-             : NULL;
+Call call_at(Spot use) {
+  const Node *name = whole_name(use), *call = name->parent;
+  if (call && tokens_is_any(use.tree->tokens, use.token, "( ) [ ]"))
+    return (call->kind == NODE_CALL || call->kind == NODE_SUBSCRIPT) && call->child != name
+               ? (Call){call, call->child, name}
+               : (Call){0};
+  if (!node_is(call, NODE_CALL) || call->child != name || !node_field(call, "arguments"))
+    return (Call){0};
+  return (Call){call, name->kind == NODE_MEMBER ? name->child : NULL,
+                node_field(call, "arguments")};
 }
 
 const Node *definition_of(const Symbol *function) {

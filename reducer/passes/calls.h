@@ -6,8 +6,15 @@
 /* The parameters of the function whose name is at `declaration`, or NULL. */
 const Node *parameters_at(Spot declaration);
 
-/* The call of the function whose name is at `use`, or NULL. */
-const Node *call_at(Spot use);
+typedef struct {
+  const Node *node;      /* the whole; NULL if the use is no call */
+  const Node *object;    /* of a method, or NULL */
+  const Node *arguments; /* a list */
+} Call;
+
+/* The call of the function whose name is at `use`. operator() and operator[] are used at a bracket.
+ */
+Call call_at(Spot use);
 
 /* The NODE_FUNCTION that defines a symbol, or NULL. */
 const Node *definition_of(const Symbol *function);

@@ -29,6 +29,20 @@ static void propose_first_turn(Pass *pass, const Node *loop) {
   edit_tokens(edit, loop->tree, body->end, body->end, braces ? "}" : NULL);
 }
 
+/* What a loop's first statement sees in the second turn, it sees after the others in the first. */
+static void propose_rotated_turn(Pass *pass, const Node *loop) {
+  const Node *body = node_field(loop, "body"),
+             *first = node_is(body, NODE_BLOCK) ? body->child : NULL;
+  if (!node_is(first, NODE_STATEMENT) || !first->next || node_nth(body, 4)) return;
+  g_autofree char *text = node_text(first);
+  Edit *edit = pass_propose(pass);
+  edit->risk += 0.5;
+  edit_tokens(edit, loop->tree, loop->first, body->first, NULL);
+  edit_node(edit, first, NULL);
+  edit_tokens(edit, loop->tree, body->end - 1, body->end - 1, text);
+  edit_tokens(edit, loop->tree, body->end, loop->end, NULL);
+}
+
 static void propose_cases(Pass *pass, const Node *choice) {
   const Node *body = node_field(choice, "body");
   for (const Node *label = body ? body->child : NULL; label; label = label->next) {
@@ -92,7 +106,10 @@ void propose_hoisted_statements(Pass *pass) {
       propose_hoist(pass, node, node_field(node, "consequence"));
       propose_hoist(pass, node, otherwise ? otherwise->child : NULL);
       break;
-    case NODE_LOOP: propose_first_turn(pass, node); break;
+    case NODE_LOOP:
+      propose_first_turn(pass, node);
+      propose_rotated_turn(pass, node);
+      break;
     case NODE_SWITCH: propose_cases(pass, node); break;
     case NODE_BLOCK: propose_no_braces(pass, node); break;
     case NODE_NAMESPACE: propose_open_namespace(pass, node); break;
@@ -153,12 +170,28 @@ static void propose_operands_in(Pass *pass, const Node *outer, const Node *holde
   }
 }
 
+/* `x = x + a - b` becomes `x += a - b`. */
+static void propose_compound(Pass *pass, const Node *assignment) {
+  const Node *target = assignment->child, *left = target->next;
+  while (node_is(left, NODE_BINARY)) left = left->child;
+  const Tokens *tokens = target->tree->tokens;
+  if (!left || left == target->next || !tokens_is_any(tokens, left->end, "+ - * / % & | ^ << >>"))
+    return;
+  g_autofree char *name = node_text(target), *operand = node_text(left),
+                  *sign = tokens_text(tokens, left->end);
+  g_autofree char *compound = g_strconcat(sign, "=", NULL);
+  if (g_str_equal(name, operand))
+    edit_tokens(pass_propose(pass), target->tree, target->end, left->end + 1, compound);
+}
+
 enum { SMALL_FILE_TOKENS = 150 };
 
 void propose_operands(Pass *pass) {
   FOR_EACH_NODE(node, pass->view) {
     if (!node_is_expression(node) || !node->child || node->kind > NODE_PARENTHESES) continue;
     const Tokens *tokens = node->tree->tokens;
+    if (node->kind == NODE_ASSIGNMENT && tokens_is(tokens, node->child->end, "="))
+      propose_compound(pass, node);
     if (node->kind == NODE_PARENTHESES) {
       if (g_str_equal(node->field, "condition") && node->parent->kind == NODE_LOOP) continue;
       if (are_redundant(node)) {

@@ -16,21 +16,21 @@ static void substitute(GHashTable *substitutes, Spot spot, char *text) {
 }
 
 /* In `object.method()`, the method's members are the object's. */
-static void substitute_members(const Callee *self, const Node *call, GHashTable *substitutes) {
-  if (call->child->kind != NODE_MEMBER) return;
+static void substitute_members(const Callee *self, Call call, GHashTable *substitutes) {
+  if (!call.object) return;
   const Tokens *tokens = self->body->tree->tokens;
-  g_autoptr(GString) object = g_string_new(NULL);
-  append_tokens(object, call->tree->tokens, call->first, call->child->child->end + 1, NULL);
+  g_autofree char *object = node_text(call.object);
+  const char *arrow = tokens_is(call.object->tree->tokens, call.object->end, "->") ? "->" : ".";
   for (Spot spot = {self->body->tree, self->body->first}; spot.token < self->body->end;
        spot.token++) {
     const Symbol *symbol = facts_symbol_at(self->view->facts, spot);
     if (symbol && symbol->kind == SYMBOL_FIELD && !tokens_is_any(tokens, spot.token - 1, ". ->"))
-      substitute(substitutes, spot, g_strconcat(object->str, symbol->name, NULL));
+      substitute(substitutes, spot, g_strconcat(object, arrow, symbol->name, NULL));
   }
 }
 
-static void substitute_arguments(const Callee *self, const Node *call, GHashTable *substitutes) {
-  const Node *argument = node_field(call, "arguments")->child;
+static void substitute_arguments(const Callee *self, Call call, GHashTable *substitutes) {
+  const Node *argument = call.arguments->child;
   for (const Node *parameter = self->parameters->child; parameter && argument;
        parameter = parameter->next) {
     const Symbol *symbol = first_declared(self->view, parameter);
@@ -59,11 +59,11 @@ static Edit *propose_without(Pass *pass, const Callee *self) {
 static void propose_as_expression(Pass *pass, const Callee *self, const Node *expression) {
   Edit *edit = propose_without(pass, self);
   for (guint i = 0; i < self->symbol->uses->len; i++) {
-    const Node *call = call_at(spot_at(self->symbol->uses, i));
+    Call call = call_at(spot_at(self->symbol->uses, i));
     g_autoptr(GHashTable) substitutes = substitutes_new();
     substitute_members(self, call, substitutes);
     substitute_arguments(self, call, substitutes);
-    edit_result(edit, call, expression, substitutes);
+    edit_result(edit, call.node, expression, substitutes);
   }
 }
 
@@ -84,9 +84,9 @@ static void rename_clashes(const Callee *self, const Node *caller, GHashTable *s
 
 /* Any other goes in front of the statement of its only call, its parameters becoming variables. */
 static void propose_as_statements(Pass *pass, const Callee *self) {
-  const Node *call = call_at(spot_at(self->symbol->uses, 0)),
-             *statement = enclosing_statement(call);
-  const Node *caller = node_enclosing(call, NODE_FUNCTION);
+  Call call = call_at(spot_at(self->symbol->uses, 0));
+  const Node *statement = enclosing_statement(call.node);
+  const Node *caller = node_enclosing(call.node, NODE_FUNCTION);
   if (!caller || caller == self->function || !statement) return;
   const Tokens *tokens = self->body->tree->tokens;
   g_autoptr(GHashTable) substitutes = substitutes_new();
@@ -95,7 +95,7 @@ static void propose_as_statements(Pass *pass, const Callee *self) {
 
   gboolean braces = !node_is_item(statement);
   g_autoptr(GString) text = g_string_new(braces ? "{\n" : "");
-  const Node *argument = node_field(call, "arguments")->child;
+  const Node *argument = call.arguments->child;
   for (const Node *parameter = self->parameters->child; parameter && argument;
        parameter = parameter->next) {
     if (first_declared(self->view, parameter)) {
@@ -112,17 +112,17 @@ static void propose_as_statements(Pass *pass, const Callee *self) {
   Edit *edit = propose_without(pass, self);
   edit->variant = 1;
   guint start = node_range(statement).start;
-  edit_add(edit, call->tree->file, (Range){start, start}, text->str);
-  if (self->result && call->parent->kind != NODE_STATEMENT)
-    edit_result(edit, call, self->result, substitutes);
+  edit_add(edit, statement->tree->file, (Range){start, start}, text->str);
+  if (self->result && call.node->parent->kind != NODE_STATEMENT)
+    edit_result(edit, call.node, self->result, substitutes);
   else
     edit_node(edit, statement, NULL);
-  edit_tokens(edit, call->tree, statement->end, statement->end, braces ? "}" : NULL);
+  edit_tokens(edit, statement->tree, statement->end, statement->end, braces ? "}" : NULL);
 }
 
 static gboolean is_only_called(const Symbol *symbol) {
   for (guint i = 0; i < symbol->uses->len; i++)
-    if (!call_at(spot_at(symbol->uses, i))) return FALSE;
+    if (!call_at(spot_at(symbol->uses, i)).node) return FALSE;
   for (guint i = 0; i < symbol->declarations->len; i++)
     if (!enclosing_statement(spot_node(spot_at(symbol->declarations, i)))) return FALSE;
   return symbol->uses->len > 0;

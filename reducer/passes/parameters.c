@@ -27,8 +27,7 @@ static Edit *propose_without(Pass *pass, const Symbol *function, const Node *par
   }
   for (guint i = 0; i < function->uses->len; i++) {
     Spot use = spot_at(function->uses, i);
-    edit_drop_nth(edit, call_at(use) ? node_field(call_at(use), "arguments") : parameters_at(use),
-                  position);
+    edit_drop_nth(edit, call_at(use).node ? call_at(use).arguments : parameters_at(use), position);
   }
   if (launch_argument(pass->view, function, position))
     edit_drop_value(edit, pass->view, pass->view->launch->arguments, position);
@@ -40,8 +39,7 @@ static char *constant_argument(const View *view, const Symbol *function, guint p
   const Value *value = launch_argument(view, function, position);
   if (value && value->kind == VALUE_EXPRESSION) return g_strdup(value->text);
   for (guint i = 0; i < function->uses->len; i++) {
-    const Node *argument =
-        node_nth(node_field(call_at(spot_at(function->uses, i)), "arguments"), position);
+    const Node *argument = node_nth(call_at(spot_at(function->uses, i)).arguments, position);
     if (node_is(argument, NODE_LITERAL)) return node_text(argument);
   }
   return NULL;
@@ -125,6 +123,17 @@ static void propose_instance(Pass *pass, const Slot *slot, const char *argument)
 
 enum { MOST_INSTANCES = 3 };
 
+/* Types that the calls of a function template may have led the compiler to. */
+static void add_deduced(const View *view, const Slot *slot, GPtrArray *types) {
+  g_ptr_array_add(types, g_strdup("float"));
+  for (guint i = 0; i < slot->subject->uses->len; i++)
+    for (const Node *argument = node_nth(call_at(spot_at(slot->subject->uses, i)).arguments, 0);
+         argument && types->len <= MOST_INSTANCES; argument = argument->next) {
+      const Symbol *record = facts_typing(view->facts, argument).record;
+      if (record) g_ptr_array_add(types, g_strdup(record->name));
+    }
+}
+
 /* It may become an argument that is passed for it, its default, or something plain. */
 static void propose_template_parameter(Pass *pass, const Slot *slot) {
   g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
@@ -142,7 +151,7 @@ static void propose_template_parameter(Pass *pass, const Slot *slot) {
   gboolean is_type =
       tokens_is_any(slot->parameter->tree->tokens, slot->parameter->first, "typename class");
   g_ptr_array_add(arguments, g_strdup(is_type ? "int" : "1"));
-  if (is_type && arguments->len == 1) g_ptr_array_add(arguments, g_strdup("float"));
+  if (is_type && arguments->len == 1) add_deduced(pass->view, slot, arguments);
   for (guint i = 0; i < arguments->len; i++) propose_instance(pass, slot, arguments->pdata[i]);
 }
 

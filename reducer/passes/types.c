@@ -139,11 +139,11 @@ static void propose_member_only(Pass *pass, const Symbol *field) {
   }
 }
 
-/* `p[0]` becomes `*p`. */
+/* `p[i]` becomes `*p`. */
 static void propose_dereference(Pass *pass, const Node *subscript) {
   const Node *pointer = subscript->child;
   if (node_size(subscript) != node_size(pointer) + 3 ||
-      !tokens_is(pointer->tree->tokens, pointer->end + 1, "0") ||
+
       needs_parentheses(NODE_UNARY, subscript) ||
       facts_typing(pass->view->facts, pointer).kind != TYPE_POINTER)
     return;
@@ -151,7 +151,7 @@ static void propose_dereference(Pass *pass, const Node *subscript) {
   edit_tokens(edit, pointer->tree, pointer->end, subscript->end, NULL);
   guint start = node_range(pointer).start;
   edit_add(edit, pointer->tree->file, (Range){start, start}, "*");
-  edit_mark_harmless(edit);
+  if (tokens_is(pointer->tree->tokens, pointer->end + 1, "0")) edit_mark_harmless(edit);
 }
 
 void propose_scalars(Pass *pass) {

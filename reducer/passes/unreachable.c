@@ -19,12 +19,6 @@ static const Node *enclosing_item(const Node *node) {
   return node;
 }
 
-static void add_to(GHashTable *lists, gconstpointer key, gconstpointer value) {
-  GPtrArray *list = g_hash_table_lookup(lists, key);
-  if (!list) g_hash_table_insert(lists, (gpointer)key, list = g_ptr_array_new());
-  g_ptr_array_add(list, (gpointer)value);
-}
-
 /* The local variable that an assignment or a step changes, whole or in part; or NULL. */
 static const Symbol *assigned_local(const View *view, const Node *change) {
   const Node *target = change->child;
@@ -189,18 +183,15 @@ static void delete_dead(const Marker *self, Edit *edit, const Node *node) {
 void propose_unreachable(Pass *pass) {
   const View *view = pass->view;
   const GPtrArray *symbols = facts_symbols(view->facts);
-  g_autoptr(GHashTable) uses =
-      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-  g_autoptr(GHashTable) writes =
-      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  g_autoptr(GHashTable) uses = lists_new(), writes = lists_new();
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     for (guint j = 0; j < symbol->uses->len; j++)
-      add_to(uses, enclosing_item(spot_node(spot_at(symbol->uses, j))), symbol);
+      lists_add(uses, enclosing_item(spot_node(spot_at(symbol->uses, j))), symbol);
   }
   FOR_EACH_NODE(node, view) {
     const Symbol *assigned = node_is_item(node) ? only_assigns(view, node) : NULL;
-    if (assigned) add_to(writes, assigned, node);
+    if (assigned) lists_add(writes, assigned, node);
   }
 
   for (gboolean cautious = FALSE; cautious <= TRUE; cautious++) {

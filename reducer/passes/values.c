@@ -111,12 +111,18 @@ static void edit_add_argument(Edit *edit, const Kernel *self, const char *type, 
 }
 
 static void propose_argument(Kernel *self, const Node *node, const Known *known, gboolean loaded) {
-  if (node_size(node) < (loaded ? 7 : 5)) return;
+  /* A variable that is read only here goes too, and may pay for the parameter. */
+  const Symbol *read = view_symbol(self->pass->view, node);
+  Variable variable;
+  gboolean last =
+      read && read->uses->len == 1 && node_size(node) > 1 && variable_find(read, &variable);
+  if (!last && node_size(node) < (loaded ? 7 : 5)) return;
   g_autofree char *name = fresh_name(self), *use = g_strconcat(loaded ? "*" : "", name, NULL);
   Edit *edit = pass_propose(self->pass);
   edit->variant = 1 + loaded;
   edit->exposure = 0.5;
   edit_node(edit, node, use);
+  if (last) edit_drop_variable(edit, &variable);
   edit_add_argument(edit, self, known->type_name, name, known, loaded);
 }
 

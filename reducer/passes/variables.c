@@ -111,12 +111,22 @@ static void propose_destination(Pass *pass, const Variable *variable) {
   }
 }
 
+static void propose_enumerator(Pass *pass, const Symbol *symbol) {
+  g_autofree char *value = g_strdup_printf("%" G_GINT64_FORMAT, symbol->value);
+  Edit *edit = pass_propose(pass);
+  for (guint i = 0; i < symbol->uses->len; i++)
+    if (node_size(spot_node(spot_at(symbol->uses, i))) == 1)
+      edit_node(edit, use_node(symbol, i), value);
+  edit_mark_harmless(edit);
+}
+
 enum { MOST_USES = 12 };
 
 void propose_inlined_variables(Pass *pass) {
   const GPtrArray *symbols = facts_symbols(pass->view->facts);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
+    if (symbol->kind == SYMBOL_ENUMERATOR) propose_enumerator(pass, symbol);
     if (symbol->kind != SYMBOL_VARIABLE && symbol->kind != SYMBOL_PARAMETER) continue;
     for (guint j = 0; symbol->uses->len <= MOST_USES && j < symbol->uses->len; j++)
       propose_forwarded(pass, symbol, j);
