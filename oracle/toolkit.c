@@ -42,6 +42,12 @@ static Toolkit *look_around_nvcc(void) {
   return look_in(root);
 }
 
+static Toolkit *look_beside_program(void) {
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *root = program ? g_build_filename(program, "..", "toolkit", NULL) : NULL;
+  return look_in(root);
+}
+
 Toolkit *toolkit_find(const char *root, GError **error) {
   if (root) {
     Toolkit *self = look_in(root);
@@ -54,6 +60,7 @@ Toolkit *toolkit_find(const char *root, GError **error) {
   if (!self) self = look_around_nvcc();
   const char *others[] = {g_getenv("CONDA_PREFIX"), "/usr/local/cuda", "/opt/cuda"};
   for (guint i = 0; !self && i < G_N_ELEMENTS(others); i++) self = look_in(others[i]);
+  if (!self) self = look_beside_program();
   return self ? self
               : FAIL_NULL(error, ERROR_INPUT,
                           "no CUDA toolkit found; install one, or set CUDA_HOME to its folder");

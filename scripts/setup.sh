@@ -1,0 +1,63 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: goes to the project's root, and defines how to install and build.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here; make sure that the equivalents of these are installed: $*" >&2
+    return
+  fi
+  local missing=() package as_root=()
+  for package; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] ||
+      missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_build_tools() {
+  local packages=(g++ make cmake pkg-config libglib2.0-dev libclang-16-dev libjansson-dev libsqlite3-dev)
+  command -v npm >/dev/null || packages+=(npm ca-certificates)
+  install_packages "${packages[@]}"
+}
+
+# Exports CUDA_HOME: an installed toolkit, or else conda-forge's, in .toolkit.
+install_toolkit() {
+  local nvcc root client
+  nvcc=$(readlink -f "$(command -v nvcc || echo /nonexistent)")
+  for root in "${CUDA_HOME:-}" "${CUDA_PATH:-}" "${nvcc%/bin/nvcc}" "${CONDA_PREFIX:-}" \
+    /usr/local/cuda /opt/cuda "$PWD/.toolkit"; do
+    if [ -n "$root" ] && compgen -G "$root/lib*/libnvrtc.so*" >/dev/null ||
+      compgen -G "$root/lib/*-linux-gnu/libnvrtc.so*" >/dev/null; then
+      export CUDA_HOME=$root
+      return
+    fi
+  done
+  if ! client=$(command -v micromamba || command -v mamba || command -v conda); then
+    echo "No CUDA toolkit found. Install one, or install micromamba so that this script can." >&2
+    exit 2
+  fi
+  echo "Installing CUDA 13.0 from conda-forge into .toolkit" >&2
+  "$client" create -y -q -p "$PWD/.toolkit" --override-channels -c conda-forge \
+    cuda-version=13.0 cuda-nvrtc-dev cuda-nvcc-impl cuda-cudart-dev cuda-cccl >/dev/null
+  export CUDA_HOME=$PWD/.toolkit
+}
+
+# build FOLDER TARGET [CMAKE OPTION...]
+build() {
+  cmake -S . -B "$1" --log-level=WARNING "${@:3}" >/dev/null
+  cmake --build "$1" --target "$2" --parallel "$(nproc)" >/dev/null
+  # cureduce finds a toolkit that lies beside it.
+  [ "$CUDA_HOME" != "$PWD/.toolkit" ] || ln -sfn "$CUDA_HOME" "$1/toolkit"
+}
+
+install_build_tools
+install_toolkit
