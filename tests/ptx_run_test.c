@@ -128,6 +128,13 @@ static void test_variables(void) {
   g_assert_true(out[0] == 12 && out[1] == LAUNCH_UNSET_BYTE * 0x01010101U);
 }
 
+static void test_wide_load(void) {
+  g_autoptr(Fixture) fixture = fixture_load("tests/ptx/kernels/out-of-bounds.wide-load.cu");
+  g_autoptr(PtxProgram) program = harness_compile(fixture, "-G");
+  g_autoptr(Outcome) outcome = harness_run_clean(program, fixture, (PtxOptions){0});
+  g_assert_cmpint(*(const int *)harness_memory(outcome, 1), ==, 4);
+}
+
 static void test_long_run(void) {
   g_auto(Subject) subject = subject_new("-G", "// cureduce: k<<<1, 1>>>(out(1), 3, 6000000)\n"
                                               "__global__ void k(unsigned *out, int m, int n) {\n"
@@ -170,6 +177,7 @@ static void assert_unsupported(const char *statement, const char *reason) {
 
 static void test_unsupported(void) {
   assert_unsupported("*out = clock()", "*cannot run `mov* %clock*` (kernel.cu:5)");
+  assert_unsupported("asm(\"mov.u32 %0, %%smid;\" : \"=r\"(*out))", "*%smid*");
   assert_unsupported("cooperative_groups::this_grid().sync()", "*barrier for the whole grid");
 }
 
@@ -236,8 +244,8 @@ static void test_damaged_code(gconstpointer path) {
         .guards = round % 4, .writers = TRUE, .budget = 100000, .variant = round % 5};
     g_autoptr(Outcome) outcome = ptx_run(program, fixture->launch, &options, NULL, NULL);
     g_assert_true(outcome->memory || outcome->unsupported || outcome->findings->len);
-    g_autoptr(GArray) slice =
-        round % 5 ? NULL : ptx_slice(program, fixture->launch, 0, 0, 20000, NULL);
+    GArray *slice = round % 5 ? NULL : ptx_slice(program, fixture->launch, 0, 0, 20000, NULL);
+    if (slice) g_array_unref(slice);
   }
 }
 
@@ -249,6 +257,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/ptx/run/findings", test_findings);
   g_test_add_func("/ptx/run/writers", test_writers);
   g_test_add_func("/ptx/run/variables", test_variables);
+  g_test_add_func("/ptx/run/wide-load", test_wide_load);
   g_test_add_func("/ptx/run/long", test_long_run);
   g_test_add_func("/ptx/run/unsupported", test_unsupported);
   g_test_add_func("/ptx/run/slice", test_slice);

@@ -48,14 +48,11 @@ PTX_INLINE void deposit(const Instruction *self, Thread *thread, Span span, guin
 }
 
 /* Follows a read that may see the signal of another thread. */
-static const Instruction *after_strong_read(const Instruction *self, Thread *thread,
-                                            guint64 address, guint64 bits) {
-  ptx_order_acquire(thread, address);
+static void count_poll(Thread *thread, guint64 address, guint64 bits) {
   guint64 poll = ptx_mix(address) ^ bits;
   thread->polls = poll == thread->poll ? thread->polls + 1 : 1;
   thread->poll = poll;
   if (thread->polls > POLL_LIMIT) thread->run->pause = 0;
-  return self + 1;
 }
 
 PTX_INLINE const Instruction *load_elements(const Instruction *self, Thread *thread, guint count,
@@ -82,7 +79,9 @@ PTX_INLINE const Instruction *load_elements(const Instruction *self, Thread *thr
   if (is_raced(thread, &span)) ptx_race_read(self, thread, &span, access.size, manner);
   if (manner < MANNER_VOLATILE) return self + 1;
   thread->knowledge.just_fenced = FALSE;
-  return after_strong_read(self, thread, access.address, ptx_get(span.bytes, size));
+  ptx_order_acquire(thread, access.address);
+  count_poll(thread, access.address, ptx_get(span.bytes, size));
+  return self + 1;
 }
 
 static Scope scope_of(const Instruction *self) {
@@ -171,7 +170,21 @@ static const Instruction *atomic(const Instruction *self, Thread *thread) {
             operation == swap_if_equal ? MANNER_SWAP : MANNER_ATOMIC);
   }
   for (guint i = 0; i < self->count && self->out[i]; i++) registers[self->out[i]] = old[i];
-  return self->out[0] ? after_strong_read(self, thread, access.address, old[0].bits) : self + 1;
+  if (self->out[0]) count_poll(thread, access.address, old[0].bits);
+  return self + 1;
+}
+
+Value ptx_access_update(const Instruction *self, Thread *thread, Compute *operation,
+                        guint64 operand, guint64 *address) {
+  Access access = access_of(self, thread, 8, TRUE);
+  Span span;
+  *address = access.address;
+  if (!ptx_locate(self, thread, access, &span)) return (Value){0};
+  Value old = fetch(self, thread, &span, 0, 8);
+  Value value = {.bits = operation(self, thread, old.bits, operand, 0, 0)};
+  deposit(self, thread, span, 0, 8, &value, MANNER_ATOMIC);
+  count_poll(thread, access.address, old.bits);
+  return old;
 }
 
 static const Instruction *fence(const Instruction *self, Thread *thread) {

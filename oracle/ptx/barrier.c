@@ -37,10 +37,9 @@ static Thread *first_lane(const Warp *warp) { return warp->lanes[__builtin_ctz(w
  */
 static void check_alignment(const Thread *model, const Thread *thread) {
   const Instruction *self = thread->next;
+  if (self == model->next && thread->frame.path == model->frame.path) return;
   gboolean aligned = self->flags & FLAG_ALIGNED || g_str_has_prefix(self->form->name, "bar.");
-  if ((self == model->next && thread->frame.path == model->frame.path) || !aligned ||
-      !thread->run->options.guards)
-    return;
+  if (!aligned || !thread->run->options.guards) return;
   Site site = ptx_site(thread, self);
   site.other_place = ptx_place(model, model->next);
   g_autofree char *who =
@@ -66,8 +65,7 @@ static gboolean arrive(Block *block, guint index) {
   gboolean waits = first->next->form->detail != BARRIER_ARRIVES;
   FOR_EACH_BIT(lane, warp->live) {
     Thread *thread = warp->lanes[lane];
-    if (thread->next != model->next || thread->frame.path != model->frame.path)
-      check_alignment(model, thread);
+    check_alignment(model, thread);
     if (barrier->expected) ptx_order_arrive(thread, id);
   }
   if (waits)
@@ -130,11 +128,13 @@ gboolean ptx_barrier_settle(Run *run, Block *block) {
 
 void ptx_barrier_report_deadlock(Run *run, Block *block) {
   const Thread *first = NULL, *other = NULL;
-  for (guint i = 0; i < run->warp_count; i++) FOR_EACH_BIT(lane, block->warps[i].live) {
+  for (guint i = 0; i < run->warp_count; i++) {
+    FOR_EACH_BIT(lane, block->warps[i].live) {
       const Thread *thread = block->warps[i].lanes[lane];
       if (!first) first = thread;
       if (!other && thread->next != first->next) other = thread;
     }
+  }
   if (first) {
     Site site = ptx_site(first, first->next);
     if (other) site.other_place = ptx_place(other, other->next);

@@ -4,5 +4,5 @@
 #include "oracle/ptx/machine.h"
 
 /* Carries out a call of a function without a body, or gives up. `arguments` are those of `call`. */
-void ptx_builtin_call(const char *name, const Instruction *instruction, Thread *thread,
+void ptx_builtin_call(const char *name, const Instruction *self, Thread *thread,
                       const Extent *arguments, const Call *call);

@@ -178,66 +178,6 @@ static const Instruction *unsupported(const Instruction *self, Thread *thread) {
   return NULL;
 }
 
-/* Those with three dimensions come first. */
-static const char *const special_names[] = {"%tid.x",
-                                            "%tid.y",
-                                            "%tid.z",
-                                            "%ntid.x",
-                                            "%ntid.y",
-                                            "%ntid.z",
-                                            "%ctaid.x",
-                                            "%ctaid.y",
-                                            "%ctaid.z",
-                                            "%nctaid.x",
-                                            "%nctaid.y",
-                                            "%nctaid.z",
-                                            "%laneid",
-                                            "%warpid",
-                                            "WARP_SZ",
-                                            "%lanemask_eq",
-                                            "%lanemask_lt",
-                                            "%lanemask_le",
-                                            "%lanemask_gt",
-                                            "%lanemask_ge",
-                                            "%dynamic_smem_size",
-                                            "%reserved_smem_offset_1",
-                                            "%envreg1",
-                                            "%envreg2"};
-
-int ptx_special_register(Text name) {
-  for (gsize i = 0; i < G_N_ELEMENTS(special_names); i++)
-    if (ptx_text_is(name, special_names[i])) return i;
-  return -1;
-}
-
-PTX_COMPUTE(special) {
-  const Launch *launch = thread->run->launch;
-  guint axis = self->offset % 3, index = thread->index;
-  switch (self->offset / 3) {
-  case 0:
-    for (guint i = 0; i < axis; i++) index /= launch->block[i];
-    return index % launch->block[axis];
-  case 1: return launch->block[axis];
-  case 2: return thread->block->index[axis];
-  case 3: return launch->grid[axis];
-  default: break;
-  }
-  guint32 own = 1U << ptx_lane(thread), lower = own - 1;
-  const guint32 rest[] = {ptx_lane(thread),
-                          index / WARP_SIZE,
-                          WARP_SIZE,
-                          own,
-                          lower,
-                          lower | own,
-                          ~(lower | own),
-                          ~lower,
-                          launch->shared_bytes,
-                          ptx_shared_address(SHARED_RESERVED),
-                          GRID_WORKSPACE >> 32,
-                          0};
-  return rest[self->offset - 12];
-}
-
 /* Names with `%` are the decoder's own steps. It reads the operands of `bra` and `call` itself. */
 const Form ptx_control_forms[] = {
     {"bra", "uni", "", "", .step = nothing},
@@ -250,7 +190,6 @@ const Form ptx_control_forms[] = {
     {"nanosleep", "", "u32", "t", .step = nothing},
     {"prefetch", "global local L1 L2 L2::evict_*", "", "m", .step = nothing},
     {"prefetchu", "L1", "", "m", .step = nothing},
-    {"%special", "", "", "", .compute = special},
     {"%second", "", "", "", .unset = UNSET_ALL},
     {"%unsupported", "", "", "", .step = unsupported},
     {0},

@@ -1,4 +1,4 @@
-/* Threads and their calls; the special registers; the functions that the driver provides. */
+/* Threads, and the frames of their calls. */
 #pragma once
 
 #include "oracle/ptx/machine.h"
@@ -8,6 +8,3 @@ void ptx_thread_free(Thread *self);
 
 /* Makes a new or ended thread the one at `index` of a block, about to enter the kernel. */
 void ptx_thread_start(Thread *self, Block *block, guint index, const Function *kernel);
-
-/* The number by which `%special` knows a register such as `%tid.x`, or -1. */
-int ptx_special_register(Text name);

@@ -24,10 +24,11 @@ PTX_COMPUTE(resize_saturating) {
 }
 
 PTX_COMPUTE(pack_saturating) {
-  guint64 mask = ptx_ones(self->width);
-  return c << 2 * self->width |
-         (clamp(self->type, self->width, (gint32)a, TRUE) & mask) << self->width |
-         (clamp(self->type, self->width, (gint32)b, TRUE) & mask);
+  const gint32 parts[] = {(gint32)a, (gint32)b};
+  guint width = self->width == 8 ? 8 : 16;
+  for (guint i = 0; i < 2; i++)
+    c = c << width | (clamp(self->type, width, parts[i], TRUE) & ptx_ones(width));
+  return c;
 }
 
 PTX_COMPUTE(integer_to_real) {
@@ -135,6 +136,6 @@ const Form ptx_convert_forms[] = {
     {"cvta", SPACES "to", "u64", "Tt", .compute = NULL},
     {"cvta", "shared shared::cta", "u64", "Tt", shared_to_generic, .unset = UNSET_BITWISE},
     {"cvta.to", "shared shared::cta", "u64", "Tt", generic_to_shared, .unset = UNSET_BITWISE},
-    {"isspacep", SPACES "shared shared::cta", "", "Pq", .compute = is_in_space},
+    {"isspacep", SPACES "shared shared::cta shared::cluster", "", "Pq", .compute = is_in_space},
     {0},
 };

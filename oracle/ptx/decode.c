@@ -1,5 +1,5 @@
 /* Reads an instruction's operands as the row of its opcode describes them. */
-#include "oracle/ptx/control.h"
+
 #include "oracle/ptx/parser.h"
 #include "oracle/ptx/video.h"
 
@@ -139,8 +139,9 @@ static gboolean read_named_source(Decoder *self, guint width, guint32 *slot) {
   if ((*slot = find_register(parser, name, &register_width))) return TRUE;
   const Symbol *symbol = ptx_parser_find(parser, name);
   if (!symbol) {
-    Instruction special = helper(parser, "%special", 0, 0);
-    if ((special.offset = ptx_special_register(name)) < 0) return FALSE;
+    Instruction special = blank(parser, name);
+    if (!special.form || !special.form->compute || *special.form->operands) return FALSE;
+    special.mask = ptx_ones(ptx_is(&special, "%globaltimer") ? 64 : 32);
     *slot = prepare(self, special);
     return TRUE;
   }
@@ -423,6 +424,7 @@ static void note_traits(PtxProgram *program, const Instruction *instruction) {
     program->inexact = TRUE;
   if (traits & TRAIT_COMMUNICATES || instruction->flags & (FLAG_VOLATILE | FLAG_STRONG))
     program->communicates = TRUE;
+  if (instruction->flags & FLAG_READ_ONLY) program->loads_read_only = TRUE;
 }
 
 static gboolean read_unguarded(Decoder *self) {

@@ -1,4 +1,4 @@
-/* The iterative algorithm of Cooper, Harvey and Kennedy, on the reversed graph. */
+/* Starts from a spanning tree of the reversed graph, and lifts each node until nothing changes. */
 #include "oracle/ptx/dominate.h"
 
 #define UNKNOWN G_MAXUINT

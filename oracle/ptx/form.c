@@ -1,9 +1,10 @@
 #include "oracle/ptx/form.h"
 
 static const Form *const families[] = {
-    ptx_control_forms, ptx_access_forms,  ptx_integer_forms,     ptx_bit_forms,
-    ptx_compare_forms, ptx_convert_forms, ptx_real_forms,        ptx_warp_forms,
-    ptx_barrier_forms, ptx_video_forms,   ptx_approximate_forms,
+    ptx_control_forms,  ptx_access_forms,  ptx_integer_forms,     ptx_bit_forms,
+    ptx_compare_forms,  ptx_convert_forms, ptx_real_forms,        ptx_warp_forms,
+    ptx_barrier_forms,  ptx_video_forms,   ptx_approximate_forms, ptx_special_forms,
+    ptx_mbarrier_forms,
 };
 
 typedef struct {
@@ -21,6 +22,7 @@ static const Meaning meanings[] = {
     {"const", .space = SPACE_CONST},
     {"shared", .space = SPACE_SHARED},
     {"shared::cta", .space = SPACE_SHARED},
+    {"shared::cluster", .space = SPACE_SHARED}, /* every block is a cluster of its own */
     {"local", .space = SPACE_LOCAL},
     {"param", .space = SPACE_PARAM},
     {"param::entry", .space = SPACE_PARAM},
@@ -72,6 +74,7 @@ static const Meaning meanings[] = {
     {"acquire", .flags = FLAG_STRONG},
     {"release", .flags = FLAG_STRONG | FLAG_RELEASE},
     {"acq_rel", .flags = FLAG_STRONG | FLAG_RELEASE},
+    {"nc", .flags = FLAG_READ_ONLY},
     {"cta", .flags = FLAG_CTA},
     {"aligned", .flags = FLAG_ALIGNED},
 };

@@ -31,10 +31,11 @@
 #define FLAG_ADD (1ULL << 25)
 #define FLAG_MIN (1ULL << 26)
 #define FLAG_MAX (1ULL << 27)
-#define FLAG_PAIR (1ULL << 28)      /* its first type is two halves */
-#define FLAG_FROM_PAIR (1ULL << 29) /* its second type is */
-#define FLAG_POLLS (1ULL << 30)     /* no word: a load that a loop waits on */
-#define FLAG_SEEDS (1ULL << 31)     /* no word: a load that may give a compare-and-swap its guess */
+#define FLAG_READ_ONLY (1ULL << 28)
+#define FLAG_PAIR (1ULL << 29)      /* its first type is two halves */
+#define FLAG_FROM_PAIR (1ULL << 30) /* its second type is */
+#define FLAG_POLLS (1ULL << 31)     /* no word: a load that a loop waits on */
+#define FLAG_SEEDS (1ULL << 32)     /* no word: a load that may give a compare-and-swap its guess */
 
 /* How unset bits pass from the operands to the result. */
 typedef enum {
@@ -85,10 +86,11 @@ struct Form {
 /* Each ends with a row that has no name. */
 extern const Form ptx_integer_forms[], ptx_bit_forms[], ptx_real_forms[], ptx_convert_forms[],
     ptx_compare_forms[], ptx_video_forms[], ptx_access_forms[], ptx_warp_forms[],
-    ptx_barrier_forms[], ptx_control_forms[], ptx_approximate_forms[];
+    ptx_barrier_forms[], ptx_control_forms[], ptx_approximate_forms[], ptx_special_forms[],
+    ptx_mbarrier_forms[];
 
-/* Fills in all that the opcode says of an instruction. FALSE if no row matches. */
-gboolean ptx_form_match(Text opcode, Instruction *instruction);
+/* Fills in all that the text of an opcode says of an instruction. FALSE if no row matches. */
+gboolean ptx_form_match(Text text, Instruction *instruction);
 
 #define PTX_COMPUTE(name)                                                                          \
   static guint64 name(G_GNUC_UNUSED const Instruction *self, G_GNUC_UNUSED Thread *thread,         \

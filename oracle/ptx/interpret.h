@@ -8,4 +8,4 @@
 gboolean ptx_interpret(Thread *thread);
 
 /* The unset bits in the result of an instruction, some of whose operands have any. */
-guint64 ptx_unset_bits(const Instruction *instruction, Thread *thread, const Value *const in[4]);
+guint64 ptx_unset_bits(const Instruction *self, Thread *thread, const Value *const in[4]);

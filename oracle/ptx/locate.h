@@ -67,7 +67,9 @@ PTX_INLINE gboolean ptx_locate(const Instruction *instruction, Thread *thread, A
     }
   } else {
     Region *region = ptx_find_region(thread, address);
-    inside = region && ptx_fits(address - region->address, access.size, region->size) &&
+    /* An optimizer may widen a load past an object's end, as far as its alignment makes safe. */
+    guint needed = access.writes || thread->run->options.guards ? access.size : 1;
+    inside = region && ptx_fits(address - region->address, needed, region->size) &&
              ptx_permits(access, region->space);
     if (G_LIKELY(inside && address % access.size == 0)) {
       if (G_UNLIKELY(!region->bytes) && !ptx_memory_instantiate(thread->run, region)) return FALSE;

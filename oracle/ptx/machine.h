@@ -138,8 +138,8 @@ static inline Warp *ptx_warp(const Thread *thread) {
 static inline guint ptx_lane(const Thread *thread) { return thread->index % WARP_SIZE; }
 
 #define FOR_EACH_BIT(bit, mask)                                                                    \
-  for (guint32 bit##_rest = (mask), bit; bit##_rest && (bit = __builtin_ctz(bit##_rest), TRUE);    \
-       bit##_rest &= bit##_rest - 1)
+  for (guint32 bit##_rest = (mask), (bit);                                                         \
+       bit##_rest && ((bit) = __builtin_ctz(bit##_rest), TRUE); bit##_rest &= bit##_rest - 1)
 
 /* The user's line on whose behalf the thread runs an instruction. */
 static inline guint32 ptx_place(const Thread *thread, const Instruction *instruction) {

@@ -7,7 +7,14 @@ static guint64 element_count(const Region *region) {
   return (region->size + ptx_element_size(region) - 1) / ptx_element_size(region);
 }
 
-static guint8 *filled(gsize size, guint8 byte) { return memset(g_malloc(size + 1), byte, size); }
+/* Bytes past the end of a region, which the widest load can reach; see ptx_locate. */
+enum { SLACK = 32 };
+
+static guint8 *new_bytes(gsize size) {
+  guint8 *bytes = g_malloc(size + SLACK);
+  memset(bytes + size, 0, SLACK);
+  return bytes;
+}
 
 Region *ptx_memory_allocation(const Run *run, guint index) {
   const Allocation *allocation = &g_array_index(run->launch->allocations, Allocation, index);
@@ -37,9 +44,9 @@ static void bind_allocation(Run *run, guint index, const guint64 *addresses) {
   region->name = allocation->name;
   region->size = size;
   region->allocation = allocation;
-  region->bytes = g_malloc(size + 1);
+  region->bytes = new_bytes(size);
   data_place(&allocation->data, addresses, region->bytes);
-  if (allocation->unset && run->options.guards) region->unset = filled(size, 0xff);
+  if (allocation->unset && run->options.guards) region->unset = memset(new_bytes(size), 0xff, size);
   if (!run->options.writers) return;
   guint64 count = element_count(region);
   region->writers = g_array_sized_new(FALSE, FALSE, sizeof(guint64), count + 1);
@@ -54,7 +61,7 @@ static void bind_arguments(Run *run, const Function *kernel, const guint64 *addr
     const Data *argument = &g_array_index(arguments, Data, i);
     Region *region = &run->regions[g_array_index(kernel->parameters, Extent, i).offset];
     if ((fit = g_bytes_get_size(argument->bytes) == region->size))
-      data_place(argument, addresses, region->bytes = g_malloc(region->size + 1));
+      data_place(argument, addresses, region->bytes = new_bytes(region->size));
     region->name = "a parameter of the kernel";
   }
   if (!fit) ptx_give_up(run, "finds that the launch's arguments do not fit the kernel");
@@ -119,12 +126,12 @@ void ptx_memory_free_block(Run *run, Block *block) {
 }
 
 gboolean ptx_memory_instantiate(Run *run, Region *region) {
-  if (!(region->bytes = g_try_malloc0(region->size + 1))) {
+  if (!(region->bytes = g_try_malloc0(region->size + SLACK))) {
     ptx_give_up(run, "has no memory for %s", region->name);
     return FALSE;
   }
   if (region->space == SPACE_SHARED) {
-    region->unset = g_malloc(region->size + 1);
+    region->unset = new_bytes(region->size);
     wipe_shared(run, region);
   } else if (region - run->regions < run->program->variables->len) {
     const GByteArray *initial =
@@ -155,7 +162,7 @@ void ptx_memory_spoil(const Instruction *instruction, Thread *thread, Span *span
                       const Value *value) {
   Region *region = span->region;
   guint64 offset = span->bytes - region->bytes;
-  if (!region->unset) region->unset = g_malloc0(region->size);
+  if (!region->unset) region->unset = g_malloc0(region->size + SLACK);
   span->unset = region->unset + offset;
   if (!region->allocation) return;
 

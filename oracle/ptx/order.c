@@ -30,8 +30,11 @@ struct Order {
   GArray *leads;
 };
 
-static gpointer thread_subject(guint64 id) { return GSIZE_TO_POINTER(id << 1); }
-static gpointer block_subject(guint64 number) { return GSIZE_TO_POINTER(number << 1 | 1); }
+/* A fact is about all accesses of a thread, about its writes to the channel's own address, or about
+ * all accesses of a block. */
+static gpointer thread_subject(guint64 id) { return GSIZE_TO_POINTER(id << 2); }
+static gpointer signal_subject(guint64 id) { return GSIZE_TO_POINTER(id << 2 | 1); }
+static gpointer block_subject(guint64 number) { return GSIZE_TO_POINTER(number << 2 | 2); }
 
 static guint channel_hash(gconstpointer key) {
   const Channel *self = key;
@@ -104,7 +107,7 @@ static void add_lead(gpointer channel, gpointer version, gpointer leads) {
   g_array_append_vals(leads, &(Lead){channel, GPOINTER_TO_UINT(version)}, 1);
 }
 
-static gboolean search_channels(const Thread *thread, guint64 id, guint32 time) {
+static gboolean search_channels(const Thread *thread, guint64 id, guint32 time, guint64 signal) {
   struct Order *order = thread->run->order;
   GArray *leads = g_array_set_size(order->leads, 0);
   if (thread->knowledge.acquired) g_hash_table_foreach(thread->knowledge.acquired, add_lead, leads);
@@ -116,8 +119,9 @@ static gboolean search_channels(const Thread *thread, guint64 id, guint32 time) 
     if (channel->search == order->searches && channel->searched >= lead.version) continue;
     channel->search = order->searches;
     channel->searched = lead.version;
-    gpointer subjects[] = {thread_subject(id), block_subject(id >> THREAD_INDEX_BITS)};
-    for (guint j = 0; j < 2; j++)
+    gpointer subjects[] = {thread_subject(id), block_subject(id >> THREAD_INDEX_BITS),
+                           signal_subject(id)};
+    for (guint j = 0; j < (signal && channel->address == signal ? 3U : 2U); j++)
       if (time < bound_at(channel, g_hash_table_lookup(channel->latest, subjects[j]), lead.version))
         return TRUE;
     GHashTableIter links;
@@ -129,9 +133,9 @@ static gboolean search_channels(const Thread *thread, guint64 id, guint32 time) 
   return FALSE;
 }
 
-gboolean ptx_order_knows(const Thread *thread, guint64 id, guint32 time) {
+gboolean ptx_order_knows(const Thread *thread, guint64 id, guint32 time, guint64 signal) {
   if ((id ^ thread->id) < WARP_SIZE && time < thread->knowledge.lanes[id % WARP_SIZE]) return TRUE;
-  return thread->run->order && search_channels(thread, id, time);
+  return thread->run->order && search_channels(thread, id, time, signal);
 }
 
 static guint32 tick(Run *run, Block *block) {
@@ -160,13 +164,14 @@ void ptx_order_join_block(Run *run, Block *block) {
     if (block->fenced[scope]) block->released[scope] = block->barrier_time;
     block->fenced[scope] = FALSE;
   }
-  for (guint i = 0; (run->order || fenced) && i < run->warp_count; i++)
+  for (guint i = 0; (run->order || fenced) && i < run->warp_count; i++) {
     FOR_EACH_BIT(lane, block->warps[i].live) {
       Knowledge *knowledge = &block->warps[i].lanes[lane]->knowledge;
       learn_all(&block->acquired, knowledge->acquired);
       g_clear_pointer(&knowledge->acquired, g_hash_table_unref);
       knowledge->just_fenced |= fenced;
     }
+  }
 }
 
 void ptx_order_join_lanes(Thread *const lanes[WARP_SIZE], guint32 members) {
@@ -206,6 +211,7 @@ static void publish(Thread *thread, Channel key, guint32 own_time, guint32 block
   Channel *channel = open_channel(thread->run, key);
   channel->version++;
   add_fact(channel, channel->latest, thread_subject(thread->id), own_time);
+  add_fact(channel, channel->latest, signal_subject(thread->id), thread->block->time + 1);
   add_fact(channel, channel->latest, block_subject(thread->block->number), block_time);
   for (guint lane = 0; lane < WARP_SIZE; lane++)
     if (knowledge->lanes[lane] > block_time)

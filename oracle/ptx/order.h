@@ -15,8 +15,8 @@
 void ptx_order_free(Run *run);
 
 /* Whether the thread knows of what the thread `id` did at `time`, other than through a barrier of
- * its whole block. */
-gboolean ptx_order_knows(const Thread *thread, guint64 id, guint32 time);
+ * its whole block. If that was an atomic or volatile access, `signal` is its address, else 0. */
+gboolean ptx_order_knows(const Thread *thread, guint64 id, guint32 time, guint64 signal);
 
 /* All live threads of a block, or some lanes of a warp, have met. */
 void ptx_order_join_block(Run *run, Block *block);
@@ -26,12 +26,12 @@ void ptx_order_join_lanes(Thread *const lanes[WARP_SIZE], guint32 members);
  * one has acquired: cooperative groups rely on it. */
 void ptx_order_pass_on(Thread *const lanes[WARP_SIZE], guint32 members);
 
-void ptx_order_fence(Thread *thread, Scope scope);
+void ptx_order_fence(Thread *thread, Scope widest);
 
 /* A write to `address` that others may wait for. With `fences`, it is its own fence. */
-void ptx_order_release(Thread *thread, guint64 address, gboolean fences, Scope scope);
+void ptx_order_release(Thread *thread, guint64 address, gboolean fences, Scope widest);
 void ptx_order_acquire(Thread *thread, guint64 address);
 
 /* Publishes all that the thread has done, to its block: it arrives at a barrier for part of it.
- * `address` stands for the barrier, and is no object's. */
+ * `address` is that of the barrier, or its number. */
 void ptx_order_arrive(Thread *thread, guint64 address);

@@ -57,7 +57,7 @@ static inline Symbol *ptx_parser_find(const Parser *self, Text name) {
 }
 
 /* Reads one instruction up to its semicolon, and appends its code. */
-void ptx_decode(Parser *self);
+void ptx_decode(Parser *parser);
 
 /* Appends an instruction that has no operands. */
 void ptx_decode_bare(Parser *self, const char *opcode);

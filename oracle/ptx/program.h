@@ -136,18 +136,19 @@ typedef struct {
 } Variable;
 
 struct PtxProgram {
-  GArray *code;          /* of Instruction */
-  GPtrArray *functions;  /* of Function */
-  GArray *variables;     /* of Variable: global, constant, and the parameters of kernels */
-  GArray *shared;        /* of Variable */
-  GArray *calls;         /* of Call */
-  GArray *extents;       /* of Extent */
-  GArray *places;        /* of PtxLine; the first is no place */
-  GPtrArray *strings;    /* file names, and the reasons why instructions cannot run */
-  GHashTable *symbols;   /* as in Module */
-  gboolean inexact;      /* it has arithmetic that a device may evaluate in several ways */
-  gboolean communicates; /* the order of its threads may show */
-  gboolean polls;        /* a thread may wait for another in a loop */
+  GArray *code;             /* of Instruction */
+  GPtrArray *functions;     /* of Function */
+  GArray *variables;        /* of Variable: global, constant, and the parameters of kernels */
+  GArray *shared;           /* of Variable */
+  GArray *calls;            /* of Call */
+  GArray *extents;          /* of Extent */
+  GArray *places;           /* of PtxLine; the first is no place */
+  GPtrArray *strings;       /* file names, and the reasons why instructions cannot run */
+  GHashTable *symbols;      /* as in Module */
+  gboolean inexact;         /* it has arithmetic that a device may evaluate in several ways */
+  gboolean communicates;    /* the order of its threads may show */
+  gboolean loads_read_only; /* it has loads that miss what the kernel itself has written */
+  gboolean polls;           /* a thread may wait for another in a loop */
 };
 
 static inline Instruction *ptx_instruction(const PtxProgram *self, guint index) {

@@ -11,7 +11,8 @@
 typedef struct PtxProgram PtxProgram;
 
 /* Never fails: what it cannot read or run makes the runs that reach it `unsupported`. Findings name
- * lines of `sources` (of Source) only, never of the toolkit's headers. Borrows nothing. */
+ * lines of `sources` (of Source) only, never of the toolkit's headers, and none unless the code was
+ * compiled with -G or -lineinfo. Borrows nothing. */
 PtxProgram *ptx_program_new(const Module *module, const GPtrArray *sources);
 void ptx_program_free(PtxProgram *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxProgram, ptx_program_free)
@@ -33,7 +34,8 @@ typedef struct {
   guint64 budget;
   /* 0 evaluates the PTX as it is written. Each other number is one more legal evaluation, the same
    * every time: multiplies fused or not, approximate results moved within their documented error,
-   * atomics in another order. The first few are the extremes. */
+   * atomics in another order. The first few are the extremes. An `fma` is never taken apart, so it
+   * is the variants of unoptimized code that cover all that a compiler may do. */
   guint variant;
 } PtxOptions;
 
@@ -50,7 +52,7 @@ typedef struct {
 /* The dynamic slice of one element of an allocation: the lines, of PtxLine and in no order, whose
  * execution its final value depends on, through data or control, in any thread. Barriers and fences
  * that ran are among them. Lines that compute nothing, such as a bare declaration or `break`, are
- * not. Meant for unoptimized code and a small launch: it is some ten times slower than ptx_run.
+ * not. Meant for unoptimized code and a small launch: it is 10 to 20 times slower than ptx_run.
  * Empty if nothing wrote to the element; NULL if the kernel does not run to its end. */
 GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation, guint64 element,
                   guint64 budget, GCancellable *cancellable);

@@ -36,7 +36,7 @@ void ptx_race_start(Run *run) {
     return;
   }
   run->races.time_limit = ptx_ones(MIN(time_bits, 32));
-  run->races.on = launch_threads(run->launch) > 1;
+  run->races.on = launch_threads(run->launch) > 1 || run->program->loads_read_only;
 }
 
 static gsize page_count(const Region *region) { return region->size / PAGE_BYTES + 1; }
@@ -124,7 +124,7 @@ PTX_INLINE Cell *first_cell(const Span *span, guint size, guint *cell_shift) {
   return &page->cells[offset % PAGE_BYTES >> page->cell_shift];
 }
 
-/* An access to a cell that another thread has been at, with no barrier of the block since. */
+/* An access to a cell whose history needs a closer look. */
 typedef struct {
   Visit visit;
   const Thread *thread;
@@ -140,10 +140,13 @@ static guint32 stamp_place(const Run *run, Stamp stamp) {
 }
 
 static gboolean is_ordered(const Encounter *self, Stamp other) {
+  if (!is_foreign(self->visit, other)) return TRUE;
   const Run *run = self->thread->run;
-  return !is_foreign(self->visit, other) ||
-         ptx_order_knows(self->thread, stamp_thread(run, other),
-                         other >> run->races.time_shift & run->races.time_limit);
+  const Region *region = self->span->region;
+  guint64 address = region->address + (self->span->bytes - region->bytes);
+  return ptx_order_knows(self->thread, stamp_thread(run, other),
+                         other >> run->races.time_shift & run->races.time_limit,
+                         (other & STAMP_MANNER) >= MANNER_VOLATILE ? address : 0);
 }
 
 /* Whether the two are made in ways that are meant to meet. */
@@ -165,16 +168,30 @@ static gboolean stored_present_value(Stamp write) {
   return write && !(write & STAMP_STALE) && (write & STAMP_MANNER) < MANNER_ATOMIC;
 }
 
+static char *describe(const Encounter *self) {
+  return ptx_describe(self->span->region, self->span->bytes - self->span->region->bytes);
+}
+
+static Site site_of(const Encounter *self, Stamp other) {
+  const Run *run = self->thread->run;
+  return (Site){self->thread->id, stamp_place(run, self->visit.stamp), stamp_place(run, other)};
+}
+
 static void report(const Encounter *self, const char *verb, Stamp other, const char *other_verb) {
   Run *run = self->thread->run;
-  const Region *region = self->span->region;
-  g_autofree char *place = ptx_describe(region, self->span->bytes - region->bytes);
+  g_autofree char *place = describe(self);
   g_autofree char *who =
       launch_describe_thread(run->launch, ptx_thread_number(run, stamp_thread(run, other)));
-  Site site = {self->thread->id, stamp_place(run, self->visit.stamp), stamp_place(run, other)};
-  ptx_report(run, VERDICT_RACE, site, "%s %s, which %s %s, and nothing orders the two", verb, place,
-             who, other_verb);
+  ptx_report(run, VERDICT_RACE, site_of(self, other),
+             "%s %s, which %s %s, and nothing orders the two", verb, place, who, other_verb);
   run->races.on = FALSE;
+}
+
+G_GNUC_NO_INLINE static void report_stale(const Encounter *self, Stamp write) {
+  if (!ptx_is_news(self->thread->run, VERDICT_UNDEFINED)) return;
+  g_autofree char *place = describe(self);
+  ptx_report(self->thread->run, VERDICT_UNDEFINED, site_of(self, write),
+             "reads %s through the read-only cache, after the kernel has written it", place);
 }
 
 G_GNUC_NO_INLINE static void check_read(const Encounter *self, const Cell *cell) {
@@ -209,6 +226,8 @@ void ptx_race_read(const Instruction *instruction, Thread *thread, const Span *s
   for (const Cell *end = cell + (size >> shift); cell < end; cell++) {
     if (G_UNLIKELY(is_foreign(self, cell->writes[0]) || is_foreign(self, cell->writes[1])))
       check_read(&(Encounter){self, thread, span}, cell);
+    if (G_UNLIKELY(instruction->flags & FLAG_READ_ONLY) && cell->writes[0])
+      report_stale(&(Encounter){self, thread, span}, cell->writes[0]);
     remember(self, cell->reads);
   }
 }
@@ -221,7 +240,7 @@ void ptx_race_write(const Instruction *instruction, Thread *thread, const Span *
   guint64 unset = span->unset ? ptx_get(span->unset, size) : 0;
   guint64 changed = ((ptx_get(span->bytes, size) ^ value->bits) & ~unset) | (unset ^ value->unset);
   for (guint at = 0; at < size; at += 1 << shift, cell++) {
-    Stamp stale = changed >> 8 * at & ptx_ones(8 << shift) ? STAMP_STALE : 0;
+    Stamp stale = changed >> 8 * at % 64 & ptx_ones(8 << shift) ? STAMP_STALE : 0;
     gboolean foreign = FALSE;
     for (guint i = 0; i < 2; i++) {
       cell->writes[i] |= cell->writes[i] ? stale : 0;

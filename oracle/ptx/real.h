@@ -18,4 +18,4 @@ static inline double ptx_real_in(Scalar type, guint64 flags, guint64 bits) {
 guint64 ptx_real_out(Scalar type, guint64 flags, double value);
 
 /* a + b in the instruction's type, never fused. */
-guint64 ptx_real_sum(const Instruction *instruction, guint64 a, guint64 b);
+guint64 ptx_real_sum(const Instruction *self, guint64 a, guint64 b);

@@ -245,28 +245,28 @@ static void schedule(Scheduler *self, const PtxProgram *program, const Launch *l
   run_blocks(self);
 }
 
-Outcome *ptx_run(const PtxProgram *program, const Launch *launch, const PtxOptions *options,
+Outcome *ptx_run(const PtxProgram *self, const Launch *launch, const PtxOptions *options,
                  guint64 *steps, GCancellable *cancellable) {
-  Scheduler self = {.cancellable = cancellable};
-  schedule(&self, program, launch, *options);
-  if (!self.run.stopped) ptx_memory_finish(&self.run);
-  if (steps) *steps = self.run.steps;
-  scheduler_clear(&self);
-  return self.run.outcome;
+  Scheduler scheduler = {.cancellable = cancellable};
+  schedule(&scheduler, self, launch, *options);
+  if (!scheduler.run.stopped) ptx_memory_finish(&scheduler.run);
+  if (steps) *steps = scheduler.run.steps;
+  scheduler_clear(&scheduler);
+  return scheduler.run.outcome;
 }
 
-GArray *ptx_slice(const PtxProgram *program, const Launch *launch, guint allocation,
-                  guint64 element, guint64 budget, GCancellable *cancellable) {
-  Scheduler self = {.run.slicer = ptx_slicer_new(program), .cancellable = cancellable};
-  schedule(&self, program, launch, (PtxOptions){.budget = budget});
+GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation, guint64 element,
+                  guint64 budget, GCancellable *cancellable) {
+  Scheduler scheduler = {.run.slicer = ptx_slicer_new(self), .cancellable = cancellable};
+  schedule(&scheduler, self, launch, (PtxOptions){.budget = budget});
   GArray *lines = NULL;
-  if (!self.run.stopped) {
-    const Region *region = ptx_memory_allocation(&self.run, allocation);
+  if (!scheduler.run.stopped) {
+    const Region *region = ptx_memory_allocation(&scheduler.run, allocation);
     gsize size = ptx_element_size(region);
-    lines = ptx_slicer_lines(self.run.slicer, region->address + element * size, size);
+    lines = ptx_slicer_lines(scheduler.run.slicer, region->address + element * size, size);
   }
-  scheduler_clear(&self);
-  ptx_slicer_free(self.run.slicer);
-  outcome_free(self.run.outcome);
+  scheduler_clear(&scheduler);
+  ptx_slicer_free(scheduler.run.slicer);
+  outcome_free(scheduler.run.outcome);
   return lines;
 }

@@ -166,6 +166,10 @@ static Decision *last_decision(const Track *track) {
   return &g_array_index(track->decisions, Decision, track->decisions->len - 1);
 }
 
+static gboolean is_over(const Decision *self, const Instruction *at, guint depth) {
+  return self->depth > depth || (self->depth == depth && self->join && self->join == at);
+}
+
 static void decide(Track *track, Decision decision) {
   Decision *last = last_decision(track);
   if (last->join == decision.join && last->depth == decision.depth)
@@ -202,8 +206,7 @@ void ptx_slicer_see(Slicer *self, const Instruction *at, Thread *thread) {
   Track *track = track_of(self, thread);
   finish_last(self, track, thread);
   guint depth = thread->callers->len;
-  for (const Decision *last;
-       (last = last_decision(track))->depth > depth || (last->depth == depth && last->join == at);)
+  while (is_over(last_decision(track), at, depth))
     g_array_set_size(track->decisions, track->decisions->len - 1);
 
   guint32 set =

@@ -10,7 +10,7 @@ Slicer *ptx_slicer_new(const PtxProgram *program);
 void ptx_slicer_free(Slicer *self);
 
 /* To be called before each instruction. */
-void ptx_slicer_see(Slicer *self, const Instruction *instruction, Thread *thread);
+void ptx_slicer_see(Slicer *self, const Instruction *at, Thread *thread);
 
 /* The lines, of PtxLine, behind some bytes of global memory. */
 GArray *ptx_slicer_lines(Slicer *self, guint64 address, guint64 size);

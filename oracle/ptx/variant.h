@@ -15,13 +15,13 @@
 #include "oracle/ptx/machine.h"
 
 /* The thread has multiplied `a` and `b`, and got `rounded`. */
-void ptx_variant_note_product(const Instruction *instruction, Thread *thread, double a, double b,
+void ptx_variant_note_product(const Instruction *self, Thread *thread, double a, double b,
                               double rounded);
 
 /* Whether a + b is to be fused, and if so the three operands for `fma`. */
-gboolean ptx_variant_fuse(const Instruction *instruction, const Thread *thread, double a, double b,
+gboolean ptx_variant_fuse(const Instruction *self, const Thread *thread, double a, double b,
                           double operands[3]);
 
 /* How far an approximate result is off, from -1 to 1 times its error. As on a device, that depends
  * only on the operation and on `key`, which stands for its operands. */
-double ptx_variant_lean(const Instruction *instruction, const Thread *thread, guint64 key);
+double ptx_variant_lean(const Instruction *self, const Thread *thread, guint64 key);

@@ -138,8 +138,9 @@ static gboolean have_met(const Warp *warp, const Thread *thread, guint32 members
  * as on a device that reconverges early; the third variant has each lane on its own. */
 static gboolean settle_active(Warp *warp, guint32 asking) {
   const Thread *earliest = NULL;
-  FOR_EACH_BIT(lane, asking)
-  if (!earliest || warp->lanes[lane]->next < earliest->next) earliest = warp->lanes[lane];
+  FOR_EACH_BIT(lane, asking) {
+    if (!earliest || warp->lanes[lane]->next < earliest->next) earliest = warp->lanes[lane];
+  }
   if (!earliest) return FALSE;
   guint32 members = 0;
   FOR_EACH_BIT(lane, asking) {

@@ -15,4 +15,5 @@ __global__ void k(const int *in, int *parts, unsigned *count, int *total) {
   *total = 0;
   for (int i = 0; i < gridDim.x; i++) *total += parts[i];
   assert(*total == 2560 * 2559 / 2);
+  *count = 0;
 }
