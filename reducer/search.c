@@ -278,6 +278,7 @@ gboolean search_run(const SearchSettings *settings, Witness *best, Tally *tally,
                  memo_new(),
                  .running = g_ptr_array_new(),
                  .finished = g_async_queue_new()};
+  self.progress.changes = self.changes;
   self.workers = g_thread_pool_new(work, &self, settings->workers, TRUE, &self.error);
   *finished = !self.error && run(&self);
   g_thread_pool_free(self.workers, FALSE, TRUE);

@@ -14,7 +14,9 @@ typedef struct {
 typedef struct {
   const Witness *best;
   gboolean improved; /* since the last report */
-  const char *pass;  /* that led the last test */
+  const GPtrArray
+      *changes; /* of Change: every kept step so far, from the case that the search began with */
+  const char *pass; /* that led the last test */
   Tally tally;
 } Progress;
 
