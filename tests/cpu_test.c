@@ -153,7 +153,7 @@ static void test_oldest_and_newest_standard(gconstpointer data) {
                                            "  s[0] = y = __cplusplus / 100 - x;\n"
                                            "  out[0] = s[0] + (int)half(x);\n"
                                            "}\n");
-  const char *flags[][2] = {{"-std=c++11"}, {"-std=c++20"}};
+  const char *flags[][3] = {{"-std=c++11", "-DT=1"}, {"-std=c++20", "-DT=1"}};
   for (guint i = 0; i < G_N_ELEMENTS(flags); i++) {
     g_autoptr(Outcome) outcome =
         run(bench, fixture, (CpuOptions){.flags = flags[i], .guards = TRUE});

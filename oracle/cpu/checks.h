@@ -10,7 +10,7 @@ void check_signed_arithmetic(const Function *function);
 /* Fills the variables that have no initializer, and reports reads of them to the server. */
 void check_unset_variables(const Function *function);
 
-/* Finds bad elements of arrays where clang's UBSan does not. */
+/* Finds bad elements of arrays where UBSan does not. */
 void check_elements(const Function *function);
 
 /* Finds objects that are reached through a __restrict__ parameter and through another. */

@@ -111,6 +111,10 @@ const char *edits_text(const Edits *self, guint file, guint offset) {
   return ((const Source *)self->sources->pdata[file])->text + offset;
 }
 
+char *edits_copy(const Edits *self, Span span) {
+  return source_slice(self->sources->pdata[span.file], span.range);
+}
+
 guint edits_skip_blanks(const Edits *self, guint file, guint offset) {
   const char *text = edits_text(self, file, 0), *at = text + offset;
   for (const char *end;;) {

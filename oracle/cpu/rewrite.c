@@ -6,8 +6,16 @@ typedef struct {
   const Unit *unit;
   const RewriteOptions *options;
   Edits *edits;
-  GHashTable *seen; /* the places of variables and function bodies */
 } Rewriter;
+
+/* libclang lists a template's instances too, each with the template's own text. */
+static gboolean is_instance(const Rewriter *self, CXCursor cursor, Span span) {
+  if (cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
+      clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor)))
+    return FALSE;
+  g_autofree char *text = edits_copy(self->edits, span);
+  return !g_regex_match_simple("^template\\s*<\\s*>", text, G_REGEX_RAW, 0);
+}
 
 static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *name, Span *span) {
   Place place;
@@ -50,9 +58,22 @@ static void protect_constant(const Rewriter *self, CXCursor variable) {
   edits_insert(self->edits, span.file, end + 1, "__CUREDUCE_PROTECT(%s);", name);
 }
 
+/* Outside functions, where a name has one scope. */
+static gboolean is_redeclaration(CXCursor variable) {
+  CXCursor first = clang_getCanonicalCursor(variable),
+           scope = clang_getCursorLexicalParent(variable);
+  return !clang_equalCursors(first, variable) &&
+         clang_equalCursors(clang_getCursorLexicalParent(first), scope) &&
+         (clang_isTranslationUnit(scope.kind) || scope.kind == CXCursor_Namespace);
+}
+
 static void rewrite_variable(const Rewriter *self, CXCursor variable) {
   CXCursor shared = cursor_child(variable, CXCursor_CUDASharedAttr);
-  if (!clang_Cursor_isNull(shared))
+  Span span;
+  if (!clang_Cursor_isNull(shared) && is_redeclaration(variable) &&
+      cursor_span(self->unit, variable, &span))
+    edits_replace(self->edits, span, "");
+  else if (!clang_Cursor_isNull(shared))
     rewrite_shared(self, variable, shared);
   else if (self->options->guards && cursor_has_child(variable, CXCursor_CUDAConstantAttr) &&
            clang_equalCursors(clang_getCursorSemanticParent(variable),
@@ -65,14 +86,13 @@ static void rewrite_variable(const Rewriter *self, CXCursor variable) {
 static void rewrite_assembly(const Rewriter *self, CXCursor statement) {
   Span span;
   if (!cursor_span(self->unit, statement, &span)) return;
-  g_autofree char *text = g_strndup(edits_text(self->edits, span.file, span.range.start),
-                                    span.range.end - span.range.start);
-  gboolean idle = g_regex_match_simple("^[^\"]*\"\\s*\"\\s*[:)][^=]*$", text, 0, 0);
+  g_autofree char *text = edits_copy(self->edits, span);
+  gboolean idle = g_regex_match_simple("^[^\"]*\"\\s*\"\\s*[:)][^=]*$", text, G_REGEX_RAW, 0);
   edits_replace(self->edits, span,
                 idle ? "(void)0" : "__cureduce_unsupported(\"it has inline PTX\")");
 }
 
-static void rewrite_device_function(const Rewriter *self, CXCursor cursor, gboolean is_constexpr) {
+static void rewrite_device_code(const Rewriter *self, CXCursor cursor, gboolean is_constexpr) {
   g_autoptr(GPtrArray) nodes = syntax_read(cursor);
   for (guint i = 0; i < nodes->len; i++) {
     const Syntax *node = nodes->pdata[i];
@@ -80,22 +100,13 @@ static void rewrite_device_function(const Rewriter *self, CXCursor cursor, gbool
     if (node->kind == CXCursor_GCCAsmStmt) rewrite_assembly(self, node->cursor);
   }
   if (!self->options->guards) return;
-  Function function = {self->unit, self->edits, nodes, is_constexpr};
+  Function function = {self->unit, self->edits, nodes, is_constexpr, self->options->is_clang};
   check_warnings(&function);
   check_casts(&function);
-  if (self->options->is_clang)
-    check_elements(&function);
-  else
-    check_signed_arithmetic(&function);
+  check_elements(&function);
+  if (!function.is_clang) check_signed_arithmetic(&function);
   check_restricted_parameters(&function);
   check_unset_variables(&function);
-}
-
-/* libclang lists a template's instances after it, each with the template's own text. */
-static gboolean is_new(const Rewriter *self, CXCursor cursor) {
-  Place place;
-  return unit_locate(self->unit, clang_getCursorLocation(cursor), &place) &&
-         g_hash_table_add(self->seen, GSIZE_TO_POINTER((gsize)place.file << 32 | place.offset));
 }
 
 /* A function that cannot be built or checked spoils only the launches that reach it. */
@@ -109,7 +120,7 @@ static void rewrite_function(const Rewriter *self, CXCursor function) {
   Span whole, body;
   CXCursor statements = cursor_child(function, CXCursor_CompoundStmt);
   if (!cursor_span(self->unit, function, &whole) || !cursor_span(self->unit, statements, &body) ||
-      !is_new(self, statements) || clang_CXXMethod_isDefaulted(function))
+      clang_CXXMethod_isDefaulted(function))
     return;
   Span head = {whole.file, {whole.range.start, body.range.start}};
   gboolean is_constexpr = edits_find_word(self->edits, head, "constexpr", NULL) ||
@@ -121,17 +132,20 @@ static void rewrite_function(const Rewriter *self, CXCursor function) {
   else if (error)
     withdraw(self, body, "libclang cannot read ", error);
   else
-    rewrite_device_function(self, function, is_constexpr);
+    rewrite_device_code(self, function, is_constexpr);
 }
 
 static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                                    CXClientData data) {
   const Rewriter *self = data;
   Span span;
-  if (!cursor_span(self->unit, cursor, &span)) return CXChildVisit_Continue;
+  if (!clang_isDeclaration(cursor.kind) || !cursor_span(self->unit, cursor, &span) ||
+      is_instance(self, cursor, span))
+    return CXChildVisit_Continue;
   switch (clang_getCursorKind(cursor)) {
-  case CXCursor_VarDecl:
-    if (is_new(self, cursor)) rewrite_variable(self, cursor);
+  case CXCursor_VarDecl: rewrite_variable(self, cursor); return CXChildVisit_Continue;
+  case CXCursor_FieldDecl: /* for its initializer, which may have to be a constant */
+    rewrite_device_code(self, cursor, TRUE);
     return CXChildVisit_Continue;
   case CXCursor_FunctionDecl:
   case CXCursor_FunctionTemplate:
@@ -139,14 +153,16 @@ static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSE
   case CXCursor_Constructor:
   case CXCursor_Destructor:
   case CXCursor_ConversionFunction: rewrite_function(self, cursor); return CXChildVisit_Continue;
+  case CXCursor_TypeAliasDecl:
+  case CXCursor_TypedefDecl:
+    return CXChildVisit_Continue; /* a struct in it is listed by itself too */
   default: return CXChildVisit_Recurse;
   }
 }
 
 GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options) {
   g_autoptr(Edits) edits = edits_new(unit_sources(unit));
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), rewrite_declaration,
-                      &(Rewriter){unit, options, edits, seen});
+                      &(Rewriter){unit, options, edits});
   return edits_apply(edits);
 }

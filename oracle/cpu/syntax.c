@@ -5,8 +5,13 @@ typedef struct {
   Syntax *parent;
 } Reader;
 
-static enum CXChildVisitResult read_node(CXCursor cursor, G_GNUC_UNUSED CXCursor above,
-                                         CXClientData data) {
+static enum CXChildVisitResult read_node(CXCursor cursor, CXCursor above, CXClientData data) {
+  /* A struct that a declarator defines is listed once by itself, and again here. */
+  if ((cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+       cursor.kind == CXCursor_UnionDecl) &&
+      (above.kind == CXCursor_VarDecl || above.kind == CXCursor_FieldDecl ||
+       above.kind == CXCursor_TypedefDecl))
+    return CXChildVisit_Continue;
   const Reader *reader = data;
   Syntax *parent = reader->parent, *self = g_new(Syntax, 1);
   *self = (Syntax){.cursor = cursor, .kind = clang_getCursorKind(cursor), .parent = parent};
@@ -121,13 +126,19 @@ gboolean syntax_names(const Syntax *self, CXCursor variable) {
          clang_equalCursors(clang_getCursorReferenced(self->cursor), variable);
 }
 
+static gboolean is_addressable(CXCursor member) {
+  long long struct_alignment =
+      clang_Type_getAlignOf(clang_getCursorType(clang_getCursorSemanticParent(member)));
+  gboolean is_packed =
+      struct_alignment > 0 && struct_alignment < clang_Type_getAlignOf(clang_getCursorType(member));
+  return member.kind == CXCursor_FieldDecl && !clang_Cursor_isBitField(member) && !is_packed;
+}
+
 const Syntax *syntax_scalar_part(const Syntax *self) {
   for (;;) {
-    if (self->kind == CXCursor_MemberRefExpr) {
-      CXCursor member = clang_getCursorReferenced(self->cursor);
-      if (clang_getCursorKind(member) != CXCursor_FieldDecl || clang_Cursor_isBitField(member))
-        return NULL;
-    }
+    if (self->kind == CXCursor_MemberRefExpr &&
+        !is_addressable(clang_getCursorReferenced(self->cursor)))
+      return NULL;
     const Syntax *outer = syntax_outer(self), *user = outer->parent;
     enum CXTypeKind type = syntax_type(self).kind;
     gboolean is_array = type == CXType_ConstantArray || type == CXType_DependentSizedArray;
@@ -150,7 +161,8 @@ const Syntax *syntax_chosen_by(const Syntax *self) {
 }
 
 /* Copies the operator that is the whole text from `start` to `end`, blanks aside. */
-static gboolean read_operator(const Function *self, guint file, guint start, guint end, char *to) {
+static gboolean read_operator(const Function *self, guint file, guint start, guint end,
+                              Operation *to) {
   start = edits_skip_blanks(self->edits, file, start);
   const char *text = edits_text(self->edits, file, start);
   guint length = 0;
@@ -158,7 +170,8 @@ static gboolean read_operator(const Function *self, guint file, guint start, gui
          strchr("+-*/%<>=!&|^~,", text[length]) &&
          edits_skip_blanks(self->edits, file, start + length) == start + length)
     length++;
-  g_strlcpy(to, text, length + 1);
+  g_strlcpy(to->text, text, length + 1);
+  to->symbol = (Span){file, {start, start + length}};
   return length > 0 &&
          (start + length == end || edits_skip_blanks(self->edits, file, start + length) == end);
 }
@@ -194,7 +207,7 @@ gboolean function_operation(const Function *self, const Syntax *node, Operation 
   Range gap = operation->right                       ? (Range){left.range.end, other.range.start}
               : other.range.start < left.range.start ? (Range){other.range.start, left.range.start}
                                                      : (Range){left.range.end, other.range.end};
-  return read_operator(self, left.file, gap.start, gap.end, operation->text);
+  return read_operator(self, left.file, gap.start, gap.end, operation);
 }
 
 gboolean function_operates(const Function *self, const Syntax *node, const char *choices,

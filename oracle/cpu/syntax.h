@@ -18,6 +18,7 @@ typedef struct {
   Edits *edits;
   GPtrArray *nodes; /* all its Syntax, each before its children */
   gboolean is_constexpr;
+  gboolean is_clang; /* the compiler that will build it */
 } Function;
 
 /* The nodes of a cursor's tree, for Function. The array owns them. */
@@ -47,7 +48,8 @@ gboolean syntax_is_within(const Syntax *self, enum CXCursorKind kind);
 gboolean syntax_names(const Syntax *self, CXCursor variable);
 
 /* Goes up from an object to the scalar member or element of it that the code names, which may be
- * the object itself. NULL if it names none, or a bit-field, which has no address. */
+ * the object itself. NULL if it names none, or a bit-field or a packed member, which no reference
+ * can bind. */
 const Syntax *syntax_scalar_part(const Syntax *self);
 
 /* The outermost expression whose value this one provides, through `?:` too. */
@@ -56,6 +58,7 @@ const Syntax *syntax_chosen_by(const Syntax *self);
 /* An operator and its operands, whether it is built in or, in a template, still open. */
 typedef struct {
   char text[4];
+  Span symbol;
   const Syntax *left, *right; /* `right` is NULL for a unary operator */
 } Operation;
 

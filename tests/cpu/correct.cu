@@ -82,6 +82,8 @@ __global__ void k(int *i, unsigned *u, double *d) {
 //// agree shared-declarations
 // cureduce: k<double><<<2, 4, 64>>>()
 __shared__ int everywhere;
+extern __shared__ char twice[];
+extern __shared__ char twice[];
 template <class T> struct Memory {
   __device__ operator T *() {
     extern __shared__ __align__(16) int raw[];
@@ -179,6 +181,8 @@ template <int N> struct Count { static const int value = N * 2; };
 template <class T> __device__ T sum(const T &a, const T &b) { return a + b; }
 constexpr __host__ __device__ int square(int x) { return x * x; }
 enum { Two = 2 };
+struct __attribute__((packed)) Tight { char tag; int id; };
+__device__ int next(int &count) { return count++; }
 template <int N> __global__ void k(int x) {
   int cells[N + square(Two)] = {-N, N - -1};
   static_assert(Count<N + 1>::value - 8 == 0, "");
@@ -193,8 +197,34 @@ template <int N> __global__ void k(int x) {
   assert(*(cells + 1) == 4 && &cells[2] - cells == 2 && sizeof bytes == 7);
   assert(sum(Owner(1), Owner(2)).value == 7 && sum(0.5f, 1.0f) == 1.5f && sum(~0u, 1u) == 0);
   assert([=] { return-x/* minus */+size; }() == 1);
+  Tight tight;
+  tight.id = 0;
+  tight.id += 1;
+  int count = tight.id;
+  assert(next(count) - next(count) == -1);
   assert((__int128)x * x / 5 == 5);
   asm volatile("" : "+r"(x) : : "memory");
+}
+
+//// agree each-text-once
+// cureduce: k<<<1, 1>>>(1)
+namespace early {
+template <class T> __device__ auto twice(T x) { return x + x; }
+__device__ int two() { return twice(1); }
+}
+template <class T> struct Box { T x; __device__ T less() { return x - 1; } __device__ T more(); };
+template <class T> __device__ T Box<T>::more() { return x + 1; }
+template <class T> struct Box<T *> { __device__ int size() { __shared__ T cell; return sizeof cell; } };
+template struct Box<int>;
+template __device__ auto early::twice(long);
+typedef struct { int x; __device__ int less() { return x - 1; } } Plain;
+struct Outer { struct { int x; __device__ int less() { return x - 1; } } inner; };
+__global__ void k(int one) {
+  struct { int x; __device__ int less() { return x - 1; } } local = {one};
+  int x = one - 1, y = x - 1;
+  assert(early::two() == 2 && early::twice(0.25) == 0.5 && Box<short *>().size() == 2);
+  assert(Box<int>{one}.more() == 2 && Box<float>{0.5f}.less() == -0.5f && y == -1);
+  assert(Plain{one}.less() == local.less() && Outer{{one}}.inner.less() == 0);
 }
 
 //// agree same-code-as-device

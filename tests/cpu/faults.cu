@@ -51,6 +51,14 @@ __global__ void k(Row *rows, int at) {
   rows->cells[at] = 1; // here: index
 }
 
+//// out-of-bounds reference-past-member
+// cureduce: k<<<1, 1>>>(zeros(1), 2)
+struct Row { int cells[2]; int id; };
+__global__ void k(Row *row, int at) {
+  int &cell = row->cells[at]; // here: member array
+  cell = 1;
+}
+
 //// out-of-bounds inner-dimension
 // cureduce: k<<<1, 1>>>(4)
 __global__ void k(int at) {
@@ -255,6 +263,24 @@ __device__ float2 operator/(float2 a, float) { return a; }
 template <class T> __global__ void k(T *out, T x) {
   out[0] = x * 2 / 2; // here: overflows
 }
+
+//// undefined folded-in-generic-lambda
+// cureduce: k<<<1, 1>>>(zeros(1), 2147483647)
+__global__ void k(int *out, int x) {
+  auto grows = [](auto y) { return y + 1 > y; }; // here: overflows
+  out[0] = grows(x);
+}
+
+//// undefined folded-in-member-initializer
+// cureduce: k<<<1, 1>>>(zeros(1), 2147483647)
+struct Pair { int a, b = a + 1 - 1; };
+__global__ void k(int *out, int x) { out[0] = Pair{x}.b; }
+
+//// undefined folded-in-specialization
+// cureduce: k<<<1, 1>>>(zeros(1), 2147483647)
+template <class T> __device__ T f(T x) { return x; }
+template <> __device__ int f(int x) { return x + 1 > x; } // here: overflows
+__global__ void k(int *out, int x) { out[0] = f(x); }
 
 //// undefined folded-negation
 // cureduce: k<<<1, 1>>>(zeros(1), -2147483648)
@@ -497,7 +523,7 @@ __global__ void k() {
 // cureduce: k<<<1, 2>>>()
 #include <assert.h>
 __global__ void k() {
-  assert(threadIdx.x + 1 < 2); // here: `threadIdx.x + 1 < 2`
+  assert(threadIdx.x + 1 < 2); // here: assertion
 }
 
 //// device-fault recursion

@@ -72,26 +72,26 @@ public:
   __device__ unsigned meta_group_size() const { return __meta_size; }
 
   /* Any trivially copyable value goes, a word at a time. */
-  template <class T> __device__ T shfl(T value, unsigned rank) const {
-    unsigned words[(sizeof(T) + 3) / 4] = {}, lane = __fns(__lanes, 0, rank % size() + 1);
+  template <class Ty> __device__ Ty shfl(Ty value, unsigned rank) const {
+    unsigned words[(sizeof(Ty) + 3) / 4] = {}, lane = __fns(__lanes, 0, rank % size() + 1);
     memcpy(words, &value, sizeof value);
     for (unsigned &word : words) word = __shfl_sync(__lanes, word, lane);
     memcpy((void *)&value, words, sizeof value);
     return value;
   }
-  template <class T> __device__ T shfl_up(T value, unsigned by) const {
+  template <class Ty> __device__ Ty shfl_up(Ty value, unsigned by) const {
     return shfl(value, thread_rank() - (by <= thread_rank() ? by : 0));
   }
-  template <class T> __device__ T shfl_down(T value, unsigned by) const {
+  template <class Ty> __device__ Ty shfl_down(Ty value, unsigned by) const {
     return shfl(value, thread_rank() + (by < size() - thread_rank() ? by : 0));
   }
   __device__ int any(int vote) const { return __any_sync(__lanes, vote); }
   __device__ int all(int vote) const { return __all_sync(__lanes, vote); }
   __device__ unsigned ballot(int vote) const { return ranks(__ballot_sync(__lanes, vote)); }
-  template <class T> __device__ unsigned match_any(T value) const {
+  template <class Ty> __device__ unsigned match_any(Ty value) const {
     return ranks(__match_any_sync(__lanes, value));
   }
-  template <class T> __device__ unsigned match_all(T value, int &all) const {
+  template <class Ty> __device__ unsigned match_all(Ty value, int &all) const {
     return ranks(__match_all_sync(__lanes, value, &all));
   }
 
@@ -112,7 +112,7 @@ public:
       : coalesced_group(tile) {}
   static __device__ constexpr unsigned num_threads() { return Size; }
   static __device__ constexpr unsigned size() { return Size; }
-  template <class T> __device__ T shfl_xor(T value, unsigned flip) const {
+  template <class Ty> __device__ Ty shfl_xor(Ty value, unsigned flip) const {
     return shfl(value, thread_rank() ^ (flip < Size ? flip : 0));
   }
 };

@@ -11,31 +11,32 @@
 #if __has_include(<driver_types.h>)
 #include <cuda_runtime_api.h>
 
-template <class T> cudaError_t cudaMalloc(T **, size_t);
-template <class T> cudaError_t cudaMallocAsync(T **, size_t, cudaStream_t);
-template <class T> cudaError_t cudaMallocHost(T **, size_t, unsigned = 0);
-template <class T> cudaError_t cudaMallocManaged(T **, size_t, unsigned = cudaMemAttachGlobal);
-template <class T> cudaError_t cudaMallocPitch(T **, size_t *, size_t, size_t);
-template <class T> cudaError_t cudaHostAlloc(T **, size_t, unsigned);
-template <class T> cudaError_t cudaHostGetDevicePointer(T **, void *, unsigned);
-template <class T> cudaError_t cudaGetSymbolAddress(void **, const T &);
-template <class T>
-cudaError_t cudaMemcpyToSymbol(const T &, const void *, size_t, size_t = 0,
+template <class Ty> cudaError_t cudaMalloc(Ty **, size_t);
+template <class Ty> cudaError_t cudaMallocAsync(Ty **, size_t, cudaStream_t);
+template <class Ty> cudaError_t cudaMallocHost(Ty **, size_t, unsigned = 0);
+template <class Ty> cudaError_t cudaMallocManaged(Ty **, size_t, unsigned = cudaMemAttachGlobal);
+template <class Ty> cudaError_t cudaMallocPitch(Ty **, size_t *, size_t, size_t);
+template <class Ty> cudaError_t cudaHostAlloc(Ty **, size_t, unsigned);
+template <class Ty> cudaError_t cudaHostGetDevicePointer(Ty **, void *, unsigned);
+template <class Ty> cudaError_t cudaGetSymbolAddress(void **, const Ty &);
+template <class Ty>
+cudaError_t cudaMemcpyToSymbol(const Ty &, const void *, size_t, size_t = 0,
                                cudaMemcpyKind = cudaMemcpyHostToDevice);
-template <class T>
-cudaError_t cudaMemcpyToSymbolAsync(const T &, const void *, size_t, size_t = 0,
+template <class Ty>
+cudaError_t cudaMemcpyToSymbolAsync(const Ty &, const void *, size_t, size_t = 0,
                                     cudaMemcpyKind = cudaMemcpyHostToDevice, cudaStream_t = 0);
-template <class T>
-cudaError_t cudaMemcpyFromSymbol(void *, const T &, size_t, size_t = 0,
+template <class Ty>
+cudaError_t cudaMemcpyFromSymbol(void *, const Ty &, size_t, size_t = 0,
                                  cudaMemcpyKind = cudaMemcpyDeviceToHost);
-template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, T *);
-template <class T> cudaError_t cudaFuncSetAttribute(T *, cudaFuncAttribute, int);
-template <class T> cudaError_t cudaFuncSetCacheConfig(T *, cudaFuncCache);
-template <class T>
-cudaError_t cudaLaunchKernel(T *, dim3, dim3, void **, size_t = 0, cudaStream_t = 0);
-template <class T> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *, T, int, size_t);
-template <class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int *, int *, T, size_t = 0, int = 0);
-template <class T> cudaChannelFormatDesc cudaCreateChannelDesc();
+template <class Ty> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, Ty *);
+template <class Ty> cudaError_t cudaFuncSetAttribute(Ty *, cudaFuncAttribute, int);
+template <class Ty> cudaError_t cudaFuncSetCacheConfig(Ty *, cudaFuncCache);
+template <class Ty>
+cudaError_t cudaLaunchKernel(Ty *, dim3, dim3, void **, size_t = 0, cudaStream_t = 0);
+template <class Ty>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *, Ty, int, size_t);
+template <class Ty>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int *, int *, Ty, size_t = 0, int = 0);
+template <class Ty> cudaChannelFormatDesc cudaCreateChannelDesc();
 cudaError_t cudaEventCreate(cudaEvent_t *, unsigned);
 #endif

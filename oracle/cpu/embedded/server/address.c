@@ -181,7 +181,8 @@ FRAMES(1)
 FRAMES(2)
 FRAMES(3)
 FRAMES(4)
-FRAMES(5) FRAMES(6) FRAMES(7) FRAMES(8) FRAMES(9) FRAMES(10)
+FRAMES(5)
+FRAMES(6) FRAMES(7) FRAMES(8) FRAMES(9) FRAMES(10)
 
     void __asan_poison_stack_memory(uintptr_t address, size_t size) {
   shadow_poison(address, size, POISON_OUT_OF_SCOPE);
@@ -198,7 +199,7 @@ SET_SHADOW(f3)
 SET_SHADOW(f5)
 SET_SHADOW(f8)
 
-    void __asan_init(void) {}
+void __asan_init(void) {}
 ALIAS(__asan_version_mismatch_check_v8, __asan_init);
 ALIAS(__asan_unregister_globals, __asan_init);
 ALIAS(__asan_unregister_elf_globals, __asan_init);

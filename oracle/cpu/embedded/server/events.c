@@ -71,9 +71,8 @@ void __cureduce_undefined(const char *message) { event(EVENT_UNDEFINED, "%s", me
 void __cureduce_fault(const char *message) { FATAL(EVENT_FAULT, "%s", message); }
 void __cureduce_unsupported(const char *message) { FATAL(EVENT_UNSUPPORTED, "%s", message); }
 
-void __cureduce_assert_fail(const char *condition) {
-  FATAL(EVENT_FAULT, "fails the assertion `%s`", condition);
-}
+/* The text of the condition is that of the rewritten source, so it is not shown. */
+void __cureduce_assert_fail(void) { FATAL(EVENT_FAULT, "fails an assertion"); }
 
 static void set_timer(double seconds) {
   long microseconds = (long)(seconds * 1e6) + 1;

@@ -4,10 +4,10 @@
 
 #include "vector.h"
 
-#define __CUREDUCE_ATOMIC_IN(scope, T, name, result, ...)                                          \
-  __CUREDUCE_ACCESS T name##scope(T *address, __VA_ARGS__) {                                       \
+#define __CUREDUCE_ATOMIC_IN(scope, Ty, name, result, ...)                                         \
+  __CUREDUCE_ACCESS Ty name##scope(Ty *address, __VA_ARGS__) {                                     \
     __cureduce_atomic(address);                                                                    \
-    T old = *address;                                                                              \
+    Ty old = *address;                                                                             \
     *address = result;                                                                             \
     return old;                                                                                    \
   }
@@ -15,23 +15,23 @@
   __CUREDUCE_ATOMIC_IN(, __VA_ARGS__)                                                              \
   __CUREDUCE_ATOMIC_IN(_block, __VA_ARGS__)                                                        \
   __CUREDUCE_ATOMIC_IN(_system, __VA_ARGS__)
-#define __CUREDUCE_ATOMIC(T, name, result) __CUREDUCE_ATOMIC_OF(T, name, result, T value)
+#define __CUREDUCE_ATOMIC(Ty, name, result) __CUREDUCE_ATOMIC_OF(Ty, name, result, Ty value)
 
-#define __CUREDUCE_ATOMIC_CAS(T)                                                                   \
-  __CUREDUCE_ATOMIC_OF(T, atomicCAS, old == expected ? value : old, T expected, T value)
+#define __CUREDUCE_ATOMIC_CAS(Ty)                                                                  \
+  __CUREDUCE_ATOMIC_OF(Ty, atomicCAS, old == expected ? value : old, Ty expected, Ty value)
 
-#define __CUREDUCE_ATOMIC_LOGIC(T)                                                                 \
-  __CUREDUCE_ATOMIC(T, atomicMin, value < old ? value : old)                                       \
-  __CUREDUCE_ATOMIC(T, atomicMax, value > old ? value : old)                                       \
-  __CUREDUCE_ATOMIC(T, atomicAnd, (old & value))                                                   \
-  __CUREDUCE_ATOMIC(T, atomicOr, old | value)                                                      \
-  __CUREDUCE_ATOMIC(T, atomicXor, old ^ value)
+#define __CUREDUCE_ATOMIC_LOGIC(Ty)                                                                \
+  __CUREDUCE_ATOMIC(Ty, atomicMin, value < old ? value : old)                                      \
+  __CUREDUCE_ATOMIC(Ty, atomicMax, value > old ? value : old)                                      \
+  __CUREDUCE_ATOMIC(Ty, atomicAnd, (old & value))                                                  \
+  __CUREDUCE_ATOMIC(Ty, atomicOr, old | value)                                                     \
+  __CUREDUCE_ATOMIC(Ty, atomicXor, old ^ value)
 
-#define __CUREDUCE_ATOMIC_INTEGER(T)                                                               \
-  __CUREDUCE_ATOMIC_LOGIC(T)                                                                       \
-  __CUREDUCE_ATOMIC_CAS(T)                                                                         \
-  __CUREDUCE_ATOMIC(T, atomicAdd, (T)((__cureduce::u64)old + value))                               \
-  __CUREDUCE_ATOMIC(T, atomicExch, value)
+#define __CUREDUCE_ATOMIC_INTEGER(Ty)                                                              \
+  __CUREDUCE_ATOMIC_LOGIC(Ty)                                                                      \
+  __CUREDUCE_ATOMIC_CAS(Ty)                                                                        \
+  __CUREDUCE_ATOMIC(Ty, atomicAdd, (Ty)((__cureduce::u64)old + value))                             \
+  __CUREDUCE_ATOMIC(Ty, atomicExch, value)
 
 __CUREDUCE_ATOMIC_INTEGER(int)
 __CUREDUCE_ATOMIC_INTEGER(unsigned)

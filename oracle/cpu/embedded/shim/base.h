@@ -87,15 +87,15 @@ namespace __cureduce {
 typedef long long i64;
 typedef unsigned long long u64;
 
-template <bool Condition, class T> struct When {};
-template <class T> struct When<true, T> {
-  typedef T Type;
+template <bool Condition, class Ty> struct When {};
+template <class Ty> struct When<true, Ty> {
+  typedef Ty Type;
 };
 
-template <class A, class B> struct Same {
+template <class Left, class Right> struct Same {
   static const bool value = false;
 };
-template <class A> struct Same<A, A> {
+template <class Ty> struct Same<Ty, Ty> {
   static const bool value = true;
 };
 

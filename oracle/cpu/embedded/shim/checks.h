@@ -10,20 +10,20 @@
 
 namespace __cureduce {
 /* The name of an arithmetic type without its sign, or NULL for any other type and for bytes. */
-template <class T> struct Scalar {
+template <class Ty> struct Scalar {
   static const bool is_arithmetic = false, is_integer = false;
   static constexpr const char *name() { return 0; }
 };
-template <class T> struct Scalar<const T> : Scalar<T> {};
-template <class T> struct Scalar<volatile T> : Scalar<T> {};
-template <class T> struct Scalar<const volatile T> : Scalar<T> {};
-#define __CUREDUCE_SCALAR(T, text)                                                                 \
-  template <> struct Scalar<T> {                                                                   \
-    static const bool is_arithmetic = true, is_integer = (T)0.5 == 0;                              \
+template <class Ty> struct Scalar<const Ty> : Scalar<Ty> {};
+template <class Ty> struct Scalar<volatile Ty> : Scalar<Ty> {};
+template <class Ty> struct Scalar<const volatile Ty> : Scalar<Ty> {};
+#define __CUREDUCE_SCALAR(Ty, text)                                                                \
+  template <> struct Scalar<Ty> {                                                                  \
+    static const bool is_arithmetic = true, is_integer = (Ty)0.5 == 0;                             \
     static constexpr const char *name() { return text; }                                           \
   };
-#define __CUREDUCE_INTEGER(T, text)                                                                \
-  __CUREDUCE_SCALAR(signed T, text) __CUREDUCE_SCALAR(unsigned T, text)
+#define __CUREDUCE_INTEGER(Ty, text)                                                               \
+  __CUREDUCE_SCALAR(signed Ty, text) __CUREDUCE_SCALAR(unsigned Ty, text)
 __CUREDUCE_SCALAR(char, 0)
 __CUREDUCE_SCALAR(bool, "bool")
 __CUREDUCE_SCALAR(float, "float")
@@ -35,32 +35,44 @@ __CUREDUCE_INTEGER(int, "int")
 __CUREDUCE_INTEGER(long, "long")
 __CUREDUCE_INTEGER(long long, "long")
 
-template <class T> struct Scalar<T &> : Scalar<T> {};
+template <class Ty> struct Scalar<Ty &> : Scalar<Ty> {};
+
+#define __CUREDUCE_SIGNED(name, Ty)                                                                \
+  static constexpr Ty add_##name(Ty a, Ty b) { return a + b; }                                     \
+  static constexpr Ty subtract_##name(Ty a, Ty b) { return a - b; }                                \
+  static constexpr Ty multiply_##name(Ty a, Ty b) { return a * b; }                                \
+  static constexpr Ty negate_##name(Ty a) { return -a; }
+__CUREDUCE_SIGNED(int, int)
+__CUREDUCE_SIGNED(long, long)
+__CUREDUCE_SIGNED(long_long, long long)
+__CUREDUCE_SIGNED(int128, __int128)
 
 /* Hides a value from g++'s constant folder. Numbers go by value, for the sake of bit-fields. */
-template <class T>
-static constexpr __CUREDUCE_UNCHECKED typename When<Scalar<T>::is_arithmetic, T>::Type keep(T x) {
+template <class Ty>
+static constexpr __CUREDUCE_UNCHECKED typename When<Scalar<Ty>::is_arithmetic, Ty>::Type
+keep(Ty x) {
   return x;
 }
-template <class T>
-static constexpr __CUREDUCE_UNCHECKED typename When<!Scalar<T>::is_arithmetic, T>::Type
-keep(T &&x) {
-  return static_cast<T &&>(x);
+template <class Ty>
+static constexpr __CUREDUCE_UNCHECKED typename When<!Scalar<Ty>::is_arithmetic, Ty>::Type
+keep(Ty &&x) {
+  return static_cast<Ty &&>(x);
 }
 
 /* `a *= b` becomes `target(a) *= b`, which keeps the product before it assigns it. */
-template <class T> struct Target {
-  T &x;
-  template <class U> constexpr T &operator+=(U y) const { return x = keep(x + y), x; }
-  template <class U> constexpr T &operator-=(U y) const { return x = keep(x - y), x; }
-  template <class U> constexpr T &operator*=(U y) const { return x = keep(x * y), x; }
+template <class Ty> struct Target {
+  Ty &x;
+  template <class Other> constexpr Ty &operator+=(Other y) const { return x = keep(x + y), x; }
+  template <class Other> constexpr Ty &operator-=(Other y) const { return x = keep(x - y), x; }
+  template <class Other> constexpr Ty &operator*=(Other y) const { return x = keep(x * y), x; }
 };
-template <class T>
-static constexpr typename When<Scalar<T>::is_integer, Target<T>>::Type target(T &x) {
+template <class Ty>
+static constexpr typename When<Scalar<Ty>::is_integer, Target<Ty>>::Type target(Ty &x) {
   return {x};
 }
-template <class T> static constexpr typename When<!Scalar<T>::is_integer, T>::Type target(T &&x) {
-  return static_cast<T &&>(x);
+template <class Ty>
+static constexpr typename When<!Scalar<Ty>::is_integer, Ty>::Type target(Ty &&x) {
+  return static_cast<Ty &&>(x);
 }
 
 struct Protection {
@@ -71,60 +83,62 @@ struct Protection {
   __CUREDUCE_UNCHECKED ~Protection() { __cureduce_protect(address, 0); }
 };
 
-template <class T> __CUREDUCE_VALUE T only_index(T index) {
-  if (index != 0) __cureduce_out_of_bounds("uses an index other than 0 of an array of one element");
-  return index;
+template <size_t Count> static constexpr __CUREDUCE_UNCHECKED size_t below(size_t index) {
+  return index < Count ? index
+                       : (__cureduce_out_of_bounds("uses an index outside a member array"), index);
 }
 
-template <class T> __CUREDUCE_VALUE T aligned(T &&x) {
-  if ((size_t)__builtin_addressof(x) % alignof(T))
+template <class Ty> __CUREDUCE_VALUE Ty aligned(Ty &&x) {
+  if ((size_t)__builtin_addressof(x) % alignof(Ty))
     __cureduce_undefined("accesses a struct at a misaligned address");
-  return static_cast<T &&>(x);
+  return static_cast<Ty &&>(x);
 }
 
 /* The latest accesses through the parameters of one call. */
 struct Accesses {
   __cureduce_Accesses list;
   __CUREDUCE_UNCHECKED Accesses() { list.count = 0; }
-  template <int Parameter, bool Restricted, bool Writes, class T>
-  static __CUREDUCE_UNCHECKED T note(T &&x, Accesses &self) {
+  template <int Parameter, bool Restricted, bool Writes, class Ty>
+  static __CUREDUCE_UNCHECKED Ty note(Ty &&x, Accesses &self) {
     __cureduce_note_access(
         &self.list, {(size_t)__builtin_addressof(x), sizeof x, Parameter, Restricted, Writes});
-    return static_cast<T &&>(x);
+    return static_cast<Ty &&>(x);
   }
 };
 
-template <class T> __CUREDUCE_VALUE void fill(T &variable) {
-  if (__is_trivially_constructible(T))
+template <class Ty> __CUREDUCE_VALUE void fill(Ty &variable) {
+  if (__is_trivially_constructible(Ty))
     __cureduce_declare((void *)__builtin_addressof(variable), sizeof variable);
 }
 
-template <class T> struct IsPointer : Same<T, void> {};
-template <class T> struct IsPointer<T *&> : Same<T, T> {};
+template <class Ty> struct IsPointer : Same<Ty, void> {};
+template <class Ty> struct IsPointer<Ty *&> : Same<Ty, Ty> {};
 
-template <bool Strict, class T> __CUREDUCE_VALUE T read(T &&x) {
-  if (Scalar<T>::is_arithmetic || IsPointer<T>::value)
+template <bool Strict, class Ty> __CUREDUCE_VALUE Ty read(Ty &&x) {
+  if (Scalar<Ty>::is_arithmetic || IsPointer<Ty>::value)
     __cureduce_read(__builtin_addressof(x), sizeof x, Strict);
-  return static_cast<T &&>(x);
+  return static_cast<Ty &&>(x);
 }
 
 /* `(float *)p` becomes `cast_to((float *)cast_from(p))`. */
-template <class T> __CUREDUCE_VALUE T *cast_from(T *pointer) {
-  __cureduce_cast_from(Scalar<T>::name());
+template <class Ty> __CUREDUCE_VALUE Ty *cast_from(Ty *pointer) {
+  __cureduce_cast_from(Scalar<Ty>::name());
   return pointer;
 }
-template <class T> __CUREDUCE_VALUE const T &cast_from(const T &other) {
+template <class Ty> __CUREDUCE_VALUE const Ty &cast_from(const Ty &other) {
   __cureduce_cast_from(0);
   return other;
 }
-template <class T> __CUREDUCE_VALUE T *cast_to(T *pointer) {
-  __cureduce_cast_to(Scalar<T>::name(), (const volatile void *)pointer);
+template <class Ty> __CUREDUCE_VALUE Ty *cast_to(Ty *pointer) {
+  __cureduce_cast_to(Scalar<Ty>::name(), (const volatile void *)pointer);
   return pointer;
 }
 
 /* The same for a cast to a reference. */
-template <class T> __CUREDUCE_VALUE T &object_from(T &x) {
+template <class Ty> __CUREDUCE_VALUE Ty &object_from(Ty &x) {
   return *cast_from(__builtin_addressof(x));
 }
-template <class T> __CUREDUCE_VALUE T &object_to(T &x) { return *cast_to(__builtin_addressof(x)); }
+template <class Ty> __CUREDUCE_VALUE Ty &object_to(Ty &x) {
+  return *cast_to(__builtin_addressof(x));
+}
 } // namespace __cureduce

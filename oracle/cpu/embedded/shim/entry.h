@@ -41,21 +41,21 @@ __CUREDUCE_VALUE void call(void (*kernel)(Parameters...), void **arguments) {
 
 /* The size of a type, which is 0 for an array without a bound, and that of its scalars or structs.
  */
-template <class T> struct Sizes {
-  static const size_t whole = sizeof(T), element = sizeof(T);
+template <class Ty> struct Sizes {
+  static const size_t whole = sizeof(Ty), element = sizeof(Ty);
 };
-template <class T, size_t Count> struct Sizes<T[Count]> {
-  static const size_t whole = sizeof(T) * Count, element = Sizes<T>::element;
+template <class Ty, size_t Count> struct Sizes<Ty[Count]> {
+  static const size_t whole = sizeof(Ty) * Count, element = Sizes<Ty>::element;
 };
-template <class T> struct Sizes<T[]> {
-  static const size_t whole = 0, element = Sizes<T>::element;
+template <class Ty> struct Sizes<Ty[]> {
+  static const size_t whole = 0, element = Sizes<Ty>::element;
 };
 
 /* `__shared__ int a[8]` becomes `static int (&a)[8] = Shared{"a"}`. */
 struct Shared {
   const char *name;
-  template <class T> __CUREDUCE_UNCHECKED operator T &() const {
-    return *(T *)__cureduce_shared(name, Sizes<T>::whole, Sizes<T>::element);
+  template <class Ty> __CUREDUCE_UNCHECKED operator Ty &() const {
+    return *(Ty *)__cureduce_shared(name, Sizes<Ty>::whole, Sizes<Ty>::element);
   }
 };
 } // namespace __cureduce

@@ -55,34 +55,35 @@ __CUREDUCE_VALUE double __hiloint2double(int high, int low) {
 __CUREDUCE_VALUE double __int2double_rn(int x) { return x; }
 __CUREDUCE_VALUE double __uint2double_rn(unsigned x) { return x; }
 
-#define __CUREDUCE_COMPUTE(T, mode, operation, ...)                                                \
-  { return (T)__cureduce_compute(operation, sizeof(T), __cureduce_##mode, __VA_ARGS__); }
-#define __CUREDUCE_ARITHMETIC(T, prefix, fused, mode)                                              \
-  __CUREDUCE_VALUE T prefix##add_##mode(T a, T b) __CUREDUCE_COMPUTE(T, mode, '+', a, b, 0)        \
-      __CUREDUCE_VALUE T prefix##sub_##mode(T a, T b) __CUREDUCE_COMPUTE(T, mode, '+', a, -b, 0)   \
-          __CUREDUCE_VALUE T prefix##mul_##mode(T a, T b)                                          \
-              __CUREDUCE_COMPUTE(T, mode, '*', a, b, 0)                                            \
-                  __CUREDUCE_VALUE T prefix##div_##mode(T a, T b)                                  \
-                      __CUREDUCE_COMPUTE(T, mode, '/', a, b, 0)                                    \
-                          __CUREDUCE_VALUE T prefix##rcp_##mode(T a)                               \
-                              __CUREDUCE_COMPUTE(T, mode, '/', 1, a, 0)                            \
-                                  __CUREDUCE_VALUE T prefix##sqrt_##mode(T a)                      \
-                                      __CUREDUCE_COMPUTE(T, mode, 'r', a, 0, 0)                    \
-                                          __CUREDUCE_VALUE T fused##_##mode(T a, T b, T c)         \
-                                              __CUREDUCE_COMPUTE(T, mode, 'f', a, b, c)
+#define __CUREDUCE_COMPUTE(Ty, mode, operation, ...)                                               \
+  { return (Ty)__cureduce_compute(operation, sizeof(Ty), __cureduce_##mode, __VA_ARGS__); }
+#define __CUREDUCE_ARITHMETIC(Ty, prefix, fused, mode)                                             \
+  __CUREDUCE_VALUE Ty prefix##add_##mode(Ty a, Ty b) __CUREDUCE_COMPUTE(Ty, mode, '+', a, b, 0)    \
+      __CUREDUCE_VALUE Ty prefix##sub_##mode(Ty a, Ty b)                                           \
+          __CUREDUCE_COMPUTE(Ty, mode, '+', a, -b, 0)                                              \
+              __CUREDUCE_VALUE Ty prefix##mul_##mode(Ty a, Ty b)                                   \
+                  __CUREDUCE_COMPUTE(Ty, mode, '*', a, b, 0)                                       \
+                      __CUREDUCE_VALUE Ty prefix##div_##mode(Ty a, Ty b)                           \
+                          __CUREDUCE_COMPUTE(Ty, mode, '/', a, b, 0)                               \
+                              __CUREDUCE_VALUE Ty prefix##rcp_##mode(Ty a)                         \
+                                  __CUREDUCE_COMPUTE(Ty, mode, '/', 1, a, 0)                       \
+                                      __CUREDUCE_VALUE Ty prefix##sqrt_##mode(Ty a)                \
+                                          __CUREDUCE_COMPUTE(Ty, mode, 'r', a, 0, 0)               \
+                                              __CUREDUCE_VALUE Ty fused##_##mode(Ty a, Ty b, Ty c) \
+                                                  __CUREDUCE_COMPUTE(Ty, mode, 'f', a, b, c)
 
-#define __CUREDUCE_TO_INTEGER(Real, name, T, mode)                                                 \
-  __CUREDUCE_VALUE T __##Real##2##name##_##mode(Real x) {                                          \
-    return (T)__cureduce_to_integer(sizeof(T), __cureduce_##mode, (T)-1 < 0, sizeof x, x);         \
+#define __CUREDUCE_TO_INTEGER(Real, name, Ty, mode)                                                \
+  __CUREDUCE_VALUE Ty __##Real##2##name##_##mode(Real x) {                                         \
+    return (Ty)__cureduce_to_integer(sizeof(Ty), __cureduce_##mode, (Ty)-1 < 0, sizeof x, x);      \
   }
-#define __CUREDUCE_FROM_INTEGER(Real, name, T, mode)                                               \
-  __CUREDUCE_VALUE Real __##name##2##Real##_##mode(T x) {                                          \
-    return (Real)__cureduce_from_integer(sizeof(Real), __cureduce_##mode, (T)-1 < 0, x);           \
+#define __CUREDUCE_FROM_INTEGER(Real, name, Ty, mode)                                              \
+  __CUREDUCE_VALUE Real __##name##2##Real##_##mode(Ty x) {                                         \
+    return (Real)__cureduce_from_integer(sizeof(Real), __cureduce_##mode, (Ty)-1 < 0, x);          \
   }
-#define __CUREDUCE_CONVERSIONS(name, T, mode)                                                      \
-  __CUREDUCE_TO_INTEGER(float, name, T, mode)                                                      \
-  __CUREDUCE_TO_INTEGER(double, name, T, mode)                                                     \
-  __CUREDUCE_FROM_INTEGER(float, name, T, mode)
+#define __CUREDUCE_CONVERSIONS(name, Ty, mode)                                                     \
+  __CUREDUCE_TO_INTEGER(float, name, Ty, mode)                                                     \
+  __CUREDUCE_TO_INTEGER(double, name, Ty, mode)                                                    \
+  __CUREDUCE_FROM_INTEGER(float, name, Ty, mode)
 
 #define __CUREDUCE_ROUNDING(mode)                                                                  \
   __CUREDUCE_ARITHMETIC(float, __f, __fmaf, mode)                                                  \

@@ -15,14 +15,14 @@ __CUREDUCE_ANYWHERE double sticky_fma(double a, double b, double c) {
                 __cureduce_compute('f', 8, __cureduce_ru, a, b, c));
 }
 
-template <class T> __CUREDUCE_ANYWHERE double sticky_integer(T x) {
-  return sticky(__cureduce_from_integer(8, __cureduce_rd, (T)-1 < 0, x),
-                __cureduce_from_integer(8, __cureduce_ru, (T)-1 < 0, x));
+template <class Ty> __CUREDUCE_ANYWHERE double sticky_integer(Ty x) {
+  return sticky(__cureduce_from_integer(8, __cureduce_rd, (Ty)-1 < 0, x),
+                __cureduce_from_integer(8, __cureduce_ru, (Ty)-1 < 0, x));
 }
 
 /* NaN becomes what it would as a float, before a type narrower than int saturates. */
-template <class T> __CUREDUCE_ANYWHERE T whole(int rounding, double x) {
-  return (T)__cureduce_to_integer(sizeof(T), rounding, (T)-1 < 0, sizeof(float), x);
+template <class Ty> __CUREDUCE_ANYWHERE Ty whole(int rounding, double x) {
+  return (Ty)__cureduce_to_integer(sizeof(Ty), rounding, (Ty)-1 < 0, sizeof(float), x);
 }
 
 __CUREDUCE_ANYWHERE double unit_range(double x) { return x > 1 ? 1 : x > 0 ? x : 0; }
@@ -30,13 +30,13 @@ __CUREDUCE_ANYWHERE double unit_range(double x) { return x > 1 ? 1 : x > 0 ? x :
 
 #define __CUREDUCE_METHOD __host__ __device__ __CUREDUCE_UNCHECKED
 
-#define __CUREDUCE_NARROW_INTEGER(H, T, fraction)                                                  \
-  __CUREDUCE_METHOD H(T x)                                                                         \
+#define __CUREDUCE_NARROW_INTEGER(H, Ty, fraction)                                                 \
+  __CUREDUCE_METHOD H(Ty x)                                                                        \
       : __x(__cureduce_narrow(fraction, __cureduce_rn, __cureduce::sticky_integer(x))) {}          \
-  __CUREDUCE_NARROW_TO(T)
-#define __CUREDUCE_NARROW_TO(T)                                                                    \
-  __host__ __device__ operator T() const {                                                         \
-    return __cureduce::whole<T>(__cureduce_rz, (float)*this);                                      \
+  __CUREDUCE_NARROW_TO(Ty)
+#define __CUREDUCE_NARROW_TO(Ty)                                                                   \
+  __host__ __device__ operator Ty() const {                                                        \
+    return __cureduce::whole<Ty>(__cureduce_rz, (float)*this);                                     \
   }
 
 #define __CUREDUCE_NARROW_TYPES(H, P, fraction)                                                    \
@@ -71,11 +71,11 @@ __CUREDUCE_ANYWHERE double unit_range(double x) { return x > 1 ? 1 : x > 0 ? x :
     __host__ __device__ operator P##_raw() const { return {x.__x, y.__x}; }                        \
   };
 
-#define __CUREDUCE_NARROW_WHOLE(H, name, fraction, mode, integer, T)                               \
-  __CUREDUCE_ANYWHERE T __##name##2##integer##_##mode(H x) {                                       \
-    return __cureduce::whole<T>(__cureduce_##mode, (float)x);                                      \
+#define __CUREDUCE_NARROW_WHOLE(H, name, fraction, mode, integer, Ty)                              \
+  __CUREDUCE_ANYWHERE Ty __##name##2##integer##_##mode(H x) {                                      \
+    return __cureduce::whole<Ty>(__cureduce_##mode, (float)x);                                     \
   }                                                                                                \
-  __CUREDUCE_ANYWHERE H __##integer##2##name##_##mode(T x) {                                       \
+  __CUREDUCE_ANYWHERE H __##integer##2##name##_##mode(Ty x) {                                      \
     return H##_raw{__cureduce_narrow(fraction, __cureduce_##mode, __cureduce::sticky_integer(x))}; \
   }
 
@@ -218,34 +218,40 @@ __CUREDUCE_ANYWHERE double unit_range(double x) { return x > 1 ? 1 : x > 0 ? x :
   __CUREDUCE_ATOMIC_IN(, H, atomicAdd, __hadd(old, value), H value)                                \
   __CUREDUCE_ATOMIC_IN(, P, atomicAdd, __hadd2(old, value), P value)
 
-#define __CUREDUCE_NARROW_OPERATOR(T, symbol, function)                                            \
-  __CUREDUCE_ACCESS __host__ T operator symbol(const T &a, const T &b) { return function(a, b); }  \
-  __CUREDUCE_ACCESS __host__ T &operator symbol##=(T &a, const T &b) { return a = function(a, b); }
-#define __CUREDUCE_NARROW_COMPARISON(T, symbol, function)                                          \
-  __CUREDUCE_ACCESS __host__ bool operator symbol(const T &a, const T &b) { return function(a, b); }
-#define __CUREDUCE_NARROW_STEP(T, symbol, function, one)                                           \
-  __CUREDUCE_ACCESS __host__ T &operator symbol(T &a) { return a = function(a, one); }             \
-  __CUREDUCE_ACCESS __host__ T operator symbol(T &a, int) {                                        \
-    T old = a;                                                                                     \
+#define __CUREDUCE_NARROW_OPERATOR(Ty, symbol, function)                                           \
+  __CUREDUCE_ACCESS __host__ Ty operator symbol(const Ty &a, const Ty &b) {                        \
+    return function(a, b);                                                                         \
+  }                                                                                                \
+  __CUREDUCE_ACCESS __host__ Ty &operator symbol##=(Ty &a, const Ty &b) {                          \
+    return a = function(a, b);                                                                     \
+  }
+#define __CUREDUCE_NARROW_COMPARISON(Ty, symbol, function)                                         \
+  __CUREDUCE_ACCESS __host__ bool operator symbol(const Ty &a, const Ty &b) {                      \
+    return function(a, b);                                                                         \
+  }
+#define __CUREDUCE_NARROW_STEP(Ty, symbol, function, one)                                          \
+  __CUREDUCE_ACCESS __host__ Ty &operator symbol(Ty &a) { return a = function(a, one); }           \
+  __CUREDUCE_ACCESS __host__ Ty operator symbol(Ty &a, int) {                                      \
+    Ty old = a;                                                                                    \
     return symbol a, old;                                                                          \
   }
 
 /* `all` begins the names of the comparisons, and `two` ends those of the functions. */
-#define __CUREDUCE_NARROW_OPERATORS_OF(T, all, two, one)                                           \
-  __CUREDUCE_NARROW_OPERATOR(T, +, __hadd##two)                                                    \
-  __CUREDUCE_NARROW_OPERATOR(T, -, __hsub##two)                                                    \
-  __CUREDUCE_NARROW_OPERATOR(T, *, __hmul##two)                                                    \
-  __CUREDUCE_NARROW_OPERATOR(T, /, __h##two##div)                                                  \
-  __CUREDUCE_NARROW_STEP(T, ++, __hadd##two, one)                                                  \
-  __CUREDUCE_NARROW_STEP(T, --, __hsub##two, one)                                                  \
-  __CUREDUCE_NARROW_COMPARISON(T, ==, all##eq##two)                                                \
-  __CUREDUCE_NARROW_COMPARISON(T, !=, all##neu##two)                                               \
-  __CUREDUCE_NARROW_COMPARISON(T, <, all##lt##two)                                                 \
-  __CUREDUCE_NARROW_COMPARISON(T, <=, all##le##two)                                                \
-  __CUREDUCE_NARROW_COMPARISON(T, >, all##gt##two)                                                 \
-  __CUREDUCE_NARROW_COMPARISON(T, >=, all##ge##two)                                                \
-  __CUREDUCE_ACCESS __host__ T operator+(const T &a) { return a; }                                 \
-  __CUREDUCE_ACCESS __host__ T operator-(const T &a) { return __hneg##two(a); }
+#define __CUREDUCE_NARROW_OPERATORS_OF(Ty, all, two, one)                                          \
+  __CUREDUCE_NARROW_OPERATOR(Ty, +, __hadd##two)                                                   \
+  __CUREDUCE_NARROW_OPERATOR(Ty, -, __hsub##two)                                                   \
+  __CUREDUCE_NARROW_OPERATOR(Ty, *, __hmul##two)                                                   \
+  __CUREDUCE_NARROW_OPERATOR(Ty, /, __h##two##div)                                                 \
+  __CUREDUCE_NARROW_STEP(Ty, ++, __hadd##two, one)                                                 \
+  __CUREDUCE_NARROW_STEP(Ty, --, __hsub##two, one)                                                 \
+  __CUREDUCE_NARROW_COMPARISON(Ty, ==, all##eq##two)                                               \
+  __CUREDUCE_NARROW_COMPARISON(Ty, !=, all##neu##two)                                              \
+  __CUREDUCE_NARROW_COMPARISON(Ty, <, all##lt##two)                                                \
+  __CUREDUCE_NARROW_COMPARISON(Ty, <=, all##le##two)                                               \
+  __CUREDUCE_NARROW_COMPARISON(Ty, >, all##gt##two)                                                \
+  __CUREDUCE_NARROW_COMPARISON(Ty, >=, all##ge##two)                                               \
+  __CUREDUCE_ACCESS __host__ Ty operator+(const Ty &a) { return a; }                               \
+  __CUREDUCE_ACCESS __host__ Ty operator-(const Ty &a) { return __hneg##two(a); }
 
 #define __CUREDUCE_NARROW_OPERATORS(H, P)                                                          \
   __CUREDUCE_NARROW_OPERATORS_OF(H, __h, , H(1))                                                   \

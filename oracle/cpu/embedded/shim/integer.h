@@ -8,21 +8,21 @@ __CUREDUCE_LIBC(long labs(long) noexcept __CUREDUCE_RENAME(labs))
 __CUREDUCE_LIBC(long long llabs(long long) noexcept __CUREDUCE_RENAME(llabs))
 
 /* A template, like the overloads in math.h, so that it yields to the one in <cstdlib>. */
-template <class T>
+template <class Ty>
 __CUREDUCE_ANYWHERE typename __cureduce::When<
-    __cureduce::Same<T, long>::value || __cureduce::Same<T, long long>::value, T>::Type
-abs(T x) {
+    __cureduce::Same<Ty, long>::value || __cureduce::Same<Ty, long long>::value, Ty>::Type
+abs(Ty x) {
   return llabs(x);
 }
 
 #define __CUREDUCE_EXTREMES(prefix, Result, A, B)                                                  \
   __CUREDUCE_ANYWHERE Result prefix##min(A a, B b) { return (Result)a < (Result)b ? a : b; }       \
   __CUREDUCE_ANYWHERE Result prefix##max(A a, B b) { return (Result)a > (Result)b ? a : b; }
-#define __CUREDUCE_EXTREMES_OF(T)                                                                  \
-  __CUREDUCE_EXTREMES(, T, T, T)                                                                   \
-  __CUREDUCE_EXTREMES(, unsigned T, unsigned T, unsigned T)                                        \
-  __CUREDUCE_EXTREMES(, unsigned T, T, unsigned T)                                                 \
-  __CUREDUCE_EXTREMES(, unsigned T, unsigned T, T)
+#define __CUREDUCE_EXTREMES_OF(Ty)                                                                 \
+  __CUREDUCE_EXTREMES(, Ty, Ty, Ty)                                                                \
+  __CUREDUCE_EXTREMES(, unsigned Ty, unsigned Ty, unsigned Ty)                                     \
+  __CUREDUCE_EXTREMES(, unsigned Ty, Ty, unsigned Ty)                                              \
+  __CUREDUCE_EXTREMES(, unsigned Ty, unsigned Ty, Ty)
 __CUREDUCE_EXTREMES_OF(int)
 __CUREDUCE_EXTREMES_OF(long)
 __CUREDUCE_EXTREMES_OF(long long)

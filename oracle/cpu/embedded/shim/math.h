@@ -5,11 +5,11 @@
 #include "base.h"
 
 namespace __cureduce {
-template <class Result, class T>
-using ForFloat = typename When<Same<T, float>::value, Result>::Type;
+template <class Result, class Ty>
+using ForFloat = typename When<Same<Ty, float>::value, Result>::Type;
 
-template <class Result, class T>
-using ForReal = typename When<Same<T, float>::value || Same<T, double>::value, Result>::Type;
+template <class Result, class Ty>
+using ForReal = typename When<Same<Ty, float>::value || Same<Ty, double>::value, Result>::Type;
 } // namespace __cureduce
 
 /* Declares the double and the float function. `where` is HOST or SERVER, and `shape` a macro that
@@ -20,38 +20,38 @@ using ForReal = typename When<Same<T, float>::value || Same<T, double>::value, R
   __CUREDUCE_LIBC(Double name(shape(double)) noexcept __CUREDUCE_FROM_##where(name))               \
   __CUREDUCE_LIBC(Float name##f(shape(float)) noexcept __CUREDUCE_FROM_##where(name##f))
 
-#define __CUREDUCE_X(T) T
-#define __CUREDUCE_XX(T) T, T
-#define __CUREDUCE_XXX(T) T, T, T
-#define __CUREDUCE_XXXX(T) T, T, T, T
-#define __CUREDUCE_XN(T) T, int
-#define __CUREDUCE_XL(T) T, long
-#define __CUREDUCE_NX(T) int, T
-#define __CUREDUCE_TEXT(T) const char *
-#define __CUREDUCE_X_OUT(T) T, T *
-#define __CUREDUCE_X_OUT2(T) T, T *, T *
-#define __CUREDUCE_X_OUTN(T) T, int *
-#define __CUREDUCE_XX_OUTN(T) T, T, int *
-#define __CUREDUCE_ARRAY(T) int, const T *
+#define __CUREDUCE_X(Ty) Ty
+#define __CUREDUCE_XX(Ty) Ty, Ty
+#define __CUREDUCE_XXX(Ty) Ty, Ty, Ty
+#define __CUREDUCE_XXXX(Ty) Ty, Ty, Ty, Ty
+#define __CUREDUCE_XN(Ty) Ty, int
+#define __CUREDUCE_XL(Ty) Ty, long
+#define __CUREDUCE_NX(Ty) int, Ty
+#define __CUREDUCE_TEXT(Ty) const char *
+#define __CUREDUCE_X_OUT(Ty) Ty, Ty *
+#define __CUREDUCE_X_OUT2(Ty) Ty, Ty *, Ty *
+#define __CUREDUCE_X_OUTN(Ty) Ty, int *
+#define __CUREDUCE_XX_OUTN(Ty) Ty, Ty, int *
+#define __CUREDUCE_ARRAY(Ty) int, const Ty *
 
 #define __CUREDUCE_UNARY_TO(where, Double, Float, name)                                            \
   __CUREDUCE_PAIR(where, Double, Float, name, __CUREDUCE_X)                                        \
-  template <class T> __CUREDUCE_ANYWHERE __cureduce::ForFloat<Float, T> name(T x) {                \
+  template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForFloat<Float, Ty> name(Ty x) {             \
     return name##f(x);                                                                             \
   }
 #define __CUREDUCE_UNARY(where, name) __CUREDUCE_UNARY_TO(where, double, float, name)
 
 #define __CUREDUCE_BINARY(where, name)                                                             \
   __CUREDUCE_PAIR(where, double, float, name, __CUREDUCE_XX)                                       \
-  template <class T> __CUREDUCE_ANYWHERE __cureduce::ForFloat<float, T> name(T x, T y) {           \
+  template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForFloat<float, Ty> name(Ty x, Ty y) {       \
     return name##f(x, y);                                                                          \
   }
 
 /* The float overload goes by the first argument. */
 #define __CUREDUCE_MIXED(where, Double, Float, name, shape)                                        \
   __CUREDUCE_PAIR(where, Double, Float, name, shape)                                               \
-  template <class T, class... Rest>                                                                \
-  __CUREDUCE_ANYWHERE __cureduce::ForFloat<Float, T> name(T x, Rest... rest) {                     \
+  template <class Ty, class... Rest>                                                               \
+  __CUREDUCE_ANYWHERE __cureduce::ForFloat<Float, Ty> name(Ty x, Rest... rest) {                   \
     return name##f(x, rest...);                                                                    \
   }
 
@@ -142,13 +142,13 @@ __CUREDUCE_PAIR(SERVER, double, float, rnorm3d, __CUREDUCE_XXX)
 __CUREDUCE_PAIR(SERVER, double, float, norm4d, __CUREDUCE_XXXX)
 __CUREDUCE_PAIR(SERVER, double, float, rnorm4d, __CUREDUCE_XXXX)
 
-template <class T> __CUREDUCE_ANYWHERE __cureduce::ForFloat<float, T> fma(T x, T y, T z) {
+template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForFloat<float, Ty> fma(Ty x, Ty y, Ty z) {
   return fmaf(x, y, z);
 }
-template <class T> __CUREDUCE_ANYWHERE __cureduce::ForReal<T, T> abs(T x) { return fabs(x); }
+template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForReal<Ty, Ty> abs(Ty x) { return fabs(x); }
 
 #define __CUREDUCE_CLASSIFY(name)                                                                  \
-  template <class T> __CUREDUCE_ANYWHERE __cureduce::ForReal<bool, T> name(T x) {                  \
+  template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForReal<bool, Ty> name(Ty x) {               \
     return __builtin_##name(x);                                                                    \
   }
 __CUREDUCE_CLASSIFY(isfinite)

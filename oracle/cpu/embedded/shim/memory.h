@@ -4,7 +4,7 @@
 #include "base.h"
 
 namespace __cureduce {
-template <class T> __CUREDUCE_ACCESS T *global(T *address) {
+template <class Ty> __CUREDUCE_ACCESS Ty *global(Ty *address) {
   int space = __cureduce_space(address);
   if (space == 's' || space == 'l')
     __cureduce_undefined("gives a cache hint for memory that is not global");
@@ -13,7 +13,7 @@ template <class T> __CUREDUCE_ACCESS T *global(T *address) {
 } // namespace __cureduce
 
 #define __CUREDUCE_LOAD(name)                                                                      \
-  template <class T> __CUREDUCE_ACCESS T name(const T *address) {                                  \
+  template <class Ty> __CUREDUCE_ACCESS Ty name(const Ty *address) {                               \
     return *__cureduce::global(address);                                                           \
   }
 __CUREDUCE_LOAD(__ldg)
@@ -24,8 +24,8 @@ __CUREDUCE_LOAD(__ldcv)
 __CUREDUCE_LOAD(__ldlu)
 
 #define __CUREDUCE_STORE(name)                                                                     \
-  template <class T>                                                                               \
-  __CUREDUCE_ACCESS void name(T *address, typename __cureduce::When<true, T>::Type value) {        \
+  template <class Ty>                                                                              \
+  __CUREDUCE_ACCESS void name(Ty *address, typename __cureduce::When<true, Ty>::Type value) {      \
     *__cureduce::global(address) = value;                                                          \
   }
 __CUREDUCE_STORE(__stcg)

@@ -91,12 +91,12 @@ __CUREDUCE_SIMD_ORDER(le, a <= b)
 __CUREDUCE_SIMD_ORDER(gt, a > b)
 __CUREDUCE_SIMD_ORDER(ge, a >= b)
 
-#define __CUREDUCE_DOT(name, T, A, B, width, shift)                                                \
-  __CUREDUCE_VALUE T name(T a, T b, T sum) {                                                       \
-    return __cureduce::dot(a, width, b >> shift, (T)-1 < 0, sum);                                  \
+#define __CUREDUCE_DOT(name, Ty, A, B, width, shift)                                               \
+  __CUREDUCE_VALUE Ty name(Ty a, Ty b, Ty sum) {                                                   \
+    return __cureduce::dot(a, width, b >> shift, (Ty)-1 < 0, sum);                                 \
   }                                                                                                \
-  __CUREDUCE_VALUE T name(A a, B b, T sum) {                                                       \
-    return name(__cureduce::bits<T>(a), __cureduce::bits<T>(b), sum);                              \
+  __CUREDUCE_VALUE Ty name(A a, B b, Ty sum) {                                                     \
+    return name(__cureduce::bits<Ty>(a), __cureduce::bits<Ty>(b), sum);                            \
   }
 __CUREDUCE_DOT(__dp4a, int, char4, char4, 8, 0)
 __CUREDUCE_DOT(__dp4a, unsigned, uchar4, uchar4, 8, 0)
@@ -105,21 +105,21 @@ __CUREDUCE_DOT(__dp2a_lo, unsigned, ushort2, uchar4, 16, 0)
 __CUREDUCE_DOT(__dp2a_hi, int, short2, char4, 16, 16)
 __CUREDUCE_DOT(__dp2a_hi, unsigned, ushort2, uchar4, 16, 16)
 
-#define __CUREDUCE_DPX(T, name, width, is_signed, formula)                                         \
-  __CUREDUCE_ANYWHERE T name(T x, T y, T z) __CUREDUCE_LANES(width, is_signed, at, formula)
+#define __CUREDUCE_DPX(Ty, name, width, is_signed, formula)                                        \
+  __CUREDUCE_ANYWHERE Ty name(Ty x, Ty y, Ty z) __CUREDUCE_LANES(width, is_signed, at, formula)
 #define __CUREDUCE_DPX_SUM lane(a + b, 0, width, is_signed)
-#define __CUREDUCE_DPX_TYPE(name, pick, T, type, width, is_signed)                                 \
-  __CUREDUCE_DPX(T, __vi##name##3_##type, width, is_signed, pick(pick(a, b), c))                   \
-  __CUREDUCE_DPX(T, __viadd##name##_##type, width, is_signed, pick(__CUREDUCE_DPX_SUM, c))
-#define __CUREDUCE_DPX_RELU(name, pick, T, type, width)                                            \
-  __CUREDUCE_DPX(T, __vi##name##3_##type##_relu, width, true, most(pick(pick(a, b), c), 0))        \
-  __CUREDUCE_DPX(T, __viadd##name##_##type##_relu, width, true,                                    \
+#define __CUREDUCE_DPX_TYPE(name, pick, Ty, type, width, is_signed)                                \
+  __CUREDUCE_DPX(Ty, __vi##name##3_##type, width, is_signed, pick(pick(a, b), c))                  \
+  __CUREDUCE_DPX(Ty, __viadd##name##_##type, width, is_signed, pick(__CUREDUCE_DPX_SUM, c))
+#define __CUREDUCE_DPX_RELU(name, pick, Ty, type, width)                                           \
+  __CUREDUCE_DPX(Ty, __vi##name##3_##type##_relu, width, true, most(pick(pick(a, b), c), 0))       \
+  __CUREDUCE_DPX(Ty, __viadd##name##_##type##_relu, width, true,                                   \
                  most(pick(__CUREDUCE_DPX_SUM, c), 0))                                             \
-  __CUREDUCE_ANYWHERE T __vi##name##_##type##_relu(T x, T y) {                                     \
+  __CUREDUCE_ANYWHERE Ty __vi##name##_##type##_relu(Ty x, Ty y) {                                  \
     return __vi##name##3_##type##_relu(x, y, y);                                                   \
   }
-#define __CUREDUCE_DPX_WHICH(name, test, T, Half, type, pair_type)                                 \
-  __CUREDUCE_ACCESS __host__ T __vib##name##_##type(T a, T b, bool *first) {                       \
+#define __CUREDUCE_DPX_WHICH(name, test, Ty, Half, type, pair_type)                                \
+  __CUREDUCE_ACCESS __host__ Ty __vib##name##_##type(Ty a, Ty b, bool *first) {                    \
     return (*first = a test b) ? a : b;                                                            \
   }                                                                                                \
   __CUREDUCE_ACCESS __host__ unsigned __vib##name##_##pair_type(unsigned a, unsigned b,            \

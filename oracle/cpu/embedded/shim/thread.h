@@ -85,24 +85,24 @@ __CUREDUCE_VALUE int __uni_sync(unsigned mask, int vote) {
   return alike == mask;
 }
 
-#define __CUREDUCE_SHUFFLE(T, name, kind, Operand)                                                 \
-  __CUREDUCE_VALUE T name(unsigned mask, T value, Operand operand, int width = 32) {               \
-    return __cureduce::bits<T>(__cureduce::shuffle(                                                \
+#define __CUREDUCE_SHUFFLE(Ty, name, kind, Operand)                                                \
+  __CUREDUCE_VALUE Ty name(unsigned mask, Ty value, Operand operand, int width = 32) {             \
+    return __cureduce::bits<Ty>(__cureduce::shuffle(                                               \
         kind, mask, __cureduce::bits<__cureduce::u64>(value), operand, width));                    \
   }
-#define __CUREDUCE_SHUFFLES(T)                                                                     \
-  __CUREDUCE_SHUFFLE(T, __shfl_sync, 'i', int)                                                     \
-  __CUREDUCE_SHUFFLE(T, __shfl_up_sync, 'u', unsigned)                                             \
-  __CUREDUCE_SHUFFLE(T, __shfl_down_sync, 'd', unsigned)                                           \
-  __CUREDUCE_SHUFFLE(T, __shfl_xor_sync, 'x', int)
+#define __CUREDUCE_SHUFFLES(Ty)                                                                    \
+  __CUREDUCE_SHUFFLE(Ty, __shfl_sync, 'i', int)                                                    \
+  __CUREDUCE_SHUFFLE(Ty, __shfl_up_sync, 'u', unsigned)                                            \
+  __CUREDUCE_SHUFFLE(Ty, __shfl_down_sync, 'd', unsigned)                                          \
+  __CUREDUCE_SHUFFLE(Ty, __shfl_xor_sync, 'x', int)
 
-#define __CUREDUCE_EXCHANGES(T)                                                                    \
-  __CUREDUCE_SHUFFLES(T)                                                                           \
-  __CUREDUCE_VALUE unsigned __match_any_sync(unsigned mask, T value) {                             \
+#define __CUREDUCE_EXCHANGES(Ty)                                                                   \
+  __CUREDUCE_SHUFFLES(Ty)                                                                          \
+  __CUREDUCE_VALUE unsigned __match_any_sync(unsigned mask, Ty value) {                            \
     __cureduce::u64 mine = __cureduce::bits<__cureduce::u64>(value);                               \
     return __cureduce::lanes_with(mask, mine, mine);                                               \
   }                                                                                                \
-  __CUREDUCE_ACCESS unsigned __match_all_sync(unsigned mask, T value, int *all) {                  \
+  __CUREDUCE_ACCESS unsigned __match_all_sync(unsigned mask, Ty value, int *all) {                 \
     __cureduce::u64 mine = __cureduce::bits<__cureduce::u64>(value);                               \
     unsigned alike = __cureduce::lanes_with(mask, mine, mine);                                     \
     *all = alike == mask;                                                                          \
@@ -117,9 +117,9 @@ __CUREDUCE_EXCHANGES(unsigned long long)
 __CUREDUCE_EXCHANGES(float)
 __CUREDUCE_EXCHANGES(double)
 
-#define __CUREDUCE_REDUCE(T, name, kind)                                                           \
-  __CUREDUCE_VALUE T __reduce_##name##_sync(unsigned mask, T value) {                              \
-    return (T)__cureduce::reduce(kind, mask, value);                                               \
+#define __CUREDUCE_REDUCE(Ty, name, kind)                                                          \
+  __CUREDUCE_VALUE Ty __reduce_##name##_sync(unsigned mask, Ty value) {                            \
+    return (Ty)__cureduce::reduce(kind, mask, value);                                              \
   }
 __CUREDUCE_REDUCE(int, add, '+')
 __CUREDUCE_REDUCE(int, min, '<')

@@ -3,23 +3,23 @@
 
 #include "base.h"
 
-#define __CUREDUCE_VECTOR4(name, T, alignment)                                                     \
-  struct __align__(alignment) name { T x, y, z, w; };                                              \
-  __CUREDUCE_ANYWHERE name make_##name(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define __CUREDUCE_VECTOR4(name, Ty, alignment)                                                    \
+  struct __align__(alignment) name { Ty x, y, z, w; };                                             \
+  __CUREDUCE_ANYWHERE name make_##name(Ty x, Ty y, Ty z, Ty w) { return {x, y, z, w}; }
 
-#define __CUREDUCE_VECTORS(name, T)                                                                \
-  struct name##1 { T x; };                                                                         \
-  struct __align__(2 * sizeof(T)) name##2 { T x, y; };                                             \
-  struct name##3 { T x, y, z; };                                                                   \
-  __CUREDUCE_ANYWHERE name##1 make_##name##1(T x) { return {x}; }                                  \
-  __CUREDUCE_ANYWHERE name##2 make_##name##2(T x, T y) { return {x, y}; }                          \
-  __CUREDUCE_ANYWHERE name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }                  \
-  __CUREDUCE_VECTOR4(name##4, T, sizeof(T) < 4 ? 4 * sizeof(T) : 16)
+#define __CUREDUCE_VECTORS(name, Ty)                                                               \
+  struct name##1 { Ty x; };                                                                        \
+  struct __align__(2 * sizeof(Ty)) name##2 { Ty x, y; };                                           \
+  struct name##3 { Ty x, y, z; };                                                                  \
+  __CUREDUCE_ANYWHERE name##1 make_##name##1(Ty x) { return {x}; }                                 \
+  __CUREDUCE_ANYWHERE name##2 make_##name##2(Ty x, Ty y) { return {x, y}; }                        \
+  __CUREDUCE_ANYWHERE name##3 make_##name##3(Ty x, Ty y, Ty z) { return {x, y, z}; }               \
+  __CUREDUCE_VECTOR4(name##4, Ty, sizeof(Ty) < 4 ? 4 * sizeof(Ty) : 16)
 
-#define __CUREDUCE_WIDE_VECTORS(name, T)                                                           \
-  __CUREDUCE_VECTORS(name, T)                                                                      \
-  __CUREDUCE_VECTOR4(name##4_16a, T, 16)                                                           \
-  __CUREDUCE_VECTOR4(name##4_32a, T, 32)
+#define __CUREDUCE_WIDE_VECTORS(name, Ty)                                                          \
+  __CUREDUCE_VECTORS(name, Ty)                                                                     \
+  __CUREDUCE_VECTOR4(name##4_16a, Ty, 16)                                                          \
+  __CUREDUCE_VECTOR4(name##4_32a, Ty, 32)
 
 __CUREDUCE_VECTORS(char, signed char)
 __CUREDUCE_VECTORS(uchar, unsigned char)
