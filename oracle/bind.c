@@ -1,6 +1,7 @@
 #include "oracle/bind.h"
 
 #include "grammar/error.h"
+#include "grammar/kernels.h"
 #include "oracle/npy.h"
 #include "oracle/queries.h"
 
@@ -292,8 +293,33 @@ static gboolean refuse_count(const Binder *self, CXType signature) {
               clang_getNumArgTypes(signature), types->str);
 }
 
-static gboolean bind_arguments(Binder *self) {
+/* A name that several functions have means the one kernel among them that takes so many arguments.
+ * The compilers are then told its type too. */
+static CXCursor choose_overload(const Binder *self, const Unit *unit) {
+  g_autoptr(GArray) kernels = kernels_find(unit);
+  CXCursor chosen = clang_getNullCursor();
+  for (guint i = 0; i < kernels->len; i++) {
+    CXCursor kernel = g_array_index(kernels, CXCursor, i);
+    g_autoptr(GString) name = g_string_new(NULL);
+    kernels_append_name(name, kernel);
+    if (!g_str_equal(name->str, self->syntax->kernel) || kernel.kind != CXCursor_FunctionDecl ||
+        clang_Cursor_getNumArguments(kernel) != (int)self->syntax->arguments->items->len)
+      continue;
+    if (!clang_Cursor_isNull(chosen)) return clang_getNullCursor();
+    chosen = kernel;
+  }
+  if (clang_Cursor_isNull(chosen)) return chosen;
+  g_autofree char *type =
+      unit_take_string(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(chosen))));
+  g_free(self->launch->kernel);
+  self->launch->kernel =
+      g_strdup_printf("*static_cast<void (*)%s>(%s)", strchr(type, '('), self->syntax->kernel);
+  return chosen;
+}
+
+static gboolean bind_arguments(Binder *self, const Unit *unit) {
   CXCursor kernel = answers_kernel(self->answers);
+  if (clang_Cursor_isNull(kernel)) kernel = choose_overload(self, unit);
   if (clang_Cursor_isNull(kernel))
     return FAIL(self->error, ERROR_INPUT,
                 "%s: the launch names %s, but the file has no one kernel of that name (a template "
@@ -341,6 +367,7 @@ Launch *bind_launch(const LaunchSyntax *syntax, const Unit *unit, GHashTable *fi
   g_autoptr(Launch) launch = launch_new();
   launch->kernel = g_strdup(syntax->kernel);
   Binder binder = {syntax, answers, files, seed, launch, made, error};
-  if (!bind_arguments(&binder) || !bind_definitions(&binder) || !bind_shape(&binder)) return NULL;
+  if (!bind_arguments(&binder, unit) || !bind_definitions(&binder) || !bind_shape(&binder))
+    return NULL;
   return g_steal_pointer(&launch);
 }

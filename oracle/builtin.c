@@ -19,12 +19,14 @@ static Judgement *judge_timed(Trial *trial, gint64 start) {
 /* NVRTC knows no host code and no standard library. Where it rejects the input, nvcc takes over. */
 static void choose_compilers(Lab *lab, Trial *trial) {
   Side *sides[] = {lab->suspect, lab->reference, lab->emulator};
+  if (trial->launch) trial_start(trial, lab->emulator);
   for (guint i = 0; trial->launch && i < G_N_ELEMENTS(sides); i++) {
     Side *side = sides[i];
     if (side->kind == SIDE_CPU || side->nvcc || !compiler_has_nvcc(side->compiler) ||
         trial_module(trial, side)->status != MODULE_REJECTED)
       continue;
     side->nvcc = TRUE;
+    cpu_side_follow_nvcc(lab->cpu);
     /* If nvcc rejects it too, its message is the one that users know. */
     if (trial_module(trial, side)->status == MODULE_REJECTED) return;
   }
@@ -60,14 +62,18 @@ static gboolean admits(Oracle *oracle, const Case *candidate, const Judgement *g
   return !is_hopeless(self, trial);
 }
 
-static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
-                     Judgement **judgement, GCancellable *cancellable, GError **error) {
-  const Builtin *self = (Builtin *)oracle;
+static gboolean try_candidate(const Builtin *self, const Case *candidate, const Judgement *goal,
+                              gboolean eager, Answer *answer, Judgement **judgement,
+                              GCancellable *cancellable, GError **error) {
   gint64 start = g_get_monotonic_time();
   g_autoptr(Trial) trial = trial_new(self->lab, candidate, goal, cancellable);
   *answer = ANSWER_VETOED;
   if (is_hopeless(self, trial)) return TRUE;
-
+  if (eager && goal->verdict != VERDICT_COMPILER_CRASH) {
+    trial_start(trial, self->lab->host);
+    trial_start(trial, self->lab->suspect);
+    trial_start(trial, self->lab->emulator);
+  }
   g_autoptr(Judgement) own = judge_may_keep(trial) ? judge_timed(trial, start) : NULL;
   if (!trial_succeeded(trial, error)) return FALSE;
   *answer = trial_was_rejected(trial) ? ANSWER_INVALID : ANSWER_OTHER;
@@ -76,6 +82,24 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
     *judgement = g_steal_pointer(&own);
   }
   return TRUE;
+}
+
+static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
+                     Judgement **judgement, GCancellable *cancellable, GError **error) {
+  return try_candidate((Builtin *)oracle, candidate, goal, FALSE, answer, judgement, cancellable,
+                       error);
+}
+
+static gboolean confirm(Oracle *oracle, const Case *candidate, const Judgement *goal,
+                        Answer *answer, Judgement **judgement, GCancellable *cancellable,
+                        GError **error) {
+  return try_candidate((Builtin *)oracle, candidate, goal, TRUE, answer, judgement, cancellable,
+                       error);
+}
+
+static GArray *slice(Oracle *oracle, const Case *best, const Judgement *judgement,
+                     GCancellable *cancellable) {
+  return trial_slice(((Builtin *)oracle)->lab, best, judgement, cancellable);
 }
 
 static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgement,
@@ -90,7 +114,8 @@ static void builtin_free(Oracle *oracle) {
 
 Oracle *builtin_oracle_new(Lab *lab) {
   Builtin *self = g_new(Builtin, 1);
-  *self = (Builtin){{examine, test, admits, trace, builtin_free, lab->parser}, lab, NULL};
+  *self = (Builtin){
+      {examine, test, admits, trace, slice, confirm, builtin_free, lab->parser}, lab, NULL};
   return &self->oracle;
 }
 

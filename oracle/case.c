@@ -26,6 +26,12 @@ Source *case_text(const Case *self, guint index) {
   return index < self->sources->len ? self->sources->pdata[index] : self->launch;
 }
 
+guint case_find(const Case *self, const char *name) {
+  guint index = self->sources->len - 1;
+  while (index && g_strcmp0(case_text(self, index)->name, name) != 0) index--;
+  return index;
+}
+
 Case *case_with_texts(const Case *self, const GPtrArray *texts) {
   g_autoptr(GPtrArray) sources = source_array_new();
   for (guint i = 0; i < self->sources->len; i++)

@@ -19,6 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Case, case_unref)
 guint case_text_count(const Case *self);
 Source *case_text(const Case *self, guint index);
 
+/* The index of the source with a name; 0 if none has it. */
+guint case_find(const Case *self, const char *name);
+
 /* A case like this one with other texts: as many, and in the same order. */
 Case *case_with_texts(const Case *self, const GPtrArray *texts);
 

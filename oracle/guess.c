@@ -1,6 +1,7 @@
 #include "oracle/guess.h"
 
 #include "grammar/error.h"
+#include "grammar/kernels.h"
 #include "grammar/number.h"
 #include "oracle/veto.h"
 
@@ -8,37 +9,6 @@
  * matrices of that size. */
 enum { BLOCKS = 2, BLOCK_THREADS = 64, THREADS = BLOCKS * BLOCK_THREADS, SHARED_BYTES = 16384 };
 enum { ELEMENTS = 2 * THREADS * THREADS };
-
-typedef struct {
-  const Unit *unit;
-  GArray *kernels;
-} Finder;
-
-static enum CXChildVisitResult find_global(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                           G_GNUC_UNUSED CXClientData data) {
-  return cursor.kind == CXCursor_CUDAGlobalAttr ? CXChildVisit_Break : CXChildVisit_Continue;
-}
-
-static enum CXChildVisitResult find_kernels(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                            CXClientData data) {
-  Finder *finder = data;
-  Place place;
-  if (!unit_locate(finder->unit, clang_getCursorLocation(cursor), &place))
-    return CXChildVisit_Continue;
-  if (cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_FunctionTemplate)
-    return CXChildVisit_Recurse;
-  if (clang_isCursorDefinition(cursor) && clang_visitChildren(cursor, find_global, NULL))
-    g_array_append_val(finder->kernels, cursor);
-  return CXChildVisit_Continue;
-}
-
-static void append_name(GString *text, CXCursor cursor) {
-  if (clang_Cursor_isNull(cursor) || cursor.kind == CXCursor_TranslationUnit) return;
-  gsize before = text->len;
-  append_name(text, clang_getCursorSemanticParent(cursor));
-  g_autofree char *name = unit_take_string(clang_getCursorSpelling(cursor));
-  g_string_append_printf(text, "%s%s", text->len > before && *name ? "::" : "", name);
-}
 
 static void append_buffer(GString *text, const Type *element, guint attempt) {
   g_autoptr(GArray) leaves = type_leaves(element);
@@ -82,7 +52,7 @@ static Source *refuse(const Unit *unit, const GArray *kernels, GError **error) {
   g_autoptr(GString) names = g_string_new(NULL);
   for (guint i = 0; i < kernels->len; i++) {
     if (i) g_string_append(names, ", ");
-    append_name(names, g_array_index(kernels, CXCursor, i));
+    kernels_append_name(names, g_array_index(kernels, CXCursor, i));
   }
   return FAIL_NULL(error, ERROR_INPUT,
                    "%s has %s (%s); say what to run, as in --launch 'NAME%s<<<1, 32>>>(out(32))'",
@@ -91,15 +61,13 @@ static Source *refuse(const Unit *unit, const GArray *kernels, GError **error) {
 }
 
 Source *guess_launch(const Unit *unit, guint attempt, GError **error) {
-  g_autoptr(GArray) kernels = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-  clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), find_kernels,
-                      &(Finder){unit, kernels});
+  g_autoptr(GArray) kernels = kernels_find(unit);
   if (kernels->len != 1 || g_array_index(kernels, CXCursor, 0).kind != CXCursor_FunctionDecl)
     return refuse(unit, kernels, error);
   CXCursor kernel = g_array_index(kernels, CXCursor, 0);
 
   g_autoptr(GString) text = g_string_new(NULL);
-  append_name(text, kernel);
+  kernels_append_name(text, kernel);
   g_string_append_printf(text, "<<<%d, %d", BLOCKS, BLOCK_THREADS);
   const Source *main = unit_sources(unit)->pdata[0];
   if (g_regex_match_simple("extern\\s.*__shared__|__shared__\\s+extern", main->text, G_REGEX_RAW,

@@ -32,9 +32,9 @@ Judgement *judge_guards(Trial *trial) {
   Judgement *judgement = judgement_new(VERDICT_AGREE);
   judgement->steps = emulated->memory ? trial_steps(trial, lab->emulator) : 0;
 
-  /* Where the emulator reached the end, a cpu run that did not was only slow. */
-  VerdictSet doubted = emulated->memory ? VERDICT_BIT(VERDICT_HANG) : 0;
-  judgement->findings = outcome_verdicts(emulated) | (outcome_verdicts(hosted) & ~doubted);
+  /* Where one guard reached the end, the other was only slow. */
+  VerdictSet doubted = emulated->memory || hosted->memory ? VERDICT_BIT(VERDICT_HANG) : 0;
+  judgement->findings = (outcome_verdicts(emulated) | outcome_verdicts(hosted)) & ~doubted;
   if (emulated->unsupported || !(emulated->memory || judgement->findings))
     add_gap(judgement, GAP_EMULATOR,
             "The emulator's guards (races, unset memory, bounds) were not applied in full",
@@ -127,7 +127,8 @@ static void refuse(Judgement *judgement, const Side *side, const Outcome *outcom
 /* Code that was seen not to end never reaches the device. */
 static const Outcome *run_suspect(Trial *trial) {
   const Side *suspect = trial->lab->suspect;
-  if (suspect->kind == SIDE_GPU && outcome_find(trial_emulated(trial, suspect), VERDICT_HANG))
+  if (suspect->kind == SIDE_GPU && trial_outcome(trial, trial->lab->emulator)->memory &&
+      outcome_find(trial_emulated(trial, suspect), VERDICT_HANG))
     return trial_emulated(trial, suspect);
   return trial_outcome(trial, suspect);
 }
@@ -258,10 +259,13 @@ static gboolean may_still_differ(Trial *trial) {
   if (optimized->findings->len && !goal->findings &&
       (goal->difference || goal->stage != STAGE_NVVM))
     return FALSE;
-  if (goal->stage == STAGE_PTXAS)
-    return (optimized->memory || goal->findings) &&
-           !are_same(trial, optimized, trial_outcome(trial, lab->suspect)) &&
-           !emulator_objects(trial);
+  if (goal->stage == STAGE_PTXAS) {
+    if ((!optimized->memory && !goal->findings) ||
+        are_same(trial, optimized, trial_outcome(trial, lab->suspect)))
+      return FALSE;
+    trial_start(trial, lab->host);
+    return !emulator_objects(trial);
+  }
   return !emulator_objects(trial) &&
          !are_same(trial, optimized, trial_outcome(trial, lab->emulator));
 }

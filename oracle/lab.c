@@ -2,7 +2,7 @@
 
 #include "grammar/error.h"
 
-enum { DEFAULT_ARCH = 90 };
+#define DEFAULT_ARCH 90
 
 static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
   for (char **folder = toolkit ? toolkit->includes : NULL; folder && *folder; folder++)
@@ -76,6 +76,16 @@ static gboolean ask_device(Lab *self, guint *arch, GError **error) {
   return TRUE;
 }
 
+static void warm_compilers(const Lab *self) {
+  Recipe recipe = {.flags = (const char *[]){NULL},
+                   .arch = G_STRINGIFY(DEFAULT_ARCH),
+                   .cubin = self->device != NULL};
+  guint count = CLAMP(self->settings->workers, 1, g_get_num_processors());
+  compiler_warm(self->suspect->compiler, &recipe, count);
+  recipe = (Recipe){.flags = (const char *[]){"-G", NULL}, .arch = recipe.arch};
+  compiler_warm(self->emulator->compiler, &recipe, count);
+}
+
 Lab *lab_new(const OracleSettings *settings, gboolean guards_only, GError **error) {
   g_autoptr(Lab) self = g_new0(Lab, 1);
   self->settings = settings;
@@ -90,9 +100,10 @@ Lab *lab_new(const OracleSettings *settings, gboolean guards_only, GError **erro
   self->emulator = guard_new(self->suspect, SIDE_PTX);
   self->host = guard_new(self->suspect, SIDE_CPU);
 
-  /* The driver is slow to start, so the parser is set up meanwhile. */
+  /* The driver is slow to start, so all else is set up meanwhile. */
   if (!guards_only && (self->suspect->kind == SIDE_GPU || self->reference->kind == SIDE_GPU))
     self->device = device_new(settings->program);
+  warm_compilers(self);
   g_auto(GStrv) flags = lab_flags(self, self->host);
   if (!(self->parser = lab_parser_new(self->scratch, NULL, (const char **)flags, error)))
     return NULL;

@@ -19,6 +19,7 @@ typedef struct {
   Tolerance tolerance;
   VerdictSet ignored;
   guint seed;
+  guint workers; /* how many tests will run at once; 0 if only the input is judged */
 } OracleSettings;
 
 typedef enum {
@@ -31,14 +32,16 @@ typedef enum {
 
 typedef struct Oracle Oracle;
 
+/* Whether a candidate still has the failure `goal`. If so, `judgement` receives its own. */
+typedef gboolean Test(Oracle *self, const Case *candidate, const Judgement *goal, Answer *answer,
+                      Judgement **judgement, GCancellable *cancellable, GError **error);
+
 /* Each call fails only if it is cancelled, or the machinery does; that is never an answer. */
 struct Oracle {
   /* Judges the input in full, and learns from it what to expect of candidates. */
   Judgement *(*examine)(Oracle *self, const Case *input, GCancellable *cancellable, GError **error);
 
-  /* Whether a candidate still has the failure `goal`. If so, `judgement` receives its own. */
-  gboolean (*test)(Oracle *self, const Case *candidate, const Judgement *goal, Answer *answer,
-                   Judgement **judgement, GCancellable *cancellable, GError **error);
+  Test *test;
 
   /* Whether test() would get past the veto. It costs one parse. */
   gboolean (*admits)(Oracle *self, const Case *candidate, const Judgement *goal);
@@ -47,6 +50,15 @@ struct Oracle {
    */
   GBytes *(*trace)(Oracle *self, const Case *best, const Judgement *judgement, const GArray *probes,
                    GCancellable *cancellable);
+
+  /* The dynamic slice of the judgement's difference, as an array of SliceLine; or NULL. The
+   * judgement must have `steps` and a `difference`. */
+  GArray *(*slice)(Oracle *self, const Case *best, const Judgement *judgement,
+                   GCancellable *cancellable);
+
+  /* Like test(), for a candidate that most likely fails: it answers sooner, but wastes more if not.
+   */
+  Test *confirm;
 
   void (*free)(Oracle *self);
 

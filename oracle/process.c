@@ -166,6 +166,7 @@ static GBytes *line_receive(Line *self, GError **error) {
 struct Child {
   GPid pid;
   int descriptor;
+  gboolean owes_answer; /* to the request that warms it */
 };
 
 Child *child_start(const Command *command, GError **error) {
@@ -180,8 +181,14 @@ Child *child_start(const Command *command, GError **error) {
   return NULL;
 }
 
+static gpointer reap(gpointer pid) {
+  kill_and_reap(GPOINTER_TO_INT(pid));
+  return NULL;
+}
+
 void child_free(Child *self) {
-  kill_and_reap(self->pid);
+  kill(-self->pid, SIGKILL);
+  g_thread_unref(g_thread_new("reaping", reap, GINT_TO_POINTER(self->pid)));
   close(self->descriptor);
   g_free(self);
 }
@@ -189,6 +196,9 @@ void child_free(Child *self) {
 GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *cancellable,
                    GError **error) {
   Line line = {self->descriptor, deadline_after(timeout), cancellable, FALSE};
+  g_autoptr(GBytes) owed = self->owes_answer ? line_receive(&line, error) : NULL;
+  if (self->owes_answer && !owed) return NULL;
+  self->owes_answer = FALSE;
   return line_send(&line, request, error) ? line_receive(&line, error) : NULL;
 }
 
@@ -211,10 +221,14 @@ struct ChildPool {
   GStrv argv, environment;
   char *folder;
   GAsyncQueue *idle;
+  GThread *warming; /* or NULL */
+  GBytes *first_request;
+  guint wanted;
+  int closing;
 };
 
 ChildPool *child_pool_new(const Command *command) {
-  ChildPool *self = g_new(ChildPool, 1);
+  ChildPool *self = g_new0(ChildPool, 1);
   self->argv = g_strdupv((char **)command->argv);
   self->environment = g_strdupv((char **)command->environment);
   self->folder = g_strdup(command->folder);
@@ -223,12 +237,10 @@ ChildPool *child_pool_new(const Command *command) {
 }
 
 void child_pool_free(ChildPool *self) {
-  /* Kill them all before waiting for any: each takes a while to give its memory back. */
-  g_autoptr(GPtrArray) children = g_ptr_array_new_with_free_func((GDestroyNotify)child_free);
-  for (Child *child; (child = g_async_queue_try_pop(self->idle));) {
-    kill(-child->pid, SIGKILL);
-    g_ptr_array_add(children, child);
-  }
+  g_atomic_int_set(&self->closing, TRUE);
+  if (self->warming) g_thread_join(self->warming);
+  g_clear_pointer(&self->first_request, g_bytes_unref);
+  for (Child *child; (child = g_async_queue_try_pop(self->idle));) child_free(child);
   g_async_queue_unref(self->idle);
   g_strfreev(self->argv);
   g_strfreev(self->environment);
@@ -236,14 +248,38 @@ void child_pool_free(ChildPool *self) {
   g_free(self);
 }
 
-GBytes *child_pool_call(ChildPool *self, GBytes *request, double timeout, GCancellable *cancellable,
-                        GError **error) {
-  if (g_cancellable_set_error_if_cancelled(cancellable, error)) return NULL;
+static Child *start_pooled(const ChildPool *self, GError **error) {
   Command command = {.argv = (const char *const *)self->argv,
                      .folder = self->folder,
                      .environment = (const char *const *)self->environment};
+  return child_start(&command, error);
+}
+
+static gpointer warm(gpointer data) {
+  ChildPool *self = data;
+  for (guint i = 0; i < self->wanted && !g_atomic_int_get(&self->closing); i++) {
+    g_autoptr(Child) child = start_pooled(self, NULL);
+    if (!child || !line_send(&(Line){child->descriptor, deadline_after(1), NULL, FALSE},
+                             self->first_request, NULL))
+      break;
+    child->owes_answer = TRUE;
+    g_async_queue_push(self->idle, g_steal_pointer(&child));
+  }
+  return NULL;
+}
+
+void child_pool_warm(ChildPool *self, guint count, GBytes *request) {
+  g_return_if_fail(!self->warming);
+  self->wanted = count;
+  self->first_request = g_bytes_ref(request);
+  self->warming = g_thread_new("warming", warm, self);
+}
+
+GBytes *child_pool_call(ChildPool *self, GBytes *request, double timeout, GCancellable *cancellable,
+                        GError **error) {
+  if (g_cancellable_set_error_if_cancelled(cancellable, error)) return NULL;
   g_autoptr(Child) child = g_async_queue_try_pop(self->idle);
-  if (!child && !(child = child_start(&command, error))) return NULL;
+  if (!child && !(child = start_pooled(self, error))) return NULL;
   GBytes *answer = child_call(child, request, timeout, cancellable, error);
   if (answer) g_async_queue_push_front(self->idle, g_steal_pointer(&child));
   return answer;

@@ -31,7 +31,7 @@ typedef struct Child Child;
 /* The command's timeout is not used. The child's stdout and stderr are discarded. */
 Child *child_start(const Command *command, GError **error);
 
-/* Kills it. */
+/* Kills it, and does not wait for a process that is slow to die. */
 void child_free(Child *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
 
@@ -52,6 +52,10 @@ typedef struct ChildPool ChildPool;
 /* Copies the command. */
 ChildPool *child_pool_new(const Command *command);
 void child_pool_free(ChildPool *self);
+
+/* Starts `count` children in the background, and has each answer `request`, so that what is slow
+ * the first time is behind them when they are needed. */
+void child_pool_warm(ChildPool *self, guint count, GBytes *request);
 
 /* child_call() on an idle or a new child, which is kept only if it answered. */
 GBytes *child_pool_call(ChildPool *self, GBytes *request, double timeout, GCancellable *cancellable,

@@ -221,8 +221,9 @@ static gboolean set_up_parser(Scripted *self, const Case *input, GError **error)
 Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
                           GError **error) {
   Scripted *self = g_new(Scripted, 1);
-  *self =
-      (Scripted){{examine, test, admits, trace, scripted_free, NULL}, script, .settings = settings};
+  *self = (Scripted){{examine, test, admits, trace, NULL, test, scripted_free, NULL},
+                     script,
+                     .settings = settings};
   g_autoptr(Oracle) oracle = &self->oracle;
   if (!find_script(self, error) || !(self->scratch = scratch_new(error)) ||
       !set_up_parser(self, input, error))

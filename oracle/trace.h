@@ -29,4 +29,9 @@ Case *trace_instrument(const Case *original, const GArray *probes, guint64 threa
 #define TRACE_HEADER "oracle/embedded/probe.h"
 #define TRACE_VARIABLE "__cureduce_samples"
 
+/* A line that the wrong value depends on. */
+typedef struct {
+  guint file, line;
+} SliceLine;
+
 Number sample_number(const Sample *self);

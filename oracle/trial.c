@@ -22,10 +22,14 @@ typedef struct {
   PtxProgram *program;
   Outcome *emulated, *native;
   guint64 steps;
+  GThread
+      *thread; /* that is making `module`, or `native` on the host; it returns a GError or NULL */
 } Run;
 
 static void run_free(gpointer data) {
   Run *self = data;
+  GError *error = self->thread ? g_thread_join(self->thread) : NULL;
+  g_clear_error(&error);
   g_strfreev(self->flags);
   g_clear_pointer(&self->module, module_free);
   g_clear_pointer(&self->program, ptx_program_free);
@@ -34,11 +38,16 @@ static void run_free(gpointer data) {
   g_free(self);
 }
 
+static void forward(G_GNUC_UNUSED GCancellable *from, gpointer to) { g_cancellable_cancel(to); }
+
 Trial *trial_new(const Lab *lab, const Case *subject, const Judgement *goal,
                  GCancellable *cancellable) {
   Trial *self = g_new(Trial, 1);
   *self =
       (Trial){lab, subject, goal, cancellable, .runs = g_ptr_array_new_with_free_func(run_free)};
+  self->ending = g_cancellable_new();
+  if (cancellable)
+    self->forwarding = g_cancellable_connect(cancellable, G_CALLBACK(forward), self->ending, NULL);
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(subject->launch, &self->unbound);
   if (!syntax) return self;
   g_autofree char *epilogue = queries_epilogue(syntax);
@@ -52,7 +61,10 @@ Trial *trial_new(const Lab *lab, const Case *subject, const Judgement *goal,
 }
 
 void trial_free(Trial *self) {
+  g_cancellable_disconnect(self->cancellable, self->forwarding);
+  g_cancellable_cancel(self->ending);
   g_ptr_array_unref(self->runs);
+  g_object_unref(self->ending);
   g_clear_pointer(&self->launch, launch_free);
   g_clear_pointer(&self->unit, unit_free);
   g_clear_error(&self->unbound);
@@ -69,8 +81,8 @@ gboolean trial_succeeded(Trial *self, GError **error) {
 
 gboolean trial_was_rejected(const Trial *self) {
   for (guint i = 0; i < self->runs->len; i++) {
-    const Module *module = ((const Run *)self->runs->pdata[i])->module;
-    if (module && module->status == MODULE_REJECTED) return TRUE;
+    const Run *run = self->runs->pdata[i];
+    if (!run->thread && run->module && run->module->status == MODULE_REJECTED) return TRUE;
   }
   return FALSE;
 }
@@ -95,20 +107,93 @@ static Outcome *unsupported(const char *reason) {
   return outcome;
 }
 
-const Module *trial_module(Trial *self, const Side *side) {
-  Run *run = run_of(self, side);
-  if (run->module) return run->module;
+/* Measured against this case's own unoptimized code once that has run, else against the goal's. */
+static guint64 step_budget(Trial *self) {
+  const Run *guard = run_of(self, self->lab->emulator);
+  guint64 steps = self->goal ? self->goal->steps : 0;
+  if (guard->emulated && guard->emulated->memory) steps = guard->steps;
+  return steps ? MAX(STEP_FACTOR * steps, LEAST_STEPS) : 0;
+}
+
+/* A candidate is lost at its first finding that the goal does not have. */
+static VerdictSet fatal_findings(const Trial *self) {
+  return self->goal ? ~self->goal->findings : 0;
+}
+
+/* The emulator is slower than any other side, so what it counted bounds them all. */
+static double run_timeout(Trial *self) {
+  if (self->lab->settings->timeout) return self->lab->settings->timeout;
+  if (self->goal && self->goal->verdict == VERDICT_HANG) return KNOWN_HANG_SECONDS;
+  const Run *guard = run_of(self, self->lab->emulator);
+  guint64 steps = step_budget(self) / STEP_FACTOR;
+  if (steps || (guard->emulated && outcome_find(guard->emulated, VERDICT_HANG)))
+    return LEAST_RUN_SECONDS + SLOWEST_STEP_SECONDS * steps;
+  return self->goal ? MAX(LEAST_RUN_SECONDS, 3 * self->goal->seconds) : RUN_SECONDS;
+}
+
+/* One compile, or one run on the host: all that a thread of its own needs for it. */
+typedef struct {
+  const Trial *trial;
+  Run *run;
+  Compiler *compiler;
+  Recipe recipe;
+  CpuOptions options;
+} Errand;
+
+static gpointer run_errand(gpointer data) {
+  g_autofree Errand *self = data;
+  const Trial *trial = self->trial;
+  GError *error = NULL;
+  if (self->run->on_host)
+    self->run->native = cpu_side_run(trial->lab->cpu, trial->unit, trial->launch, &self->options,
+                                     trial->ending, &error);
+  else
+    self->run->module = compiler_compile(self->compiler, trial->subject->sources, trial->launch,
+                                         &self->recipe, trial->ending, &error);
+  return error;
+}
+
+static Errand *errand_new(Trial *self, const Side *side) {
   const Lab *lab = self->lab;
+  Run *run = run_of(self, side);
+  Errand errand = {self,
+                   run,
+                   side->compiler,
+                   {.flags = (const char **)run->flags,
+                    .arch = lab->arch,
+                    .nvcc = side->nvcc,
+                    .timeout = lab->settings->timeout ? lab->settings->timeout : COMPILE_SECONDS},
+                   {.flags = (const char **)run->flags,
+                    .guards = run == run_of(self, lab->host),
+                    .stop_at = fatal_findings(self),
+                    .timeout = run_timeout(self)}};
   const Side *sides[] = {lab->suspect, lab->reference};
-  Recipe recipe = {.flags = (const char **)run->flags,
-                   .arch = lab->arch,
-                   .nvcc = side->nvcc,
-                   .timeout = lab->settings->timeout ? lab->settings->timeout : COMPILE_SECONDS};
   for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
-    recipe.cubin |= lab->device && sides[i]->kind == SIDE_GPU && run_of(self, sides[i]) == run;
-  if (!self->error)
-    run->module = compiler_compile(side->compiler, self->subject->sources, self->launch, &recipe,
-                                   self->cancellable, &self->error);
+    errand.recipe.cubin |=
+        lab->device && sides[i]->kind == SIDE_GPU && run_of(self, sides[i]) == run;
+  return g_memdup2(&errand, sizeof errand);
+}
+
+static gboolean is_started(const Run *run) { return run->thread || run->module || run->native; }
+
+void trial_start(Trial *self, const Side *side) {
+  Run *run = run_of(self, side);
+  if (!is_started(run)) run->thread = g_thread_new("trial", run_errand, errand_new(self, side));
+}
+
+static Run *finish_errand(Trial *self, const Side *side) {
+  Run *run = run_of(self, side);
+  g_autoptr(GError) error = NULL;
+  if (run->thread)
+    error = g_thread_join(g_steal_pointer(&run->thread));
+  else if (!is_started(run) && !self->error)
+    error = run_errand(errand_new(self, side));
+  if (!self->error) self->error = g_steal_pointer(&error);
+  return run;
+}
+
+const Module *trial_module(Trial *self, const Side *side) {
+  Run *run = finish_errand(self, side);
   if (!run->module)
     run->module =
         g_memdup2(&(Module){.status = MODULE_REJECTED, .log = g_strdup("")}, sizeof(Module));
@@ -121,19 +206,6 @@ static const PtxProgram *program_of(Trial *self, const Side *side) {
   if (!run->program && module->status == MODULE_COMPILED)
     run->program = ptx_program_new(module, self->subject->sources);
   return run->program;
-}
-
-/* Measured against this case's own unoptimized code once that has run, else against the goal's. */
-static guint64 step_budget(Trial *self) {
-  const Run *guard = run_of(self, self->lab->emulator);
-  guint64 steps = self->goal ? self->goal->steps : 0;
-  if (guard->emulated && guard->emulated->memory) steps = guard->steps;
-  return steps ? MAX(STEP_FACTOR * steps, LEAST_STEPS) : 0;
-}
-
-/* A candidate is lost at its first finding that the goal does not have. */
-static VerdictSet fatal_findings(const Trial *self) {
-  return self->goal ? ~self->goal->findings : 0;
 }
 
 const Outcome *trial_emulated(Trial *self, const Side *side) {
@@ -154,36 +226,14 @@ guint64 trial_steps(Trial *self, const Side *side) {
   return run_of(self, side)->steps;
 }
 
-/* The emulator is slower than any other side, so what it counted bounds them all. */
-static double run_timeout(Trial *self) {
-  if (self->lab->settings->timeout) return self->lab->settings->timeout;
-  const Run *guard = run_of(self, self->lab->emulator);
-  if (guard->emulated && outcome_find(guard->emulated, VERDICT_HANG)) return KNOWN_HANG_SECONDS;
-  guint64 steps = step_budget(self) / STEP_FACTOR;
-  if (steps) return LEAST_RUN_SECONDS + SLOWEST_STEP_SECONDS * steps;
-  return self->goal ? MAX(LEAST_RUN_SECONDS, 3 * self->goal->seconds) : RUN_SECONDS;
-}
-
-static Outcome *run_natively(Trial *self, const Side *side, const Run *run) {
-  const Lab *lab = self->lab;
-  if (side->kind == SIDE_CPU) {
-    gboolean guards = run == run_of(self, lab->host);
-    CpuOptions options = {(const char **)run->flags, guards, fatal_findings(self),
-                          run_timeout(self)};
-    return cpu_side_run(lab->cpu, self->unit, self->launch, &options, self->cancellable,
-                        &self->error);
-  }
-  const Module *module = trial_module(self, side);
-  if (module->status != MODULE_COMPILED) return unsupported(module->log);
-  return device_run(lab->device, module, self->launch, run_timeout(self), self->cancellable,
-                    &self->error);
-}
-
 const Outcome *trial_outcome(Trial *self, const Side *side) {
   if (side->kind == SIDE_PTX) return trial_emulated(self, side);
-  Run *run = run_of(self, side);
-  if (!run->native && !self->error) run->native = run_natively(self, side, run);
-  if (!run->native) run->native = unsupported("");
+  Run *run = finish_errand(self, side);
+  const Module *module = side->kind == SIDE_GPU ? trial_module(self, side) : NULL;
+  if (!run->native && !self->error && module && module->status == MODULE_COMPILED)
+    run->native = device_run(self->lab->device, module, self->launch, run_timeout(self),
+                             self->cancellable, &self->error);
+  if (!run->native) run->native = unsupported(module ? module->log : "");
   return run->native;
 }
 
@@ -212,4 +262,21 @@ GBytes *trial_trace(const Lab *lab, const Case *subject, guint64 thread, const G
   if (!program) return NULL;
   g_autoptr(Outcome) outcome = ptx_run(program, self->launch, &(PtxOptions){0}, NULL, cancellable);
   return outcome->memory ? g_bytes_ref(outcome->memory->pdata[outcome->memory->len - 1]) : NULL;
+}
+
+GArray *trial_slice(const Lab *lab, const Case *subject, const Judgement *judgement,
+                    GCancellable *cancellable) {
+  g_autoptr(Trial) self = trial_new(lab, subject, judgement, cancellable);
+  const PtxProgram *program = self->launch ? program_of(self, lab->emulator) : NULL;
+  const Difference *difference = judgement->difference;
+  g_autoptr(GArray) lines = program ? ptx_slice(program, self->launch, difference->allocation,
+                                                difference->index, step_budget(self), cancellable)
+                                    : NULL;
+  if (!lines) return NULL;
+  GArray *slice = g_array_new(FALSE, FALSE, sizeof(SliceLine));
+  for (guint i = 0; i < lines->len; i++) {
+    const PtxLine *line = &g_array_index(lines, PtxLine, i);
+    g_array_append_vals(slice, &(SliceLine){case_find(subject, line->file), line->line}, 1);
+  }
+  return slice;
 }

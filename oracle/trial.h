@@ -19,6 +19,9 @@ typedef struct {
   GError *unbound;
   GError *error;
   GPtrArray *runs;
+  GCancellable
+      *ending; /* follows `cancellable`, and also stops what is left when the trial is freed */
+  gulong forwarding;
 } Trial;
 
 /* Parses the case and binds its launch. Borrows all. */
@@ -32,6 +35,10 @@ gboolean trial_succeeded(Trial *self, GError **error);
 
 /* Whether a compiler that was asked found errors in the code. */
 gboolean trial_was_rejected(const Trial *self);
+
+/* Begins a side's compile, or its run if it is `cpu`, in the background. That shortens the wait for
+ * a result that will most likely be asked for. Needs a launch. */
+void trial_start(Trial *self, const Side *side);
 
 /* These need a launch; the first two, a side other than `cpu`. */
 const Module *trial_module(Trial *self, const Side *side);
@@ -51,4 +58,8 @@ Outcome *trial_variant(Trial *self, const Side *side, guint variant);
 
 /* See Oracle.trace. */
 GBytes *trial_trace(const Lab *lab, const Case *subject, guint64 thread, const GArray *probes,
+                    GCancellable *cancellable);
+
+/* See Oracle.slice. */
+GArray *trial_slice(const Lab *lab, const Case *subject, const Judgement *judgement,
                     GCancellable *cancellable);

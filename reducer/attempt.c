@@ -63,10 +63,7 @@ static void mark(Attempt *self, guint first, guint end, Part part) {
 /* The line in the result of the first token that is left of a line of the finding; 0 if none is. */
 static guint follow_line(const Attempt *self, const Change *change, guint line) {
   const Case *base = self->base.subject;
-  guint file = 0;
-  while (file + 1 < base->sources->len &&
-         !g_str_equal(case_text(base, file)->name, self->base.judgement->file))
-    file++;
+  guint file = case_find(base, self->base.judgement->file);
   Range whole = source_line_range(case_text(base, file), line);
   g_autoptr(Source) text =
       source_new("", case_text(base, file)->text + whole.start, whole.end - whole.start);
@@ -133,8 +130,9 @@ static gboolean ask(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *can
   self->answer = ANSWER_OTHER;
   if (memo_has(memo, self->result.measure.identity)) return TRUE;
   self->asked = TRUE;
-  if (!oracle->test(oracle, self->result.subject, self->goal, &self->answer,
-                    &self->result.judgement, cancellable, error))
+  Test *test = self->likely ? oracle->confirm : oracle->test;
+  if (!test(oracle, self->result.subject, self->goal, &self->answer, &self->result.judgement,
+            cancellable, error))
     return FALSE;
   self->asked = self->answer > ANSWER_GUARDED;
   if (self->answer != ANSWER_VETOED && self->answer != ANSWER_FAILS)

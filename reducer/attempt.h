@@ -28,6 +28,7 @@ typedef enum { PART_TESTED, PART_VETOED, PART_LEFT_OUT } Part;
 typedef struct {
   Witness base;
   GPtrArray *edits;
+  gboolean likely; /* to succeed */
 
   /* What attempt_run() found. */
   GArray *parts;   /* a Part for each edit */

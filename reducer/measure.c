@@ -60,7 +60,7 @@ static void add_text(Measure *self, Source *source, gboolean is_launch, GString 
     if (is_launch) continue;
     self->tokens++;
     self->weight += measure_weigh(tokens, i);
-    self->names += token->kind == TOKEN_WORD && !tokens_is(tokens, i, "int");
+    self->names += token->kind == TOKEN_WORD && !tokens_is_any(tokens, i, "int void");
   }
   for (guint i = 0; i < tokens->comments->len; i++) {
     Range comment = g_array_index(tokens->comments, Range, i);

@@ -9,7 +9,7 @@
 #include "reducer/passes/pass.h"
 #include "reducer/planner.h"
 
-enum { REPORT_MICROSECONDS = 100000 };
+enum { REPORT_MICROSECONDS = 100000, MOST_MERGES = 4 };
 
 /* A case is parsed again when it has shrunk to this share, or at every step once it is this small.
  */
@@ -103,6 +103,18 @@ static gboolean start_proposing(Search *self, JobKind kind, gboolean idle) {
   return TRUE;
 }
 
+/* Winners come in bursts. The oldest merges go on, so that progress is certain; the youngest gives
+ * way. */
+static void limit_merges(const Search *self) {
+  guint count = 0;
+  for (guint i = 0; i < self->running->len; i++) {
+    const Job *job = self->running->pdata[i];
+    if (job->kind == JOB_MERGE && !g_cancellable_is_cancelled(job->cancellable) &&
+        ++count >= MOST_MERGES)
+      g_cancellable_cancel(job->cancellable);
+  }
+}
+
 /* Takes `entries`. A merge is of use only if it has an edit that no other is testing. */
 static gboolean start_test(Search *self, JobKind kind, GPtrArray *entries) {
   gboolean novel = FALSE;
@@ -118,7 +130,9 @@ static gboolean start_test(Search *self, JobKind kind, GPtrArray *entries) {
     g_ptr_array_add(edits, edit_copy(entry->edit));
   }
   self->progress.pass = passes_name(((Entry *)entries->pdata[0])->pass);
-  start(self, (Job){kind, .entries = entries, .attempt = attempt_new(self->best, edits)});
+  Attempt *attempt = attempt_new(self->best, edits);
+  if ((attempt->likely = kind == JOB_MERGE)) limit_merges(self);
+  start(self, (Job){kind, .entries = entries, .attempt = attempt});
   return TRUE;
 }
 
@@ -180,7 +194,11 @@ static gboolean keep(Search *self, const Job *job, const GPtrArray *entries) {
   witness_clear(self->best);
   *self->best = witness_copy(&(Witness){changed, result->judgement, result->measure});
   self->progress.improved = TRUE;
-  for (guint i = 0; i < entries->len; i++) ((Entry *)entries->pdata[i])->state = ENTRY_GONE;
+  for (guint i = 0; i < entries->len; i++) {
+    Entry *entry = entries->pdata[i];
+    g_log("kept", G_LOG_LEVEL_DEBUG, "%s", passes_name(entry->pass));
+    entry->state = ENTRY_GONE;
+  }
   pool_follow(self->pool, change, changed);
   g_ptr_array_add(self->changes, g_steal_pointer(&change));
   for (guint i = 0; i < self->running->len; i++)
@@ -192,7 +210,7 @@ static gboolean keep(Search *self, const Job *job, const GPtrArray *entries) {
 static gboolean is_merging(const Search *self) {
   for (guint i = 0; i < self->running->len; i++) {
     const Job *job = self->running->pdata[i];
-    if (job->kind == JOB_MERGE && !is_moot(job)) return TRUE;
+    if (job->kind == JOB_MERGE && !g_cancellable_is_cancelled(job->cancellable)) return TRUE;
   }
   return FALSE;
 }

@@ -30,6 +30,7 @@ typedef struct {
 } SearchSettings;
 
 /* Shrinks `best`, which stays a failing case whatever happens, and adds to `tally`. Fails if the
- * oracle's machinery does. Set G_MESSAGES_DEBUG=search to see each test. */
+ * oracle's machinery does. Set G_MESSAGES_DEBUG=search to see each test, and =kept for the pass of
+ * each edit that is kept. */
 gboolean search_run(const SearchSettings *settings, Witness *best, Tally *tally, gboolean *finished,
                     GError **error);

@@ -56,6 +56,7 @@ View *view_new(const Case *subject, const Judgement *judgement, const Parser *pa
 void view_free(View *self) {
   g_hash_table_unref(self->initializers);
   g_clear_pointer(&self->trace, g_bytes_unref);
+  g_clear_pointer(&self->slice, g_array_unref);
   g_hash_table_unref(self->samples);
   g_clear_pointer(&self->launch, launch_syntax_free);
   facts_free(self->facts);

@@ -21,6 +21,7 @@ typedef struct {
       *initializers;   /* by the Symbol of a struct, the Nodes of the lists that initialize one */
   GHashTable *samples; /* by Node; empty until view_trace() */
   GBytes *trace;
+  GArray *slice; /* of SliceLine, or NULL */
 } View;
 
 /* Borrows all. `parser` may be NULL. */

@@ -95,11 +95,22 @@ static GBytes *nvrtc_request(const Compiler *self, const GPtrArray *sources, con
   return g_variant_get_data_as_bytes(request);
 }
 
+static ChildPool *workers_for(const Compiler *self, const Recipe *recipe) {
+  return self->workers[g_strv_contains(recipe->flags, "-G") ||
+                       g_strv_contains(recipe->flags, "--device-debug")];
+}
+
+void compiler_warm(Compiler *self, const Recipe *recipe, guint count) {
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_add(sources, source_new("warm.cu", "__global__ void k(int *p) { *p += 1; }", -1));
+  g_autoptr(GBytes) request = nvrtc_request(self, sources, (const char *[]){NULL}, recipe);
+  child_pool_warm(workers_for(self, recipe), count, request);
+}
+
 static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, const char **names,
                                   const Recipe *recipe, GCancellable *cancellable, GError **error) {
   g_autoptr(GBytes) request = nvrtc_request(self, sources, names, recipe);
-  ChildPool *workers = self->workers[g_strv_contains(recipe->flags, "-G") ||
-                                     g_strv_contains(recipe->flags, "--device-debug")];
+  ChildPool *workers = workers_for(self, recipe);
   g_autoptr(GError) failure = NULL;
   g_autoptr(GBytes) bytes =
       child_pool_call(workers, request, recipe->timeout, cancellable, &failure);

@@ -25,6 +25,10 @@ typedef struct {
   double timeout;
 } Recipe;
 
+/* Gets `count` NVRTC workers ready in the background, for recipes like this one. Only once for
+ * those with -G, and once for those without. */
+void compiler_warm(Compiler *self, const Recipe *recipe, guint count);
+
 /* Code that does not compile, or kills the compiler, still gives a module. This fails only when
  * cancelled, or when the machinery does. */
 Module *compiler_compile(Compiler *self, const GPtrArray *sources, const Launch *launch,

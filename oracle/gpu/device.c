@@ -58,15 +58,15 @@ static GVariant *ask(Device *self, GBytes *request, double timeout, GCancellable
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(DEVICE_ANSWER), bytes, FALSE));
     g_variant_get_child(answer, 0, "u", status);
   }
-  self->worker_ready = TRUE;
+  self->worker_ready |= g_bytes_get_size(request) != DEVICE_IDENTIFY;
   if (*status != DEVICE_RAN && *status != DEVICE_REFUSED) replace_worker(self);
   return answer;
 }
 
-static GVariant *greet(Device *self, GCancellable *cancellable, DeviceStatus *status,
-                       GError **error) {
-  g_autoptr(GBytes) empty = g_bytes_new(NULL, 0);
-  return ask(self, empty, START_SECONDS, cancellable, status, error);
+static GVariant *greet(Device *self, gsize question, GCancellable *cancellable,
+                       DeviceStatus *status, GError **error) {
+  g_autoptr(GBytes) message = g_bytes_new("", question);
+  return ask(self, message, START_SECONDS, cancellable, status, error);
 }
 
 static gboolean fail_with_cause(GVariant *answer, const GError *failure, GError **error) {
@@ -79,7 +79,7 @@ gboolean device_identify(Device *self, guint *arch, char **text, GError **error)
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   g_autoptr(GError) failure = NULL;
   DeviceStatus status;
-  g_autoptr(GVariant) answer = greet(self, NULL, &status, &failure);
+  g_autoptr(GVariant) answer = greet(self, DEVICE_IDENTIFY, NULL, &status, &failure);
   if (status == DEVICE_BROKEN) return fail_with_cause(answer, failure, error);
   g_variant_get(answer, DEVICE_ANSWER, NULL, text, arch, NULL);
   return TRUE;
@@ -147,7 +147,7 @@ Outcome *device_run(Device *self, const Module *module, const Launch *launch, do
     g_autoptr(GError) failure = NULL;
     DeviceStatus status = DEVICE_RAN;
     g_autoptr(GVariant) greeting =
-        self->worker_ready ? NULL : greet(self, cancellable, &status, &failure);
+        self->worker_ready ? NULL : greet(self, DEVICE_PREPARE, cancellable, &status, &failure);
     gboolean started = status == DEVICE_RAN;
     g_autoptr(GVariant) answer = started
                                      ? ask(self, request, timeout, cancellable, &status, &failure)

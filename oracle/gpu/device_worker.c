@@ -38,6 +38,7 @@ typedef struct {
   int (*synchronize)(void);
 
   void *context;
+  GThread *starting; /* that makes the context, and returns the driver's result */
   /* All buffers lie in one allocation that outlives the launch: the driver's are slow. */
   guint64 arena;
   gsize arena_size;
@@ -157,12 +158,21 @@ static void run(Driver *self, GBytes *message, GVariantBuilder *memory) {
   self->unload(module);
 }
 
+static gpointer make_context(gpointer data) {
+  Driver *self = data;
+  return GINT_TO_POINTER(self->retain_context(&self->context, 0));
+}
+
 static GBytes *answer(GBytes *message, gpointer data) {
   Driver *self = data;
   GVariantBuilder memory = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aay"));
   int major = 0, minor = 0;
   if (self->status == DEVICE_REFUSED) self->status = DEVICE_RAN;
-  if (self->status == DEVICE_RAN && g_bytes_get_size(message)) {
+  gsize size = g_bytes_get_size(message);
+  if (self->starting && size != DEVICE_IDENTIFY &&
+      check(self, GPOINTER_TO_INT(g_thread_join(g_steal_pointer(&self->starting))), DEVICE_BROKEN))
+    check(self, self->set_context(self->context), DEVICE_BROKEN);
+  if (self->status == DEVICE_RAN && size > DEVICE_PREPARE) {
     run(self, message, &memory);
   } else if (self->status == DEVICE_RAN) {
     self->device_name(self->cause, sizeof self->cause, 0);
@@ -198,9 +208,8 @@ void device_worker_main(void) {
   if (!library_load("libcuda.so.1", imports, G_N_ELEMENTS(imports), NULL)) {
     self.status = DEVICE_ABSENT;
     g_strlcpy(self.cause, "no NVIDIA driver is installed", sizeof self.cause);
-  } else if (check(&self, self.init(0), DEVICE_ABSENT) &&
-             check(&self, self.retain_context(&self.context, 0), DEVICE_BROKEN)) {
-    check(&self, self.set_context(self.context), DEVICE_BROKEN);
+  } else if (check(&self, self.init(0), DEVICE_ABSENT)) {
+    self.starting = g_thread_new("context", make_context, &self);
   }
   child_serve(answer, &self);
 }

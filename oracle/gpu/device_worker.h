@@ -9,8 +9,12 @@
 #define DEVICE_DATA "(aya(ttx))"
 
 /* (cubin; the kernel's symbol; grid, block and shared bytes; arguments; allocations, each with its
- * symbol if it is a variable that the cubin has). An empty message only asks what the device is. */
+ * symbol if it is a variable that the cubin has). */
 #define DEVICE_REQUEST "(aysaua" DEVICE_DATA "a(s" DEVICE_DATA "))"
+
+/* The lengths of two other messages. Both ask what the device is; the second also waits until the
+ * context is there, which takes far longer. */
+enum { DEVICE_IDENTIFY, DEVICE_PREPARE };
 
 /* (DeviceStatus; its cause, or the device's name; compute capability, as 90; memory afterwards) */
 #define DEVICE_ANSWER "(usuaay)"

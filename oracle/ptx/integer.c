@@ -22,11 +22,14 @@ static guint64 carry_of(const Instruction *self, guint64 a, guint64 b, guint64 c
   return ((UnsignedWide)a + b + carry) >> self->width;
 }
 
-/* The carry comes in as `d`. */
+/* The carry comes in as `d`. After a subtraction it is set if nothing was borrowed, as on a device;
+ * compiled code mixes the two kinds of chain and depends on that. */
 PTX_COMPUTE(add) { return a + b + d; }
-PTX_COMPUTE(subtract) { return a - b - d; }
+PTX_COMPUTE(subtract) { return a - b; }
+PTX_COMPUTE(subtract_chained) { return a - b - !d; }
 PTX_COMPUTE(add_carry) { return carry_of(self, a, b, d); }
-PTX_COMPUTE(subtract_borrow) { return (UnsignedWide)b + d > a; }
+PTX_COMPUTE(subtract_carry) { return a >= b; }
+PTX_COMPUTE(subtract_chained_carry) { return a >= (UnsignedWide)b + !d; }
 PTX_COMPUTE(add_saturating) { return saturate(self, (gint64)(gint32)a + (gint32)b); }
 PTX_COMPUTE(subtract_saturating) { return saturate(self, (gint64)(gint32)a - (gint32)b); }
 PTX_COMPUTE(mad_low) { return a * b + c + d; }
@@ -99,9 +102,10 @@ const Form ptx_integer_forms[] = {
     {"add.cc", "", TYPES_CARRY, "TCtt", add, UPWARD, .second = add_carry},
     {"addc", "", TYPES_CARRY, "Ttt0c", add, UPWARD},
     {"addc.cc", "", TYPES_CARRY, "TCtt0c", add, UPWARD, .second = add_carry},
-    {"sub.cc", "", TYPES_CARRY, "TCtt", subtract, UPWARD, .second = subtract_borrow},
-    {"subc", "", TYPES_CARRY, "Ttt0c", subtract, UPWARD},
-    {"subc.cc", "", TYPES_CARRY, "TCtt0c", subtract, UPWARD, .second = subtract_borrow},
+    {"sub.cc", "", TYPES_CARRY, "TCtt", subtract, UPWARD, .second = subtract_carry},
+    {"subc", "", TYPES_CARRY, "Ttt0c", subtract_chained, UPWARD},
+    {"subc.cc", "", TYPES_CARRY, "TCtt0c", subtract_chained, UPWARD,
+     .second = subtract_chained_carry},
     {"mul.lo", "", TYPES_INTEGER, "Ttt", mad_low, UPWARD},
     {"mul.hi", "", TYPES_INTEGER, "Ttt", .compute = mad_high},
     {"mul.wide", "", TYPES_NARROW, "Wtt", mad_wide, UPWARD},

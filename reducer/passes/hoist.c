@@ -14,33 +14,31 @@ static Edit *propose_contents(Pass *pass, const Node *outer, const Node *body) {
   return edit;
 }
 
-/* The first turn of a loop, with the variable that the loop declares. */
-static void propose_first_turn(Pass *pass, const Node *loop) {
-  const Node *start = node_field(loop, "initializer"), *body = node_field(loop, "body");
-  if (!body) return;
-  if (!node_is(start, NODE_DECLARATION)) {
-    propose_hoist(pass, loop, body);
-    return;
-  }
+/* One turn of a loop, with the variable that the loop declares. */
+static Edit *propose_turn(Pass *pass, const Node *loop, const Node *body) {
+  const Node *start = node_field(loop, "initializer");
   Edit *edit = pass_propose(pass);
+  if (!node_is(start, NODE_DECLARATION)) {
+    edit_hoist(edit, loop, body);
+    return edit;
+  }
   gboolean braces = !node_is_item(loop);
   edit_tokens(edit, loop->tree, loop->first, start->first, braces ? "{" : NULL);
   edit_tokens(edit, loop->tree, start->end, body->first, NULL);
   edit_tokens(edit, loop->tree, body->end, body->end, braces ? "}" : NULL);
+  return edit;
 }
 
 /* What a loop's first statement sees in the second turn, it sees after the others in the first. */
-static void propose_rotated_turn(Pass *pass, const Node *loop) {
-  const Node *body = node_field(loop, "body"),
-             *first = node_is(body, NODE_BLOCK) ? body->child : NULL;
+static void propose_turns(Pass *pass, const Node *loop, const Node *body) {
+  propose_turn(pass, loop, body);
+  const Node *first = body->kind == NODE_BLOCK ? body->child : NULL;
   if (!node_is(first, NODE_STATEMENT) || !first->next || node_nth(body, 4)) return;
   g_autofree char *text = node_text(first);
-  Edit *edit = pass_propose(pass);
-  edit->risk += 0.5;
-  edit_tokens(edit, loop->tree, loop->first, body->first, NULL);
-  edit_node(edit, first, NULL);
-  edit_tokens(edit, loop->tree, body->end - 1, body->end - 1, text);
-  edit_tokens(edit, loop->tree, body->end, loop->end, NULL);
+  Edit *rotated = propose_turn(pass, loop, body);
+  rotated->risk += 0.5;
+  edit_node(rotated, first, NULL);
+  edit_tokens(rotated, loop->tree, body->end - 1, body->end - 1, text);
 }
 
 static void propose_cases(Pass *pass, const Node *choice) {
@@ -107,8 +105,7 @@ void propose_hoisted_statements(Pass *pass) {
       propose_hoist(pass, node, otherwise ? otherwise->child : NULL);
       break;
     case NODE_LOOP:
-      propose_first_turn(pass, node);
-      propose_rotated_turn(pass, node);
+      if (body) propose_turns(pass, node, body);
       break;
     case NODE_SWITCH: propose_cases(pass, node); break;
     case NODE_BLOCK: propose_no_braces(pass, node); break;

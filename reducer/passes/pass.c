@@ -26,7 +26,8 @@ static const struct {
     {"types", propose_simpler_types, FALSE, 1000, 0.05, 1},
     {"scalars", propose_scalars, FALSE, 1000, 0.3, 0.5},
     {"data", propose_smaller_data, FALSE, 300, 0.1, 0},
-    {"tokens", propose_token_runs, FALSE, 0, 1.5, 1},
+    {"tokens", propose_token_runs, FALSE, 80, 1.5, 1},
+    {"slice", propose_slice, TRUE, ANY, 0.05, 0.1},
     {"branches", propose_taken_branches, TRUE, ANY, 0.005, 0.4},
     {"values", propose_values, TRUE, ANY, 0.05, 0.8},
 };
@@ -50,6 +51,9 @@ static void free_edits(gpointer edits) {
 /* In a large case only conditions are traced: a probe on everything would be slow to compile. */
 enum { FULL_TRACE_TOKENS = 1500, TRACE_TOKENS = 200000 };
 
+/* A slice takes some twenty times as long as a run. */
+enum { SLICE_STEPS = 1000000 };
+
 static gboolean is_anything(G_GNUC_UNUSED const Node *node) { return TRUE; }
 
 static gboolean is_condition(const Node *node) {
@@ -65,6 +69,11 @@ GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, 
   if (possible && traced)
     possible = view_trace(view, oracle, size <= FULL_TRACE_TOKENS ? is_anything : is_condition,
                           cancellable);
+
+  const Judgement *judgement = base->judgement;
+  if (possible && traced && judgement->difference && judgement->steps <= SLICE_STEPS &&
+      size > FULL_TRACE_TOKENS / 4)
+    view->slice = oracle->slice(oracle, base->subject, judgement, cancellable);
 
   GPtrArray *proposals = g_ptr_array_new_with_free_func(free_edits);
   for (guint i = 0; i < G_N_ELEMENTS(PASSES); i++) {

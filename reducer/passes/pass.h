@@ -71,6 +71,6 @@ PassFunction propose_simpler_types, propose_scalars;
 /* preprocess.c */
 PassFunction propose_preprocessing;
 /* values.c */
-PassFunction propose_taken_branches, propose_values;
+PassFunction propose_slice, propose_taken_branches, propose_values;
 /* text.c */
 PassFunction propose_no_comments, propose_lines, propose_token_runs;

@@ -60,6 +60,11 @@ static void propose_plainer(Pass *pass, const Node *type) {
   Edit *edit = pass_propose(pass);
   edit->risk += 0.3;
   edit_node(edit, type, "int");
+  if (tokens_is(tokens, type->end, "*") && parent->kind == NODE_DECLARATION &&
+      view_symbol(pass->view, type)) {
+    edit_node(edit = pass_propose(pass), type, "void");
+    edit->variant = 2;
+  }
   for (guint i = type->first + 1; i < type->end; i++)
     if (tokens_is_any(tokens, i, "int long") &&
         tokens_is_any(tokens, i - 1, "unsigned long short") &&

@@ -41,11 +41,44 @@ void propose_taken_branches(Pass *pass) {
   }
 }
 
-/* An expression that had one value in the thread at fault. */
+static int compare_lines(gconstpointer one, gconstpointer other) {
+  const SliceLine *a = one, *b = other;
+  return a->file != b->file ? (int)a->file - (int)b->file : (int)a->line - (int)b->line;
+}
+
+/* Deletes the expression statements that the wrong value does not depend on. The declarations and
+ * the branches that served only those are then unreachable. */
+void propose_slice(Pass *pass) {
+  GArray *slice = pass->view->slice;
+  if (!slice || !slice->len) return;
+  g_array_sort(slice, compare_lines);
+  Edit *edit = pass_propose(pass);
+  SliceLine at = {0, 1};
+  guint offset = 0;
+  FOR_EACH_NODE(node, pass->view) {
+    if (node->kind != NODE_STATEMENT || !node_is_expression(node->child)) continue;
+    const char *text = node->tree->tokens->source->text;
+    if (at.file != node->tree->file) {
+      at = (SliceLine){node->tree->file, 1};
+      offset = 0;
+    }
+    Range range = node_range(node);
+    for (; offset < range.start; offset++) at.line += text[offset] == '\n';
+    SliceLine inner = at;
+    gboolean needed = g_array_binary_search(slice, &inner, compare_lines, NULL);
+    for (guint i = range.start; i < range.end && !needed; i++)
+      if (text[i] == '\n' && ++inner.line)
+        needed = g_array_binary_search(slice, &inner, compare_lines, NULL);
+    if (!needed) edit_delete(edit, node);
+  }
+}
+
+/* The first value that an expression had in the thread at fault. */
 typedef struct {
   Number number;
   Type type;
   const char *type_name;
+  double risk; /* higher if it had others later */
 } Known;
 
 static gboolean find_known(const View *view, const Node *node, Known *known) {
@@ -54,14 +87,15 @@ static gboolean find_known(const View *view, const Node *node, Known *known) {
                                          "unsigned long"};
   const Sample *sample = sample_within(view, node);
   Typing typing = facts_typing(view->facts, node);
-  if (!sample || !sample->seen || sample->varies || !typing.size || typing.size > 8) return FALSE;
+  if (!sample || !sample->seen || !typing.size || typing.size > 8) return FALSE;
   guint rank = g_bit_storage(typing.size) - 1;
   *known = (Known){sample_number(sample),
                    {typing.kind, .size = typing.size},
                    typing.kind == TYPE_FLOAT    ? (typing.size == 4 ? "float" : "double")
                    : typing.kind == TYPE_BOOL   ? "bool"
                    : typing.kind == TYPE_SIGNED ? SIGNED[rank]
-                                                : UNSIGNED[rank]};
+                                                : UNSIGNED[rank],
+                   sample->varies ? 0.7 : 0};
   return TRUE;
 }
 
@@ -76,7 +110,10 @@ static void propose_literal(Pass *pass, const Node *node, const Known *known) {
   else if (type->size >= 4)
     g_string_append_printf(text, "%s%s", type->kind == TYPE_UNSIGNED ? "u" : "",
                            type->size == 8 ? "ll" : "");
-  if (node_size(node) > 1 || known->number >= 0) edit_node(pass_propose(pass), node, text->str);
+  if (node_size(node) == 1 && known->number < 0) return;
+  Edit *edit = pass_propose(pass);
+  edit->risk += known->risk;
+  edit_node(edit, node, text->str);
 }
 
 /* The kernel, where new arguments can be added to it. */
@@ -99,6 +136,7 @@ static char *fresh_name(Kernel *self) {
 static void edit_add_argument(Edit *edit, const Kernel *self, const char *type, const char *name,
                               const Known *known, gboolean loaded) {
   const View *view = self->pass->view;
+  edit->risk += known->risk;
   const char *comma = self->parameters->child ? ", " : "";
   g_autofree char *number = number_format(known->number, &known->type);
   g_autofree char *parameter = g_strdup_printf("%s%s %s%s", comma, type, loaded ? "*" : "", name);
@@ -131,10 +169,10 @@ static void propose_promotion(Kernel *self, const Symbol *symbol) {
   Variable variable;
   Known known;
   if (!variable_find(symbol, &variable) || !variable.value || !type_kind_is_number(symbol->type) ||
-      !node_contains(self->body, variable.declaration) || !node_is_item(variable.declaration))
+      !symbol->uses->len || !spot_is_in(spot_at(symbol->uses, 0), self->body) ||
+      !node_is_item(variable.declaration))
     return;
-  const Node *read =
-      symbol->uses->len && !variable.written ? spot_node(spot_at(symbol->uses, 0)) : NULL;
+  const Node *read = variable.written ? NULL : spot_node(spot_at(symbol->uses, 0));
   if (!(read && find_known(self->pass->view, read, &known)) &&
       !find_known(self->pass->view, variable.value, &known))
     return;
@@ -164,7 +202,7 @@ static void propose_gathered(Kernel *self, const Node *parameter, const Value *a
     const Node *element = spot_node(spot_at(symbol->uses, i))->parent;
     Known known;
     if (!(node_is(element, NODE_SUBSCRIPT) || node_is(element, NODE_UNARY)) ||
-        !find_known(view, element, &known)) {
+        !find_known(view, element, &known) || known.risk) {
       pass_withdraw(self->pass);
       return;
     }

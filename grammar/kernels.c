@@ -1,0 +1,39 @@
+#include "grammar/kernels.h"
+
+typedef struct {
+  const Unit *unit;
+  GArray *kernels;
+} Finder;
+
+static enum CXChildVisitResult find_global(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                           G_GNUC_UNUSED CXClientData data) {
+  return cursor.kind == CXCursor_CUDAGlobalAttr ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+static enum CXChildVisitResult find_kernels(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                            CXClientData data) {
+  Finder *finder = data;
+  Place place;
+  if (!unit_locate(finder->unit, clang_getCursorLocation(cursor), &place))
+    return CXChildVisit_Continue;
+  if (cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_FunctionTemplate)
+    return CXChildVisit_Recurse;
+  if (clang_isCursorDefinition(cursor) && clang_visitChildren(cursor, find_global, NULL))
+    g_array_append_val(finder->kernels, cursor);
+  return CXChildVisit_Continue;
+}
+
+void kernels_append_name(GString *text, CXCursor cursor) {
+  if (clang_Cursor_isNull(cursor) || cursor.kind == CXCursor_TranslationUnit) return;
+  gsize before = text->len;
+  kernels_append_name(text, clang_getCursorSemanticParent(cursor));
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(cursor));
+  g_string_append_printf(text, "%s%s", text->len > before && *name ? "::" : "", name);
+}
+
+GArray *kernels_find(const Unit *unit) {
+  GArray *kernels = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+  clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), find_kernels,
+                      &(Finder){unit, kernels});
+  return kernels;
+}
