@@ -51,7 +51,9 @@ static Outcome *unsupported(const char *reason) {
 static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, const Launch *launch) {
   const Source *main = sources->pdata[0];
   g_autoptr(GString) text = g_string_new(prologue);
-  g_string_append_len(text, main->text, main->length);
+  /* A byte order mark may only stand at the start. */
+  guint start = g_str_has_prefix(main->text, "\xef\xbb\xbf") ? 3 : 0;
+  g_string_append_len(text, main->text + start, main->length - start);
   g_string_append_printf(text, "\n\n__CUREDUCE_LAUNCH((%s), ", launch->kernel);
   for (guint i = 0; i < launch->allocations->len; i++) {
     const Allocation *allocation = &g_array_index(launch->allocations, Allocation, i);

@@ -116,7 +116,8 @@ static gboolean depends_on_fill(const Runs *runs, guint run, const Event *event)
   const Event *twin = report_find(other, event->kind);
   if (report_find(second, EVENT_UNSET_USE) || report_find(second, EVENT_UNSET_LOAD))
     return !twin || !g_str_equal(twin->message, event->message);
-  return !twin && other->finished;
+  /* One run may just have been a little slower. */
+  return !twin && other->finished && event->kind != EVENT_HANG;
 }
 
 static void add_event(Outcome *outcome, const Runs *runs, guint run, const Event *event,

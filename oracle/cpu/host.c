@@ -76,6 +76,7 @@ typedef struct {
 
 struct Host {
   const Scratch *scratch;
+  Folder *folder; /* for our own builds */
   char *server_path, *command;
   const Family *family;
   GCancellable *closing;
@@ -118,10 +119,9 @@ static gboolean run(Build *build, GStrvBuilder *command, GError **error) {
   return exit && exit->status == 0;
 }
 
-/* The same for one of our own builds, in the server's folder. Returns a refusal, or NULL. */
+/* The same for one of our own builds. Returns a refusal, or NULL. */
 static char *run_own(const Host *self, GStrvBuilder *command) {
-  g_autofree char *folder = scratch_path(self->scratch, HOST_FILES "/server");
-  Build build = {.folder = folder, .cancellable = self->closing};
+  Build build = {.folder = self->folder, .cancellable = self->closing};
   g_autoptr(GError) error = NULL;
   run(&build, command, &error);
   return error ? g_strdup(error->message) : build.refusal;
@@ -168,7 +168,7 @@ static char *build_server(const Host *self) {
   g_autoptr(GStrvBuilder) link = command_new(self->command, flags);
   for (const char *name; folder && (name = g_dir_read_name(folder));) {
     if (!g_str_has_suffix(name, ".c")) continue;
-    Part part = {self, g_strdup(name)};
+    Part part = {self, g_build_filename(path, name, NULL)};
     g_ptr_array_add(threads, g_thread_new("server", compile_part, g_memdup2(&part, sizeof part)));
     g_autofree char *object = g_strdup_printf("%.*so", (int)strlen(name) - 1, name);
     g_strv_builder_add(link, object);
@@ -196,7 +196,7 @@ static void await(Host *self, const gboolean *flag) {
 
 static gpointer set_up(gpointer data) {
   Host *self = data;
-  self->no_compiler = choose_compiler(self);
+  if (self->folder) self->no_compiler = choose_compiler(self);
   announce(self, &self->chosen);
   self->no_server = self->no_compiler ? g_strdup(self->no_compiler) : build_server(self);
   announce(self, &self->built);
@@ -220,8 +220,10 @@ Host *host_new(const Scratch *scratch) {
   self->command = wanted && *wanted ? g_strdup(wanted) : NULL;
   self->closing = g_cancellable_new();
   self->settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, setting_free);
-  g_autofree char *name = g_strdup_printf("server-%p", (void *)self);
-  self->server_path = scratch_path(scratch, name);
+  g_autoptr(GError) error = NULL;
+  self->folder = scratch_folder(scratch, &error);
+  self->no_compiler = error ? g_strdup(error->message) : NULL;
+  self->server_path = g_build_filename(error ? "" : self->folder, "server", NULL);
   self->builder = g_thread_new("host", set_up, self);
   return self;
 }
@@ -235,6 +237,7 @@ void host_free(Host *self) {
   g_cond_clear(&self->changed);
   g_free(self->no_compiler);
   g_free(self->no_server);
+  g_clear_pointer(&self->folder, folder_remove);
   g_free(self->server_path);
   g_free(self->command);
   g_free(self);
@@ -258,13 +261,18 @@ static GStrvBuilder *setting_command(const Setting *self) {
   return command_new(self->command[0], (const char **)self->command + 1);
 }
 
-/* Both families read `-include shim.h` from shim.h.gch, if that is there. */
+/* Both families read `-include shim.h` from shim.h.gch, and shim.h itself if they find fault with
+ * that. */
 static gpointer precompile(gpointer data) {
   Setting *self = data;
   g_autofree char *shim = scratch_path(self->host->scratch, HOST_FILES "/shim.h");
-  g_autofree char *output = g_build_filename(self->folder, "shim.h.gch", NULL);
+  g_autofree char *header = g_build_filename(self->folder, "shim.h", NULL);
+  g_autofree char *output = g_strconcat(header, ".gch", NULL);
+  g_autofree char *text = g_strdup_printf("#include \"%s\"\n", shim);
+  if (!g_file_set_contents_full(header, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+    return NULL;
   g_autoptr(GStrvBuilder) command = setting_command(self);
-  g_strv_builder_add_many(command, "-xc++-header", shim, "-o", output, NULL);
+  g_strv_builder_add_many(command, "-xc++-header", header, "-o", output, NULL);
   g_autofree char *refusal = run_own(self->host, command);
   g_atomic_int_set(&self->precompiled, !refusal);
   return NULL;

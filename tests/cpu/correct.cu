@@ -314,6 +314,30 @@ __global__ void k() {
   cg::sync(block);
 }
 
+//// agree toolkit-libraries
+// cureduce: k<<<1, 2>>>(zeros(1))
+#include <cuda/atomic>
+#include <cuda/std/array>
+#include <cuda_fp8.h>
+#include <cuda_pipeline.h>
+__global__ void k(int *count) {
+  cuda::atomic_ref<int>{*count} += cuda::std::array<int, 2>{3, 4}[threadIdx.x];
+  __syncthreads();
+  __shared__ int copies[2];
+  __pipeline_memcpy_async(copies + threadIdx.x, count, 4);
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  assert(copies[threadIdx.x] == 7 && float(__nv_fp8_e4m3(1.3f)) == 1.25f);
+}
+
+//// agree built-in-utilities
+// cureduce: k<<<1, 1>>>(3)
+__global__ void k(int count) {
+  int *cells = (int *)alloca(count * sizeof(int));
+  for (int at : {0, 2}) cells[at] = std::move(at);
+  assert(cells[2] == 2);
+}
+
 //// agree heap-and-virtuals
 // cureduce: k<<<1, 2>>>()
 struct Shape { __device__ virtual int sides() = 0; __device__ virtual ~Shape() {} };

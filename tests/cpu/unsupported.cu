@@ -36,6 +36,17 @@ __global__ void k(long long *out) { out[0] = clock64(); }
 // cureduce: k<<<1, 1>>>(out(1), 0)
 __global__ void k(float *out, unsigned long long texture) { out[0] = tex1Dfetch<float>(texture, 0); }
 
+//// unsupported cub because: CUB
+// cureduce: k<<<1, 1>>>()
+#include <cub/config.cuh>
+__global__ void k() {}
+
+//// unsupported unreadable because: kernel.cu:3: use of undeclared identifier 'missing'
+// cureduce: k<<<1, 1>>>()
+__global__ void k() {
+  missing();
+}
+
 //// unsupported undefined-function because: elsewhere
 // cureduce: k<<<1, 1>>>()
 extern "C" __device__ void elsewhere();

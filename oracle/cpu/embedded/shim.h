@@ -18,6 +18,7 @@
 #include "shim/memory.h"
 #include "shim/simd.h"
 #include "shim/thread.h"
+#include "shim/unsupported.h"
 #include "shim/vector.h"
 
 #ifndef __CUDA__

@@ -1,15 +1,20 @@
 /* The toolkit's own declarations of the runtime API, without its device functions and types, which
- * the shim has; then the API's C++ overloads, and the C headers that nvcc includes unasked. */
+ * the shim has; then the API's C++ overloads, and the standard headers that nvcc includes unasked.
+ */
 #pragma once
 
+#include <initializer_list>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 
 #define __CUDA_RUNTIME_H__
 #if __has_include(<driver_types.h>)
 #include <cuda_runtime_api.h>
+#include <driver_functions.h>
+#include <library_types.h>
 
 template <class Ty> cudaError_t cudaMalloc(Ty **, size_t);
 template <class Ty> cudaError_t cudaMallocAsync(Ty **, size_t, cudaStream_t);

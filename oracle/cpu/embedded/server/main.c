@@ -115,7 +115,6 @@ static void answer_request(const Request *request, bool has_shadow) {
   size_t head_size = sizeof(Answer) + request->allocations * sizeof(char *);
   size_t size = head_size + request->runs * memory_size;
   Answer *answer = map(size, MAP_SHARED);
-  answer->size = size - sizeof answer->size;
   Suspects *suspects = map(sizeof *suspects, MAP_SHARED);
 
   for (uint32_t number = 0; number < request->runs; number++) {
@@ -134,6 +133,7 @@ static void answer_request(const Request *request, bool has_shadow) {
     }
     waitpid(child, NULL, 0);
   }
+  answer->size = size - sizeof answer->size;
   transfer(false, answer, size);
   munmap(answer, size);
   munmap(suspects, sizeof *suspects);

@@ -9,7 +9,7 @@
 /* The gap is not round, because the distances that wrong indexes cover often are. */
 #define ARENA 0x280000000000ul
 #define GAP 0x4d3b0000ul
-enum { LARGEST_PAGE = 1 << 16, MARGIN = 4096, HEAP_SIZE = 1 << 30, HEAP_MARGIN = 32 };
+enum { LARGEST_PAGE = 1 << 16, MARGIN = 4096, HEAP_SIZE = 1 << 28, HEAP_MARGIN = 32 };
 
 typedef struct {
   const char *name; /* NULL for an area that holds many objects */
@@ -164,7 +164,8 @@ void *__cureduce_malloc(size_t size) {
   static size_t used;
   if (!heap) heap = memory_map(HEAP_SIZE, 'g');
   size_t total = round_up(size, 16) + 2 * HEAP_MARGIN;
-  if (size > HEAP_SIZE || total > HEAP_SIZE - used) return NULL;
+  if (size > HEAP_SIZE || total > HEAP_SIZE - used)
+    FATAL(EVENT_UNSUPPORTED, "it allocates more than %d MiB", HEAP_SIZE >> 20);
   size_t *block = (size_t *)(heap + used + HEAP_MARGIN);
   shadow_poison((uintptr_t)heap + used, total, POISON_GAP);
   shadow_clear((uintptr_t)block, size);

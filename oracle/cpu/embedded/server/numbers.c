@@ -111,6 +111,8 @@ DEFINE(fmax, XY, isnan(x) || y > x || (y == x && !signbit(y)) ? y : x)
 DEFINE_TO_LONG(rint, x)
 DEFINE_TO_LONG(round, round(x))
 
+int __cureduce_signbit(double x) { return signbit(x) != 0; }
+int __cureduce_signbitf(float x) { return signbit(x) != 0; }
 int __cureduce_isinf(double x) { return isinf(x) != 0; }
 int __cureduce_isinff(float x) { return isinf(x) != 0; }
 float __cureduce_fast_powf(float x, float y) { return exp2(y * log2(x)); }

@@ -18,7 +18,7 @@
 #define NO_THREAD UINT64_MAX
 
 /* The loads of the first run that found a fill pattern, each by its number among all loads. */
-enum { SUSPECT_LIMIT = 1 << 24 };
+enum { SUSPECT_LIMIT = 1 << 22 };
 typedef struct {
   uint64_t count;
   uint64_t loads[SUSPECT_LIMIT];

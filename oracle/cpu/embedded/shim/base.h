@@ -62,8 +62,11 @@
 #define __MATH_FUNCTIONS_H__
 #define __COMMON_FUNCTIONS_H__
 #define __CUDA_DEVICE_RUNTIME_API_H__
+#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__
 #define __device_builtin__
 #define __cudart_builtin__
+#define __NV_SILENCE_DEPRECATION_BEGIN
+#define __NV_SILENCE_DEPRECATION_END
 #define CUDARTAPI
 #define CUDARTAPI_CDECL
 

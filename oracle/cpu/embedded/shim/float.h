@@ -28,6 +28,8 @@ __CUREDUCE_LIBC(int __isnanf(float) noexcept)
 __CUREDUCE_LIBC(int __isnan(double) noexcept)
 __CUREDUCE_LIBC(int __finitef(float) noexcept)
 __CUREDUCE_LIBC(int __finite(double) noexcept)
+__CUREDUCE_LIBC(int __signbitf(float) noexcept __CUREDUCE_RENAME(signbitf))
+__CUREDUCE_LIBC(int __signbit(double) noexcept __CUREDUCE_RENAME(signbit))
 __CUREDUCE_LIBC(int __isinff(float) noexcept __CUREDUCE_RENAME(isinff))
 __CUREDUCE_LIBC(int __isinf(double) noexcept __CUREDUCE_RENAME(isinf))
 

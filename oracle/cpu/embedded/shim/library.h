@@ -23,6 +23,8 @@ __CUREDUCE_LIBC(__attribute__((noreturn)) void __assert_fail(
 __device__ void *operator new(size_t, void *) noexcept;
 __device__ void *operator new[](size_t, void *) noexcept;
 
+#define alloca(size) __builtin_alloca(size)
+
 __CUREDUCE_VALUE long long clock64() { return clock(); }
 __CUREDUCE_VALUE __attribute__((noreturn)) void __trap() { __cureduce_fault("traps"); }
 __CUREDUCE_VALUE void __brkpt() { __cureduce_fault("hits a breakpoint"); }

@@ -33,17 +33,11 @@ __CUREDUCE_STORE(__stcs)
 __CUREDUCE_STORE(__stwb)
 __CUREDUCE_STORE(__stwt)
 
-#define __CUREDUCE_SPACE(Name, name, letter)                                                       \
-  __CUREDUCE_VALUE unsigned __is##Name(const void *address) {                                      \
+#define __CUREDUCE_SPACE(name, letter)                                                             \
+  __CUREDUCE_VALUE unsigned name(const void *address) {                                            \
     return __cureduce_space(address) == letter;                                                    \
-  }                                                                                                \
-  __CUREDUCE_VALUE size_t __cvta_generic_to_##name(const void *) {                                 \
-    __cureduce_unsupported("it takes an address within a state space");                            \
-  }                                                                                                \
-  __CUREDUCE_VALUE void *__cvta_##name##_to_generic(size_t) {                                      \
-    __cureduce_unsupported("it takes an address within a state space");                            \
   }
-__CUREDUCE_SPACE(Global, global, 'g')
-__CUREDUCE_SPACE(Shared, shared, 's')
-__CUREDUCE_SPACE(Constant, constant, 'c')
-__CUREDUCE_SPACE(Local, local, 'l')
+__CUREDUCE_SPACE(__isGlobal, 'g')
+__CUREDUCE_SPACE(__isShared, 's')
+__CUREDUCE_SPACE(__isConstant, 'c')
+__CUREDUCE_SPACE(__isLocal, 'l')

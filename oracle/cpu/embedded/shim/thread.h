@@ -75,6 +75,10 @@ __CUREDUCE_VALUE void __threadfence_block() { __cureduce_poll(); }
 __CUREDUCE_VALUE void __threadfence_system() { __cureduce_poll(); }
 __CUREDUCE_VALUE void __nanosleep(unsigned) { __cureduce_poll(); }
 
+/* These order a launch after the one before it, and here there is only one. */
+__CUREDUCE_VALUE void cudaGridDependencySynchronize() {}
+__CUREDUCE_VALUE void cudaTriggerProgrammaticLaunchCompletion() {}
+
 __CUREDUCE_VALUE unsigned __ballot_sync(unsigned mask, int vote) {
   return __cureduce::lanes_with(mask, vote != 0, 1);
 }
