@@ -12,6 +12,7 @@ Task *task_new(Options *options, GCancellable *cancellable, GError **error) {
       !(self->program = g_file_read_link("/proc/self/exe", error)))
     return NULL;
   self->settings.program = self->program;
+  self->settings.input = self->input->subject->sources;
   self->settings.workers = options->checking ? 0 : options->jobs;
   self->subject = case_ref(self->input->subject);
   return g_steal_pointer(&self);

@@ -1,6 +1,7 @@
 #include "grammar/unit.h"
 
 #include "grammar/error.h"
+#include "grammar/tokens.h"
 
 struct Parser {
   GPtrArray *arguments;
@@ -46,25 +47,62 @@ static CXTranslationUnit translate(const Parser *self, CXIndex index, const char
   return translation;
 }
 
-Parser *parser_new(const char *prelude, const char *const *flags, const char *folder,
-                   GError **error) {
+static gboolean precompile(const Parser *self, const char *text, const char *header,
+                           const char *compiled) {
+  if (!g_file_set_contents(header, text, -1, NULL)) return FALSE;
+  CXIndex index = clang_createIndex(FALSE, FALSE);
+  CXTranslationUnit translation = translate(
+      self, index, header, NULL, CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization);
+  gboolean ok = translation != NULL;
+  for (guint i = 0; ok && i < clang_getNumDiagnostics(translation); i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(translation, i);
+    ok = clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Fatal;
+    clang_disposeDiagnostic(diagnostic);
+  }
+  ok = ok && clang_saveTranslationUnit(translation, compiled, 0) == 0;
+  clang_disposeTranslationUnit(translation);
+  clang_disposeIndex(index);
+  return ok;
+}
+
+static gboolean is_among(const GPtrArray *sources, const char *header) {
+  for (guint i = 0; i < sources->len; i++)
+    if (g_str_has_suffix(((const Source *)sources->pdata[i])->name, header)) return TRUE;
+  return FALSE;
+}
+
+/* The #include <...> lines that no macro of the sources can bear on. Once they are precompiled,
+ * their include guards make them cost nothing. */
+static void append_system_includes(GString *text, const GPtrArray *sources) {
+  for (guint file = 0; sources && file < sources->len; file++) {
+    g_autoptr(Tokens) tokens = tokens_new(sources->pdata[file]);
+    for (guint i = 0; tokens_is(tokens, i, "#") && tokens_is_any(tokens, i + 1, "include pragma");
+         i = tokens_line_end(tokens, i) + 1) {
+      guint last = tokens_line_end(tokens, i);
+      if (!tokens_is(tokens, i + 2, "<") || last < i + 4) continue;
+      g_autofree char *header = source_slice(tokens->source, tokens_span(tokens, i + 3, last - 1));
+      if (!is_among(sources, header)) g_string_append_printf(text, "#include <%s>\n", header);
+    }
+  }
+}
+
+Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArray *input,
+                   const char *folder, GError **error) {
   g_autoptr(Parser) self = g_new(Parser, 1);
   self->root = g_build_filename(folder, "case", NULL);
   self->arguments = g_ptr_array_new_with_free_func(g_free);
   if (prelude) add_arguments(self, CUDA_ARGUMENTS);
   add_arguments(self, COMMON_ARGUMENTS);
   add_arguments(self, flags);
-  if (!prelude) return g_steal_pointer(&self);
 
+  gboolean is_c =
+      !prelude && input && g_str_has_suffix(((const Source *)input->pdata[0])->name, ".c");
+  g_autofree char *header = g_build_filename(folder, is_c ? "prelude.h" : "prelude.hpp", NULL);
   g_autofree char *compiled = g_build_filename(folder, "prelude.pch", NULL);
-  CXIndex index = clang_createIndex(FALSE, FALSE);
-  CXTranslationUnit translation =
-      translate(self, index, prelude, NULL,
-                CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization);
-  gboolean saved = translation && clang_saveTranslationUnit(translation, compiled, 0) == 0;
-  clang_disposeTranslationUnit(translation);
-  clang_disposeIndex(index);
-  if (!saved)
+  g_autofree char *least = prelude ? g_strdup_printf("#include \"%s\"\n", prelude) : g_strdup("");
+  g_autoptr(GString) most = g_string_new(least);
+  append_system_includes(most, input);
+  if (!precompile(self, most->str, header, compiled) && !precompile(self, least, header, compiled))
     return FAIL_NULL(error, ERROR_INPUT, "libclang cannot start; check the -D and --std options");
   add_arguments(self, (const char *[]){"-include-pch", compiled, NULL});
   return g_steal_pointer(&self);

@@ -17,9 +17,10 @@ typedef struct {
 } Place;
 
 /* `prelude` is a header to read first; without one, sources are plain C or C++, as their names say.
- * `flags` are -I, -D and -std options. `folder` is ours to write the precompiled prelude into. */
-Parser *parser_new(const char *prelude, const char *const *flags, const char *folder,
-                   GError **error);
+ * `flags` are -I, -D and -std options. The system headers that `input` (sources, or NULL) includes
+ * are precompiled with the prelude, into `folder`. */
+Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArray *input,
+                   const char *folder, GError **error);
 void parser_free(Parser *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
 

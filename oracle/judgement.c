@@ -48,11 +48,13 @@ gboolean judgement_is_anchored(const Judgement *self) {
          self->file;
 }
 
+static gboolean is_at(guint line, guint expected) { return !expected || line == expected; }
+
 static gboolean is_in_place(const Judgement *self, const Judgement *goal) {
-  if (!judgement_is_anchored(goal)) return TRUE;
-  if (goal->verdict != VERDICT_RACE) return self->line == goal->line;
-  return MIN(self->line, self->other_line) == MIN(goal->line, goal->other_line) &&
-         MAX(self->line, self->other_line) == MAX(goal->line, goal->other_line);
+  if (goal->verdict != VERDICT_RACE)
+    return !judgement_is_anchored(goal) || self->line == goal->line;
+  return (is_at(self->line, goal->line) && is_at(self->other_line, goal->other_line)) ||
+         (is_at(self->line, goal->other_line) && is_at(self->other_line, goal->line));
 }
 
 gboolean judgement_is_failure(const Judgement *self) {

@@ -10,7 +10,7 @@ static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
 }
 
 Parser *lab_parser_new(const Scratch *scratch, const Toolkit *toolkit, const char *const *flags,
-                       GError **error) {
+                       const GPtrArray *input, GError **error) {
   g_autofree char *shim = scratch_path(scratch, CPU_SHIM);
   g_autofree char *stand_ins = scratch_path(scratch, "oracle/cpu/embedded/include");
   g_autofree char *folder = scratch_path(scratch, NULL);
@@ -19,7 +19,7 @@ Parser *lab_parser_new(const Scratch *scratch, const Toolkit *toolkit, const cha
   g_strv_builder_addv(builder, (const char **)flags);
   add_system_includes(builder, toolkit);
   g_auto(GStrv) all = g_strv_builder_end(builder);
-  return parser_new(shim, (const char **)all, folder, error);
+  return parser_new(shim, (const char **)all, input, folder, error);
 }
 
 GStrv lab_flags(const Lab *self, const Side *side) {
@@ -105,7 +105,8 @@ Lab *lab_new(const OracleSettings *settings, gboolean guards_only, GError **erro
     self->device = device_new(settings->program);
   warm_compilers(self);
   g_auto(GStrv) flags = lab_flags(self, self->host);
-  if (!(self->parser = lab_parser_new(self->scratch, NULL, (const char **)flags, error)))
+  if (!(self->parser =
+            lab_parser_new(self->scratch, NULL, (const char **)flags, settings->input, error)))
     return NULL;
   guint arch = 0;
   if (self->device && !ask_device(self, &arch, error)) return NULL;

@@ -31,4 +31,4 @@ GStrv lab_flags(const Lab *self, const Side *side);
 
 /* A parser for CUDA, for those who need no lab. `toolkit` may be NULL. */
 Parser *lab_parser_new(const Scratch *scratch, const Toolkit *toolkit, const char *const *flags,
-                       GError **error);
+                       const GPtrArray *input, GError **error);

@@ -19,7 +19,8 @@ typedef struct {
   Tolerance tolerance;
   VerdictSet ignored;
   guint seed;
-  guint workers; /* how many tests will run at once; 0 if only the input is judged */
+  const GPtrArray *input; /* the sources, whose system headers are worth precompiling; or NULL */
+  guint workers;          /* how many tests will run at once; 0 if only the input is judged */
 } OracleSettings;
 
 typedef enum {

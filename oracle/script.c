@@ -210,10 +210,11 @@ static gboolean set_up_parser(Scripted *self, const Case *input, GError **error)
         (self->lab = lab_new(self->settings, TRUE, error)) ? self->lab->parser : NULL;
   } else if (language == LANGUAGE_CUDA) {
     g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
-    self->oracle.parser = self->parser = lab_parser_new(self->scratch, toolkit, flags, error);
+    self->oracle.parser = self->parser =
+        lab_parser_new(self->scratch, toolkit, flags, input->sources, error);
   } else if (language == LANGUAGE_C) {
     g_autofree char *folder = scratch_path(self->scratch, NULL);
-    self->oracle.parser = self->parser = parser_new(NULL, flags, folder, error);
+    self->oracle.parser = self->parser = parser_new(NULL, flags, input->sources, folder, error);
   }
   return self->oracle.parser || language == LANGUAGE_TEXT;
 }

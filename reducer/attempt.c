@@ -60,32 +60,51 @@ static void mark(Attempt *self, guint first, guint end, Part part) {
   for (guint i = first; i < end; i++) g_array_index(self->parts, Part, i) = part;
 }
 
-/* The line in the result of the first token that is left of a line of the finding; 0 if none is. */
-static guint follow_line(const Attempt *self, const Change *change, guint line) {
+static gboolean is_moved(const GPtrArray *edits, guint file, Range range) {
+  for (guint i = 0; i < edits->len; i++) {
+    const Edit *edit = edits->pdata[i];
+    for (guint j = 0; edit->moves && j < edit->replacements->len; j++)
+      if (edit_at(edit, j)->file == file && range_contains(edit_at(edit, j)->range, range))
+        return TRUE;
+  }
+  return FALSE;
+}
+
+/* Turns a line of the finding into that of its first token that is left, or into 0 if its code is
+ * moved elsewhere. Returns FALSE if it is simply gone. */
+static gboolean follow_line(const Attempt *self, const GPtrArray *edits, const Change *change,
+                            guint *line) {
   const Case *base = self->base.subject;
   guint file = case_find(base, self->base.judgement->file);
-  Range whole = source_line_range(case_text(base, file), line);
+  Range whole = source_line_range(case_text(base, file), *line);
   g_autoptr(Source) text =
       source_new("", case_text(base, file)->text + whole.start, whole.end - whole.start);
   g_autoptr(Tokens) tokens = tokens_new(text);
+  *line = 0;
   for (guint i = 0; i < tokens->code->len; i++) {
     Range range = tokens_at(tokens, i)->range;
     range = (Range){whole.start + range.start, whole.start + range.end};
-    if (change_move_range(change, file, &range))
-      return source_line(case_text(self->result.subject, file), range.start);
+    if (is_moved(edits, file, range)) {
+      *line = 0;
+      return TRUE;
+    }
+    if (!*line && change_move_range(change, file, &range))
+      *line = source_line(case_text(self->result.subject, file), range.start);
   }
-  return 0;
+  return *line != 0;
 }
 
 /* Returns FALSE if the change removes the very line that is at fault. */
-static gboolean follow_goal(Attempt *self, const Change *change) {
+static gboolean follow_goal(Attempt *self, const GPtrArray *edits, const Change *change) {
   Judgement *base = self->base.judgement;
   gboolean anchored = judgement_is_anchored(base);
+  guint line = anchored ? base->line : 0,
+        other = anchored && base->verdict == VERDICT_RACE ? base->other_line : 0;
+  gboolean left = (!line || follow_line(self, edits, change, &line)) &&
+                  (!other || follow_line(self, edits, change, &other));
   g_clear_pointer(&self->goal, judgement_unref);
-  self->goal = judgement_expect_at(
-      base, anchored ? follow_line(self, change, base->line) : 0,
-      anchored && base->other_line ? follow_line(self, change, base->other_line) : 0);
-  return !anchored || self->goal->line;
+  self->goal = judgement_expect_at(base, line, other);
+  return left;
 }
 
 /* Makes `result` from the edits that are marked as tested. Returns whether it is smaller, and may
@@ -99,7 +118,8 @@ static gboolean build(Attempt *self) {
   witness_clear(&self->result);
   self->result.subject = change_apply(change, self->base.subject);
   self->result.measure = measure_case(self->result.subject);
-  return measure_is_less(&self->result.measure, &self->base.measure) && follow_goal(self, change);
+  return measure_is_less(&self->result.measure, &self->base.measure) &&
+         follow_goal(self, edits, change);
 }
 
 /* Adds as many as it can of some edits that are left out, and are known not to go in all together.

@@ -24,6 +24,8 @@ typedef struct {
   /* The hazard (see reducer/belief.h) that it fails whatever the tokens that it removes, and how
    * far theirs applies to it: 1 for a deletion, near 0 if it keeps the program's meaning. */
   double risk, exposure;
+  /* It puts the code that it removes somewhere else, as inlining does. */
+  gboolean moves;
 } Edit;
 
 Edit *edit_new(void);

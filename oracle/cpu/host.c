@@ -313,7 +313,7 @@ static const Parser *find_parser(Setting *self, const Build *build, GError **err
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   add_search_flags(self->host, build, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
-  return self->parser = parser_new(shim, (const char **)flags, self->folder, error);
+  return self->parser = parser_new(shim, (const char **)flags, NULL, self->folder, error);
 }
 
 /* Writes the sources and runs the compiler on the first. */

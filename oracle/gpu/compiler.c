@@ -15,7 +15,9 @@ struct Compiler {
 Compiler *compiler_new(const char *program, const Toolkit *toolkit, const Scratch *scratch) {
   Compiler *self = g_new(Compiler, 1);
   *self = (Compiler){.toolkit = toolkit, .scratch = scratch};
-  Command command = {.argv = (const char *[]){program, "worker", "nvrtc", toolkit->nvrtc, NULL}};
+  g_autofree char *folder = scratch_path(scratch, NULL);
+  Command command = {.argv = (const char *[]){program, "worker", "nvrtc", toolkit->nvrtc, NULL},
+                     .folder = folder};
   for (guint i = 0; i < G_N_ELEMENTS(self->workers); i++)
     self->workers[i] = child_pool_new(&command);
   return self;

@@ -13,4 +13,5 @@
 
 enum { NVRTC_NOT_LOADED = -1, NVRTC_OUT_OF_MEMORY = 1, NVRTC_INTERNAL_ERROR = 11 };
 
+/* It may write a file into the current folder. */
 G_NORETURN void nvrtc_worker_main(const char *library);

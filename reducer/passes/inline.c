@@ -120,6 +120,26 @@ static void propose_as_statements(Pass *pass, const Callee *self) {
   edit_tokens(edit, statement->tree, statement->end, statement->end, braces ? "}" : NULL);
 }
 
+/* The body of a lambda takes the place of the statement that calls it or passes it on. */
+static void propose_lambda_body(Pass *pass, const Node *lambda) {
+  const Node *statement = enclosing_statement(lambda), *body = node_child(lambda, NODE_BLOCK);
+  if (!node_is(statement, NODE_STATEMENT) || !body) return;
+  const Node *argument = lambda->parent->kind == NODE_CALL ? node_nth(lambda->next, 0) : NULL;
+  g_autoptr(GString) text = g_string_new("{");
+  for (const Node *parameter =
+           node_nth(node_child(node_child(lambda, NODE_SIGNATURE), NODE_PARAMETERS), 0);
+       parameter; parameter = parameter->next) {
+    g_autofree char *declared = node_text(parameter),
+                    *value = argument ? node_text(argument) : g_strdup("{}");
+    if (first_declared(pass->view, parameter))
+      g_string_append_printf(text, "%s = %s;", declared, value);
+    argument = argument ? argument->next : NULL;
+  }
+  Edit *edit = pass_propose(pass);
+  edit_tokens(edit, lambda->tree, statement->first, body->first + 1, text->str);
+  edit_tokens(edit, lambda->tree, body->end, statement->end, NULL);
+}
+
 static gboolean is_only_called(const Symbol *symbol) {
   for (guint i = 0; i < symbol->uses->len; i++)
     if (!call_at(spot_at(symbol->uses, i)).node) return FALSE;
@@ -131,6 +151,10 @@ static gboolean is_only_called(const Symbol *symbol) {
 enum { MOST_CALLS = 8 };
 
 void propose_inlined_functions(Pass *pass) {
+  pass->moves = TRUE;
+  FOR_EACH_NODE(node, pass->view) {
+    if (node->kind == NODE_LAMBDA) propose_lambda_body(pass, node);
+  }
   const GPtrArray *symbols = facts_symbols(pass->view->facts);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];

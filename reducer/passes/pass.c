@@ -38,6 +38,7 @@ Edit *pass_propose(Pass *self) {
   Edit *edit = edit_new();
   edit->risk = self->risk;
   edit->exposure = self->exposure;
+  edit->moves = self->moves;
   g_ptr_array_add(self->edits, edit);
   return edit;
 }
@@ -77,7 +78,7 @@ GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, 
 
   GPtrArray *proposals = g_ptr_array_new_with_free_func(free_edits);
   for (guint i = 0; i < G_N_ELEMENTS(PASSES); i++) {
-    Pass pass = {view, NULL, PASSES[i].risk, PASSES[i].exposure};
+    Pass pass = {view, NULL, PASSES[i].risk, PASSES[i].exposure, FALSE};
     if (PASSES[i].traced == traced)
       pass.edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
     g_ptr_array_add(proposals, pass.edits);

@@ -19,6 +19,7 @@ typedef struct {
   const View *view;
   GPtrArray *edits;
   double risk, exposure; /* that its edits start with */
+  gboolean moves;
 } Pass;
 
 /* A new empty edit, which is proposed if it is no longer empty when the pass ends. Borrowed. */

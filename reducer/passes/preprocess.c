@@ -123,6 +123,7 @@ static void propose_inclusion(Pass *pass, const Tree *tree, guint directive) {
 }
 
 void propose_preprocessing(Pass *pass) {
+  pass->moves = TRUE;
   const View *view = pass->view;
   for (guint file = 0; file < view->trees->len; file++) {
     const Tree *tree = view->trees->pdata[file];

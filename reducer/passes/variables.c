@@ -123,6 +123,7 @@ static void propose_enumerator(Pass *pass, const Symbol *symbol) {
 enum { MOST_USES = 12 };
 
 void propose_inlined_variables(Pass *pass) {
+  pass->moves = TRUE;
   const GPtrArray *symbols = facts_symbols(pass->view->facts);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];

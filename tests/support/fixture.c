@@ -2,9 +2,7 @@
 
 #include "grammar/notes.h"
 #include "oracle/bind.h"
-#include "oracle/cpu/cpu.h"
-#include "oracle/gpu/compiler.h"
-#include "oracle/gpu/device.h"
+#include "oracle/lab.h"
 #include "oracle/queries.h"
 
 /* Setting these up takes longer than most tests, so a test program has one of each. */
@@ -33,15 +31,8 @@ const Scratch *fixture_scratch(void) {
   g_assert_no_error(error);
   shared.compiler = compiler_new(CUREDUCE_PROGRAM, shared.toolkit, shared.scratch);
 
-  g_autofree char *shim = scratch_path(shared.scratch, CPU_SHIM);
-  g_autofree char *stand_ins = scratch_path(shared.scratch, "oracle/cpu/embedded/include");
-  g_autofree char *folder = scratch_path(shared.scratch, ".");
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_add_many(builder, "-isystem", stand_ins, NULL);
-  for (char **include = shared.toolkit->includes; *include; include++)
-    g_strv_builder_add_many(builder, "-isystem", *include, NULL);
-  g_auto(GStrv) flags = g_strv_builder_end(builder);
-  shared.parser = parser_new(shim, (const char **)flags, folder, &error);
+  shared.parser =
+      lab_parser_new(shared.scratch, shared.toolkit, (const char *[]){NULL}, NULL, &error);
   g_assert_no_error(error);
   atexit(tear_down);
   return shared.scratch;
