@@ -15,8 +15,7 @@ static gboolean may_be_scalar(CXType type) {
          type.kind == CXType_Unexposed || type.kind == CXType_Dependent;
 }
 
-/* libclang gives a cast's type without the reference, so this looks at the text before the operand.
- */
+/* libclang gives a cast's type without the reference, so this looks at the text. */
 static gboolean is_reference_cast(const Function *function, const Syntax *node) {
   Span operand;
   if (!syntax_is_cast(node) || node->last->kind == CXCursor_UnexposedExpr ||
@@ -42,25 +41,26 @@ static gboolean goes_to_atomic(G_GNUC_UNUSED const Function *function, const Syn
   return syntax_is_argument_of(use, "atomic");
 }
 
-static gboolean calls_compare_and_swap(const Function *function) {
-  for (guint i = 1; i < function->nodes->len; i++) {
-    const Syntax *node = function->nodes->pdata[i];
-    if (node->parent->kind == CXCursor_CallExpr && syntax_is_argument_of(node, "atomicCAS"))
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static gboolean is_accessed_as_both(const Function *function, const Syntax *cast,
                                     const Syntax *operand) {
   const Syntax *user = syntax_outer(cast)->parent, *root = root_of(operand);
-  if (goes_to_atomic(function, cast) || calls_compare_and_swap(function)) return FALSE;
+  if (goes_to_atomic(function, cast)) return FALSE;
   if (user->kind == CXCursor_VarDecl && function_any_use(function, user->cursor, goes_to_atomic))
     return FALSE;
   if (function_accesses(function, cast)) return TRUE;
   if (!root || syntax_is_cast(user)) return FALSE;
   if (syntax_type(root).kind != CXType_Pointer) return !syntax_is_dependent(root);
   return function_any_use(function, clang_getCursorReferenced(root->cursor), function_accesses);
+}
+
+static gboolean calls_compare_and_swap(const Function *function) {
+  for (guint i = 0; i < function->nodes->len; i++) {
+    const Syntax *node = function->nodes->pdata[i];
+    if (node->kind == CXCursor_CallExpr && node->last &&
+        syntax_is_argument_of(node->last, "atomicCAS"))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static void check_pointer_cast(const Function *function, const Syntax *cast) {
@@ -92,7 +92,7 @@ static void check_constant(const Function *function, const Syntax *variable) {
 }
 
 void check_casts(const Function *function) {
-  if (function->is_constexpr) return;
+  if (function->is_constexpr || calls_compare_and_swap(function)) return;
   for (guint i = 0; i < function->nodes->len; i++) {
     const Syntax *node = function->nodes->pdata[i];
     if (node->kind == CXCursor_VarDecl) {

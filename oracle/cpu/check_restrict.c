@@ -23,9 +23,10 @@ static void check_parameter(const Function *function, CXCursor parameter, guint 
   gboolean is_pointer = type.kind == CXType_Pointer;
   if (!is_indirect(type) || (is_pointer && function_any_use(function, parameter, is_assigned)))
     return;
-  for (guint i = 0; i < function->nodes->len; i++) {
-    const Syntax *node = function->nodes->pdata[i];
-    if (!syntax_names(node, parameter) || !syntax_is_within(node, CXCursor_CompoundStmt) ||
+  const GPtrArray *uses = function_uses(function, parameter);
+  for (guint i = 0; i < uses->len; i++) {
+    const Syntax *node = uses->pdata[i];
+    if (!syntax_is_within(node, CXCursor_CompoundStmt) ||
         syntax_is_within(node, CXCursor_LambdaExpr))
       continue;
     const Syntax *user = syntax_outer(node)->parent;

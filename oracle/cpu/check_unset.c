@@ -7,27 +7,6 @@
  */
 #include "oracle/cpu/checks.h"
 
-static guint cursor_hash(gconstpointer cursor) {
-  return clang_hashCursor(*(const CXCursor *)cursor);
-}
-
-static gboolean cursor_equal(gconstpointer a, gconstpointer b) {
-  return clang_equalCursors(*(const CXCursor *)a, *(const CXCursor *)b);
-}
-
-/* The variables that may be unset, as a set of cursors. */
-typedef GHashTable Suspects;
-
-static gboolean suspects_add(Suspects *self, CXCursor variable) {
-  return g_hash_table_add(self, g_memdup2(&variable, sizeof variable));
-}
-
-static gboolean names_suspect(Suspects *suspects, const Syntax *node) {
-  if (node->kind != CXCursor_DeclRefExpr) return FALSE;
-  CXCursor variable = clang_getCursorReferenced(node->cursor);
-  return g_hash_table_contains(suspects, &variable);
-}
-
 static gboolean is_local(CXCursor variable) {
   enum CXCursorKind kind = clang_getCursorKind(variable);
   enum CXTypeKind type = clang_getCanonicalType(clang_getCursorType(variable)).kind;
@@ -42,27 +21,6 @@ static gboolean lacks_initializer(CXCursor variable) {
   return clang_Cursor_isNull(initializer) ||
          clang_equalRanges(clang_getCursorExtent(initializer),
                            clang_Cursor_getSpellingNameRange(variable, 0, 0));
-}
-
-/* A variable is also unset within its own initializer. */
-static void find_suspects(const Function *function, Suspects *suspects) {
-  for (guint i = 0; i < function->nodes->len; i++) {
-    const Syntax *node = function->nodes->pdata[i];
-    if (node->kind != CXCursor_VarDecl || node->parent->kind != CXCursor_DeclStmt ||
-        !is_local(node->cursor))
-      continue;
-    if (lacks_initializer(node->cursor)) {
-      suspects_add(suspects, node->cursor);
-      /* A function's frame starts out filled. This does it again for each pass through a loop. */
-      function_follow_declaration(function, node, "::__cureduce::fill");
-    }
-    const Syntax *last = node;
-    while (last->last) last = last->last;
-    for (guint k = i; function->nodes->pdata[k++] != last;) {
-      const Syntax *inner = function->nodes->pdata[k];
-      if (syntax_names(inner, node->cursor)) suspects_add(suspects, node->cursor);
-    }
-  }
 }
 
 /* Whether the value is only assigned. If so, to which local variable, or else a null cursor. */
@@ -92,34 +50,37 @@ static gboolean is_strict(const Function *function, const Syntax *part) {
   return result != CXType_Float && result != CXType_Double && !syntax_is_dependent(user);
 }
 
-/* The scalar that a node reads, if the node names a suspect; else NULL. */
-static const Syntax *suspect_read(const Function *function, Suspects *suspects,
-                                  const Syntax *node) {
-  const Syntax *part = names_suspect(suspects, node) ? syntax_scalar_part(node) : NULL;
-  if (!part || !(function_access(function, part) & ACCESS_READ)) return NULL;
-  /* A lambda's captures are reads with no text of their own. */
-  return syntax_outer(part)->parent->kind == CXCursor_LambdaExpr ? NULL : part;
-}
-
-static gboolean spread_by_copies(const Function *function, Suspects *suspects) {
-  gboolean spread = FALSE;
-  for (guint i = 0; i < function->nodes->len; i++) {
-    const Syntax *part = suspect_read(function, suspects, function->nodes->pdata[i]);
-    CXCursor variable;
-    if (part && is_copied(function, part, &variable) && !clang_Cursor_isNull(variable))
-      spread |= suspects_add(suspects, variable);
+/* Checks the reads of a variable that may be unset, and of those that it is copied to. */
+static void check_reads(const Function *function, GHashTable *checked, CXCursor variable) {
+  if (!g_hash_table_add(checked, g_memdup2(&variable, sizeof variable))) return;
+  const GPtrArray *uses = function_uses(function, variable);
+  for (guint i = 0; i < uses->len; i++) {
+    const Syntax *part = syntax_scalar_part(uses->pdata[i]);
+    /* A lambda's captures are reads with no text of their own. */
+    if (!part || !(function_access(function, part) & ACCESS_READ) ||
+        syntax_outer(part)->parent->kind == CXCursor_LambdaExpr)
+      continue;
+    function_wrap(function, part, is_strict(function, part) ? "read<1>" : "read<0>");
+    CXCursor copy;
+    if (is_copied(function, part, &copy) && !clang_Cursor_isNull(copy))
+      check_reads(function, checked, copy);
   }
-  return spread;
 }
 
 void check_unset_variables(const Function *function) {
   if (function->is_constexpr) return;
-  g_autoptr(GHashTable) suspects = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
-  find_suspects(function, suspects);
-  if (g_hash_table_size(suspects) == 0) return;
-  while (spread_by_copies(function, suspects)) continue;
+  g_autoptr(GHashTable) checked = cursor_table_new(NULL);
   for (guint i = 0; i < function->nodes->len; i++) {
-    const Syntax *part = suspect_read(function, suspects, function->nodes->pdata[i]);
-    if (part) function_wrap(function, part, is_strict(function, part) ? "read<1>" : "read<0>");
+    const Syntax *node = function->nodes->pdata[i];
+    if (node->kind != CXCursor_VarDecl || node->parent->kind != CXCursor_DeclStmt ||
+        !is_local(node->cursor))
+      continue;
+    /* A function's frame starts out filled. This does it again for each pass through a loop. */
+    gboolean is_unset = lacks_initializer(node->cursor);
+    if (is_unset) function_follow_declaration(function, node, "::__cureduce::fill");
+    /* A variable is also unset within its own initializer. */
+    const GPtrArray *uses = function_uses(function, node->cursor);
+    if (is_unset || (uses->len && syntax_contains(node, uses->pdata[0])))
+      check_reads(function, checked, node->cursor);
   }
 }

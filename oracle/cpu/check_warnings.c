@@ -1,46 +1,24 @@
 #include "oracle/cpu/checks.h"
 
-static const struct {
-  const char *option, *message;
-} WARNINGS[] = {
-    {"-Wunsequenced", "modifies a variable, unsequenced with another access to it"},
-    {"-Wreturn-stack-address", "returns the address of a local variable"},
-};
-
-/* The smallest expression around a place, or NULL. */
-static const Syntax *expression_at(const Function *function, Place place, Span *found) {
-  const Syntax *best = NULL;
-  for (guint i = 0; i < function->nodes->len; i++) {
-    const Syntax *node = function->nodes->pdata[i];
-    Span span;
-    if (clang_isExpression(node->kind) && cursor_span(function->unit, node->cursor, &span) &&
-        span_holds(span, place)) {
-      best = node;
-      *found = span;
-    }
-  }
-  return best;
+/* Finds the smallest expression around a remark. */
+static gboolean find_expression(const Function *function, const Syntax *node, const Remark *remark,
+                                Span *found) {
+  Span span;
+  if (!cursor_span(function->unit, node->cursor, &span) || !remark_is_within(remark, span))
+    return FALSE;
+  for (const Syntax *child = node->first; child; child = child->next)
+    if (find_expression(function, child, remark, found)) return TRUE;
+  *found = span;
+  return clang_isExpression(node->kind);
 }
 
-static void check_warning(const Function *function, CXDiagnostic warning) {
-  g_autofree char *option = unit_take_string(clang_getDiagnosticOption(warning, NULL));
-  for (guint i = 0; i < G_N_ELEMENTS(WARNINGS); i++) {
-    Place place;
+void check_warnings(const Function *function, const GArray *remarks) {
+  for (guint i = 0; i < remarks->len; i++) {
+    const Remark *remark = &g_array_index(remarks, Remark, i);
     Span span;
-    if (!g_str_equal(option, WARNINGS[i].option) ||
-        !unit_locate(function->unit, clang_getDiagnosticLocation(warning), &place) ||
-        !expression_at(function, place, &span))
+    if (remark->is_error || !find_expression(function, function->nodes->pdata[0], remark, &span))
       continue;
-    g_autofree char *call = g_strdup_printf("(__cureduce_undefined(\"%s\"), ", WARNINGS[i].message);
+    g_autofree char *call = g_strdup_printf("(__cureduce_undefined(\"%s\"), ", remark->text);
     edits_wrap(function->edits, span, call, ")");
-  }
-}
-
-void check_warnings(const Function *function) {
-  CXTranslationUnit translation = unit_translation(function->unit);
-  for (guint i = 0, count = clang_getNumDiagnostics(translation); i < count; i++) {
-    CXDiagnostic warning = clang_getDiagnostic(translation, i);
-    check_warning(function, warning);
-    clang_disposeDiagnostic(warning);
   }
 }

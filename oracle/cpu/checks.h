@@ -2,6 +2,7 @@
  * that only code which runs can be at fault. */
 #pragma once
 
+#include "oracle/cpu/remarks.h"
 #include "oracle/cpu/syntax.h"
 
 /* Keeps g++ from folding signed arithmetic before UBSan has seen it. */
@@ -21,4 +22,4 @@ void check_restricted_parameters(const Function *function);
 void check_casts(const Function *function);
 
 /* Turns libclang's warnings of certain undefined behavior into findings. */
-void check_warnings(const Function *function);
+void check_warnings(const Function *function, const GArray *remarks);

@@ -4,8 +4,8 @@
 #include "oracle/cpu/expand.h"
 #include "oracle/cpu/findings.h"
 #include "oracle/cpu/host.h"
+#include "oracle/cpu/remarks.h"
 #include "oracle/cpu/rewrite.h"
-#include "oracle/cpu/syntax.h"
 #include "oracle/process.h"
 
 /* The server counts processor time, which on a busy machine passes much slower than ours. */
@@ -71,7 +71,8 @@ static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, con
 static GPtrArray *prepare(CpuSide *self, Build *build, const Unit *unit, const Launch *launch,
                           GError **error) {
   RewriteOptions options = {build->guards, host_is_clang(self->host)};
-  g_autofree char *flaw = syntax_find_error(unit, NULL);
+  g_autoptr(GArray) remarks = remarks_read(unit);
+  const char *flaw = remarks_find_error(remarks, NULL);
   /* Errors may only mean that the header is missing. */
   const char *prologue = self->follows_nvcc || flaw ? "#include <cuda_runtime.h>\n#line 1\n" : "";
   if (!flaw && !expansion_is_needed(unit, build->flags)) {

@@ -6,6 +6,7 @@ typedef struct {
   const Unit *unit;
   const RewriteOptions *options;
   Edits *edits;
+  const GArray *remarks;
 } Rewriter;
 
 /* libclang lists a template's instances too, each with the template's own text. */
@@ -24,8 +25,7 @@ static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *nam
   return g_str_has_prefix(edits_text(self->edits, place.file, place.offset), name);
 }
 
-/* See Shared in shim/entry.h. Of the edits that `a, b` both make to their specifiers, one is lost.
- */
+/* See Shared in shim/entry.h. In `a, b` both replace the same specifiers, which counts once. */
 static void rewrite_shared(const Rewriter *self, CXCursor variable, CXCursor attribute) {
   g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable));
   Span whole, keyword, declarator, storage;
@@ -100,8 +100,9 @@ static void rewrite_device_code(const Rewriter *self, CXCursor cursor, gboolean 
     if (node->kind == CXCursor_GCCAsmStmt) rewrite_assembly(self, node->cursor);
   }
   if (!self->options->guards) return;
-  Function function = {self->unit, self->edits, nodes, is_constexpr, self->options->is_clang};
-  check_warnings(&function);
+  g_autoptr(GHashTable) uses = syntax_index(nodes);
+  Function function = {self->unit, self->edits, nodes, uses, is_constexpr, self->options->is_clang};
+  check_warnings(&function, self->remarks);
   check_casts(&function);
   check_elements(&function);
   if (!function.is_clang) check_signed_arithmetic(&function);
@@ -125,7 +126,7 @@ static void rewrite_function(const Rewriter *self, CXCursor function) {
   Span head = {whole.file, {whole.range.start, body.range.start}};
   gboolean is_constexpr = edits_find_word(self->edits, head, "constexpr", NULL) ||
                           edits_find_word(self->edits, head, "consteval", NULL);
-  g_autofree char *error = syntax_find_error(self->unit, &whole);
+  const char *error = remarks_find_error(self->remarks, &whole);
   if (!is_constexpr && !cursor_has_child(function, CXCursor_CUDADeviceAttr) &&
       !cursor_has_child(function, CXCursor_CUDAGlobalAttr))
     withdraw(self, body, "it calls a host function", "");
@@ -162,7 +163,8 @@ static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSE
 
 GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options) {
   g_autoptr(Edits) edits = edits_new(unit_sources(unit));
+  g_autoptr(GArray) remarks = remarks_read(unit);
   clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), rewrite_declaration,
-                      &(Rewriter){unit, options, edits});
+                      &(Rewriter){unit, options, edits, remarks});
   return edits_apply(edits);
 }

@@ -29,6 +29,32 @@ GPtrArray *syntax_read(CXCursor cursor) {
   return reader.nodes;
 }
 
+static guint cursor_hash(gconstpointer cursor) {
+  return clang_hashCursor(*(const CXCursor *)cursor);
+}
+
+static gboolean cursor_equal(gconstpointer a, gconstpointer b) {
+  return clang_equalCursors(*(const CXCursor *)a, *(const CXCursor *)b);
+}
+
+GHashTable *cursor_table_new(GDestroyNotify free_value) {
+  return g_hash_table_new_full(cursor_hash, cursor_equal, g_free, free_value);
+}
+
+GHashTable *syntax_index(const GPtrArray *nodes) {
+  GHashTable *index = cursor_table_new((GDestroyNotify)g_ptr_array_unref);
+  for (guint i = 0; i < nodes->len; i++) {
+    Syntax *node = nodes->pdata[i];
+    if (node->kind != CXCursor_DeclRefExpr) continue;
+    CXCursor named = clang_getCursorReferenced(node->cursor);
+    GPtrArray *uses = g_hash_table_lookup(index, &named);
+    if (!uses)
+      g_hash_table_insert(index, g_memdup2(&named, sizeof named), uses = g_ptr_array_new());
+    g_ptr_array_add(uses, node);
+  }
+  return index;
+}
+
 typedef struct {
   enum CXCursorKind kind;
   CXCursor found;
@@ -52,38 +78,8 @@ gboolean cursor_has_child(CXCursor cursor, enum CXCursorKind kind) {
   return !clang_Cursor_isNull(cursor_child(cursor, kind));
 }
 
-gboolean span_holds(Span span, Place place) {
-  return span.file == place.file &&
-         range_contains(span.range, (Range){place.offset, place.offset + 1});
-}
-
 gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span) {
   return unit_range(unit, cursor, &span->file, &span->range);
-}
-
-static char *describe_error(const Unit *unit, CXDiagnostic diagnostic, const Span *within) {
-  CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
-  Place place;
-  if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error ||
-      !unit_locate(unit, location, &place) || (within && !span_holds(*within, place)))
-    return NULL;
-  CXString file;
-  clang_getPresumedLocation(location, &file, &place.line, NULL);
-  g_autofree char *path = unit_take_string(file), *name = g_path_get_basename(path);
-  g_autofree char *message = unit_take_string(clang_getDiagnosticSpelling(diagnostic));
-  /* Clang objects to `__shared__ alignas(16)`, but reads it. */
-  if (g_str_equal(message, "an attribute list cannot appear here")) return NULL;
-  return g_strdup_printf("%s:%u: %s", name, place.line, message);
-}
-
-char *syntax_find_error(const Unit *unit, const Span *within) {
-  char *error = NULL;
-  for (guint i = 0; !error && i < clang_getNumDiagnostics(unit_translation(unit)); i++) {
-    CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
-    error = describe_error(unit, diagnostic, within);
-    clang_disposeDiagnostic(diagnostic);
-  }
-  return error;
 }
 
 CXType syntax_type(const Syntax *self) {
@@ -121,9 +117,9 @@ gboolean syntax_is_within(const Syntax *self, enum CXCursorKind kind) {
   return self != NULL;
 }
 
-gboolean syntax_names(const Syntax *self, CXCursor variable) {
-  return self->kind == CXCursor_DeclRefExpr &&
-         clang_equalCursors(clang_getCursorReferenced(self->cursor), variable);
+gboolean syntax_contains(const Syntax *self, const Syntax *inner) {
+  while (inner && inner != self) inner = inner->parent;
+  return inner != NULL;
 }
 
 static gboolean is_addressable(CXCursor member) {
@@ -170,7 +166,8 @@ static gboolean read_operator(const Function *self, guint file, guint start, gui
          strchr("+-*/%<>=!&|^~,", text[length]) &&
          edits_skip_blanks(self->edits, file, start + length) == start + length)
     length++;
-  g_strlcpy(to->text, text, length + 1);
+  memcpy(to->text, text, length);
+  to->text[length] = '\0';
   to->symbol = (Span){file, {start, start + length}};
   return length > 0 &&
          (start + length == end || edits_skip_blanks(self->edits, file, start + length) == end);
@@ -235,10 +232,16 @@ Access function_access(const Function *self, const Syntax *lvalue) {
              : ACCESS_READ;
 }
 
+const GPtrArray *function_uses(const Function *self, CXCursor variable) {
+  static const GPtrArray NONE;
+  const GPtrArray *uses = g_hash_table_lookup(self->uses, &variable);
+  return uses ? uses : &NONE;
+}
+
 gboolean function_any_use(const Function *self, CXCursor variable, UseTest *test) {
-  for (guint i = 0; i < self->nodes->len; i++)
-    if (syntax_names(self->nodes->pdata[i], variable) && test(self, self->nodes->pdata[i]))
-      return TRUE;
+  const GPtrArray *uses = function_uses(self, variable);
+  for (guint i = 0; i < uses->len; i++)
+    if (test(self, uses->pdata[i])) return TRUE;
   return FALSE;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
   const Unit *unit;
   Edits *edits;
   GPtrArray *nodes; /* all its Syntax, each before its children */
+  GHashTable *uses; /* for each declaration, a GPtrArray of the nodes that name it */
   gboolean is_constexpr;
   gboolean is_clang; /* the compiler that will build it */
 } Function;
@@ -24,15 +25,17 @@ typedef struct {
 /* The nodes of a cursor's tree, for Function. The array owns them. */
 GPtrArray *syntax_read(CXCursor cursor);
 
+/* Their `uses`. */
+GHashTable *syntax_index(const GPtrArray *nodes);
+
 /* The first child of a kind, or a null cursor. */
 CXCursor cursor_child(CXCursor cursor, enum CXCursorKind kind);
 gboolean cursor_has_child(CXCursor cursor, enum CXCursorKind kind);
 
 gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span);
-gboolean span_holds(Span span, Place place);
 
-/* The first error in the unit's sources, or in a span of them, as "FILE:LINE: MESSAGE"; or NULL. */
-char *syntax_find_error(const Unit *unit, const Span *within);
+/* An empty table whose keys are copies of cursors. `free_value` may be NULL. */
+GHashTable *cursor_table_new(GDestroyNotify free_value);
 
 /* The canonical type. */
 CXType syntax_type(const Syntax *self);
@@ -45,7 +48,7 @@ const Syntax *syntax_outer(const Syntax *self);
 
 gboolean syntax_is_cast(const Syntax *self);
 gboolean syntax_is_within(const Syntax *self, enum CXCursorKind kind);
-gboolean syntax_names(const Syntax *self, CXCursor variable);
+gboolean syntax_contains(const Syntax *self, const Syntax *inner);
 
 /* Goes up from an object to the scalar member or element of it that the code names, which may be
  * the object itself. NULL if it names none, or a bit-field or a packed member, which no reference
@@ -73,6 +76,9 @@ typedef enum { ACCESS_READ = 1, ACCESS_WRITE = 2 } Access;
 
 /* What is done to a scalar lvalue on the spot: nothing, if only its address is used. */
 Access function_access(const Function *self, const Syntax *lvalue);
+
+/* The nodes that name a variable, in the order of the text; borrowed. */
+const GPtrArray *function_uses(const Function *self, CXCursor variable);
 
 typedef gboolean UseTest(const Function *function, const Syntax *use);
 gboolean function_any_use(const Function *self, CXCursor variable, UseTest *test);

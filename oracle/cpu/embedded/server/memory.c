@@ -23,7 +23,7 @@ typedef struct {
   size_t count;
 } Objects;
 
-/* `mapped` is sorted by address. `shared` repeats some of it. */
+/* `shared` repeats some of `mapped`. */
 static Objects mapped, shared, variables, constants;
 static char *dynamic_shared, *heap;
 
