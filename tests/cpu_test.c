@@ -174,6 +174,67 @@ static void test_million_threads(gconstpointer data) {
   g_assert_cmpuint(word_at(outcome, 0, 0), ==, 1 << 20);
 }
 
+static void test_outside_header(gconstpointer data) {
+  Bench *bench = (Bench *)data;
+  g_autoptr(Fixture) fixture =
+      fixture_new("// cureduce: k<<<1, 1>>>({2147483647})\n"
+                  "#include \"" CUREDUCE_ROOT "/tests/cpu/outside.cuh\"\n"
+                  "__global__ void k(int *a) { a[0] = grows(a[0]); } " MARK "\n");
+  g_autoptr(Outcome) outcome = run(bench, fixture, checked(bench));
+  assert_finding(outcome, VERDICT_UNDEFINED, fixture->sources->pdata[0]);
+}
+
+static void test_following_nvcc(gconstpointer data) {
+  Bench bench = *(const Bench *)data;
+  bench.side = side_with(bench.compiler);
+  cpu_side_set_arch(bench.side, 86);
+  cpu_side_follow_nvcc(bench.side);
+  g_autoptr(Fixture) fixture = fixture_new("// cureduce: k<<<1, 1>>>(zeros(1))\n"
+                                           "__global__ void k(int *a) {\n"
+                                           "#ifdef CUDART_VERSION\n"
+                                           "  a[0] = __CUDA_ARCH__;\n"
+                                           "#endif\n"
+                                           "}\n");
+  g_autoptr(Outcome) outcome = run(&bench, fixture, checked(&bench));
+  assert_clean(outcome);
+  g_assert_cmpuint(word_at(outcome, 0, 0), ==, 860);
+  cpu_side_free(bench.side);
+}
+
+typedef struct {
+  Bench *bench;
+  Fixture *fixture;
+} Job;
+
+static gpointer run_job(gpointer data) {
+  const Job *job = data;
+  return run(job->bench, job->fixture, checked(job->bench));
+}
+
+/* On a new side, so that the runs also meet during the one-time builds. */
+static void test_many_at_once(gconstpointer data) {
+  Bench bench = *(const Bench *)data;
+  Job jobs[8];
+  GThread *threads[G_N_ELEMENTS(jobs)];
+  for (guint i = 0; i < G_N_ELEMENTS(jobs); i++) {
+    g_autofree char *text = g_strdup_printf("// cureduce: k<<<1, 1>>>(out(1))\n"
+                                            "#define ANSWER (%u)\n"
+                                            "__global__ void k(int *a) { a[0] = ANSWER; }\n",
+                                            i);
+    jobs[i] = (Job){&bench, fixture_new(text)};
+  }
+  bench.side = side_with(bench.compiler);
+  for (guint i = 0; i < G_N_ELEMENTS(jobs); i++)
+    threads[i] = g_thread_new("job", run_job, &jobs[i]);
+  for (guint i = 0; i < G_N_ELEMENTS(jobs); i++) {
+    g_autoptr(Outcome) outcome = g_thread_join(threads[i]);
+    assert_clean(outcome);
+    g_assert_cmpuint(word_at(outcome, 0, 0), ==, i);
+    fixture_free(jobs[i].fixture);
+  }
+  cpu_side_free(bench.side);
+}
+
 static void test_cancelled(gconstpointer data) {
   Bench *bench = (Bench *)data;
   g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
@@ -252,6 +313,9 @@ static void add_tests(Bench *bench) {
   add(bench, "without-guards", test_without_guards, bench, NULL);
   add(bench, "standards", test_oldest_and_newest_standard, bench, NULL);
   add(bench, "million-threads", test_million_threads, bench, NULL);
+  add(bench, "outside-header", test_outside_header, bench, NULL);
+  add(bench, "following-nvcc", test_following_nvcc, bench, NULL);
+  add(bench, "many-at-once", test_many_at_once, bench, NULL);
   add(bench, "cancelled", test_cancelled, bench, NULL);
 }
 

@@ -8,9 +8,9 @@
 
 enum { COMPILE_SECONDS = 120 };
 
-#define UNDEFINED_CHECKS                                                                           \
-  "-fsanitize=address,alignment,bool,builtin,enum,float-cast-overflow,integer-divide-by-zero,"     \
-  "return,shift,signed-integer-overflow,unreachable"
+static const char COMMON_CHECKS[] =
+    "-fsanitize=address,alignment,bool,builtin,enum,float-cast-overflow,"
+    "integer-divide-by-zero,return,shift,signed-integer-overflow,unreachable";
 
 /* A family of compilers. Its flags for the guards also tell whether a compiler belongs to it. They
  * make every check a call, which compiles faster and lets the server see each access. */
@@ -24,12 +24,12 @@ static const Family FAMILIES[] = {
     {"clang++",
      TRUE,
      {"-Wno-c++11-narrowing", "-Wno-register", "-fbracket-depth=2048", "-fno-addrsig"},
-     {UNDEFINED_CHECKS, "-fsanitize=array-bounds", "-fsanitize-recover=address", "-mllvm",
+     {COMMON_CHECKS, "-fsanitize=array-bounds", "-fsanitize-recover=address", "-mllvm",
       "-asan-instrumentation-with-call-threshold=0", "-fsanitize-address-use-after-scope"}},
     {"g++",
      FALSE,
      {"-fpermissive", "-Wno-narrowing", "-fno-use-linker-plugin", "-fno-gnu-unique"},
-     {UNDEFINED_CHECKS, "-fsanitize=bounds-strict", "-fsanitize-recover=address",
+     {COMMON_CHECKS, "-fsanitize=bounds-strict", "-fsanitize-recover=address",
       "--param=asan-instrumentation-with-call-threshold=0"}},
 };
 
@@ -184,13 +184,13 @@ static char *build_server(const Host *self) {
 }
 
 static void announce(Host *self, gboolean *flag) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   *flag = TRUE;
   g_cond_broadcast(&self->changed);
 }
 
 static void await(Host *self, const gboolean *flag) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   while (!*flag) g_cond_wait(&self->changed, &self->lock);
 }
 
@@ -295,7 +295,7 @@ static Setting *find_setting(Host *self, const Build *build, GError **error) {
   g_auto(GStrv) command = g_strv_builder_end(builder);
   g_autofree char *key = g_strjoinv("\n", command);
 
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   Setting *setting = g_hash_table_lookup(self->settings, key);
   Folder *folder = setting ? NULL : scratch_folder(self->scratch, error);
   if (!folder) return setting;
@@ -307,7 +307,7 @@ static Setting *find_setting(Host *self, const Build *build, GError **error) {
 }
 
 static const Parser *find_parser(Setting *self, const Build *build, GError **error) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->parser_lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->parser_lock);
   if (self->parser) return self->parser;
   g_autofree char *shim = scratch_path(self->host->scratch, HOST_FILES "/shim.h");
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
