@@ -1,6 +1,7 @@
 /* The cpu side with each host compiler that is installed, on the cases in tests/cpu/ and on the
  * kernels whose verdicts and answers are known. */
 #include "oracle/cpu/cpu.h"
+#include "oracle/cpu/includes.h"
 #include "oracle/toolkit.h"
 #include "tests/support/fixture.h"
 
@@ -218,8 +219,9 @@ static void test_many_at_once(gconstpointer data) {
   GThread *threads[G_N_ELEMENTS(jobs)];
   for (guint i = 0; i < G_N_ELEMENTS(jobs); i++) {
     g_autofree char *text = g_strdup_printf("// cureduce: k<<<1, 1>>>(out(1))\n"
+                                            "#include <stdint.h>\n"
                                             "#define ANSWER (%u)\n"
-                                            "__global__ void k(int *a) { a[0] = ANSWER; }\n",
+                                            "__global__ void k(int32_t *a) { a[0] = ANSWER; }\n",
                                             i);
     jobs[i] = (Job){&bench, fixture_new(text)};
   }
@@ -253,6 +255,14 @@ static void test_no_compiler(void) {
   g_autoptr(Outcome) outcome = run(&bench, fixture, checked(&bench));
   assert_holds(outcome->unsupported, "CXX is /nonexistent/c++");
   cpu_side_free(bench.side);
+}
+
+static void test_leading_includes(void) {
+  g_autoptr(Source) source = source_new(
+      "a.cu", "/* a\n*/ #include <a> // b\n#line 3\n#include <b/c.h>\n#define X\n#include <d>\n",
+      -1);
+  g_autofree char *lines = includes_leading(source);
+  g_assert_cmpstr(lines, ==, "#include <a>\n#include <b/c.h>\n");
 }
 
 static char *read_file(const char *name) {
@@ -337,6 +347,7 @@ int main(int argc, char **argv) {
     if (program) add_tests(&benches[i]);
   }
   g_test_add_func("/cpu/no-compiler", test_no_compiler);
+  g_test_add_func("/cpu/leading-includes", test_leading_includes);
   int status = g_test_run();
   for (guint i = 0; i < G_N_ELEMENTS(benches); i++)
     g_clear_pointer(&benches[i].side, cpu_side_free);

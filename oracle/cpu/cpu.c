@@ -101,11 +101,6 @@ Outcome *cpu_side_run(CpuSide *self, const Unit *unit, const Launch *launch,
                       const CpuOptions *options, GCancellable *cancellable, GError **error) {
   const char *no_compiler = host_await_compiler(self->host);
   if (no_compiler) return unsupported(no_compiler);
-  const char *device_library = expansion_device_library(unit);
-  if (device_library) {
-    g_autofree char *reason = g_strconcat("it uses ", device_library, NULL);
-    return unsupported(reason);
-  }
   g_autoptr(Folder) folder = scratch_folder(self->scratch, error);
   if (!folder) return NULL;
 

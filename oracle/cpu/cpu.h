@@ -13,7 +13,7 @@
 
 typedef struct CpuSide CpuSide;
 
-/* Picks the host compiler: $CXX, else clang++ if it can build with the sanitizers, else g++.
+/* Picks the host compiler: $CXX, else clang++, else g++.
  * Returns at once; the one-time builds go on in the background, and the first run waits for them.
  * `arch` is the number in sm_90. Borrows `scratch`. */
 CpuSide *cpu_side_new(const Scratch *scratch, guint arch);

@@ -23,34 +23,16 @@ static gboolean defines_code(const Source *source) {
 
 typedef struct {
   const Unit *unit;
-  gboolean has_foreign_header;
-  const char *device_library;
-} Inclusions;
+  gboolean found;
+} Search;
 
-static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth,
-                           CXClientData data) {
-  static const char *const DEVICE_LIBRARIES[][2] = {
-      {"/cub/", "CUB"}, {"/thrust/", "Thrust"}, {"/crt/mma.h", "the tensor cores"}};
-  Inclusions *self = data;
+static void note_foreign_header(CXFile file, CXSourceLocation *stack, unsigned depth,
+                                CXClientData data) {
+  Search *self = data;
   Place place;
-  if (depth == 0 || !unit_locate(self->unit, stack[depth - 1], &place)) return;
-  g_autofree char *path = unit_take_string(clang_getFileName(file));
-  for (guint i = 0; i < G_N_ELEMENTS(DEVICE_LIBRARIES); i++)
-    if (strstr(path, DEVICE_LIBRARIES[i][0])) self->device_library = DEVICE_LIBRARIES[i][1];
-  if (!unit_locate(self->unit, stack[0], &place)) return;
+  if (depth == 0 || !unit_locate(self->unit, stack[0], &place)) return;
   CXSourceLocation start = clang_getLocationForOffset(unit_translation(self->unit), file, 0);
-  self->has_foreign_header |=
-      !unit_locate(self->unit, start, &place) && !clang_Location_isInSystemHeader(start);
-}
-
-static Inclusions read_inclusions(const Unit *unit) {
-  Inclusions inclusions = {.unit = unit};
-  clang_getInclusions(unit_translation(unit), note_inclusion, &inclusions);
-  return inclusions;
-}
-
-const char *expansion_device_library(const Unit *unit) {
-  return read_inclusions(unit).device_library;
+  self->found |= !unit_locate(self->unit, start, &place) && !clang_Location_isInSystemHeader(start);
 }
 
 gboolean expansion_is_needed(const Unit *unit, const char *const *flags) {
@@ -62,7 +44,9 @@ gboolean expansion_is_needed(const Unit *unit, const char *const *flags) {
     if (value && (g_str_has_prefix(*flags, "-D") || **flags != '-') && !is_plain_body(value + 1))
       return TRUE;
   }
-  return read_inclusions(unit).has_foreign_header;
+  Search search = {unit, FALSE};
+  clang_getInclusions(unit_translation(unit), note_foreign_header, &search);
+  return search.found;
 }
 
 /* A line marker is `# LINE "FILE" FLAGS`. Flag 1 enters a file, 2 returns to one, and 3 says that

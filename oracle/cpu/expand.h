@@ -10,6 +10,3 @@ gboolean expansion_is_needed(const Unit *unit, const char *const *flags);
 /* Trims the output of `-E -dI` to the user's own code: system headers are #include lines again, and
  * #line directives keep every line at its place. */
 Source *expansion_trim(const char *name, const char *output);
-
-/* The name of an included library that only a device compiler can build, or NULL. */
-const char *expansion_device_library(const Unit *unit);

@@ -2,6 +2,7 @@
 
 #include "grammar/error.h"
 #include "oracle/cpu/expand.h"
+#include "oracle/cpu/includes.h"
 #include "oracle/process.h"
 
 #include <glib/gstdio.h>
@@ -63,16 +64,30 @@ static const char *const SERVER_FLAGS[] = {"-xc",
                                            "-fno-omit-frame-pointer",
                                            NULL};
 
-/* What is made once for each set of flags. */
+/* Precompiling pays only for the system headers that many candidates share. */
+enum { USES_BEFORE_PRECOMPILING = 4, MOST_PRECOMPILED = 8 };
+
+typedef struct Setting Setting;
+
+/* The shim and some #include lines, as a header that is precompiled in the background. */
 typedef struct {
+  const Setting *setting;
+  char *includes, *path;
+  guint uses;
+  GThread *precompiler;
+  gint is_ready; /* atomic */
+} Prelude;
+
+/* What is made once for each set of flags. */
+struct Setting {
   Host *host;
   GStrv command; /* up to the files */
   Folder *folder;
-  GThread *precompiler;
-  gint precompiled; /* atomic */
+  GHashTable *preludes; /* by their includes; under the host's lock */
+  guint precompiled;
   GMutex parser_lock;
   Parser *parser;
-} Setting;
+};
 
 struct Host {
   const Scratch *scratch;
@@ -108,10 +123,7 @@ static char *first_error(const Exit *exit) {
 static gboolean run(Build *build, GStrvBuilder *command, GError **error) {
   g_auto(GStrv) argv = g_strv_builder_end(command);
   g_autofree char *temporary = g_strconcat("TMPDIR=", build->folder, NULL);
-  /* Page faults are a tenth of a compiler's time, unless its heap grows in large steps. */
-  const char *environment[] = {temporary, "LC_ALL=C",
-                               "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8388608",
-                               NULL};
+  const char *environment[] = {temporary, "LC_ALL=C", NULL};
   g_autoptr(Exit) exit =
       process_run(&(Command){(const char **)argv, build->folder, environment, COMPILE_SECONDS},
                   build->cancellable, error);
@@ -203,9 +215,17 @@ static gpointer set_up(gpointer data) {
   return NULL;
 }
 
+static void prelude_free(gpointer data) {
+  Prelude *self = data;
+  if (self->precompiler) g_thread_join(self->precompiler);
+  g_free(self->includes);
+  g_free(self->path);
+  g_free(self);
+}
+
 static void setting_free(gpointer data) {
   Setting *self = data;
-  g_thread_join(self->precompiler);
+  g_hash_table_unref(self->preludes);
   g_clear_pointer(&self->parser, parser_free);
   g_mutex_clear(&self->parser_lock);
   folder_remove(self->folder);
@@ -261,21 +281,38 @@ static GStrvBuilder *setting_command(const Setting *self) {
   return command_new(self->command[0], (const char **)self->command + 1);
 }
 
-/* Both families read `-include shim.h` from shim.h.gch, and shim.h itself if they find fault with
- * that. */
+/* Both families read `-include NAME` from NAME.gch, and NAME itself if they find fault with that.
+ */
 static gpointer precompile(gpointer data) {
-  Setting *self = data;
-  g_autofree char *shim = scratch_path(self->host->scratch, HOST_FILES "/shim.h");
-  g_autofree char *header = g_build_filename(self->folder, "shim.h", NULL);
-  g_autofree char *output = g_strconcat(header, ".gch", NULL);
-  g_autofree char *text = g_strdup_printf("#include \"%s\"\n", shim);
-  if (!g_file_set_contents_full(header, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
+  Prelude *self = data;
+  const Host *host = self->setting->host;
+  g_autofree char *shim = scratch_path(host->scratch, HOST_FILES "/shim.h");
+  g_autofree char *text = g_strdup_printf("#include \"%s\"\n%s", shim, self->includes);
+  g_autofree char *output = g_strconcat(self->path, ".gch", NULL);
+  if (!g_file_set_contents_full(self->path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
     return NULL;
-  g_autoptr(GStrvBuilder) command = setting_command(self);
-  g_strv_builder_add_many(command, "-xc++-header", header, "-o", output, NULL);
-  g_autofree char *refusal = run_own(self->host, command);
-  g_atomic_int_set(&self->precompiled, !refusal);
+  g_autoptr(GStrvBuilder) command = setting_command(self->setting);
+  g_strv_builder_add_many(command, "-xc++-header", self->path, "-o", output, NULL);
+  g_autofree char *refusal = run_own(host, command);
+  g_atomic_int_set(&self->is_ready, !refusal);
   return NULL;
+}
+
+/* The borrowed path of a precompiled header, or NULL until there is one. */
+static const char *find_prelude(Setting *self, const char *includes) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->host->lock);
+  Prelude *prelude = g_hash_table_lookup(self->preludes, includes);
+  if (!prelude) {
+    prelude = g_new0(Prelude, 1);
+    *prelude = (Prelude){.setting = self, .includes = g_strdup(includes)};
+    g_hash_table_insert(self->preludes, prelude->includes, prelude);
+  }
+  if (++prelude->uses == (*includes ? USES_BEFORE_PRECOMPILING : 1) &&
+      self->precompiled < MOST_PRECOMPILED) {
+    prelude->path = g_strdup_printf("%s/shim%u.h", self->folder, self->precompiled++);
+    prelude->precompiler = g_thread_new("shim", precompile, prelude);
+  }
+  return g_atomic_int_get(&prelude->is_ready) ? prelude->path : NULL;
 }
 
 /* Adds the flags that decide what code a compiler sees. */
@@ -301,24 +338,30 @@ static Setting *find_setting(Host *self, const Build *build, GError **error) {
   if (!folder) return setting;
   setting = g_new0(Setting, 1);
   *setting = (Setting){.host = self, .command = g_steal_pointer(&command), .folder = folder};
-  setting->precompiler = g_thread_new("shim", precompile, setting);
+  setting->preludes = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, prelude_free);
   g_hash_table_insert(self->settings, g_steal_pointer(&key), setting);
   return setting;
 }
 
-static const Parser *find_parser(Setting *self, const Build *build, GError **error) {
+static const Parser *find_parser(Setting *self, const Build *build, const GPtrArray *sources,
+                                 GError **error) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->parser_lock);
   if (self->parser) return self->parser;
   g_autofree char *shim = scratch_path(self->host->scratch, HOST_FILES "/shim.h");
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   add_search_flags(self->host, build, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
-  return self->parser = parser_new(shim, (const char **)flags, NULL, self->folder, error);
+  return self->parser = parser_new(shim, (const char **)flags, sources, self->folder, error);
 }
 
 /* Writes the sources and runs the compiler on the first. */
 static gboolean translate(const Setting *self, Build *build, const GPtrArray *sources,
                           const char *const *tail, GError **error) {
+  const char *library = includes_device_library(sources);
+  if (library) {
+    build->refusal = g_strconcat("it uses ", library, NULL);
+    return FALSE;
+  }
   g_autofree char *main = g_build_filename(".", ((Source *)sources->pdata[0])->name, NULL);
   g_autoptr(GStrvBuilder) command = setting_command(self);
   g_strv_builder_add_many(command, "-xc++", main, NULL);
@@ -338,7 +381,7 @@ Unit *host_expand(Host *self, Build *build, const GPtrArray *sources, GError **e
   if (!setting || !translate(setting, build, sources, tail, error) ||
       !g_file_get_contents(path, &output, NULL, error))
     return NULL;
-  const Parser *parser = find_parser(setting, build, error);
+  const Parser *parser = find_parser(setting, build, sources, error);
   if (!parser) return NULL;
   g_autoptr(GPtrArray) expanded = source_array_new();
   g_ptr_array_add(expanded, expansion_trim(((Source *)sources->pdata[0])->name, output));
@@ -350,9 +393,11 @@ Unit *host_expand(Host *self, Build *build, const GPtrArray *sources, GError **e
 char *host_compile(Host *self, Build *build, const GPtrArray *sources, GError **error) {
   Setting *setting = find_setting(self, build, error);
   if (!setting) return NULL;
-  g_autofree char *prelude = g_atomic_int_get(&setting->precompiled)
-                                 ? g_build_filename(setting->folder, "shim.h", NULL)
-                                 : scratch_path(self->scratch, HOST_FILES "/shim.h");
+  g_autofree char *includes = includes_leading(sources->pdata[0]);
+  g_autofree char *shim = scratch_path(self->scratch, HOST_FILES "/shim.h");
+  const char *prelude = find_prelude(setting, includes);
+  if (!prelude && *includes) prelude = find_prelude(setting, "");
+  if (!prelude) prelude = shim;
   g_autofree char *library = g_build_filename(build->folder, ".kernel.so", NULL);
   const char *whole[] = {"-include",       prelude, "-shared", "-nostdlib",
                          "-Wl,-Bsymbolic", "-o",    library,   NULL};
