@@ -47,6 +47,7 @@ target_link_libraries(cureduce PRIVATE cureduce_library)
 
 include(CTest)
 if(BUILD_TESTING)
+  add_subdirectory(bench)
   add_subdirectory(tests)
   add_subdirectory(tests/ptx)
 endif()

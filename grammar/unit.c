@@ -51,8 +51,10 @@ static gboolean precompile(const Parser *self, const char *text, const char *hea
                            const char *compiled) {
   if (!g_file_set_contents(header, text, -1, NULL)) return FALSE;
   CXIndex index = clang_createIndex(FALSE, FALSE);
-  CXTranslationUnit translation = translate(
-      self, index, header, NULL, CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization);
+  CXTranslationUnit translation =
+      translate(self, index, header, NULL,
+                CXTranslationUnit_Incomplete | CXTranslationUnit_ForSerialization |
+                    CXTranslationUnit_SkipFunctionBodies);
   gboolean ok = translation != NULL;
   for (guint i = 0; ok && i < clang_getNumDiagnostics(translation); i++) {
     CXDiagnostic diagnostic = clang_getDiagnostic(translation, i);
@@ -114,6 +116,18 @@ void parser_free(Parser *self) {
   g_free(self);
 }
 
+/* At the end of a unit clang instantiates templates, and for CUDA also reads in every function of
+ * the prelude, which takes twice as long as all the rest. Without templates that step can be left
+ * out. */
+static unsigned options_for(const GPtrArray *sources) {
+  for (guint i = 0; i < sources->len; i++) {
+    const char *text = ((const Source *)sources->pdata[i])->text;
+    if (strstr(text, "template") || strstr(text, "auto") || strstr(text, "include"))
+      return CXTranslationUnit_KeepGoing;
+  }
+  return CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete;
+}
+
 Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GArray) unsaved = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
@@ -135,7 +149,7 @@ Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue)
   self->files = g_new0(CXFile, sources->len);
   self->index = clang_createIndex(TRUE, FALSE);
   self->translation =
-      translate(parser, self->index, paths->pdata[0], unsaved, CXTranslationUnit_KeepGoing);
+      translate(parser, self->index, paths->pdata[0], unsaved, options_for(sources));
   if (!self->translation) return NULL;
   for (guint i = 0; i < sources->len; i++)
     self->files[i] = clang_getFile(self->translation, paths->pdata[i]);

@@ -70,8 +70,8 @@ static gboolean try_candidate(const Builtin *self, const Case *candidate, const 
   *answer = ANSWER_VETOED;
   if (is_hopeless(self, trial)) return TRUE;
   if (eager && goal->verdict != VERDICT_COMPILER_CRASH) {
-    trial_start(trial, self->lab->host);
-    trial_start(trial, self->lab->suspect);
+    if (!(goal->gaps & GAP_HOST)) trial_start(trial, self->lab->host);
+    if (!verdict_is_finding(goal->verdict)) trial_start(trial, self->lab->suspect);
     trial_start(trial, self->lab->emulator);
   }
   g_autoptr(Judgement) own = judge_may_keep(trial) ? judge_timed(trial, start) : NULL;

@@ -28,7 +28,12 @@ static void add_gap(Judgement *judgement, Gap gap, const char *what, const char 
 Judgement *judge_guards(Trial *trial) {
   const Lab *lab = trial->lab;
   const Outcome *emulated = trial_outcome(trial, lab->emulator);
-  const Outcome *hosted = trial_outcome(trial, lab->host);
+  /* A finding that the emulator made alone needs no second try at what the host could not build. */
+  const Judgement *goal = trial->goal;
+  gboolean futile = goal && verdict_is_finding(goal->verdict) && goal->gaps & GAP_HOST;
+  g_autoptr(Outcome) skipped =
+      futile ? outcome_new_unsupported("it could not run the input") : NULL;
+  const Outcome *hosted = futile ? skipped : trial_outcome(trial, lab->host);
   Judgement *judgement = judgement_new(VERDICT_AGREE);
   judgement->steps = emulated->memory ? trial_steps(trial, lab->emulator) : 0;
 
@@ -225,6 +230,8 @@ static Judgement *judge_unbound(const Trial *trial) {
 
 Judgement *judge_fully(Trial *trial) {
   if (!trial->launch) return judge_unbound(trial);
+  /* A finding is the guards' alone, so a candidate for one is not compiled for the sides. */
+  if (trial->goal && verdict_is_finding(trial->goal->verdict)) return judge_guards(trial);
   Judgement *judgement = judge_compilation(trial);
   if (judgement) return judgement;
   judgement = judge_guards(trial);

@@ -13,6 +13,12 @@ Outcome *outcome_new(void) {
   return self;
 }
 
+Outcome *outcome_new_unsupported(const char *reason) {
+  Outcome *self = outcome_new();
+  self->unsupported = g_strdup(reason);
+  return self;
+}
+
 void outcome_free(Outcome *self) {
   g_free(self->unsupported);
   g_array_unref(self->findings);

@@ -28,6 +28,7 @@ typedef struct {
 } Outcome;
 
 Outcome *outcome_new(void);
+Outcome *outcome_new_unsupported(const char *reason);
 void outcome_free(Outcome *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
 

@@ -1,15 +1,28 @@
 #include "oracle/trace.h"
 
-#include "oracle/launch.h"
+#include "grammar/tokens.h"
 
 static void copy_up_to(GString *text, const Source *source, guint *copied, guint end) {
   g_string_append_len(text, source->text + *copied, end - *copied);
   *copied = end;
 }
 
-static void add_probes(GString *text, const Source *source, guint file, const GArray *probes) {
+/* The start of the first line of code; the directives before it may be precompiled. */
+static guint end_of_directives(Source *source) {
+  g_autoptr(Tokens) tokens = tokens_new(source);
+  guint end = 0;
+  for (guint i = 0, depth = 0; i < tokens->code->len && tokens_at(tokens, i)->in_directive;
+       i = tokens_line_end(tokens, i) + 1) {
+    depth += tokens_is_any(tokens, i + 1, "if ifdef ifndef") - tokens_is(tokens, i + 1, "endif");
+    if (tokens_is(tokens, i + 1, "include") && !tokens_is(tokens, i + 2, "<")) break;
+    if (!depth) end = tokens_at(tokens, tokens_line_end(tokens, i))->range.end;
+  }
+  return end;
+}
+
+static void add_probes(GString *text, const Source *source, guint copied, guint file,
+                       const GArray *probes) {
   g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
-  guint copied = g_str_has_prefix(source->text, "\xef\xbb\xbf") ? 3 : 0;
   for (guint i = 0; i <= probes->len; i++) {
     const Probe *probe = i < probes->len ? &g_array_index(probes, Probe, i) : NULL;
     if (probe && probe->file != file) continue;
@@ -30,14 +43,15 @@ Case *trace_instrument(const Case *original, const GArray *probes, guint64 threa
                        const char *header) {
   g_autoptr(GPtrArray) texts = source_array_new();
   for (guint i = 0; i < original->sources->len; i++) {
-    const Source *source = original->sources->pdata[i];
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (i == 0 && thread != LAUNCH_NO_THREAD)
-      g_string_append_printf(text, "#define CUREDUCE_THREAD %" G_GUINT64_FORMAT "\n", thread);
+    Source *source = original->sources->pdata[i];
+    guint start = i == 0 ? end_of_directives(source) : 0;
+    g_autoptr(GString) text = g_string_new_len(source->text, start);
     if (i == 0)
-      g_string_append_printf(text, "#define CUREDUCE_PROBES %u\n#include \"%s\"\n", probes->len,
-                             header);
-    add_probes(text, source, i, probes);
+      g_string_append_printf(text,
+                             "\nconstexpr unsigned long long __cureduce_probes = %u, "
+                             "__cureduce_thread = %" G_GUINT64_FORMAT "ULL;\n#include \"%s\"\n",
+                             probes->len, thread, header);
+    add_probes(text, source, start, i, probes);
     g_ptr_array_add(texts, source_new(source->name, text->str, text->len));
   }
   g_ptr_array_add(texts, source_ref(original->launch));

@@ -101,12 +101,6 @@ static Run *run_of(Trial *self, const Side *side) {
   return self->runs->pdata[self->runs->len - 1];
 }
 
-static Outcome *unsupported(const char *reason) {
-  Outcome *outcome = outcome_new();
-  outcome->unsupported = g_strdup(reason);
-  return outcome;
-}
-
 /* Measured against this case's own unoptimized code once that has run, else against the goal's. */
 static guint64 step_budget(Trial *self) {
   const Run *guard = run_of(self, self->lab->emulator);
@@ -212,7 +206,7 @@ const Outcome *trial_emulated(Trial *self, const Side *side) {
   Run *run = run_of(self, side);
   if (run->emulated) return run->emulated;
   const PtxProgram *program = program_of(self, side);
-  if (!program) return run->emulated = unsupported(run->module->log);
+  if (!program) return run->emulated = outcome_new_unsupported(run->module->log);
   gboolean guards = run == run_of(self, self->lab->emulator);
   PtxOptions options = {.guards = guards,
                         .stop_at = guards ? fatal_findings(self) : 0,
@@ -233,7 +227,7 @@ const Outcome *trial_outcome(Trial *self, const Side *side) {
   if (!run->native && !self->error && module && module->status == MODULE_COMPILED)
     run->native = device_run(self->lab->device, module, self->launch, run_timeout(self),
                              self->cancellable, &self->error);
-  if (!run->native) run->native = unsupported(module ? module->log : "");
+  if (!run->native) run->native = outcome_new_unsupported(module ? module->log : "");
   return run->native;
 }
 

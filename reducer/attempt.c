@@ -122,6 +122,10 @@ static gboolean build(Attempt *self) {
          follow_goal(self, edits, change);
 }
 
+static gboolean is_admitted(Attempt *self, Oracle *oracle) {
+  return build(self) && oracle->admits(oracle, self->result.subject, self->goal);
+}
+
 /* Adds as many as it can of some edits that are left out, and are known not to go in all together.
  */
 static void weed(Attempt *self, Oracle *oracle, guint first, guint end, int *parses) {
@@ -135,8 +139,7 @@ static void weed(Attempt *self, Oracle *oracle, guint first, guint end, int *par
     if (!innocent) {
       --*parses;
       mark(self, bounds[half], bounds[half + 1], PART_TESTED);
-      if ((innocent = build(self) && oracle->admits(oracle, self->result.subject, self->goal)))
-        continue;
+      if ((innocent = is_admitted(self, oracle))) continue;
       mark(self, bounds[half], bounds[half + 1], PART_LEFT_OUT);
     }
     weed(self, oracle, bounds[half], bounds[half + 1], parses);
@@ -167,4 +170,12 @@ gboolean attempt_run(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *ca
   mark(self, 0, self->edits->len, PART_LEFT_OUT);
   weed(self, oracle, 0, self->edits->len, &(int){WEEDING_PARSES});
   return ask(self, oracle, memo, cancellable, error);
+}
+
+void attempt_vet(Attempt *self, Oracle *oracle) {
+  mark(self, 0, self->edits->len, PART_LEFT_OUT);
+  for (guint i = 0; i < self->edits->len; i++) {
+    mark(self, i, i + 1, PART_TESTED);
+    mark(self, i, i + 1, is_admitted(self, oracle) ? PART_LEFT_OUT : PART_VETOED);
+  }
 }

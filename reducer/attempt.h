@@ -44,3 +44,6 @@ void attempt_free(Attempt *self);
 
 gboolean attempt_run(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *cancellable,
                      GError **error);
+
+/* Only finds out which of the edits, each on its own, are vetoed. */
+void attempt_vet(Attempt *self, Oracle *oracle);

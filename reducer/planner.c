@@ -60,6 +60,13 @@ typedef struct {
   double *worth; /* each weight, times the chance that the token is still there by then */
 } Outlook;
 
+static void outlook_clear(Outlook *self) {
+  g_free(self->hazards);
+  g_free(self->weights);
+  g_free(self->worth);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outlook, outlook_clear)
+
 static void discount(const Entry *entry, double failure, double *hazards, double *worth) {
   for (guint i = 0; entry->state != ENTRY_GONE && i < entry->spans->len; i++) {
     Span span = g_array_index(entry->spans, Span, i);
@@ -111,30 +118,37 @@ static int by_yield(gconstpointer one, gconstpointer other) {
   return (ours < theirs) - (ours > theirs);
 }
 
+/* The open edits that no test has, those with the most gain for their hazard first. */
+static GArray *list_options(const Pool *pool, const Outlook *outlook) {
+  GArray *options = g_array_new(FALSE, FALSE, sizeof(Option));
+  for (guint i = 0; i < pool->entries->len; i++) {
+    Entry *entry = pool->entries->pdata[i];
+    if (entry->state != ENTRY_OPEN || entry->tests) continue;
+    Option option = {entry, gain_of(entry, outlook), entry_hazard(entry, outlook->hazards)};
+    if (option.gain > 1e-6) g_array_append_val(options, option);
+  }
+  g_array_sort(options, by_yield);
+  return options;
+}
+
+static double score(const Option *option, double appetite) {
+  return log(option->gain) - option->hazard / appetite;
+}
+
 /* A test is worth its gain times exp(-hazard / appetite). It starts from the best single edit, and
- * takes others, those with the most gain for their hazard first, while they raise that. */
+ * takes others in order while they raise that. */
 GPtrArray *plan_test(const Pool *pool, const GPtrArray *running, guint workers) {
-  Outlook outlook = outlook_new(pool, running);
+  g_auto(Outlook) outlook = outlook_new(pool, running);
+  g_autoptr(GArray) options = list_options(pool, &outlook);
   double all = 0;
   for (guint i = 0; i < pool->belief->count; i++) all += pool->belief->hazards[i];
   double appetite = CLAMP(all / workers, 0.25, 1);
 
-  g_autoptr(GArray) options = g_array_new(FALSE, FALSE, sizeof(Option));
   Option best = {0};
-  double best_score = -INFINITY;
-  for (guint i = 0; i < pool->entries->len; i++) {
-    Entry *entry = pool->entries->pdata[i];
-    if (entry->state != ENTRY_OPEN || entry->tests) continue;
-    Option option = {entry, gain_of(entry, &outlook), entry_hazard(entry, outlook.hazards)};
-    if (option.gain < 1e-6) continue;
-    g_array_append_val(options, option);
-    double score = log(option.gain) - option.hazard / appetite;
-    if (score <= best_score) continue;
-    best = option;
-    best_score = score;
+  for (guint i = 0; i < options->len; i++) {
+    const Option *option = &g_array_index(options, Option, i);
+    if (!best.entry || score(option, appetite) > score(&best, appetite)) best = *option;
   }
-  g_array_sort(options, by_yield);
-
   Choice choice = choice_new(pool);
   if (best.entry) choose(&choice, best.entry);
   for (guint i = 0; i < options->len; i++) {
@@ -147,9 +161,6 @@ GPtrArray *plan_test(const Pool *pool, const GPtrArray *running, guint workers) 
     best.gain += option->gain;
     best.hazard += option->hazard;
   }
-  g_free(outlook.hazards);
-  g_free(outlook.weights);
-  g_free(outlook.worth);
   return choice_finish(&choice);
 }
 
@@ -165,4 +176,16 @@ GPtrArray *plan_merge(const Pool *pool) {
         choose(&choice, entry);
     }
   return choice_finish(&choice);
+}
+
+GPtrArray *plan_vetting(const Pool *pool, guint count) {
+  g_autoptr(GPtrArray) none = g_ptr_array_new();
+  g_auto(Outlook) outlook = outlook_new(pool, none);
+  g_autoptr(GArray) options = list_options(pool, &outlook);
+  GPtrArray *entries = entry_array_new();
+  for (guint i = 0; i < options->len && entries->len < count; i++) {
+    Entry *entry = g_array_index(options, Option, i).entry;
+    if (!entry->vetted) g_ptr_array_add(entries, entry_ref(entry));
+  }
+  return entries;
 }

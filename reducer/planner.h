@@ -1,4 +1,4 @@
-/* Chooses which edits of the pool to test together next. Both functions return an array that owns
+/* Chooses which edits of the pool to test together next. Each function returns an array that owns
  * its entries, and is empty if there is nothing to test. */
 #pragma once
 
@@ -11,3 +11,6 @@ GPtrArray *plan_test(const Pool *pool, const GPtrArray *running, guint workers);
 
 /* All proven edits that do not conflict. */
 GPtrArray *plan_merge(const Pool *pool);
+
+/* The `count` open edits that are likeliest to be tested soon, of those not known to compile. */
+GPtrArray *plan_vetting(const Pool *pool, guint count);

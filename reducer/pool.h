@@ -17,6 +17,7 @@ typedef struct {
   guint pass;
   EntryState state;
   gboolean proposed; /* by the latest run of its pass */
+  gboolean vetted;   /* it is known to have compiled, on this case or an earlier one */
   guint tests;       /* that are running with it */
   guint version;     /* of the case on which it failed or was vetoed */
   double doubt;      /* extra hazard, from covering an edit that failed */

@@ -11,10 +11,14 @@
 
 enum { REPORT_MICROSECONDS = 100000, MOST_MERGES = 4 };
 
-/* A case is parsed again when it has shrunk to this share, or at every step once it is this small.
+/* A case is parsed and traced again when it has shrunk to this share. Once it is this small, it is
+ * parsed at every step.
  */
 #define STALE_SHARE 0.8
 enum { CHEAP_TOKENS = 500 };
+
+/* About as many as libclang reads during the quickest of oracles. */
+enum { VETTED_TOKENS = 6000 };
 
 typedef enum { JOB_PARSE, JOB_TRACE, JOB_TEST, JOB_MERGE } JobKind;
 
@@ -92,10 +96,10 @@ static void start(Search *self, Job job) {
 static gboolean start_proposing(Search *self, JobKind kind, gboolean idle) {
   Proposed *proposed = &self->proposed[kind];
   const Measure *now = &self->best->measure;
-  gboolean stale =
-      proposed->version != self->pool->version &&
-      (idle || now->tokens <= CHEAP_TOKENS || now->threads < proposed->measure.threads ||
-       now->tokens <= STALE_SHARE * proposed->measure.tokens);
+  gboolean stale = proposed->version != self->pool->version &&
+                   (idle || (kind == JOB_PARSE && now->tokens <= CHEAP_TOKENS) ||
+                    now->threads < proposed->measure.threads ||
+                    now->tokens <= STALE_SHARE * proposed->measure.tokens);
   if (proposed->running || (proposed->any && !stale && proposed->thorough == self->thorough))
     return FALSE;
   *proposed = (Proposed){TRUE, TRUE, self->thorough, self->pool->version, *now};
@@ -115,6 +119,34 @@ static void limit_merges(const Search *self) {
   }
 }
 
+static Attempt *attempt_for(const Search *self, const GPtrArray *entries) {
+  GPtrArray *edits = g_ptr_array_new_full(entries->len, (GDestroyNotify)edit_free);
+  for (guint i = 0; i < entries->len; i++)
+    g_ptr_array_add(edits, edit_copy(((const Entry *)entries->pdata[i])->edit));
+  return attempt_new(self->best, edits);
+}
+
+static void note_veto(Search *self, Entry *entry, guint version) {
+  entry->state = ENTRY_VETOED;
+  entry->version = version;
+  self->progress.tally.vetoed++;
+}
+
+/* While the only worker waits for the oracle, this thread weeds the edits that are next in line. It
+ * takes a fixed number, so that the search does not depend on timing. */
+static void vet_meanwhile(Search *self) {
+  g_autoptr(GPtrArray) entries =
+      plan_vetting(self->pool, VETTED_TOKENS / (self->best->measure.tokens + CHEAP_TOKENS));
+  Attempt *attempt = attempt_for(self, entries);
+  attempt_vet(attempt, self->settings->oracle);
+  for (guint i = 0; i < entries->len; i++) {
+    Entry *entry = entries->pdata[i];
+    entry->vetted = g_array_index(attempt->parts, Part, i) != PART_VETOED;
+    if (!entry->vetted) note_veto(self, entry, self->pool->version);
+  }
+  attempt_free(attempt);
+}
+
 /* Takes `entries`. A merge is of use only if it has an edit that no other is testing. */
 static gboolean start_test(Search *self, JobKind kind, GPtrArray *entries) {
   gboolean novel = FALSE;
@@ -123,16 +155,12 @@ static gboolean start_test(Search *self, JobKind kind, GPtrArray *entries) {
     g_ptr_array_unref(entries);
     return FALSE;
   }
-  GPtrArray *edits = g_ptr_array_new_full(entries->len, (GDestroyNotify)edit_free);
-  for (guint i = 0; i < entries->len; i++) {
-    Entry *entry = entries->pdata[i];
-    entry->tests++;
-    g_ptr_array_add(edits, edit_copy(entry->edit));
-  }
+  for (guint i = 0; i < entries->len; i++) ((Entry *)entries->pdata[i])->tests++;
   self->progress.pass = passes_name(((Entry *)entries->pdata[0])->pass);
-  Attempt *attempt = attempt_new(self->best, edits);
+  Attempt *attempt = attempt_for(self, entries);
   if ((attempt->likely = kind == JOB_MERGE)) limit_merges(self);
   start(self, (Job){kind, .entries = entries, .attempt = attempt});
+  if (self->settings->workers == 1) vet_meanwhile(self);
   return TRUE;
 }
 
@@ -222,11 +250,9 @@ static void take_answer(Search *self, const Job *job) {
     Entry *entry = job->entries->pdata[i];
     Part part = g_array_index(attempt->parts, Part, i);
     if (entry->state == ENTRY_GONE) continue;
+    entry->vetted |= part == PART_TESTED;
     if (part == PART_TESTED) g_ptr_array_add(tested, entry);
-    if (part != PART_VETOED) continue;
-    entry->state = ENTRY_VETOED;
-    entry->version = job->version;
-    self->progress.tally.vetoed++;
+    if (part == PART_VETOED) note_veto(self, entry, job->version);
   }
   self->progress.tally.invalid += attempt->answer == ANSWER_INVALID;
   if (!tested->len) return;

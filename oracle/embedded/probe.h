@@ -1,21 +1,20 @@
-// Records the values of expressions. oracle/trace.c defines CUREDUCE_PROBES and CUREDUCE_THREAD.
+// Records the values of expressions. oracle/trace.c defines __cureduce_probes, their number, and
+// __cureduce_thread, the thread in question or all ones.
 
 struct __cureduce_sample {
   unsigned long long bits;
   unsigned char was_zero, was_nonzero, seen, varies, kind;
 };
 
-__device__ __cureduce_sample __cureduce_samples[CUREDUCE_PROBES];
+__device__ __cureduce_sample __cureduce_samples[__cureduce_probes];
 
 __device__ void __cureduce_record(int probe, unsigned long long bits, bool zero, int kind) {
   __cureduce_sample &sample = __cureduce_samples[probe];
   (zero ? sample.was_zero : sample.was_nonzero) = 1;
-#ifdef CUREDUCE_THREAD
   unsigned long long block = (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
-  if (((block * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x !=
-      CUREDUCE_THREAD)
-    return;
-#endif
+  unsigned long long thread =
+      ((block * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  if (~__cureduce_thread && thread != __cureduce_thread) return;
   if (!sample.seen)
     sample.bits = bits;
   else if (sample.bits != bits)

@@ -12,3 +12,7 @@ typedef struct {
 
 /* Fills in all `count` imports. The library stays loaded for good. */
 gboolean library_load(const char *path, const Import *imports, guint count, GError **error);
+
+/* The same for NVRTC. `release`, unless NULL, receives its version, as 1209 for 12.9. */
+gboolean library_load_nvrtc(const char *path, const Import *imports, guint count, int *release,
+                            GError **error);

@@ -15,7 +15,6 @@ typedef struct {
   int release;       /* 1209 for 12.9 */
   char *precompiled; /* the path of our precompiled header */
   char *its_key, *last_key;
-  int (*version)(int *major, int *minor);
   int (*create)(void **program, const char *text, const char *name, int headers,
                 const char *const *texts, const char *const *names);
   int (*destroy)(void **program);
@@ -122,13 +121,6 @@ static GBytes *answer(GBytes *message, gpointer data) {
   return g_variant_get_data_as_bytes(result);
 }
 
-/* NVRTC opens its builtins by name alone, which finds them only if they are loaded already. */
-static void load_builtins(const char *library, int major, int minor) {
-  g_autofree char *folder = g_path_get_dirname(library);
-  g_autofree char *path = g_strdup_printf("%s/libnvrtc-builtins.so.%d.%d", folder, major, minor);
-  library_load(path, NULL, 0, NULL);
-}
-
 void nvrtc_worker_main(const char *library) {
   /* Each compile builds and frees the same megabytes; keep them from the kernel's page faults. */
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
@@ -136,7 +128,6 @@ void nvrtc_worker_main(const char *library) {
 
   Nvrtc self = {0};
   const Import imports[] = {
-      {"nvrtcVersion", &self.version},
       {"nvrtcCreateProgram", &self.create},
       {"nvrtcDestroyProgram", &self.destroy},
       {"nvrtcAddNameExpression", &self.add_name},
@@ -149,12 +140,7 @@ void nvrtc_worker_main(const char *library) {
       {"nvrtcGetCUBINSize", &self.cubin_size},
       {"nvrtcGetCUBIN", &self.cubin},
   };
-  int major = 0, minor = 0;
-  if (library_load(library, imports, G_N_ELEMENTS(imports), &self.error)) {
-    self.version(&major, &minor);
-    load_builtins(library, major, minor);
-  }
-  self.release = major * 100 + minor;
+  library_load_nvrtc(library, imports, G_N_ELEMENTS(imports), &self.release, &self.error);
   self.precompiled = g_strdup_printf("nvrtc%d.pch", getpid());
   child_serve(answer, &self);
 }

@@ -55,6 +55,18 @@ void propose_lines(Pass *pass) {
 
 enum { LONGEST_RUN = 4 };
 
+/* Whether some tokens hold the declaration of a name that is used elsewhere. */
+static gboolean declare_used(const View *view, const Tree *tree, guint first, guint end) {
+  for (Spot spot = {tree, first}; spot.token < end; spot.token++) {
+    const Symbol *symbol = facts_declared_at(view->facts, spot);
+    if (!symbol || symbol->declarations->len > 1) continue;
+    if (symbol == view->kernel) return TRUE;
+    Spot last = symbol->uses->len ? spot_at(symbol->uses, symbol->uses->len - 1) : spot;
+    if (last.tree != tree || last.token >= end) return TRUE;
+  }
+  return FALSE;
+}
+
 /* Runs of up to a few tokens, where what a bracket encloses counts as one; and brackets alone. */
 static void propose_runs_from(Pass *pass, const Tree *tree, guint first) {
   const Tokens *tokens = tree->tokens;
@@ -63,10 +75,12 @@ static void propose_runs_from(Pass *pass, const Tree *tree, guint first) {
     if (end >= count || tokens_is_any(tokens, end, ") ] }") || tokens_closer(tokens, end) == count)
       break;
     end = tokens_closer(tokens, end) + 1;
-    edit_tokens(pass_propose(pass), tree, first, end, NULL);
+    if (!declare_used(pass->view, tree, first, end))
+      edit_tokens(pass_propose(pass), tree, first, end, NULL);
   }
   if (closer <= first + 1 || closer == count) return;
-  edit_tokens(pass_propose(pass), tree, first + 1, closer, NULL);
+  if (!declare_used(pass->view, tree, first + 1, closer))
+    edit_tokens(pass_propose(pass), tree, first + 1, closer, NULL);
   Edit *brackets = pass_propose(pass);
   edit_spot(brackets, (Spot){tree, first}, NULL);
   edit_spot(brackets, (Spot){tree, closer}, NULL);

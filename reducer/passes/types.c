@@ -131,12 +131,18 @@ static void propose_member_only(Pass *pass, const Symbol *field) {
   const Node *record = node_enclosing(member, NODE_RECORD),
              *record_name = node_field(record, "name");
   const Symbol *type = record_name ? view_symbol(pass->view, record_name) : NULL;
-  if (!type || type->kind != SYMBOL_TYPE || name->end + 1 != member->end ||
-      node_nth(member->parent, 2))
-    return;
+  if (!type || type->kind != SYMBOL_TYPE || node_nth(member->parent, 2)) return;
   g_autoptr(GString) text = g_string_new(NULL);
   append_tokens(text, member->tree->tokens, member->first, name->first, NULL);
   Edit *edit = propose_substitute(pass, type, text->str);
+  /* The `[N]` of an array goes after the name of each thing that had the struct's type. */
+  g_string_truncate(text, 0);
+  append_tokens(text, member->tree->tokens, name->end, member->end - 1, NULL);
+  for (guint i = 0; text->len && i < type->uses->len; i++) {
+    Spot use = spot_at(type->uses, i);
+    if (use.token + 2 < use.tree->tokens->code->len)
+      edit_tokens(edit, use.tree, use.token + 2, use.token + 2, text->str);
+  }
   for (guint i = 0; i < field->uses->len; i++) {
     Spot use = spot_at(field->uses, i);
     edit_tokens(edit, use.tree, use.token - 1, use.token + 1,
