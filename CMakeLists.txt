@@ -12,7 +12,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  gio-unix-2.0>=2.72 gmodule-no-export-2.0 jansson sqlite3)
+  gio-unix-2.0>=2.72 gmodule-no-export-2.0 jansson libarchive sqlite3)
 file(GLOB llvm_roots /usr/lib/llvm-1[6-9] /usr/lib/llvm-[2-9][0-9])
 find_path(CLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_roots} PATH_SUFFIXES include REQUIRED)
 find_library(CLANG_LIBRARY clang HINTS "${CLANG_INCLUDE_DIR}/../lib" REQUIRED)
@@ -27,7 +27,7 @@ endif()
 
 # Whatever lies in a folder named "embedded" is text for other compilers, not part of our build.
 file(GLOB_RECURSE library CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  grammar/* oracle/* reducer/*)
+  grammar/* oracle/* reducer/* report/*)
 set(embedded ${library})
 list(FILTER embedded INCLUDE REGEX "/embedded/")
 list(FILTER library EXCLUDE REGEX "/embedded/")

@@ -1,6 +1,7 @@
 /* Picks the subcommand, and turns errors and signals into exit statuses. */
 #include "cli/explain.h"
 #include "cli/reduce.h"
+#include "cli/report.h"
 #include "grammar/error.h"
 #include "oracle/gpu/device_worker.h"
 #include "oracle/gpu/nvrtc_worker.h"
@@ -27,14 +28,18 @@ static int run(char **argv, GCancellable *cancellable) {
   g_autoptr(GError) error = NULL;
   g_autoptr(Options) options = options_parse(argv, &error);
   if (options && options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
-  g_autoptr(Task) task = options ? task_new(options, cancellable, &error) : NULL;
-  int status = !task               ? EXIT_BAD_INPUT
-               : options->checking ? check(task, &error)
-                                   : reduce_run(task, &error);
+  g_autoptr(Task) task =
+      options && !options->reporting ? task_new(options, cancellable, &error) : NULL;
+  int status = EXIT_BAD_INPUT;
+  if (task)
+    status = options->checking ? check(task, &error) : reduce_run(task, &error);
+  else if (!error && report_again(options, cancellable, &error))
+    status = EXIT_SUCCESS;
   if (!error || g_cancellable_is_cancelled(cancellable)) return status;
 
   fprintf(stderr, "cureduce: %s\n", error->message);
-  gboolean bad_input = !task || g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
+  gboolean bad_input = !options || (!task && !options->reporting) ||
+                       g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
   g_autofree char *json =
       bad_input && options && options->json ? explain_error_in_json(error) : NULL;
   if (json) fputs(json, stdout);

@@ -1,6 +1,8 @@
 #include "cli/options.h"
 
 #include "grammar/error.h"
+#include "oracle/toolkit.h"
+#include "report/shell.h"
 
 #include <math.h>
 
@@ -8,7 +10,8 @@ static const char SUMMARY[] =
     "Shrinks a CUDA kernel that gives wrong results to a small reproducer.\n\n"
     "  cureduce kernel.cu [--launch SPEC]    compare the GPU with the CPU, under guards\n"
     "  cureduce FILE... --oracle check.sh    a script decides; exit 0 means \"still fails\"\n"
-    "  cureduce check FILE... [OPTION...]    judge once and explain";
+    "  cureduce check FILE... [OPTION...]    judge once and explain\n"
+    "  cureduce report DIR [OPTION...]       write the bug report of a result again";
 
 static const char DESCRIPTION[] =
     "A launch is written as in CUDA, in --launch or in a comment in the file:\n"
@@ -68,6 +71,8 @@ static gboolean read_seconds(const char *option, const char *text, double *secon
 
 static gboolean check_usage(Options *self, GError **error) {
   Verdict verdict;
+  if (self->reporting && (!self->files || self->files[1]))
+    return FAIL(error, ERROR_INPUT, "cureduce report takes the one folder that a reduction made");
   if (!self->files)
     return FAIL(error, ERROR_INPUT, "no file to %s; see cureduce --help",
                 self->checking ? "check" : "reduce");
@@ -80,12 +85,23 @@ static gboolean check_usage(Options *self, GError **error) {
   if (self->no_guards && !self->script)
     return FAIL(error, ERROR_INPUT,
                 "--no-guards goes with --oracle; to look past one finding, use --ignore");
+  if ((self->checking || self->no_report) && (self->anonymize || self->toolkits))
+    return FAIL(error, ERROR_INPUT,
+                "--anonymize and --toolkit are for the report; a side's toolkit goes inside it, "
+                "as in --reference 'gpu --toolkit=DIR'");
+  for (char **root = self->toolkits; root && *root; root++) {
+    g_autoptr(Toolkit) toolkit = toolkit_find(*root, error);
+    if (!toolkit) return FALSE;
+    g_free(*root);
+    *root = g_strdup(toolkit->root);
+  }
   return TRUE;
 }
 
 Options *options_parse(char **argv, GError **error) {
   g_autoptr(Options) self = g_new0(Options, 1);
   self->checking = !g_strcmp0(argv[1], "check");
+  self->reporting = !g_strcmp0(argv[1], "report");
   self->jobs = g_get_num_processors();
   g_autofree char *max_time = NULL;
   const GOptionEntry entries[] = {
@@ -95,20 +111,29 @@ Options *options_parse(char **argv, GError **error) {
        "Let a script see code with undefined behavior", NULL},
       {"launch", 0, 0, TEXT, &self->launch, "The kernel to run, with its arguments", "SPEC"},
       {"output", 'o', 0, TEXT, &self->output, "The folder for the result (NAME.reduced)", "DIR"},
-      {"jobs", 'j', 0, G_OPTION_ARG_INT, &self->jobs, "Tests to run at once (one per core)", "N"},
       {"max-time", 0, 0, TEXT, &max_time, "Stop after this long, as in 90, 10m or 8h", "TIME"},
       {"json", 0, 0, G_OPTION_ARG_NONE, &self->json, "check: print the verdict as JSON", NULL},
       {"expect", 0, 0, TEXT, &self->expect, "check: exit with 0 for this verdict alone", "VERDICT"},
       {"version", 0, 0, G_OPTION_ARG_NONE, &self->version, "Print the version", NULL},
+      {"no-report", 0, 0, G_OPTION_ARG_NONE, &self->no_report, "Write no bug report", NULL},
+      {0},
+  };
+  const GOptionEntry report_entries[] = {
+      {"jobs", 'j', 0, G_OPTION_ARG_INT, &self->jobs, "Tests to run at once (one per core)", "N"},
+      {"anonymize", 0, 0, G_OPTION_ARG_NONE, &self->anonymize,
+       "Rename all that is yours in the report", NULL},
+      {"toolkit", 0, 0, TEXTS, &self->toolkits, "One more CUDA toolkit for the report to try",
+       "DIR"},
       {G_OPTION_REMAINING, 0, 0, TEXTS, &self->files, NULL, "FILE..."},
       {0},
   };
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_set_summary(context, SUMMARY);
   g_option_context_set_description(context, DESCRIPTION);
-  g_option_context_add_main_entries(context, entries, NULL);
-  add_noted_entries(context, self);
-  g_auto(GStrv) words = split_joined_options(argv + self->checking);
+  if (!self->reporting) g_option_context_add_main_entries(context, entries, NULL);
+  g_option_context_add_main_entries(context, report_entries, NULL);
+  if (!self->reporting) add_noted_entries(context, self);
+  g_auto(GStrv) words = split_joined_options(argv + (self->checking || self->reporting));
   gboolean ok = g_option_context_parse_strv(context, &words, error) &&
                 read_seconds("--max-time", max_time, &self->max_time, error) &&
                 (self->version || check_usage(self, error));
@@ -120,7 +145,7 @@ void options_free(Options *self) {
                    self->suspect,   self->reference, self->arch,   self->standard,
                    self->tolerance, self->seed,      self->timeout};
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-  GStrv lists[] = {self->files, self->includes, self->defines, self->ignored};
+  GStrv lists[] = {self->files, self->includes, self->defines, self->ignored, self->toolkits};
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
   g_free(self);
 }
@@ -221,16 +246,10 @@ gboolean options_settle(const Options *self, OracleSettings *settings, GError **
   return TRUE;
 }
 
-static void append_word(GString *text, const char *word) {
-  gboolean plain = g_regex_match_simple("^[\\w+=,./-]+$", word, G_REGEX_RAW, 0);
-  g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
-  g_string_append_printf(text, "%s%s", text->len ? " " : "", quoted);
-}
-
 static void append_option(GString *text, const char *option, const char *value) {
   if (!value) return;
-  append_word(text, option);
-  append_word(text, value);
+  shell_append(text, option);
+  shell_append(text, value);
 }
 
 char *options_format(const Options *self, const OracleSettings *settings) {
@@ -243,6 +262,16 @@ char *options_format(const Options *self, const OracleSettings *settings) {
   append_option(text, "--tolerance", self->tolerance);
   append_option(text, "--seed", seed);
   for (char **kind = self->ignored; kind && *kind; kind++) append_option(text, "--ignore", *kind);
-  for (const char *const *flag = settings->flags; *flag; flag++) append_word(text, *flag);
+  for (const char *const *flag = settings->flags; *flag; flag++) shell_append(text, *flag);
+  return g_string_free(text, FALSE);
+}
+
+char *options_format_rest(const Options *self) {
+  GString *text = g_string_new(NULL);
+  append_option(text, "--oracle", self->script);
+  append_option(text, "--timeout", self->timeout);
+  for (char **root = self->toolkits; root && *root; root++) append_option(text, "--toolkit", *root);
+  if (self->no_guards) shell_append(text, "--no-guards");
+  if (self->anonymize) shell_append(text, "--anonymize");
   return g_string_free(text, FALSE);
 }

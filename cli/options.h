@@ -4,7 +4,8 @@
 #include "oracle/oracle.h"
 
 typedef struct {
-  gboolean checking; /* the subcommand is `check` */
+  gboolean checking;  /* the subcommand is `check` */
+  gboolean reporting; /* it is `report`, and the one file is a result folder */
   GStrv files;
   char *script;
   gboolean no_guards;
@@ -15,6 +16,8 @@ typedef struct {
   gboolean json;
   char *expect;
   gboolean version;
+  gboolean no_report, anonymize;
+  GStrv toolkits;
 
   /* Those that notes may give too. */
   char *suspect, *reference, *arch, *standard, *tolerance, *seed, *timeout;
@@ -35,3 +38,6 @@ gboolean options_settle(const Options *self, OracleSettings *settings, GError **
 
 /* The options that decide a verdict, as notes hold them. */
 char *options_format(const Options *self, const OracleSettings *settings);
+
+/* Those that notes cannot hold, but that it takes to set up the oracle and the report again. */
+char *options_format_rest(const Options *self);

@@ -2,6 +2,7 @@
 
 #include "cli/display.h"
 #include "cli/explain.h"
+#include "cli/report.h"
 #include "grammar/error.h"
 #include "reducer/format.h"
 
@@ -14,7 +15,8 @@ typedef struct {
   char *folder;
   Store *store;
   Witness best;
-  Stats stats;
+  Standing *standing; /* its case is the best one, once it has followed all changes */
+  guint followed;
   double earlier_seconds;
   Display display;
 } Reduction;
@@ -53,33 +55,60 @@ static char *identify(const Task *task) {
   return g_strdup(g_checksum_get_string(digest));
 }
 
-/* The result names its sides and architecture even where the user left them to their defaults. */
+/* The result names its sides, their compiler and the architecture even where the user left them to
+ * their defaults. */
 static char *format_notes(const Task *task) {
   if (!task->lab) return NULL;
   OracleSettings settings = task->settings;
-  settings.suspect = task->lab->suspect->text;
+  const Side *side = task->lab->suspect;
+  g_autofree char *suspect =
+      g_strconcat(side->text, side->nvcc && !strstr(side->text, "--nvcc") ? " --nvcc" : "", NULL);
+  settings.suspect = suspect;
   if (!g_strcmp0(task->judgement->reference, task->lab->reference->text))
     settings.reference = task->lab->reference->text;
   settings.arch = task->lab->arch;
   return options_format(task->options, &settings);
 }
 
-static void update_stats(Reduction *self) {
-  self->stats.verdict = self->best.judgement->verdict;
-  self->stats.stage = self->best.judgement->stage;
-  self->stats.tokens_after = self->best.measure.tokens;
-  self->stats.seconds = self->earlier_seconds +
-                        (double)(g_get_monotonic_time() - self->task->started) / G_USEC_PER_SEC;
+static Outset describe_outset(const Task *task, const char *notes) {
+  g_autofree char *given = options_format(task->options, &task->settings);
+  g_autofree char *rest = options_format_rest(task->options);
+  Source *launch = task->subject->launch ? NULL : task->input->launch;
+  return (Outset){g_get_current_dir(), g_strjoin(" ", notes ? notes : given, rest, NULL),
+                  g_strdup(task->input->folder), case_ref(task->subject),
+                  launch ? source_ref(launch) : NULL};
 }
 
-static gboolean report(const Progress *progress, gpointer data) {
-  Reduction *self = data;
-  self->stats.tally = progress->tally;
+static void update_stats(Reduction *self) {
+  Stats *stats = &self->standing->stats;
+  stats->verdict = self->best.judgement->verdict;
+  stats->stage = self->best.judgement->stage;
+  stats->tokens_after = self->best.measure.tokens;
+  stats->seconds = self->earlier_seconds +
+                   (double)(g_get_monotonic_time() - self->task->started) / G_USEC_PER_SEC;
+}
+
+static gboolean save(Reduction *self) {
+  Standing *standing = self->standing;
   update_stats(self);
-  display_update(&self->display, &self->stats, progress->pass);
+  case_unref(standing->best);
+  standing->best = case_ref(self->best.subject);
+  Milestone now = {standing->stats.seconds, standing->stats.tokens_after};
+  g_array_append_val(standing->history, now);
+  return store_save(self->store, standing);
+}
+
+static gboolean take_progress(const Progress *progress, gpointer data) {
+  Reduction *self = data;
+  Stats *stats = &self->standing->stats;
+  while (self->followed < progress->changes->len)
+    standing_follow(self->standing, progress->changes->pdata[self->followed++]);
+  stats->tally = progress->tally;
+  update_stats(self);
+  display_update(&self->display, stats, progress->pass);
   double limit = self->task->options->max_time;
-  return (!progress->improved || store_save(self->store, self->best.subject, &self->stats)) &&
-         (!limit || self->stats.seconds - self->earlier_seconds < limit) &&
+  return (!progress->improved || save(self)) &&
+         (!limit || stats->seconds - self->earlier_seconds < limit) &&
          !g_cancellable_is_cancelled(self->task->cancellable);
 }
 
@@ -90,7 +119,7 @@ static gboolean adopt(Reduction *self, Case *subject, gboolean *adopted, GCancel
   Answer answer;
   Judgement *judgement = NULL;
   g_autoptr(Judgement) goal = judgement_expect_at(self->best.judgement, 0, 0);
-  self->stats.tally.calls++;
+  self->standing->stats.tally.calls++;
   if (!oracle->test(oracle, subject, goal, &answer, &judgement, cancellable, error)) return FALSE;
   if (!(*adopted = answer == ANSWER_FAILS)) return TRUE;
   witness_clear(&self->best);
@@ -99,12 +128,14 @@ static gboolean adopt(Reduction *self, Case *subject, gboolean *adopted, GCancel
 }
 
 static gboolean resume(Reduction *self, GError **error) {
-  g_autoptr(Case) stored = store_load(self->store, self->task->subject, &self->stats);
-  self->earlier_seconds = self->stats.seconds;
+  gboolean stored = store_load(self->store, self->task->subject, self->standing);
+  if (!stored) *self->standing = standing_start(self->task->subject);
+  self->earlier_seconds = self->standing->stats.seconds;
   /* The input was judged, and a script was also tried on empty files. */
-  self->stats.tally.calls += self->task->lab ? 1 : 2;
+  self->standing->stats.tally.calls += self->task->lab ? 1 : 2;
   gboolean adopted = FALSE;
-  if (!stored || !adopt(self, stored, &adopted, self->task->cancellable, error)) return !stored;
+  if (!stored || !adopt(self, self->standing->best, &adopted, self->task->cancellable, error))
+    return !stored;
   if (!adopted)
     return FAIL(error, ERROR_INPUT,
                 "the result in %s no longer shows the failure; has the toolkit or the GPU changed? "
@@ -117,7 +148,8 @@ static gboolean resume(Reduction *self, GError **error) {
 
 /* A run that was told to stop does this too, if a test is quick. */
 static gboolean tidy(Reduction *self, GError **error) {
-  if (!self->stats.finished && self->task->judgement->seconds > QUICK_TEST_SECONDS) return TRUE;
+  if (!self->standing->stats.finished && self->task->judgement->seconds > QUICK_TEST_SECONDS)
+    return TRUE;
   g_autoptr(Case) formatted = format_case(self->best.subject);
   gboolean adopted = FALSE;
   if (!adopt(self, formatted, &adopted, NULL, error)) return FALSE;
@@ -132,33 +164,31 @@ static gboolean tidy(Reduction *self, GError **error) {
 
 static gboolean shrink(Reduction *self, GError **error) {
   if (!resume(self, error)) return FALSE;
-  update_stats(self);
-  store_save(self->store, self->best.subject, &self->stats);
+  save(self);
   if (self->task->lab && self->task->lab->device) device_prepare_spare(self->task->lab->device);
 
-  self->display = display_start(&self->stats);
-  SearchSettings settings = {self->task->oracle, self->task->options->jobs, report, self};
-  gboolean ok =
-      search_run(&settings, &self->best, &self->stats.tally, &self->stats.finished, error);
+  self->display = display_start(&self->standing->stats);
+  SearchSettings settings = {self->task->oracle, self->task->options->jobs, take_progress, self};
+  gboolean ok = search_run(&settings, &self->best, &self->standing->stats.tally,
+                           &self->standing->stats.finished, error);
   display_end(&self->display);
   ok = ok && tidy(self, error);
-  update_stats(self);
-  store_save(self->store, self->best.subject, &self->stats);
+  save(self);
   return ok;
 }
 
 static void print_summary(const Reduction *self, const char *notes) {
+  const Stats *stats = &self->standing->stats;
   g_autoptr(GPtrArray) files = case_files(self->best.subject, notes);
   const Source *main = files->pdata[0];
   if (source_line(main, main->length) <= SHOWN_LINES) printf("\n%s\n", main->text);
-  g_autofree char *time = display_time(self->stats.seconds);
+  g_autofree char *time = display_time(stats->seconds);
   g_autofree char *path = g_build_filename(self->folder, main->name, NULL);
   printf("%s from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
          " tokens in %s and %" G_GUINT64_FORMAT " tests; verdict: %s\nResult: %s\n",
-         self->stats.finished ? "Reduced" : "Stopped early, reduced", self->stats.tokens_before,
-         self->stats.tokens_after, time, self->stats.tally.calls, verdict_name(self->stats.verdict),
-         path);
-  if (!self->stats.finished) printf("Run the same command again to carry on.\n");
+         stats->finished ? "Reduced" : "Stopped early, reduced", stats->tokens_before,
+         stats->tokens_after, time, stats->tally.calls, verdict_name(stats->verdict), path);
+  if (!stats->finished) printf("Run the same command again to carry on.\n");
 }
 
 int reduce_run(Task *task, GError **error) {
@@ -170,12 +200,17 @@ int reduce_run(Task *task, GError **error) {
   if (task_status(task) != EXIT_SUCCESS) return task_status(task);
 
   g_autofree char *notes = format_notes(task);
-  Reduction self = {task, folder, .store = store_open(folder, identity, notes, error)};
+  g_auto(Record) record = {.outset = describe_outset(task, notes)};
+  Reduction self = {task, folder, store_open(folder, identity, notes, &record.outset, error),
+                    .standing = &record.standing};
   if (!self.store) return EXIT_BAD_INPUT;
   self.best = witness_copy(&(Witness){task->subject, task->judgement, measure_case(task->subject)});
-  self.stats.tokens_before = self.best.measure.tokens;
   gboolean ok = shrink(&self, error);
-  if (store_close(self.store, ok ? error : NULL) && ok) print_summary(&self, notes);
+  if (store_close(self.store, ok ? error : NULL) && ok) {
+    print_summary(&self, notes);
+    fflush(stdout);
+    report_after_reduction(task, &record, self.best.judgement, folder);
+  }
   witness_clear(&self.best);
   return EXIT_SUCCESS;
 }

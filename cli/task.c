@@ -5,10 +5,14 @@
 #include "oracle/guess.h"
 
 Task *task_new(Options *options, GCancellable *cancellable, GError **error) {
+  Input *input = input_load(options, error);
+  return input ? task_new_for(input, options, cancellable, error) : NULL;
+}
+
+Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GError **error) {
   g_autoptr(Task) self = g_new(Task, 1);
-  *self = (Task){options, cancellable, .started = g_get_monotonic_time()};
-  if (!(self->input = input_load(options, error)) ||
-      !options_settle(options, &self->settings, error) ||
+  *self = (Task){options, cancellable, .started = g_get_monotonic_time(), .input = input};
+  if (!options_settle(options, &self->settings, error) ||
       !(self->program = g_file_read_link("/proc/self/exe", error)))
     return NULL;
   self->settings.program = self->program;

@@ -23,6 +23,9 @@ typedef struct {
 
 /* Loads the input. Borrows the options and the cancellable. */
 Task *task_new(Options *options, GCancellable *cancellable, GError **error);
+
+/* The same for an input that is loaded already, which it takes. */
+Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GError **error);
 void task_free(Task *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)
 

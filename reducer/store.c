@@ -10,24 +10,19 @@
 #define DATABASE ".cureduce.db"
 enum { FORMAT_VERSION = 1 };
 
-/* `texts` are those of the best case, by index. The exclusive lock lasts until the run ends. */
-static const char SCHEMA[] =
-    "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;"
-    "CREATE TABLE IF NOT EXISTS run (identity TEXT PRIMARY KEY, stats TEXT);"
-    "CREATE TABLE IF NOT EXISTS texts (position INTEGER PRIMARY KEY, text BLOB);"
-    "PRAGMA user_version = 1; COMMIT;";
+/* The parts are "identity", "outset" and "standing". The exclusive lock lasts until the run ends.
+ */
+static const char SCHEMA[] = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;"
+                             "CREATE TABLE IF NOT EXISTS parts (name TEXT PRIMARY KEY, value BLOB);"
+                             "PRAGMA user_version = 1; COMMIT;";
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
-typedef struct {
-  Case *best;
-  Stats stats;
-} Snapshot;
-
 struct Store {
-  char *folder, *identity, *options;
+  char *folder, *notes;
+  GBytes *identity, *outset; /* until they are written */
   sqlite3 *database;
   GThreadPool *writer;
   GHashTable *written; /* the names of the data files in the folder */
@@ -47,6 +42,33 @@ static sqlite3_stmt *prepare(sqlite3 *database, const char *sql) {
   return statement;
 }
 
+/* NULL if there is none. */
+static GBytes *read_part(sqlite3 *database, const char *name) {
+  g_autoptr(sqlite3_stmt) row = prepare(database, "SELECT value FROM parts WHERE name = ?");
+  if (row) sqlite3_bind_text(row, 1, name, -1, SQLITE_STATIC);
+  if (sqlite3_step(row) != SQLITE_ROW) return NULL;
+  const void *value = sqlite3_column_blob(row, 0);
+  return g_bytes_new(value, sqlite3_column_bytes(row, 0));
+}
+
+static gboolean write_part(sqlite3 *database, const char *name, GBytes *value) {
+  g_autoptr(sqlite3_stmt) row = prepare(database, "REPLACE INTO parts VALUES (?, ?)");
+  return row && sqlite3_bind_text(row, 1, name, -1, SQLITE_STATIC) == SQLITE_OK &&
+         sqlite3_bind_blob64(row, 2, g_bytes_get_data(value, NULL), g_bytes_get_size(value),
+                             SQLITE_STATIC) == SQLITE_OK &&
+         sqlite3_step(row) == SQLITE_DONE;
+}
+
+static sqlite3 *open_existing(const char *folder, const char *path, GError **error) {
+  g_autoptr(sqlite3) database = NULL;
+  sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE, NULL);
+  g_autoptr(sqlite3_stmt) version = prepare(database, "PRAGMA user_version");
+  if (sqlite3_step(version) != SQLITE_ROW) return fail_database(database, folder, error), NULL;
+  if (sqlite3_column_int(version, 0) > FORMAT_VERSION)
+    return FAIL_NULL(error, ERROR_INPUT, "%s was written by a newer cureduce", folder);
+  return g_steal_pointer(&database);
+}
+
 gboolean store_may_open(const char *folder, const char *identity, GError **error) {
   g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
   if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
@@ -55,16 +77,11 @@ gboolean store_may_open(const char *folder, const char *identity, GError **error
     return FAIL(error, ERROR_INPUT,
                 "%s exists and is not a result of cureduce; choose another with -o", folder);
   }
-  g_autoptr(sqlite3) database = NULL;
-  sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE, NULL);
-  g_autoptr(sqlite3_stmt) version = prepare(database, "PRAGMA user_version");
-  if (sqlite3_step(version) != SQLITE_ROW) return fail_database(database, folder, error);
-  if (sqlite3_column_int(version, 0) > FORMAT_VERSION)
-    return FAIL(error, ERROR_INPUT, "%s was written by a newer cureduce", folder);
-  g_autoptr(sqlite3_stmt) run = prepare(database, "SELECT identity FROM run");
-  if (sqlite3_step(run) != SQLITE_ROW ||
-      !g_strcmp0((const char *)sqlite3_column_text(run, 0), identity))
-    return TRUE;
+  g_autoptr(sqlite3) database = open_existing(folder, path, error);
+  if (!database) return FALSE;
+  g_autoptr(GBytes) ours = g_bytes_new(identity, strlen(identity));
+  g_autoptr(GBytes) theirs = read_part(database, "identity");
+  if (!theirs || g_bytes_equal(ours, theirs)) return TRUE;
   return FAIL(error, ERROR_INPUT,
               "%s holds the result for another input, script or options; remove it, or choose "
               "another folder with -o",
@@ -83,27 +100,22 @@ static char *format_stats(const Stats *stats) {
   return g_strconcat(text, "\n", NULL);
 }
 
-static gboolean write_database(const Store *self, const Case *best, const char *stats,
-                               GError **error) {
-  gboolean ok = sqlite3_exec(self->database, "BEGIN", NULL, NULL, NULL) == SQLITE_OK;
-  g_autoptr(sqlite3_stmt) run = prepare(self->database, "REPLACE INTO run VALUES (?, ?)");
-  sqlite3_bind_text(run, 1, self->identity, -1, SQLITE_STATIC);
-  sqlite3_bind_text(run, 2, stats, -1, SQLITE_STATIC);
-  ok = ok && sqlite3_step(run) == SQLITE_DONE;
-  for (guint i = 0; ok && i < case_text_count(best); i++) {
-    g_autoptr(sqlite3_stmt) text = prepare(self->database, "REPLACE INTO texts VALUES (?, ?)");
-    sqlite3_bind_int(text, 1, i);
-    sqlite3_bind_blob(text, 2, case_text(best, i)->text, case_text(best, i)->length, SQLITE_STATIC);
-    ok = sqlite3_step(text) == SQLITE_DONE;
-  }
-  return (ok && sqlite3_exec(self->database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK) ||
-         fail_database(self->database, self->folder, error);
+static gboolean write_database(Store *self, const Standing *standing, GError **error) {
+  g_autoptr(GBytes) identity = g_steal_pointer(&self->identity);
+  g_autoptr(GBytes) outset = g_steal_pointer(&self->outset), encoded = standing_encode(standing);
+  sqlite3 *database = self->database;
+  return (sqlite3_exec(database, "BEGIN", NULL, NULL, NULL) == SQLITE_OK &&
+          (!identity || write_part(database, "identity", identity)) &&
+          (!outset || write_part(database, "outset", outset)) &&
+          write_part(database, "standing", encoded) &&
+          sqlite3_exec(database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK) ||
+         fail_database(database, self->folder, error);
 }
 
 /* Data files never change, so each is written once; it goes when the launch no longer names it. */
 static gboolean write_files(const Store *self, const Case *best, const char *stats,
                             GError **error) {
-  g_autoptr(GPtrArray) files = case_files(best, self->options), changed = g_ptr_array_new();
+  g_autoptr(GPtrArray) files = case_files(best, self->notes), changed = g_ptr_array_new();
   g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
   g_ptr_array_add(files, source_new("stats.json", stats, -1));
   for (guint i = files->len; i-- > 0;) {
@@ -125,16 +137,17 @@ static gboolean write_files(const Store *self, const Case *best, const char *sta
 
 static void write_snapshot(gpointer data, gpointer store) {
   Store *self = store;
-  g_autofree Snapshot *snapshot = data;
-  g_autoptr(Case) best = snapshot->best;
+  g_autofree Standing *copy = data;
+  g_auto(Standing) standing = *copy;
   if (!g_atomic_int_dec_and_test(&self->pending) || self->error) return;
-  g_autofree char *stats = format_stats(&snapshot->stats);
+  g_autofree char *stats = format_stats(&standing.stats);
   GError *error = NULL;
-  if (!write_database(self, best, stats, &error) || !write_files(self, best, stats, &error))
+  if (!write_database(self, &standing, &error) || !write_files(self, standing.best, stats, &error))
     g_atomic_pointer_set(&self->error, error);
 }
 
-Store *store_open(const char *folder, const char *identity, const char *options, GError **error) {
+Store *store_open(const char *folder, const char *identity, const char *notes, const Outset *outset,
+                  GError **error) {
   if (!store_may_open(folder, identity, error)) return NULL;
   if (g_mkdir_with_parents(folder, 0777) != 0)
     return FAIL_NULL(error, ERROR_INPUT, "cannot make %s: %s", folder, g_strerror(errno));
@@ -145,8 +158,9 @@ Store *store_open(const char *folder, const char *identity, const char *options,
     return fail_database(database, folder, error), NULL;
   Store *self = g_new(Store, 1);
   *self = (Store){g_strdup(folder),
-                  g_strdup(identity),
-                  g_strdup(options),
+                  g_strdup(notes),
+                  g_bytes_new(identity, strlen(identity)),
+                  outset_encode(outset),
                   g_steal_pointer(&database),
                   g_thread_pool_new(write_snapshot, self, 1, TRUE, NULL),
                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -155,29 +169,21 @@ Store *store_open(const char *folder, const char *identity, const char *options,
   return self;
 }
 
-Case *store_load(Store *self, const Case *input, Stats *stats) {
-  g_autoptr(sqlite3_stmt) run = prepare(self->database, "SELECT stats FROM run");
-  g_autoptr(sqlite3_stmt) rows =
-      prepare(self->database, "SELECT text FROM texts ORDER BY position");
-  g_autoptr(GPtrArray) texts = source_array_new();
-  while (texts->len < case_text_count(input) && sqlite3_step(rows) == SQLITE_ROW) {
-    const char *text = sqlite3_column_blob(rows, 0);
-    g_ptr_array_add(
-        texts, source_new(case_text(input, texts->len)->name, text, sqlite3_column_bytes(rows, 0)));
-  }
-  if (texts->len < case_text_count(input) || sqlite3_step(run) != SQLITE_ROW) return NULL;
-  g_autoptr(json_t) json = json_loads((const char *)sqlite3_column_text(run, 0), 0, NULL);
-  stats->tally = (Tally){json_integer_value(json_object_get(json, "oracle_calls")),
-                         json_integer_value(json_object_get(json, "invalid_calls")),
-                         json_integer_value(json_object_get(json, "vetoed_edits"))};
-  stats->seconds = json_number_value(json_object_get(json, "seconds"));
-  return case_with_texts(input, texts);
+static gboolean read_standing(sqlite3 *database, const Case *input, Standing *standing) {
+  g_autoptr(GBytes) bytes = read_part(database, "standing");
+  if (bytes && standing_decode(standing, bytes, input)) return TRUE;
+  standing_clear(standing);
+  return FALSE;
 }
 
-gboolean store_save(Store *self, Case *best, const Stats *stats) {
+gboolean store_load(Store *self, const Case *input, Standing *standing) {
+  return read_standing(self->database, input, standing);
+}
+
+gboolean store_save(Store *self, const Standing *standing) {
+  Standing copy = standing_copy(standing);
   g_atomic_int_inc(&self->pending);
-  g_thread_pool_push(self->writer, g_memdup2(&(Snapshot){case_ref(best), *stats}, sizeof(Snapshot)),
-                     NULL);
+  g_thread_pool_push(self->writer, g_memdup2(&copy, sizeof copy), NULL);
   return !g_atomic_pointer_get(&self->error);
 }
 
@@ -188,8 +194,22 @@ gboolean store_close(Store *self, GError **error) {
   sqlite3_close(self->database);
   g_hash_table_unref(self->written);
   g_free(self->folder);
-  g_free(self->identity);
-  g_free(self->options);
+  g_free(self->notes);
+  g_clear_pointer(&self->identity, g_bytes_unref);
+  g_clear_pointer(&self->outset, g_bytes_unref);
   g_free(self);
   return ok;
+}
+
+gboolean store_read(const char *folder, Record *record, GError **error) {
+  g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
+  if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    return FAIL(error, ERROR_INPUT,
+                "%s is not a result of cureduce; name the folder that a reduction made", folder);
+  g_autoptr(sqlite3) database = open_existing(folder, path, error);
+  if (!database) return FALSE;
+  g_autoptr(GBytes) outset = read_part(database, "outset");
+  return (outset && outset_decode(&record->outset, outset) &&
+          read_standing(database, record->outset.input, &record->standing)) ||
+         FAIL(error, ERROR_INPUT, "%s holds no result; run the reduction again", folder);
 }

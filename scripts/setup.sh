@@ -24,7 +24,8 @@ install_packages() {
 }
 
 install_build_tools() {
-  local packages=(g++ make cmake pkg-config libglib2.0-dev libclang-16-dev libjansson-dev libsqlite3-dev)
+  local packages=(g++ make cmake pkg-config libglib2.0-dev libclang-16-dev libjansson-dev libsqlite3-dev
+    libarchive-dev)
   command -v npm >/dev/null || packages+=(npm ca-certificates)
   install_packages "${packages[@]}"
 }

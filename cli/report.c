@@ -1,0 +1,82 @@
+#include "cli/report.h"
+
+#include "cli/explain.h"
+#include "grammar/error.h"
+#include "reducer/store.h"
+#include "report/report.h"
+#include "report/shell.h"
+
+#include <glib/gstdio.h>
+#include <stdio.h>
+
+static gboolean write_report(const Task *task, const Record *record, const Judgement *judgement,
+                             const char *folder, const char *shown, GError **error) {
+  const Options *options = task->options;
+  Brief brief = {.record = record,
+                 .judgement = judgement,
+                 .oracle = task->oracle,
+                 .settings = &task->settings,
+                 .lab = task->lab,
+                 .toolkits = options->toolkits,
+                 .anonymize = options->anonymize,
+                 .jobs = options->jobs,
+                 .cancellable = task->cancellable};
+  g_autofree char *summary = report_write(&brief, folder, shown, error);
+  if (summary) fputs(summary, stdout);
+  return summary != NULL;
+}
+
+void report_after_reduction(const Task *task, const Record *record, const Judgement *judgement,
+                            const char *folder) {
+  g_autoptr(GError) error = NULL;
+  report_remove(record, folder);
+  if (task->options->no_report || (!g_cancellable_is_cancelled(task->cancellable) &&
+                                   write_report(task, record, judgement, folder, folder, &error)))
+    return;
+  g_autoptr(GString) command = g_string_new("cureduce report");
+  shell_append(command, folder);
+  if (g_cancellable_is_cancelled(task->cancellable))
+    g_printerr("For a bug report, run: %s\n", command->str);
+  else
+    g_printerr("cureduce: the result stands, but there is no report: %s\nTo try again, run: %s\n",
+               error->message, command->str);
+}
+
+/* Those of the run, and then the ones given now. */
+static Options *recall_options(const Record *record, const Options *given, GError **error) {
+  g_autofree char *rest = options_format_rest(given);
+  g_autofree char *line =
+      g_strdup_printf("cureduce result %s %s -j %d", record->outset.options, rest, given->jobs);
+  g_auto(GStrv) words = NULL;
+  return g_shell_parse_argv(line, NULL, &words, error) ? options_parse(words, error) : NULL;
+}
+
+static Input *recall_input(const Record *record) {
+  Case *best = record->standing.best;
+  Source *launch = best->launch ? best->launch : record->outset.launch;
+  Input input = {.subject = case_ref(best),
+                 .launch = launch ? source_ref(launch) : NULL,
+                 .folder = g_strdup(record->outset.folder)};
+  return g_memdup2(&input, sizeof input);
+}
+
+gboolean report_again(const Options *options, GCancellable *cancellable, GError **error) {
+  const char *shown = options->files[0];
+  g_auto(Record) record = {0};
+  if (!store_read(shown, &record, error)) return FALSE;
+  g_autofree char *folder = g_canonicalize_filename(shown, NULL);
+  /* A script or a side may have been given by a relative path. */
+  if (g_chdir(record.outset.directory) != 0)
+    g_printerr("The folder in which the reduction ran is gone; trying from here.\n");
+  g_autoptr(Options) recalled = recall_options(&record, options, error);
+  g_autoptr(Task) task =
+      recalled ? task_new_for(recall_input(&record), recalled, cancellable, error) : NULL;
+  if (!task || !task_examine(task, error)) return FALSE;
+  if (task->judgement->verdict == record.standing.stats.verdict)
+    return write_report(task, &record, task->judgement, folder, shown, error);
+  g_autofree char *explanation = explain_in_words(task);
+  fputs(explanation, stderr);
+  return FAIL(error, ERROR_INPUT,
+              "the result in %s was %s, and no longer is; has the toolkit or the GPU changed?",
+              shown, verdict_name(record.standing.stats.verdict));
+}

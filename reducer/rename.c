@@ -1,0 +1,222 @@
+/* What libclang knows to be declared in the sources is renamed in one test. Every other word might
+ * be the language's or the user's (a macro's parameter, a label, anything in another language), so
+ * it gets a test of its own; the veto turns most of those down at the cost of a parse. */
+#include "reducer/rename.h"
+
+#include "oracle/veto.h"
+#include "reducer/view.h"
+
+/* Words that could be replaced by a name without an error, or that are plainly not the user's. */
+#define RESERVED                                                                                   \
+  "auto bool char const defined double else extern float for if inline int long main operator "    \
+  "return short signed static struct unsigned void volatile while"
+#define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim"
+
+/* Tokens of one spelling that are renamed together. */
+typedef struct {
+  char *old, *new;
+  gboolean declared, is_string;
+  Edit *edit;
+} Group;
+
+typedef struct {
+  const View *view;
+  GPtrArray *groups;
+  GHashTable *by_spelling[2]; /* those that are not declared, and those that are */
+  GHashTable *taken;          /* all words of the case */
+  guint counts[128];          /* of the new names, by their first letter */
+} Plan;
+
+static void group_free(gpointer data) {
+  Group *self = data;
+  g_free(self->old);
+  g_free(self->new);
+  edit_free(self->edit);
+  g_free(self);
+}
+
+static char *fresh_name(Plan *self, char letter) {
+  for (;;) {
+    g_autofree char *name = g_strdup_printf("%c%u", letter, ++self->counts[(int)letter]);
+    if (!g_hash_table_contains(self->taken, name)) return g_steal_pointer(&name);
+  }
+}
+
+/* A format keeps its conversions. */
+static char *fresh_string(Plan *self, const char *old) {
+  g_autofree char *name = fresh_name(self, 's');
+  g_autoptr(GRegex) part =
+      g_regex_new("%[-+ #0-9.*]*[hlzjt]*[%a-gAEGinopsuxX]|\\\\n", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  GString *text = g_string_new("\"");
+  g_string_append(text, name);
+  for (g_regex_match(part, old, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_autofree char *found = g_match_info_fetch(match, 0);
+    g_string_append_printf(text, "%s%s", *found == '%' ? " " : "", found);
+  }
+  return g_string_free(g_string_append_c(text, '"'), FALSE);
+}
+
+static char letter_for(const Symbol *symbol) {
+  SymbolKind kind = symbol ? symbol->kind : SYMBOL_OTHER;
+  return kind == SYMBOL_FUNCTION ? 'f'
+         : kind == SYMBOL_TYPE   ? 'T'
+         : kind == SYMBOL_MACRO  ? 'M'
+                                 : 'v';
+}
+
+static void add_token(Plan *self, const Tokens *tokens, guint file, guint index,
+                      gboolean declared) {
+  g_autofree char *old = tokens_text(tokens, index);
+  Group *group = g_hash_table_lookup(self->by_spelling[declared], old);
+  if (!group) {
+    const Group *twin = g_hash_table_lookup(self->by_spelling[!declared], old);
+    gboolean is_string = tokens_at(tokens, index)->kind == TOKEN_STRING;
+    char *new = twin        ? g_strdup(twin->new)
+                : is_string ? fresh_string(self, old)
+                            : fresh_name(self, letter_for(facts_named(self->view->facts, old)));
+    group = g_memdup2(&(Group){g_steal_pointer(&old), new, declared, is_string, edit_new()},
+                      sizeof(Group));
+    g_ptr_array_add(self->groups, group);
+    g_hash_table_insert(self->by_spelling[declared], group->old, group);
+  }
+  edit_add(group->edit, file, tokens_at(tokens, index)->range, group->new);
+}
+
+static gboolean is_worded_string(const Tokens *tokens, guint index) {
+  g_autofree char *text = tokens_text(tokens, index);
+  return g_str_has_suffix(text, "\"") && !(index && tokens_is(tokens, index - 1, "extern")) &&
+         g_regex_match_simple("\".*[^\\s\"]{2}.*\"", text, G_REGEX_RAW | G_REGEX_DOTALL, 0) &&
+         !g_regex_match_simple("^\"([=+]\\w|memory)\"$", text, G_REGEX_RAW, 0);
+}
+
+static void plan_source(Plan *self, const Tree *tree) {
+  const Tokens *tokens = tree->tokens;
+  gboolean code = self->view->language != LANGUAGE_TEXT;
+  for (guint i = 0; i < tokens->code->len; i++) {
+    const Token *token = tokens_at(tokens, i);
+    if (token->in_directive && token->starts_line) {
+      gboolean includes = tokens_is(tokens, ++i, "include");
+      if (includes && tokens_is(tokens, i + 1, "<")) i = tokens_line_end(tokens, i);
+      if (includes && i + 1 < tokens->code->len && !tokens_at(tokens, i + 1)->starts_line) i++;
+      if (tokens_is(tokens, i, "pragma") && tokens_is_any(tokens, i + 1, "unroll once")) i++;
+    } else if (token->kind == TOKEN_STRING && (!code || is_worded_string(tokens, i))) {
+      add_token(self, tokens, tree->file, i, FALSE);
+    } else if (token->kind == TOKEN_WORD && !(code && tokens_is_any(tokens, i, RESERVED)) &&
+               !(i > 1 && tokens_is(tokens, i - 1, ".") &&
+                 tokens_is_any(tokens, i - 2, BUILT_IN_VARIABLES))) {
+      gboolean declared = facts_symbol_at(self->view->facts, (Spot){tree, i}) != NULL;
+      if (declared || !g_str_has_prefix(tokens->source->text + token->range.start, "__"))
+        add_token(self, tokens, tree->file, i, declared);
+    }
+  }
+}
+
+/* A word of the launch is the user's unless it is one of the launch's own, such as `out(64)`. */
+static void plan_launch(Plan *self) {
+  const LaunchSyntax *launch = self->view->launch;
+  g_autoptr(Tokens) tokens = tokens_new(launch->source);
+  g_autofree guint8 *own = g_malloc0(tokens->code->len + 1);
+  for (guint i = 0; i < launch->values->len; i++) {
+    const Value *value = launch->values->pdata[i];
+    own[tokens_find(tokens, value->range.start)] |= value->kind >= VALUE_DIM3;
+  }
+  for (guint i = 0; i < tokens->code->len; i++) {
+    g_autofree char *word = tokens_text(tokens, i);
+    if (!own[i] && (g_hash_table_contains(self->by_spelling[TRUE], word) ||
+                    launch_syntax_find(launch, word) >= 0))
+      add_token(self, tokens, self->view->launch_file, i, TRUE);
+  }
+}
+
+static void make_plan(Plan *self) {
+  for (guint file = 0; file < self->view->tokens->len; file++) {
+    const Tokens *tokens = self->view->tokens->pdata[file];
+    for (guint i = 0; i < tokens->code->len; i++)
+      g_hash_table_add(self->taken, tokens_text(tokens, i));
+  }
+  for (guint file = 0; file < self->view->trees->len; file++)
+    plan_source(self, self->view->trees->pdata[file]);
+  if (self->view->launch) plan_launch(self);
+}
+
+typedef struct {
+  Renaming *renaming;
+  const Witness *base;
+  Witness *best;
+  GPtrArray *edits; /* that are in the best case */
+  Oracle *oracle;
+  GCancellable *cancellable;
+  gboolean understood; /* libclang finds no error in the case */
+} Session;
+
+static gboolean try_groups(Session *self, Group **groups, guint count, Answer *answer,
+                           GError **error) {
+  guint before = self->edits->len;
+  for (guint i = 0; i < count; i++) g_ptr_array_add(self->edits, groups[i]->edit);
+  g_autoptr(Change) change = change_new(self->base->subject, self->edits);
+  g_autoptr(Case) renamed = change_apply(change, self->base->subject);
+  Judgement *judgement = NULL;
+  if (!self->oracle->test(self->oracle, renamed, self->base->judgement, answer, &judgement,
+                          self->cancellable, error))
+    return FALSE;
+  if (*answer != ANSWER_FAILS) return g_ptr_array_set_size(self->edits, before), TRUE;
+  witness_clear(self->best);
+  *self->best = (Witness){case_ref(renamed), judgement, measure_case(renamed)};
+  for (guint i = 0; i < count; i++)
+    g_hash_table_insert(self->renaming->names, g_strdup(groups[i]->old), g_strdup(groups[i]->new));
+  return TRUE;
+}
+
+/* Halves the groups until each part can be renamed, or is one that cannot. */
+static gboolean rename_groups(Session *self, Group **groups, guint count, GError **error) {
+  Answer answer = ANSWER_FAILS;
+  if (count && !try_groups(self, groups, count, &answer, error)) return FALSE;
+  if (answer == ANSWER_FAILS) return TRUE;
+  if (count > 1)
+    return rename_groups(self, groups, count / 2, error) &&
+           rename_groups(self, groups + count / 2, count - count / 2, error);
+  /* Where all words are known, one that cannot be renamed without an error is declared elsewhere.
+   */
+  if (groups[0]->declared || groups[0]->is_string || answer != ANSWER_VETOED || !self->understood)
+    g_ptr_array_add(self->renaming->kept, g_strdup(groups[0]->old));
+  return TRUE;
+}
+
+static int declared_first(gconstpointer one, gconstpointer other) {
+  return (*(Group *const *)other)->declared - (*(Group *const *)one)->declared;
+}
+
+Renaming *renaming_new(Witness *witness, Oracle *oracle, GCancellable *cancellable,
+                       GError **error) {
+  g_auto(Witness) base = witness_copy(witness);
+  g_autoptr(View) view = view_new(base.subject, base.judgement, oracle->parser);
+  g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(group_free),
+                       edits = g_ptr_array_new();
+  g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal),
+                        declared = g_hash_table_new(g_str_hash, g_str_equal),
+                        taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  make_plan(&(Plan){view, groups, {others, declared}, .taken = taken});
+  g_ptr_array_sort(groups, declared_first);
+
+  g_autoptr(Renaming) self = g_new(Renaming, 1);
+  *self = (Renaming){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                     g_ptr_array_new_with_free_func(g_free)};
+  g_autoptr(Unit) unit =
+      oracle->parser ? unit_parse(oracle->parser, base.subject->sources, NULL) : NULL;
+  g_autofree char *complaint = unit ? veto_first_error(unit) : NULL;
+  Session session = {self, &base, witness, edits, oracle, cancellable, unit && !complaint};
+  guint next = g_hash_table_size(declared);
+  gboolean ok = rename_groups(&session, (Group **)groups->pdata, next, error);
+  for (; ok && next < groups->len; next++)
+    ok = rename_groups(&session, (Group **)groups->pdata + next, 1, error);
+  g_ptr_array_add(self->kept, NULL);
+  return ok ? g_steal_pointer(&self) : NULL;
+}
+
+void renaming_free(Renaming *self) {
+  g_hash_table_unref(self->names);
+  g_ptr_array_unref(self->kept);
+  g_free(self);
+}

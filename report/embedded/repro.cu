@@ -1,0 +1,173 @@
+// {{build|line}}{{^fails_to_build}} && ./repro{{/fails_to_build}}
+{{#fails_to_build}}
+// That command fails while the bug exists.
+{{/fails_to_build}}
+{{^fails_to_build}}
+{{#check}}
+// Exits with 1 while actual differs from expected, with 0 once it does not, and with 2 on an error.
+{{/check}}
+{{^check}}
+// Exits with 1 if {{#crash}}the compiler{{/crash}}{{^crash}}the kernel{{/crash}} fails, with 0 if it does not, and with 2 on another error.
+{{/check}}
+{{/fails_to_build}}
+{{#finding}}
+// The kernel has a fault of its own ({{finding}}), which one run need not show. See report.md.
+{{/finding}}
+{{#unbuilt}}
+// NOT TESTED: this file could not be built where it was written.
+{{/unbuilt}}
+{{#unrun}}
+// NOT RUN ON A GPU: this file was only built where it was written.
+{{/unrun}}
+{{#passed}}
+// NOT REPRODUCED: this file exited with 0 where it was written.
+{{/passed}}
+{{#mathematical}}
+#include <cmath>
+{{/mathematical}}
+{{#endless}}
+#include <csignal>
+#include <unistd.h>
+{{/endless}}
+#include <cstdio>
+{{#nvrtc}}
+#include <cuda.h>
+#include <nvrtc.h>
+#include <vector>
+
+const char *const source = R"{{delimiter}}(
+{{code}}){{delimiter}}";
+{{/nvrtc}}
+{{^nvrtc}}
+
+{{#has_main}}
+#define main unused_main
+{{/has_main}}
+{{code}}{{#has_main}}#undef main
+{{/has_main}}
+{{/nvrtc}}
+{{#copy}}
+
+namespace cpu { // The same code, for the expected value.
+{{#indexed}}
+uint3 threadIdx, blockIdx;
+dim3 gridDim({{grid_list}}), blockDim({{block_list}});
+{{/indexed}}
+{{copy}}{{check.type}} compute_expected() {
+{{#buffers}}
+  {{type}} d_{{name}}[{{count}}] = {{{elements}}};
+{{/buffers}}
+{{#loops}}
+  for ({{index}} = 0; {{index}} < {{count}}; {{index}}++)
+{{/loops}}
+  {{#indexed}}{{#loops}} {{/loops}}{{#loops}} {{/loops}}{{/indexed}}{{kernel}}({{#arguments}}{{comma}}{{value}}{{/arguments}});
+  return {{check.cast}}d_{{check.place}};
+}
+} // namespace cpu
+{{/copy}}
+
+#define CHECK(call) if (int error = call) return printf("%s: error %d\n", #call, error), 2
+int main({{#nvrtc}}int argc, char **argv{{/nvrtc}}) {
+{{#check}}
+  const {{type}} expected = {{#copy}}cpu::compute_expected(){{/copy}}{{^copy}}{{expected}}{{/copy}};
+  printf("expected {{format}}\n", expected);
+{{/check}}
+{{#nvrtc}}
+  // Arguments of this program are more options for NVRTC.
+  std::vector<const char *> options = {"-arch=sm_{{arch}}"{{#options}}, {{text}}{{/options}}};
+  options.insert(options.end(), argv + 1, argv + argc);
+  int major, minor;
+  CHECK(nvrtcVersion(&major, &minor));
+  printf("NVRTC    %d.%d\n", major, minor);
+  fflush(stdout);
+  nvrtcProgram program;
+  CHECK(nvrtcCreateProgram(&program, source, "kernel.cu", 0, nullptr, nullptr));
+  CHECK(nvrtcAddNameExpression(program, "&{{kernel}}"));
+{{#buffers}}{{#variable}}
+  CHECK(nvrtcAddNameExpression(program, "&{{variable}}"));
+{{/variable}}{{/buffers}}
+  size_t size;
+  if (nvrtcCompileProgram(program, options.size(), options.data())) {
+    CHECK(nvrtcGetProgramLogSize(program, &size));
+    std::vector<char> log(size);
+    CHECK(nvrtcGetProgramLog(program, log.data()));
+    return puts(log.data()), {{#crash}}1{{/crash}}{{^crash}}2{{/crash}};
+  }
+{{^crash}}
+  CHECK(nvrtcGetCUBINSize(program, &size));
+  std::vector<char> cubin(size);
+  CHECK(nvrtcGetCUBIN(program, cubin.data()));
+  CHECK(cudaFree(nullptr));
+  CUmodule module;
+  CUfunction function;
+  const char *symbol;
+  CHECK(cuModuleLoadData(&module, cubin.data()));
+  CHECK(nvrtcGetLoweredName(program, "&{{kernel}}", &symbol));
+  CHECK(cuModuleGetFunction(&function, module, symbol));
+
+{{/crash}}
+{{/nvrtc}}
+{{#launches}}
+{{#buffers}}
+  {{#bytes}}alignas(16) {{/bytes}}static {{type}} h_{{name}}[{{count}}] = {{{elements}}}, {{stars}}d_{{name}};
+{{^variable}}
+  CHECK(cudaMalloc(&d_{{name}}, sizeof h_{{name}}));
+{{/variable}}
+{{#variable}}{{^nvrtc}}
+  CHECK(cudaGetSymbolAddress((void **)&d_{{name}}, {{variable}}));
+{{/nvrtc}}{{#nvrtc}}
+  CHECK(nvrtcGetLoweredName(program, "&{{variable}}", &symbol));
+  CHECK(cuModuleGetGlobal((CUdeviceptr *)&d_{{name}}, nullptr, module, symbol));
+{{/nvrtc}}{{/variable}}
+{{#fill}}
+  CHECK(cudaMemset(d_{{name}}, {{fill}}, sizeof h_{{name}}));
+{{/fill}}{{^fill}}
+  CHECK(cudaMemcpy(d_{{name}}, h_{{name}}, sizeof h_{{name}}, cudaMemcpyHostToDevice));
+{{/fill}}
+{{/buffers}}
+{{^typed}}
+{{#arguments}}{{#bytes}}
+  alignas(16) {{type}} {{name}}[{{count}}] = {{{elements}}};
+{{/bytes}}{{^bytes}}
+  {{type}}{{name}} = {{value}};
+{{/bytes}}{{/arguments}}
+  void *arguments[] = {{{#arguments}}&{{name}}, {{/arguments}}nullptr};
+{{/typed}}
+{{#patches}}
+  if (void *address = {{address}})
+    CHECK(cudaMemcpy({{place}}, &address, sizeof address, cudaMemcpyDefault));
+{{/patches}}
+{{#endless}}
+  signal(SIGALRM, [](int) { _exit(1); });
+  alarm(10);
+{{/endless}}
+{{#nvrtc}}
+{{#much_shared}}
+  CHECK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, {{shared}}));
+{{/much_shared}}
+  CHECK(cuLaunchKernel(function, {{grid_list}}, {{block_list}}, {{shared}}, nullptr, arguments, nullptr));
+{{/nvrtc}}
+{{^nvrtc}}
+{{#much_shared}}
+  CHECK(cudaFuncSetAttribute({{kernel}}, cudaFuncAttributeMaxDynamicSharedMemorySize, {{shared}}));
+{{/much_shared}}
+{{#typed}}
+  {{kernel}}<<<{{grid}}, {{block}}{{#shared}}, {{shared}}{{/shared}}>>>({{#arguments}}{{comma}}{{value}}{{/arguments}});
+  CHECK(cudaGetLastError());
+{{/typed}}{{^typed}}
+  CHECK(cudaLaunchKernel((void *)&{{kernel}}, {{grid}}, {{block}}, arguments, {{shared}}, nullptr));
+{{/typed}}
+{{/nvrtc}}
+{{#check}}
+  CHECK(cudaMemcpy(h_{{name}}, d_{{name}}, sizeof h_{{name}}, cudaMemcpyDeviceToHost));
+  const {{type}} actual = {{cast}}h_{{place}};
+  printf("actual   {{format}}\n", actual);
+  return {{#slack}}!(std::fabs(actual - expected) <= {{slack}}){{/slack}}{{^slack}}{{#nan}}!std::isnan(actual){{/nan}}{{^nan}}actual != expected{{/nan}}{{/slack}};
+{{/check}}
+{{^check}}
+  const cudaError_t status = cudaDeviceSynchronize();
+  printf("the kernel ended: %s\n", cudaGetErrorString(status));
+  return status != cudaSuccess;
+{{/check}}
+{{/launches}}
+}

@@ -1,0 +1,80 @@
+#include "report/findings.h"
+
+#include "report/shell.h"
+
+static void describe_difference(const Difference *difference, json_t *values) {
+  json_t *item = json_object();
+  set_format(item, "place", "%s[%" G_GUINT64_FORMAT "]%s", difference->buffer, difference->index,
+             difference->member);
+  set_format(item, "expected", "%s (%s)", difference->expected, difference->expected_bits);
+  set_format(item, "actual", "%s (%s)", difference->actual, difference->actual_bits);
+  json_object_set_new(values, "difference", item);
+}
+
+static void quote_lines(const Desk *desk, json_t *values) {
+  const Source *code = case_text(desk->subject, 0);
+  guint line = desk->judgement->line, other = desk->judgement->other_line;
+  const guint lines[] = {line == other ? 0 : MIN(line, other), MAX(line, other)};
+  GString *quoted = g_string_new(NULL);
+  for (guint i = 0; i < G_N_ELEMENTS(lines); i++) {
+    g_autofree char *text = source_slice(code, source_line_range(code, lines[i]));
+    if (lines[i])
+      g_string_append_printf(quoted, "%s:%u: %s\n", code->name, lines[i], g_strchug(text));
+  }
+  set_taken(values, "quoted", g_string_free(quoted, FALSE));
+  set_number(values, "line", line);
+  set_number(values, "other_line", other == line ? 0 : other);
+}
+
+/* A side's own text may hold folders, and macros that the shipped code no longer has. */
+static void describe_reference(const Desk *desk, json_t *values) {
+  const Lab *lab = desk->brief->lab;
+  if (!desk->judgement->reference) return;
+  const Side *side = g_str_equal(desk->judgement->reference, lab->reference->text) ? lab->reference
+                                                                                   : lab->emulator;
+  set_number(values, (const char *[]){"from_gpu", "from_cpu", "from_ptx"}[side->kind], TRUE);
+  set_number(values, "from_other_toolkit", side->toolkit != NULL);
+  g_auto(GStrv) language = side_language_flags(side);
+  g_autoptr(GString) flags = g_string_new(NULL);
+  for (char **flag = side->flags; *flag; flag++)
+    if (!g_strv_contains((const char **)language, *flag)) shell_append(flags, *flag);
+  set_taken(values, "reference_flags", privacy_scrub(desk->privacy, flags->str));
+}
+
+static void describe_gaps(const Judgement *judgement, json_t *values) {
+  static const struct {
+    Gap gap;
+    const char *key;
+  } GAPS[] = {{GAP_EMULATOR, "gap_emulator"},
+              {GAP_HOST, "gap_host"},
+              {GAP_IGNORED, "gap_ignored"},
+              {GAP_REFERENCES, "gap_references"},
+              {GAP_PROGRAMS, "gap_programs"}};
+  for (guint i = 0; i < G_N_ELEMENTS(GAPS); i++)
+    set_number(values, GAPS[i].key, judgement->gaps & GAPS[i].gap);
+}
+
+void findings_describe(const Desk *desk, json_t *values) {
+  const Judgement *judgement = desk->judgement;
+  const Lab *lab = desk->brief->lab;
+  g_autofree char *key = g_strconcat("is_", verdict_name(judgement->verdict), NULL);
+  set_text(values, "verdict", verdict_name(judgement->verdict));
+  set_number(values, key, TRUE);
+  set_number(values, "blamed", desk_blames_compiler(desk));
+  set_number(values, "scripted", !lab);
+  if (!lab) return;
+  const Source *code = case_text(desk->subject, 0);
+  set_number(values, "code_lines", source_line(code, code->length) - 1);
+  set_text(values, "arch", lab->arch);
+  set_text(values, "front", lab->suspect->nvcc ? "nvcc" : "NVRTC");
+  set_number(values, "on_gpu", lab->suspect->kind == SIDE_GPU);
+  set_number(values, "in_emulator", lab->suspect->kind == SIDE_PTX);
+  set_number(values, "own_fault", verdict_is_finding(judgement->verdict));
+  set_text(values, "thread", judgement->thread_name);
+  set_taken(values, "message",
+            judgement->message ? privacy_scrub(desk->privacy, judgement->message) : NULL);
+  if (judgement->difference) describe_difference(judgement->difference, values);
+  quote_lines(desk, values);
+  describe_reference(desk, values);
+  describe_gaps(judgement, values);
+}

@@ -1,0 +1,6 @@
+/* What the oracle says of the shipped case, for the templates. */
+#pragma once
+
+#include "report/desk.h"
+
+void findings_describe(const Desk *desk, json_t *values);

@@ -1,0 +1,13 @@
+/* Makes one file of a case with headers. `flags` are the -I and -D options that it is compiled
+ * with.
+ */
+#pragma once
+
+#include "oracle/case.h"
+
+/* The case with one source, `name`. Each #include of another source is replaced by its text, and
+ * the -D options that the code mentions become #define lines. */
+Case *flatten(const Case *subject, const char *const *flags, const char *name);
+
+/* The headers of the user's that a case includes but does not hold. */
+GStrv flatten_missing(const Case *subject, const char *const *flags);

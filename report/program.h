@@ -1,0 +1,23 @@
+/* The text of repro.cu: a case with its launch, as one program that checks its own result. */
+#pragma once
+
+#include "oracle/trial.h"
+#include "report/template.h"
+
+/* From the easiest to read to the one that suits every kernel. */
+typedef enum {
+  FORM_COMPUTED, /* the CPU runs a copy of the code for the expected value */
+  FORM_TYPED,    /* the expected value is written out */
+  FORM_BYTES,    /* and so are the bytes of all but plain numbers */
+  FORM_NVRTC,    /* and the code is a string, which the program compiles with NVRTC */
+  FORM_COUNT,
+} Form;
+
+/* The values for the template repro.cu, all but those of its opening comment; NULL if the form does
+ * not suit the case. The trial needs a launch and one source. `flags` are for NVRTC. */
+json_t *program_describe(const Trial *trial, const Judgement *judgement, Form form,
+                         const char *const *flags);
+
+/* Whether what the program printed begins with the judgement's expected value, if it has one. */
+gboolean program_expects_rightly(const Trial *trial, const Judgement *judgement,
+                                 const char *output);

@@ -1,0 +1,173 @@
+#include "report/report.h"
+
+#include "grammar/error.h"
+#include "report/archive.h"
+#include "report/exhibit.h"
+#include "report/findings.h"
+#include "report/listing.h"
+#include "report/machine.h"
+#include "report/repro.h"
+#include "report/retrospect.h"
+#include "report/triage.h"
+
+#define FOLDER "report"
+#define ARCHIVE "report.tar.gz"
+#define PAGE "report.html"
+
+typedef void Writer(const Desk *desk, Section *section);
+
+/* The slowest first. A script's report has only the last. */
+static Writer *const PARTS[] = {repro_make, listing_add_source, listing_compile, machine_describe};
+enum { PART_COUNT = G_N_ELEMENTS(PARTS) };
+
+typedef struct {
+  const Desk *desk;
+  Triage *triage;
+  Section sections[PART_COUNT];
+} Work;
+
+/* Jobs are numbered from 1: the parts, and then the tests of the triage. */
+static void do_job(gpointer job, gpointer data) {
+  Work *work = data;
+  guint index = GPOINTER_TO_UINT(job) - 1;
+  if (g_cancellable_is_cancelled(work->desk->brief->cancellable)) return;
+  if (index < PART_COUNT)
+    PARTS[index](work->desk, &work->sections[index]);
+  else
+    triage_run(work->triage, index - PART_COUNT);
+}
+
+static gboolean investigate(const Desk *desk, Section *sent, json_t *private, GError **error) {
+  g_autoptr(Triage) triage = triage_new(desk);
+  Work work = {desk, triage, {{0}}};
+  GThreadPool *pool = g_thread_pool_new(do_job, &work, desk->brief->jobs, FALSE, NULL);
+  for (guint i = 0; i < PART_COUNT; i++) work.sections[i] = section_new();
+  for (guint i = desk->brief->lab ? 0 : PART_COUNT - 1; i < PART_COUNT + triage_count(triage); i++)
+    g_thread_pool_push(pool, GUINT_TO_POINTER(i + 1), NULL);
+  g_thread_pool_free(pool, FALSE, TRUE);
+
+  /* Without a device, only the table can tell that nvcc does not have the failure. */
+  const json_t *repro = json_object_get(work.sections[0].values, "repro");
+  if (triage_clears_nvcc(triage) && is_set(repro, "unrun") && !is_set(repro, "nvrtc")) {
+    g_ptr_array_set_size(work.sections[0].files, 0);
+    json_object_clear(work.sections[0].values);
+    repro_make_for_nvrtc(desk, &work.sections[0]);
+  }
+  for (guint i = 0; i < PART_COUNT; i++) {
+    section_merge(sent, &work.sections[i]);
+    section_clear(&work.sections[i]);
+  }
+  if (g_cancellable_set_error_if_cancelled(desk->brief->cancellable, error)) return FALSE;
+  findings_describe(desk, sent->values);
+  triage_conclude(triage, sent->values, private);
+  return TRUE;
+}
+
+static void add_flag_folders(GStrvBuilder *folders, const char *const *flags) {
+  for (; *flags; flags++)
+    if (g_str_has_prefix(*flags, "-I")) g_strv_builder_add(folders, *flags + 2);
+}
+
+static Privacy *privacy_for(const Brief *brief, const char *folder, const Toolkit *toolkit) {
+  g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+  g_autofree char *result = g_canonicalize_filename(folder, NULL);
+  const Outset *outset = &brief->record->outset;
+  g_strv_builder_add_many(folders, result, outset->directory, outset->folder, g_get_tmp_dir(),
+                          toolkit ? toolkit->root : NULL, NULL);
+  add_flag_folders(folders, brief->settings->flags);
+  if (brief->lab) add_flag_folders(folders, (const char **)brief->lab->suspect->flags);
+  if (brief->toolkits) g_strv_builder_addv(folders, (const char **)brief->toolkits);
+  g_auto(GStrv) all = g_strv_builder_end(folders);
+  return privacy_new((const char **)all);
+}
+
+static gboolean is_ours(const char *name) {
+  return g_str_equal(name, FOLDER) || g_str_has_prefix(name, FOLDER "/") ||
+         g_str_equal(name, ARCHIVE) || g_str_equal(name, PAGE);
+}
+
+/* Whether a file of the result lies where the report would. */
+static gboolean is_in_the_way(const Case *input) {
+  g_autofree const char **data = (const char **)g_hash_table_get_keys_as_array(input->data, NULL);
+  for (const char **name = data; *name; name++)
+    if (is_ours(*name)) return TRUE;
+  for (guint i = 0; i < input->sources->len; i++)
+    if (is_ours(case_text(input, i)->name)) return TRUE;
+  return FALSE;
+}
+
+void report_remove(const Record *record, const char *folder) {
+  const char *names[] = {ARCHIVE, PAGE, FOLDER};
+  for (guint i = 0; !is_in_the_way(record->outset.input) && i < G_N_ELEMENTS(names); i++)
+    folder_remove(g_build_filename(folder, names[i], NULL));
+}
+
+static void describe_run(const Brief *brief, json_t *values) {
+  const Stats *stats = &brief->record->standing.stats;
+  set_text(values, "cureduce", CUREDUCE_VERSION);
+  set_number(values, "anonymized", brief->anonymize);
+  set_number(values, "finished", stats->finished);
+  set_number(values, "tokens_before", (gint64)stats->tokens_before);
+  set_number(values, "tokens_after", (gint64)stats->tokens_after);
+  set_number(values, "tests", (gint64)stats->tally.calls);
+  const char *sentences[] = {"title", "conclusion"};
+  for (guint i = 0; i < G_N_ELEMENTS(sentences); i++) {
+    g_autofree char *name = g_strconcat(sentences[i], ".txt", NULL);
+    set_taken(values, sentences[i],
+              g_strstrip(g_strdelimit(template_render(name, values), "\n", ' ')));
+  }
+}
+
+static void add_rendered(GPtrArray *files, const char *name, const json_t *values) {
+  g_autofree char *text = template_render(name, values);
+  g_ptr_array_add(files, source_new(name, text, -1));
+}
+
+/* What is to be sent is rendered before anything private joins its values. */
+static char *publish(const Brief *brief, Section *sent, json_t *private, const char *folder,
+                     GError **error) {
+  describe_run(brief, sent->values);
+  add_rendered(sent->files, "report.md", sent->values);
+  g_autoptr(GPtrArray) files = source_array_new();
+  for (guint i = 0; i < sent->files->len; i++) {
+    const Source *file = sent->files->pdata[i];
+    g_autofree char *name = g_build_filename(FOLDER, file->name, NULL);
+    g_ptr_array_add(files, source_new(name, file->text, file->length));
+  }
+  Source *archive = archive_pack(ARCHIVE, files, error);
+  if (!archive) return NULL;
+  g_ptr_array_add(files, archive);
+
+  retrospect_describe(brief->record, private);
+  json_object_update_missing(private, sent->values);
+  set_taken(private, "advice", g_strchomp(template_render("advice.txt", private)));
+  add_rendered(files, PAGE, private);
+  return source_array_replace(files, folder, error) ? template_render("summary.txt", private)
+                                                    : NULL;
+}
+
+char *report_write(const Brief *brief, const char *folder, const char *shown, GError **error) {
+  if (is_in_the_way(brief->record->outset.input))
+    return FAIL_NULL(error, ERROR_INPUT,
+                     "a file of the result is called " FOLDER ", " ARCHIVE " or " PAGE
+                     "; rename it in the input");
+  report_remove(brief->record, folder);
+  g_autoptr(Scratch) own = brief->lab ? NULL : scratch_new(error);
+  if (!brief->lab && !own) return NULL;
+  g_autoptr(Toolkit) toolkit =
+      toolkit_find(brief->lab ? brief->lab->suspect->toolkit : NULL, brief->lab ? error : NULL);
+  if (brief->lab && !toolkit) return NULL;
+  g_autoptr(Privacy) privacy = privacy_for(brief, folder, toolkit);
+  Desk desk = {brief, own ? own : brief->lab->scratch, privacy, .toolkit = toolkit};
+
+  g_auto(Section) sent = section_new();
+  g_auto(Exhibit) exhibit = {0};
+  if (!exhibit_make(&exhibit, &desk, &sent, error)) return NULL;
+  desk.subject = exhibit.witness.subject;
+  desk.judgement = exhibit.witness.judgement;
+  desk.flags = (const char **)exhibit.flags;
+  g_autoptr(json_t) private = json_object();
+  set_text(private, "folder", shown);
+  return investigate(&desk, &sent, private, error) ? publish(brief, &sent, private, folder, error)
+                                                   : NULL;
+}

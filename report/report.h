@@ -1,0 +1,25 @@
+/* The bug report of a reduction (docs/report.md). In the result folder it makes report/ and
+ * report.tar.gz, which are to be sent away, and report.html, which is for the user alone. All that
+ * it states is run afresh, on the very code that it ships. */
+#pragma once
+
+#include "oracle/lab.h"
+#include "reducer/record.h"
+
+typedef struct {
+  const Record *record;
+  const Judgement *judgement; /* of the record's best case */
+  Oracle *oracle;
+  const OracleSettings *settings;
+  const Lab *lab;  /* of the built-in oracle; NULL for a script */
+  char **toolkits; /* the folders of more toolkits to try, or NULL */
+  gboolean anonymize;
+  guint jobs;
+  GCancellable *cancellable;
+} Brief;
+
+/* Replaces the report in `folder`. Returns what to tell the user, where the folder is `shown`. */
+char *report_write(const Brief *brief, const char *folder, const char *shown, GError **error);
+
+/* Removes a report, which may no longer be true. The result's own files are never touched. */
+void report_remove(const Record *record, const char *folder);

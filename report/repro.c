@@ -1,0 +1,256 @@
+#include "report/repro.h"
+
+#include "report/program.h"
+#include "report/shell.h"
+
+enum { RUN_SECONDS = 30, STATUS_FAILS = 1 };
+
+/* What is known of a program, from the least to the most. */
+typedef enum { STATE_UNBUILT, STATE_UNRUN, STATE_PASSED, STATE_REPRODUCED } State;
+static const char *const STATES[] = {"unbuilt", "unrun", "passed", "reproduced"};
+
+typedef struct {
+  const Desk *desk;
+  Trial *trial;
+  char *nvcc;
+  gboolean crash, finding, endless;
+} Shop;
+
+/* One build of a program, and one run. */
+typedef struct {
+  const Shop *shop;
+  Form form;
+  const char *text;
+  gboolean unoptimized;
+  Folder *folder;
+  GStrv words;
+  Exit *built, *ran; /* either may be NULL */
+} Build;
+
+static void build_clear(Build *self) {
+  g_clear_pointer(&self->folder, folder_remove);
+  g_clear_pointer(&self->words, g_strfreev);
+  g_clear_pointer(&self->built, exit_free);
+  g_clear_pointer(&self->ran, exit_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
+
+/* An NVRTC without an nvcc of its own may be of another major version than the one that links it.
+ */
+static char *nvrtc_library(const Toolkit *toolkit) {
+  const char *version = strstr(strrchr(toolkit->nvrtc, '/'), ".so.");
+  if (toolkit->nvcc || !version) return g_strdup("-lnvrtc");
+  return g_strdup_printf("-l:libnvrtc.so.%d",
+                         (int)g_ascii_strtoll(version + strlen(".so."), NULL, 10));
+}
+
+static GStrv build_command(const Shop *shop, Form form, gboolean unoptimized) {
+  const Desk *desk = shop->desk;
+  const Lab *lab = desk->brief->lab;
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_autofree char *arch = g_strconcat("-arch=sm_", lab->arch, NULL),
+                  *library = nvrtc_library(desk->toolkit);
+  g_strv_builder_add(words, "nvcc");
+  if (form != FORM_NVRTC) g_strv_builder_add(words, arch);
+  if (form != FORM_NVRTC && lab->suspect->nvcc)
+    g_strv_builder_add_many(words, "--extended-lambda", "--expt-relaxed-constexpr", NULL);
+  for (const char *const *flag = desk->flags; form != FORM_NVRTC && *flag; flag++)
+    if (!unoptimized ||
+        !g_regex_match_simple("^-(G$|Xptxas|-ptxas|lineinfo)", *flag, G_REGEX_RAW, 0))
+      g_strv_builder_add(words, *flag);
+  if (form != FORM_NVRTC && unoptimized) g_strv_builder_add(words, "-G");
+  g_strv_builder_add_many(words, "repro.cu", "-o", "repro", NULL);
+  if (form == FORM_NVRTC) g_strv_builder_add_many(words, library, "-lcuda", NULL);
+  return g_strv_builder_end(words);
+}
+
+/* A kernel that was not seen to end is kept from the device. */
+static gboolean may_run(const Shop *shop) {
+  const Judgement *judgement = shop->desk->judgement;
+  return !shop->endless &&
+         (!shop->finding || judgement->steps || judgement->verdict == VERDICT_DEVICE_FAULT);
+}
+
+static Exit *run_built(const Build *self, const char *argument) {
+  return desk_run(self->shop->desk, (const char *[]){"./repro", argument, NULL}, self->folder,
+                  self->shop->crash ? desk_compile_seconds(self->shop->desk) : RUN_SECONDS);
+}
+
+static gpointer build_and_run(gpointer data) {
+  Build *self = data;
+  const Shop *shop = self->shop;
+  const Desk *desk = shop->desk;
+  g_autoptr(GPtrArray) files = source_array_new();
+  g_ptr_array_add(files, source_new("repro.cu", self->text, -1));
+  if (!shop->nvcc || !(self->folder = scratch_folder(desk->scratch, NULL)) ||
+      !source_array_write(files, self->folder, NULL))
+    return NULL;
+  g_autofree char *libraries = g_path_get_dirname(desk->toolkit->nvrtc);
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_add(words, shop->nvcc);
+  g_strv_builder_addv(words, (const char **)self->words + 1);
+  if (self->form == FORM_NVRTC) g_strv_builder_add_many(words, "-L", libraries, NULL);
+  g_auto(GStrv) argv = g_strv_builder_end(words);
+  self->built = desk_run(desk, (const char **)argv, self->folder, desk_compile_seconds(desk));
+  if (!self->built->status && may_run(shop) && (!shop->crash || self->form == FORM_NVRTC))
+    self->ran = run_built(self, NULL);
+  return NULL;
+}
+
+/* An error in our own text names a line of it, or comes from the driver or the linker. */
+static gboolean is_crash(const Exit *built) {
+  return built->status && built->status != 127 &&
+         !g_regex_match_simple("repro\\.cu[(:][\\d:]+\\)?: (fatal )?error|nvcc fatal|\\bld\\b",
+                               built->output, G_REGEX_RAW, 0);
+}
+
+static State build_state(const Build *self) {
+  const Shop *shop = self->shop;
+  const Exit *ran = self->ran;
+  if (shop->crash && self->built && self->form != FORM_NVRTC)
+    return is_crash(self->built) ? STATE_REPRODUCED
+           : self->built->status ? STATE_UNBUILT
+                                 : STATE_PASSED;
+  if (!self->built || self->built->status) return STATE_UNBUILT;
+  if (!ran) return STATE_UNRUN;
+  if (self->form == FORM_COMPUTED &&
+      !program_expects_rightly(shop->trial, shop->desk->judgement, ran->output))
+    return STATE_UNBUILT;
+  if (ran->status == STATUS_FAILS || (shop->crash && ran->status < 0)) return STATE_REPRODUCED;
+  return ran->status ? STATE_UNRUN : STATE_PASSED;
+}
+
+static json_t *describe_exit(const char *command, const Exit *exit) {
+  json_t *values = json_object();
+  set_text(values, "command", command);
+  set_text(values, "output", exit->output);
+  set_number(values, "status", exit->status < 0 ? 128 - exit->status : exit->status);
+  return values;
+}
+
+static void describe_sanitizer(const Build *made, json_t *values) {
+  const Desk *desk = made->shop->desk;
+  const char *tool = desk->judgement->verdict == VERDICT_RACE            ? "racecheck"
+                     : desk->judgement->verdict == VERDICT_UNINITIALIZED ? "initcheck"
+                                                                         : "memcheck";
+  g_autofree char *program = desk_find_program(desk, "compute-sanitizer");
+  const char *argv[] = {program, "--tool",  tool, "--error-exitcode", "1", "--print-limit",
+                        "1",     "./repro", NULL};
+  g_autoptr(Exit) exit = program ? desk_run(desk, argv, made->folder, RUN_SECONDS) : NULL;
+  if (!exit || exit->status != STATUS_FAILS ||
+      !g_regex_match_simple("Race reported|Invalid __|Uninitialized __", exit->output, G_REGEX_RAW,
+                            0))
+    return;
+  argv[0] = "compute-sanitizer";
+  g_autofree char *command = shell_join(argv);
+  json_object_set_new(values, "sanitizer", describe_exit(command, exit));
+}
+
+static char *command_of(const Build *made) {
+  g_autofree char *build = shell_join((const char **)made->words);
+  return g_strconcat(build, made->shop->crash && made->form != FORM_NVRTC ? "" : " && ./repro",
+                     NULL);
+}
+
+/* The control shows that the program can exit with 0. */
+static void describe_control(const Build *made, const Build *control, json_t *values) {
+  g_autoptr(Exit) own = made->form == FORM_NVRTC ? run_built(made, "-G") : NULL;
+  g_autofree char *command = own ? g_strdup("./repro -G") : command_of(control);
+  if (own || control->ran)
+    json_object_set_new(values, "control", describe_exit(command, own ? own : control->ran));
+}
+
+static void describe_kind(const Shop *self, const Build *made, json_t *values) {
+  set_taken(values, "build", shell_join((const char **)made->words));
+  set_taken(values, "command", command_of(made));
+  set_number(values, "crash", self->crash);
+  set_number(values, "fails_to_build", self->crash && made->form != FORM_NVRTC);
+  set_number(values, "launches", !self->crash || made->form != FORM_NVRTC);
+  set_number(values, "endless", self->endless);
+  set_number(values, "no_nvcc", !self->nvcc);
+  set_number(values, "kept_from_device", !may_run(self));
+  set_text(values, "finding", self->finding ? verdict_name(self->desk->judgement->verdict) : NULL);
+  g_autofree char *draft = template_render("repro.cu", values);
+  set_number(values, "mathematical",
+             g_regex_match_simple("std::(fabs|isnan)|NAN|INFINITY", draft, G_REGEX_RAW, 0));
+}
+
+/* Builds and runs one form, and adds what came of it to its values. */
+static State try_form(const Shop *self, Form form, json_t *values) {
+  g_auto(Build) made = {self, form, .words = build_command(self, form, self->finding)};
+  g_auto(Build) control = {self, form, .words = build_command(self, form, TRUE)};
+  describe_kind(self, &made, values);
+  g_autofree char *text = template_render("repro.cu", values);
+  made.text = control.text = text;
+  gboolean controlled =
+      !self->crash && !self->finding && may_run(self) && !self->desk->brief->lab->no_device;
+  GThread *beside =
+      controlled && form != FORM_NVRTC ? g_thread_new("control", build_and_run, &control) : NULL;
+  build_and_run(&made);
+  if (beside) g_thread_join(beside);
+
+  State state = build_state(&made);
+  const Exit *last = made.ran ? made.ran : made.built;
+  if (last) json_object_set_new(values, "run", describe_exit(get_text(values, "command"), last));
+  if (controlled && state == STATE_REPRODUCED) describe_control(&made, &control, values);
+  if (self->finding && state >= STATE_PASSED) describe_sanitizer(&made, values);
+  set_number(values, self->finding && state == STATE_PASSED ? "ended" : STATES[state], TRUE);
+  return state;
+}
+
+static gboolean is_endless(Trial *trial, const Judgement *judgement) {
+  if (judgement->verdict < VERDICT_AGREE)
+    return (judgement->findings & VERDICT_BIT(VERDICT_HANG)) != 0;
+  const Side *suspect = trial->lab->suspect;
+  return !judgement->difference &&
+         (suspect->kind == SIDE_CPU || outcome_find(trial_emulated(trial, suspect), VERDICT_HANG) ||
+          strstr(judgement->message, "does not end"));
+}
+
+static void make(const Desk *desk, gboolean only_nvrtc, Section *section) {
+  const Lab *lab = desk->brief->lab;
+  const Judgement *judgement = desk->judgement;
+  g_autoptr(Trial) trial = trial_new(lab, desk->subject, judgement, desk->brief->cancellable);
+  if (!trial->launch) return;
+  g_autofree char *nvcc = desk_find_program(desk, "nvcc");
+  Shop shop = {desk,
+               trial,
+               nvcc,
+               judgement->verdict == VERDICT_COMPILER_CRASH,
+               verdict_is_finding(judgement->verdict),
+               is_endless(trial, judgement)};
+  gboolean by_nvrtc = !lab->suspect->nvcc && lab->suspect->kind != SIDE_CPU && !shop.finding;
+  /* Another toolkit's nvcc would say nothing of the suspect. */
+  only_nvrtc |= by_nvrtc && nvcc && !desk->toolkit->nvcc;
+
+  g_autoptr(json_t) best = NULL;
+  State best_state = STATE_UNBUILT;
+  for (Form form = only_nvrtc ? FORM_NVRTC : 0; form < (by_nvrtc ? FORM_COUNT : FORM_NVRTC);
+       form++) {
+    if (best_state == STATE_PASSED && form != FORM_NVRTC) continue;
+    g_autoptr(json_t) values = form == FORM_COMPUTED && !nvcc
+                                   ? NULL
+                                   : program_describe(trial, judgement, form, desk->flags);
+    if (!values) continue;
+    set_number(values, "only_nvrtc",
+               best_state == STATE_PASSED || (only_nvrtc && desk->toolkit->nvcc));
+    State state = try_form(&shop, form, values);
+    /* Of two that do not build, the one that is easier to mend. */
+    if (!best || state > best_state || (is_set(best, "copy") && best_state == STATE_UNBUILT)) {
+      json_decref(best);
+      best = g_steal_pointer(&values);
+      best_state = state;
+    }
+    if (best_state == STATE_UNRUN || best_state == STATE_REPRODUCED || !nvcc ||
+        g_cancellable_is_cancelled(desk->brief->cancellable))
+      break;
+  }
+  if (!best) return;
+  set_taken(best, "text", template_render("repro.cu", best));
+  g_ptr_array_add(section->files, source_new("repro.cu", get_text(best, "text"), -1));
+  json_object_set(section->values, "repro", best);
+}
+
+void repro_make(const Desk *desk, Section *section) { make(desk, FALSE, section); }
+
+void repro_make_for_nvrtc(const Desk *desk, Section *section) { make(desk, TRUE, section); }

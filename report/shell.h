@@ -1,0 +1,10 @@
+/* Command lines as a user would type them. */
+#pragma once
+
+#include <glib.h>
+
+/* Appends a word, after a space unless it is the first, and in quotes if it needs them. */
+void shell_append(GString *line, const char *word);
+
+/* The line of a list of words. */
+char *shell_join(const char *const *words);

@@ -1,0 +1,299 @@
+#include "report/triage.h"
+
+#include "oracle/judge.h"
+#include "report/machine.h"
+#include "report/shell.h"
+
+enum { LAUNCHES = 20 };
+
+typedef enum { ROW_SUSPECT, ROW_TOOLKIT, ROW_COMPILER, ROW_FLAG, ROW_EMULATOR } RowKind;
+typedef enum { RESULT_NONE, RESULT_GOOD, RESULT_BAD } Result;
+
+typedef struct {
+  Result result;
+  char *detail; /* the wrong value, or why there is no result; or NULL */
+} Cell;
+
+typedef struct {
+  RowKind kind;
+  const char *flag; /* that it adds, or NULL */
+  Side side;        /* owns its flags */
+  const Toolkit *toolkit;
+  char *version;
+  Cell shipped, original;
+} Row;
+
+struct Triage {
+  const Desk *desk;
+  GArray *rows; /* the suspect first, and then from the cheapest workaround to the dearest */
+  GPtrArray *toolkits, *compilers;
+  guint launches, repeats; /* on the device, and those that gave the same wrong value */
+};
+
+/* Each replaces the suspect's own flags that match its pattern. */
+static const struct {
+  const char *flag, *replaces;
+  gboolean for_ptxas;
+} FLAGS[] = {
+    {"--fmad=false", "^--?fmad", FALSE},      {"-Xptxas=-O3", "ptxas.*=-O|^-G$", TRUE},
+    {"-Xptxas=-O2", "ptxas.*=-O|^-G$", TRUE}, {"-Xptxas=-O1", "ptxas.*=-O|^-G$", TRUE},
+    {"-Xptxas=-O0", "ptxas.*=-O|^-G$", TRUE}, {"-G", "ptxas.*=-O|^-G$|lineinfo|dopt", FALSE},
+};
+
+static void row_clear(gpointer data) {
+  Row *self = data;
+  g_strfreev(self->side.flags);
+  g_free(self->version);
+  g_free(self->shipped.detail);
+  g_free(self->original.detail);
+}
+
+static Row *row_at(const Triage *self, guint index) {
+  return &g_array_index(self->rows, Row, index);
+}
+
+static GStrv edit_flags(const char *const *flags, const char *dropped, const char *added) {
+  g_autoptr(GStrvBuilder) edited = g_strv_builder_new();
+  for (; *flags; flags++)
+    if (!dropped || !g_regex_match_simple(dropped, *flags, G_REGEX_RAW, 0))
+      g_strv_builder_add(edited, *flags);
+  if (added && *added) g_strv_builder_add(edited, added);
+  return g_strv_builder_end(edited);
+}
+
+static Row *add_row(Triage *self, RowKind kind, const char *dropped, const char *flag) {
+  Row row = {kind, flag, *self->desk->brief->lab->suspect, .toolkit = self->desk->toolkit};
+  row.side.flags = edit_flags((const char **)row.side.flags, dropped, flag);
+  g_array_append_val(self->rows, row);
+  return row_at(self, self->rows->len - 1);
+}
+
+static void add_toolkit_rows(Triage *self) {
+  const Desk *desk = self->desk;
+  self->toolkits = machine_other_toolkits(desk);
+  for (guint i = 0; i < self->toolkits->len; i++) {
+    Row *row = add_row(self, ROW_TOOLKIT, NULL, NULL);
+    row->toolkit = self->toolkits->pdata[i];
+    row->side.nvcc &= row->toolkit->nvcc != NULL;
+    row->side.compiler = compiler_new(desk->brief->settings->program, row->toolkit, desk->scratch);
+    g_ptr_array_add(self->compilers, row->side.compiler);
+  }
+}
+
+Triage *triage_new(const Desk *desk) {
+  Triage *self = g_new(Triage, 1);
+  *self = (Triage){desk, g_array_new(FALSE, FALSE, sizeof(Row)),
+                   .compilers = g_ptr_array_new_with_free_func((GDestroyNotify)compiler_free)};
+  g_array_set_clear_func(self->rows, row_clear);
+  const Side *suspect = desk->brief->lab ? desk->brief->lab->suspect : NULL;
+  if (!suspect || suspect->kind == SIDE_CPU || verdict_is_finding(desk->judgement->verdict))
+    return self;
+
+  add_row(self, ROW_SUSPECT, NULL, NULL);
+  add_toolkit_rows(self);
+  if (desk->toolkit->nvcc) add_row(self, ROW_COMPILER, NULL, NULL)->side.nvcc = !suspect->nvcc;
+  g_auto(GStrv) math = side_math_flags(suspect);
+  g_autofree char *any_math = g_strjoinv("|", math);
+  if (math[0]) add_row(self, ROW_FLAG, any_math, "");
+  for (guint i = 0; i < G_N_ELEMENTS(FLAGS); i++)
+    if (suspect->kind == SIDE_GPU || !FLAGS[i].for_ptxas)
+      add_row(self, ROW_FLAG, FLAGS[i].replaces, FLAGS[i].flag);
+  if (suspect->kind == SIDE_GPU) add_row(self, ROW_EMULATOR, NULL, NULL)->side.kind = SIDE_PTX;
+  return self;
+}
+
+void triage_free(Triage *self) {
+  g_array_unref(self->rows);
+  g_ptr_array_unref(self->compilers);
+  g_clear_pointer(&self->toolkits, g_ptr_array_unref);
+  g_free(self);
+}
+
+guint triage_count(const Triage *self) { return 2 * self->rows->len; }
+
+static Cell no_result(const Desk *desk, const char *why) {
+  g_autofree char *line = g_strndup(why ? why : "", why ? strcspn(why, "\n") : 0);
+  return (Cell){RESULT_NONE, privacy_scrub(desk->privacy, line)};
+}
+
+static Cell try_compiling(const Desk *desk, Trial *trial) {
+  const Module *module = trial_module(trial, trial->lab->suspect);
+  if (module->status == MODULE_REJECTED) return no_result(desk, module->log);
+  return (Cell){module->status == MODULE_CRASHED ? RESULT_BAD : RESULT_GOOD, NULL};
+}
+
+static Cell try_running(const Desk *desk, Trial *trial) {
+  g_autoptr(Judgement) own = judge_fully(trial);
+  const Difference *ours = own->difference, *known = desk->judgement->difference;
+  if (own->verdict < VERDICT_AGREE) return no_result(desk, own->message);
+  if (own->verdict == VERDICT_AGREE ||
+      (own->verdict == VERDICT_ROUNDING && desk->judgement->verdict != VERDICT_ROUNDING))
+    return (Cell){RESULT_GOOD, NULL};
+  gboolean in_place = trial->subject == desk->subject && ours && known &&
+                      ours->allocation == known->allocation && ours->index == known->index &&
+                      g_str_equal(ours->member, known->member);
+  return (Cell){RESULT_BAD, in_place ? g_strdup(ours->actual) : NULL};
+}
+
+static void count_repeats(Triage *self, Trial *trial) {
+  const Lab *lab = trial->lab;
+  const Difference *difference = self->desk->judgement->difference;
+  const Outcome *first = trial_outcome(trial, lab->suspect);
+  if (!first->memory) return;
+  gsize size =
+      g_array_index(trial->launch->allocations, Allocation, difference->allocation).element->size;
+  g_autoptr(GBytes) wrong = g_bytes_new_from_bytes(first->memory->pdata[difference->allocation],
+                                                   difference->index * size, size);
+  gint64 deadline = g_get_monotonic_time() + G_USEC_PER_SEC;
+  for (self->launches = self->repeats = 1;
+       self->launches < LAUNCHES && g_get_monotonic_time() < deadline; self->launches++) {
+    g_autoptr(Outcome) again =
+        device_run(lab->device, trial_module(trial, lab->suspect), trial->launch,
+                   desk_compile_seconds(self->desk), trial->cancellable, NULL);
+    if (!again || !again->memory) return;
+    g_autoptr(GBytes) value = g_bytes_new_from_bytes(again->memory->pdata[difference->allocation],
+                                                     difference->index * size, size);
+    self->repeats += g_bytes_equal(value, wrong);
+  }
+}
+
+/* The shipped case's tests come first, since they are the ones that must not be kept waiting. */
+void triage_run(Triage *self, guint test) {
+  const Desk *desk = self->desk;
+  Row *row = row_at(self, test % self->rows->len);
+  gboolean shipped = test < self->rows->len;
+  if (!shipped && row->kind == ROW_EMULATOR) return;
+  Lab lab = *desk->brief->lab;
+  lab.suspect = &row->side;
+  g_autoptr(Trial) trial =
+      trial_new(&lab, shipped ? desk->subject : desk->brief->record->outset.input,
+                shipped ? desk->judgement : NULL, desk->brief->cancellable);
+  Cell cell = !trial->launch ? no_result(desk, trial->unbound->message)
+              : desk->judgement->verdict == VERDICT_COMPILER_CRASH ? try_compiling(desk, trial)
+                                                                   : try_running(desk, trial);
+  if (shipped && row->kind == ROW_SUSPECT && row->side.kind == SIDE_GPU && cell.detail &&
+      cell.result)
+    count_repeats(self, trial);
+  if (shipped)
+    row->version = machine_version(desk, row->toolkit, row->side.compiler, row->side.nvcc);
+  g_autoptr(GError) error = NULL;
+  if (!trial_succeeded(trial, &error)) {
+    g_free(cell.detail);
+    cell = no_result(desk, error->message);
+  }
+  *(shipped ? &row->shipped : &row->original) = cell;
+}
+
+static void describe_cell(json_t *item, const char *key, Cell cell) {
+  json_t *values = json_object();
+  set_number(values, "good", cell.result == RESULT_GOOD);
+  set_number(values, "bad", cell.result == RESULT_BAD);
+  set_number(values, "none", cell.result == RESULT_NONE);
+  set_text(values, "detail", cell.detail);
+  json_object_set_new(item, key, values);
+}
+
+static void describe_row(const Triage *self, const Row *row, json_t *item) {
+  set_format(item, "compiler", "%s %s", row->side.nvcc ? "nvcc" : "NVRTC", row->version);
+  set_number(item, "emulated", row->side.kind == SIDE_PTX);
+  set_number(item, "is_toolkit", row->kind == ROW_TOOLKIT || row->kind == ROW_COMPILER);
+  set_number(item, "is_exact", row->flag && !*row->flag);
+  set_text(item, "flag", row->flag);
+  /* Of the row's flags, those that may be shown. */
+  g_autoptr(GString) flags = g_string_new(NULL);
+  for (char **flag = row->side.flags; *flag; flag++)
+    if (g_strv_contains(self->desk->flags, *flag) || !g_strcmp0(*flag, row->flag))
+      shell_append(flags, *flag);
+  set_text(item, "flags", flags->str);
+  describe_cell(item, "shipped", row->shipped);
+}
+
+static int compare_versions(gconstpointer one, gconstpointer other) {
+  return strverscmp((*(const Row *const *)one)->version, (*(const Row *const *)other)->version);
+}
+
+/* From the suspect's version, down and then up to the nearest that is good. */
+static void find_versions(const Triage *self, json_t *values) {
+  g_autoptr(GPtrArray) rows = g_ptr_array_new();
+  for (guint i = 0; i < self->rows->len; i++)
+    if (row_at(self, i)->kind <= ROW_TOOLKIT && row_at(self, i)->shipped.result)
+      g_ptr_array_add(rows, row_at(self, i));
+  g_ptr_array_sort(rows, compare_versions);
+  guint first, last;
+  if (rows->len < 2 || !g_ptr_array_find(rows, row_at(self, 0), &first) ||
+      row_at(self, 0)->shipped.result != RESULT_BAD)
+    return;
+  const Row **sorted = (const Row **)rows->pdata;
+  for (last = first; last + 1 < rows->len && sorted[last + 1]->shipped.result == RESULT_BAD;)
+    last++;
+  while (first > 0 && sorted[first - 1]->shipped.result == RESULT_BAD) first--;
+  set_text(values, "first_bad", sorted[first]->version);
+  set_text(values, "last_good", first > 0 ? sorted[first - 1]->version : NULL);
+  set_text(values, "fixed", last + 1 < rows->len ? sorted[last + 1]->version : NULL);
+}
+
+static Result result_of(const Triage *self, RowKind kind, const char *flag) {
+  for (guint i = 0; i < self->rows->len; i++)
+    if (row_at(self, i)->kind == kind && !g_strcmp0(row_at(self, i)->flag, flag))
+      return row_at(self, i)->shipped.result;
+  return RESULT_NONE;
+}
+
+/* The oracle's emulator names the stage of a wrong result where it can. A crash without ptxas is
+ * NVVM's. */
+static void find_stage(const Triage *self, json_t *values) {
+  const Judgement *judgement = self->desk->judgement;
+  Stage stage = judgement->stage;
+  Result without_ptxas = row_at(self, 0)->side.kind == SIDE_PTX
+                             ? row_at(self, 0)->shipped.result
+                             : result_of(self, ROW_EMULATOR, NULL);
+  if (judgement->verdict == VERDICT_COMPILER_CRASH && without_ptxas)
+    stage = without_ptxas == RESULT_BAD ? STAGE_NVVM : STAGE_PTXAS;
+  set_text(values, "stage", (const char *[]){NULL, "NVVM", "ptxas"}[stage]);
+  set_number(values, "by_nvvm", stage == STAGE_NVVM);
+  set_number(values, "by_ptxas", stage == STAGE_PTXAS);
+  set_number(values, "cured_by_ptxas", result_of(self, ROW_FLAG, "-Xptxas=-O0") == RESULT_GOOD);
+}
+
+static void find_workaround(const Triage *self, json_t *private) {
+  if (row_at(self, 0)->original.result != RESULT_BAD) return;
+  set_number(private, "original_fails", TRUE);
+  for (guint i = 1; i < self->rows->len; i++) {
+    const Row *row = row_at(self, i);
+    json_t *item = json_array_get(json_object_get(private, "rows"), i);
+    if (row->original.result == RESULT_GOOD && !json_object_get(private, "workaround"))
+      json_object_set(private, "workaround", item);
+    if (row->original.result && row->shipped.result &&
+        row->original.result != row->shipped.result && !json_object_get(private, "two_bugs") &&
+        self->desk->judgement->verdict != VERDICT_ROUNDING)
+      json_object_set(private, "two_bugs", item);
+  }
+}
+
+void triage_conclude(const Triage *self, json_t *values, json_t *private) {
+  if (!self->rows->len) return;
+  for (guint i = 0; i < self->rows->len; i++) {
+    describe_row(self, row_at(self, i), add_item(values, "rows"));
+    json_t *item = add_item(private, "rows");
+    describe_row(self, row_at(self, i), item);
+    if (row_at(self, i)->kind != ROW_EMULATOR)
+      describe_cell(item, "original", row_at(self, i)->original);
+  }
+  gboolean crash = self->desk->judgement->verdict == VERDICT_COMPILER_CRASH,
+           blamed = desk_blames_compiler(self->desk);
+  set_number(values, "triaged", TRUE);
+  set_text(values, "good_word", crash ? "compiles" : blamed ? "right" : "agrees");
+  set_text(values, "bad_word", crash ? "fails" : blamed ? "wrong" : "differs");
+  set_text(values, "version", row_at(self, 0)->version);
+  set_number(values, "launches", self->launches);
+  set_number(values, "repeats", self->repeats);
+  find_workaround(self, private);
+  if (!blamed) return;
+  find_stage(self, values);
+  find_versions(self, values);
+}
+
+gboolean triage_clears_nvcc(const Triage *self) {
+  return self->rows->len && !row_at(self, 0)->side.nvcc &&
+         result_of(self, ROW_COMPILER, NULL) == RESULT_GOOD;
+}

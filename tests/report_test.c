@@ -1,0 +1,265 @@
+/* The report as users get it: each test runs cureduce in a folder of its own. Its wrong results are
+ * a miscompile of NVVM's, which shows without a GPU. */
+#include "oracle/process.h"
+#include "oracle/toolkit.h"
+#include "tests/support/fixture.h"
+
+#include <unistd.h>
+
+enum { COMMAND_SECONDS = 300 };
+
+/* Runs shell commands, in which $C is cureduce and $T holds the inputs; returns what they print. */
+static char *shell(const char *folder, int status, const char *commands) {
+  const char *variables[] = {"C=" CUREDUCE_PROGRAM, "T=" CUREDUCE_ROOT "/tests/report",
+                             "REPORT_TEST_TOKEN=hunter2-hunter2", NULL};
+  Command command = {(const char *[]){"/bin/sh", "-ec", commands, NULL}, folder, variables,
+                     COMMAND_SECONDS};
+  g_autoptr(Exit) exit = process_run(&command, NULL, NULL);
+  if (exit->status != status)
+    g_error("%s\nexits with %d, not %d:\n%s", commands, exit->status, status, exit->output);
+  return g_steal_pointer(&exit->output);
+}
+
+static void run(const char *folder, int status, const char *commands) {
+  g_free(shell(folder, status, commands));
+}
+
+static void assert_match(const char *text, const char *pattern, gboolean wanted) {
+  if (g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_MULTILINE, 0) != wanted)
+    g_error("/%s/ is %s:\n%s", pattern, wanted ? "missing from" : "in", text);
+}
+
+static void assert_has(const char *text, const char *pattern) { assert_match(text, pattern, TRUE); }
+static void assert_lacks(const char *text, const char *pattern) {
+  assert_match(text, pattern, FALSE);
+}
+
+static Folder *new_folder(void) { return scratch_folder(fixture_scratch(), NULL); }
+
+/* Unpacks the archive of the result `out` into `sent`, and returns all its bytes but NULs. */
+static char *unpack(const char *folder) {
+  char *bytes = shell(folder, 0,
+                      "rm -rf sent; mkdir sent; tar -C sent -xzf out/report.tar.gz;"
+                      "diff -r sent/report out/report; gzip -dc out/report.tar.gz | tr -d '\\0'");
+  g_autofree char *identity =
+      g_strdup_printf("\\b(\\Q%s\\E|\\Q%s\\E)\\b|\\Q%s\\E|(^|[\\s\"'=])/[a-z]+/", g_get_user_name(),
+                      g_get_host_name(), folder);
+  assert_lacks(bytes, identity);
+  assert_lacks(bytes, "CONFIDENTIAL|hunter2|REPORT_TEST");
+  return bytes;
+}
+
+static gboolean has_miscompile(const char *folder) {
+  g_autofree char *verdict =
+      shell(folder, 0, "$C check $T/../verdicts/wrong-result.filter.cu || true");
+  assert_has(verdict, "^(wrong-result|agree):");
+  if (g_str_has_prefix(verdict, "agree")) g_test_skip("this toolkit does not have the miscompile");
+  return !g_test_failed();
+}
+
+/* Does what the first line of repro.cu says. */
+static void follow_instructions(const char *folder, const char *sent) {
+  gboolean unrun = strstr(sent, "NOT RUN ON A GPU") != NULL;
+  g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+  g_autofree char *commands = g_strdup_printf(
+      "cd sent/report; export PATH='%s/bin':$PATH LD_LIBRARY_PATH=$(dirname '%s'):$LD_LIBRARY_PATH;"
+      "eval \"$(sed -n '1s|^// ||p' repro.cu)\"",
+      toolkit->root, toolkit->nvrtc);
+  /* The loader stops a program that links the driver, where there is none. */
+  g_autofree char *output = shell(folder, !unrun ? 1 : strstr(sent, "-lcuda") ? 127 : 2, commands);
+  assert_has(sent, unrun ? "built, but not run on a GPU" : "Without optimization it exited with 0");
+  if (unrun) g_test_skip("there is no GPU, so repro.cu was built but its kernel was not run");
+}
+
+static void check_page(const char *folder) {
+  g_autofree char *browser = g_find_program_in_path("chromium");
+  if (!browser) return g_test_skip("there is no chromium");
+  g_autofree char *commands = g_strdup_printf(
+      "chromium --headless %s --disable-gpu --disable-quic --no-first-run --disable-sync "
+      "--disable-background-networking --disable-component-update --user-data-dir=\"$PWD/profile\" "
+      "--dump-dom \"file://$PWD/out/report.html\" 2>/dev/null",
+      geteuid() ? "" : "--no-sandbox");
+  g_autofree char *page = shell(folder, 0, commands);
+  assert_has(page, "<title>NVVM .* miscompiles");
+  assert_has(page, "<code>// CONFIDENTIAL: .*&lt;script&gt;");
+  assert_lacks(page, "<script|https?:");
+  assert_has(page, "class=\"line kept\" id=\"line-0-11\"");
+  assert_has(page, "class=\"line\" id=\"line-0-13\"");
+  assert_has(page, "<a href=\"#line-1-3\">parts/weights.h:3</a>");
+  assert_has(page, "<path d=\"M\\d+ \\d+(H\\d+V\\d+){5,}\">");
+  assert_has(page,
+             "<code>-G</code>.*\\s*<td><span class=\"good\">right.*\\s*<td><span class=\"good\">");
+}
+
+#define REDUCE_PROJECT                                                                             \
+  "$C $T/project/filter.cu -DSECRET_LAST=6 -DUNUSED=CONFIDENTIAL -I$PWD -o out "
+
+/* The run is stopped and resumed, and its origins must hold all the same. */
+static void test_wrong_result(void) {
+  g_autoptr(Folder) folder = new_folder();
+  if (!has_miscompile(folder)) return;
+  run(folder, 0, REDUCE_PROJECT "--max-time 1.5 --no-report; test ! -e out/report");
+  g_autofree char *summary = shell(folder, 0, REDUCE_PROJECT), *sent = unpack(folder);
+  assert_has(summary, "(?s)^Result: .*^  filter.cu:11: for .*^  parts/weights.h:3: ");
+  assert_lacks(summary, "filter.cu:(6|13):");
+  assert_has(summary, "^Workaround: your original kernel is right with ");
+  assert_lacks(sent, "doomed|Workaround");
+  assert_has(sent, "The fault is NVVM's");
+  assert_has(sent, "cpu::compute_expected");
+  assert_has(sent, "^\\| nvcc .* \\*\\*wrong");
+  assert_has(sent, "`-G` \\| \\w+ \\| right");
+  assert_has(sent, "\\.entry");
+  check_page(folder);
+  follow_instructions(folder, sent);
+}
+
+/* Unreduced code has the most to give away. Debug information spells names and paths as bytes. */
+static void test_anonymize(void) {
+  g_autoptr(Folder) folder = new_folder();
+  if (!has_miscompile(folder)) return;
+  run(folder, 0, REDUCE_PROJECT "--suspect 'ptx -lineinfo' --max-time 0.01 --no-report");
+  g_autofree char *summary = shell(folder, 0, "out=$PWD/out; cd /; $C report $out --anonymize");
+  g_autofree char *sent = unpack(folder);
+  assert_has(summary, "the reduction is unfinished");
+  assert_lacks(summary, "not renamed");
+  assert_lacks(sent, "(?i)secret|doomed|filter|weights|UNUSED");
+  assert_has(sent, "^#define M1 6$");
+  assert_has(sent, "^\\s*\\.file\\s+1 \"kernel.cu\"$");
+  assert_has(sent, "The fault is NVVM's");
+  assert_lacks(sent, "NOT TESTED|NOT REPRODUCED");
+}
+
+static void test_bytes(void) {
+  g_autoptr(Folder) folder = new_folder();
+  if (!has_miscompile(folder)) return;
+  run(folder, 0, "$C $T/functor.cu -o out --max-time 0.01");
+  g_autofree char *sent = unpack(folder);
+  assert_has(sent, "cudaLaunchKernel");
+  follow_instructions(folder, sent);
+}
+
+/* A toolkit that is only NVRTC. */
+static void test_nvrtc(void) {
+  g_autoptr(Folder) folder = new_folder();
+  if (!has_miscompile(folder)) return;
+  g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+  g_autofree char *commands = g_strdup_printf(
+      "mkdir -p only/lib; ln -s \"$(dirname '%s')\"/libnvrtc* only/lib;"
+      "$C $T/functor.cu -o out --max-time 0.01 --suspect 'ptx --toolkit=only' --no-report;"
+      "cd only; $C report ../out",
+      toolkit->nvrtc);
+  run(folder, 0, commands);
+  g_autofree char *sent = unpack(folder);
+  assert_has(sent, "This was found with NVRTC");
+  assert_lacks(sent, "toolkit=");
+  follow_instructions(folder, sent);
+}
+
+/* Reduced, the kernel loses its #ifdef, and then nvcc no longer cures it. */
+static void test_only_nvrtc(void) {
+  g_autoptr(Folder) folder = new_folder();
+  if (!has_miscompile(folder)) return;
+  g_autofree char *early = shell(folder, 0, "$C $T/nvrtc.cu -o out --max-time 0.01"),
+                  *sent = unpack(folder);
+  assert_has(early, "^Workaround: your original kernel is right with (nvcc|NVRTC) ");
+  assert_lacks(early, "two bugs");
+  assert_has(sent, "Only NVRTC shows this");
+  follow_instructions(folder, sent);
+  g_autofree char *late = shell(folder, 0, "$C $T/nvrtc.cu -o out");
+  assert_has(late, "^There may be two bugs: nvcc .* cures your original kernel but not the result");
+}
+
+/* The fault needs the very number that random() gives a buffer of this name. */
+static void test_anonymize_random(void) {
+  g_autoptr(Folder) folder = new_folder();
+  g_autofree char *summary =
+      shell(folder, 0,
+            "kernel() { echo \"__global__ void k(int *secret, char *c) { $1; }\" >k.cu; };"
+            "launch='k<<<1, 1>>>(random(1, 100, 9999), zeros(1))'; kernel 'c[*secret] = 1';"
+            "number=$($C check k.cu --launch \"$launch\" | grep -o '[0-9]\\{3,\\}' | head -1);"
+            "kernel \"c[*secret == $number] = 1\";"
+            "$C k.cu --launch \"$launch\" -o out --max-time 0.01 --anonymize");
+  g_autofree char *sent = unpack(folder);
+  assert_lacks(summary, "not renamed");
+  assert_lacks(sent, "secret");
+  assert_has(sent, "An access out of bounds");
+}
+
+static void test_own_faults(void) {
+  g_autoptr(Folder) folder = new_folder();
+  run(folder, 0, "$C $T/../verdicts/race.missing-barrier.cu -o out --max-time 0.01");
+  g_autofree char *race = unpack(folder);
+  assert_has(race, "not of the compiler");
+  assert_has(race, "^kernel.cu:\\d+: .*\nkernel.cu:\\d+: ");
+  assert_has(race, "^cureduce check kernel.cu --expect race$");
+  assert_lacks(race, "miscompiles|The fault is|Triage|NOT TESTED");
+  run(folder, 0, "cd sent/report; $C check kernel.cu --expect race");
+
+  run(folder, 0,
+      "rm -r out; $C $T/../verdicts/rounding.fused-cancellation.cu -o out --max-time 0.01");
+  g_autofree char *rounding = unpack(folder);
+  assert_has(rounding, "not a fault of the compiler");
+  assert_lacks(rounding, "miscompiles|The fault is|wrong|bad version|NOT TESTED");
+}
+
+static void test_script(void) {
+  g_autoptr(Folder) folder = new_folder();
+  run(folder, 0,
+      "cp -r $T/noisy.sh $T/project .;"
+      "$C project/filter.cu --oracle noisy.sh --no-guards -DSECRET_LAST=6 -o out --max-time 0.01");
+  g_autofree char *sent = unpack(folder);
+  assert_has(sent, "^````\nchecking filter.cu in ");
+  assert_has(sent, "secret_sum");
+  assert_has(sent, "^- OS: .*Linux");
+  assert_lacks(sent, "miscompiles");
+
+  g_autofree char *summary = shell(folder, 0, "cd project; $C report ../out --anonymize");
+  assert_has(summary, "not renamed: .*SECRET_LAST");
+  g_autofree char *renamed = unpack(folder);
+  assert_has(renamed, "^checking file1.cu in ");
+  assert_lacks(renamed, "secret_(sum|total|filter)|filter.cu");
+}
+
+static void test_refusals(void) {
+  g_autoptr(Folder) folder = new_folder();
+  g_autofree char *none = shell(folder, 2, "$C report ."),
+                  *toolkit = shell(folder, 2, "$C report . --toolkit .");
+  assert_has(none, "is not a result of cureduce");
+  assert_has(toolkit, "is no CUDA toolkit");
+
+  g_autofree char *clash =
+      shell(folder, 0,
+            "echo 'a needle here' >report.html; echo 'grep -q needle $1' >check; chmod +x check;"
+            "$C report.html --oracle check -o out; grep -qx ' *needle' out/report.html");
+  assert_has(clash, "the result stands, but there is no report");
+}
+
+/* The script hangs from the moment that the result is announced. */
+static void test_interrupted(void) {
+  g_autoptr(Folder) folder = new_folder();
+  g_autofree char *output =
+      shell(folder, 0,
+            "echo 'a needle here' >in.txt; echo \"! grep -q ^Result: $PWD/log || sleep 100; grep "
+            "-q needle \\$1\" >check;"
+            "chmod +x check; $C in.txt --oracle check --timeout 200 -o out >log 2>&1 &"
+            "until grep -q ^Result: log; do sleep 0.1; done; start=$(date +%s); kill $!; wait $! "
+            "|| echo status $?;"
+            "test $(($(date +%s) - start)) -lt 5; test ! -e out/report.tar.gz; cat log out/in.txt");
+  assert_has(output, "^status 143$");
+  assert_has(output, "^For a bug report, run: cureduce report out\n *needle$");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/report/wrong-result", test_wrong_result);
+  g_test_add_func("/report/anonymize", test_anonymize);
+  g_test_add_func("/report/bytes", test_bytes);
+  g_test_add_func("/report/nvrtc", test_nvrtc);
+  g_test_add_func("/report/only-nvrtc", test_only_nvrtc);
+  g_test_add_func("/report/anonymize-random", test_anonymize_random);
+  g_test_add_func("/report/own-faults", test_own_faults);
+  g_test_add_func("/report/script", test_script);
+  g_test_add_func("/report/refusals", test_refusals);
+  g_test_add_func("/report/interrupted", test_interrupted);
+  return g_test_run();
+}
