@@ -37,9 +37,14 @@ static void note_foreign_header(CXFile file, CXSourceLocation *stack, unsigned d
 
 gboolean expansion_is_needed(const Unit *unit, const char *const *flags) {
   const GPtrArray *sources = unit_sources(unit);
-  for (guint i = 0; i < sources->len; i++)
+  gboolean includes = FALSE;
+  for (guint i = 0; i < sources->len; i++) {
     if (defines_code(sources->pdata[i])) return TRUE;
+    includes |= strstr(((const Source *)sources->pdata[i])->text, "include") != NULL;
+  }
   for (; *flags; flags++) {
+    /* libclang does not list a header from such a folder if it has precompiled it. */
+    if (includes && g_str_has_prefix(*flags, "-I")) return TRUE;
     const char *value = strchr(*flags, '=');
     if (value && (g_str_has_prefix(*flags, "-D") || **flags != '-') && !is_plain_body(value + 1))
       return TRUE;

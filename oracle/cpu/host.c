@@ -343,7 +343,8 @@ static Setting *find_setting(Host *self, const Build *build, GError **error) {
   return setting;
 }
 
-static const Parser *find_parser(Setting *self, const Build *build, const GPtrArray *sources,
+/* It precompiles the system headers of the first source that needs it. */
+static const Parser *find_parser(Setting *self, const Build *build, const Source *expanded,
                                  GError **error) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->parser_lock);
   if (self->parser) return self->parser;
@@ -351,7 +352,10 @@ static const Parser *find_parser(Setting *self, const Build *build, const GPtrAr
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   add_search_flags(self->host, build, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
-  return self->parser = parser_new(shim, (const char **)flags, sources, self->folder, error);
+  g_autofree char *includes = includes_leading(expanded);
+  g_autoptr(GPtrArray) headers = source_array_new();
+  g_ptr_array_add(headers, source_new(expanded->name, includes, -1));
+  return self->parser = parser_new(shim, (const char **)flags, headers, self->folder, error);
 }
 
 /* Writes the sources and runs the compiler on the first. */
@@ -381,10 +385,10 @@ Unit *host_expand(Host *self, Build *build, const GPtrArray *sources, GError **e
   if (!setting || !translate(setting, build, sources, tail, error) ||
       !g_file_get_contents(path, &output, NULL, error))
     return NULL;
-  const Parser *parser = find_parser(setting, build, sources, error);
-  if (!parser) return NULL;
   g_autoptr(GPtrArray) expanded = source_array_new();
   g_ptr_array_add(expanded, expansion_trim(((Source *)sources->pdata[0])->name, output));
+  const Parser *parser = find_parser(setting, build, expanded->pdata[0], error);
+  if (!parser) return NULL;
   Unit *unit = unit_parse(parser, expanded, NULL);
   if (!unit) build->refusal = g_strdup("libclang cannot read it once its macros are expanded");
   return unit;

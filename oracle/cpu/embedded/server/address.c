@@ -188,7 +188,7 @@ FRAMES(8)
 FRAMES(9)
 FRAMES(10)
 
-    void __asan_poison_stack_memory(uintptr_t address, size_t size) {
+void __asan_poison_stack_memory(uintptr_t address, size_t size) {
   shadow_poison(address, size, POISON_OUT_OF_SCOPE);
 }
 
