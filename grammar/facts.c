@@ -190,7 +190,10 @@ static void note_typing(const Walk *self, CXCursor cursor) {
 
   CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
   Typing *typing = typing_of(self->facts, node);
-  typing->kind = type_kind_of(type);
+  /* No number can stand in for a scoped enumeration. */
+  gboolean scoped =
+      type.kind == CXType_Enum && clang_EnumDecl_isScoped(clang_getTypeDeclaration(type));
+  typing->kind = scoped ? TYPE_STRUCT : type_kind_of(type);
   typing->known = typing->kind != TYPE_OPAQUE || type.kind == CXType_Void;
   gboolean number = type_kind_is_number(typing->kind) && type.kind != CXType_Record;
   typing->size = number ? clang_Type_getSizeOf(type) : 0;
@@ -237,11 +240,26 @@ static void note_macros(Facts *self, const Tree *tree) {
   }
 }
 
+/* Whether a word in a #define is one of that macro's own parameters. */
+static gboolean is_macro_parameter(const Tokens *tokens, guint index, const char *word) {
+  guint start = index;
+  while (!tokens_at(tokens, start)->starts_line) start--;
+  if (index < start + 3 || !tokens_is(tokens, start + 1, "define") ||
+      tokens->source->text[tokens_at(tokens, start + 2)->range.end] != '(')
+    return FALSE;
+  for (guint i = start + 4, end = MIN(tokens_closer(tokens, start + 3), index + 1); i < end; i++)
+    if (tokens_is(tokens, i, word)) return TRUE;
+  return FALSE;
+}
+
 static void note_other_words(Facts *self, const Tree *tree) {
   for (Spot spot = {tree, 0}; spot.token < tree->tokens->code->len; spot.token++) {
     const Meaning *meaning = meaning_at(self, spot);
     if (meaning->symbol || tokens_at(tree->tokens, spot.token)->kind != TOKEN_WORD) continue;
     g_autofree char *word = tokens_text(tree->tokens, spot.token);
+    if (tokens_at(tree->tokens, spot.token)->in_directive &&
+        is_macro_parameter(tree->tokens, spot.token, word))
+      continue;
     Symbol *symbol = g_hash_table_lookup(self->by_name, word);
     if (symbol && (!meaning->resolved || symbol->kind == SYMBOL_MACRO))
       note(self, symbol, spot, FALSE);

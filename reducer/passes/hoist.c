@@ -181,8 +181,6 @@ static void propose_compound(Pass *pass, const Node *assignment) {
     edit_tokens(pass_propose(pass), target->tree, target->end, left->end + 1, compound);
 }
 
-enum { SMALL_FILE_TOKENS = 150 };
-
 void propose_operands(Pass *pass) {
   FOR_EACH_NODE(node, pass->view) {
     if (!node_is_expression(node) || !node->child || node->kind > NODE_PARENTHESES) continue;
@@ -199,6 +197,10 @@ void propose_operands(Pass *pass) {
       }
     } else if (node->kind == NODE_ASSIGNMENT && !tokens_is_any(tokens, node->child->end, "= ,")) {
       edit_spot(pass_propose(pass), (Spot){node->tree, node->child->end}, "=");
+      if (tokens_is_any(tokens, node->child->end, "+= -=") && node->parent->kind >= NODE_LOOP &&
+          node->parent->kind <= NODE_STATEMENT && node->child->kind == NODE_NAME)
+        edit_tokens(pass_propose(pass), node->tree, node->child->end, node->end,
+                    tokens_is(tokens, node->child->end, "+=") ? "++" : "--");
     } else if (node->parent->kind != NODE_STATEMENT && !node_is_written(node)) {
       propose_operands_in(pass, node, node, tokens->code->len <= SMALL_FILE_TOKENS);
     }

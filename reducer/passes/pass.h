@@ -14,6 +14,9 @@ GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, 
 
 const char *passes_name(guint index);
 
+/* In a file of at most this size, long shots are worth their tests. */
+enum { SMALL_FILE_TOKENS = 150 };
+
 /* What a running pass has. */
 typedef struct {
   const View *view;

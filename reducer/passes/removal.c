@@ -62,6 +62,17 @@ static const Node *find_patchable(const Removal *self, const Node *node, const N
 static void mend(Removal *self, Spot use) {
   const Node *statement = enclosing_statement(spot_node(use));
   if (!statement || is_gone(self, use)) return;
+  const Node *initializer = spot_node(use)->parent;
+  if (initializer && node_is(initializer->parent, NODE_LIST) &&
+      initializer->child == spot_node(use) && initializer->parent->parent == statement &&
+      statement->kind == NODE_FUNCTION) {
+    if (initializer->parent->child->next)
+      edit_drop_element(self->edit, initializer);
+    else
+      edit_node(self->edit, initializer->parent, NULL);
+    note_gone(self, initializer);
+    return;
+  }
   gboolean steers = statement->kind >= NODE_IF && statement->kind <= NODE_RETURN;
   const Node *patched =
       steers || self->style == PATCH_USES ? find_patchable(self, spot_node(use), statement) : NULL;
@@ -86,7 +97,10 @@ static gboolean mend_symbols_of(Removal *self, const Node *node) {
   for (Spot spot = {node->tree, node->first}; spot.token < node->end; spot.token++) {
     const Symbol *symbol = facts_declared_at(self->view->facts, spot);
     if (!symbol || !spot_is_in(main_declaration(symbol), node)) continue;
-    if (symbol == self->view->kernel) return FALSE;
+    /* What a macro stood for is not known here, and an expansion does better. */
+    if (symbol == self->view->kernel ||
+        (symbol->kind == SYMBOL_MACRO && !stays_within(symbol->uses, node)))
+      return FALSE;
     if (symbol->kind == SYMBOL_NAMESPACE && symbol->declarations->len > 1) continue;
     const GArray *lists[] = {symbol->declarations, symbol->uses};
     for (guint i = 0; i < G_N_ELEMENTS(lists); i++)

@@ -75,6 +75,8 @@ static void propose_runs_from(Pass *pass, const Tree *tree, guint first) {
     if (end >= count || tokens_is_any(tokens, end, ") ] }") || tokens_closer(tokens, end) == count)
       break;
     end = tokens_closer(tokens, end) + 1;
+    /* `T x(a)` is a token shorter than `T x = (a)`, but no pass or person prefers it. */
+    if (tokens_is(tokens, first, "=") && tokens_is(tokens, end, "(")) continue;
     if (!declare_used(pass->view, tree, first, end))
       edit_tokens(pass_propose(pass), tree, first, end, NULL);
   }

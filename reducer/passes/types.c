@@ -57,11 +57,13 @@ static void propose_plainer(Pass *pass, const Node *type) {
   if (parent->kind == NODE_FUNCTION && !tokens_is(tokens, type->first, "void"))
     propose_void(pass, parent, type);
   if (node_size(type) == 1 && tokens_is_any(tokens, type->first, "int void")) return;
+  /* A struct has users that an int would not serve, until very little is left. */
+  const Symbol *named = view_symbol(pass->view, type);
+  if (named && tokens->code->len > SMALL_FILE_TOKENS) return;
   Edit *edit = pass_propose(pass);
   edit->risk += 0.3;
   edit_node(edit, type, "int");
-  if (tokens_is(tokens, type->end, "*") && parent->kind == NODE_DECLARATION &&
-      view_symbol(pass->view, type)) {
+  if (tokens_is(tokens, type->end, "*") && parent->kind == NODE_DECLARATION && named) {
     edit_node(edit = pass_propose(pass), type, "void");
     edit->variant = 2;
   }

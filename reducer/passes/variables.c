@@ -95,6 +95,23 @@ static void propose_later_declaration(Pass *pass, const Variable *variable) {
   edit_node(edit, first, declared);
 }
 
+/* `T x = a; x += b;` becomes `T x = a + b;`. */
+static void propose_folded_step(Pass *pass, const Variable *variable) {
+  const Node *use = use_node(variable->symbol, 0), *step = use->parent;
+  if (!variable->value || !node_is(step, NODE_ASSIGNMENT) || step->child != use || !use->next ||
+      step->parent != variable->declaration->next ||
+      tokens_is_any(use->tree->tokens, use->end, "= ,"))
+    return;
+  g_autofree char *first = node_text(variable->value), *second = node_text(use->next),
+                  *sign = tokens_text(use->tree->tokens, use->end);
+  sign[strlen(sign) - 1] = '\0';
+  g_autofree char *text = g_strdup_printf(
+      use->next->kind <= NODE_BINARY ? "(%s) %s (%s)" : "(%s) %s %s", first, sign, second);
+  Edit *edit = pass_propose(pass);
+  edit_delete(edit, step->parent);
+  edit_node(edit, variable->value, text);
+}
+
 /* `T x = 0; ... x += a; ... *out = x;` becomes `... *out += a; ...`. */
 static void propose_destination(Pass *pass, const Variable *variable) {
   const Symbol *symbol = variable->symbol;
@@ -135,10 +152,15 @@ void propose_inlined_variables(Pass *pass) {
     if (!symbol->uses->len || !variable_find(symbol, &variable)) continue;
     if (variable.written && symbol->uses->len <= MOST_USES) {
       propose_later_declaration(pass, &variable);
+      propose_folded_step(pass, &variable);
       propose_destination(pass, &variable);
     }
-    if (!variable.value || variable.value->kind <= NODE_INITIALIZERS ||
-        (variable.written && symbol->type != TYPE_POINTER))
+    if (!variable.value || variable.value->kind <= NODE_INITIALIZERS) continue;
+    /* What is written needs a place: a reference has one, and so has a copy of a name that has no
+     * other use. */
+    const Symbol *copied =
+        variable.value->kind == NODE_NAME ? view_symbol(pass->view, variable.value) : NULL;
+    if (variable.written && symbol->type != TYPE_POINTER && !(copied && copied->uses->len == 1))
       continue;
     propose_inlined(pass, &variable, FALSE);
     if (converts(pass->view, &variable)) propose_inlined(pass, &variable, TRUE);
