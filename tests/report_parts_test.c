@@ -4,6 +4,7 @@
 #include "report/literal.h"
 #include "report/privacy.h"
 #include "report/shell.h"
+#include "report/strip.h"
 #include "report/template.h"
 
 #include <math.h>
@@ -85,6 +86,25 @@ static void test_privacy_of_ptx(void) {
                   ".b8 120\n.b8 120\n.b8 120\n.b8 0\n");
 }
 
+static void test_strip(void) {
+  const char *const cases[][3] = {
+      {"a.cu", "// a\n\n#define A/**/1 // b\n  f(\"// /x/y\"); /* c\n*/\n",
+       "#define A 1\n  f(\"// y\");\n"},
+      {"a.CUF", "print *, 'a!' // b ! it's\n!$cuf kernel do\n",
+       "print *, 'a!' // b\n!$cuf kernel do\n"},
+      {"a.f", "C note\n      c = 1\n", "\n      c = 1\n"},
+      {"a.jl", "a' * \"#\" #= b\nc =# # d\n", "a' * \"#\"\n"},
+      {"a.txt", "# b // c\n", "# b // c\n"},
+  };
+  g_autoptr(Privacy) privacy = privacy_new((const char *[]){NULL});
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(Case) input = case_of((const char *[]){cases[i][0], cases[i][1], NULL});
+    g_autoptr(Case) stripped = strip_case(input, privacy, FALSE);
+    g_assert_cmpstr(case_text(stripped, 0)->text, ==, cases[i][2]);
+    g_assert_cmpint(strip_knows_comments(input), ==, !g_str_equal(cases[i][1], cases[i][2]));
+  }
+}
+
 static void test_literals(void) {
   const Type single = {TYPE_FLOAT, "float", 4, NULL, NULL},
              half = {TYPE_FLOAT, "__half", 2, NULL, NULL},
@@ -127,6 +147,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/report/flatten", test_flatten);
   g_test_add_func("/report/privacy", test_privacy);
   g_test_add_func("/report/privacy-of-ptx", test_privacy_of_ptx);
+  g_test_add_func("/report/strip", test_strip);
   g_test_add_func("/report/literals", test_literals);
   g_test_add_func("/report/text-stays-text", test_text_stays_text);
   return g_test_run();
