@@ -46,7 +46,7 @@ static gboolean choose_form(Exhibit *self, const Desk *desk, json_t *warnings, G
         error, ERROR_INPUT,
         "the result does not fail as it would be sent, without comments and absolute paths; "
         "it may be flaky, or include a file by its absolute path");
-  self->witness.judgement = judgement_ref((Judgement *)brief->judgement);
+  self->witness.judgement = judgement_new(VERDICT_INTERESTING);
   case_unref(self->witness.subject);
   self->witness.subject = case_ref(stripped);
   set_number(warnings, "unconfirmed", TRUE);

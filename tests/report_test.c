@@ -185,6 +185,21 @@ static void test_anonymize_random(void) {
   assert_has(sent, "An access out of bounds");
 }
 
+static void test_crash(void) {
+  g_autoptr(Folder) folder = new_folder();
+  g_autofree char *summary =
+      shell(folder, 0, "$C $T/crash.cu -o out --max-time 0.01 || test $? = 1");
+  if (!strstr(summary, "verdict: compiler-crash")) {
+    assert_has(summary, "^agree:");
+    return g_test_skip("there is no GPU, so ptxas is not run; or it does not have this bug");
+  }
+  g_autofree char *sent = unpack(folder);
+  assert_has(sent, "then ptxas fails on it");
+  assert_has(sent, "That command fails while the bug exists");
+  assert_has(sent, "^That exited with [1-9](?s:.*)illegal alignment");
+  assert_has(sent, "\\.entry");
+}
+
 static void test_own_faults(void) {
   g_autoptr(Folder) folder = new_folder();
   run(folder, 0, "$C $T/../verdicts/race.missing-barrier.cu -o out --max-time 0.01");
@@ -257,6 +272,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/report/nvrtc", test_nvrtc);
   g_test_add_func("/report/only-nvrtc", test_only_nvrtc);
   g_test_add_func("/report/anonymize-random", test_anonymize_random);
+  g_test_add_func("/report/crash", test_crash);
   g_test_add_func("/report/own-faults", test_own_faults);
   g_test_add_func("/report/script", test_script);
   g_test_add_func("/report/refusals", test_refusals);
