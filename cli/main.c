@@ -27,6 +27,7 @@ static int check(Task *task, GError **error) {
 static int run(char **argv, GCancellable *cancellable) {
   g_autoptr(GError) error = NULL;
   g_autoptr(Options) options = options_parse(argv, &error);
+  if (options && !options_find_toolkits(options, &error)) g_clear_pointer(&options, options_free);
   if (options && options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
   g_autoptr(Task) task =
       options && !options->reporting ? task_new(options, cancellable, &error) : NULL;

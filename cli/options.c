@@ -89,6 +89,10 @@ static gboolean check_usage(Options *self, GError **error) {
     return FAIL(error, ERROR_INPUT,
                 "--anonymize and --toolkit are for the report; a side's toolkit goes inside it, "
                 "as in --reference 'gpu --toolkit=DIR'");
+  return TRUE;
+}
+
+gboolean options_find_toolkits(Options *self, GError **error) {
   for (char **root = self->toolkits; root && *root; root++) {
     g_autoptr(Toolkit) toolkit = toolkit_find(*root, error);
     if (!toolkit) return FALSE;

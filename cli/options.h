@@ -29,6 +29,9 @@ Options *options_parse(char **argv, GError **error);
 void options_free(Options *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
+/* Checks the folders of --toolkit, and makes them absolute. */
+gboolean options_find_toolkits(Options *self, GError **error);
+
 /* Adds the options of a file's notes. Relative folders in them start from `folder`. */
 gboolean options_add_notes(Options *self, const char *notes, const char *folder, GError **error);
 

@@ -35,7 +35,7 @@ void report_after_reduction(const Task *task, const Record *record, const Judgem
     return;
   g_autoptr(GString) command = g_string_new("cureduce report");
   shell_append(command, folder);
-  if (g_cancellable_is_cancelled(task->cancellable))
+  if (!error || g_cancellable_is_cancelled(task->cancellable))
     g_printerr("For a bug report, run: %s\n", command->str);
   else
     g_printerr("cureduce: the result stands, but there is no report: %s\nTo try again, run: %s\n",

@@ -67,6 +67,7 @@ static void follow_instructions(const char *folder, const char *sent) {
       toolkit->root, toolkit->nvrtc);
   /* The loader stops a program that links the driver, where there is none. */
   g_autofree char *output = shell(folder, !unrun ? 1 : strstr(sent, "-lcuda") ? 127 : 2, commands);
+  assert_has(output, unrun ? "error" : "^expected (?s:.*)^actual ");
   assert_has(sent, unrun ? "built, but not run on a GPU" : "Without optimization it exited with 0");
   if (unrun) g_test_skip("there is no GPU, so repro.cu was built but its kernel was not run");
 }
