@@ -73,7 +73,7 @@ GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, 
 
   const Judgement *judgement = base->judgement;
   if (possible && traced && judgement->difference && judgement->steps <= SLICE_STEPS &&
-      size > FULL_TRACE_TOKENS / 4)
+      (thorough || size > FULL_TRACE_TOKENS / 4))
     view->slice = oracle->slice(oracle, base->subject, judgement, cancellable);
 
   GPtrArray *proposals = g_ptr_array_new_with_free_func(free_edits);

@@ -38,6 +38,11 @@ const Scratch *fixture_scratch(void) {
   return shared.scratch;
 }
 
+const Parser *fixture_parser(void) {
+  fixture_scratch();
+  return shared.parser;
+}
+
 static Fixture *prepare(const char *name, const char *text, const char *folder) {
   fixture_scratch();
   g_autoptr(GError) error = NULL;

@@ -28,3 +28,6 @@ GPtrArray *fixture_run_on_device(const Fixture *self, const Module *module);
 
 /* The test program's one scratch folder, removed at its exit. */
 const Scratch *fixture_scratch(void);
+
+/* Its one parser. */
+const Parser *fixture_parser(void);

@@ -1,0 +1,141 @@
+/* From a launch's text to its bytes. */
+#include "grammar/number.h"
+#include "oracle/bind.h"
+#include "oracle/lab.h"
+#include "oracle/queries.h"
+#include "tests/support/fixture.h"
+
+#include <math.h>
+
+#define NPY(header, data) "\x93NUMPY\x01\x00\x40\x00" header data
+
+static const char DECLARATIONS[] =
+    "#define N 2\nenum Kind { kA, kB };\n__constant__ short table[3];\n"
+    "struct Base { char c; }; struct Bits : Base { unsigned a : 3; int b : 5; short *p; };\n"
+    "struct Link { Link *next; };\n";
+
+/* The bytes of the arguments, then of each allocation, in hexadecimal, with each pointer after them
+ * as
+ * @OFFSET>ALLOCATION+ADDEND; or else a part of the error. */
+static const struct {
+  const char *parameters, *launch, *expected;
+} CASES[] = {
+    {"int, unsigned char, bool, Kind", "k<<<1, 1>>>(-2, 0xff, true, kB)",
+     "feffffff ff 01 01000000"},
+    {"float, double, long", "k<<<1, 1>>>(1.5f, -inf, 1'000 * N)",
+     "0000c03f 000000000000f0ff d007000000000000"},
+    {"short *", "k<<<1, 1>>>(iota(N + 1))", "0000000000000000@0>0+0 | 000001000200"},
+    {"char *, int *", "k<<<1, 1>>>(out(2), nullptr)",
+     "0000000000000000@0>0+0 0000000000000000 | a5a5"},
+    {"short *, short *", "a = {7, 8}; k<<<1, 1>>>(a, a + 1)",
+     "0000000000000000@0>0+0 0000000000000000@0>0+2 | 07000800"},
+    {"void *", "k<<<1, 1>>>(zeros<short>(1))", "0000000000000000@0>0+0 | 0000"},
+    {"Bits", "k<<<1, 1>>>({1, 5, -1, {9}})", "01fd0000000000000000000000000000@8>0+0 | 0900"},
+    {"Link *", "ring = {{ring}}; k<<<1, 1>>>(ring)",
+     "0000000000000000@0>0+0 | 0000000000000000@0>0+0"},
+    {"", "__constant__ table = {1, 2}; k<<<dim3(1, N), {2, 2}, 16>>>()", "| 010002000000"},
+    {"char *", "k<<<1, 1>>>(random(3, 5, 5))", "0000000000000000@0>0+0 | 050505"},
+    {"short *", "k<<<1, 1>>>(file(\"raw\", 1))", "0000000000000000@0>0+0 | 6162"},
+    {"short *", "k<<<1, 1>>>(file(\"big.npy\"))", "0000000000000000@0>0+0 | 02010403"},
+    {"float *", "k<<<1, 1>>>(file(\"big.npy\"))", "its dtype is >i2, but the kernel reads float"},
+    {"double *", "k<<<1, 1>>>(file(\"raw\"))", "not a whole number of double"},
+    {"char", "k<<<1, 1>>>(256)", "256 does not fit argument 1, which is char"},
+    {"int", "k<<<1, 1>>>(0.5)", "does not fit"},
+    {"int n", "k<<<1, 1>>>(zeros(1))", "does not fit n"},
+    {"int *p", "k<<<1, 1>>>(3)", "is no buffer"},
+    {"void *", "k<<<1, 1>>>(zeros(1))", "no known type"},
+    {"int", "k<<<1, 1>>>(M)", "M is not a number"},
+    {"Base", "k<<<1, 1>>>({1, 2})", "has 2 values, but Base has 1"},
+    {"int *", "k<<<1, 1>>>(random(4, 2, 1))", "is not a range"},
+    {"int *", "k<<<1, 1>>>(zeros(1e12))", "must be a whole number"},
+    {"", "k<<<1, dim3(64, 64)>>>()", "more than 1024 threads"},
+    {"", "k<<<0, 1>>>()", "from 1 to"},
+    {"", "table = {1}; k<<<1, 1>>>()", "write __device__ or __constant__"},
+    {"", "other<<<1, 1>>>()", "no one kernel of that name"},
+    {"", "k<<<1, 1>>>(", "has the end where it needs"},
+    {"", "k(1)", "where it needs <<<"},
+    {"int *", "k<<<1, 1>>>(random(4, 2))", "write random(N) or"},
+};
+
+static void append_data(GString *text, const Data *data) {
+  for (gsize i = 0; i < g_bytes_get_size(data->bytes); i++)
+    g_string_append_printf(text, "%02x", ((const guint8 *)g_bytes_get_data(data->bytes, NULL))[i]);
+  for (guint i = 0; i < data->pointers->len; i++) {
+    const Pointer *pointer = &g_array_index(data->pointers, Pointer, i);
+    g_string_append_printf(text, "@%d>%d+%d", (int)pointer->offset, (int)pointer->allocation,
+                           (int)pointer->addend);
+  }
+  g_string_append_c(text, ' ');
+}
+
+static char *describe(const Parser *parser, const char *parameters, const char *spec, guint seed) {
+  static const char BIG[] =
+      NPY("{'descr': '>i2', 'fortran_order': False, 'shape': (2, 1), }    \n", "\1\2\3\4");
+  g_autoptr(GHashTable) files =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
+  g_hash_table_insert(files, "raw", g_bytes_new_static("abcd", 4));
+  g_hash_table_insert(files, "big.npy", g_bytes_new_static(BIG, sizeof BIG - 1));
+
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Source) source = source_new("--launch", spec, -1);
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(source, &error);
+  if (!syntax) return g_strdup(error->message);
+  g_autofree char *code = g_strdup_printf("%s__global__ void k(%s) {}", DECLARATIONS, parameters),
+                  *epilogue = queries_epilogue(syntax);
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_add(sources, source_new("k.cu", code, -1));
+  g_autoptr(Unit) unit = unit_parse(parser, sources, epilogue);
+  g_autoptr(Launch) launch = bind_launch(syntax, unit, files, seed, &error);
+  if (!launch) return g_strdup(error->message);
+
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < launch->arguments->len; i++)
+    append_data(text, &g_array_index(launch->arguments, Data, i));
+  for (guint i = 0; i < launch->allocations->len; i++)
+    append_data(g_string_append(text, "| "),
+                &g_array_index(launch->allocations, Allocation, i).data);
+  return g_strchomp(g_string_free(text, FALSE));
+}
+
+static void test_cases(void) {
+  for (guint i = 0; i < G_N_ELEMENTS(CASES); i++) {
+    g_autofree char *actual = describe(fixture_parser(), CASES[i].parameters, CASES[i].launch, 0);
+    if (!g_str_has_prefix(actual, "--launch: ") || !strstr(actual, CASES[i].expected))
+      g_assert_cmpstr(actual, ==, CASES[i].expected);
+  }
+}
+
+/* Shrinking a buffer, or removing another, must leave its values as they are. */
+static void test_random_is_stable(void) {
+  g_autofree char *whole =
+      describe(fixture_parser(), "int *a, int *b", "k<<<1, 1>>>(random(4), random(4))", 0);
+  g_autofree char *part = describe(fixture_parser(), "int *b", "k<<<1, 1>>>(random(2))", 0);
+  g_autofree char *other = describe(fixture_parser(), "int *b", "k<<<1, 1>>>(random(2))", 1);
+  g_assert_true(g_str_has_prefix(strrchr(whole, '|'), strrchr(part, '|')));
+  g_assert_false(g_str_has_prefix(strchr(whole, '|'), strrchr(part, '|')));
+  g_assert_cmpstr(part, !=, other);
+}
+
+/* Every value of the 16-bit formats survives being read, printed, parsed and stored. */
+static void test_short_floats(void) {
+  const Type types[] = {{.kind = TYPE_FLOAT, .size = 2}, {.kind = TYPE_BFLOAT, .size = 2}};
+  g_assert_true(number_load(&(Leaf){.type = &types[0]}, &(guint16){0xc100}) == -2.5);
+  g_assert_true(number_load(&(Leaf){.type = &types[1]}, &(guint16){0xc020}) == -2.5);
+  for (guint i = 0; i < 2 << 16; i++) {
+    Leaf leaf = {.type = &types[i >> 16]};
+    guint16 bits = i, again = 0;
+    Number number = number_load(&leaf, &bits);
+    g_autofree char *text = number_format(number, leaf.type);
+    g_assert_true(number_parse(text, &number));
+    number_store(number, &leaf, &again);
+    if (!isnan(number)) g_assert_cmphex(again, ==, bits);
+  }
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/launch/cases", test_cases);
+  g_test_add_func("/launch/random-is-stable", test_random_is_stable);
+  g_test_add_func("/launch/short-floats", test_short_floats);
+  return g_test_run();
+}

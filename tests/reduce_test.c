@@ -1,0 +1,95 @@
+/* Whole reductions of real failures. With one worker they go the same way every time. */
+#include "tests/support/user.h"
+
+typedef struct {
+  const char *name, *file;
+  gint64 tokens, calls; /* at most */
+  const char *verdict;
+} Target;
+
+static const Target SCRIPTED[] = {
+    {"circular_global", "transport.cu", 16, 300, NULL},
+    {"ptxas_align", "attention.cu", 90, 500, NULL},
+    {"large_lmem", "networks.cu", 50, 600, NULL},
+};
+
+static void test_scripted(gconstpointer data) {
+  const Target *target = data;
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user,
+           "cp \"$ROOT\"/bench/cases/script/%s/* . && cureduce %s --oracle check.sh -j1 "
+           "--no-report -o result && cd result && ../check.sh",
+           target->name, target->file);
+  user_expect(user, 0, "Reduced");
+  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <=, target->tokens);
+  g_assert_cmpint(user_stat(user, "result", "oracle_calls"), <=, target->calls);
+}
+
+static const Target BUILT_IN[] = {
+    {"examples", "smoothing.cu", 70, 600, "wrong-result"},
+    {"bench/cases/wrong-result", "sum_diff-gen410.cu", 70, 600, "wrong-result"},
+    {"bench/cases/styles", "tiles.cu", 50, 400, "race"},
+    {"bench/cases/styles", "lattice.cu", 30, 300, "out-of-bounds"},
+    {"bench/cases/styles", "nbody.cu", 40, 400, "rounding"},
+    {"tests/verdicts", "uninitialized.shared.cu", 30, 200, "uninitialized"},
+    {"tests/verdicts", "undefined.signed-overflow.cu", 30, 200, "undefined"},
+};
+
+static void test_built_in(gconstpointer data) {
+  const Target *target = data;
+  if (g_str_equal(target->verdict, "wrong-result") && !require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user,
+           "cureduce \"$ROOT\"/%s/%s --suspect ptx -j1 --no-report -o result && cureduce check "
+           "result/%s --expect %s",
+           target->name, target->file, target->file, target->verdict);
+  user_expect(user, 0, "Reduced");
+  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <=, target->tokens);
+  g_assert_cmpint(user_stat(user, "result", "oracle_calls"), <=, target->calls);
+}
+
+/* Removing any barrier makes a race; the result must be the one that the input had. */
+static void test_race_stays_the_same(void) {
+  g_autoptr(GString) text = g_string_new("// cureduce: k<<<1, 64>>>(out(64))\n__global__ void "
+                                         "k(int *out) {\n  int t = threadIdx.x, sum = 0;\n");
+  for (int i = 0; i < 125; i++)
+    g_string_append_printf(
+        text, "  __shared__ int %s%d[64];\n  %s%d[t] = t + %d;\n  %s\n  sum += %s%d[63 - t];\n",
+        i == 77 ? "racy" : "safe", i, i == 77 ? "racy" : "safe", i, i,
+        i == 77 ? "" : "__syncthreads();", i == 77 ? "racy" : "safe", i);
+  g_string_append(text, "  out[t] = sum;\n}\n");
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", text->str);
+  user_run(user, "cureduce k.cu -j4 --no-report && ! grep safe k.reduced/k.cu && cureduce check "
+                 "k.reduced/k.cu --expect race");
+  user_expect(user, 0, "of racy77");
+  g_assert_cmpint(user_stat(user, "k.reduced", "tokens_after"), <=, 50);
+}
+
+/* Each statement may go, but one of each pair must stay: winners conflict, and merges must cope. */
+static void test_conflicting_winners(void) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (int i = 0; i < 200; i++) g_string_append_printf(text, "int name%d_%d;\n", i % 100, i / 100);
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", text->str);
+  user_write(user, "check.sh",
+             "for n in 3 41 59 97; do grep -q \"name${n}_\" k.cu || exit 1; done");
+  user_run(user, "cureduce k.cu --oracle check.sh -j8 --no-report && cd k.reduced && ../check.sh");
+  user_expect(user, 0, "to 12 tokens");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS(SCRIPTED); i++) {
+    g_autofree char *path = g_strconcat("/reduce/script/", SCRIPTED[i].name, NULL);
+    g_test_add_data_func(path, &SCRIPTED[i], test_scripted);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS(BUILT_IN); i++) {
+    g_autofree char *path = g_strconcat("/reduce/built-in/", BUILT_IN[i].file, NULL);
+    g_test_add_data_func(path, &BUILT_IN[i], test_built_in);
+  }
+  g_test_add_func("/reduce/race-stays-the-same", test_race_stays_the_same);
+  g_test_add_func("/reduce/conflicting-winners", test_conflicting_winners);
+  return g_test_run();
+}

@@ -1,0 +1,44 @@
+/* Runs cureduce as a user would: from a shell, in a temporary folder. Any failure fails the test.
+ */
+#pragma once
+
+#include "oracle/scratch.h"
+
+#include <jansson.h>
+
+typedef struct {
+  Folder *folder;
+  int status;   /* of the last command */
+  char *output; /* its stdout and stderr */
+} User;
+
+User *user_new(void);
+void user_free(User *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(User, user_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* A name that ends in .sh is made executable. */
+void user_write(const User *self, const char *name, const char *text);
+char *user_read(const User *self, const char *name);
+
+/* Runs a shell command, with cureduce and the benchmark's tools on PATH, $ROOT the project's root,
+ * and $TMPDIR a folder that must be empty afterwards. Returns its exit status. */
+int user_run(User *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Checks the last command's status, and that its output has `text`. */
+void user_expect(const User *self, int status, const char *text);
+
+/* What `cureduce check ARGUMENTS --json` prints. */
+json_t *user_check(User *self, const char *arguments);
+
+/* A member of an object as text; "" if it is null. */
+const char *json_member(json_t *object, const char *key);
+
+/* A whole number in the stats.json of a result folder. */
+gint64 user_stat(const User *self, const char *result, const char *key);
+
+gboolean machine_has_gpu(void);
+
+/* The real miscompiles and crashes are those of CUDA 13.0. If that is not the toolkit, this marks
+ * the test as skipped and returns FALSE. */
+gboolean require_cuda_13_0(void);
