@@ -70,7 +70,7 @@ static const struct {
      "grep -q 'int b' k.cu && grep -q 'return b' k.cu", REDUCE " --no-guards", 0, "int b;"},
     {"run-time-guards",
      "// cureduce: k<<<1, 2>>>(zeros(2))\n__global__ void k(int *p) { p[threadIdx.x] += 7; }",
-     "grep -q '+= 7' k.cu", REDUCE, 0, "p[threadIdx.x] += 7"},
+     "grep -q '] += 7' k.cu", REDUCE, 0, "p[threadIdx.x] += 7"},
     {"other-text", "", "grep -q gamma k.txt",
      "printf 'alpha\\n  beta\\n  gamma delta\\nend\\n' >k.txt; cureduce k.txt --no-report --oracle "
      "check.sh",
