@@ -55,15 +55,12 @@ static char *identify(const Task *task) {
   return g_strdup(g_checksum_get_string(digest));
 }
 
-/* The result names its sides, their compiler and the architecture even where the user left them to
+/* The result names its sides and the architecture even where the user left them to
  * their defaults. */
 static char *format_notes(const Task *task) {
   if (!task->lab) return NULL;
   OracleSettings settings = task->settings;
-  const Side *side = task->lab->suspect;
-  g_autofree char *suspect =
-      g_strconcat(side->text, side->nvcc && !strstr(side->text, "--nvcc") ? " --nvcc" : "", NULL);
-  settings.suspect = suspect;
+  settings.suspect = task->lab->suspect->text;
   if (!g_strcmp0(task->judgement->reference, task->lab->reference->text))
     settings.reference = task->lab->reference->text;
   settings.arch = task->lab->arch;

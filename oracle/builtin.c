@@ -25,7 +25,7 @@ static void choose_compilers(Lab *lab, Trial *trial) {
     if (side->kind == SIDE_CPU || side->nvcc || !compiler_has_nvcc(side->compiler) ||
         trial_module(trial, side)->status != MODULE_REJECTED)
       continue;
-    side->nvcc = TRUE;
+    side->nvcc = side->fell_back = TRUE;
     cpu_side_follow_nvcc(lab->cpu);
     /* If nvcc rejects it too, its message is the one that users know. */
     if (trial_module(trial, side)->status == MODULE_REJECTED) return;
@@ -67,6 +67,7 @@ static gboolean try_candidate(const Builtin *self, const Case *candidate, const 
                               GCancellable *cancellable, GError **error) {
   gint64 start = g_get_monotonic_time();
   g_autoptr(Trial) trial = trial_new(self->lab, candidate, goal, cancellable);
+  trial->is_candidate = TRUE;
   *answer = ANSWER_VETOED;
   if (is_hopeless(self, trial)) return TRUE;
   if (eager && goal->verdict != VERDICT_COMPILER_CRASH) {

@@ -11,6 +11,7 @@ typedef struct {
   GStrv flags;        /* for its compiler */
   char *toolkit;      /* from --toolkit=DIR, or NULL */
   gboolean nvcc;      /* from --nvcc, or because NVRTC cannot build the input */
+  gboolean fell_back; /* the latter; so a candidate that NVRTC can build is built by NVRTC */
   Compiler *compiler; /* borrowed; set by whoever runs the side */
 } Side;
 

@@ -131,6 +131,7 @@ typedef struct {
   Run *run;
   Compiler *compiler;
   Recipe recipe;
+  gboolean nvrtc_first;
   CpuOptions options;
 } Errand;
 
@@ -138,12 +139,20 @@ static gpointer run_errand(gpointer data) {
   g_autofree Errand *self = data;
   const Trial *trial = self->trial;
   GError *error = NULL;
-  if (self->run->on_host)
-    self->run->native = cpu_side_run(trial->lab->cpu, trial->unit, trial->launch, &self->options,
-                                     trial->ending, &error);
-  else
-    self->run->module = compiler_compile(self->compiler, trial->subject->sources, trial->launch,
-                                         &self->recipe, trial->ending, &error);
+  Run *run = self->run;
+  if (run->on_host) {
+    run->native = cpu_side_run(trial->lab->cpu, trial->unit, trial->launch, &self->options,
+                               trial->ending, &error);
+    return error;
+  }
+  Recipe recipe = self->recipe;
+  for (recipe.nvcc &= !self->nvrtc_first;; recipe.nvcc = TRUE) {
+    run->module = compiler_compile(self->compiler, trial->subject->sources, trial->launch, &recipe,
+                                   trial->ending, &error);
+    if (!run->module || run->module->status != MODULE_REJECTED || recipe.nvcc == self->recipe.nvcc)
+      break;
+    g_clear_pointer(&run->module, module_free);
+  }
   return error;
 }
 
@@ -157,6 +166,7 @@ static Errand *errand_new(Trial *self, const Side *side) {
                     .arch = lab->arch,
                     .nvcc = side->nvcc,
                     .timeout = lab->settings->timeout ? lab->settings->timeout : COMPILE_SECONDS},
+                   side->fell_back && self->is_candidate,
                    {.flags = (const char **)run->flags,
                     .guards = run == run_of(self, lab->host),
                     .stop_at = fatal_findings(self),
@@ -241,6 +251,7 @@ Outcome *trial_variant(Trial *self, const Side *side, guint variant) {
 GBytes *trial_trace(const Lab *lab, const Case *subject, guint64 thread, const GArray *probes,
                     GCancellable *cancellable) {
   g_autoptr(Trial) self = trial_new(lab, subject, NULL, cancellable);
+  self->is_candidate = TRUE;
   if (!self->launch || !probes->len) return NULL;
   g_autofree char *header = scratch_path(lab->scratch, TRACE_HEADER);
   g_autoptr(Case) instrumented = trace_instrument(subject, probes, thread, header);
@@ -261,6 +272,7 @@ GBytes *trial_trace(const Lab *lab, const Case *subject, guint64 thread, const G
 GArray *trial_slice(const Lab *lab, const Case *subject, const Judgement *judgement,
                     GCancellable *cancellable) {
   g_autoptr(Trial) self = trial_new(lab, subject, judgement, cancellable);
+  self->is_candidate = TRUE;
   const PtxProgram *program = self->launch ? program_of(self, lab->emulator) : NULL;
   const Difference *difference = judgement->difference;
   g_autoptr(GArray) lines = program ? ptx_slice(program, self->launch, difference->allocation,

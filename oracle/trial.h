@@ -14,8 +14,9 @@ typedef struct {
   const Case *subject;
   const Judgement *goal; /* what a candidate must keep, or NULL for the input */
   GCancellable *cancellable;
-  Unit *unit;     /* NULL if libclang gave up */
-  Launch *launch; /* NULL if it does not bind, for the reason in `unbound` */
+  gboolean is_candidate; /* to be set before any compile; see Side.fell_back */
+  Unit *unit;            /* NULL if libclang gave up */
+  Launch *launch;        /* NULL if it does not bind, for the reason in `unbound` */
   GError *unbound;
   GError *error;
   GPtrArray *runs;
