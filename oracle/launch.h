@@ -1,5 +1,5 @@
-/* A launch as the sides see it: a kernel, a shape, and bytes with the pointers among them. It has no
- * addresses; each side places the allocations where it likes and patches the pointers.
+/* A launch as the sides see it: a kernel, a shape, and bytes with the pointers among them. It has
+ * no addresses; each side places the allocations where it likes and patches the pointers.
  * oracle/bind.h makes one from its text form. It is immutable once made. */
 #pragma once
 

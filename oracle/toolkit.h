@@ -11,7 +11,8 @@ typedef struct {
 } Toolkit;
 
 /* The toolkit in `root`. For NULL, the first that has NVRTC among $CUDA_HOME, $CUDA_PATH, that of
- * the nvcc on PATH, $CONDA_PREFIX, /usr/local/cuda, /opt/cuda and a folder `toolkit` beside the program. Fails with ERROR_INPUT. */
+ * the nvcc on PATH, $CONDA_PREFIX, /usr/local/cuda, /opt/cuda and a folder `toolkit` beside the
+ * program. Fails with ERROR_INPUT. */
 Toolkit *toolkit_find(const char *root, GError **error);
 void toolkit_free(Toolkit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolkit, toolkit_free)
