@@ -98,7 +98,7 @@ static GBytes *read_file(const Binder *self, const Value *value, const Type *ele
   if (!file) return refuse(self, value, "was not loaded"), NULL;
   g_autoptr(GError) error = NULL;
   g_autoptr(GBytes) bytes = npy_is(file) ? npy_read(file, element, &error) : g_bytes_ref(file);
-  if (!bytes) return refuse(self, value, "cannot be read: %s", error->message), NULL;
+  if (error) return refuse(self, value, "cannot be read: %s", error->message), NULL;
   gsize size = g_bytes_get_size(bytes);
   gint64 count = size / element->size;
   if (size % element->size) {
@@ -162,7 +162,7 @@ static gboolean add_buffer(Binder *self, const Value *value, const Type *element
     return refuse(self, value, "is no buffer; %s needs one, such as zeros(64) or {1, 2}", name);
   if (value->type)
     element = type_set_describe(self->launch->types, answers_type(self->answers, value));
-  if (!element->size)
+  if (!element || !element->size)
     return refuse(self, value, "has elements of no known type; name it, as in zeros<float>(64)");
   gint64 count = 0;
   if (!count_elements(self, value, element, &count)) return FALSE;

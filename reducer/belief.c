@@ -10,7 +10,7 @@ static Belief *belief_blank(const Case *subject) {
   Belief *self = g_new0(Belief, 1);
   self->tokens = g_ptr_array_new_with_free_func((GDestroyNotify)tokens_free);
   self->sources = subject->sources->len;
-  self->starts = g_new(guint, case_text_count(subject));
+  self->starts = g_new0(guint, case_text_count(subject));
   for (guint file = 0; file < case_text_count(subject); file++) {
     Tokens *tokens = tokens_new(case_text(subject, file));
     g_ptr_array_add(self->tokens, tokens);

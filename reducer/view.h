@@ -41,7 +41,7 @@ const Sample *view_sample(const View *self, const Node *expression);
 const Node *view_next(const View *self, const Node *node);
 
 #define FOR_EACH_NODE(node, view)                                                                  \
-  for (const Node *node = view_next(view, NULL); (node); (node) = view_next(view, node))
+  for (const Node *(node) = view_next(view, NULL); (node); (node) = view_next(view, node))
 
 /* The symbol that a node's first token declares or spells, or NULL. */
 const Symbol *view_symbol(const View *self, const Node *node);
