@@ -35,6 +35,7 @@ static void symbol_free(gpointer data) {
   g_array_unref(self->declarations);
   g_array_unref(self->uses);
   g_clear_pointer(&self->namesakes, g_ptr_array_unref);
+  g_clear_pointer(&self->fields, g_ptr_array_unref);
   g_free(self);
 }
 
@@ -150,6 +151,28 @@ static Symbol *symbol_of(const Walk *self, CXCursor declaration) {
   return symbol;
 }
 
+static const Symbol *record_of(const Walk *self, CXType type) {
+  type = clang_getCanonicalType(type);
+  if (type.kind == CXType_ConstantArray) type = clang_getArrayElementType(type);
+  return type.kind == CXType_Record ? symbol_of(self, clang_getTypeDeclaration(type)) : NULL;
+}
+
+static void note_declaration(const Walk *self, CXCursor cursor, CXCursor parent, Spot spot) {
+  Symbol *symbol = symbol_of(self, cursor);
+  if (!symbol) return;
+  note(self->facts, symbol, spot, TRUE);
+  if (symbol->kind != SYMBOL_FIELD && symbol->kind != SYMBOL_PARAMETER) return;
+  CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+  symbol->record = record_of(self, type.kind == CXType_Pointer ? clang_getPointeeType(type) : type);
+  symbol->count = MAX(clang_getArraySize(type), 1);
+  Symbol *owner = symbol->kind == SYMBOL_FIELD && symbol->declarations->len == 1
+                      ? symbol_of(self, parent)
+                      : NULL;
+  if (owner && !owner->fields) owner->fields = g_ptr_array_new();
+  if (owner && !g_ptr_array_find(owner->fields, symbol, NULL))
+    g_ptr_array_add(owner->fields, symbol);
+}
+
 static void note_use(const Walk *self, CXCursor use, CXCursor declaration) {
   Spot spot;
   if (!clang_isDeclaration(declaration.kind) || !locate(self, use, &spot)) return;
@@ -197,17 +220,14 @@ static void note_typing(const Walk *self, CXCursor cursor) {
   typing->known = typing->kind != TYPE_OPAQUE || type.kind == CXType_Void;
   gboolean number = type_kind_is_number(typing->kind) && type.kind != CXType_Record;
   typing->size = number ? clang_Type_getSizeOf(type) : 0;
-  CXType element = type.kind == CXType_ConstantArray ? clang_getArrayElementType(type) : type;
-  if (element.kind == CXType_Record)
-    typing->record = symbol_of(self, clang_getTypeDeclaration(element));
+  typing->record = record_of(self, type);
   /* A bit-field promotes differently from a value of its type. */
   gboolean bits = cursor.kind == CXCursor_MemberRefExpr &&
                   clang_Cursor_isBitField(clang_getCursorReferenced(cursor));
   typing->rvalue = number && !bits && (typing->rvalue || gives_value(cursor, node));
 }
 
-static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                     CXClientData data) {
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
   const Walk *self = data;
   if (clang_isDeclaration(cursor.kind)) {
     Spot spot;
@@ -216,8 +236,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, G_GNUC_UNUSED CXCursor par
                      cursor.kind != CXCursor_UsingDeclaration &&
                      cursor.kind != CXCursor_UsingDirective &&
                      cursor.kind != CXCursor_TypeAliasTemplateDecl;
-    Symbol *symbol = named ? symbol_of(self, cursor) : NULL;
-    if (symbol) note(self->facts, symbol, spot, TRUE);
+    if (named) note_declaration(self, cursor, parent, spot);
   } else if (cursor.kind == CXCursor_OverloadedDeclRef) {
     for (guint i = 0; i < clang_getNumOverloadedDecls(cursor); i++)
       note_use(self, cursor, clang_getOverloadedDecl(cursor, i));

@@ -26,7 +26,9 @@ typedef struct {
   guint token;
 } Spot;
 
-typedef struct {
+typedef struct Symbol Symbol;
+
+struct Symbol {
   SymbolKind kind;
   char *name;
   TypeKind type;        /* of a variable, parameter or field; a reference counts as a pointer */
@@ -34,7 +36,10 @@ typedef struct {
   GArray *declarations; /* of Spot; those of a template's specializations too */
   GArray *uses;         /* of Spot, which may be the use of a macro that mentions the symbol */
   GPtrArray *namesakes; /* of Symbol, or NULL */
-} Symbol;
+  const Symbol *record; /* the struct that it is, points to, or is an array of; or NULL */
+  guint count;          /* its elements, if it is an array; else 1 */
+  GPtrArray *fields;    /* of a struct, as Symbols in order; or NULL */
+};
 
 gboolean symbol_is_operator(const Symbol *self);
 

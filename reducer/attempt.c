@@ -14,13 +14,17 @@ void witness_clear(Witness *self) {
 
 struct Memo {
   GMutex lock;
-  GHashTable *identities;
+  GHashTable *identities; /* to the Judgement of one that fails, or to NULL */
 };
+
+static void forget(gpointer judgement) {
+  if (judgement) judgement_unref(judgement);
+}
 
 Memo *memo_new(void) {
   Memo *self = g_new(Memo, 1);
   g_mutex_init(&self->lock);
-  self->identities = g_hash_table_new(NULL, NULL);
+  self->identities = g_hash_table_new_full(NULL, NULL, NULL, forget);
   return self;
 }
 
@@ -30,14 +34,22 @@ void memo_free(Memo *self) {
   g_free(self);
 }
 
-static gboolean memo_has(Memo *self, guint64 identity) {
+static gboolean memo_recall(Memo *self, Witness *candidate) {
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  return g_hash_table_contains(self->identities, GSIZE_TO_POINTER(identity));
+  gpointer judgement = NULL;
+  gboolean known = g_hash_table_lookup_extended(
+      self->identities, GSIZE_TO_POINTER(candidate->measure.identity), NULL, &judgement);
+  if (judgement) candidate->judgement = judgement_ref(judgement);
+  return known;
 }
 
-static void memo_add(Memo *self, guint64 identity) {
+/* The lines of a finding depend on white space, which an identity leaves out. */
+static void memo_add(Memo *self, const Witness *candidate) {
+  Judgement *judgement = candidate->judgement;
+  if (judgement && judgement_is_anchored(judgement)) return;
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  g_hash_table_add(self->identities, GSIZE_TO_POINTER(identity));
+  g_hash_table_insert(self->identities, GSIZE_TO_POINTER(candidate->measure.identity),
+                      judgement ? judgement_ref(judgement) : NULL);
 }
 
 Attempt *attempt_new(const Witness *base, GPtrArray *edits) {
@@ -118,7 +130,7 @@ static gboolean build(Attempt *self) {
   witness_clear(&self->result);
   self->result.subject = change_apply(change, self->base.subject);
   self->result.measure = measure_case(self->result.subject);
-  return measure_is_less(&self->result.measure, &self->base.measure) &&
+  return (self->may_grow || measure_is_less(&self->result.measure, &self->base.measure)) &&
          follow_goal(self, edits, change);
 }
 
@@ -150,16 +162,17 @@ static gboolean ask(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *can
                     GError **error) {
   self->answer = ANSWER_VETOED;
   if (!build(self)) return TRUE;
-  self->answer = ANSWER_OTHER;
-  if (memo_has(memo, self->result.measure.identity)) return TRUE;
+  if (memo_recall(memo, &self->result)) {
+    self->answer = self->result.judgement ? ANSWER_FAILS : ANSWER_OTHER;
+    return TRUE;
+  }
   self->asked = TRUE;
   Test *test = self->likely ? oracle->confirm : oracle->test;
   if (!test(oracle, self->result.subject, self->goal, &self->answer, &self->result.judgement,
             cancellable, error))
     return FALSE;
   self->asked = self->answer > ANSWER_GUARDED;
-  if (self->answer != ANSWER_VETOED && self->answer != ANSWER_FAILS)
-    memo_add(memo, self->result.measure.identity);
+  if (self->answer != ANSWER_VETOED) memo_add(memo, &self->result);
   return TRUE;
 }
 

@@ -17,7 +17,7 @@ Witness witness_copy(const Witness *self);
 void witness_clear(Witness *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Witness, witness_clear)
 
-/* The identities of the candidates that the oracle turned down. Thread-safe. */
+/* What the oracle said of each candidate, by its identity. Thread-safe. */
 typedef struct Memo Memo;
 
 Memo *memo_new(void);
@@ -28,6 +28,7 @@ typedef enum { PART_TESTED, PART_VETOED, PART_LEFT_OUT } Part;
 typedef struct {
   Witness base;
   GPtrArray *edits;
+  gboolean may_grow;
   gboolean likely; /* to succeed */
 
   /* What attempt_run() found. */

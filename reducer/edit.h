@@ -26,6 +26,8 @@ typedef struct {
   double risk, exposure;
   /* It puts the code that it removes somewhere else, as inlining does. */
   gboolean moves;
+  /* It is worth trying even if it makes the case larger; see reducer/search.c. */
+  gboolean detour;
 } Edit;
 
 Edit *edit_new(void);

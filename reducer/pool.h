@@ -36,7 +36,7 @@ GPtrArray *entry_array_new(void);
 typedef struct {
   GPtrArray *entries;
   Belief *belief;
-  guint version; /* how many changes it has followed */
+  guint version; /* goes up with each change that it follows */
 } Pool;
 
 Pool *pool_new(const Case *subject);

@@ -2,16 +2,6 @@
 
 #include "reducer/measure.h"
 
-GHashTable *lists_new(void) {
-  return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-}
-
-void lists_add(GHashTable *lists, gconstpointer key, gconstpointer value) {
-  GPtrArray *list = g_hash_table_lookup(lists, key);
-  if (!list) g_hash_table_insert(lists, (gpointer)key, list = g_ptr_array_new());
-  g_ptr_array_add(list, (gpointer)value);
-}
-
 /* The last name before any template arguments: `flux` in `geo::flux<double>`. */
 static const Symbol *find_kernel(const View *self) {
   g_autofree char *name = g_strndup(self->launch->kernel, strcspn(self->launch->kernel, "<"));
@@ -44,17 +34,16 @@ View *view_new(const Case *subject, const Judgement *judgement, const Parser *pa
   self->facts = facts_new(self->trees, unit);
   self->launch = subject->launch ? launch_syntax_parse(subject->launch, NULL) : NULL;
   self->kernel = self->launch ? find_kernel(self) : NULL;
-  self->initializers = lists_new();
+  self->initializers = g_ptr_array_new();
   FOR_EACH_NODE(node, self) {
-    const Symbol *record =
-        node->kind == NODE_INITIALIZERS ? facts_typing(self->facts, node).record : NULL;
-    if (record) lists_add(self->initializers, record, node);
+    if (node->kind == NODE_INITIALIZERS && facts_typing(self->facts, node).record)
+      g_ptr_array_add(self->initializers, (gpointer)node);
   }
   return self;
 }
 
 void view_free(View *self) {
-  g_hash_table_unref(self->initializers);
+  g_ptr_array_unref(self->initializers);
   g_clear_pointer(&self->trace, g_bytes_unref);
   g_clear_pointer(&self->slice, g_array_unref);
   g_hash_table_unref(self->samples);

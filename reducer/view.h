@@ -14,12 +14,11 @@ typedef struct {
   GPtrArray *tokens;
   GPtrArray *trees; /* one for each source */
   Facts *facts;
-  LaunchSyntax *launch; /* or NULL */
-  guint launch_file;    /* the launch's index among the texts */
-  const Symbol *kernel; /* what the launch calls, or NULL */
-  GHashTable
-      *initializers;   /* by the Symbol of a struct, the Nodes of the lists that initialize one */
-  GHashTable *samples; /* by Node; empty until view_trace() */
+  LaunchSyntax *launch;    /* or NULL */
+  guint launch_file;       /* the launch's index among the texts */
+  const Symbol *kernel;    /* what the launch calls, or NULL */
+  GPtrArray *initializers; /* the Nodes of the lists that initialize structs */
+  GHashTable *samples;     /* by Node; empty until view_trace() */
   GBytes *trace;
   GArray *slice; /* of SliceLine, or NULL */
 } View;
@@ -48,7 +47,3 @@ const Symbol *view_symbol(const View *self, const Node *node);
 
 /* Whether the launch has just one thread. */
 gboolean view_has_one_thread(const View *self);
-
-/* A table from pointers to GPtrArrays of pointers, none of which it owns. */
-GHashTable *lists_new(void);
-void lists_add(GHashTable *lists, gconstpointer key, gconstpointer value);

@@ -29,9 +29,23 @@ static Edit *propose_turn(Pass *pass, const Node *loop, const Node *body) {
   return edit;
 }
 
+/* Two turns of a loop, its step between them. */
+static void propose_unrolled(Pass *pass, const Node *loop, const Node *body) {
+  const Node *step = node_field(loop, "update");
+  if (!node_is_item(loop) || node_size(body) > SMALL_FILE_TOKENS) return;
+  g_autofree char *again = node_text(body), *between = step ? node_text(step) : NULL;
+  g_autofree char *text =
+      g_strdup_printf(" %s%s %s", between ? between : "", between ? ";" : "", again);
+  Edit *edit = propose_turn(pass, loop, body);
+  edit->risk += 0.7;
+  edit->detour = TRUE;
+  edit_tokens(edit, loop->tree, loop->end, loop->end, text);
+}
+
 /* What a loop's first statement sees in the second turn, it sees after the others in the first. */
 static void propose_turns(Pass *pass, const Node *loop, const Node *body) {
   propose_turn(pass, loop, body);
+  propose_unrolled(pass, loop, body);
   const Node *first = body->kind == NODE_BLOCK ? body->child : NULL;
   if (!node_is(first, NODE_STATEMENT) || !first->next || node_nth(body, 4)) return;
   g_autofree char *text = node_text(first);

@@ -58,6 +58,7 @@ static Edit *propose_without(Pass *pass, const Callee *self) {
 /* A function that is one expression goes into any number of calls. */
 static void propose_as_expression(Pass *pass, const Callee *self, const Node *expression) {
   Edit *edit = propose_without(pass, self);
+  edit->detour = TRUE;
   for (guint i = 0; i < self->symbol->uses->len; i++) {
     Call call = call_at(spot_at(self->symbol->uses, i));
     g_autoptr(GHashTable) substitutes = substitutes_new();

@@ -159,6 +159,27 @@ void edit_drop_element(Edit *self, const Node *element) {
   edit_add(self, element->tree->file, range, NULL);
 }
 
+/* A named buffer must be used, so it goes with its last use. */
+static void drop_orphans(Edit *self, const View *view, Range gone) {
+  const LaunchSyntax *launch = view->launch;
+  for (guint i = 0; i < launch->definitions->len; i++) {
+    const Definition *definition = &g_array_index(launch->definitions, Definition, i);
+    guint uses = 0, lost = 0;
+    for (guint j = 0; j < launch->values->len; j++) {
+      const Value *value = launch->values->pdata[j];
+      if (value->kind != VALUE_NAME || !g_str_equal(value->text, definition->name) ||
+          range_contains(definition->range, value->range))
+        continue;
+      uses++;
+      lost += range_contains(gone, value->range);
+    }
+    if (definition->variable || !lost || lost < uses || range_contains(definition->range, gone))
+      continue;
+    edit_add(self, view->launch_file, definition->range, NULL);
+    drop_orphans(self, view, definition->range);
+  }
+}
+
 void edit_drop_value(Edit *self, const View *view, const Value *list, guint index) {
   Range range = value_item(list, index)->range;
   if (index + 1 < list->items->len)
@@ -166,4 +187,5 @@ void edit_drop_value(Edit *self, const View *view, const Value *list, guint inde
   else if (index)
     range.start = value_item(list, index - 1)->range.end;
   edit_add(self, view->launch_file, range, NULL);
+  drop_orphans(self, view, range);
 }

@@ -92,6 +92,7 @@ static void propose_expansion(Pass *pass, const Symbol *symbol, Spot definition)
   if (macro.takes_arguments) macro.body = tokens_closer(tokens, macro.body) + 1;
   if (macro.body > macro.end) return;
   Edit *edit = pass_propose(pass);
+  edit->detour = TRUE;
   edit_tokens(edit, definition.tree, macro.name - 2, macro.end, NULL);
   for (guint i = 0; i < symbol->uses->len; i++) {
     Spot use = spot_at(symbol->uses, i);

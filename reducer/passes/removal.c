@@ -1,5 +1,7 @@
 #include "reducer/passes/removal.h"
 
+#include "reducer/passes/members.h"
+
 enum { MOST_DEPENDENTS = 100 };
 
 typedef struct {
@@ -41,6 +43,7 @@ static gboolean is_gone(const Removal *self, Spot spot) {
 static void note_gone(Removal *self, const Node *node) {
   g_hash_table_add(self->is_gone, (gpointer)node);
   g_ptr_array_add(self->gone, (gpointer)node);
+  edit_drop_initializers(self->edit, self->view, node);
 }
 
 /* The smallest expression around a use for which a number can stand. */

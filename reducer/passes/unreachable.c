@@ -19,6 +19,17 @@ static const Node *enclosing_item(const Node *node) {
   return node;
 }
 
+/* A table from pointers to GPtrArrays of pointers, none of which it owns. */
+static GHashTable *lists_new(void) {
+  return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void lists_add(GHashTable *lists, gconstpointer key, gconstpointer value) {
+  GPtrArray *list = g_hash_table_lookup(lists, key);
+  if (!list) g_hash_table_insert(lists, (gpointer)key, list = g_ptr_array_new());
+  g_ptr_array_add(list, (gpointer)value);
+}
+
 /* The local variable that an assignment or a step changes, whole or in part; or NULL. */
 static const Symbol *assigned_local(const View *view, const Node *change) {
   const Node *target = change->child;

@@ -1,0 +1,337 @@
+/* Nothing here waits for a round to end. Each worker that comes free gets the most promising test
+ * on the best case so far. When several win, the first is kept and the others become "proven"; a
+ * merge then tests all proven edits together. Each merge includes the one before, so a merge that
+ * returns after its predecessor was kept is still a test of the best case plus edits. */
+#define G_LOG_DOMAIN "search"
+
+#include "reducer/descent.h"
+
+#include "reducer/passes/pass.h"
+#include "reducer/planner.h"
+
+enum { REPORT_MICROSECONDS = 100000, MOST_MERGES = 4 };
+
+/* A case is parsed and traced again when it has shrunk to this share. Once it is this small, it is
+ * parsed at every step.
+ */
+#define STALE_SHARE 0.8
+enum { CHEAP_TOKENS = 500 };
+
+/* About as many as libclang reads during the quickest of oracles. */
+enum { VETTED_TOKENS = 4000 };
+
+typedef enum { JOB_PARSE, JOB_TRACE, JOB_TEST, JOB_MERGE } JobKind;
+
+typedef struct {
+  JobKind kind;
+  guint version; /* of the case that it starts from */
+  GCancellable *cancellable;
+  GError *error;
+  gint64 started;
+  /* For a test or a merge. */
+  GPtrArray *entries;
+  Attempt *attempt;
+  /* For the others. */
+  Witness base;
+  gboolean thorough;
+  GPtrArray *proposals;
+} Job;
+
+/* The state of the proposals of JOB_PARSE, or of JOB_TRACE. */
+typedef struct {
+  gboolean running, any, thorough;
+  guint version;
+  Measure measure;
+} Proposed;
+
+typedef struct {
+  const SearchSettings *settings;
+  Witness *best;
+  Progress progress;
+  Pool *pool;
+  GPtrArray *changes; /* that led from each version to the next */
+  Memo *memo;
+  Proposed proposed[2];
+  gboolean thorough; /* all passes run, however large the case */
+  GThreadPool *workers;
+  GPtrArray *running;
+  GAsyncQueue *finished;
+  GError *error;
+} Descent;
+
+static void job_free(Job *self) {
+  for (guint i = 0; self->entries && i < self->entries->len; i++)
+    ((Entry *)self->entries->pdata[i])->tests--;
+  g_clear_pointer(&self->entries, g_ptr_array_unref);
+  g_clear_pointer(&self->attempt, attempt_free);
+  g_clear_pointer(&self->proposals, g_ptr_array_unref);
+  witness_clear(&self->base);
+  g_object_unref(self->cancellable);
+  g_clear_error(&self->error);
+  g_free(self);
+}
+
+/* The only code here that runs in the workers' threads. */
+static void work(gpointer data, gpointer descent) {
+  const Descent *self = descent;
+  Job *job = data;
+  Oracle *oracle = self->settings->oracle;
+  if (job->attempt)
+    attempt_run(job->attempt, oracle, self->memo, job->cancellable, &job->error);
+  else
+    job->proposals =
+        passes_propose(&job->base, oracle, job->kind == JOB_TRACE, job->thorough, job->cancellable);
+  g_async_queue_push(self->finished, job);
+}
+
+static void start(Descent *self, Job job) {
+  job.version = self->pool->version;
+  job.cancellable = g_cancellable_new();
+  job.started = g_get_monotonic_time();
+  Job *copy = g_memdup2(&job, sizeof job);
+  g_ptr_array_add(self->running, copy);
+  g_thread_pool_push(self->workers, copy, NULL);
+}
+
+static gboolean start_proposing(Descent *self, JobKind kind, gboolean idle) {
+  Proposed *proposed = &self->proposed[kind];
+  const Measure *now = &self->best->measure;
+  gboolean stale = proposed->version != self->pool->version &&
+                   (idle || (kind == JOB_PARSE && now->tokens <= CHEAP_TOKENS) ||
+                    now->threads < proposed->measure.threads ||
+                    now->tokens <= STALE_SHARE * proposed->measure.tokens);
+  if (proposed->running || (proposed->any && !stale && proposed->thorough == self->thorough))
+    return FALSE;
+  *proposed = (Proposed){TRUE, TRUE, self->thorough, self->pool->version, *now};
+  start(self, (Job){kind, .base = witness_copy(self->best), .thorough = self->thorough});
+  return TRUE;
+}
+
+/* Winners come in bursts. The oldest merges go on, so that progress is certain; the youngest gives
+ * way. */
+static void limit_merges(const Descent *self) {
+  guint count = 0;
+  for (guint i = 0; i < self->running->len; i++) {
+    const Job *job = self->running->pdata[i];
+    if (job->kind == JOB_MERGE && !g_cancellable_is_cancelled(job->cancellable) &&
+        ++count >= MOST_MERGES)
+      g_cancellable_cancel(job->cancellable);
+  }
+}
+
+static Attempt *attempt_for(const Descent *self, const GPtrArray *entries) {
+  GPtrArray *edits = g_ptr_array_new_full(entries->len, (GDestroyNotify)edit_free);
+  for (guint i = 0; i < entries->len; i++)
+    g_ptr_array_add(edits, edit_copy(((const Entry *)entries->pdata[i])->edit));
+  return attempt_new(self->best, edits);
+}
+
+static void note_veto(Descent *self, Entry *entry, guint version) {
+  entry->state = ENTRY_VETOED;
+  entry->version = version;
+  self->progress.tally.vetoed++;
+}
+
+/* While the only worker waits for the oracle, this thread weeds the edits that are next in line. It
+ * takes a fixed number, so that the search does not depend on timing. */
+static void vet_meanwhile(Descent *self) {
+  g_autoptr(GPtrArray) entries =
+      plan_vetting(self->pool, VETTED_TOKENS / (self->best->measure.tokens + CHEAP_TOKENS));
+  Attempt *attempt = attempt_for(self, entries);
+  attempt_vet(attempt, self->settings->oracle);
+  for (guint i = 0; i < entries->len; i++) {
+    Entry *entry = entries->pdata[i];
+    entry->vetted = g_array_index(attempt->parts, Part, i) != PART_VETOED;
+    if (!entry->vetted) note_veto(self, entry, self->pool->version);
+  }
+  attempt_free(attempt);
+}
+
+/* Takes `entries`. A merge is of use only if it has an edit that no other is testing. */
+static gboolean start_test(Descent *self, JobKind kind, GPtrArray *entries) {
+  gboolean novel = FALSE;
+  for (guint i = 0; i < entries->len; i++) novel |= !((Entry *)entries->pdata[i])->tests;
+  if (!novel) {
+    g_ptr_array_unref(entries);
+    return FALSE;
+  }
+  for (guint i = 0; i < entries->len; i++) ((Entry *)entries->pdata[i])->tests++;
+  self->progress.pass = passes_name(((Entry *)entries->pdata[0])->pass);
+  Attempt *attempt = attempt_for(self, entries);
+  if ((attempt->likely = kind == JOB_MERGE)) limit_merges(self);
+  start(self, (Job){kind, .entries = entries, .attempt = attempt});
+  if (self->settings->workers == 1) vet_meanwhile(self);
+  return TRUE;
+}
+
+static GPtrArray *plan_next_test(const Descent *self) {
+  g_autoptr(GPtrArray) running = g_ptr_array_new();
+  for (guint i = 0; i < self->running->len; i++) {
+    const Job *job = self->running->pdata[i];
+    if (job->kind == JOB_TEST) g_ptr_array_add(running, job->entries);
+  }
+  return plan_test(self->pool, running, self->settings->workers);
+}
+
+/* Starts the most useful job, if there is any. */
+static gboolean start_job(Descent *self) {
+  if (start_test(self, JOB_MERGE, plan_merge(self->pool)) ||
+      start_proposing(self, JOB_PARSE, FALSE) || start_proposing(self, JOB_TRACE, FALSE))
+    return TRUE;
+  /* Fresh edits are moments away, and better than what is left of the old ones. */
+  if (self->proposed[JOB_PARSE].running) return FALSE;
+  if (start_test(self, JOB_TEST, plan_next_test(self)) || start_proposing(self, JOB_PARSE, TRUE) ||
+      start_proposing(self, JOB_TRACE, TRUE))
+    return TRUE;
+  if (pool_reopen(self->pool)) return start_job(self);
+  /* Idle workers are better spent on long shots, unless there would be too many of them. */
+  if (self->thorough || (self->running->len && self->best->measure.tokens > CHEAP_TOKENS))
+    return FALSE;
+  self->thorough = TRUE;
+  return start_job(self);
+}
+
+static void take_proposals(Descent *self, const Job *job) {
+  self->proposed[job->kind].running = FALSE;
+  for (guint pass = 0; pass < job->proposals->len; pass++) {
+    GPtrArray *edits = job->proposals->pdata[pass];
+    for (guint version = job->version; edits && version < self->pool->version; version++)
+      for (guint i = edits->len; i-- > 0;)
+        if (!change_move_edit(self->changes->pdata[version], edits->pdata[i]))
+          g_ptr_array_remove_index_fast(edits, i);
+    if (edits) pool_refill(self->pool, pass, edits);
+  }
+}
+
+static gboolean is_moot(const Job *job) {
+  for (guint i = 0; job->entries && i < job->entries->len; i++)
+    if (((const Entry *)job->entries->pdata[i])->state != ENTRY_GONE) return FALSE;
+  return job->entries != NULL;
+}
+
+/* Keeps what a job found, if that is what its edits make of the best case as it is now. */
+static gboolean keep(Descent *self, const Job *job, const GPtrArray *entries) {
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  for (guint i = 0; i < entries->len; i++)
+    g_ptr_array_add(edits, ((Entry *)entries->pdata[i])->edit);
+  g_autoptr(Change) change = change_new(self->best->subject, edits);
+  g_autoptr(Case) changed = change_apply(change, self->best->subject);
+  const Witness *result = &job->attempt->result;
+  if (measure_case(changed).identity != result->measure.identity ||
+      !measure_is_less(&result->measure, &self->best->measure))
+    return FALSE;
+
+  witness_clear(self->best);
+  *self->best = witness_copy(&(Witness){changed, result->judgement, result->measure});
+  self->progress.improved = TRUE;
+  for (guint i = 0; i < entries->len; i++) {
+    Entry *entry = entries->pdata[i];
+    g_log("kept", G_LOG_LEVEL_DEBUG, "%s", passes_name(entry->pass));
+    entry->state = ENTRY_GONE;
+  }
+  pool_follow(self->pool, change, changed);
+  g_ptr_array_add(self->changes, g_steal_pointer(&change));
+  for (guint i = 0; i < self->running->len; i++)
+    if (is_moot(self->running->pdata[i]))
+      g_cancellable_cancel(((Job *)self->running->pdata[i])->cancellable);
+  return TRUE;
+}
+
+static gboolean is_merging(const Descent *self) {
+  for (guint i = 0; i < self->running->len; i++) {
+    const Job *job = self->running->pdata[i];
+    if (job->kind == JOB_MERGE && !g_cancellable_is_cancelled(job->cancellable)) return TRUE;
+  }
+  return FALSE;
+}
+
+static void take_answer(Descent *self, const Job *job) {
+  const Attempt *attempt = job->attempt;
+  g_autoptr(GPtrArray) tested = g_ptr_array_new();
+  for (guint i = 0; i < job->entries->len; i++) {
+    Entry *entry = job->entries->pdata[i];
+    Part part = g_array_index(attempt->parts, Part, i);
+    if (entry->state == ENTRY_GONE) continue;
+    entry->vetted |= part == PART_TESTED;
+    if (part == PART_TESTED) g_ptr_array_add(tested, entry);
+    if (part == PART_VETOED) note_veto(self, entry, job->version);
+  }
+  self->progress.tally.invalid += attempt->answer == ANSWER_INVALID;
+  if (!tested->len) return;
+  if (attempt->answer != ANSWER_FAILS) pool_learn_failure(self->pool, tested, job->version);
+  /* To keep a single winner now would waste the merges under way. */
+  else if ((job->kind == JOB_TEST && is_merging(self)) || !keep(self, job, tested))
+    pool_learn_success(tested);
+}
+
+static void log_job(const Descent *self, const Job *job) {
+  static const char *const KINDS[] = {"parse", "trace", "test", "merge"};
+  static const char *const ANSWERS[] = {"vetoed", "guarded", "invalid", "other", "FAILS"};
+  guint tested = 0;
+  for (guint i = 0; job->attempt && i < job->entries->len; i++)
+    tested += g_array_index(job->attempt->parts, Part, i) == PART_TESTED;
+  gint64 milliseconds = (g_get_monotonic_time() - job->started) / 1000;
+  if (!job->attempt)
+    g_debug("%s v%u %" G_GINT64_FORMAT " ms: %u edits in the pool", KINDS[job->kind], job->version,
+            milliseconds, self->pool->entries->len);
+  else
+    g_debug("%s v%u %" G_GINT64_FORMAT " ms: %s, %u of %u edits, %" G_GUINT64_FORMAT
+            " to %" G_GUINT64_FORMAT " tokens, %s%s",
+            KINDS[job->kind], job->version, milliseconds,
+            passes_name(((Entry *)job->entries->pdata[0])->pass), tested, job->entries->len,
+            job->attempt->base.measure.tokens, job->attempt->result.measure.tokens,
+            job->error ? "cancelled" : ANSWERS[job->attempt->answer],
+            job->attempt->asked ? "" : " (unasked)");
+}
+
+static void finish(Descent *self, Job *job) {
+  g_ptr_array_remove(self->running, job);
+  self->progress.tally.calls += job->attempt && job->attempt->asked;
+  if (!job->attempt)
+    take_proposals(self, job);
+  else if (!job->error)
+    take_answer(self, job);
+  log_job(self, job);
+  if (job->error && !self->error && !g_cancellable_is_cancelled(job->cancellable))
+    self->error = g_steal_pointer(&job->error);
+  job_free(job);
+}
+
+/* Returns whether it reached the fixpoint. */
+static gboolean run(Descent *self) {
+  const SearchSettings *settings = self->settings;
+  for (gboolean stopping = FALSE;;) {
+    while (!stopping && self->running->len < settings->workers && start_job(self)) continue;
+    for (guint i = 0; stopping && i < self->running->len; i++)
+      g_cancellable_cancel(((Job *)self->running->pdata[i])->cancellable);
+    if (!self->running->len) return !stopping;
+
+    for (Job *job = g_async_queue_timeout_pop(self->finished, REPORT_MICROSECONDS); job;
+         job = g_async_queue_try_pop(self->finished))
+      finish(self, job);
+    stopping |= !settings->report(&self->progress, settings->data) || self->error;
+    self->progress.improved = FALSE;
+  }
+}
+
+gboolean descend(const SearchSettings *settings, Memo *memo, Witness *best, GPtrArray *changes,
+                 Tally *tally, gboolean *finished, GError **error) {
+  Descent self = {settings,
+                  best,
+                  {best, .changes = changes, .pass = "parsing", .tally = *tally},
+                  pool_new(best->subject),
+                  changes,
+                  memo,
+                  .running = g_ptr_array_new(),
+                  .finished = g_async_queue_new()};
+  self.pool->version = changes->len;
+  self.workers = g_thread_pool_new(work, &self, settings->workers, TRUE, &self.error);
+  *finished = !self.error && run(&self);
+  g_thread_pool_free(self.workers, FALSE, TRUE);
+  g_async_queue_unref(self.finished);
+  g_ptr_array_unref(self.running);
+  pool_free(self.pool);
+  *tally = self.progress.tally;
+  if (self.error) g_propagate_error(error, self.error);
+  return !self.error;
+}

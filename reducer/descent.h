@@ -1,0 +1,9 @@
+/* One descent of the search: from a failing case down to one that no proposed edit makes smaller.
+ */
+#pragma once
+
+#include "reducer/search.h"
+
+/* Shrinks `best` and adds to `tally`, as search_run() does. Appends each kept step to `changes`. */
+gboolean descend(const SearchSettings *settings, Memo *memo, Witness *best, GPtrArray *changes,
+                 Tally *tally, gboolean *finished, GError **error);

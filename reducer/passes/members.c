@@ -1,0 +1,86 @@
+#include "reducer/passes/members.h"
+
+#include "reducer/passes/calls.h"
+#include "reducer/passes/removal.h"
+
+/* Each deleted member looks at every list. */
+enum { MOST_LISTS = 300 };
+
+typedef struct {
+  Edit *edit;
+  const View *view;
+  const Node *gone;
+} Dropper;
+
+static gboolean is_gone(const Dropper *self, const Symbol *field) {
+  return spot_is_in(spot_at(field->declarations, 0), self->gone);
+}
+
+/* Takes the elements that initialize one struct, from `element` on, and returns the next. The
+ * braces around a member that is a struct or an array may be left out. */
+static const Node *take_struct(const Dropper *self, const Symbol *record, const Node *element,
+                               gboolean going) {
+  for (guint i = 0; element && record->fields && i < record->fields->len; i++) {
+    const Symbol *field = record->fields->pdata[i];
+    gboolean goes = going || is_gone(self, field);
+    gboolean braced = element->kind == NODE_INITIALIZERS;
+    for (guint j = 0; element && j < (braced ? 1 : field->count); j++) {
+      if (field->record && field->type != TYPE_POINTER && field->record->fields &&
+          element->kind != NODE_INITIALIZERS &&
+          facts_typing(self->view->facts, element).record != field->record) {
+        element = take_struct(self, field->record, element, goes);
+        continue;
+      }
+      if (goes)
+        edit_tokens(self->edit, element->tree, element->first,
+                    element->end + tokens_is(element->tree->tokens, element->end, ","), NULL);
+      element = element->next;
+    }
+  }
+  return element;
+}
+
+static void drop_in_list(const Dropper *self, const Node *list) {
+  const Symbol *record = facts_typing(self->view->facts, list).record;
+  for (const Node *element = list->child, *next; element; element = next) {
+    gboolean whole = facts_typing(self->view->facts, element).record == record;
+    next = whole ? element : take_struct(self, record, element, FALSE);
+    if (next == element) next = element->next;
+  }
+}
+
+/* `holder` is the parameter or the member that the value is for. */
+static void drop_in_value(const Dropper *self, const Symbol *holder, const Value *value,
+                          gboolean is_element, int depth) {
+  const LaunchSyntax *launch = self->view->launch;
+  int named = value->kind == VALUE_NAME ? launch_syntax_find(launch, value->text) : -1;
+  if (named >= 0) value = g_array_index(launch->definitions, Definition, named).value;
+  if (!holder || !holder->record || !holder->record->fields || value->kind != VALUE_LIST ||
+      depth > 8)
+    return;
+  const GPtrArray *fields = holder->record->fields;
+  for (guint i = 0; i < value->items->len; i++) {
+    if (!is_element && holder->type != TYPE_STRUCT)
+      drop_in_value(self, holder, value_item(value, i), TRUE, depth + 1);
+    else if (i < fields->len && is_gone(self, fields->pdata[i]))
+      edit_drop_value(self->edit, self->view, value, i);
+    else if (i < fields->len)
+      drop_in_value(self, fields->pdata[i], value_item(value, i), FALSE, depth + 1);
+  }
+}
+
+void edit_drop_initializers(Edit *self, const View *view, const Node *gone) {
+  const Node *holder = gone->parent->kind == NODE_DECLARATION ? gone->parent->parent : gone->parent;
+  if (holder->kind != NODE_MEMBERS || gone->kind == NODE_FUNCTION ||
+      view->initializers->len > MOST_LISTS)
+    return;
+  Dropper dropper = {self, view, gone};
+  for (guint i = 0; i < view->initializers->len; i++)
+    drop_in_list(&dropper, view->initializers->pdata[i]);
+  const Node *parameter =
+      view->kernel ? node_nth(parameters_at(main_declaration(view->kernel)), 0) : NULL;
+  for (guint i = 0; parameter && i < view->launch->arguments->items->len;
+       i++, parameter = parameter->next)
+    drop_in_value(&dropper, first_declared(view, parameter), value_item(view->launch->arguments, i),
+                  FALSE, 0);
+}
