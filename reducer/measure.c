@@ -2,7 +2,8 @@
 
 #include "grammar/number.h"
 
-enum { SURCHARGE = 16 };
+/* A macro also hides its uses from every pass that needs a tree. */
+enum { SURCHARGE = 16, MACRO_SURCHARGE = 150 };
 #define UNKNOWN_COUNT (G_GUINT64_CONSTANT(1) << 32)
 
 guint measure_weigh(const Tokens *tokens, guint index) {
@@ -10,7 +11,7 @@ guint measure_weigh(const Tokens *tokens, guint index) {
   gboolean indirect = token->kind == TOKEN_WORD &&
                       strchr("tud", tokens->source->text[token->range.start]) &&
                       tokens_is_any(tokens, index, "typedef using define template");
-  return indirect ? 1 + SURCHARGE : 1;
+  return !indirect ? 1 : 1 + (tokens_is(tokens, index, "define") ? MACRO_SURCHARGE : SURCHARGE);
 }
 
 guint64 measure_count(const Value *value) {

@@ -72,11 +72,11 @@ static const struct {
      "// cureduce: k<<<1, 2>>>(zeros(2))\n__global__ void k(int *p) { p[threadIdx.x] += 7; }",
      "grep -q '] += 7' k.cu", REDUCE, 0, "p[threadIdx.x] += 7"},
     {"detour",
-     "#define F(x) x + 1 + 2 + 3 + 4 + 5 + 6 + 7 + 8 + 9 + 10 + 11 + 12 + 13\nint a = F(1), b = "
-     "F(2), c = F(3);",
-     "cpp -P k.cu | grep -c . | grep -qx 1 && cpp -P k.cu | tr -d ' ' | grep -q "
-     "'a=1+1+2+3+4+5+6+7+8+9+10+11+12+13.*b=.*13.*c=.*13'",
-     REDUCE, 0, "b = 13, c = 13"},
+     "constexpr int f(int x) { return x + 1 + 2 + 3 + 4 + 5 + 6 + 7 + 8; }\nint a = f(1), b = "
+     "f(2), c = f(3);",
+     "sum='1 + 2 + 3 + 4 + 5 + 6 + 7 + 8'; grep -q \"$sum\" k.cu && grep -q 'a = "
+     ".*\\(f(\\|'\"$sum\"'\\).*b = .*\\(f(\\|8\\).*c = .*\\(f(\\|8\\)' k.cu",
+     "G_MESSAGES_DEBUG=kept " REDUCE " -j1", 0, ": detour"},
     {"other-text", "", "grep -q gamma k.txt",
      "printf 'alpha\\n  beta\\n  gamma delta\\nend\\n' >k.txt; cureduce k.txt --no-report --oracle "
      "check.sh",

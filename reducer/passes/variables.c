@@ -28,10 +28,11 @@ void edit_drop_variable(Edit *self, const Variable *variable) {
     edit_delete(self, variable->declaration);
 }
 
-/* The whole of a use, with the `ns::` before it. */
+/* The whole of a use, with the `ns::` or the `object.` before it. */
 static const Node *use_node(const Symbol *symbol, guint index) {
   const Node *node = spot_node(spot_at(symbol->uses, index));
-  while (g_str_equal(node->field, "name") && node->parent->kind == NODE_PRIMARY)
+  while ((g_str_equal(node->field, "name") && node->parent->kind == NODE_PRIMARY) ||
+         g_str_equal(node->field, "field"))
     node = node->parent;
   return node;
 }
@@ -145,7 +146,7 @@ void propose_inlined_variables(Pass *pass) {
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->kind == SYMBOL_ENUMERATOR) propose_enumerator(pass, symbol);
-    if (symbol->kind != SYMBOL_VARIABLE && symbol->kind != SYMBOL_PARAMETER) continue;
+    if (symbol->kind < SYMBOL_VARIABLE || symbol->kind > SYMBOL_FIELD) continue;
     for (guint j = 0; symbol->uses->len <= MOST_USES && j < symbol->uses->len; j++)
       propose_forwarded(pass, symbol, j);
     Variable variable;
