@@ -104,8 +104,9 @@ Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArra
   g_autofree char *least = prelude ? g_strdup_printf("#include \"%s\"\n", prelude) : g_strdup("");
   g_autoptr(GString) most = g_string_new(least);
   /* A file that launches kernels is one for nvcc, which includes this unasked. */
-  if (prelude && input && strstr(((const Source *)input->pdata[0])->text, "<<<"))
-    g_string_append(most, "#include <cuda_runtime.h>\n");
+  for (guint i = 0; prelude && input && i < input->len; i++)
+    if (strstr(((const Source *)input->pdata[i])->text, "<<<"))
+      g_string_append(most, "#include <cuda_runtime.h>\n");
   append_system_includes(most, input);
   if (!precompile(self, most->str, header, compiled) && !precompile(self, least, header, compiled))
     return FAIL_NULL(error, ERROR_INPUT, "libclang cannot start; check the -D and --std options");
