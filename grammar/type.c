@@ -96,7 +96,8 @@ static enum CXChildVisitResult add_base(CXCursor cursor, G_GNUC_UNUSED CXCursor 
 }
 
 const Type *type_set_describe(TypeSet *self, CXType type) {
-  type = clang_getUnqualifiedType(clang_getCanonicalType(type));
+  /* libclang crashes if it is asked for the qualifiers of no type. */
+  if (type.kind != CXType_Invalid) type = clang_getUnqualifiedType(clang_getCanonicalType(type));
   g_autofree char *name = unit_take_string(clang_getTypeSpelling(type));
   Type *described = g_hash_table_lookup(self->by_name, name);
   if (described) return described;
