@@ -32,9 +32,22 @@ set(embedded ${library})
 list(FILTER embedded INCLUDE REGEX "/embedded/")
 list(FILTER library EXCLUDE REGEX "/embedded/")
 list(FILTER library INCLUDE REGEX "\\.c$")
-embed_files("${CMAKE_BINARY_DIR}/embedded.c" ${embedded})
+
+# The recorder is loaded into the user's process, so it needs only libc and is never sanitized.
+set(injected ${library})
+list(FILTER injected INCLUDE REGEX "/injected/")
+list(FILTER library EXCLUDE REGEX "/injected/")
+add_library(recorder MODULE ${injected})
+set_target_properties(recorder PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(recorder PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(recorder PRIVATE _GNU_SOURCE)
+target_compile_options(recorder PRIVATE -fno-sanitize=all)
+target_link_options(recorder PRIVATE -fno-sanitize=all -s)
+target_link_libraries(recorder PRIVATE ${CMAKE_DL_LIBS} pthread)
+embed_files("${CMAKE_BINARY_DIR}/embedded.c" ${embedded} "${CMAKE_BINARY_DIR}/librecorder.so")
 
 add_library(cureduce_library STATIC ${library} "${CMAKE_BINARY_DIR}/embedded.c")
+add_dependencies(cureduce_library recorder)
 target_include_directories(cureduce_library PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(cureduce_library SYSTEM PUBLIC "${CLANG_INCLUDE_DIR}")
 target_compile_definitions(cureduce_library PUBLIC _GNU_SOURCE

@@ -167,6 +167,10 @@ Input *input_load(Options *options, GError **error) {
   return g_steal_pointer(&self);
 }
 
+gboolean input_is_unit(const char *name) {
+  return g_regex_match_simple("\\.(cu|c|cc|cpp|cxx)$", name, G_REGEX_RAW, 0);
+}
+
 void input_free(Input *self) {
   g_clear_pointer(&self->subject, case_unref);
   g_clear_pointer(&self->launch, source_unref);

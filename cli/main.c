@@ -1,4 +1,5 @@
 /* Picks the subcommand, and turns errors and signals into exit statuses. */
+#include "cli/capture.h"
 #include "cli/explain.h"
 #include "cli/reduce.h"
 #include "cli/report.h"
@@ -29,18 +30,21 @@ static int run(char **argv, GCancellable *cancellable) {
   g_autoptr(Options) options = options_parse(argv, &error);
   if (options && !options_find_toolkits(options, &error)) g_clear_pointer(&options, options_free);
   if (options && options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
-  g_autoptr(Task) task =
-      options && !options->reporting ? task_new(options, cancellable, &error) : NULL;
+  gboolean has_task = options && !options->reporting && !options->capturing;
+  g_autoptr(Task) task = has_task ? task_new(options, cancellable, &error) : NULL;
   int status = EXIT_BAD_INPUT;
   if (task)
     status = options->checking ? check(task, &error) : reduce_run(task, &error);
+  else if (options && options->capturing)
+    status = capture_run(options, cancellable, &error);
   else if (!error && report_again(options, cancellable, &error))
     status = EXIT_SUCCESS;
   if (!error || g_cancellable_is_cancelled(cancellable)) return status;
 
   fprintf(stderr, "cureduce: %s\n", error->message);
-  gboolean bad_input = !options || (!task && !options->reporting) ||
-                       g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
+  if (g_error_matches(error, CUREDUCE_ERROR, ERROR_UNCHECKED)) return EXIT_UNCHECKED;
+  gboolean bad_input =
+      !options || (has_task && !task) || g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
   g_autofree char *json =
       bad_input && options && options->json ? explain_error_in_json(error) : NULL;
   if (json) fputs(json, stdout);

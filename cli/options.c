@@ -9,6 +9,9 @@
 static const char SUMMARY[] =
     "Shrinks a CUDA kernel that gives wrong results to a small reproducer.\n\n"
     "  cureduce kernel.cu [--launch SPEC]    compare the GPU with the CPU, under guards\n"
+    "  cureduce program.cu [-- ARGS]         record a program, and reduce its wrong launch\n"
+    "  cureduce capture -- COMMAND...        name the first wrong launch of any process\n"
+    "  cureduce capture --good CMD --bad CMD   name the launch in which two runs part\n"
     "  cureduce FILE... --oracle check.sh    a script decides; exit 0 means \"still fails\"\n"
     "  cureduce check FILE... [OPTION...]    judge once and explain\n"
     "  cureduce report DIR [OPTION...]       write the bug report of a result again";
@@ -18,7 +21,7 @@ static const char DESCRIPTION[] =
     "  // cureduce: scale<<<2, 32>>>(random(64), out(64), 0.5)\n\n"
     "Exit status: 0 reduced, or a failure shown; 1 no failure; 2 bad usage or input; 3 the "
     "machine\n"
-    "failed; 128 plus the signal that stopped it.";
+    "failed; 4 no wrong launch, but some were not checked; 128 plus the signal that stopped it.";
 
 /* Values are taken as bytes, whatever the locale. */
 #define TEXT G_OPTION_ARG_FILENAME
@@ -42,10 +45,39 @@ static void add_noted_entries(GOptionContext *context, Options *self) {
   g_option_context_add_main_entries(context, entries, NULL);
 }
 
+enum { DEFAULT_RECORDING_MIB = 1024, DEFAULT_PER_KERNEL = 32 };
+
+static void add_recording_entries(GOptionContext *context, Options *self) {
+  self->max_recording = DEFAULT_RECORDING_MIB;
+  self->per_kernel = DEFAULT_PER_KERNEL;
+  const GOptionEntry entries[] = {
+      {"record", 0, 0, TEXT, &self->record, "Keep the recording, which holds your data", "FILE"},
+      {"recording", 0, 0, TEXT, &self->recording, "Use a recording; nothing is run", "FILE"},
+      {"max-recording", 0, 0, G_OPTION_ARG_INT, &self->max_recording,
+       "The most disk that a recording takes (1024)", "MIB"},
+      {"per-kernel", 0, 0, G_OPTION_ARG_INT, &self->per_kernel,
+       "Launches of each kernel to record before sampling (32)", "N"},
+      {0},
+  };
+  g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void add_capture_entries(GOptionContext *context, Options *self) {
+  const GOptionEntry entries[] = {
+      {"good", 0, 0, TEXT, &self->good, "A shell command that runs the program rightly", "CMD"},
+      {"bad", 0, 0, TEXT, &self->bad, "One that runs it wrongly", "CMD"},
+      {"tolerance", 0, 0, TEXT, &self->tolerance, "How far floats may differ", "REL[,ABS]"},
+      {"jobs", 'j', 0, G_OPTION_ARG_INT, &self->jobs, "Launches to replay at once", "N"},
+      {G_OPTION_REMAINING, 0, 0, TEXTS, &self->files, NULL, "-- COMMAND..."},
+      {0},
+  };
+  g_option_context_add_main_entries(context, entries, NULL);
+}
+
 /* GLib wants `-I dir`; compilers have taught everyone `-Idir` and `-std=c++17`. */
 static GStrv split_joined_options(char **words) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  for (char **word = words; *word; word++) {
+  for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
     const char *text = *word;
     if (text[0] == '-' && text[1] && strchr("IDjo", text[1]) && text[2]) {
       g_strv_builder_add_many(builder, (char[]){'-', text[1], '\0'}, text + 2, NULL);
@@ -69,11 +101,30 @@ static gboolean read_seconds(const char *option, const char *text, double *secon
          FAIL(error, ERROR_INPUT, "%s %s: write a time such as 30, 0.5s, 10m or 8h", option, text);
 }
 
+static gboolean check_recording_usage(const Options *self, GError **error) {
+  if (self->max_recording < 1 || self->per_kernel < 1)
+    return FAIL(error, ERROR_INPUT, "--max-recording and --per-kernel must be at least 1");
+  if (self->recording && (self->record || self->arguments))
+    return FAIL(error, ERROR_INPUT, "--recording runs nothing, so it takes no --record and no --");
+  if ((self->script || self->launch) && (self->record || self->recording || self->arguments))
+    return FAIL(
+        error, ERROR_INPUT,
+        "--, --record and --recording are for a whole program, not for --oracle or --launch");
+  if (!self->capturing) return TRUE;
+  int ways = (self->arguments && self->arguments[0]) + !!self->recording + !!self->good;
+  if (self->files || ways != 1 || !self->good != !self->bad || (self->good && self->record))
+    return FAIL(error, ERROR_INPUT,
+                "cureduce capture takes [--record FILE] -- COMMAND, or --recording FILE, or --good "
+                "CMD --bad CMD");
+  return TRUE;
+}
+
 static gboolean check_usage(Options *self, GError **error) {
   Verdict verdict;
   if (self->reporting && (!self->files || self->files[1]))
     return FAIL(error, ERROR_INPUT, "cureduce report takes the one folder that a reduction made");
-  if (!self->files)
+  if (!self->reporting && !check_recording_usage(self, error)) return FALSE;
+  if (!self->files && !self->capturing)
     return FAIL(error, ERROR_INPUT, "no file to %s; see cureduce --help",
                 self->checking ? "check" : "reduce");
   if (self->jobs < 1 || self->jobs > 4096)
@@ -106,6 +157,9 @@ Options *options_parse(char **argv, GError **error) {
   g_autoptr(Options) self = g_new0(Options, 1);
   self->checking = !g_strcmp0(argv[1], "check");
   self->reporting = !g_strcmp0(argv[1], "report");
+  self->capturing = !g_strcmp0(argv[1], "capture");
+  for (char **word = argv; *word && !self->arguments; word++)
+    if (g_str_equal(*word, "--")) self->arguments = g_strdupv(word + 1);
   self->jobs = g_get_num_processors();
   g_autofree char *max_time = NULL;
   const GOptionEntry entries[] = {
@@ -134,10 +188,15 @@ Options *options_parse(char **argv, GError **error) {
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_set_summary(context, SUMMARY);
   g_option_context_set_description(context, DESCRIPTION);
-  if (!self->reporting) g_option_context_add_main_entries(context, entries, NULL);
-  g_option_context_add_main_entries(context, report_entries, NULL);
-  if (!self->reporting) add_noted_entries(context, self);
-  g_auto(GStrv) words = split_joined_options(argv + (self->checking || self->reporting));
+  gboolean judging = !self->reporting && !self->capturing;
+  if (judging) g_option_context_add_main_entries(context, entries, NULL);
+  if (self->capturing)
+    add_capture_entries(context, self);
+  else
+    g_option_context_add_main_entries(context, report_entries, NULL);
+  if (judging) add_noted_entries(context, self);
+  if (!self->reporting) add_recording_entries(context, self);
+  g_auto(GStrv) words = split_joined_options(argv + (self->checking || !judging));
   gboolean ok = g_option_context_parse_strv(context, &words, error) &&
                 read_seconds("--max-time", max_time, &self->max_time, error) &&
                 (self->version || check_usage(self, error));
@@ -145,11 +204,12 @@ Options *options_parse(char **argv, GError **error) {
 }
 
 void options_free(Options *self) {
-  char *texts[] = {self->script,    self->launch,    self->output, self->expect,
-                   self->suspect,   self->reference, self->arch,   self->standard,
-                   self->tolerance, self->seed,      self->timeout};
+  char *texts[] = {self->script,    self->launch, self->output,    self->expect,    self->suspect,
+                   self->reference, self->arch,   self->standard,  self->tolerance, self->seed,
+                   self->timeout,   self->record, self->recording, self->good,      self->bad};
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-  GStrv lists[] = {self->files, self->includes, self->defines, self->ignored, self->toolkits};
+  GStrv lists[] = {self->files,   self->includes, self->defines,
+                   self->ignored, self->toolkits, self->arguments};
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
   g_free(self);
 }

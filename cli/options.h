@@ -6,7 +6,11 @@
 typedef struct {
   gboolean checking;  /* the subcommand is `check` */
   gboolean reporting; /* it is `report`, and the one file is a result folder */
+  gboolean capturing; /* it is `capture` */
   GStrv files;
+  GStrv arguments; /* what follows `--`: those of the program, or the command to capture; or NULL */
+  char *record, *recording, *good, *bad;
+  int max_recording, per_kernel;
   char *script;
   gboolean no_guards;
   char *launch;

@@ -46,6 +46,10 @@ static char *identify(const Task *task) {
                                           task->input->launch ? task->input->launch->text : "");
   digest_text(digest, mode, strlen(mode));
   digest_text(digest, script ? script : "", script_length);
+  for (char **word = task->options->arguments; word && *word; word++)
+    digest_text(digest, *word, strlen(*word));
+  const char *recording = task->options->recording;
+  if (recording) digest_text(digest, recording, strlen(recording));
   g_autoptr(GPtrArray) files = case_files(task->input->subject, NULL);
   for (guint i = 0; i < files->len; i++) {
     const Source *file = files->pdata[i];

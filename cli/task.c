@@ -1,5 +1,6 @@
 #include "cli/task.h"
 
+#include "cli/program.h"
 #include "grammar/error.h"
 #include "oracle/builtin.h"
 #include "oracle/guess.h"
@@ -33,7 +34,7 @@ void task_free(Task *self) {
   g_free(self);
 }
 
-static gboolean examine_subject(Task *self, GError **error) {
+gboolean task_examine_subject(Task *self, GError **error) {
   g_clear_pointer(&self->judgement, judgement_unref);
   self->judgement = self->oracle->examine(self->oracle, self->subject, self->cancellable, error);
   return self->judgement != NULL;
@@ -46,7 +47,7 @@ static gboolean examine_guess(Task *self, const Unit *unit, guint attempt, guint
   case_unref(self->subject);
   self->subject = case_new(self->input->subject->sources, launch, self->input->subject->data);
   self->settings.seed = first_seed + attempt;
-  return examine_subject(self, error);
+  return task_examine_subject(self, error);
 }
 
 /* An overrun or a trap says only that the guess is wrong. Other findings count under the first,
@@ -92,14 +93,15 @@ gboolean task_examine(Task *self, GError **error) {
   if (self->options->script) {
     self->script = (Script){self->options->script, !self->options->no_guards, self->input->launch};
     self->oracle = script_oracle_new(&self->script, &self->settings, self->subject, error);
-    return self->oracle && examine_subject(self, error);
+    return self->oracle && task_examine_subject(self, error);
   }
   if (!(self->lab = lab_new(&self->settings, FALSE, error))) return FALSE;
   self->oracle = builtin_oracle_new(self->lab);
+  if (program_is_given(self)) return program_examine(self, error);
   if (!self->subject->launch) return examine_guesses(self, error);
   g_autoptr(Case) written = self->subject;
   self->subject = builtin_detach_launch(self->lab, written);
-  return examine_subject(self, error);
+  return task_examine_subject(self, error);
 }
 
 int task_status(const Task *self) {

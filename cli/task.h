@@ -5,7 +5,7 @@
 #include "oracle/lab.h"
 #include "oracle/script.h"
 
-enum { EXIT_NO_FAILURE = 1, EXIT_BAD_INPUT = 2, EXIT_MACHINERY = 3 };
+enum { EXIT_NO_FAILURE = 1, EXIT_BAD_INPUT = 2, EXIT_MACHINERY = 3, EXIT_UNCHECKED = 4 };
 
 typedef struct {
   Options *options;
@@ -31,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)
 
 /* Sets up the oracle, and fills in `subject` and `judgement`. */
 gboolean task_examine(Task *self, GError **error);
+
+/* Judges `subject` once more, after it was replaced. */
+gboolean task_examine_subject(Task *self, GError **error);
 
 /* The exit status that the input's verdict calls for. */
 int task_status(const Task *self);

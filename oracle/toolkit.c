@@ -24,6 +24,8 @@ static Toolkit *look_in(const char *folder) {
   g_auto(GStrv) nvrtc = find_all(root, "{lib64,lib,targets/*/lib,lib/*-linux-gnu}/libnvrtc.so*");
   if (!nvrtc[0]) return NULL;
   g_auto(GStrv) nvcc = find_all(root, "bin/nvcc");
+  g_auto(GStrv) cupti =
+      find_all(root, "{lib64,lib,extras/CUPTI/lib64,targets/*/lib,lib/*-linux-gnu}/libcupti.so*");
   g_auto(GStrv) headers = find_all(root, "{include,targets/*/include}/cuda_fp16.h");
   g_autofree char *include = headers[0] ? g_path_get_dirname(headers[0]) : NULL;
 
@@ -31,6 +33,7 @@ static Toolkit *look_in(const char *folder) {
   self->root = g_steal_pointer(&root);
   self->nvrtc = g_strdup(nvrtc[0]);
   self->nvcc = g_strdup(nvcc[0]);
+  self->cupti = g_strdup(cupti[0]);
   self->includes = include ? find_all(include, "{.,cccl}") : g_new0(char *, 1);
   return self;
 }
@@ -70,6 +73,7 @@ void toolkit_free(Toolkit *self) {
   g_free(self->root);
   g_free(self->nvrtc);
   g_free(self->nvcc);
+  g_free(self->cupti);
   g_strfreev(self->includes);
   g_free(self);
 }

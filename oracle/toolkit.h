@@ -7,6 +7,7 @@ typedef struct {
   char *root;
   char *nvrtc;    /* the library */
   char *nvcc;     /* or NULL */
+  char *cupti;    /* the library, or NULL */
   GStrv includes; /* folders, CCCL's among them */
 } Toolkit;
 

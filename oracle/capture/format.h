@@ -1,0 +1,40 @@
+/* The layout of a recording, shared by the injected recorder and the reader. docs/programs.md
+ * specifies it. Users keep recordings, so nothing here may change its meaning: what is new gets a
+ * new tag or a new member, which older readers pass over, or else a new version. */
+#pragma once
+
+#include <stdint.h>
+
+#define RECORDING_MAGIC "cureduce record\n"
+enum { RECORDING_VERSION = 1, RECORDING_ALIGNMENT = 16 };
+
+/* All numbers are little-endian. */
+typedef struct {
+  char magic[16];
+  uint64_t version;
+  uint64_t limit;      /* the file never grows past this many bytes */
+  uint64_t per_kernel; /* launches of a kernel that are recorded before they are only sampled */
+  uint64_t end;        /* of the last whole chunk; what follows it is torn */
+  uint64_t launches;   /* all that were seen, recorded or not; they are numbered from 1 */
+  uint64_t reserved;
+} RecordingHeader;
+
+/* Followed by `size` bytes, and padding up to the alignment. */
+typedef struct {
+  char tag[8];
+  uint64_t size;
+} Chunk;
+
+#define CHUNK_BYTES "bytes"   /* other chunks name it by its offset in the file */
+#define CHUNK_LAUNCH "launch" /* JSON: a launch and the memory before it */
+#define CHUNK_RESULT "result" /* JSON: the memory after a launch, or its error */
+#define CHUNK_SKIPPED "skip"  /* a 64-bit count, then JSON: launches that were not recorded */
+
+static inline uint64_t chunk_span(uint64_t size) {
+  return sizeof(Chunk) +
+         (size + RECORDING_ALIGNMENT - 1) / RECORDING_ALIGNMENT * RECORDING_ALIGNMENT;
+}
+
+/* How the recorder learns of the file, whose header is written already, and of libcupti. */
+#define RECORDING_VARIABLE "CUREDUCE_RECORDING"
+#define CUPTI_VARIABLE "CUREDUCE_CUPTI"

@@ -1,0 +1,328 @@
+#include "oracle/capture/recording.h"
+
+#include "grammar/error.h"
+#include "oracle/capture/format.h"
+#include "oracle/gpu/library.h"
+#include "oracle/toolkit.h"
+
+#include <jansson.h>
+
+const Type RAW_BYTE = {.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1};
+
+static void omission_clear(gpointer data) {
+  Omission *self = data;
+  g_free(self->kernel);
+  g_free(self->reason);
+}
+
+GArray *omissions_new(void) {
+  GArray *self = g_array_new(FALSE, FALSE, sizeof(Omission));
+  g_array_set_clear_func(self, omission_clear);
+  return self;
+}
+
+void omissions_add(GArray *self, Omission omission) {
+  for (guint i = 0; i < self->len; i++) {
+    Omission *known = &g_array_index(self, Omission, i);
+    if (!g_str_equal(known->kernel, omission.kernel) ||
+        !g_str_equal(known->reason, omission.reason))
+      continue;
+    known->count += omission.count;
+    return;
+  }
+  omission.kernel = g_strdup(omission.kernel);
+  omission.reason = g_strdup(omission.reason);
+  g_array_append_val(self, omission);
+}
+
+static gboolean has_magic(GMappedFile *file) {
+  return file && g_mapped_file_get_length(file) >= sizeof(RecordingHeader) &&
+         memcmp(g_mapped_file_get_contents(file), RECORDING_MAGIC, strlen(RECORDING_MAGIC)) == 0;
+}
+
+static char *find_cupti(void) {
+  if (g_getenv(CUPTI_VARIABLE)) return g_strdup(g_getenv(CUPTI_VARIABLE));
+  g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+  return g_strdup(toolkit && toolkit->cupti ? toolkit->cupti : "libcupti.so");
+}
+
+Exit *recording_make(const char *const *argv, const char *path, RecordingLimits limits,
+                     const Scratch *scratch, GCancellable *cancellable, GError **error) {
+  g_autoptr(GMappedFile) older = g_mapped_file_new(path, FALSE, NULL);
+  if (g_file_test(path, G_FILE_TEST_EXISTS) && !has_magic(older))
+    return FAIL_NULL(error, ERROR_INPUT, "%s exists and is no recording; choose another name",
+                     path);
+  RecordingHeader header = {.version = RECORDING_VERSION,
+                            .limit = limits.bytes,
+                            .per_kernel = limits.per_kernel,
+                            .end = sizeof header};
+  memcpy(header.magic, RECORDING_MAGIC, sizeof header.magic);
+  if (!g_file_set_contents_full(path, (char *)&header, sizeof header,
+                                G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
+    return NULL;
+
+  g_autofree char *recorder = scratch_path(scratch, "librecorder.so"), *cupti = find_cupti();
+  g_autofree char *whole = g_canonicalize_filename(path, NULL);
+  /* CuPy hands the driver no PTX unless it is told to. */
+  g_auto(GStrv) environment = g_environ_setenv(NULL, "CUPY_COMPILE_WITH_PTX", "1", TRUE);
+  environment = g_environ_setenv(environment, "CUDA_INJECTION64_PATH", recorder, TRUE);
+  environment = g_environ_setenv(environment, RECORDING_VARIABLE, whole, TRUE);
+  environment = g_environ_setenv(environment, CUPTI_VARIABLE, cupti, TRUE);
+  return process_run(&(Command){argv, .environment = (const char **)environment}, cancellable,
+                     error);
+}
+
+static void region_clear(gpointer data) {
+  Region *self = data;
+  g_free(self->symbol);
+  g_bytes_unref(self->before);
+}
+
+static void take_free(gpointer data) {
+  Take *self = data;
+  g_free(self->kernel);
+  g_free(self->fault);
+  g_free(self->refusal);
+  g_bytes_unref(self->code);
+  g_bytes_unref(self->ptx);
+  g_ptr_array_unref(self->arguments);
+  g_array_unref(self->regions);
+  g_clear_pointer(&self->after, g_ptr_array_unref);
+  g_free(self);
+}
+
+typedef struct {
+  Recording *recording;
+  GHashTable *bytes; /* by the offset of their chunk */
+  GHashTable *takes; /* by number */
+} Reader;
+
+static GBytes *read_bytes(const Reader *self, const json_t *offset) {
+  GBytes *bytes = g_hash_table_lookup(self->bytes, GSIZE_TO_POINTER(json_integer_value(offset)));
+  return bytes ? g_bytes_ref(bytes) : NULL;
+}
+
+static GPtrArray *bytes_array_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+}
+
+static gboolean read_launch(const Reader *self, json_t *object) {
+  Take *take = g_new0(Take, 1);
+  g_ptr_array_add(self->recording->takes, take);
+  take->arguments = bytes_array_new();
+  take->regions = g_array_new(FALSE, FALSE, sizeof(Region));
+  g_array_set_clear_func(take->regions, region_clear);
+  const char *kernel;
+  json_t *arguments, *memory, *item;
+  guint *grid = take->grid, *block = take->block;
+  if (json_unpack(object, "{sI ss s[iii] s[iii] si so so}", "number", &take->number, "kernel",
+                  &kernel, "grid", grid, grid + 1, grid + 2, "block", block, block + 1, block + 2,
+                  "shared", &take->shared_bytes, "arguments", &arguments, "memory", &memory))
+    return FALSE;
+  take->kernel = g_strdup(kernel);
+  take->code = read_bytes(self, json_object_get(object, "code"));
+  take->ptx = read_bytes(self, json_object_get(object, "ptx"));
+  gsize i;
+  json_array_foreach(arguments, i, item) {
+    g_ptr_array_add(take->arguments, read_bytes(self, item));
+    if (!take->arguments->pdata[i]) return FALSE;
+  }
+  json_array_foreach(memory, i, item) {
+    Region region = {json_integer_value(json_object_get(item, "address")),
+                     g_strdup(json_string_value(json_object_get(item, "symbol"))),
+                     read_bytes(self, json_object_get(item, "bytes"))};
+    g_array_append_val(take->regions, region);
+    if (!region.before) return FALSE;
+  }
+  return take->code && g_hash_table_insert(self->takes, GSIZE_TO_POINTER(take->number), take);
+}
+
+static gboolean read_result(const Reader *self, json_t *object) {
+  gpointer number = GSIZE_TO_POINTER(json_integer_value(json_object_get(object, "number")));
+  Take *take = g_hash_table_lookup(self->takes, number);
+  if (!g_hash_table_remove(self->takes, number)) return FALSE;
+  take->fault = g_strdup(json_string_value(json_object_get(object, "fault")));
+  take->refusal = g_strdup(json_string_value(json_object_get(object, "refusal")));
+  const json_t *memory = json_object_get(object, "memory");
+  if (memory) take->after = bytes_array_new();
+  for (guint i = 0; memory && i < take->regions->len; i++) {
+    GBytes *bytes = read_bytes(self, json_object_get(json_array_get(memory, i), "bytes"));
+    g_ptr_array_add(take->after, bytes);
+    if (!bytes ||
+        g_bytes_get_size(bytes) != g_bytes_get_size(g_array_index(take->regions, Region, i).before))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean read_skipped(const Reader *self, json_t *object, guint64 count) {
+  Omission omission = {.count = count};
+  if (json_unpack(object, "{sI ss ss}", "first", &omission.first, "kernel", &omission.kernel,
+                  "reason", &omission.reason))
+    return FALSE;
+  omissions_add(self->recording->omissions, omission);
+  return TRUE;
+}
+
+static gboolean has_tag(const Chunk *chunk, const char *tag) {
+  return strncmp(chunk->tag, tag, sizeof chunk->tag) == 0;
+}
+
+static gboolean read_description(const Reader *self, const Chunk *chunk) {
+  gboolean launch = has_tag(chunk, CHUNK_LAUNCH), skipped = has_tag(chunk, CHUNK_SKIPPED);
+  if (!launch && !skipped && !has_tag(chunk, CHUNK_RESULT)) return TRUE;
+  gsize start = skipped ? sizeof(guint64) : 0;
+  if (chunk->size < start) return FALSE;
+  json_t *object = json_loadb((const char *)(chunk + 1) + start, chunk->size - start, 0, NULL);
+  gboolean ok = object && (launch    ? read_launch(self, object)
+                           : skipped ? read_skipped(self, object, *(const guint64 *)(chunk + 1))
+                                     : read_result(self, object));
+  json_decref(object);
+  return ok;
+}
+
+static gboolean read_chunks(Recording *recording, GBytes *file, guint64 end) {
+  g_autoptr(GHashTable) bytes =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+  g_autoptr(GHashTable) takes = g_hash_table_new(NULL, NULL);
+  for (guint64 at = sizeof(RecordingHeader); at < end;) {
+    const Chunk *chunk = (const Chunk *)((const char *)g_bytes_get_data(file, NULL) + at);
+    if (end - at < sizeof *chunk || chunk->size > end - at - sizeof *chunk) return FALSE;
+    if (has_tag(chunk, CHUNK_BYTES))
+      g_hash_table_insert(bytes, GSIZE_TO_POINTER(at),
+                          g_bytes_new_from_bytes(file, at + sizeof *chunk, chunk->size));
+    else if (!read_description(&(Reader){recording, bytes, takes}, chunk))
+      return FALSE;
+    at += chunk_span(chunk->size);
+  }
+  return TRUE;
+}
+
+static int by_number(gconstpointer a, gconstpointer b) {
+  guint64 one = (*(Take *const *)a)->number, other = (*(Take *const *)b)->number;
+  return (one > other) - (one < other);
+}
+
+Recording *recording_open(const char *path, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &failure);
+  if (!file) return FAIL_NULL(error, ERROR_INPUT, "%s", failure->message);
+  if (!has_magic(file)) return FAIL_NULL(error, ERROR_INPUT, "%s is not a recording", path);
+  g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+  const RecordingHeader *header = g_bytes_get_data(bytes, NULL);
+  if (header->version > RECORDING_VERSION)
+    return FAIL_NULL(error, ERROR_INPUT, "%s was recorded by a later cureduce; upgrade to read it",
+                     path);
+  g_autoptr(Recording) self = g_new(Recording, 1);
+  *self = (Recording){header->launches, g_ptr_array_new_with_free_func(take_free), omissions_new()};
+  if (header->end > g_bytes_get_size(bytes) || !read_chunks(self, bytes, header->end))
+    return FAIL_NULL(error, ERROR_INPUT, "%s is damaged or cut short; copy or record it again",
+                     path);
+  g_ptr_array_sort(self->takes, by_number);
+
+  guint64 known = self->takes->len;
+  for (guint i = 0; i < self->omissions->len; i++)
+    known += g_array_index(self->omissions, Omission, i).count;
+  if (known < self->launches)
+    omissions_add(self->omissions,
+                  (Omission){"(unknown kernels)", "the recording was full, or the process killed",
+                             .count = self->launches - known});
+  return g_steal_pointer(&self);
+}
+
+void recording_free(Recording *self) {
+  g_ptr_array_unref(self->takes);
+  g_array_unref(self->omissions);
+  g_free(self);
+}
+
+int take_locate(const Take *self, guint64 address) {
+  int ending = -1;
+  for (guint i = 0; i < self->regions->len; i++) {
+    const Region *region = &g_array_index(self->regions, Region, i);
+    if (address < region->address) continue;
+    gsize size = g_bytes_get_size(region->before);
+    if (address - region->address < size) return i;
+    if (address - region->address == size) ending = i;
+  }
+  return ending;
+}
+
+static Data find_pointers(const Take *self, GBytes *bytes) {
+  Data data = {g_bytes_ref(bytes), g_array_new(FALSE, FALSE, sizeof(Pointer))};
+  gsize size;
+  const guint64 *words = g_bytes_get_data(bytes, &size);
+  for (gsize i = 0; i < size / sizeof *words; i++) {
+    int region = take_locate(self, words[i]);
+    if (region < 0) continue;
+    Pointer pointer = {i * sizeof *words, region,
+                       words[i] - g_array_index(self->regions, Region, region).address};
+    g_array_append_val(data.pointers, pointer);
+  }
+  return data;
+}
+
+void take_shape_launch(const Take *self, Launch *launch) {
+  memcpy(launch->grid, self->grid, sizeof self->grid);
+  memcpy(launch->block, self->block, sizeof self->block);
+  launch->shared_bytes = self->shared_bytes;
+}
+
+Launch *take_launch(const Take *self) {
+  Launch *launch = launch_new();
+  launch->kernel = g_strdup(self->kernel);
+  take_shape_launch(self, launch);
+  for (guint i = 0; i < self->regions->len; i++) {
+    const Region *region = &g_array_index(self->regions, Region, i);
+    Allocation allocation = {g_strdup(region->symbol), &RAW_BYTE,
+                             find_pointers(self, region->before),
+                             .variable = region->symbol != NULL};
+    g_array_append_val(launch->allocations, allocation);
+  }
+  for (guint i = 0; i < self->arguments->len; i++) {
+    Data data = find_pointers(self, self->arguments->pdata[i]);
+    g_array_append_val(launch->arguments, data);
+    for (guint j = 0; j < data.pointers->len; j++) {
+      guint64 target = g_array_index(data.pointers, Pointer, j).allocation;
+      char **name = &g_array_index(launch->allocations, Allocation, target).name;
+      if (!*name) *name = g_strdup_printf("the allocation behind argument %u", i + 1);
+    }
+  }
+  for (guint i = 0; i < launch->allocations->len; i++) {
+    char **name = &g_array_index(launch->allocations, Allocation, i).name;
+    if (!*name) *name = g_strdup("an allocation reached through memory");
+  }
+  return launch;
+}
+
+Module *take_module(const Take *self, const char *ptx) {
+  Module module = {.ptx = g_strdup(ptx),
+                   .cubin = g_bytes_ref(self->code),
+                   .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+  if (!ptx && self->ptx)
+    module.ptx = g_strndup(g_bytes_get_data(self->ptx, NULL), g_bytes_get_size(self->ptx));
+  g_hash_table_insert(module.symbols, g_strdup(self->kernel), g_strdup(self->kernel));
+  for (guint i = 0; i < self->regions->len; i++) {
+    const char *symbol = g_array_index(self->regions, Region, i).symbol;
+    /* What the compiler made up, such as $str$1, is something else in another build. */
+    if (symbol && !(ptx && strchr(symbol, '$')))
+      g_hash_table_insert(module.symbols, g_strdup(symbol), g_strdup(symbol));
+  }
+  return g_memdup2(&module, sizeof module);
+}
+
+char *symbol_demangle(const char *symbol) {
+  char *(*demangle)(const char *symbol, char *buffer, size_t *size, int *status) = NULL;
+  if (g_str_has_prefix(symbol, "_Z"))
+    library_load("libstdc++.so.6", &(Import){"__cxa_demangle", &demangle}, 1, NULL);
+  g_autofree char *whole = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+  if (!whole) return g_strdup(symbol);
+  GString *name = g_string_new(whole + (g_str_has_prefix(whole, "void ") ? strlen("void ") : 0));
+  g_string_replace(name, "(anonymous namespace)::", "", 0);
+  gsize end = name->len;
+  for (int depth = 0; end && (depth || (end == name->len && name->str[end - 1] == ')'));) {
+    end--;
+    depth += (name->str[end] == ')') - (name->str[end] == '(');
+  }
+  return g_string_free(g_string_truncate(name, end), FALSE);
+}

@@ -1,0 +1,194 @@
+#include "oracle/capture/replay.h"
+
+#include "oracle/capture/untyped.h"
+#include "oracle/ptx/ptx.h"
+
+/* As in judge.c, how many legal evaluations stand for all of them. */
+enum { EVALUATIONS = 12 };
+
+/* Thread-instructions; a minute or two. */
+#define BUDGET G_GUINT64_CONSTANT(10000000000)
+
+typedef enum { STATE_OPEN, STATE_AGREES, STATE_ROUNDING, STATE_UNCHECKED, STATE_WRONG } State;
+
+typedef struct {
+  State state;
+  Suspicion suspicion; /* its message is also the reason for STATE_UNCHECKED */
+  GCancellable *cancellable;
+} Check;
+
+struct Replay {
+  const ReplaySettings *settings;
+  Survey *survey;
+  Check *checks;
+  guint count, next;
+  GMutex lock;
+  GHashTable *programs; /* by the kernel and its PTX */
+};
+
+Replay *replay_new(const Recording *recording, const ReplaySettings *settings, Survey *survey) {
+  Replay *self = g_new(Replay, 1);
+  guint count = recording->takes->len;
+  *self = (Replay){settings, survey, g_new0(Check, count), count,
+                   .programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                     (GDestroyNotify)ptx_program_free)};
+  g_mutex_init(&self->lock);
+  for (guint i = 0; i < count; i++)
+    self->checks[i] =
+        (Check){.suspicion.take = recording->takes->pdata[i], .cancellable = g_cancellable_new()};
+  return self;
+}
+
+void replay_free(Replay *self) {
+  for (guint i = 0; i < self->count; i++) {
+    g_free(self->checks[i].suspicion.message);
+    g_object_unref(self->checks[i].cancellable);
+  }
+  g_free(self->checks);
+  g_hash_table_unref(self->programs);
+  g_mutex_clear(&self->lock);
+  g_free(self);
+}
+
+static const PtxProgram *program_of(Replay *self, const Take *take, const Module *module) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_autofree char *key = g_strdup_printf("%p %s", (void *)take->code, take->kernel);
+  PtxProgram *program = g_hash_table_lookup(self->programs, key);
+  if (program) return program;
+  g_autoptr(GPtrArray) sources = source_array_new();
+  program = ptx_program_new(module, sources);
+  g_hash_table_insert(self->programs, g_steal_pointer(&key), program);
+  return program;
+}
+
+/* One launch in the emulator. */
+typedef struct {
+  const ReplaySettings *settings;
+  Check *check;
+  const Take *take;
+  const char *ptx;
+  const PtxProgram *program;
+  Launch *launch;
+} Rerun;
+
+static G_GNUC_PRINTF(3, 4) State say(Check *check, State state, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  check->suspicion.message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  return state;
+}
+
+static Outcome *emulate(const Rerun *self, PtxOptions options) {
+  options.budget = BUDGET;
+  Outcome *outcome = ptx_run(self->program, self->launch, &options, NULL, self->check->cancellable);
+  if (outcome->memory && self->take->after) untyped_level(self->take, outcome->memory);
+  return outcome;
+}
+
+static char *describe_finding(const Rerun *self, const Finding *finding) {
+  g_autofree char *thread = finding->thread == LAUNCH_NO_THREAD
+                                ? g_strdup("the kernel")
+                                : launch_describe_thread(self->launch, finding->thread);
+  return g_strdup_printf("  %s in the emulator: %s %s\n", verdict_name(finding->verdict), thread,
+                         finding->message);
+}
+
+/* With a reference of the caller's, the caller has the source, and better guards than these. */
+static char *describe_race(const Rerun *self) {
+  g_autoptr(Outcome) guarded =
+      self->settings->ptx
+          ? outcome_new()
+          : emulate(self, (PtxOptions){.guards = TRUE, .stop_at = VERDICT_BIT(VERDICT_RACE)});
+  const Finding *race = outcome_find(guarded, VERDICT_RACE);
+  return race ? describe_finding(self, race) : g_strdup("");
+}
+
+static State compare(const Rerun *self, const GPtrArray *expected) {
+  untyped_guess(self->launch, self->take, expected, self->ptx);
+  g_autoptr(Differences) differences =
+      differences_new(self->launch, expected, self->take->after, self->settings->tolerance);
+  differences_add_evaluation(differences, expected);
+  g_autoptr(Difference) worst = differences_worst(differences);
+  if (!worst) return STATE_AGREES;
+  guint evaluations = ptx_program_may_vary(self->program) ? EVALUATIONS : 1;
+  for (guint i = 1; i < evaluations && worst->kind != DIFFERENCE_ROUNDING; i++) {
+    g_autoptr(Outcome) other = emulate(self, (PtxOptions){.variant = i});
+    if (other->memory) differences_add_evaluation(differences, other->memory);
+    difference_free(worst);
+    worst = differences_worst(differences);
+  }
+  if (worst->kind == DIFFERENCE_ROUNDING) return STATE_ROUNDING;
+  g_autofree char *race = describe_race(self);
+  g_autofree char *values =
+      difference_describe(worst, self->launch, "in the emulator", "on the device");
+  return say(self->check, STATE_WRONG, "%s%s", values, race);
+}
+
+static State examine(Replay *replay, Check *check) {
+  const Take *take = check->suspicion.take;
+  if (take->refusal) return say(check, STATE_UNCHECKED, "the driver refused it: %s", take->refusal);
+  g_autoptr(Module) module = take_module(take, replay->settings->ptx);
+  if (!module->ptx && take->fault)
+    return say(check, STATE_WRONG, "  it stopped on the device: %s\n", take->fault);
+  if (!module->ptx) return say(check, STATE_UNCHECKED, "its module carries no PTX");
+  g_autoptr(Launch) launch = take_launch(take);
+  Rerun self = {
+      replay->settings, check, take, module->ptx, program_of(replay, take, module), launch};
+  g_autoptr(Outcome) outcome = emulate(&self, (PtxOptions){0});
+  const Finding *finding = outcome->findings->len ? (Finding *)outcome->findings->data : NULL;
+  g_autofree char *found = finding ? describe_finding(&self, finding) : g_strdup("");
+  if (take->fault)
+    return say(check, STATE_WRONG, "  it stopped on the device: %s\n%s", take->fault, found);
+  if (finding && finding->verdict == VERDICT_HANG && take->after)
+    return say(check, STATE_UNCHECKED, "it takes too long in the emulator");
+  if (finding) return say(check, STATE_WRONG, "%s", found);
+  if (!outcome->memory)
+    return say(check, STATE_UNCHECKED, "%s",
+               outcome->unsupported ? outcome->unsupported : "the emulator did not finish it");
+  if (!take->after) return say(check, STATE_UNCHECKED, "its result was not recorded");
+  return compare(&self, outcome->memory);
+}
+
+static void cancel_from(Replay *self, guint first) {
+  for (guint i = first; i < self->count; i++) g_cancellable_cancel(self->checks[i].cancellable);
+}
+
+static void cancel_all(G_GNUC_UNUSED GCancellable *from, gpointer self) { cancel_from(self, 0); }
+
+/* Launches after a wrong one are called off, and stay open. */
+static void work(gpointer item, gpointer data) {
+  Replay *self = data;
+  Check *check = item;
+  State state = g_cancellable_is_cancelled(check->cancellable) ? STATE_OPEN : examine(self, check);
+  if (g_cancellable_is_cancelled(check->cancellable))
+    g_clear_pointer(&check->suspicion.message, g_free);
+  else if ((check->state = state) == STATE_WRONG)
+    cancel_from(self, check - self->checks + 1);
+}
+
+static void examine_open(Replay *self) {
+  for (guint i = self->next; i < self->count; i++) g_cancellable_reset(self->checks[i].cancellable);
+  GCancellable *outer = self->settings->cancellable;
+  gulong link = outer ? g_cancellable_connect(outer, G_CALLBACK(cancel_all), self, NULL) : 0;
+  GThreadPool *pool = g_thread_pool_new(work, self, self->settings->jobs, TRUE, NULL);
+  for (guint i = self->next; i < self->count; i++)
+    if (self->checks[i].state == STATE_OPEN) g_thread_pool_push(pool, &self->checks[i], NULL);
+  g_thread_pool_free(pool, FALSE, TRUE);
+  g_cancellable_disconnect(outer, link);
+}
+
+const Suspicion *replay_next(Replay *self) {
+  while (self->next < self->count) {
+    const Check *check = &self->checks[self->next];
+    if (check->state == STATE_OPEN) examine_open(self);
+    if (check->state == STATE_OPEN) return NULL;
+    self->next++;
+    if (check->state == STATE_WRONG) return &check->suspicion;
+    self->survey->agreeing += check->state == STATE_AGREES;
+    self->survey->rounding += check->state == STATE_ROUNDING;
+    if (check->state == STATE_UNCHECKED)
+      survey_omit(self->survey, check->suspicion.take, check->suspicion.message);
+  }
+  return NULL;
+}

@@ -1,0 +1,214 @@
+#include "oracle/capture/spell.h"
+
+#include "grammar/error.h"
+#include "oracle/capture/survey.h"
+#include "oracle/queries.h"
+
+/* More numbers than this go into a file, unless there are pointers among them. */
+enum { LONGEST_LIST = 16, LONGEST_WITH_POINTERS = 100000 };
+
+typedef struct {
+  const Take *take;
+  GPtrArray *names; /* of each region, once it has one */
+  GString *definitions;
+  GHashTable *data;
+  GHashTable *taken; /* the names in use */
+  GError **error;
+} Speller;
+
+static char *choose_name(const Speller *self, const char *wish) {
+  g_autofree char *plain =
+      g_strdup(g_regex_match_simple("^[A-Za-z_]\\w*$", wish, G_REGEX_RAW, 0) ? wish : "buffer");
+  char *name = g_strdup(plain);
+  for (guint i = 2; g_hash_table_contains(self->taken, name); i++) {
+    g_free(name);
+    name = g_strdup_printf("%s%u", plain, i);
+  }
+  g_hash_table_add(self->taken, name);
+  return name;
+}
+
+static gboolean has_pointers(const Type *type) {
+  if (type->kind == TYPE_ARRAY) return has_pointers(type->element);
+  for (guint i = 0; type->kind == TYPE_STRUCT && i < type->fields->len; i++)
+    if (has_pointers(g_array_index(type->fields, Field, i).type)) return TRUE;
+  return type->kind == TYPE_POINTER;
+}
+
+static gboolean spell(Speller *self, GString *text, Leaf place, const char *bytes);
+
+/* `first` is the first of `count` elements; its path names the file, if one is needed. */
+static gboolean spell_elements(Speller *self, GString *text, Leaf first, const char *bytes,
+                               gsize count) {
+  const Type *type = first.type;
+  g_autoptr(GArray) leaves = type_leaves(type);
+  /* A list has no place for a type, so even a few untyped bytes go into a file. */
+  if (type == &RAW_BYTE ||
+      (count > 1 && count * leaves->len > LONGEST_LIST && !has_pointers(type))) {
+    g_autofree char *file = g_strconcat(first.path, ".bin", NULL);
+    for (guint i = 2; g_hash_table_contains(self->data, file); i++) {
+      g_free(file);
+      file = g_strdup_printf("%s%u.bin", first.path, i);
+    }
+    g_string_append_printf(text, "file%s(\"%s\")", type == &RAW_BYTE ? "<unsigned char>" : "",
+                           file);
+    g_hash_table_insert(self->data, g_steal_pointer(&file),
+                        g_bytes_new(bytes + first.bit_offset / 8, count * type->size));
+    return TRUE;
+  }
+  if (count * leaves->len > LONGEST_WITH_POINTERS)
+    return FAIL(self->error, ERROR_INPUT, "%s has too many pointers to write out", first.path);
+  g_string_append_c(text, '{');
+  for (gsize i = 0; i < count; i++, first.bit_offset += 8 * type->size)
+    if (!spell(self, g_string_append(text, i ? ", " : ""), first, bytes)) return FALSE;
+  g_string_append_c(text, '}');
+  return TRUE;
+}
+
+/* As the binder does, this takes a buffer's type from the first pointer to it. */
+static gboolean define_buffer(Speller *self, guint index, const Leaf *pointer) {
+  const Type *element = pointer->type->element->size ? pointer->type->element : &RAW_BYTE;
+  char *name = self->names->pdata[index] = choose_name(self, pointer->path);
+  gsize size;
+  const char *bytes =
+      g_bytes_get_data(g_array_index(self->take->regions, Region, index).before, &size);
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (!spell_elements(self, text, (Leaf){element, .path = name}, bytes, size / element->size))
+    return FALSE;
+  g_string_append_printf(self->definitions, "%s = %s; ", name, text->str);
+  return TRUE;
+}
+
+static gboolean spell_pointer(Speller *self, GString *text, Leaf place, const char *bytes) {
+  guint64 address;
+  memcpy(&address, bytes + place.bit_offset / 8, sizeof address);
+  int index = take_locate(self->take, address);
+  if (index < 0) return g_string_append(text, "nullptr"), TRUE;
+  if (!self->names->pdata[index] && !define_buffer(self, index, &place)) return FALSE;
+  guint64 offset = address - g_array_index(self->take->regions, Region, index).address;
+  gsize step = MAX(place.type->element->size, 1);
+  if (offset % step)
+    return FAIL(self->error, ERROR_INPUT, "%s points between the elements of its allocation",
+                place.path);
+  g_string_append(text, self->names->pdata[index]);
+  if (offset) g_string_append_printf(text, " + %" G_GUINT64_FORMAT, offset / step);
+  return TRUE;
+}
+
+/* The place's path is the name of the nearest member or parameter. */
+static gboolean spell(Speller *self, GString *text, Leaf place, const char *bytes) {
+  const Type *type = place.type;
+  if (type->kind == TYPE_POINTER) return spell_pointer(self, text, place, bytes);
+  if (type_kind_is_number(type->kind)) {
+    g_autofree char *number = number_format(number_load(&place, bytes), type);
+    return g_string_append(text, number), TRUE;
+  }
+  if (type->kind == TYPE_ARRAY && (place.type = type->element)->size)
+    return spell_elements(self, text, place, bytes, type->size / type->element->size);
+  if (type->kind != TYPE_STRUCT)
+    return FAIL(self->error, ERROR_INPUT, "the layout of %s is not known", type->name);
+  g_string_append_c(text, '{');
+  for (guint i = 0; i < type->fields->len; i++) {
+    const Field *field = &g_array_index(type->fields, Field, i);
+    Leaf member = {field->type, place.bit_offset + field->bit_offset, field->bit_width,
+                   field->name};
+    if (!spell(self, g_string_append(text, i ? ", " : ""), member, bytes)) return FALSE;
+  }
+  g_string_append_c(text, '}');
+  return TRUE;
+}
+
+/* A launch with no values, to learn the types from. `variables` receives the region of each of its
+ * definitions. */
+static LaunchSyntax *sketch(const Take *take, GArray *variables, GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < take->regions->len; i++) {
+    const char *symbol = g_array_index(take->regions, Region, i).symbol;
+    g_autofree char *name = symbol ? symbol_demangle(symbol) : NULL;
+    if (!name || !g_regex_match_simple("^(?!__)[A-Za-z_]\\w*(::\\w+)*$", name, 0, 0)) continue;
+    g_string_append_printf(text, "__device__ %s = 0; ", name);
+    g_array_append_val(variables, i);
+  }
+  g_autofree char *kernel = symbol_demangle(take->kernel);
+  g_string_append_printf(text, "%s<<<1, 1>>>()", kernel);
+  g_autoptr(Source) source = source_new("its name", text->str, text->len);
+  return launch_syntax_parse(source, error);
+}
+
+static gboolean is_constant(CXType type) {
+  return clang_isConstQualifiedType(type) ||
+         (type.kind == CXType_ConstantArray && is_constant(clang_getArrayElementType(type)));
+}
+
+/* All are named before any is spelled, since they may point to each other. One that is const keeps
+ * its initializer. */
+static gboolean spell_variables(Speller *self, const LaunchSyntax *syntax, const Answers *answers,
+                                const GArray *variables, TypeSet *types) {
+  for (int spelling = FALSE; spelling <= TRUE; spelling++)
+    for (guint i = 0; i < variables->len; i++) {
+      guint index = g_array_index(variables, guint, i);
+      GBytes *bytes = g_array_index(self->take->regions, Region, index).before;
+      CXType declared = answers_variable(answers, i);
+      const Type *type = type_set_describe(types, declared);
+      if (type->size != g_bytes_get_size(bytes) || is_constant(declared)) continue;
+      char *name = self->names->pdata[index] =
+          g_array_index(syntax->definitions, Definition, i).name;
+      if (!spelling) g_hash_table_add(self->taken, g_strdup(name));
+      if (!spelling) continue;
+      g_autoptr(GString) text = g_string_new(NULL);
+      g_autofree char *plain = g_strdelimit(g_strdup(name), ":", '_');
+      if (!spell(self, text, (Leaf){type, .path = plain}, g_bytes_get_data(bytes, NULL)))
+        return FALSE;
+      g_string_append_printf(self->definitions, "__device__ %s = %s; ", name, text->str);
+    }
+  return TRUE;
+}
+
+static gboolean spell_arguments(Speller *self, GString *text, CXCursor kernel, TypeSet *types) {
+  CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
+  const GPtrArray *arguments = self->take->arguments;
+  if (clang_getNumArgTypes(signature) != (int)arguments->len)
+    return FAIL(self->error, ERROR_INPUT,
+                "the source has no one kernel of that name; is it overloaded, or given a lambda?");
+  for (guint i = 0; i < arguments->len; i++) {
+    const Type *type = type_set_describe(types, clang_getArgType(signature, i));
+    g_autofree char *name =
+        unit_take_string(clang_getCursorSpelling(clang_Cursor_getArgument(kernel, i)));
+    if (type->size != g_bytes_get_size(arguments->pdata[i]))
+      return FAIL(self->error, ERROR_INPUT, "argument %u has another size in the source", i + 1);
+    if (!spell(self, g_string_append(text, i ? ", " : ""), (Leaf){type, .path = name},
+               g_bytes_get_data(arguments->pdata[i], NULL)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+Case *spell_take(const Take *take, const Parser *parser, GPtrArray *sources, GError **error) {
+  g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(guint));
+  g_autoptr(LaunchSyntax) syntax = sketch(take, variables, error);
+  if (!syntax) return NULL;
+  g_autofree char *epilogue = queries_epilogue(syntax);
+  g_autoptr(Unit) unit = unit_parse(parser, sources, epilogue);
+  if (!unit) return FAIL_NULL(error, ERROR_INPUT, "libclang crashed on the source");
+  g_autoptr(Answers) answers = answers_new(syntax, unit);
+
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  g_ptr_array_set_size(names, take->regions->len);
+  g_autoptr(GString) definitions = g_string_new(NULL), call = g_string_new(syntax->kernel);
+  g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) data =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  const char *words[] = {"zeros", "iota", "random", "out", "file", "dim3", "nan", "inf"};
+  for (guint i = 0; i < G_N_ELEMENTS(words); i++) g_hash_table_add(taken, g_strdup(words[i]));
+  Speller self = {take, names, definitions, data, taken, error};
+  take_append_shape(take, call);
+  TypeSet *types = type_set_new();
+  gboolean ok =
+      spell_variables(&self, syntax, answers, variables, types) &&
+      spell_arguments(&self, g_string_append_c(call, '('), answers_kernel(answers), types);
+  type_set_free(types);
+  if (!ok) return NULL;
+  g_string_append_printf(definitions, "%s)", call->str);
+  g_autoptr(Source) launch = source_new("the recorded launch", definitions->str, definitions->len);
+  return case_new(sources, launch, data);
+}

@@ -1,0 +1,35 @@
+/* What became of a recording's launches, as they are checked one by one. */
+#pragma once
+
+#include "oracle/capture/recording.h"
+#include "oracle/compare.h"
+
+typedef struct {
+  guint64 launches;
+  guint64 agreeing, rounding;
+  GArray *omissions; /* those that were not recorded, and those that could not be checked */
+} Survey;
+
+Survey survey_start(const Recording *recording);
+void survey_clear(Survey *self);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+
+/* Notes that a launch could not be checked. */
+void survey_omit(Survey *self, const Take *take, const char *reason);
+
+/* A launch that seems wrong. */
+typedef struct {
+  const Take *take;
+  char *message;   /* lines, each ended */
+  double distance; /* see untyped_distance() */
+} Suspicion;
+
+/* "launch 32, smooth<<<dim3(16, 32, 4), dim3(16, 8)>>>" */
+char *take_describe(const Take *take);
+
+/* Appends "<<<dim3(16, 32, 4), dim3(16, 8)>>>". */
+void take_append_shape(const Take *take, GString *text);
+
+/* Lines, each ended, that name the sides as given. */
+char *difference_describe(const Difference *difference, const Launch *launch, const char *expected,
+                          const char *actual);

@@ -1,0 +1,182 @@
+/* Whole programs. The recordings in tests/capture/ were made on an H100 with CUDA 13.0, in version
+ * 1 of the format. They are never made again: they prove that old recordings still open. */
+#include "oracle/capture/format.h"
+#include "oracle/capture/recording.h"
+#include "tests/support/user.h"
+
+#define HERE "$ROOT/tests/capture/"
+#define NEIGHBOR "$ROOT/bench/cases/programs/neighbor/main.cu"
+
+static void test_names_wrong_launch(void) {
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce capture --recording " HERE "neighbor.recording");
+  user_expect(user, 0,
+              "first wrong launch is launch 2, exec::launch<exec::Reducer<exec::Range<PerP");
+  user_expect(user, 0, "expected  1674 ");
+  user_expect(user, 0, "actual    11592 ");
+  user_expect(user, 0, "Nobody is blamed");
+}
+
+static void test_passes_over_rounding(void) {
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce capture --recording " HERE "smooth.recording");
+  user_expect(user, 1, "2 agree and 1 differ only by rounding, of 3 launches");
+}
+
+static void expect_omissions(const User *user) {
+  user_expect(user, 4, "47 agree and 0 differ only by rounding, of 100006 launches");
+  user_expect(user, 4, "graphs cannot be replayed");
+  user_expect(user, 4, "1 of fetch, from launch 6: the emulator cannot run `tex");
+  user_expect(user, 4, "99957 of count, from launch 39: later launches are only sampled");
+  g_assert_null(strstr(user->output, "No launch differs"));
+}
+
+static void test_names_omissions(void) {
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce capture --recording " HERE "kinds.recording");
+  expect_omissions(user);
+  user_run(user, "cureduce " HERE "kinds.cu --recording " HERE "kinds.recording");
+  expect_omissions(user);
+  g_assert_null(strstr(user->output, "no failure"));
+}
+
+static GByteArray *load_smooth(void) {
+  char *bytes;
+  gsize size;
+  g_assert_true(
+      g_file_get_contents(CUREDUCE_ROOT "/tests/capture/smooth.recording", &bytes, &size, NULL));
+  return g_byte_array_new_take((guint8 *)bytes, size);
+}
+
+static RecordingHeader *header_of(const GByteArray *file) { return (RecordingHeader *)file->data; }
+
+static char *save(const User *user, const GByteArray *file) {
+  char *path = g_build_filename(user->folder, "changed", NULL);
+  g_assert_true(g_file_set_contents_full(path, (char *)file->data, file->len,
+                                         G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  return path;
+}
+
+static void expect_of(const GByteArray *file, int status, const char *text) {
+  g_autoptr(User) user = user_new();
+  g_free(save(user, file));
+  user_run(user, "cureduce capture --recording changed");
+  user_expect(user, status, text);
+}
+
+static void test_format(void) {
+  g_autoptr(GByteArray) file = load_smooth();
+  g_byte_array_append(file, (guint8 *)&(Chunk){"future", 0}, sizeof(Chunk));
+  header_of(file)->end = file->len;
+  g_byte_array_append(file, (guint8 *)"torn", 4);
+  expect_of(file, 1, "of 3 launches");
+  header_of(file)->launches += 2;
+  expect_of(file, 4, "2 of (unknown kernels)");
+  g_byte_array_set_size(file, file->len / 2);
+  expect_of(file, 2, "damaged or cut short");
+  header_of(file)->version++;
+  expect_of(file, 2, "a later cureduce");
+  file->data[0]++;
+  expect_of(file, 2, "is not a recording");
+}
+
+/* Whichever byte is damaged, the file is refused or gives whole launches. */
+static void test_damage(void) {
+  g_autoptr(User) user = user_new();
+  g_autoptr(GByteArray) file = load_smooth();
+  guint refused = 0;
+  for (guint at = 0; at < file->len; at += 7) {
+    file->data[at] ^= 1;
+    g_autofree char *path = save(user, file);
+    g_autoptr(Recording) recording = recording_open(path, NULL);
+    refused += !recording;
+    for (guint i = 0; recording && i < recording->takes->len; i++)
+      launch_free(take_launch(recording->takes->pdata[i]));
+    file->data[at] ^= 1;
+  }
+  g_assert_cmpuint(refused, >, 50);
+}
+
+static void test_usage(void) {
+  g_autoptr(User) user = user_new();
+  const char *cases[][2] = {
+      {"capture", "cureduce capture takes"},
+      {"capture --good true", "cureduce capture takes"},
+      {"capture -- ./missing", "no such program"},
+      {"capture -- true -Ifoo --help", "no launch was seen"},
+      {"capture --record notes -- true", "notes exists and is no recording"},
+      {"capture --max-recording 0 -- true", "at least 1"},
+      {"a.cu --recording r -- 1", "runs nothing"},
+      {"a.cu --oracle x -- 1", "for a whole program"},
+  };
+  user_write(user, "notes", "mine");
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    user_run(user, "cureduce %s", cases[i][0]);
+    user_expect(user, 2, cases[i][1]);
+  }
+}
+
+static void test_reduces_recording(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce " HERE "smooth.cu --recording " HERE "smooth.recording --suspect ptx "
+                 "--no-report --max-time 10 -o result");
+  user_expect(user, 0, "The first wrong launch is launch 3, smooth<<<1, 32>>>");
+  user_expect(user, 0, "1 agree and 1 differ only by rounding");
+  /* These need the variable, the pointer within memory and the offset to be right. */
+  user_expect(user, 0, "[8] differs, the first of 32 values\n  expected  4.14 ");
+  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <,
+                  user_stat(user, "result", "tokens_before") / 2);
+  g_assert_cmpint(user_run(user, "cureduce check result/smooth.cu --expect wrong-result"), ==, 0);
+}
+
+static void test_ptxas_needs_device(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user,
+           "cureduce check " NEIGHBOR " --suspect ptx --recording " HERE "neighbor.recording");
+  user_expect(user, 4, "from launch 2: it seems wrong, but is right when built and run alone");
+}
+
+static gboolean require_device(void) {
+  if (machine_has_gpu()) return require_cuda_13_0();
+  g_test_skip("needs a GPU");
+  return FALSE;
+}
+
+static void test_records(void) {
+  if (!require_device()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce check " HERE "kinds.cu --record kept -- 100000");
+  expect_omissions(user);
+  user_run(user, "cureduce check " HERE "kinds.cu --record kept --max-recording 1 "
+                 "--per-kernel 100000 -- 100000");
+  user_expect(user, 4, "the recording");
+  g_assert_cmpint(user_run(user, "size=$(wc -c <kept); [ $size -le 1048576 -a $size -gt 900000 ]"),
+                  ==, 0);
+}
+
+static void test_contrasts(void) {
+  if (!require_device()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, "nvcc -arch=native -G " HERE "smooth.cu -o good && nvcc -arch=native " HERE
+                 "smooth.cu -o bad && cureduce capture --good ./good --bad ./bad");
+  user_expect(user, 0, "launch 3, smooth<<<1, 32>>>");
+  user_run(user, "cureduce capture --good ./bad --bad ./bad");
+  user_expect(user, 1, "3 agree");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/capture/names-wrong-launch", test_names_wrong_launch);
+  g_test_add_func("/capture/passes-over-rounding", test_passes_over_rounding);
+  g_test_add_func("/capture/names-omissions", test_names_omissions);
+  g_test_add_func("/capture/format", test_format);
+  g_test_add_func("/capture/damage", test_damage);
+  g_test_add_func("/capture/usage", test_usage);
+  g_test_add_func("/program/reduces-recording", test_reduces_recording);
+  g_test_add_func("/program/ptxas-needs-device", test_ptxas_needs_device);
+  g_test_add_func("/device/records", test_records);
+  g_test_add_func("/device/contrasts", test_contrasts);
+  return g_test_run();
+}
