@@ -1,5 +1,6 @@
 #include "cli/input.h"
 
+#include "cli/project.h"
 #include "grammar/error.h"
 #include "grammar/launch_syntax.h"
 #include "grammar/notes.h"
@@ -33,8 +34,9 @@ static char *common_folder(char **files) {
   char *folder = NULL;
   for (char **file = files; *file; file++) {
     g_autofree char *path = g_canonicalize_filename(*file, NULL);
-    if (!folder) folder = g_path_get_dirname(path);
-    while (!name_within(folder, path)) {
+    if (!folder)
+      folder = g_file_test(path, G_FILE_TEST_IS_DIR) ? g_strdup(path) : g_path_get_dirname(path);
+    while (!name_within(folder, path) && !g_str_equal(folder, path)) {
       g_autofree char *inner = folder;
       folder = g_path_get_dirname(inner);
     }
@@ -137,6 +139,7 @@ static Source *load_data(Source *launch, const char *beside, gboolean keep_paths
 Input *input_load(Options *options, GError **error) {
   g_autoptr(Input) self = g_new0(Input, 1);
   self->folder = common_folder(options->files);
+  if (!project_list_files(options, error)) return NULL;
   g_autoptr(GPtrArray) sources = source_array_new();
   for (char **file = options->files; *file; file++)
     if (!add_source(sources, self->folder, *file, error)) return NULL;
@@ -148,6 +151,7 @@ Input *input_load(Options *options, GError **error) {
     g_prefix_error(error, "%s: in its cureduce comment: ", options->files[0]);
     return NULL;
   }
+  if (!project_add_flags(options, error)) return NULL;
   if (options->script) {
     add_include_folder(options, beside);
   } else {
@@ -165,10 +169,6 @@ Input *input_load(Options *options, GError **error) {
     return NULL;
   self->subject = case_new(sources, options->script ? NULL : self->launch, data);
   return g_steal_pointer(&self);
-}
-
-gboolean input_is_unit(const char *name) {
-  return g_regex_match_simple("\\.(cu|c|cc|cpp|cxx)$", name, G_REGEX_RAW, 0);
 }
 
 void input_free(Input *self) {

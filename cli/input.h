@@ -15,6 +15,3 @@ typedef struct {
 Input *input_load(Options *options, GError **error);
 void input_free(Input *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
-
-/* Whether a file of this name is compiled by itself, and not only included. */
-gboolean input_is_unit(const char *name);

@@ -42,13 +42,13 @@ static int run(char **argv, GCancellable *cancellable) {
   if (!error || g_cancellable_is_cancelled(cancellable)) return status;
 
   fprintf(stderr, "cureduce: %s\n", error->message);
-  if (g_error_matches(error, CUREDUCE_ERROR, ERROR_UNCHECKED)) return EXIT_UNCHECKED;
+  gboolean unchecked = g_error_matches(error, CUREDUCE_ERROR, ERROR_UNCHECKED);
   gboolean bad_input =
       !options || (has_task && !task) || g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
   g_autofree char *json =
-      bad_input && options && options->json ? explain_error_in_json(error) : NULL;
+      (bad_input || unchecked) && options && options->json ? explain_error_in_json(error) : NULL;
   if (json) fputs(json, stdout);
-  return bad_input ? EXIT_BAD_INPUT : EXIT_MACHINERY;
+  return unchecked ? EXIT_UNCHECKED : bad_input ? EXIT_BAD_INPUT : EXIT_MACHINERY;
 }
 
 typedef struct {

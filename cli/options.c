@@ -168,6 +168,8 @@ Options *options_parse(char **argv, GError **error) {
       {"no-guards", 0, 0, G_OPTION_ARG_NONE, &self->no_guards,
        "Let a script see code with undefined behavior", NULL},
       {"launch", 0, 0, TEXT, &self->launch, "The kernel to run, with its arguments", "SPEC"},
+      {"compile-commands", 0, 0, TEXT, &self->compile_commands,
+       "Take -I, -D and -std from a compile_commands.json", "PATH"},
       {"output", 'o', 0, TEXT, &self->output, "The folder for the result (NAME.reduced)", "DIR"},
       {"max-time", 0, 0, TEXT, &max_time, "Stop after this long, as in 90, 10m or 8h", "TIME"},
       {"json", 0, 0, G_OPTION_ARG_NONE, &self->json, "check: print the verdict as JSON", NULL},
@@ -204,9 +206,10 @@ Options *options_parse(char **argv, GError **error) {
 }
 
 void options_free(Options *self) {
-  char *texts[] = {self->script,    self->launch, self->output,    self->expect,    self->suspect,
-                   self->reference, self->arch,   self->standard,  self->tolerance, self->seed,
-                   self->timeout,   self->record, self->recording, self->good,      self->bad};
+  char *texts[] = {self->script,    self->launch,    self->output,  self->expect,
+                   self->suspect,   self->reference, self->arch,    self->standard,
+                   self->tolerance, self->seed,      self->timeout, self->record,
+                   self->recording, self->good,      self->bad,     self->compile_commands};
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
   GStrv lists[] = {self->files,   self->includes, self->defines,
                    self->ignored, self->toolkits, self->arguments};

@@ -15,6 +15,7 @@ typedef struct {
   gboolean no_guards;
   char *launch;
   char *output;
+  char *compile_commands;
   int jobs;
   double max_time;
   gboolean json;

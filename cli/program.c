@@ -1,25 +1,16 @@
 #include "cli/program.h"
 
 #include "cli/capture.h"
+#include "cli/project.h"
 #include "grammar/error.h"
-#include "grammar/tokens.h"
 #include "oracle/capture/replay.h"
 #include "oracle/capture/spell.h"
-
-static gboolean has_main(Source *source) {
-  g_autoptr(Tokens) tokens = tokens_new(source);
-  for (guint i = 1; i < tokens->code->len; i++)
-    if (tokens_is(tokens, i - 1, "int") && tokens_is(tokens, i, "main") &&
-        tokens_is(tokens, i + 1, "("))
-      return TRUE;
-  return FALSE;
-}
 
 gboolean program_is_given(const Task *task) {
   const Options *options = task->options;
   if (options->recording || options->record || options->arguments) return TRUE;
   for (guint i = 0; !task->subject->launch && i < task->subject->sources->len; i++) {
-    if (!has_main(case_text(task->subject, i))) continue;
+    if (!project_has_main(case_text(task->subject, i))) continue;
     if (!task->lab->device)
       g_printerr("Without a GPU the program cannot be run; --recording takes a recording of it.\n");
     return task->lab->device != NULL;
@@ -61,7 +52,7 @@ static Build build_plan(const Task *task, const char *nvcc, gboolean reference) 
   for (guint i = 0; i < (reference ? 1 : task->subject->sources->len); i++) {
     const char *name = case_text(task->subject, i)->name;
     g_autofree char *path = g_build_filename(task->input->folder, name, NULL);
-    if (!i || input_is_unit(name)) g_strv_builder_add(words, path);
+    if (!i || project_is_unit(name)) g_strv_builder_add(words, path);
   }
   self.argv = g_strv_builder_end(words);
   return self;

@@ -2,6 +2,7 @@
  * 1 of the format. They are never made again: they prove that old recordings still open. */
 #include "oracle/capture/format.h"
 #include "oracle/capture/recording.h"
+#include "oracle/toolkit.h"
 #include "tests/support/user.h"
 
 #define HERE "$ROOT/tests/capture/"
@@ -138,6 +139,62 @@ static void test_ptxas_needs_device(void) {
   user_expect(user, 4, "from launch 2: it seems wrong, but is right when built and run alone");
 }
 
+static void write_project(User *user) {
+  g_assert_cmpint(user_run(user, "mkdir -p app/src app/include app/build app/.git empty"), ==, 0);
+  user_write(user, "app/src/a.cu", "__global__ void other() {}\n");
+  user_write(user, "app/src/k.cu",
+             "// cureduce: k<<<1, 1>>>(zeros(4))\n#include \"last.h\"\n"
+             "static_assert(__cplusplus > 201703L);\n"
+             "__global__ void k(int *p) { p[LAST + STEP] = 1; }\n");
+  user_write(user, "app/include/last.h", "#define LAST 3\n");
+  user_write(user, "app/build/CMakeCache.txt", "");
+  user_write(user, "app/build/probe.cu", "// cureduce: k<<<1, 1>>>()\n");
+  user_write(user, "app/.git/old.cu", "// cureduce: k<<<1, 1>>>()\n");
+  user_write(user, "app/build/includes.rsp", "-I\"../include\"");
+  user_write(
+      user, "app/build/compile_commands.json",
+      "[{\"directory\": \"app/build\", \"file\": \"../src/a.cu\", \"arguments\": [\"nvcc\"]},"
+      " {\"directory\": \"app/build\", \"file\": \"../src/k.cu\", \"command\":"
+      " \"nvcc -DSTEP=1 --options-file includes.rsp -std=gnu++20 -O3 -c ../src/k.cu\"}]");
+}
+
+static void test_compile_commands(void) {
+  g_autoptr(User) user = user_new();
+  write_project(user);
+  user_run(user, "cureduce check app --compile-commands app/build");
+  user_expect(user, 0, "out-of-bounds: src/k.cu:4");
+  user_run(user, "cureduce check app/include/last.h --compile-commands app/build");
+  user_expect(user, 2, "has no entry for app/include/last.h");
+  user_run(user, "cureduce check app --compile-commands empty");
+  user_expect(user, 2, "empty/compile_commands.json");
+}
+
+static void test_folder(void) {
+  g_autoptr(User) user = user_new();
+  write_project(user);
+  user_write(user, "check.sh", "#!/bin/sh\ngrep -q other src/a.cu && [ ! -e build ]\n");
+  user_run(user, "cureduce app --oracle check.sh --no-guards --no-report -o result");
+  user_expect(user, 0, "Reduced");
+  g_autofree char *left = user_read(user, "result/src/a.cu");
+  g_assert_nonnull(strstr(left, "other"));
+  user_run(user, "cureduce empty");
+  user_expect(user, 2, "empty has no C, C++ or CUDA file");
+  user_run(user, "cp app/src/k.cu app/twin.cu && cureduce app");
+  user_expect(user, 2, "both app/src/k.cu and app/twin.cu could be the main file");
+}
+
+static void test_declarations(void) {
+  g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+  if (!toolkit || !toolkit->cupti || !toolkit->nvcc) {
+    g_test_skip("needs nvcc and CUPTI");
+    return;
+  }
+  g_autoptr(User) user = user_new();
+  user_run(user, "'%s' -I$ROOT -I'%s/extras/CUPTI/include' -c " HERE "declarations.cpp",
+           toolkit->nvcc, toolkit->root);
+  user_expect(user, 0, "");
+}
+
 static gboolean require_device(void) {
   if (machine_has_gpu()) return require_cuda_13_0();
   g_test_skip("needs a GPU");
@@ -173,9 +230,12 @@ int main(int argc, char **argv) {
   g_test_add_func("/capture/names-omissions", test_names_omissions);
   g_test_add_func("/capture/format", test_format);
   g_test_add_func("/capture/damage", test_damage);
+  g_test_add_func("/capture/declarations", test_declarations);
   g_test_add_func("/capture/usage", test_usage);
   g_test_add_func("/program/reduces-recording", test_reduces_recording);
   g_test_add_func("/program/ptxas-needs-device", test_ptxas_needs_device);
+  g_test_add_func("/project/compile-commands", test_compile_commands);
+  g_test_add_func("/project/folder", test_folder);
   g_test_add_func("/device/records", test_records);
   g_test_add_func("/device/contrasts", test_contrasts);
   return g_test_run();
