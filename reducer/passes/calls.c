@@ -17,6 +17,8 @@ const Node *parameters_at(Spot declaration) {
 
 Call call_at(Spot use) {
   const Node *name = whole_name(use), *call = name->parent;
+  /* The operands of a free operator are its arguments. */
+  if (name->kind == NODE_BINARY) return (Call){name, NULL, name};
   if (call && tokens_is_any(use.tree->tokens, use.token, "( ) [ ]"))
     return (call->kind == NODE_CALL || call->kind == NODE_SUBSCRIPT) && call->child != name
                ? (Call){call, call->child, name}

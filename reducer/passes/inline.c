@@ -41,9 +41,12 @@ static void substitute_arguments(const Callee *self, Call call, GHashTable *subs
   }
 }
 
-static void edit_result(Edit *edit, const Node *call, const Node *result, GHashTable *substitutes) {
+static void edit_result(const Callee *self, Edit *edit, const Node *call, const Node *result,
+                        GHashTable *substitutes) {
   gboolean wrap = needs_parentheses(result->kind, call);
   g_autoptr(GString) text = g_string_new(wrap ? "(" : "");
+  const Node *type = result->kind == NODE_INITIALIZERS ? node_field(self->function, "type") : NULL;
+  if (type) append_tokens(text, type->tree->tokens, type->first, type->end, NULL);
   append_tokens(text, result->tree->tokens, result->first, result->end, substitutes);
   edit_node(edit, call, wrap ? g_string_append_c(text, ')')->str : text->str);
 }
@@ -64,7 +67,7 @@ static void propose_as_expression(Pass *pass, const Callee *self, const Node *ex
     g_autoptr(GHashTable) substitutes = substitutes_new();
     substitute_members(self, call, substitutes);
     substitute_arguments(self, call, substitutes);
-    edit_result(edit, call.node, expression, substitutes);
+    edit_result(self, edit, call.node, expression, substitutes);
   }
 }
 
@@ -115,7 +118,7 @@ static void propose_as_statements(Pass *pass, const Callee *self) {
   guint start = node_range(statement).start;
   edit_add(edit, statement->tree->file, (Range){start, start}, text->str);
   if (self->result && call.node->parent->kind != NODE_STATEMENT)
-    edit_result(edit, call.node, self->result, substitutes);
+    edit_result(self, edit, call.node, self->result, substitutes);
   else
     edit_node(edit, statement, NULL);
   edit_tokens(edit, statement->tree, statement->end, statement->end, braces ? "}" : NULL);

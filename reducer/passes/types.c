@@ -167,6 +167,15 @@ static void propose_dereference(Pass *pass, const Node *subscript) {
   if (tokens_is(pointer->tree->tokens, pointer->end + 1, "0")) edit_mark_harmless(edit);
 }
 
+/* `T{a, b}.y` becomes `b`. Which member is which is for the test to say. */
+static void propose_selected(Pass *pass, const Node *member) {
+  const Node *object = member->child;
+  while (node_is(object, NODE_PARENTHESES)) object = object->child;
+  const Node *list = node_is(object, NODE_CALL) ? node_child(object, NODE_INITIALIZERS) : NULL;
+  for (const Node *element = node_nth(list, 0); element; element = element->next)
+    if (element->kind != NODE_LITERAL) edit_hoist(pass_propose(pass), member, element);
+}
+
 void propose_scalars(Pass *pass) {
   const GPtrArray *symbols = facts_symbols(pass->view->facts);
   for (guint i = 0; i < symbols->len; i++) {
@@ -177,6 +186,7 @@ void propose_scalars(Pass *pass) {
     if (symbol->kind == SYMBOL_FIELD) propose_member_only(pass, symbol);
   }
   FOR_EACH_NODE(node, pass->view) {
+    if (node->kind == NODE_MEMBER) propose_selected(pass, node);
     if (node->kind == NODE_SUBSCRIPT && node->child) propose_dereference(pass, node);
   }
 }
