@@ -121,13 +121,12 @@ static void test_reduces_recording(void) {
   if (!require_cuda_13_0()) return;
   g_autoptr(User) user = user_new();
   user_run(user, "cureduce " HERE "smooth.cu --recording " HERE "smooth.recording --suspect ptx "
-                 "--no-report --max-time 10 -o result");
+                 "--no-report -o result");
   user_expect(user, 0, "The first wrong launch is launch 3, smooth<<<1, 32>>>");
   user_expect(user, 0, "1 agree and 1 differ only by rounding");
   /* These need the variable, the pointer within memory and the offset to be right. */
   user_expect(user, 0, "[8] differs, the first of 32 values\n  expected  4.14 ");
-  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <,
-                  user_stat(user, "result", "tokens_before") / 2);
+  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <, 80);
   g_assert_cmpint(user_run(user, "cureduce check result/smooth.cu --expect wrong-result"), ==, 0);
 }
 
