@@ -29,26 +29,34 @@ static void substitute_members(const Callee *self, Call call, GHashTable *substi
   }
 }
 
-static void substitute_arguments(const Callee *self, Call call, GHashTable *substitutes) {
+/* `inlined` holds the calls within the arguments that are replaced already. */
+static void substitute_arguments(const Callee *self, Call call, GHashTable *inlined,
+                                 GHashTable *substitutes) {
   const Node *argument = call.arguments->child;
   for (const Node *parameter = self->parameters->child; parameter && argument;
        parameter = parameter->next) {
     const Symbol *symbol = first_declared(self->view, parameter);
-    for (guint i = 0; symbol && i < symbol->uses->len; i++)
-      substitute(substitutes, spot_at(symbol->uses, i),
-                 operand_text(argument, spot_node(spot_at(symbol->uses, i))));
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_tokens(text, argument->tree->tokens, argument->first, argument->end, inlined);
+    for (guint i = 0; symbol && i < symbol->uses->len; i++) {
+      Spot use = spot_at(symbol->uses, i);
+      substitute(substitutes, use,
+                 g_strdup_printf(needs_parentheses(argument->kind, spot_node(use)) ? "(%s)" : "%s",
+                                 text->str));
+    }
     argument = argument->next;
   }
 }
 
-static void edit_result(const Callee *self, Edit *edit, const Node *call, const Node *result,
-                        GHashTable *substitutes) {
+/* What stands in place of a call. */
+static char *result_text(const Callee *self, const Node *call, const Node *result,
+                         GHashTable *substitutes) {
   gboolean wrap = needs_parentheses(result->kind, call);
-  g_autoptr(GString) text = g_string_new(wrap ? "(" : "");
+  GString *text = g_string_new(wrap ? "(" : "");
   const Node *type = result->kind == NODE_INITIALIZERS ? node_field(self->function, "type") : NULL;
   if (type) append_tokens(text, type->tree->tokens, type->first, type->end, NULL);
   append_tokens(text, result->tree->tokens, result->first, result->end, substitutes);
-  edit_node(edit, call, wrap ? g_string_append_c(text, ')')->str : text->str);
+  return g_string_free(g_string_append(text, wrap ? ")" : ""), FALSE);
 }
 
 static Edit *propose_without(Pass *pass, const Callee *self) {
@@ -58,16 +66,30 @@ static Edit *propose_without(Pass *pass, const Callee *self) {
   return edit;
 }
 
-/* A function that is one expression goes into any number of calls. */
+static int by_size(gconstpointer one, gconstpointer other) {
+  return (int)node_size(((const Call *)one)->node) - (int)node_size(((const Call *)other)->node);
+}
+
+/* A function that is one expression goes into any number of calls, the inner ones first. */
 static void propose_as_expression(Pass *pass, const Callee *self, const Node *expression) {
-  Edit *edit = propose_without(pass, self);
-  edit->detour = TRUE;
+  g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Call));
   for (guint i = 0; i < self->symbol->uses->len; i++) {
     Call call = call_at(spot_at(self->symbol->uses, i));
+    g_array_append_val(calls, call);
+  }
+  g_array_sort(calls, by_size);
+  Edit *edit = propose_without(pass, self);
+  edit->detour = TRUE;
+  g_autoptr(GHashTable) inlined = substitutes_new();
+  for (guint i = 0; i < calls->len; i++) {
+    Call call = g_array_index(calls, Call, i);
     g_autoptr(GHashTable) substitutes = substitutes_new();
     substitute_members(self, call, substitutes);
-    substitute_arguments(self, call, substitutes);
-    edit_result(self, edit, call.node, expression, substitutes);
+    substitute_arguments(self, call, inlined, substitutes);
+    g_autofree char *text = result_text(self, call.node, expression, substitutes);
+    edit_node(edit, call.node, text);
+    for (Spot spot = {call.node->tree, call.node->first}; spot.token < call.node->end; spot.token++)
+      substitute(inlined, spot, g_strdup(spot.token == call.node->first ? text : ""));
   }
 }
 
@@ -117,10 +139,9 @@ static void propose_as_statements(Pass *pass, const Callee *self) {
   edit->variant = 1;
   guint start = node_range(statement).start;
   edit_add(edit, statement->tree->file, (Range){start, start}, text->str);
-  if (self->result && call.node->parent->kind != NODE_STATEMENT)
-    edit_result(self, edit, call.node, self->result, substitutes);
-  else
-    edit_node(edit, statement, NULL);
+  gboolean used = self->result && call.node->parent->kind != NODE_STATEMENT;
+  g_autofree char *result = used ? result_text(self, call.node, self->result, substitutes) : NULL;
+  edit_node(edit, used ? call.node : statement, result);
   edit_tokens(edit, statement->tree, statement->end, statement->end, braces ? "}" : NULL);
 }
 
