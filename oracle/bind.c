@@ -238,6 +238,8 @@ static gboolean fill(Binder *self, const Value *value, Slot slot) {
   if (type->kind == TYPE_POINTER) return fill_pointer(self, value, slot);
   if (type->kind == TYPE_STRUCT && (value->kind == VALUE_LIST || value->kind == VALUE_DIM3))
     return fill_struct(self, value, slot);
+  if (type_kind_is_number(type->kind) && value->kind == VALUE_LIST && value->items->len == 1)
+    return fill(self, value_item(value, 0), slot);
   if (type_kind_is_number(type->kind) && value->kind == VALUE_EXPRESSION) {
     Number number;
     if (!read_number(self, value, &number)) return FALSE;

@@ -39,10 +39,20 @@ Case *case_with_texts(const Case *self, const GPtrArray *texts) {
   return case_new(sources, self->launch ? texts->pdata[sources->len] : NULL, self->data);
 }
 
+/* A header that is empty and that nothing includes. */
+static gboolean is_unused(const Case *self, const Source *header) {
+  g_autofree char *name = g_path_get_basename(header->name);
+  gboolean unused = !header->text[strspn(header->text, " \t\r\n")];
+  for (guint i = 0; unused && i < self->sources->len; i++)
+    unused = !strstr(case_text(self, i)->text, name);
+  return unused;
+}
+
 GPtrArray *case_files(const Case *self, const char *options) {
   GPtrArray *files = source_array_new();
   for (guint i = 0; i < self->sources->len; i++) {
     Source *source = self->sources->pdata[i];
+    if (i && self->launch && is_unused(self, source)) continue;
     gboolean noted = i == 0 && self->launch;
     g_ptr_array_add(files, noted ? notes_write(source, self->launch, options) : source_ref(source));
   }

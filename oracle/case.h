@@ -26,5 +26,6 @@ guint case_find(const Case *self, const char *name);
 Case *case_with_texts(const Case *self, const GPtrArray *texts);
 
 /* The files of a folder in which the case stands alone: the sources, the main one with the launch
- * and `options` (or NULL) as notes, and the data files that are still named. */
+ * and `options` (or NULL) as notes, and the data files that are still named. With a launch, empty
+ * headers that are no longer named are left out too. */
 GPtrArray *case_files(const Case *self, const char *options);

@@ -112,7 +112,7 @@ static gboolean write_database(Store *self, const Standing *standing, GError **e
          fail_database(database, self->folder, error);
 }
 
-/* Data files never change, so each is written once; it goes when the launch no longer names it. */
+/* Data files never change, so each is written once. A file goes when the case no longer has it. */
 static gboolean write_files(const Store *self, const Case *best, const char *stats,
                             GError **error) {
   g_autoptr(GPtrArray) files = case_files(best, self->notes), changed = g_ptr_array_new();
@@ -126,11 +126,12 @@ static gboolean write_files(const Store *self, const Case *best, const char *sta
       g_ptr_array_add(changed, file);
   }
   if (!source_array_replace(changed, self->folder, error)) return FALSE;
-  GHashTableIter data;
-  g_hash_table_iter_init(&data, best->data);
-  for (gpointer name; g_hash_table_iter_next(&data, &name, NULL);) {
-    g_autofree char *path = g_build_filename(self->folder, name, NULL);
-    if (!g_hash_table_contains(named, name)) g_remove(path);
+  g_autoptr(GList) names = g_hash_table_get_keys(best->data);
+  for (guint i = 0; i < best->sources->len; i++)
+    names = g_list_prepend(names, case_text(best, i)->name);
+  for (const GList *name = names; name; name = name->next) {
+    g_autofree char *path = g_build_filename(self->folder, name->data, NULL);
+    if (!g_hash_table_contains(named, name->data)) g_remove(path);
   }
   return TRUE;
 }

@@ -10,10 +10,11 @@ typedef struct {
   Edit *edit;
   const View *view;
   const Node *gone;
+  const Symbol *kept; /* if not NULL, its value takes the place of its struct's */
 } Dropper;
 
 static gboolean is_gone(const Dropper *self, const Symbol *field) {
-  return spot_is_in(spot_at(field->declarations, 0), self->gone);
+  return self->gone && spot_is_in(spot_at(field->declarations, 0), self->gone);
 }
 
 /* Takes the elements that initialize one struct, from `element` on, and returns the next. The
@@ -49,6 +50,12 @@ static void drop_in_list(const Dropper *self, const Node *list) {
   }
 }
 
+static void unwrap(const Dropper *self, const Value *list, const Value *item) {
+  edit_add(self->edit, self->view->launch_file, (Range){list->range.start, item->range.start},
+           NULL);
+  edit_add(self->edit, self->view->launch_file, (Range){item->range.end, list->range.end}, NULL);
+}
+
 /* `holder` is the parameter or the member that the value is for. */
 static void drop_in_value(const Dropper *self, const Symbol *holder, const Value *value,
                           gboolean is_element, int depth) {
@@ -62,6 +69,8 @@ static void drop_in_value(const Dropper *self, const Symbol *holder, const Value
   for (guint i = 0; i < value->items->len; i++) {
     if (!is_element && holder->type != TYPE_STRUCT)
       drop_in_value(self, holder, value_item(value, i), TRUE, depth + 1);
+    else if (i < fields->len && fields->pdata[i] == self->kept)
+      unwrap(self, value, value_item(value, i));
     else if (i < fields->len && is_gone(self, fields->pdata[i]))
       edit_drop_value(self->edit, self->view, value, i);
     else if (i < fields->len)
@@ -69,18 +78,27 @@ static void drop_in_value(const Dropper *self, const Symbol *holder, const Value
   }
 }
 
+static void drop_in_launch(const Dropper *self) {
+  const View *view = self->view;
+  const Node *parameter =
+      view->kernel ? node_nth(parameters_at(main_declaration(view->kernel)), 0) : NULL;
+  for (guint i = 0; parameter && i < view->launch->arguments->items->len;
+       i++, parameter = parameter->next)
+    drop_in_value(self, first_declared(view, parameter), value_item(view->launch->arguments, i),
+                  FALSE, 0);
+}
+
 void edit_drop_initializers(Edit *self, const View *view, const Node *gone) {
   const Node *holder = gone->parent->kind == NODE_DECLARATION ? gone->parent->parent : gone->parent;
   if (holder->kind != NODE_MEMBERS || gone->kind == NODE_FUNCTION ||
       view->initializers->len > MOST_LISTS)
     return;
-  Dropper dropper = {self, view, gone};
+  Dropper dropper = {self, view, gone, NULL};
   for (guint i = 0; i < view->initializers->len; i++)
     drop_in_list(&dropper, view->initializers->pdata[i]);
-  const Node *parameter =
-      view->kernel ? node_nth(parameters_at(main_declaration(view->kernel)), 0) : NULL;
-  for (guint i = 0; parameter && i < view->launch->arguments->items->len;
-       i++, parameter = parameter->next)
-    drop_in_value(&dropper, first_declared(view, parameter), value_item(view->launch->arguments, i),
-                  FALSE, 0);
+  drop_in_launch(&dropper);
+}
+
+void edit_unwrap_arguments(Edit *self, const View *view, const Symbol *field) {
+  drop_in_launch(&(Dropper){self, view, NULL, field});
 }

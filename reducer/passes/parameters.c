@@ -75,10 +75,13 @@ static const Node *template_arguments_at(Spot use) {
   return node_is(next, NODE_TEMPLATE_ARGUMENTS) ? next : NULL;
 }
 
-/* In `k<int, 4>` of the launch, the bytes of an argument; with `whole`, those to delete with it. */
+/* Where the launch names the template, as in `k<int, 4>`, the bytes of an argument; with `whole`,
+ * those to delete with it. */
 static gboolean find_in_launch(const View *view, const Slot *slot, gboolean whole, Range *range) {
-  const char *text = view->kernel == slot->subject ? view->launch->kernel : "",
-             *start = strchr(text, '<');
+  const char *text = view->launch ? view->launch->kernel : "", *start = NULL;
+  g_autofree char *opening = g_strconcat(slot->subject->name, "<", NULL);
+  for (const char *at = text; !start && (at = strstr(at, opening)); at++)
+    if (at == text || !tokens_would_join(at[-1], *at)) start = at + strlen(slot->subject->name);
   guint position = 0;
   int depth = 0;
   for (const char *at = start; at && *at; at++) {
@@ -91,12 +94,42 @@ static gboolean find_in_launch(const View *view, const Slot *slot, gboolean whol
                        base + at - text + (whole && *start == '<')};
       return TRUE;
     }
+    if (!depth) break;
     start = at;
   }
   return FALSE;
 }
 
-static void propose_instance(Pass *pass, const Slot *slot, const char *argument) {
+/* The outermost item that first uses a template from outside it, or NULL. */
+static const Node *first_user(const Slot *slot) {
+  for (guint i = 0; i < slot->subject->uses->len; i++) {
+    const Node *node = spot_node(spot_at(slot->subject->uses, i));
+    while (node->parent && node->parent->kind != NODE_SCOPE) node = node->parent;
+    if (node->parent && node != slot->declaration) return node;
+  }
+  return NULL;
+}
+
+/* An argument may be declared after the template. Then the template, as the edit leaves it, goes to
+ * just before its first user, or to the end. */
+static void edit_postpone(Edit *edit, const View *view, const Slot *slot) {
+  const Node *declaration = slot->declaration, *user = first_user(slot);
+  guint file = declaration->tree->file;
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  g_ptr_array_add(edits, edit);
+  g_autoptr(Change) change = change_new(view->subject, edits);
+  g_autoptr(Case) changed = change_apply(change, view->subject);
+  Range moved = node_range(declaration);
+  if (!change_move_range(change, file, &moved)) return;
+  g_autofree char *text = source_slice(case_text(changed, file), moved),
+                  *line = g_strconcat("\n", text, "\n", NULL);
+  guint place = user ? node_range(user).start : case_text(view->subject, 0)->length;
+  edit_node(edit, declaration, NULL);
+  edit_add(edit, user ? user->tree->file : 0, (Range){place, place}, line);
+  edit->moves = TRUE;
+}
+
+static Edit *propose_instance(Pass *pass, const Slot *slot, const char *argument) {
   Edit *edit = pass_propose(pass);
   edit->variant = g_str_hash(argument);
   const Node *list = slot->parameter->parent;
@@ -119,6 +152,14 @@ static void propose_instance(Pass *pass, const Slot *slot, const char *argument)
   Range range;
   if (find_in_launch(pass->view, slot, TRUE, &range))
     edit_add(edit, pass->view->launch_file, range, NULL);
+  return edit;
+}
+
+static gboolean names_own_type(const View *view, const char *text) {
+  g_auto(GStrv) words = g_strsplit_set(text, " <>,:*&", -1);
+  for (char **word = words; *word; word++)
+    if (facts_named(view->facts, *word)) return TRUE;
+  return FALSE;
 }
 
 enum { MOST_INSTANCES = 3 };
@@ -152,7 +193,12 @@ static void propose_template_parameter(Pass *pass, const Slot *slot) {
       tokens_is_any(slot->parameter->tree->tokens, slot->parameter->first, "typename class");
   g_ptr_array_add(arguments, g_strdup(is_type ? "int" : "1"));
   if (is_type && arguments->len == 1) add_deduced(pass->view, slot, arguments);
-  for (guint i = 0; i < arguments->len; i++) propose_instance(pass, slot, arguments->pdata[i]);
+  for (guint i = 0; i < arguments->len; i++) {
+    propose_instance(pass, slot, arguments->pdata[i]);
+    if (node_is_item(slot->declaration) && slot->declaration->parent->kind == NODE_SCOPE &&
+        names_own_type(pass->view, arguments->pdata[i]))
+      edit_postpone(propose_instance(pass, slot, arguments->pdata[i]), pass->view, slot);
+  }
 }
 
 static void propose_template_parameters(Pass *pass, const Node *declaration) {

@@ -1,5 +1,6 @@
 /* Plainer types: no qualifier, no typedef, `int` for anything, and scalars for aggregates. */
 #include "reducer/passes/calls.h"
+#include "reducer/passes/members.h"
 #include "reducer/passes/removal.h"
 
 /* A use of a type with the `ns::` or the `struct` before it. */
@@ -137,6 +138,7 @@ static void propose_member_only(Pass *pass, const Symbol *field) {
   g_autoptr(GString) text = g_string_new(NULL);
   append_tokens(text, member->tree->tokens, member->first, name->first, NULL);
   Edit *edit = propose_substitute(pass, type, text->str);
+  edit_unwrap_arguments(edit, pass->view, field);
   /* The `[N]` of an array goes after the name of each thing that had the struct's type. */
   g_string_truncate(text, 0);
   append_tokens(text, member->tree->tokens, name->end, member->end - 1, NULL);
@@ -150,6 +152,34 @@ static void propose_member_only(Pass *pass, const Symbol *field) {
     edit_tokens(edit, use.tree, use.token - 1, use.token + 1,
                 tokens_is(use.tree->tokens, use.token - 1, "->") ? "[0]" : NULL);
   }
+}
+
+/* A kernel's parameter that is a struct becomes a parameter for each member. */
+static void propose_spread(Pass *pass, const Node *parameter, const Value *argument) {
+  const Symbol *symbol = first_declared(pass->view, parameter);
+  const GPtrArray *fields =
+      symbol && symbol->type == TYPE_STRUCT && symbol->record ? symbol->record->fields : NULL;
+  if (!fields || argument->kind != VALUE_LIST || argument->items->len != fields->len) return;
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < fields->len; i++) {
+    const Node *member = enclosing_statement(spot_node(main_declaration(fields->pdata[i])));
+    if (!member) return;
+    append_tokens(g_string_append(text, i ? ", " : ""), member->tree->tokens, member->first,
+                  member->end - 1, NULL);
+  }
+  Edit *edit = pass_propose(pass);
+  edit_node(edit, parameter, text->str);
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    Spot use = spot_at(symbol->uses, i);
+    if (tokens_is(use.tree->tokens, use.token + 1, "."))
+      edit_tokens(edit, use.tree, use.token, use.token + 2, NULL);
+  }
+  if (symbol->record->uses->len == 1)
+    edit_delete(edit, enclosing_statement(spot_node(main_declaration(symbol->record))));
+  edit_add(edit, pass->view->launch_file, (Range){argument->range.start, argument->range.start + 1},
+           NULL);
+  edit_add(edit, pass->view->launch_file,
+           (Range){value_item(argument, fields->len - 1)->range.end, argument->range.end}, NULL);
 }
 
 /* `p[i]` becomes `*p`. */
@@ -177,6 +207,12 @@ static void propose_selected(Pass *pass, const Node *member) {
 }
 
 void propose_scalars(Pass *pass) {
+  const View *view = pass->view;
+  const Node *parameter =
+      view->kernel ? node_nth(parameters_at(main_declaration(view->kernel)), 0) : NULL;
+  for (guint i = 0; parameter && i < view->launch->arguments->items->len;
+       i++, parameter = parameter->next)
+    propose_spread(pass, parameter, value_item(view->launch->arguments, i));
   const GPtrArray *symbols = facts_symbols(pass->view->facts);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
