@@ -19,6 +19,9 @@ Differences *differences_new(const Launch *launch, const GPtrArray *expected,
 void differences_free(Differences *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Differences, differences_free)
 
+/* How many legal evaluations stand for all of them. */
+enum { EVALUATIONS = 12 };
+
 /* Takes note of what one more legal evaluation of the program gives. */
 void differences_add_evaluation(Differences *self, const GPtrArray *memory);
 

@@ -2,9 +2,6 @@
 
 #include "oracle/veto.h"
 
-/* How many legal evaluations stand for all of them. */
-enum { EVALUATIONS = 12 };
-
 static void blame_thread(Judgement *judgement, const Trial *trial, guint64 thread) {
   judgement->thread = thread;
   if (thread != LAUNCH_NO_THREAD)
@@ -91,7 +88,8 @@ static void add_loose_evaluations(Trial *trial, const Side *side, Differences *d
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)loose.flags);
   g_strv_builder_addv(builder, (const char **)math);
-  g_auto(GStrv) flags = loose.flags = g_strv_builder_end(builder);
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  loose.flags = flags;
   add_evaluations(trial, &loose, 0, differences);
 }
 

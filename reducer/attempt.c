@@ -35,7 +35,7 @@ void memo_free(Memo *self) {
 }
 
 static gboolean memo_recall(Memo *self, Witness *candidate) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   gpointer judgement = NULL;
   gboolean known = g_hash_table_lookup_extended(
       self->identities, GSIZE_TO_POINTER(candidate->measure.identity), NULL, &judgement);
@@ -47,7 +47,7 @@ static gboolean memo_recall(Memo *self, Witness *candidate) {
 static void memo_add(Memo *self, const Witness *candidate) {
   Judgement *judgement = candidate->judgement;
   if (judgement && judgement_is_anchored(judgement)) return;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   g_hash_table_insert(self->identities, GSIZE_TO_POINTER(candidate->measure.identity),
                       judgement ? judgement_ref(judgement) : NULL);
 }

@@ -2,16 +2,16 @@
 
 #include "grammar/number.h"
 
-/* A macro also hides its uses from every pass that needs a tree. */
-enum { SURCHARGE = 16, MACRO_SURCHARGE = 150 };
+/* A macro also hides its uses from every pass that needs a tree, and a header slows every test. */
+enum { SURCHARGE = 16, DIRECTIVE_SURCHARGE = 150 };
 #define UNKNOWN_COUNT (G_GUINT64_CONSTANT(1) << 32)
 
 guint measure_weigh(const Tokens *tokens, guint index) {
   const Token *token = tokens_at(tokens, index);
   gboolean indirect = token->kind == TOKEN_WORD &&
-                      strchr("tud", tokens->source->text[token->range.start]) &&
-                      tokens_is_any(tokens, index, "typedef using define template");
-  return !indirect ? 1 : 1 + (tokens_is(tokens, index, "define") ? MACRO_SURCHARGE : SURCHARGE);
+                      strchr("tudi", tokens->source->text[token->range.start]) &&
+                      tokens_is_any(tokens, index, "typedef using template define include");
+  return !indirect ? 1 : 1 + (token->in_directive ? DIRECTIVE_SURCHARGE : SURCHARGE);
 }
 
 guint64 measure_count(const Value *value) {

@@ -3,9 +3,6 @@
 #include "oracle/capture/untyped.h"
 #include "oracle/ptx/ptx.h"
 
-/* As in judge.c, how many legal evaluations stand for all of them. */
-enum { EVALUATIONS = 12 };
-
 /* Thread-instructions; a minute or two. */
 #define BUDGET G_GUINT64_CONSTANT(10000000000)
 

@@ -35,7 +35,7 @@ void device_free(Device *self) {
 }
 
 void device_prepare_spare(Device *self) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   if (!self->spare) self->spare = start_worker(self, NULL);
 }
 
@@ -76,7 +76,7 @@ static gboolean fail_with_cause(GVariant *answer, const GError *failure, GError 
 }
 
 gboolean device_identify(Device *self, guint *arch, char **text, GError **error) {
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   g_autoptr(GError) failure = NULL;
   DeviceStatus status;
   g_autoptr(GVariant) answer = greet(self, DEVICE_IDENTIFY, NULL, &status, &failure);
@@ -142,7 +142,7 @@ static Outcome *read_answer(GVariant *answer) {
 Outcome *device_run(Device *self, const Module *module, const Launch *launch, double timeout,
                     GCancellable *cancellable, GError **error) {
   g_autoptr(GBytes) request = make_request(module, launch);
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   for (int tries = 1; !g_cancellable_set_error_if_cancelled(cancellable, error); tries++) {
     g_autoptr(GError) failure = NULL;
     DeviceStatus status = DEVICE_RAN;

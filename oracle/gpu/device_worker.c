@@ -97,7 +97,7 @@ static gboolean place(Driver *self, void *module, GVariant *allocations, guint64
     self->arena_size = used;
   }
   for (gsize i = 0; i < count; i++) {
-    g_auto(Data) data = read_allocation(allocations, i, &symbol);
+    g_variant_get_child(allocations, i, "(&s*)", &symbol, NULL);
     guint64 address = 0;
     gboolean in_module = *symbol && self->global(&address, NULL, module, symbol) == 0;
     addresses[i] = in_module ? address : self->arena + addresses[i];
