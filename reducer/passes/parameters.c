@@ -78,7 +78,8 @@ static const Node *template_arguments_at(Spot use) {
 /* Where the launch names the template, as in `k<int, 4>`, the bytes of an argument; with `whole`,
  * those to delete with it. */
 static gboolean find_in_launch(const View *view, const Slot *slot, gboolean whole, Range *range) {
-  const char *text = view->launch ? view->launch->kernel : "", *start = NULL;
+  if (!view->launch) return FALSE;
+  const char *text = view->launch->kernel, *start = NULL;
   g_autofree char *opening = g_strconcat(slot->subject->name, "<", NULL);
   for (const char *at = text; !start && (at = strstr(at, opening)); at++)
     if (at == text || !tokens_would_join(at[-1], *at)) start = at + strlen(slot->subject->name);
