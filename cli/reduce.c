@@ -169,7 +169,8 @@ static gboolean shrink(Reduction *self, GError **error) {
   if (self->task->lab && self->task->lab->device) device_prepare_spare(self->task->lab->device);
 
   self->display = display_start(&self->standing->stats);
-  SearchSettings settings = {self->task->oracle, self->task->options->jobs, take_progress, self};
+  SearchSettings settings = {self->task->oracle, self->task->options->jobs, take_progress, self,
+                             self->task->cancellable};
   gboolean ok = search_run(&settings, &self->best, &self->standing->stats.tally,
                            &self->standing->stats.finished, error);
   display_end(&self->display);

@@ -31,7 +31,8 @@ static gboolean follow(Search *self, const Attempt *attempt, gboolean *shorter, 
   g_auto(Witness) grown = witness_copy(&attempt->result);
   g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
   g_ptr_array_add(steps, change_new(self->best->subject, attempt->edits));
-  SearchSettings settings = {self->settings->oracle, self->settings->workers, report_detour, self};
+  SearchSettings settings = {self->settings->oracle, self->settings->workers, report_detour, self,
+                             NULL};
   if (!descend(&settings, self->memo, &grown, steps, self->tally, self->finished, error))
     return FALSE;
   if (!(*shorter = measure_is_less(&grown.measure, &self->best->measure))) return TRUE;
@@ -68,7 +69,14 @@ static gboolean try_detours(Search *self, gboolean *shorter, GError **error) {
   for (guint i = 0, followed = 0;
        i < detours->len && followed < MOST_DETOURS && *self->finished && !*shorter; i++) {
     Attempt *attempt = detours->pdata[i];
-    if (!attempt_run(attempt, self->settings->oracle, self->memo, NULL, error)) return FALSE;
+    g_autoptr(GError) failure = NULL;
+    if (!attempt_run(attempt, self->settings->oracle, self->memo, self->settings->cancellable,
+                     &failure)) {
+      *self->finished = FALSE;
+      if (g_cancellable_is_cancelled(self->settings->cancellable)) return TRUE;
+      g_propagate_error(error, g_steal_pointer(&failure));
+      return FALSE;
+    }
     self->tally->calls += attempt->asked;
     *self->finished = report_detour(&(Progress){.pass = "detour", .tally = *self->tally}, self);
     if (attempt->answer != ANSWER_FAILS || !*self->finished) continue;

@@ -27,6 +27,7 @@ typedef struct {
    * FALSE the search stops early, which is not an error. */
   gboolean (*report)(const Progress *progress, gpointer data);
   gpointer data;
+  GCancellable *cancellable; /* or NULL; cuts short a test that keeps `report` from being called */
 } SearchSettings;
 
 /* Shrinks `best`, which stays a failing case whatever happens, and adds to `tally`. Fails if the
