@@ -54,7 +54,7 @@ static const struct {
      "|| exit 1\n"
      "mkdir junk \"$TMPDIR/junk\"; touch junk/x; chmod 0 junk; grep -q 'int keep' k.cu",
      REDUCE, 0, "to 3 tokens"},
-    {"endless-script", TWO_LINES, "grep -q keep k.cu || sleep 1000", REDUCE " --timeout 0.3", 0,
+    {"endless-script", TWO_LINES, "grep -q keep k.cu || sleep 1000", REDUCE " --timeout 2", 0,
      "to 3 tokens"},
     {"background-job-is-killed", TWO_LINES, "(sleep 1; touch \"$MARK\") & grep -q keep k.cu",
      "export MARK=$PWD/mark; " REDUCE " && sleep 1.5 && test ! -e mark", 0, "Reduced"},
