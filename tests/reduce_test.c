@@ -31,7 +31,7 @@ static const Target BUILT_IN[] = {
     {"bench/cases/wrong-result", "sum_diff-gen410.cu", 70, 600, "wrong-result"},
     {"bench/cases/styles", "tiles.cu", 50, 400, "race"},
     {"bench/cases/styles", "lattice.cu", 30, 300, "out-of-bounds"},
-    {"bench/cases/styles", "nbody.cu", 40, 400, "rounding"},
+    {"tests/verdicts", "rounding.fused-cancellation.cu", 30, 200, "rounding"},
     {"tests/verdicts", "uninitialized.shared.cu", 30, 200, "uninitialized"},
     {"tests/verdicts", "undefined.signed-overflow.cu", 30, 200, "undefined"},
 };

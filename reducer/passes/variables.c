@@ -138,6 +138,43 @@ static void propose_enumerator(Pass *pass, const Symbol *symbol) {
   edit_mark_harmless(edit);
 }
 
+/* The position of the member that `use.member` names, in its struct or in one of CUDA's vectors. */
+static guint member_position(const View *view, const Node *use) {
+  const Symbol *record = facts_typing(view->facts, use).record;
+  const Tokens *tokens = use->tree->tokens;
+  static const char *const AXES[] = {"x", "y", "z", "w"};
+  gboolean own = record && record->fields;
+  for (guint i = 0; i < (own ? record->fields->len : G_N_ELEMENTS(AXES)); i++)
+    if (tokens_is(tokens, use->end + 1,
+                  own ? ((const Symbol *)record->fields->pdata[i])->name : AXES[i]))
+      return i;
+  return G_MAXUINT;
+}
+
+/* `T v{a, b}; ... v.y` becomes `auto v_y = b; ... v_y`. */
+static void propose_split(Pass *pass, const Variable *variable) {
+  g_autoptr(GString) declarations = g_string_new(NULL);
+  g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
+  Edit *edit = pass_propose(pass);
+  for (guint i = 0; i < variable->symbol->uses->len; i++) {
+    const Node *use = use_node(variable->symbol, i);
+    const Tokens *tokens = use->tree->tokens;
+    const Node *element = tokens_is(tokens, use->end, ".")
+                              ? node_nth(variable->value, member_position(pass->view, use))
+                              : NULL;
+    if (!element) {
+      pass_withdraw(pass);
+      return;
+    }
+    g_autofree char *member = tokens_text(tokens, use->end + 1), *value = node_text(element);
+    g_autofree char *name = g_strconcat(variable->symbol->name, "_", member, NULL);
+    edit_tokens(edit, use->tree, use->first, use->end + 2, name);
+    if (g_hash_table_add(declared, (gpointer)element))
+      g_string_append_printf(declarations, "auto %s = %s; ", name, value);
+  }
+  edit_node(edit, variable->declaration, declarations->str);
+}
+
 enum { MOST_USES = 12 };
 
 void propose_inlined_variables(Pass *pass) {
@@ -156,6 +193,7 @@ void propose_inlined_variables(Pass *pass) {
       propose_folded_step(pass, &variable);
       propose_destination(pass, &variable);
     }
+    if (node_is(variable.value, NODE_INITIALIZERS)) propose_split(pass, &variable);
     if (!variable.value || variable.value->kind <= NODE_INITIALIZERS) continue;
     /* What is written needs a place: a reference has one, and so has a copy of a name that has no
      * other use. */
