@@ -32,6 +32,21 @@ static void choose_compilers(Lab *lab, Trial *trial) {
   }
 }
 
+/* Where neither guard can run the kernel, as with tensor cores, only the device is left to be the
+ * default reference. Returns whether it now is. */
+static gboolean refer_to_device(Lab *lab, const Judgement *judgement) {
+  guint both = GAP_EMULATOR | GAP_HOST;
+  if (!lab->device || lab->settings->reference || lab->reference->kind != SIDE_CPU ||
+      judgement->verdict != VERDICT_INVALID || (judgement->gaps & both) != both)
+    return FALSE;
+  side_free(lab->reference);
+  lab->reference = side_parse("gpu -G", NULL);
+  lab->reference->compiler = lab->suspect->compiler;
+  lab->reference->nvcc = lab->suspect->nvcc;
+  lab->reference->fell_back = lab->suspect->fell_back;
+  return TRUE;
+}
+
 static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
                           GError **error) {
   Builtin *self = (Builtin *)oracle;
@@ -40,6 +55,7 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
   choose_compilers(self->lab, trial);
   g_autoptr(Judgement) judgement = judge_timed(trial, start);
   if (!trial_succeeded(trial, error)) return NULL;
+  if (refer_to_device(self->lab, judgement)) return examine(oracle, input, cancellable, error);
   g_clear_pointer(&self->veto, veto_free);
   if (trial->unit) self->veto = veto_new(trial->unit);
   if (self->lab->no_device && judgement->verdict != VERDICT_INVALID)

@@ -63,10 +63,21 @@ static void test_reduces_fault_of_ptxas(void) {
   user_expect(user, 0, "the fault lies in ptxas");
 }
 
+static void test_device_is_last_reference(void) {
+  if (!require_gpu()) return;
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu",
+             "// cureduce: k<<<1, 1>>>(zeros(1))\n"
+             "__global__ void k(unsigned *o) { asm(\"mov.u32 %0, %%nsmid;\" : \"=r\"(*o)); }");
+  user_run(user, "cureduce check k.cu");
+  user_expect(user, 1, "gpu and gpu -G give the same results");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/gpu/survives-fault", test_survives_fault);
   g_test_add_func("/gpu/survives-timeout", test_survives_timeout);
   g_test_add_func("/gpu/reduces-fault-of-ptxas", test_reduces_fault_of_ptxas);
+  g_test_add_func("/gpu/device-is-last-reference", test_device_is_last_reference);
   return g_test_run();
 }
