@@ -42,6 +42,9 @@ static const struct {
     {"expect-other", KERNEL, NULL, "cureduce check k.cu --expect race " FITS, 1, "agree"},
     {"error-as-json", "", NULL, "cureduce check other.cu --json", 2, "\"verdict\": \"invalid\""},
 
+    {"example-script", "", NULL,
+     "cureduce check \"$ROOT\"/examples/diffusion.cu --oracle \"$ROOT\"/examples/check.sh", 0,
+     "accepts the input"},
     {"missing-script", TWO_LINES, NULL, REDUCE, 2, "check.sh: there is no such script"},
     {"no-run-bit", TWO_LINES, "true", "chmod -x check.sh; " REDUCE, 2, "chmod +x"},
     {"windows-script", TWO_LINES, "#!/bin/sh\r\ntrue\r\n", REDUCE, 2, "Windows line ends"},
