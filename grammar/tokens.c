@@ -145,10 +145,6 @@ guint tokens_find(const Tokens *self, guint offset) {
   return low;
 }
 
-guint tokens_count(const Tokens *self, Range range) {
-  return tokens_find(self, range.end) - tokens_find(self, range.start);
-}
-
 Range tokens_span(const Tokens *self, guint first, guint last) {
   return (Range){tokens_at(self, first)->range.start, tokens_at(self, last)->range.end};
 }

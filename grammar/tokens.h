@@ -38,9 +38,6 @@ char *tokens_text(const Tokens *self, guint index);
 /* The first token that starts at or after `offset`; the number of tokens if none does. */
 guint tokens_find(const Tokens *self, guint offset);
 
-/* How many tokens start within `range`. */
-guint tokens_count(const Tokens *self, Range range);
-
 /* The bytes from token `first` to token `last`, both included. */
 Range tokens_span(const Tokens *self, guint first, guint last);
 
