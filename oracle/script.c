@@ -1,10 +1,8 @@
 #include "oracle/script.h"
 
 #include "grammar/error.h"
-#include "grammar/language.h"
-#include "oracle/judge.h"
+#include "oracle/guards.h"
 #include "oracle/process.h"
-#include "oracle/veto.h"
 
 /* A candidate may take this many times as long as the input did, plus these seconds. */
 enum { TIMEOUT_FACTOR = 10, TIMEOUT_SLACK = 2 };
@@ -18,10 +16,7 @@ typedef struct {
   gboolean needs_shell; /* it has no #! line */
   double timeout;
   Scratch *scratch;
-  Parser *parser;
-  Veto *veto;
-  Lab *lab;           /* for the run-time guards, or NULL */
-  Judgement *guarded; /* what they say of the input */
+  Guards *guards;
 } Scripted;
 
 static Exit *run_script(const Scripted *self, const Case *subject, GCancellable *cancellable,
@@ -95,15 +90,6 @@ static gboolean rejects_empty_files(const Scripted *self, const Case *input,
       self->script->path, case_text(input, 0)->name);
 }
 
-/* What the run-time guards say, or `invalid` if the launch does not bind. */
-static Judgement *run_guards(const Scripted *self, const Case *subject, GCancellable *cancellable,
-                             GError **error) {
-  g_autoptr(Case) launched = case_new(subject->sources, self->script->launch, subject->data);
-  g_autoptr(Trial) trial = trial_new(self->lab, launched, self->guarded, cancellable);
-  g_autoptr(Judgement) judgement = trial->launch ? judge_guards(trial) : judge_fully(trial);
-  return trial_succeeded(trial, error) ? g_steal_pointer(&judgement) : NULL;
-}
-
 static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
                           GError **error) {
   Scripted *self = (Scripted *)oracle;
@@ -121,25 +107,12 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
   }
   if (!self->timeout) self->timeout = TIMEOUT_FACTOR * judgement->seconds + TIMEOUT_SLACK;
   if (!rejects_empty_files(self, input, cancellable, error)) return NULL;
-
-  g_autoptr(Unit) unit = oracle->parser ? unit_parse(oracle->parser, input->sources, NULL) : NULL;
-  if (unit) self->veto = veto_new(unit);
-  if (self->lab && !(self->guarded = run_guards(self, input, cancellable, error))) return NULL;
-  if (self->lab && self->guarded->verdict == VERDICT_INVALID)
-    return FAIL_NULL(error, ERROR_INPUT, "%s (--no-guards reduces without the launch)",
-                     self->guarded->message);
-  if (self->lab) judgement->steps = self->guarded->steps;
-  if (self->lab && verdict_is_finding(self->guarded->verdict))
-    judgement_remark(judgement, "The guards find a fault in the input itself: %s, at line %u.",
-                     verdict_name(self->guarded->verdict), self->guarded->line);
+  if (!guards_learn(self->guards, input, judgement, cancellable, error)) return NULL;
   return g_steal_pointer(&judgement);
 }
 
 static gboolean admits(Oracle *oracle, const Case *candidate, G_GNUC_UNUSED const Judgement *goal) {
-  const Scripted *self = (Scripted *)oracle;
-  if (!self->veto) return TRUE;
-  g_autoptr(Unit) unit = unit_parse(oracle->parser, candidate->sources, NULL);
-  return !veto_applies(self->veto, unit, self->script->guards);
+  return guards_admit(((Scripted *)oracle)->guards, candidate);
 }
 
 static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
@@ -149,13 +122,9 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
   if (!admits(oracle, candidate, goal)) return TRUE;
   *answer = ANSWER_GUARDED;
   /* The guards come first: the script may put an endless kernel on the device. */
-  if (self->lab) {
-    g_autoptr(Judgement) guarded = run_guards(self, candidate, cancellable, error);
-    if (!guarded) return FALSE;
-    if (guarded->verdict == VERDICT_INVALID || guarded->findings & ~self->guarded->findings ||
-        guarded->gaps & ~self->guarded->gaps)
-      return TRUE;
-  }
+  gboolean clean = FALSE;
+  if (!guards_run(self->guards, candidate, &clean, cancellable, error)) return FALSE;
+  if (!clean) return TRUE;
   g_autoptr(Exit) exit = run_script(self, candidate, cancellable, error);
   if (!exit) return FALSE;
   *answer = accepts(exit) ? ANSWER_FAILS : ANSWER_OTHER;
@@ -169,17 +138,12 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
 
 static GBytes *trace(Oracle *oracle, const Case *best, G_GNUC_UNUSED const Judgement *judgement,
                      const GArray *probes, GCancellable *cancellable) {
-  const Scripted *self = (Scripted *)oracle;
-  g_autoptr(Case) launched = case_new(best->sources, self->script->launch, best->data);
-  return trial_trace(self->lab, launched, LAUNCH_NO_THREAD, probes, cancellable);
+  return guards_trace(((Scripted *)oracle)->guards, best, probes, cancellable);
 }
 
 static void scripted_free(Oracle *oracle) {
   Scripted *self = (Scripted *)oracle;
-  g_clear_pointer(&self->guarded, judgement_unref);
-  g_clear_pointer(&self->lab, lab_free);
-  g_clear_pointer(&self->veto, veto_free);
-  g_clear_pointer(&self->parser, parser_free);
+  g_clear_pointer(&self->guards, guards_free);
   g_clear_pointer(&self->scratch, scratch_free);
   g_free(self->program);
   g_free(self->text);
@@ -202,23 +166,6 @@ static gboolean find_script(Scripted *self, GError **error) {
   return TRUE;
 }
 
-static gboolean set_up_parser(Scripted *self, const Case *input, GError **error) {
-  const char *const *flags = self->settings->flags;
-  Language language = language_of(input->sources);
-  if (language == LANGUAGE_CUDA && self->script->launch && self->script->guards) {
-    self->oracle.parser =
-        (self->lab = lab_new(self->settings, TRUE, error)) ? self->lab->parser : NULL;
-  } else if (language == LANGUAGE_CUDA) {
-    g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
-    self->oracle.parser = self->parser =
-        lab_parser_new(self->scratch, toolkit, flags, input->sources, error);
-  } else if (language == LANGUAGE_C) {
-    g_autofree char *folder = scratch_path(self->scratch, NULL);
-    self->oracle.parser = self->parser = parser_new(NULL, flags, input->sources, folder, error);
-  }
-  return self->oracle.parser || language == LANGUAGE_TEXT;
-}
-
 Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
                           GError **error) {
   Scripted *self = g_new(Scripted, 1);
@@ -227,7 +174,9 @@ Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, 
                      .settings = settings};
   g_autoptr(Oracle) oracle = &self->oracle;
   if (!find_script(self, error) || !(self->scratch = scratch_new(error)) ||
-      !set_up_parser(self, input, error))
+      !(self->guards =
+            guards_new(settings, self->scratch, input, script->guards, script->launch, error)))
     return NULL;
+  oracle->parser = guards_parser(self->guards);
   return g_steal_pointer(&oracle);
 }

@@ -1,0 +1,97 @@
+#include "oracle/guards.h"
+
+#include "grammar/error.h"
+#include "grammar/language.h"
+#include "oracle/judge.h"
+#include "oracle/veto.h"
+
+struct Guards {
+  gboolean strict;
+  Source *launch;
+  Parser *parser; /* unless the lab has one */
+  Veto *veto;
+  Lab *lab;           /* for the run-time guards, or NULL */
+  Judgement *guarded; /* what they say of the input */
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guards, guards_free)
+
+Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const Case *input,
+                   gboolean strict, Source *launch, GError **error) {
+  g_autoptr(Guards) self = g_new(Guards, 1);
+  *self = (Guards){.strict = strict, .launch = launch};
+  Language language = language_of(input->sources);
+  if (language == LANGUAGE_CUDA && launch && strict) {
+    self->lab = lab_new(settings, TRUE, error);
+  } else if (language == LANGUAGE_CUDA) {
+    g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+    self->parser = lab_parser_new(scratch, toolkit, settings->flags, input->sources, error);
+  } else if (language == LANGUAGE_C) {
+    g_autofree char *folder = scratch_path(scratch, NULL);
+    self->parser = parser_new(NULL, settings->flags, input->sources, folder, error);
+  }
+  return guards_parser(self) || language == LANGUAGE_TEXT ? g_steal_pointer(&self) : NULL;
+}
+
+void guards_free(Guards *self) {
+  g_clear_pointer(&self->guarded, judgement_unref);
+  g_clear_pointer(&self->lab, lab_free);
+  g_clear_pointer(&self->veto, veto_free);
+  g_clear_pointer(&self->parser, parser_free);
+  g_free(self);
+}
+
+const Parser *guards_parser(const Guards *self) {
+  return self->lab ? self->lab->parser : self->parser;
+}
+
+/* What the run-time guards say, or `invalid` if the launch does not bind. */
+static Judgement *judge(const Guards *self, const Case *subject, GCancellable *cancellable,
+                        GError **error) {
+  g_autoptr(Case) launched = case_new(subject->sources, self->launch, subject->data);
+  g_autoptr(Trial) trial = trial_new(self->lab, launched, self->guarded, cancellable);
+  g_autoptr(Judgement) judgement = trial->launch ? judge_guards(trial) : judge_fully(trial);
+  return trial_succeeded(trial, error) ? g_steal_pointer(&judgement) : NULL;
+}
+
+gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
+                      GCancellable *cancellable, GError **error) {
+  g_clear_pointer(&self->veto, veto_free);
+  g_clear_pointer(&self->guarded, judgement_unref);
+  const Parser *parser = guards_parser(self);
+  g_autoptr(Unit) unit = parser ? unit_parse(parser, input->sources, NULL) : NULL;
+  if (unit) self->veto = veto_new(unit);
+  if (!self->lab) return TRUE;
+  if (!(self->guarded = judge(self, input, cancellable, error))) return FALSE;
+  if (self->guarded->verdict == VERDICT_INVALID)
+    return FAIL(error, ERROR_INPUT, "%s (--no-guards reduces without the launch)",
+                self->guarded->message);
+  judgement->steps = self->guarded->steps;
+  if (verdict_is_finding(self->guarded->verdict))
+    judgement_remark(judgement, "The guards find a fault in the input itself: %s, at line %u.",
+                     verdict_name(self->guarded->verdict), self->guarded->line);
+  return TRUE;
+}
+
+gboolean guards_admit(const Guards *self, const Case *candidate) {
+  if (!self->veto) return TRUE;
+  g_autoptr(Unit) unit = unit_parse(guards_parser(self), candidate->sources, NULL);
+  return !veto_applies(self->veto, unit, self->strict);
+}
+
+gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,
+                    GCancellable *cancellable, GError **error) {
+  *clean = TRUE;
+  if (!self->lab) return TRUE;
+  g_autoptr(Judgement) now = judge(self, candidate, cancellable, error);
+  if (!now) return FALSE;
+  *clean = now->verdict != VERDICT_INVALID && !(now->findings & ~self->guarded->findings) &&
+           !(now->gaps & ~self->guarded->gaps);
+  return TRUE;
+}
+
+GBytes *guards_trace(const Guards *self, const Case *best, const GArray *probes,
+                     GCancellable *cancellable) {
+  g_autoptr(Case) launched = case_new(best->sources, self->launch, best->data);
+  return trial_trace(self->lab, launched, LAUNCH_NO_THREAD, probes, cancellable);
+}
