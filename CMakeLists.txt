@@ -58,6 +58,8 @@ file(GLOB cli CONFIGURE_DEPENDS cli/*.c)
 add_executable(cureduce ${cli})
 target_link_libraries(cureduce PRIVATE cureduce_library)
 
+include(cmake/Install.cmake)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(bench)

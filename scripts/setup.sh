@@ -25,14 +25,32 @@ install_packages() {
 
 install_build_tools() {
   local packages=(g++ make cmake pkg-config libglib2.0-dev libclang-16-dev libjansson-dev libsqlite3-dev
-    libarchive-dev)
+    libarchive-dev help2man)
   command -v npm >/dev/null || packages+=(npm ca-certificates)
   install_packages "${packages[@]}"
 }
 
+conda_client() { command -v micromamba || command -v mamba || command -v conda; }
+
+# conda_install FOLDER PACKAGE...
+# Makes an environment of these packages from conda-forge, unless the folder holds just that.
+conda_install() {
+  local folder=$1 client
+  shift
+  [ "$(cat "$folder/.packages" 2>/dev/null)" != "$*" ] || return 0
+  if ! client=$(conda_client); then
+    echo "Install micromamba, mamba or conda, which this needs for: $*" >&2
+    exit 2
+  fi
+  echo "Installing from conda-forge into $folder: $*" >&2
+  rm -rf "$folder"
+  "$client" create -y -q -p "$PWD/$folder" --override-channels -c conda-forge "$@" >/dev/null
+  echo "$*" >"$folder/.packages"
+}
+
 # Exports CUDA_HOME: an installed toolkit, or else conda-forge's, in .toolkit.
 install_toolkit() {
-  local nvcc root client
+  local nvcc root
   nvcc=$(readlink -f "$(command -v nvcc || echo /nonexistent)")
   for root in "${CUDA_HOME:-}" "${CUDA_PATH:-}" "${nvcc%/bin/nvcc}" "${CONDA_PREFIX:-}" \
     /usr/local/cuda /opt/cuda "$PWD/.toolkit"; do
@@ -42,13 +60,11 @@ install_toolkit() {
       return
     fi
   done
-  if ! client=$(command -v micromamba || command -v mamba || command -v conda); then
+  if ! conda_client >/dev/null; then
     echo "No CUDA toolkit found. Install one, or install micromamba so that this script can." >&2
     exit 2
   fi
-  echo "Installing CUDA 13.0 from conda-forge into .toolkit" >&2
-  "$client" create -y -q -p "$PWD/.toolkit" --override-channels -c conda-forge \
-    cuda-version=13.0 cuda-nvrtc-dev cuda-nvcc-impl cuda-cudart-dev cuda-cccl >/dev/null
+  conda_install .toolkit cuda-version=13.0 cuda-nvrtc-dev cuda-nvcc-impl cuda-cudart-dev cuda-cccl
   export CUDA_HOME=$PWD/.toolkit
 }
 

@@ -1,0 +1,61 @@
+# Runs at install time. Copies each library that `program` takes from the conda `environment` into
+# `libraries`, and the license of its package into `licenses`. Only glibc is left to the system.
+#
+# Files come from the packages as they were downloaded: in the environment, conda has written its
+# own path into some of them.
+
+cmake_policy(VERSION 3.20)
+file(GLOB records "${environment}/conda-meta/*.json")
+
+function(keep_license package license)
+  get_filename_component(name "${package}" NAME)
+  file(GLOB texts "${package}/info/licenses/*" "${package}/share/licenses/*/*")
+  # GCC's libraries come with their exception alone, not with the license that it amends.
+  if(license MATCHES "^GPL-3")
+    find_package_of(bin/x86_64-conda-linux-gnu-ar binutils ignored)
+    list(APPEND texts "${binutils}/info/licenses/COPYING3")
+  endif()
+  # The recipe names the source, and holds the patches to it.
+  if(license MATCHES "GPL")
+    list(APPEND texts "${package}/info/recipe")
+  endif()
+  # SQLite's "blessing" is the public domain.
+  if(NOT texts AND NOT license STREQUAL blessing)
+    message(FATAL_ERROR "${package} has no license text; create ${environment} again")
+  endif()
+  file(INSTALL ${texts} "${package}/info/about.json" DESTINATION "${licenses}/${name}" MESSAGE_NEVER)
+endfunction()
+
+# Sets `package` to the folder of the one that holds a file of the environment.
+function(find_package_of path package license)
+  foreach(record IN LISTS records)
+    file(READ "${record}" json)
+    string(FIND "${json}" "\"${path}\"" position)
+    if(position GREATER -1)
+      string(JSON folder GET "${json}" extracted_package_dir)
+      string(JSON terms GET "${json}" license)
+      set(${package} "${folder}" PARENT_SCOPE)
+      set(${license} "${terms}" PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+  message(FATAL_ERROR "${path} is from no package in ${environment}")
+endfunction()
+
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${program}" RESOLVED_DEPENDENCIES_VAR needed
+  PRE_EXCLUDE_REGEXES "^(ld-linux-.*|lib(c|m|dl|rt|pthread|resolv|util))\\.so")
+file(REAL_PATH "${environment}" environment)
+foreach(library IN LISTS needed)
+  get_filename_component(name "${library}" NAME)
+  file(REAL_PATH "${library}" library)
+  file(RELATIVE_PATH path "${environment}" "${library}")
+  find_package_of("${path}" package license)
+  file(INSTALL "${package}/${path}" TYPE SHARED_LIBRARY RENAME "${name}" DESTINATION "${libraries}")
+  keep_license("${package}" "${license}")
+endforeach()
+
+file(GLOB stddef RELATIVE "${environment}" "${environment}/lib/clang/*/include/stddef.h")
+string(REGEX MATCH "clang/[^/]+" resources "${stddef}")
+find_package_of("${stddef}" package license)
+file(INSTALL "${package}/lib/${resources}/include" DESTINATION "${libraries}/${resources}" MESSAGE_NEVER)
+keep_license("${package}" "${license}")
