@@ -4,11 +4,15 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support})
 target_link_libraries(test_support PUBLIC cureduce_library)
 target_compile_definitions(test_support PUBLIC
-  CUREDUCE_PROGRAM="$<TARGET_FILE:cureduce>" CUREDUCE_ROOT="${PROJECT_SOURCE_DIR}")
-add_dependencies(test_support cureduce nvrtc-cc mock_nvrtc)
+  CUREDUCE_PROGRAM="$<TARGET_FILE:cureduce>" CUREDUCE_ROOT="${PROJECT_SOURCE_DIR}"
+  MOCK_DRIVER="${CMAKE_BINARY_DIR}/mock/driver")
+add_dependencies(test_support cureduce nvrtc-cc mock_nvrtc mock_cuda)
 
 add_library(mock_nvrtc MODULE mock/nvrtc.c)
 set_target_properties(mock_nvrtc PROPERTIES OUTPUT_NAME nvrtc LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/mock/lib")
+add_library(mock_cuda MODULE mock/cuda.c)
+set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/mock/driver")
 
 file(GLOB programs CONFIGURE_DEPENDS *_test.c)
 foreach(program IN LISTS programs)

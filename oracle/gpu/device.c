@@ -1,88 +1,124 @@
 #include "oracle/gpu/device.h"
 
 #include "grammar/error.h"
-#include "oracle/gpu/device_worker.h"
-#include "oracle/process.h"
+#include "oracle/gpu/card.h"
 
-enum { START_SECONDS = 120, TRIES = 3 };
+/* A card that has failed is left alone for this long, if there are others. */
+enum { REST_SECONDS = 60 };
+
+enum { WAIT_MICROSECONDS = 50000 };
+
+typedef struct {
+  Card *card;
+  gboolean taken;
+  gint64 used, failed; /* when it last was, and did; or 0 */
+} Seat;
 
 struct Device {
   char *program;
   GMutex lock;
-  Child *worker, *spare;
-  gboolean worker_ready; /* it has answered, so a kernel's time limit need not cover its start */
+  GCond freed;
+  GVariant *identity; /* the first card's DEVICE_ANSWER, once it is known */
+  GPtrArray *seats;
 };
 
-static Child *start_worker(const Device *self, GError **error) {
-  return child_start(&(Command){.argv = (const char *[]){self->program, "worker", "device", NULL}},
-                     error);
+static void seat_free(gpointer data) {
+  card_free(((Seat *)data)->card);
+  g_free(data);
 }
 
-Device *device_new(const char *program) {
+static void add_seat(Device *self, int ordinal) {
+  Seat *seat = g_new0(Seat, 1);
+  seat->card = card_new(self->program, ordinal);
+  g_ptr_array_add(self->seats, seat);
+}
+
+static Device *open_device(const char *program, int ordinal) {
   Device *self = g_new0(Device, 1);
   self->program = g_strdup(program);
   g_mutex_init(&self->lock);
-  self->worker = start_worker(self, NULL);
+  g_cond_init(&self->freed);
+  self->seats = g_ptr_array_new_with_free_func(seat_free);
+  add_seat(self, ordinal);
   return self;
 }
 
+Device *device_new(const char *program) { return open_device(program, 0); }
+
 void device_free(Device *self) {
-  g_clear_pointer(&self->worker, child_free);
-  g_clear_pointer(&self->spare, child_free);
+  g_ptr_array_unref(self->seats);
+  g_clear_pointer(&self->identity, g_variant_unref);
+  g_cond_clear(&self->freed);
   g_mutex_clear(&self->lock);
   g_free(self->program);
   g_free(self);
 }
 
-void device_prepare_spare(Device *self) {
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  if (!self->spare) self->spare = start_worker(self, NULL);
-}
-
-static void replace_worker(Device *self) {
-  g_clear_pointer(&self->worker, child_free);
-  self->worker_ready = FALSE;
-  self->worker = g_steal_pointer(&self->spare);
-  if (self->worker) self->spare = start_worker(self, NULL);
-}
-
-/* One exchange, with the lock held. A worker that is of no more use afterwards is replaced. */
-static GVariant *ask(Device *self, GBytes *request, double timeout, GCancellable *cancellable,
-                     DeviceStatus *status, GError **error) {
-  *status = DEVICE_BROKEN;
-  if (!self->worker && !(self->worker = start_worker(self, error))) return NULL;
-  g_autoptr(GBytes) bytes = child_call(self->worker, request, timeout, cancellable, error);
-  GVariant *answer = NULL;
-  if (bytes) {
-    answer =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(DEVICE_ANSWER), bytes, FALSE));
-    g_variant_get_child(answer, 0, "u", status);
-  }
-  self->worker_ready |= g_bytes_get_size(request) != DEVICE_IDENTIFY;
-  if (*status != DEVICE_RAN && *status != DEVICE_REFUSED) replace_worker(self);
-  return answer;
-}
-
-static GVariant *greet(Device *self, gsize question, GCancellable *cancellable,
-                       DeviceStatus *status, GError **error) {
-  g_autoptr(GBytes) message = g_bytes_new("", question);
-  return ask(self, message, START_SECONDS, cancellable, status, error);
-}
-
-static gboolean fail_with_cause(GVariant *answer, const GError *failure, GError **error) {
-  const char *cause = failure ? failure->message : "";
-  if (answer) g_variant_get_child(answer, 1, "&s", &cause);
-  return FAIL(error, ERROR_MACHINERY, "the GPU cannot be used: %s", cause);
-}
-
 gboolean device_identify(Device *self, guint *arch, char **text, GError **error) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  g_autoptr(GError) failure = NULL;
-  DeviceStatus status;
-  g_autoptr(GVariant) answer = greet(self, DEVICE_IDENTIFY, NULL, &status, &failure);
-  if (status == DEVICE_BROKEN) return fail_with_cause(answer, failure, error);
-  g_variant_get(answer, DEVICE_ANSWER, NULL, text, arch, NULL);
+  const Seat *first = self->seats->pdata[0];
+  if (!self->identity && !(self->identity = card_identify(first->card, error)))
+    return g_prefix_error(error, "the GPU cannot be used: "), FALSE;
+  g_variant_get(self->identity, DEVICE_ANSWER, NULL, text, arch, NULL);
   return TRUE;
+}
+
+char *device_look_up_model(const char *program, GError **error) {
+  g_autoptr(Device) self = open_device(program, -1);
+  guint arch;
+  g_autofree char *text = NULL;
+  return device_identify(self, &arch, &text, error) ? g_strdup(arch ? text : "none") : NULL;
+}
+
+void device_prepare_spare(Device *self) {
+  g_autofree char *model = NULL;
+  if (!device_identify(self, NULL, &model, NULL)) return;
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_autofree const char **names = NULL;
+  g_variant_get_child(self->identity, 3, "^a&ay", &names);
+  gboolean alone = self->seats->len == 1;
+  for (int ordinal = 0; alone && names[ordinal]; ordinal++)
+    if (ordinal && g_str_equal(names[ordinal], model)) add_seat(self, ordinal);
+  for (guint i = 0; i < self->seats->len; i++) {
+    const Seat *seat = self->seats->pdata[i];
+    if (!seat->taken) card_prepare_spare(seat->card);
+  }
+}
+
+/* The free card that was idle longest, among those that are not resting. If all are, it is the one
+ * that failed first. NULL if it is taken. */
+static Seat *choose_seat(const Device *self) {
+  gint64 rested = g_get_monotonic_time() - REST_SECONDS * (gint64)G_USEC_PER_SEC;
+  Seat *idlest = NULL, *soundest = NULL;
+  gboolean any_sound = FALSE;
+  for (guint i = 0; i < self->seats->len; i++) {
+    Seat *seat = self->seats->pdata[i];
+    if (!soundest || seat->failed < soundest->failed) soundest = seat;
+    if (seat->failed && seat->failed > rested) continue;
+    any_sound = TRUE;
+    if (!seat->taken && (!idlest || seat->used < idlest->used)) idlest = seat;
+  }
+  return any_sound || !soundest || soundest->taken ? idlest : soundest;
+}
+
+static Seat *take_seat(Device *self, GCancellable *cancellable, GError **error) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  while (!g_cancellable_set_error_if_cancelled(cancellable, error)) {
+    Seat *seat = choose_seat(self);
+    if (seat) return seat->taken = TRUE, seat;
+    g_cond_wait_until(&self->freed, &self->lock, g_get_monotonic_time() + WAIT_MICROSECONDS);
+  }
+  return NULL;
+}
+
+/* Returns how many seats there are. */
+static guint leave_seat(Device *self, Seat *seat, gboolean failed) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  seat->taken = FALSE;
+  seat->used = g_get_monotonic_time();
+  seat->failed = failed ? seat->used : 0;
+  g_cond_signal(&self->freed);
+  return self->seats->len;
 }
 
 static GVariant *data_variant(const Data *data) {
@@ -131,6 +167,9 @@ static Outcome *read_answer(GVariant *answer) {
   } else if (status == DEVICE_FAULTED) {
     outcome_add(outcome, (Finding){.verdict = VERDICT_DEVICE_FAULT, .thread = LAUNCH_NO_THREAD},
                 "stops on the device: %s", cause);
+  } else if (status == DEVICE_LATE) {
+    outcome_add(outcome, (Finding){.verdict = VERDICT_HANG, .thread = LAUNCH_NO_THREAD},
+                "does not end on the device %s", cause);
   } else {
     outcome->memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (GVariant *bytes; g_variant_iter_loop(memory, "@ay", &bytes);)
@@ -139,27 +178,22 @@ static Outcome *read_answer(GVariant *answer) {
   return outcome;
 }
 
+/* Each card gets a chance, and one more makes up for a worker that was lost while it was idle. */
 Outcome *device_run(Device *self, const Module *module, const Launch *launch, double timeout,
                     GCancellable *cancellable, GError **error) {
   g_autoptr(GBytes) request = make_request(module, launch);
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  for (int tries = 1; !g_cancellable_set_error_if_cancelled(cancellable, error); tries++) {
+  g_autofree char *model = NULL;
+  if (!device_identify(self, NULL, &model, error)) return NULL;
+  Seat *seat;
+  for (guint tries = 1; (seat = take_seat(self, cancellable, error)); tries++) {
     g_autoptr(GError) failure = NULL;
-    DeviceStatus status = DEVICE_RAN;
-    g_autoptr(GVariant) greeting =
-        self->worker_ready ? NULL : greet(self, DEVICE_PREPARE, cancellable, &status, &failure);
-    gboolean started = status == DEVICE_RAN;
-    g_autoptr(GVariant) answer = started
-                                     ? ask(self, request, timeout, cancellable, &status, &failure)
-                                     : g_steal_pointer(&greeting);
-    if (started && status < DEVICE_ABSENT) return read_answer(answer);
-    if (started && g_error_matches(failure, CUREDUCE_ERROR, ERROR_TIMEOUT)) {
-      Outcome *outcome = outcome_new();
-      outcome_add(outcome, (Finding){.verdict = VERDICT_HANG, .thread = LAUNCH_NO_THREAD},
-                  "does not end on the device within %g s", timeout);
-      return outcome;
-    }
-    if (tries == TRIES) return fail_with_cause(answer, failure, error), NULL;
+    g_autoptr(GVariant) answer =
+        card_run(seat->card, model, request, timeout, cancellable, &failure);
+    gboolean failed = !answer && !g_cancellable_is_cancelled(cancellable);
+    guint seats = leave_seat(self, seat, failed);
+    if (answer) return read_answer(answer);
+    if (failed && tries > seats)
+      return FAIL_NULL(error, ERROR_MACHINERY, "the GPU cannot be used: %s", failure->message);
   }
   return NULL;
 }

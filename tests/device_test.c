@@ -1,0 +1,162 @@
+/* Several GPUs, and GPUs that fail, with tests/mock/cuda.c for a driver. */
+#include "grammar/error.h"
+#include "oracle/gpu/device.h"
+#include "tests/support/user.h"
+
+#include <glib/gstdio.h>
+#include <sys/file.h>
+
+/* Long enough for a busy machine, and short enough to be waited for. */
+enum { AMPLE_SECONDS = 60, SHORT_SECONDS = 1 };
+
+static User *machine_new(const char *models) {
+  User *user = user_new();
+  user_write(user, "models", models);
+  g_setenv("MOCK_CUDA", user->folder, TRUE);
+  return user;
+}
+
+static Outcome *run(Device *device, const char *kernel, double timeout, GError **error) {
+  g_autoptr(Launch) launch = launch_new();
+  launch->kernel = g_strdup(kernel);
+  g_autoptr(GBytes) cubin = g_bytes_new_static("cubin", 5);
+  g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal);
+  g_hash_table_add(symbols, launch->kernel);
+  return device_run(device, &(Module){.cubin = cubin, .symbols = symbols}, launch, timeout, NULL,
+                    error);
+}
+
+static void assert_runs(Device *device, guint times, double timeout) {
+  for (guint i = 0; i < times; i++) {
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Outcome) outcome = run(device, "k", timeout, &error);
+    g_assert_no_error(error);
+    g_assert_nonnull(outcome->memory);
+  }
+}
+
+static void assert_finds(Device *device, const char *kernel, Verdict verdict) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Outcome) outcome =
+      run(device, kernel, verdict == VERDICT_HANG ? SHORT_SECONDS : AMPLE_SECONDS, &error);
+  g_assert_no_error(error);
+  g_assert_cmpuint(outcome_verdicts(outcome), ==, VERDICT_BIT(verdict));
+}
+
+static void assert_fails(Device *device, double timeout, const char *cause) {
+  g_autoptr(GError) error = NULL;
+  g_assert_null(run(device, "k", timeout, &error));
+  g_assert_error(error, CUREDUCE_ERROR, ERROR_MACHINERY);
+  if (!strstr(error->message, cause)) g_error("expected '%s' in '%s'", cause, error->message);
+}
+
+static void assert_launches(const char *models, const char *state, const char *expected) {
+  g_autoptr(User) user = machine_new(models);
+  if (state) user_write(user, state, "");
+  g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
+  device_prepare_spare(device);
+  assert_runs(device, strlen(expected), AMPLE_SECONDS);
+  g_autofree char *launches = user_read(user, "launches");
+  g_assert_cmpstr(launches, ==, expected);
+}
+
+static void test_uses_all_of_one_model(void) {
+  assert_launches("ABAA", NULL, "023023");
+  g_setenv("CUDA_VISIBLE_DEVICES", "3,1,2", TRUE);
+  assert_launches("ABAA", NULL, "3232");
+  g_unsetenv("CUDA_VISIBLE_DEVICES");
+}
+
+static void test_leaves_out_a_failing_card(void) {
+  assert_launches("AAA", "full.0", "1212");
+  assert_launches("AAA", "gone.1", "0202");
+}
+
+static void test_finds_fault_and_hang(gconstpointer mode) {
+  g_autoptr(User) user = machine_new("A");
+  user_write(user, mode, "");
+  g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
+  device_prepare_spare(device);
+  assert_finds(device, "faults", VERDICT_DEVICE_FAULT);
+  assert_runs(device, 1, AMPLE_SECONDS);
+  assert_finds(device, "spins", VERDICT_HANG);
+  assert_runs(device, 1, AMPLE_SECONDS);
+}
+
+static void test_failure_is_no_verdict(void) {
+  static const struct {
+    const char *state, *cause;
+    double timeout;
+  } FAILURES[] = {{"full.0", "out of memory", AMPLE_SECONDS},
+                  {"slow.0", "so busy", SHORT_SECONDS},
+                  {"gone.0", "unknown error", AMPLE_SECONDS},
+                  {"falling.0", "unknown error", AMPLE_SECONDS}};
+  g_autoptr(User) user = machine_new("A");
+  g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
+  device_prepare_spare(device);
+  for (guint i = 0; i < G_N_ELEMENTS(FAILURES); i++) {
+    assert_runs(device, 1, AMPLE_SECONDS);
+    user_write(user, FAILURES[i].state, "");
+    assert_fails(device, FAILURES[i].timeout, FAILURES[i].cause);
+    user_run(user, "rm ./*.0");
+  }
+  assert_runs(device, 1, AMPLE_SECONDS);
+}
+
+static void test_passing_trouble_is_no_verdict(void) {
+  g_autoptr(User) user = machine_new("A");
+  g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
+  user_write(user, "stalling.0", "");
+  assert_runs(device, 1, SHORT_SECONDS);
+  user_write(user, "killing.0", "");
+  assert_runs(device, 1, AMPLE_SECONDS);
+  g_assert_cmpint(user_run(user, "test ! -e stalling.0 -a ! -e killing.0"), ==, 0);
+}
+
+static void test_taken_by_another(void) {
+  g_autoptr(User) user = machine_new("A");
+  g_autofree char *path = g_build_filename(user->folder, "exclusive.0", NULL);
+  int other = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+  g_assert_cmpint(flock(other, LOCK_EX), ==, 0);
+  g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
+  assert_fails(device, AMPLE_SECONDS, "busy or unavailable");
+  close(other);
+  assert_runs(device, 1, AMPLE_SECONDS);
+}
+
+static void test_refuses_another_model(void) {
+  g_autoptr(User) user = machine_new("A");
+  g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
+  assert_runs(device, 1, AMPLE_SECONDS);
+  user_write(user, "models", "B");
+  user_write(user, "killing.0", "");
+  assert_fails(device, AMPLE_SECONDS, "it was Mock A, and now is Mock B");
+}
+
+/* The mock writes nothing, so any kernel that writes something goes wrong on it. */
+static void test_reduces_on_all(void) {
+  g_autoptr(User) user = machine_new("ABA");
+  user_write(user, "k.cu",
+             "// cureduce: k<<<1, 1>>>(zeros(2))\n"
+             "__global__ void k(int *o) { int a = 3; o[0] = a + 1; o[1] = a * 2; }");
+  user_run(user, "cureduce k.cu --no-report -j 2 && grep 0 launches | grep 2 | grep -v 1");
+  user_expect(user, 0, "verdict: wrong-result");
+  user_run(user, "touch gone.0 && cureduce check k.cu");
+  user_expect(user, 3, "the GPU cannot be used: unknown error");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_setenv("LD_LIBRARY_PATH", MOCK_DRIVER, TRUE);
+  g_unsetenv("CUDA_VISIBLE_DEVICES");
+  g_test_add_func("/device/uses-all-of-one-model", test_uses_all_of_one_model);
+  g_test_add_func("/device/leaves-out-a-failing-card", test_leaves_out_a_failing_card);
+  g_test_add_data_func("/device/finds-fault-and-hang", "shared.0", test_finds_fault_and_hang);
+  g_test_add_data_func("/device/works-in-exclusive-mode", "exclusive.0", test_finds_fault_and_hang);
+  g_test_add_func("/device/failure-is-no-verdict", test_failure_is_no_verdict);
+  g_test_add_func("/device/passing-trouble-is-no-verdict", test_passing_trouble_is_no_verdict);
+  g_test_add_func("/device/taken-by-another", test_taken_by_another);
+  g_test_add_func("/device/refuses-another-model", test_refuses_another_model);
+  g_test_add_func("/device/reduces-on-all", test_reduces_on_all);
+  return g_test_run();
+}
