@@ -5,6 +5,7 @@
 #include "grammar/launch_syntax.h"
 #include "grammar/notes.h"
 #include "grammar/tokens.h"
+#include "reducer/keep.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -65,7 +66,25 @@ static gboolean add_source(GPtrArray *sources, const char *folder, const char *g
   if (!g_strcmp0(name, "stats.json"))
     return FAIL(error, ERROR_INPUT, "the name stats.json is taken; rename the file");
   gsize mark = length && g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
-  g_ptr_array_add(sources, source_new(name, text + mark, length - mark));
+  Source *source = source_new(name, text + mark, length - mark);
+  g_ptr_array_add(sources, source);
+  return keep_check(source, error);
+}
+
+/* The built-in oracle's result gets notes of its own, so a region cannot hold on to one. */
+static gboolean drop_notes(GPtrArray *sources, const Notes *notes, GError **error) {
+  g_autoptr(Source) source = sources->pdata[0];
+  sources->pdata[0] = source_ref(notes->rest);
+  g_autoptr(GArray) before = keep_regions(source), after = keep_regions(notes->rest);
+  for (guint i = 0; i < before->len; i++) {
+    Range was = g_array_index(before, Range, i);
+    Range is = i < after->len ? g_array_index(after, Range, i) : (Range){0, 0};
+    if (is.end - is.start < was.end - was.start)
+      return FAIL(error, ERROR_INPUT,
+                  "%s:%u: this region holds a comment with a launch or options, which cannot be "
+                  "kept as it is; move that out of the region",
+                  source->name, source_line(source, was.start));
+  }
   return TRUE;
 }
 
@@ -152,13 +171,11 @@ Input *input_load(Options *options, GError **error) {
     return NULL;
   }
   if (!project_add_flags(options, error)) return NULL;
-  if (options->script) {
+  if (options->script)
     add_include_folder(options, beside);
-  } else {
-    source_unref(sources->pdata[0]);
-    sources->pdata[0] = source_ref(notes->rest);
-    if (!add_headers(sources, self->folder, options, error)) return NULL;
-  }
+  else if (!drop_notes(sources, notes, error) ||
+           !add_headers(sources, self->folder, options, error))
+    return NULL;
 
   g_autoptr(GHashTable) data =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);

@@ -5,6 +5,7 @@
 #include "cli/report.h"
 #include "grammar/error.h"
 #include "reducer/format.h"
+#include "reducer/keep.h"
 
 #include <stdio.h>
 
@@ -151,7 +152,8 @@ static gboolean resume(Reduction *self, GError **error) {
 static gboolean tidy(Reduction *self, GError **error) {
   if (!self->standing->stats.finished && self->task->judgement->seconds > QUICK_TEST_SECONDS)
     return TRUE;
-  g_autoptr(Case) formatted = format_case(self->best.subject);
+  g_autoptr(Case) indented = format_case(self->best.subject);
+  g_autoptr(Case) formatted = keep_restore(self->best.subject, indented);
   gboolean adopted = FALSE;
   if (!adopt(self, formatted, &adopted, NULL, error)) return FALSE;
   if (adopted) return TRUE;

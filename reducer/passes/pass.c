@@ -1,5 +1,7 @@
 #include "reducer/passes/pass.h"
 
+#include "reducer/keep.h"
+
 #define ANY G_MAXUINT
 
 /* `largest` is in tokens. For `risk` and `exposure`, see Edit. */
@@ -84,6 +86,7 @@ GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, 
     g_ptr_array_add(proposals, pass.edits);
     if (!pass.edits || !possible || size > PASSES[i].largest) continue;
     PASSES[i].propose(&pass);
+    keep_filter(base->subject, pass.edits);
     for (guint j = pass.edits->len; j-- > 0;)
       if (!((Edit *)pass.edits->pdata[j])->replacements->len)
         g_ptr_array_remove_index_fast(pass.edits, j);
