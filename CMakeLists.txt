@@ -28,7 +28,8 @@ endif()
 # Whatever lies in a folder named "embedded" is text for other compilers, not part of our build.
 file(GLOB_RECURSE library CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   grammar/* oracle/* reducer/* report/*)
-set(embedded ${library})
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" cli/embedded/*)
+list(APPEND embedded ${library})
 list(FILTER embedded INCLUDE REGEX "/embedded/")
 list(FILTER library EXCLUDE REGEX "/embedded/")
 list(FILTER library INCLUDE REGEX "\\.c$")

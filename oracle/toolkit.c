@@ -18,6 +18,24 @@ static GStrv find_all(const char *root, const char *pattern) {
   return paths;
 }
 
+/* The version is read off file names, since loading NVRTC takes longer than a small check does.
+ * Its builtins always bear the release, and most packages add the build. */
+static GStrv version_macros(const char *nvrtc) {
+  static const char *const PARTS[] = {"MAJOR", "MINOR", "BUILD"};
+  g_autofree char *library = realpath(nvrtc, NULL);
+  g_autofree char *folder = g_path_get_dirname(library ? library : nvrtc);
+  g_auto(GStrv) builtins = find_all(folder, "libnvrtc-builtins.so.*.*");
+  g_autoptr(GStrvBuilder) macros = g_strv_builder_new();
+  guint count = g_strv_length(builtins);
+  char *rest = count ? g_strrstr(builtins[count - 1], ".so.") + strlen(".so") : NULL;
+  for (guint i = 0; rest && i < G_N_ELEMENTS(PARTS); i++) {
+    guint number = *rest == '.' ? g_ascii_strtoull(rest + 1, &rest, 10) : 0;
+    g_autofree char *macro = g_strdup_printf("-D__CUDACC_VER_%s__=%u", PARTS[i], number);
+    g_strv_builder_add(macros, macro);
+  }
+  return g_strv_builder_end(macros);
+}
+
 static Toolkit *look_in(const char *folder) {
   if (!folder || !*folder) return NULL;
   g_autofree char *root = g_canonicalize_filename(folder, NULL);
@@ -35,6 +53,7 @@ static Toolkit *look_in(const char *folder) {
   self->nvcc = g_strdup(nvcc[0]);
   self->cupti = g_strdup(cupti[0]);
   self->includes = include ? find_all(include, "{.,cccl}") : g_new0(char *, 1);
+  self->macros = version_macros(self->nvrtc);
   return self;
 }
 
@@ -75,5 +94,6 @@ void toolkit_free(Toolkit *self) {
   g_free(self->nvcc);
   g_free(self->cupti);
   g_strfreev(self->includes);
+  g_strfreev(self->macros);
   g_free(self);
 }

@@ -9,6 +9,7 @@ typedef struct {
   char *nvcc;     /* or NULL */
   char *cupti;    /* the library, or NULL */
   GStrv includes; /* folders, CCCL's among them */
+  GStrv macros;   /* -D flags that tell other compilers its version, as its own define it */
 } Toolkit;
 
 /* The toolkit in `root`. For NULL, the first that has NVRTC among $CUDA_HOME, $CUDA_PATH, that of

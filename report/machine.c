@@ -24,10 +24,13 @@ static char *ask(const Desk *desk, const char *const *argv, const char *pattern)
 
 #define VERSION "release [\\d.]+, V([\\d.]+)"
 
+char *machine_find_version(const char *text) { return find(VERSION, text); }
+
+const char *const MACHINE_GPU_QUERY[] = {"nvidia-smi", "--query-gpu=name,driver_version",
+                                         "--format=csv,noheader", NULL};
+
 static void describe_gpu(const Desk *desk, json_t *machine) {
-  const char *query[] = {"nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader",
-                         NULL};
-  g_autofree char *line = ask(desk, query, "^(.+, [\\d.]+)");
+  g_autofree char *line = ask(desk, MACHINE_GPU_QUERY, "^(.+, [\\d.]+)");
   set_taken(machine, "gpu", line ? find("(.*),", line) : NULL);
   set_taken(machine, "driver", line ? find(".*, (.*)", line) : NULL);
   /* Of several, the one that the kernel ran on. */
@@ -94,7 +97,7 @@ char *machine_version(const Desk *desk, const Toolkit *toolkit, Compiler *compil
       .flags = (const char *[]){NULL}, .arch = desk->brief->lab->arch, .timeout = QUERY_SECONDS};
   g_autoptr(Module) module =
       compiler_compile(compiler, sources, launch, &recipe, desk->brief->cancellable, NULL);
-  if (module && module->ptx) version = find(VERSION, module->ptx);
+  if (module && module->ptx) version = machine_find_version(module->ptx);
   g_autofree char *library = version ? NULL : realpath(toolkit->nvrtc, NULL);
   if (library) version = find("\\.so\\.([\\d.]+)$", library);
   return version ? version : g_strdup("of unknown version");

@@ -3,6 +3,12 @@
 
 #include "report/desk.h"
 
+/* The command that prints "NAME, DRIVER" for each GPU. */
+extern const char *const MACHINE_GPU_QUERY[];
+
+/* The version, as "13.0.88", that PTX or the output of nvcc --version names; or NULL. */
+char *machine_find_version(const char *text);
+
 /* Adds "machine": the GPU, its driver, the toolkit, the host compiler and the operating system. */
 void machine_describe(const Desk *desk, Section *section);
 
