@@ -40,15 +40,22 @@ list(FILTER injected INCLUDE REGEX "/injected/")
 list(FILTER library EXCLUDE REGEX "/injected/")
 add_library(recorder MODULE ${injected})
 set_target_properties(recorder PROPERTIES C_VISIBILITY_PRESET hidden)
-target_include_directories(recorder PRIVATE "${PROJECT_SOURCE_DIR}")
-target_compile_definitions(recorder PRIVATE _GNU_SOURCE)
-target_compile_options(recorder PRIVATE -fno-sanitize=all)
-target_link_options(recorder PRIVATE -fno-sanitize=all -s)
 target_link_libraries(recorder PRIVATE ${CMAKE_DL_LIBS} pthread)
-embed_files("${CMAKE_BINARY_DIR}/embedded.c" ${embedded} "${CMAKE_BINARY_DIR}/librecorder.so")
+
+# The warden starts with every command, so the same goes for it.
+list(REMOVE_ITEM library oracle/warden/main.c)
+add_executable(warden oracle/warden/main.c oracle/warden/files.c)
+foreach(plain recorder warden)
+  target_include_directories(${plain} PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(${plain} PRIVATE _GNU_SOURCE)
+  target_compile_options(${plain} PRIVATE -fno-sanitize=all)
+  target_link_options(${plain} PRIVATE -fno-sanitize=all -s)
+endforeach()
+embed_files("${CMAKE_BINARY_DIR}/embedded.c" ${embedded} "${CMAKE_BINARY_DIR}/librecorder.so"
+  "${CMAKE_BINARY_DIR}/warden")
 
 add_library(cureduce_library STATIC ${library} "${CMAKE_BINARY_DIR}/embedded.c")
-add_dependencies(cureduce_library recorder)
+add_dependencies(cureduce_library recorder warden)
 target_include_directories(cureduce_library PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(cureduce_library SYSTEM PUBLIC "${CLANG_INCLUDE_DIR}")
 target_compile_definitions(cureduce_library PUBLIC _GNU_SOURCE

@@ -1,69 +1,44 @@
 #include "oracle/process.h"
 
 #include "grammar/error.h"
+#include "oracle/warden.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 
-enum { KEPT_OUTPUT = 64 << 10 };
+enum { KEPT_OUTPUT = 64 << 10, DYING_MILLISECONDS = 5000 };
 #define LARGEST_MESSAGE (G_GUINT64_CONSTANT(1) << 36)
 
-/* GLib can start a process group only through fork(), which copies our page tables and stalls every
- * other thread meanwhile. A descriptor of -1 stands for /dev/null. */
-static gboolean spawn(const Command *command, int input, int output, GPid *pid, GError **error) {
-  g_auto(GStrv) environment = g_get_environ();
-  for (const char *const *entry = command->environment; entry && *entry; entry++) {
-    g_auto(GStrv) pair = g_strsplit(*entry, "=", 2);
-    environment = g_environ_setenv(environment, pair[0], pair[1], TRUE);
-  }
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  const int streams[] = {input, output, output};
-  for (int i = 0; i < 3; i++)
-    if (streams[i] < 0)
-      posix_spawn_file_actions_addopen(&actions, i, "/dev/null", O_RDWR, 0);
-    else
-      posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-  if (command->folder) posix_spawn_file_actions_addchdir_np(&actions, command->folder);
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigaddset(&signals, SIGPIPE);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  int failure = posix_spawnp(pid, command->argv[0], &actions, &attributes, (char **)command->argv,
-                             environment);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return !failure ||
-         FAIL(error, ERROR_MACHINERY, "cannot run %s: %s", command->argv[0], g_strerror(failure));
+static gboolean start(Warden *warden, const Command *command, const Budget *budget, int input,
+                      int output, GError **error) {
+  g_autofree char *memory = g_strdup_printf("%" G_GUINT64_FORMAT, budget->limit.memory);
+  g_autofree char *disk = g_strdup_printf("%" G_GUINT64_FORMAT, budget->limit.disk);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add_many(builder, "run", command->folder ? command->folder : "",
+                          budget->folder ? budget->folder : "", memory, disk, NULL);
+  g_strv_builder_addv(builder, (const char **)command->argv);
+  g_auto(GStrv) words = g_strv_builder_end(builder);
+  return warden_start(warden, (const char **)words, (int[]){input, output, output},
+                      command->environment, error);
 }
 
-/* The group is killed before its leader is reaped, so that its number cannot have been reused. */
-static int kill_and_reap(GPid pid) {
-  int status = 0;
-  kill(-pid, SIGKILL);
-  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
-  return WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
+static gboolean finish(const Warden *warden, const char *program, WardenReport *report,
+                       GError **error) {
+  if (!warden_end(warden, report))
+    return FAIL(error, ERROR_MACHINERY, "the process that watched %s was killed", program);
+  return !report->failure ||
+         FAIL(error, ERROR_MACHINERY, "cannot run %s: %s", program, g_strerror(report->failure));
+}
+
+gboolean process_was_killed(int status) {
+  return status == -SIGKILL || status == -SIGTERM || status == -SIGINT || status == -SIGHUP;
 }
 
 static gint64 deadline_after(double timeout) {
   return timeout > 0 ? g_get_monotonic_time() + (gint64)(timeout * G_USEC_PER_SEC) : G_MAXINT64;
-}
-
-static gboolean has_ended(GPid pid) {
-  siginfo_t info = {0};
-  return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 /* Reads what is there now. Returns FALSE once all writers have closed the pipe. */
@@ -81,10 +56,15 @@ void exit_free(Exit *self) {
 }
 
 Exit *process_run(const Command *command, GCancellable *cancellable, GError **error) {
+  return process_run_within(command, &(Budget){0}, cancellable, error);
+}
+
+Exit *process_run_within(const Command *command, Budget *budget, GCancellable *cancellable,
+                         GError **error) {
   int ends[2];
   if (!g_unix_open_pipe(ends, FD_CLOEXEC, error)) return NULL;
-  GPid pid;
-  gboolean started = spawn(command, -1, ends[1], &pid, error);
+  Warden warden;
+  gboolean started = start(&warden, command, budget, -1, ends[1], error);
   close(ends[1]);
   if (!started) {
     close(ends[0]);
@@ -92,25 +72,26 @@ Exit *process_run(const Command *command, GCancellable *cancellable, GError **er
   }
   g_unix_set_fd_nonblocking(ends[0], TRUE, NULL);
 
-  /* The pipe's closing is the usual sign of the end, but a background job may hold it open, and the
-   * command may close it early; so the process itself is looked at too. */
   g_autoptr(Exit) self = g_new0(Exit, 1);
   GString *output = g_string_new(NULL);
   gint64 deadline = deadline_after(command->timeout);
-  gulong pause = 20;
-  for (gboolean open = TRUE; !has_ended(pid) && !g_cancellable_is_cancelled(cancellable);) {
-    if ((self->timed_out = g_get_monotonic_time() > deadline)) break;
-    if (!open)
-      g_usleep(pause = MIN(2 * pause, 10000));
-    else if (poll(&(struct pollfd){.fd = ends[0], .events = POLLIN}, 1, 10) > 0)
-      open = drain(ends[0], output);
+  struct pollfd events[] = {{.fd = warden.lifeline, .events = POLLIN},
+                            {.fd = ends[0], .events = POLLIN}};
+  while (!events[0].revents && !g_cancellable_is_cancelled(cancellable) && !self->timed_out) {
+    if (poll(events, 2, 10) > 0 && events[1].revents && !drain(ends[0], output)) events[1].fd = -1;
+    self->timed_out = !events[0].revents && g_get_monotonic_time() > deadline;
   }
-  self->status = kill_and_reap(pid);
+  WardenReport report;
+  gboolean ended = finish(&warden, command->argv[0], &report, error);
   drain(ends[0], output);
   close(ends[0]);
   self->output = g_utf8_make_valid(output->str, output->len);
   g_string_free(output, TRUE);
-  return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
+  if (!ended || g_cancellable_set_error_if_cancelled(cancellable, error)) return NULL;
+  self->status = report.status;
+  budget->peak = report.peak;
+  budget->excess = report.excess;
+  return g_steal_pointer(&self);
 }
 
 /* One end of a child's socket, during one exchange. */
@@ -164,7 +145,8 @@ static GBytes *line_receive(Line *self, GError **error) {
 }
 
 struct Child {
-  GPid pid;
+  Warden warden; /* its pid is 0 once it has ended */
+  char *program;
   int descriptor;
   gboolean owes_answer; /* to the request that warms it */
 };
@@ -174,41 +156,68 @@ Child *child_start(const Command *command, GError **error) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return FAIL_NULL(error, ERROR_MACHINERY, "cannot make a socket: %s", g_strerror(errno));
   Child child = {.descriptor = ends[0]};
-  gboolean started = spawn(command, ends[1], -1, &child.pid, error);
+  gboolean started = start(&child.warden, command, &(Budget){0}, ends[1], -1, error);
   close(ends[1]);
-  if (started) return g_memdup2(&child, sizeof child);
-  close(ends[0]);
-  return NULL;
+  if (!started) {
+    close(ends[0]);
+    return NULL;
+  }
+  child.program = g_path_get_basename(command->argv[0]);
+  return g_memdup2(&child, sizeof child);
 }
 
-static gpointer reap(gpointer pid) {
-  kill_and_reap(GPOINTER_TO_INT(pid));
+static gpointer reap(gpointer warden) {
+  warden_end(warden, &(WardenReport){0});
+  g_free(warden);
   return NULL;
 }
 
 void child_free(Child *self) {
-  kill(-self->pid, SIGKILL);
-  g_thread_unref(g_thread_new("reaping", reap, GINT_TO_POINTER(self->pid)));
+  if (self->warden.pid) {
+    warden_dismiss(&self->warden);
+    g_thread_unref(g_thread_new("reaping", reap, g_memdup2(&self->warden, sizeof self->warden)));
+  }
   close(self->descriptor);
+  g_free(self->program);
   g_free(self);
+}
+
+/* A child that has closed its socket is about to end, and how it does tells whose fault that is. */
+static void explain_death(Child *self, GError **error) {
+  Warden warden = self->warden;
+  gboolean ended =
+      poll(&(struct pollfd){.fd = warden.lifeline, .events = POLLIN}, 1, DYING_MILLISECONDS) > 0;
+  self->warden.pid = 0;
+  WardenReport report;
+  if (!finish(&warden, self->program, &report, error)) return;
+  if (ended && process_was_killed(report.status))
+    g_set_error(error, CUREDUCE_ERROR, ERROR_MACHINERY,
+                "a worker (%s) was killed by signal %d; is the machine out of memory?",
+                self->program, -report.status);
+  else
+    g_set_error(error, CUREDUCE_ERROR, ERROR_DIED, "it died");
+}
+
+static GBytes *exchange(Child *self, Line *line, GBytes *request, GError **error) {
+  g_autoptr(GBytes) owed = self->owes_answer ? line_receive(line, error) : NULL;
+  if (self->owes_answer && !owed) return NULL;
+  self->owes_answer = FALSE;
+  return line_send(line, request, error) ? line_receive(line, error) : NULL;
 }
 
 GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *cancellable,
                    GError **error) {
   Line line = {self->descriptor, deadline_after(timeout), cancellable, FALSE};
-  g_autoptr(GBytes) owed = self->owes_answer ? line_receive(&line, error) : NULL;
-  if (self->owes_answer && !owed) return NULL;
-  self->owes_answer = FALSE;
-  return line_send(&line, request, error) ? line_receive(&line, error) : NULL;
-}
-
-static gpointer end_with_parent(G_GNUC_UNUSED gpointer data) {
-  while (poll(&(struct pollfd){.fd = STDIN_FILENO}, 1, -1) <= 0) continue;
-  _exit(0);
+  g_autoptr(GError) failure = NULL;
+  GBytes *answer = exchange(self, &line, request, &failure);
+  if (self->warden.pid && g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED))
+    explain_death(self, error);
+  else if (failure)
+    g_propagate_error(error, g_steal_pointer(&failure));
+  return answer;
 }
 
 void child_serve(ChildHandler *handler, gpointer data) {
-  g_thread_unref(g_thread_new("watch", end_with_parent, NULL));
   Line line = {STDIN_FILENO, G_MAXINT64, NULL, FALSE};
   for (;;) {
     g_autoptr(GBytes) request = line_receive(&line, NULL);

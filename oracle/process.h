@@ -1,9 +1,12 @@
-/* Child processes. Each has a process group of its own, which is killed as a whole.
+/* Child processes. Each runs under a warden (oracle/warden.h), so that neither it nor anything that
+ * it starts outlives its use, or cureduce.
  *
  * process_run() is for a command that runs once. A Child lives long and answers messages: it reads
  * and writes them on its standard input, a socket, each as a native 64-bit length and that many
- * bytes. It must end when that socket closes. */
+ * bytes. */
 #pragma once
+
+#include "oracle/warden/warden.h"
 
 #include <gio/gio.h>
 
@@ -23,8 +26,24 @@ typedef struct {
 void exit_free(Exit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exit, exit_free)
 
-/* Runs a command to its end. Fails if it cannot be started, or with G_IO_ERROR_CANCELLED. */
+/* Runs a command to its end. Fails if it cannot be started or watched, or with
+ * G_IO_ERROR_CANCELLED. */
 Exit *process_run(const Command *command, GCancellable *cancellable, GError **error);
+
+/* Limits for a command and all that it starts, and what became of them. */
+typedef struct {
+  const char *folder; /* whose size is the use of disk */
+  Usage limit;
+  Usage peak;
+  Excess excess; /* what the command was killed for */
+} Budget;
+
+Exit *process_run_within(const Command *command, Budget *budget, GCancellable *cancellable,
+                         GError **error);
+
+/* Whether an exit status says that someone else ended the process: a user, a scheduler, or a kernel
+ * that ran out of memory. */
+gboolean process_was_killed(int status);
 
 typedef struct Child Child;
 
@@ -35,14 +54,15 @@ Child *child_start(const Command *command, GError **error);
 void child_free(Child *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
 
-/* Sends a message and waits for the answer. Fails with ERROR_DIED, ERROR_TIMEOUT or
- * G_IO_ERROR_CANCELLED, after which the child is of no more use. A new child costs more than a
- * short wait, so an answer that comes within a second of cancelling is still returned. */
+/* Sends a message and waits for the answer. Fails with ERROR_DIED if it crashed, ERROR_MACHINERY if
+ * it was killed or never started, ERROR_TIMEOUT or G_IO_ERROR_CANCELLED, after which the child is
+ * of no more use. A new child costs more than a short wait, so an answer that comes within a second
+ * of cancelling is still returned. */
 GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *cancellable,
                    GError **error);
 
-/* The child's end, for our own program: answers requests until the parent goes away, and then ends
- * the process, even in the middle of an answer. */
+/* The child's end, for our own program: answers requests until there are no more, and then ends the
+ * process. */
 typedef GBytes *ChildHandler(GBytes *request, gpointer data);
 G_NORETURN void child_serve(ChildHandler *handler, gpointer data);
 

@@ -1,6 +1,8 @@
 #include "oracle/scratch.h"
 
 #include "grammar/error.h"
+#include "oracle/warden.h"
+#include "oracle/warden/files.h"
 
 #include <errno.h>
 #include <gio/gio.h>
@@ -10,6 +12,7 @@ GResource *embedded_get_resource(void);
 
 struct Scratch {
   Folder *root;
+  Warden sweeper; /* for when we are killed; its pid is 0 if it did not start */
 };
 
 static gboolean unpack(const Scratch *self, const char *name, GError **error) {
@@ -33,12 +36,16 @@ static gboolean unpack(const Scratch *self, const char *name, GError **error) {
 Scratch *scratch_new(GError **error) {
   g_autofree char *root = g_dir_make_tmp("cureduce-XXXXXX", error);
   if (!root) return NULL;
-  g_autoptr(Scratch) self = g_new(Scratch, 1);
+  g_autoptr(Scratch) self = g_new0(Scratch, 1);
   self->root = g_canonicalize_filename(root, NULL);
-  return unpack(self, "/", error) ? g_steal_pointer(&self) : NULL;
+  const char *words[] = {"sweep", self->root, NULL};
+  return warden_start(&self->sweeper, words, NULL, NULL, error) && unpack(self, "/", error)
+             ? g_steal_pointer(&self)
+             : NULL;
 }
 
 void scratch_free(Scratch *self) {
+  if (self->sweeper.pid) warden_end(&self->sweeper, &(WardenReport){0});
   folder_remove(self->root);
   g_free(self);
 }
@@ -55,21 +62,7 @@ Folder *scratch_folder(const Scratch *self, GError **error) {
   return g_steal_pointer(&path);
 }
 
-/* Removes a link and not what it points to. A script may have locked its own folders. */
-static void remove_tree(const char *path) {
-  GStatBuf status;
-  if (g_lstat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
-    g_chmod(path, 0700);
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-      g_autofree char *inner = g_build_filename(path, name, NULL);
-      remove_tree(inner);
-    }
-  }
-  g_remove(path);
-}
-
 void folder_remove(Folder *self) {
-  remove_tree(self);
+  files_remove(self);
   g_free(self);
 }

@@ -1,5 +1,6 @@
-/* A private temporary folder that lasts for one run. It starts out holding the files embedded in
- * the program, each under its path in the source tree (oracle/cpu/embedded/shim.h). Thread-safe. */
+/* A private temporary folder that lasts for one run, also for one that is killed. It starts out
+ * holding the files embedded in the program, each under its path in the source tree
+ * (oracle/cpu/embedded/shim.h). Thread-safe. */
 #pragma once
 
 #include <glib.h>
