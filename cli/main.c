@@ -1,5 +1,6 @@
 /* Picks the subcommand, and turns errors and signals into exit statuses. */
 #include "cli/capture.h"
+#include "cli/doctor.h"
 #include "cli/explain.h"
 #include "cli/reduce.h"
 #include "cli/report.h"
@@ -30,6 +31,7 @@ static int run(char **argv, GCancellable *cancellable) {
   g_autoptr(Options) options = options_parse(argv, &error);
   if (options && !options_find_toolkits(options, &error)) g_clear_pointer(&options, options_free);
   if (options && options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
+  if (options && options->doctoring) return doctor_run(cancellable);
   gboolean has_task = options && !options->reporting && !options->capturing;
   g_autoptr(Task) task = has_task ? task_new(options, cancellable, &error) : NULL;
   int status = EXIT_BAD_INPUT;

@@ -14,7 +14,8 @@ static const char SUMMARY[] =
     "  cureduce capture --good CMD --bad CMD   name the launch in which two runs part\n"
     "  cureduce FILE... --oracle check.sh    a script decides; exit 0 means \"still fails\"\n"
     "  cureduce check FILE... [OPTION...]    judge once and explain\n"
-    "  cureduce report DIR [OPTION...]       write the bug report of a result again";
+    "  cureduce report DIR [OPTION...]       write the bug report of a result again\n"
+    "  cureduce doctor                       say what is installed, and what is missing";
 
 static const char DESCRIPTION[] =
     "A launch is written as in CUDA, in --launch or in a comment in the file:\n"
@@ -153,8 +154,18 @@ gboolean options_find_toolkits(Options *self, GError **error) {
   return TRUE;
 }
 
+static gboolean parse_doctor(char **argv, GError **error) {
+  g_autoptr(GOptionContext) context = g_option_context_new("doctor");
+  g_option_context_set_summary(context, "Tries all that cureduce takes from this machine.");
+  g_auto(GStrv) words = g_strdupv(argv);
+  return g_option_context_parse_strv(context, &words, error) &&
+         (!words[1] || FAIL(error, ERROR_INPUT, "cureduce doctor takes no arguments"));
+}
+
 Options *options_parse(char **argv, GError **error) {
   g_autoptr(Options) self = g_new0(Options, 1);
+  self->doctoring = !g_strcmp0(argv[1], "doctor");
+  if (self->doctoring) return parse_doctor(argv + 1, error) ? g_steal_pointer(&self) : NULL;
   self->checking = !g_strcmp0(argv[1], "check");
   self->reporting = !g_strcmp0(argv[1], "report");
   self->capturing = !g_strcmp0(argv[1], "capture");

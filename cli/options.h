@@ -7,6 +7,7 @@ typedef struct {
   gboolean checking;  /* the subcommand is `check` */
   gboolean reporting; /* it is `report`, and the one file is a result folder */
   gboolean capturing; /* it is `capture` */
+  gboolean doctoring; /* it is `doctor` */
   GStrv files;
   GStrv arguments; /* what follows `--`: those of the program, or the command to capture; or NULL */
   char *record, *recording, *good, *bad;

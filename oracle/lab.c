@@ -2,8 +2,6 @@
 
 #include "grammar/error.h"
 
-#define DEFAULT_ARCH 90
-
 static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
   for (char **folder = toolkit ? toolkit->includes : NULL; folder && *folder; folder++)
     g_strv_builder_add_many(flags, "-isystem", *folder, NULL);
@@ -16,6 +14,7 @@ Parser *lab_parser_new(const Scratch *scratch, const Toolkit *toolkit, const cha
   g_autofree char *folder = scratch_path(scratch, NULL);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add_many(builder, "-isystem", stand_ins, NULL);
+  if (toolkit) g_strv_builder_addv(builder, (const char **)toolkit->macros);
   g_strv_builder_addv(builder, (const char **)flags);
   add_system_includes(builder, toolkit);
   g_auto(GStrv) all = g_strv_builder_end(builder);
@@ -24,9 +23,11 @@ Parser *lab_parser_new(const Scratch *scratch, const Toolkit *toolkit, const cha
 
 GStrv lab_flags(const Lab *self, const Side *side) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  const Toolkit *toolkit = side->kind == SIDE_CPU ? self->toolkits->pdata[0] : NULL;
+  if (toolkit) g_strv_builder_addv(flags, (const char **)toolkit->macros);
   g_strv_builder_addv(flags, (const char **)self->settings->flags);
   g_strv_builder_addv(flags, (const char **)side->flags);
-  if (side->kind == SIDE_CPU) add_system_includes(flags, self->toolkits->pdata[0]);
+  add_system_includes(flags, toolkit);
   return g_strv_builder_end(flags);
 }
 
@@ -78,7 +79,7 @@ static gboolean ask_device(Lab *self, guint *arch, GError **error) {
 
 static void warm_compilers(const Lab *self) {
   Recipe recipe = {.flags = (const char *[]){NULL},
-                   .arch = G_STRINGIFY(DEFAULT_ARCH),
+                   .arch = G_STRINGIFY(LAB_DEFAULT_ARCH),
                    .cubin = self->device != NULL};
   guint count = CLAMP(self->settings->workers, 1, g_get_num_processors());
   compiler_warm(self->suspect->compiler, &recipe, count);
@@ -96,7 +97,7 @@ Lab *lab_new(const OracleSettings *settings, gboolean guards_only, GError **erro
       !(self->scratch = scratch_new(error)) || !equip(self, self->suspect, error) ||
       (self->reference->kind != SIDE_CPU && !equip(self, self->reference, error)))
     return NULL;
-  self->cpu = cpu_side_new(self->scratch, DEFAULT_ARCH);
+  self->cpu = cpu_side_new(self->scratch, LAB_DEFAULT_ARCH);
   self->emulator = guard_new(self->suspect, SIDE_PTX);
   self->host = guard_new(self->suspect, SIDE_CPU);
 
@@ -110,8 +111,8 @@ Lab *lab_new(const OracleSettings *settings, gboolean guards_only, GError **erro
     return NULL;
   guint arch = 0;
   if (self->device && !ask_device(self, &arch, error)) return NULL;
-  self->arch =
-      settings->arch ? g_strdup(settings->arch) : g_strdup_printf("%u", arch ? arch : DEFAULT_ARCH);
+  self->arch = settings->arch ? g_strdup(settings->arch)
+                              : g_strdup_printf("%u", arch ? arch : LAB_DEFAULT_ARCH);
   cpu_side_set_arch(self->cpu, g_ascii_strtoull(self->arch, NULL, 10));
   return g_steal_pointer(&self);
 }

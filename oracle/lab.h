@@ -7,6 +7,9 @@
 #include "oracle/oracle.h"
 #include "oracle/side.h"
 
+/* Where there is no device, and the user names none. */
+#define LAB_DEFAULT_ARCH 90
+
 typedef struct {
   const OracleSettings *settings;
   Scratch *scratch;

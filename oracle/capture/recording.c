@@ -40,7 +40,7 @@ static gboolean has_magic(GMappedFile *file) {
          memcmp(g_mapped_file_get_contents(file), RECORDING_MAGIC, strlen(RECORDING_MAGIC)) == 0;
 }
 
-static char *find_cupti(void) {
+char *recording_find_cupti(void) {
   if (g_getenv(CUPTI_VARIABLE)) return g_strdup(g_getenv(CUPTI_VARIABLE));
   g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
   return g_strdup(toolkit && toolkit->cupti ? toolkit->cupti : "libcupti.so");
@@ -61,7 +61,8 @@ Exit *recording_make(const char *const *argv, const char *path, RecordingLimits 
                                 G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
     return NULL;
 
-  g_autofree char *recorder = scratch_path(scratch, "librecorder.so"), *cupti = find_cupti();
+  g_autofree char *recorder = scratch_path(scratch, "librecorder.so"),
+                  *cupti = recording_find_cupti();
   g_autofree char *whole = g_canonicalize_filename(path, NULL);
   /* CuPy hands the driver no PTX unless it is told to. */
   g_auto(GStrv) environment = g_environ_setenv(NULL, "CUPY_COMPILE_WITH_PTX", "1", TRUE);

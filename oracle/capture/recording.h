@@ -51,6 +51,9 @@ typedef struct {
   guint64 per_kernel;
 } RecordingLimits;
 
+/* The library that the recorder loads, unless the process has one already. */
+char *recording_find_cupti(void);
+
 /* Runs a command with the recorder injected, into a new file at `path`. Only an older recording is
  * replaced. */
 Exit *recording_make(const char *const *argv, const char *path, RecordingLimits limits,
