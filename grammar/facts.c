@@ -1,5 +1,7 @@
 #include "grammar/facts.h"
 
+#include "grammar/instance.h"
+
 /* What is known of one token. */
 typedef struct {
   Symbol *symbol;
@@ -19,7 +21,14 @@ typedef struct {
   Facts *facts;
   const Unit *unit;
   GHashTable *by_cursor, *by_place;
+  GArray *instances;     /* of CXCursor: the functions made from templates that are used */
+  GHashTable *is_listed; /* the same */
+  GHashTable *instance;  /* while one of them is walked, its own Typing by Node; or NULL */
+  GHashTable *ambiguous; /* the Nodes on whose types instances disagree */
 } Walk;
+
+/* A library's templates lead to many more. */
+enum { MOST_INSTANCES = 3000 };
 
 static Meaning *meaning_at(const Facts *self, Spot spot) {
   return (Meaning *)self->meanings->pdata[spot.tree->file] + spot.token;
@@ -36,6 +45,7 @@ static void symbol_free(gpointer data) {
   g_array_unref(self->uses);
   g_clear_pointer(&self->namesakes, g_ptr_array_unref);
   g_clear_pointer(&self->fields, g_ptr_array_unref);
+  g_clear_pointer(&self->arguments, g_ptr_array_unref);
   g_free(self);
 }
 
@@ -120,8 +130,25 @@ static enum CXChildVisitResult find_alias(CXCursor cursor, G_GNUC_UNUSED CXCurso
   return CXChildVisit_Continue;
 }
 
+static Symbol *symbol_of(const Walk *self, CXCursor declaration);
+
+static void note_arguments(const Walk *self, CXCursor instance) {
+  Spot spot;
+  if (!locate(self, instance, &spot)) return;
+  g_autoptr(GArray) arguments = instance_arguments(instance);
+  for (guint i = 0; i < arguments->len; i++) {
+    const TemplateArgument *argument = &g_array_index(arguments, TemplateArgument, i);
+    Symbol *symbol = symbol_of(self, argument->parameter);
+    if (symbol && !symbol->arguments) symbol->arguments = g_ptr_array_new_with_free_func(g_free);
+    if (symbol &&
+        !g_ptr_array_find_with_equal_func(symbol->arguments, argument->text, g_str_equal, NULL))
+      g_ptr_array_add(symbol->arguments, g_strdup(argument->text));
+  }
+}
+
 /* All declarations and instances of one thing lead to the place of its first declaration. */
 static Symbol *find_symbol(const Walk *self, CXCursor declaration) {
+  note_arguments(self, declaration);
   for (int depth = 0; depth < 4; depth++) {
     CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
     if (!clang_Cursor_isNull(pattern)) declaration = pattern;
@@ -160,6 +187,10 @@ static const Symbol *record_of(const Walk *self, CXType type) {
 static void note_declaration(const Walk *self, CXCursor cursor, CXCursor parent, Spot spot) {
   Symbol *symbol = symbol_of(self, cursor);
   if (!symbol) return;
+  if (self->instance) {
+    if (symbol->type == TYPE_OPAQUE) symbol->type = type_kind_of(clang_getCursorType(cursor));
+    return;
+  }
   note(self->facts, symbol, spot, TRUE);
   if (symbol->kind != SYMBOL_FIELD && symbol->kind != SYMBOL_PARAMETER) return;
   CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
@@ -171,6 +202,15 @@ static void note_declaration(const Walk *self, CXCursor cursor, CXCursor parent,
   if (owner && !owner->fields) owner->fields = g_ptr_array_new();
   if (owner && !g_ptr_array_find(owner->fields, symbol, NULL))
     g_ptr_array_add(owner->fields, symbol);
+}
+
+/* `declaration` is what some expression refers to. */
+static void note_instance(const Walk *self, CXCursor declaration) {
+  if (self->instances->len >= MOST_INSTANCES || !instance_is_function(declaration)) return;
+  CXCursor definition = clang_getCursorDefinition(declaration);
+  if (!clang_Cursor_isNull(definition) &&
+      g_hash_table_add(self->is_listed, g_memdup2(&definition, sizeof definition)))
+    g_array_append_val(self->instances, definition);
 }
 
 static void note_use(const Walk *self, CXCursor use, CXCursor declaration) {
@@ -188,6 +228,9 @@ static gboolean gives_value(CXCursor cursor, const Node *node) {
   switch (cursor.kind) {
   case CXCursor_UnexposedExpr:
     return TRUE; /* an implicit conversion, of an lvalue to its value too */
+  case CXCursor_CXXStaticCastExpr:
+  case CXCursor_CXXFunctionalCastExpr:
+    return node->kind == NODE_CALL && !tokens_is(tokens, node->child->end - 2, "&");
   case CXCursor_BinaryOperator: return node->kind == NODE_BINARY;
   case CXCursor_UnaryOperator: return tokens_is_any(tokens, node->first, "- + ! ~");
   case CXCursor_CStyleCastExpr:
@@ -212,7 +255,9 @@ static void note_typing(const Walk *self, CXCursor cursor) {
   if (!node || node->first != first || node->end != end) return;
 
   CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-  Typing *typing = typing_of(self->facts, node);
+  Typing *typing =
+      self->instance ? g_hash_table_lookup(self->instance, node) : typing_of(self->facts, node);
+  if (!typing) g_hash_table_insert(self->instance, (gpointer)node, typing = g_new0(Typing, 1));
   /* No number can stand in for a scoped enumeration. */
   gboolean scoped =
       type.kind == CXType_Enum && clang_EnumDecl_isScoped(clang_getTypeDeclaration(type));
@@ -222,16 +267,17 @@ static void note_typing(const Walk *self, CXCursor cursor) {
   typing->size = number ? clang_Type_getSizeOf(type) : 0;
   typing->record = record_of(self, type);
   /* A bit-field promotes differently from a value of its type. */
-  gboolean bits = cursor.kind == CXCursor_MemberRefExpr &&
-                  clang_Cursor_isBitField(clang_getCursorReferenced(cursor));
-  typing->rvalue = number && !bits && (typing->rvalue || gives_value(cursor, node));
+  typing->bit_field = cursor.kind == CXCursor_MemberRefExpr &&
+                      clang_Cursor_isBitField(clang_getCursorReferenced(cursor));
+  typing->rvalue = number && !typing->bit_field && (typing->rvalue || gives_value(cursor, node));
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
   const Walk *self = data;
   if (clang_isDeclaration(cursor.kind)) {
     Spot spot;
-    if (!locate(self, cursor, &spot)) return CXChildVisit_Continue;
+    if (!locate(self, cursor, &spot))
+      return self->instance ? CXChildVisit_Recurse : CXChildVisit_Continue;
     gboolean named = cursor.kind != CXCursor_Constructor && cursor.kind != CXCursor_Destructor &&
                      cursor.kind != CXCursor_UsingDeclaration &&
                      cursor.kind != CXCursor_UsingDirective &&
@@ -245,8 +291,43 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     if (cursor.kind != CXCursor_CXXBaseSpecifier)
       note_use(self, cursor, clang_getCursorReferenced(cursor));
   }
+  if (cursor.kind == CXCursor_CallExpr || cursor.kind == CXCursor_DeclRefExpr)
+    note_instance(self, clang_getCursorReferenced(cursor));
   if (clang_isExpression(cursor.kind)) note_typing(self, cursor);
   return CXChildVisit_Recurse;
+}
+
+static void merge_typing(gpointer node, gpointer typing, gpointer data) {
+  const Walk *self = data;
+  const Typing *ours = typing;
+  Typing *all = typing_of(self->facts, node);
+  if (g_hash_table_contains(self->ambiguous, node)) return;
+  if (!all->known) {
+    *all = *ours;
+  } else if (all->size && ours->size) {
+    all->rvalue &= ours->rvalue;
+  } else if (all->kind != ours->kind || all->record != ours->record) {
+    *all = (Typing){0};
+    g_hash_table_add(self->ambiguous, node);
+  }
+}
+
+/* libclang walks a template as it is written. An instance is reached only from a use of it. */
+static void walk_unit(Facts *facts, const Unit *unit) {
+  g_autoptr(GHashTable) by_cursor = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
+  g_autoptr(GHashTable) is_listed = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
+  g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) instance = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  g_autoptr(GHashTable) ambiguous = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(CXCursor));
+  Walk self = {facts, unit, by_cursor, by_place, instances, is_listed, NULL, ambiguous};
+  clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), visit, &self);
+  self.instance = instance;
+  for (guint i = 0; i < instances->len; i++) {
+    clang_visitChildren(g_array_index(instances, CXCursor, i), visit, &self);
+    g_hash_table_foreach(instance, merge_typing, &self);
+    g_hash_table_remove_all(instance);
+  }
 }
 
 static void note_macros(Facts *self, const Tree *tree) {
@@ -291,6 +372,16 @@ static int compare_spots(gconstpointer one, gconstpointer other) {
                             : (int)a->token - (int)b->token;
 }
 
+/* Each instance of a template has met them again. */
+static void sort_uses(GArray *uses) {
+  g_array_sort(uses, compare_spots);
+  Spot *spots = (Spot *)uses->data;
+  guint kept = 0;
+  for (guint i = 0; i < uses->len; i++)
+    if (!kept || compare_spots(&spots[kept - 1], &spots[i])) spots[kept++] = spots[i];
+  g_array_set_size(uses, kept);
+}
+
 Facts *facts_new(const GPtrArray *trees, const Unit *unit) {
   Facts *self = g_new(Facts, 1);
   *self = (Facts){trees, g_ptr_array_new_with_free_func(symbol_free),
@@ -302,14 +393,10 @@ Facts *facts_new(const GPtrArray *trees, const Unit *unit) {
     g_ptr_array_add(self->typings, g_new0(Typing, tree->end - tree->nodes));
     note_macros(self, tree);
   }
-  g_autoptr(GHashTable) by_cursor = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
-  g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  if (unit)
-    clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), visit,
-                        &(Walk){self, unit, by_cursor, by_place});
+  if (unit) walk_unit(self, unit);
   for (guint i = 0; i < trees->len; i++) note_other_words(self, trees->pdata[i]);
   for (guint i = 0; i < self->symbols->len; i++)
-    g_array_sort(((Symbol *)self->symbols->pdata[i])->uses, compare_spots);
+    sort_uses(((Symbol *)self->symbols->pdata[i])->uses);
   return self;
 }
 

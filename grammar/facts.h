@@ -1,6 +1,7 @@
 /* What the names in a case mean, and what types its expressions have, tied to the nodes of its
- * trees. libclang resolves what it can. A word that it does not (in a macro, in a template, after
- * an error) is taken for a use of whatever has that name. */
+ * trees. libclang resolves what it can; in a template, that is what holds in the instances that the
+ * sources use. A word that it does not (in a macro, in a template without instances, after an
+ * error) is taken for a use of whatever has that name. */
 #pragma once
 
 #include "grammar/tree.h"
@@ -39,15 +40,17 @@ struct Symbol {
   const Symbol *record; /* the struct that it is, points to, or is an array of; or NULL */
   guint count;          /* its elements, if it is an array; else 1 */
   GPtrArray *fields;    /* of a struct, as Symbols in order; or NULL */
+  GPtrArray *arguments; /* the texts that instances give a template's parameter; or NULL */
 };
 
 gboolean symbol_is_operator(const Symbol *self);
 
 typedef struct {
-  guint8 known;  /* libclang gave it a type that depends on no template parameter */
+  guint8 known;  /* it has one type; or in a template's instances, only types of numbers */
   guint8 kind;   /* a TypeKind */
   guint8 size;   /* of a number */
   guint8 rvalue; /* a number whose value is all that is used, so that any equal one can stand in */
+  guint8 bit_field;
   const Symbol *record; /* the struct that it is, or is an array of; or NULL */
 } Typing;
 

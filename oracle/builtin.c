@@ -131,8 +131,10 @@ static void builtin_free(Oracle *oracle) {
 
 Oracle *builtin_oracle_new(Lab *lab) {
   Builtin *self = g_new(Builtin, 1);
-  *self = (Builtin){
-      {examine, test, admits, trace, slice, confirm, builtin_free, lab->parser}, lab, NULL};
+  *self =
+      (Builtin){{examine, test, admits, trace, slice, confirm, builtin_free, .parser = lab->parser},
+                lab,
+                NULL};
   return &self->oracle;
 }
 

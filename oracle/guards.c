@@ -2,6 +2,7 @@
 
 #include "grammar/error.h"
 #include "grammar/language.h"
+#include "oracle/journal.h"
 #include "oracle/judge.h"
 #include "oracle/veto.h"
 
@@ -12,6 +13,9 @@ struct Guards {
   Veto *veto;
   Lab *lab;           /* for the run-time guards, or NULL */
   Judgement *guarded; /* what they say of the input */
+  const Scratch *scratch;
+  gboolean traces_host;
+  gint silent_bytes; /* of the last case whose traced copy the commands did not run, or 0; atomic */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guards, guards_free)
@@ -19,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guards, guards_free)
 Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const Case *input,
                    gboolean strict, Source *launch, GError **error) {
   g_autoptr(Guards) self = g_new(Guards, 1);
-  *self = (Guards){.strict = strict, .launch = launch};
+  *self = (Guards){.strict = strict, .launch = launch, .scratch = scratch};
   Language language = language_of(input->sources);
   if (language == LANGUAGE_CUDA && launch && strict) {
     self->lab = lab_new(settings, TRUE, error);
@@ -30,6 +34,7 @@ Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const
     g_autofree char *folder = scratch_path(scratch, NULL);
     self->parser = parser_new(NULL, settings->flags, input->sources, folder, error);
   }
+  self->traces_host = strict && self->parser && journal_suits(input->sources);
   return guards_parser(self) || language == LANGUAGE_TEXT ? g_steal_pointer(&self) : NULL;
 }
 
@@ -90,8 +95,33 @@ gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,
   return TRUE;
 }
 
-GBytes *guards_trace(const Guards *self, const Case *best, const GArray *probes,
-                     GCancellable *cancellable) {
+gboolean guards_trace_host(const Guards *self) { return self->traces_host; }
+
+/* The commands may only compile, or something in the case may keep its traced copy from compiling.
+ * So after a silent try, the next waits until the case has shrunk to a quarter. */
+static GBytes *trace_host(Guards *self, Oracle *oracle, const Case *best,
+                          const Judgement *judgement, const GArray *probes,
+                          GCancellable *cancellable) {
+  gint bytes = 0, silent = g_atomic_int_get(&self->silent_bytes);
+  for (guint i = 0; i < best->sources->len; i++) bytes += (gint)case_text(best, i)->length;
+  g_autoptr(Journal) journal =
+      !silent || bytes <= silent / 4 ? journal_new(self->scratch, best, probes) : NULL;
+  g_autoptr(Judgement) unused = NULL;
+  Answer answer;
+  if (!journal ||
+      !oracle->test(oracle, journal_case(journal), judgement, &answer, &unused, cancellable,
+                    NULL) ||
+      answer <= ANSWER_GUARDED)
+    return NULL;
+  g_atomic_int_inc(&oracle->traced_calls);
+  GBytes *samples = journal_read(journal);
+  g_atomic_int_set(&self->silent_bytes, samples ? 0 : bytes);
+  return samples;
+}
+
+GBytes *guards_trace(Guards *self, Oracle *oracle, const Case *best, const Judgement *judgement,
+                     const GArray *probes, GCancellable *cancellable) {
+  if (self->traces_host) return trace_host(self, oracle, best, judgement, probes, cancellable);
   g_autoptr(Case) launched = case_new(best->sources, self->launch, best->data);
   return trial_trace(self->lab, launched, LAUNCH_NO_THREAD, probes, cancellable);
 }

@@ -28,6 +28,9 @@ gboolean guards_admit(const Guards *self, const Case *candidate);
 gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,
                     GCancellable *cancellable, GError **error);
 
-/* For Oracle.trace(). */
-GBytes *guards_trace(const Guards *self, const Case *best, const GArray *probes,
-                     GCancellable *cancellable);
+/* For Oracle.traces_host. */
+gboolean guards_trace_host(const Guards *self);
+
+/* For Oracle.trace(). A host program's traced copy goes to the oracle's test(). */
+GBytes *guards_trace(Guards *self, Oracle *oracle, const Case *best, const Judgement *judgement,
+                     const GArray *probes, GCancellable *cancellable);

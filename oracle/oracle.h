@@ -47,8 +47,8 @@ struct Oracle {
   /* Whether test() would get past the veto. It costs one parse. */
   gboolean (*admits)(Oracle *self, const Case *candidate, const Judgement *goal);
 
-  /* A Sample for each Probe, or NULL if the case cannot be traced. The judgement must have `steps`.
-   */
+  /* A Sample for each Probe, or NULL if the case cannot be traced. The judgement must have `steps`,
+   * unless `traces_host`. */
   GBytes *(*trace)(Oracle *self, const Case *best, const Judgement *judgement, const GArray *probes,
                    GCancellable *cancellable);
 
@@ -64,6 +64,9 @@ struct Oracle {
   void (*free)(Oracle *self);
 
   const Parser *parser; /* set up to read this oracle's cases; NULL if they are not C or C++ */
+
+  gboolean traces_host; /* trace() has the user's commands run a program; see oracle/journal.h */
+  guint traced_calls;   /* those runs, until the search has counted them; atomic */
 };
 
 static inline void oracle_free(Oracle *self) { self->free(self); }

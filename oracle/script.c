@@ -136,9 +136,9 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
   return TRUE;
 }
 
-static GBytes *trace(Oracle *oracle, const Case *best, G_GNUC_UNUSED const Judgement *judgement,
+static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgement,
                      const GArray *probes, GCancellable *cancellable) {
-  return guards_trace(((Scripted *)oracle)->guards, best, probes, cancellable);
+  return guards_trace(((Scripted *)oracle)->guards, oracle, best, judgement, probes, cancellable);
 }
 
 static void scripted_free(Oracle *oracle) {
@@ -169,7 +169,7 @@ static gboolean find_script(Scripted *self, GError **error) {
 Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
                           GError **error) {
   Scripted *self = g_new(Scripted, 1);
-  *self = (Scripted){{examine, test, admits, trace, NULL, test, scripted_free, NULL},
+  *self = (Scripted){{examine, test, admits, trace, NULL, test, .free = scripted_free},
                      script,
                      .settings = settings};
   g_autoptr(Oracle) oracle = &self->oracle;
@@ -178,5 +178,6 @@ Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, 
             guards_new(settings, self->scratch, input, script->guards, script->launch, error)))
     return NULL;
   oracle->parser = guards_parser(self->guards);
+  oracle->traces_host = guards_trace_host(self->guards);
   return g_steal_pointer(&oracle);
 }

@@ -20,39 +20,45 @@ static guint end_of_directives(Source *source) {
   return end;
 }
 
-static void add_probes(GString *text, const Source *source, guint copied, guint file,
-                       const GArray *probes) {
+Source *trace_instrument_source(const Source *source, guint file, const GArray *probes, guint start,
+                                const char *prelude) {
+  g_autoptr(GString) text = g_string_append(g_string_new_len(source->text, start), prelude);
+  guint copied = start;
   g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
   for (guint i = 0; i <= probes->len; i++) {
     const Probe *probe = i < probes->len ? &g_array_index(probes, Probe, i) : NULL;
     if (probe && probe->file != file) continue;
-    guint start = probe ? probe->range.start : source->length;
-    while (open->len && g_array_index(open, guint, open->len - 1) <= start) {
+    guint next = probe ? probe->range.start : source->length;
+    while (open->len && g_array_index(open, guint, open->len - 1) <= next) {
       copy_up_to(text, source, &copied, g_array_index(open, guint, open->len - 1));
       g_string_append(text, "))");
       g_array_set_size(open, open->len - 1);
     }
-    copy_up_to(text, source, &copied, start);
+    copy_up_to(text, source, &copied, next);
     if (!probe) break;
-    g_string_append_printf(text, " __cureduce_probe(%u, (", i);
+    if (probe->kind == PROBE_STATEMENT) {
+      g_string_append_printf(text, " (void)__cureduce_probe(%u, 1); ", i);
+      continue;
+    }
+    g_string_append_printf(text, " __cureduce_%s(%u, (",
+                           probe->kind == PROBE_PLACE ? "place" : "probe", i);
     g_array_append_val(open, probe->range.end);
   }
+  return source_new(source->name, text->str, text->len);
 }
 
 Case *trace_instrument(const Case *original, const GArray *probes, guint64 thread,
                        const char *header) {
+  g_autofree char *prelude =
+      g_strdup_printf("\nconstexpr unsigned long long __cureduce_probes = %u, "
+                      "__cureduce_thread = %" G_GUINT64_FORMAT "ULL;\n#include \"%s\"\n",
+                      probes->len, thread, header);
   g_autoptr(GPtrArray) texts = source_array_new();
   for (guint i = 0; i < original->sources->len; i++) {
     Source *source = original->sources->pdata[i];
-    guint start = i == 0 ? end_of_directives(source) : 0;
-    g_autoptr(GString) text = g_string_new_len(source->text, start);
-    if (i == 0)
-      g_string_append_printf(text,
-                             "\nconstexpr unsigned long long __cureduce_probes = %u, "
-                             "__cureduce_thread = %" G_GUINT64_FORMAT "ULL;\n#include \"%s\"\n",
-                             probes->len, thread, header);
-    add_probes(text, source, start, i, probes);
-    g_ptr_array_add(texts, source_new(source->name, text->str, text->len));
+    g_ptr_array_add(texts,
+                    trace_instrument_source(source, i, probes, i ? 0 : end_of_directives(source),
+                                            i ? "" : prelude));
   }
   g_ptr_array_add(texts, source_ref(original->launch));
   return case_with_texts(original, texts);

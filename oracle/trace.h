@@ -6,18 +6,30 @@
 #include "grammar/number.h"
 #include "oracle/case.h"
 
-/* An expression that gives a number, and is not used as an lvalue. */
+/* The last two are for host programs only. */
+typedef enum {
+  PROBE_VALUE,     /* an expression that gives a number, and is not used as an lvalue */
+  PROBE_PLACE,     /* one that is, before it is changed */
+  PROBE_STATEMENT, /* it gives 1 as it starts */
+} ProbeKind;
+
 typedef struct {
   guint file;
   Range range;
+  ProbeKind kind;
 } Probe;
 
-/* The layout is shared with oracle/embedded/probe.h. */
+/* The layout is shared with oracle/embedded/probe.h.
+ *
+ * A host program has no thread in question, but it may have moments that are: when one of its runs
+ * first differs from another, or dies. `bits` is then the last value before the moment. */
 typedef struct {
   guint64 bits;                 /* the first value, in the thread in question */
   guint8 was_zero, was_nonzero; /* in any thread; neither, if it never ran */
   guint8 seen, varies;          /* in the thread in question */
   guint8 kind;                  /* of `bits`: 0 unsigned, 1 signed, 2 a double */
+  guint16
+      age; /* 1 for the last probe before the moment, 2 for the one before; 0 if it came after */
 } Sample;
 
 /* The case with `probes` (of Probe; outer ones before those that they hold) recording. `thread` is
@@ -25,6 +37,10 @@ typedef struct {
  * are the memory of the allocation named TRACE_VARIABLE. */
 Case *trace_instrument(const Case *original, const GArray *probes, guint64 thread,
                        const char *header);
+
+/* One source of a case, with its probes, and with `prelude` put in at byte `start`. */
+Source *trace_instrument_source(const Source *source, guint file, const GArray *probes, guint start,
+                                const char *prelude);
 
 #define TRACE_HEADER "oracle/embedded/probe.h"
 #define TRACE_VARIABLE "__cureduce_samples"

@@ -286,7 +286,8 @@ static void log_job(const Descent *self, const Job *job) {
 
 static void finish(Descent *self, Job *job) {
   g_ptr_array_remove(self->running, job);
-  self->progress.tally.calls += job->attempt && job->attempt->asked;
+  self->progress.tally.calls += (job->attempt && job->attempt->asked) +
+                                g_atomic_int_and(&self->settings->oracle->traced_calls, 0);
   if (!job->attempt)
     take_proposals(self, job);
   else if (!job->error)

@@ -1,6 +1,7 @@
 #include "reducer/view.h"
 
 #include "reducer/measure.h"
+#include "reducer/probes.h"
 
 /* The last name before any template arguments: `flux` in `geo::flux<double>`. */
 static const Symbol *find_kernel(const View *self) {
@@ -54,30 +55,14 @@ void view_free(View *self) {
   g_free(self);
 }
 
-/* A call cannot wrap what a macro may use as an lvalue too, nor stand outside a function. */
-static gboolean can_be_probed(const View *self, const Node *node) {
-  Typing typing = facts_typing(self->facts, node);
-  if (!typing.rvalue || typing.size > sizeof(guint64) || node->kind == NODE_LITERAL ||
-      node->kind == NODE_INITIALIZERS || !node_is_expression(node))
-    return FALSE;
-  for (const Node *above = node->parent; above; above = above->parent) {
-    const Symbol *callee = above->kind == NODE_CALL ? view_symbol(self, above) : NULL;
-    if (above->kind == NODE_ERROR || above->kind == NODE_TEMPLATE_ARGUMENTS ||
-        above->kind == NODE_ARRAY || (callee && callee->kind == SYMBOL_MACRO))
-      return FALSE;
-    if (above->kind == NODE_BLOCK) return TRUE;
-  }
-  return FALSE;
-}
-
-gboolean view_trace(View *self, Oracle *oracle, gboolean (*wanted)(const Node *node),
-                    GCancellable *cancellable) {
+gboolean view_trace(View *self, Oracle *oracle, ProbeSet set, GCancellable *cancellable) {
   g_autoptr(GPtrArray) nodes = g_ptr_array_new();
   g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
   FOR_EACH_NODE(node, self) {
-    if (!wanted(node) || !can_be_probed(self, node)) continue;
+    ProbeKind kind;
+    if (!probes_include(set, self, node, &kind)) continue;
     g_ptr_array_add(nodes, (gpointer)node);
-    g_array_append_vals(probes, &(Probe){node->tree->file, node_range(node)}, 1);
+    g_array_append_vals(probes, &(Probe){node->tree->file, node_range(node), kind}, 1);
   }
   self->trace = oracle->trace(oracle, self->subject, self->judgement, probes, cancellable);
   const Sample *samples = self->trace ? g_bytes_get_data(self->trace, NULL) : NULL;
@@ -88,6 +73,16 @@ gboolean view_trace(View *self, Oracle *oracle, gboolean (*wanted)(const Node *n
 
 const Sample *view_sample(const View *self, const Node *expression) {
   return g_hash_table_lookup(self->samples, expression);
+}
+
+guint view_moments(const View *self) {
+  guint probes = g_hash_table_size(self->samples);
+  return probes ? g_bytes_get_size(self->trace) / sizeof(Sample) / probes : 0;
+}
+
+const Sample *view_sample_at(const View *self, const Node *node, guint moment) {
+  const Sample *first = view_sample(self, node);
+  return first ? first + (gsize)moment * g_hash_table_size(self->samples) : NULL;
 }
 
 /* Roots are skipped: no pass has a use for them, and they may be empty. */

@@ -28,13 +28,23 @@ View *view_new(const Case *subject, const Judgement *judgement, const Parser *pa
 void view_free(View *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
 
-/* Has the oracle run the case, and record the expressions that `wanted` picks among those that can
- * be. Returns whether it did. */
-gboolean view_trace(View *self, Oracle *oracle, gboolean (*wanted)(const Node *node),
-                    GCancellable *cancellable);
+typedef enum {
+  PROBES_CONDITIONS,
+  PROBES_VALUES, /* every expression that gives a number */
+  /* For a host program: each statement, and each calculation with its operands. What lies between
+   * those is left alone, since a probe there would keep the compiler from fusing or reordering. */
+  PROBES_CALCULATIONS,
+} ProbeSet;
+
+/* Has the oracle run the case and record it. Returns whether it did. */
+gboolean view_trace(View *self, Oracle *oracle, ProbeSet set, GCancellable *cancellable);
 
 /* What an expression came to, or NULL if it was not recorded. */
 const Sample *view_sample(const View *self, const Node *expression);
+
+/* The trace of a host program may have samples for several moments; see oracle/trace.h. */
+guint view_moments(const View *self);
+const Sample *view_sample_at(const View *self, const Node *node, guint moment);
 
 /* The node after this one, through all trees; the first for NULL, and NULL after the last. */
 const Node *view_next(const View *self, const Node *node);

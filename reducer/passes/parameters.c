@@ -182,6 +182,10 @@ static void propose_template_parameter(Pass *pass, const Slot *slot) {
   Range range;
   if (find_in_launch(pass->view, slot, FALSE, &range))
     g_ptr_array_add(arguments, source_slice(pass->view->launch->source, range));
+  const Symbol *symbol = first_declared(pass->view, slot->parameter);
+  const GPtrArray *actual = symbol ? symbol->arguments : NULL;
+  for (guint i = 0; actual && i < MIN(actual->len, MOST_INSTANCES); i++)
+    g_ptr_array_add(arguments, g_strdup(actual->pdata[i]));
   for (guint i = 0; i < slot->subject->uses->len && arguments->len < MOST_INSTANCES; i++) {
     const Node *argument =
         node_nth(template_arguments_at(spot_at(slot->subject->uses, i)), slot->position);

@@ -32,6 +32,8 @@ static const struct {
     {"slice", propose_slice, TRUE, ANY, 0.05, 0.1},
     {"branches", propose_taken_branches, TRUE, ANY, 0.005, 0.4},
     {"values", propose_values, TRUE, ANY, 0.05, 0.8},
+    {"excerpt", propose_excerpts, TRUE, ANY, 0.5, 0},
+    {"moment", propose_moment, TRUE, ANY, 0.2, 0.1},
 };
 
 const char *passes_name(guint index) { return PASSES[index].name; }
@@ -57,21 +59,20 @@ enum { FULL_TRACE_TOKENS = 1500, TRACE_TOKENS = 200000 };
 /* A slice takes some twenty times as long as a run. */
 enum { SLICE_STEPS = 1000000 };
 
-static gboolean is_anything(G_GNUC_UNUSED const Node *node) { return TRUE; }
-
-static gboolean is_condition(const Node *node) {
-  while (node->parent->kind == NODE_PARENTHESES) node = node->parent;
-  return g_str_equal(node->field, "condition") || node->parent->kind == NODE_CONDITION;
+static gboolean trace(View *view, Oracle *oracle, guint64 size, GCancellable *cancellable) {
+  if (oracle->traces_host && view_trace(view, oracle, PROBES_CALCULATIONS, cancellable))
+    return TRUE;
+  gboolean full = !oracle->traces_host && size <= FULL_TRACE_TOKENS;
+  return view_trace(view, oracle, full ? PROBES_VALUES : PROBES_CONDITIONS, cancellable);
 }
 
 GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, gboolean thorough,
                           GCancellable *cancellable) {
   guint64 size = thorough ? 0 : base->measure.tokens;
-  gboolean possible = !traced || (base->judgement->steps && size <= TRACE_TOKENS);
+  gboolean possible =
+      !traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS);
   g_autoptr(View) view = possible ? view_new(base->subject, base->judgement, oracle->parser) : NULL;
-  if (possible && traced)
-    possible = view_trace(view, oracle, size <= FULL_TRACE_TOKENS ? is_anything : is_condition,
-                          cancellable);
+  if (possible && traced) possible = trace(view, oracle, size, cancellable);
 
   const Judgement *judgement = base->judgement;
   if (possible && traced && judgement->difference && judgement->steps <= SLICE_STEPS &&

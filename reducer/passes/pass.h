@@ -76,5 +76,9 @@ PassFunction propose_simpler_types, propose_scalars;
 PassFunction propose_preprocessing;
 /* values.c */
 PassFunction propose_slice, propose_taken_branches, propose_values;
+/* excerpt.c */
+PassFunction propose_excerpts;
+/* moment.c */
+PassFunction propose_moment;
 /* text.c */
 PassFunction propose_no_comments, propose_lines, propose_token_runs;

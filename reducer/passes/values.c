@@ -2,17 +2,9 @@
  * it had. A literal often lets the optimizer fold the bug away, so the value may also come from the
  * launch, as a new argument or through a new pointer. */
 #include "reducer/passes/calls.h"
+#include "reducer/passes/known.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/variable.h"
-
-#include <math.h>
-
-static const Sample *sample_within(const View *view, const Node *node) {
-  while (node && !view_sample(view, node) &&
-         (node->kind == NODE_PARENTHESES || node->kind == NODE_CONDITION))
-    node = node->child;
-  return node ? view_sample(view, node) : NULL;
-}
 
 /* 1 or 0 if a condition was always so in the thread at fault, or in all threads; else -1. */
 static int outcome_of(const View *view, const Node *condition) {
@@ -73,47 +65,12 @@ void propose_slice(Pass *pass) {
   }
 }
 
-/* The first value that an expression had in the thread at fault. */
-typedef struct {
-  Number number;
-  Type type;
-  const char *type_name;
-  double risk; /* higher if it had others later */
-} Known;
-
-static gboolean find_known(const View *view, const Node *node, Known *known) {
-  static const char *const SIGNED[] = {"signed char", "short", "int", "long"};
-  static const char *const UNSIGNED[] = {"unsigned char", "unsigned short", "unsigned",
-                                         "unsigned long"};
-  const Sample *sample = sample_within(view, node);
-  Typing typing = facts_typing(view->facts, node);
-  if (!sample || !sample->seen || !typing.size || typing.size > 8) return FALSE;
-  guint rank = g_bit_storage(typing.size) - 1;
-  *known = (Known){sample_number(sample),
-                   {typing.kind, .size = typing.size},
-                   typing.kind == TYPE_FLOAT    ? (typing.size == 4 ? "float" : "double")
-                   : typing.kind == TYPE_BOOL   ? "bool"
-                   : typing.kind == TYPE_SIGNED ? SIGNED[rank]
-                                                : UNSIGNED[rank],
-                   sample->varies ? 0.7 : 0};
-  return TRUE;
-}
-
 static void propose_literal(Pass *pass, const Node *node, const Known *known) {
-  if (!isfinite(known->number)) return;
-  const Type *type = &known->type;
-  g_autofree char *digits = number_format(known->number, type);
-  g_autoptr(GString) text = g_string_new(digits);
-  if (type->kind == TYPE_FLOAT)
-    g_string_append_printf(text, "%s%s", strpbrk(digits, ".e") ? "" : ".0",
-                           type->size == 4 ? "f" : "");
-  else if (type->size >= 4)
-    g_string_append_printf(text, "%s%s", type->kind == TYPE_UNSIGNED ? "u" : "",
-                           type->size == 8 ? "ll" : "");
-  if (node_size(node) == 1 && known->number < 0) return;
+  g_autofree char *text = known_literal(known);
+  if (!text || node_is_written(node) || (node_size(node) == 1 && known->number < 0)) return;
   Edit *edit = pass_propose(pass);
   edit->risk += known->risk;
-  edit_node(edit, node, text->str);
+  edit_node(edit, node, text);
 }
 
 /* The kernel, where new arguments can be added to it. */
@@ -122,16 +79,6 @@ typedef struct {
   const Node *parameters, *body;
   guint names; /* how many have been handed out */
 } Kernel;
-
-static char *fresh_name(Kernel *self) {
-  for (;;) {
-    guint serial = self->names++;
-    char *name = serial < 26 ? g_strdup_printf("%c", 'a' + serial)
-                             : g_strdup_printf("%c%u", 'a' + serial % 26, serial / 26);
-    if (!facts_named(self->pass->view->facts, name)) return name;
-    g_free(name);
-  }
-}
 
 static void edit_add_argument(Edit *edit, const Kernel *self, const char *type, const char *name,
                               const Known *known, gboolean loaded) {
@@ -155,7 +102,8 @@ static void propose_argument(Kernel *self, const Node *node, const Known *known,
   gboolean last =
       read && read->uses->len == 1 && node_size(node) > 1 && variable_find(read, &variable);
   if (!last && node_size(node) < (loaded ? 7 : 5)) return;
-  g_autofree char *name = fresh_name(self), *use = g_strconcat(loaded ? "*" : "", name, NULL);
+  g_autofree char *name = fresh_name(self->pass->view, &self->names),
+                  *use = g_strconcat(loaded ? "*" : "", name, NULL);
   Edit *edit = pass_propose(self->pass);
   edit->variant = 1 + loaded;
   edit->exposure = 0.5;
@@ -211,7 +159,7 @@ static void propose_gathered(Kernel *self, const Node *parameter, const Value *a
     if (!g_ptr_array_find_with_equal_func(values, number, g_str_equal, &index)) {
       g_ptr_array_add(values, g_steal_pointer(&number));
       g_ptr_array_add(names, scalars
-                                 ? fresh_name(self)
+                                 ? fresh_name(view, &self->names)
                                  : g_strdup_printf(index ? "%s[%u]" : "*%s", symbol->name, index));
       g_string_append_printf(parameters, "%s%s %s", index ? ", " : "", known.type_name,
                              (char *)names->pdata[index]);

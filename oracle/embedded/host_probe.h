@@ -1,0 +1,115 @@
+/* Records the values of a host program's expressions in the file that __CUREDUCE_JOURNAL names.
+ * Whatever compiler and flags the user's script has must take this, as C or as C++, and it must not
+ * clash with the program's own declarations; so it includes no system header. */
+#pragma once
+#pragma GCC system_header
+
+#include "journal.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+int __cureduce_open(const char *, int, ...) __asm__("open");
+int __cureduce_close(int) __asm__("close");
+void *__cureduce_mmap(void *, unsigned long, int, int, int, long) __asm__("mmap");
+
+/* All of a program's translation units share these. */
+__attribute__((weak)) struct __cureduce_journal *__cureduce_mapped;
+__attribute__((weak)) unsigned __cureduce_started, __cureduce_counts[__CUREDUCE_MOST_PROBES];
+
+static void __cureduce_start(void) {
+  enum { READ_WRITE = 2, READABLE_AND_WRITABLE = 3, SHARED = 1 };
+  struct __cureduce_journal *journal;
+  unsigned i;
+  int file = __cureduce_open(__CUREDUCE_JOURNAL, READ_WRITE);
+  __cureduce_started = 1;
+  if (file < 0) return;
+  journal = (struct __cureduce_journal *)__cureduce_mmap(0, sizeof *journal, READABLE_AND_WRITABLE,
+                                                         SHARED, file, 0);
+  __cureduce_close(file);
+  if ((long)journal == -1) return;
+  if (journal->running) __cureduce_keep_moment(journal, __CUREDUCE_DEATH);
+  journal->running = 1;
+  journal->clock = 0;
+  for (i = 0; i < journal->probes; i++) journal->now[i].when = 0;
+  __cureduce_mapped = journal;
+}
+
+__attribute__((destructor)) static void __cureduce_end(void) {
+  if (__cureduce_mapped) __cureduce_mapped->running = 0;
+}
+
+/* It is kept apart, so that the code around a probe is optimized much as it was. */
+__attribute__((noinline, no_sanitize("address", "undefined"))) static void
+__cureduce_note(unsigned probe, unsigned long long bits, int zero, int kind) {
+  struct __cureduce_journal *journal;
+  struct __cureduce_slot *slot;
+  unsigned share, count;
+  unsigned short hash, *earlier;
+  if (!__cureduce_started) __cureduce_start();
+  if (!(journal = __cureduce_mapped)) return;
+
+  slot = &journal->now[probe];
+  if (slot->when && slot->bits != bits) journal->varies[probe] = 1;
+  (zero ? journal->was_zero : journal->was_nonzero)[probe] = 1;
+  slot->bits = bits;
+  slot->kind = kind;
+  slot->when = ++journal->clock;
+
+  share = __CUREDUCE_HISTORY / journal->probes;
+  if ((count = __cureduce_counts[probe]) >= share) return;
+  __cureduce_counts[probe] = count + 1;
+  hash = 1 + bits % 65521;
+  earlier = &journal->history[probe * share + count];
+  if (!*earlier) *earlier = hash;
+  if (*earlier == hash) return;
+  journal->varies[probe] = 1;
+  __cureduce_keep_moment(journal, __CUREDUCE_DIFFERENCE);
+  if (kind != 2) __cureduce_keep_moment(journal, __CUREDUCE_DECISION);
+}
+
+static __inline__ void __cureduce_note_real(unsigned probe, double value) {
+  unsigned long long bits;
+  __builtin_memcpy(&bits, &value, sizeof bits);
+  __cureduce_note(probe, bits, !(bits << 1), 2);
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+/* 8 is the class of floating types. */
+#define __CUREDUCE_NOTE(probe, value)                                                              \
+  (__builtin_classify_type(value) == 8                                                             \
+       ? __cureduce_note_real(probe, (double)(value))                                              \
+       : __cureduce_note(probe, (unsigned long long)(value), !(value), (value) < 0))
+
+#ifdef __cplusplus
+
+/* They are constexpr, since the expression may have to be. */
+template <class T> static constexpr T __cureduce_probe(unsigned probe, T value) {
+  return __builtin_is_constant_evaluated() ? value : (__CUREDUCE_NOTE(probe, value), value);
+}
+
+template <class T> static constexpr T &__cureduce_place(unsigned probe, T &place) {
+  return (void)__cureduce_probe(probe, place), place;
+}
+
+#else
+
+#define __cureduce_probe(probe, expression)                                                        \
+  __extension__({                                                                                  \
+    __auto_type __cureduce_##probe = expression;                                                   \
+    __CUREDUCE_NOTE(probe, __cureduce_##probe);                                                    \
+    __cureduce_##probe;                                                                            \
+  })
+
+#define __cureduce_place(probe, place)                                                             \
+  (*__extension__({                                                                                \
+    __auto_type __cureduce_##probe = &place;                                                       \
+    __CUREDUCE_NOTE(probe, *__cureduce_##probe);                                                   \
+    __cureduce_##probe;                                                                            \
+  }))
+
+#endif

@@ -1,0 +1,36 @@
+/* The file in which the runs of a traced host program record. oracle/journal.c makes and reads it,
+ * and host_probe.h writes it. It is compiled as C and as C++, and may include nothing. */
+
+enum { __CUREDUCE_MOST_PROBES = 1 << 14, __CUREDUCE_HISTORY = 1 << 25 };
+
+/* What a probe saw last. */
+struct __cureduce_slot {
+  unsigned long long bits;
+  unsigned long long when; /* by the clock of the latest run; 0 if that has not got there */
+  unsigned long long kind; /* as in a Sample */
+};
+
+enum {
+  __CUREDUCE_DIFFERENCE, /* a run first had another value than an earlier run */
+  __CUREDUCE_DECISION,   /* the same, for a value that is an integer */
+  __CUREDUCE_DEATH,      /* a run ended without exiting */
+  __CUREDUCE_MOMENTS
+};
+
+struct __cureduce_journal {
+  unsigned long long clock;
+  unsigned probes, running;
+  unsigned long long moments[__CUREDUCE_MOMENTS]; /* the clock at each, or 0 */
+  unsigned char was_zero[__CUREDUCE_MOST_PROBES], was_nonzero[__CUREDUCE_MOST_PROBES],
+      varies[__CUREDUCE_MOST_PROBES];
+  struct __cureduce_slot now[__CUREDUCE_MOST_PROBES];
+  struct __cureduce_slot then[__CUREDUCE_MOMENTS][__CUREDUCE_MOST_PROBES];
+  /* For each probe an equal share: a hash, never 0, of each of its first values. */
+  unsigned short history[__CUREDUCE_HISTORY];
+};
+
+static __inline__ void __cureduce_keep_moment(struct __cureduce_journal *journal, int moment) {
+  if (journal->moments[moment]) return;
+  journal->moments[moment] = journal->clock;
+  __builtin_memcpy(journal->then[moment], journal->now, journal->probes * sizeof *journal->now);
+}

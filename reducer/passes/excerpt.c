@@ -1,0 +1,218 @@
+/* A host program becomes just the calculation at which its runs parted, or at which one died, with
+ * the operands that it had then. These are global variables, which no optimizer may fold.
+ *
+ * The failure may also need the calculations that gave those operands. They are found by value: an
+ * operand came from the latest calculation with that result, through whatever calls, templates and
+ * memory lie between the two. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/known.h"
+#include "reducer/passes/removal.h"
+#include "reducer/probes.h"
+
+#include <math.h>
+
+/* Many calculations give an integer as small as this, so it does not tell which one did. */
+enum { COMMON_INTEGER = 16, MOST_STEPS = 40 };
+
+typedef struct {
+  const View *view;
+  guint moment;
+  const GPtrArray *calculations; /* the Nodes of those that came before it, the latest first */
+  GString *head, *inputs, *steps;
+  GHashTable *names;   /* of the variables so far, by what they stand for */
+  GHashTable *carried; /* the texts in `head` */
+  guint serial, step_count;
+} Excerpt;
+
+static const Sample *sample_at(const Excerpt *self, const Node *node) {
+  return view_sample_at(self->view, node, self->moment);
+}
+
+/* Takes `line`. */
+static void carry_line(Excerpt *self, char *line) {
+  if (g_hash_table_contains(self->carried, line)) {
+    g_free(line);
+    return;
+  }
+  g_string_append_printf(self->head, "%s\n", line);
+  g_hash_table_add(self->carried, line);
+}
+
+static char *line_from(const Tokens *tokens, guint first) {
+  return source_slice(tokens->source, tokens_span(tokens, first, tokens_line_end(tokens, first)));
+}
+
+static void carry_system_headers(Excerpt *self) {
+  FOR_EACH_NODE(node, self->view) {
+    if (node->kind == NODE_INCLUDE && tokens_is(node->tree->tokens, node->first + 2, "<"))
+      carry_line(self, line_from(node->tree->tokens, node->first));
+  }
+}
+
+/* Brings along what declares the words among some tokens. */
+static void carry_declarations(Excerpt *self, const Tree *tree, guint first, guint end, int depth) {
+  for (Spot spot = {tree, first}; spot.token < end && depth < 8; spot.token++) {
+    if (tokens_at(tree->tokens, spot.token)->kind != TOKEN_WORD) continue;
+    const Symbol *symbol = facts_symbol_at(self->view->facts, spot);
+    if (!symbol) carry_system_headers(self);
+    if (!symbol || !symbol->declarations->len) continue;
+    Spot declared = spot_at(symbol->declarations, 0);
+    const Tokens *tokens = declared.tree->tokens;
+    const Node *item = enclosing_statement(spot_node(declared));
+    if (symbol->kind == SYMBOL_MACRO) {
+      carry_declarations(self, declared.tree, declared.token + 1,
+                         tokens_line_end(tokens, declared.token) + 1, depth + 1);
+      carry_line(self, line_from(tokens, declared.token - 2));
+    } else if (symbol->kind == SYMBOL_FUNCTION && item) {
+      g_autofree char *text = node_text(item);
+      gboolean in_linkage = node_enclosing(item->parent, NODE_LINKAGE) != NULL;
+      carry_line(self, g_strconcat(in_linkage ? "extern \"C\" " : "", text, NULL));
+    }
+  }
+}
+
+/* Takes `key`, and returns the name. */
+static const char *declare(Excerpt *self, GString *place, char *key, const Node *node,
+                           const char *value) {
+  char *name = fresh_name(self->view, &self->serial);
+  g_string_append_printf(place, "%s %s = %s;\n", typing_name(facts_typing(self->view->facts, node)),
+                         name, value);
+  g_hash_table_insert(self->names, key, name);
+  return name;
+}
+
+static void append_operation(Excerpt *self, GString *text, const Node *node, int depth);
+
+static const char *step_for(Excerpt *self, const Node *calculation, int depth) {
+  g_autofree char *key = g_strdup_printf("%p", (const void *)calculation);
+  const char *name = g_hash_table_lookup(self->names, key);
+  if (name) return name;
+  self->step_count++;
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_operation(self, text, calculation, depth);
+  return declare(self, self->steps, g_steal_pointer(&key), calculation, text->str);
+}
+
+static const Node *find_origin(const Excerpt *self, const Node *operand, const Sample *sample) {
+  Typing typing = facts_typing(self->view->facts, operand);
+  Number size = fabsl(sample_number(sample));
+  if (!sample->age || size == 0 || (typing.kind != TYPE_FLOAT && size <= COMMON_INTEGER))
+    return NULL;
+  for (guint i = 0; i < self->calculations->len; i++) {
+    const Node *calculation = self->calculations->pdata[i];
+    const Sample *result = sample_at(self, calculation);
+    Typing theirs = facts_typing(self->view->facts, calculation);
+    if (result->age > sample->age && result->bits == sample->bits && theirs.kind == typing.kind &&
+        theirs.size == typing.size)
+      return calculation;
+  }
+  return NULL;
+}
+
+static const char *input_for(Excerpt *self, const Node *operand, const Known *known) {
+  g_autofree char *literal = known_literal(known), *written = node_text(operand);
+  const char *value = literal                ? literal
+                      : isnan(known->number) ? "__builtin_nan(\"\")"
+                      : known->number < 0    ? "-__builtin_inf()"
+                                             : "__builtin_inf()";
+  g_autofree char *key = g_strconcat(value, " ", written, NULL);
+  const char *name = g_hash_table_lookup(self->names, key);
+  return name ? name : declare(self, self->inputs, g_steal_pointer(&key), operand, value);
+}
+
+static void append_operand(Excerpt *self, GString *text, const Node *node, int depth) {
+  const Sample *sample = sample_at(self, node);
+  const Symbol *symbol = node->kind == NODE_NAME ? view_symbol(self->view, node) : NULL;
+  Known known;
+  if (is_operation(self->view, node) || (node->kind == NODE_PARENTHESES && !sample)) {
+    append_operation(self, text, node, depth);
+  } else if (known_from(self->view, node, sample, &known)) {
+    const Node *origin =
+        depth && self->step_count < MOST_STEPS ? find_origin(self, node, sample) : NULL;
+    g_string_append(text,
+                    origin ? step_for(self, origin, depth - 1) : input_for(self, node, &known));
+  } else if (sample) {
+    g_string_append(text, "0");
+  } else if (symbol && symbol->kind == SYMBOL_ENUMERATOR) {
+    g_string_append_printf(text, "(%" G_GINT64_FORMAT ")", symbol->value);
+  } else {
+    if (node->kind != NODE_LITERAL) carry_declarations(self, node->tree, node->first, node->end, 0);
+    append_tokens(text, node->tree->tokens, node->first, node->end, NULL);
+  }
+}
+
+/* `x += y` becomes `x + (y)`, and any conversion a plain cast. */
+static void append_operation(Excerpt *self, GString *text, const Node *node, int depth) {
+  const Tokens *tokens = node->tree->tokens;
+  const Node *operand = first_operand(node);
+  if (is_conversion(self->view, node)) {
+    g_string_append_printf(text, "(%s)(", typing_name(facts_typing(self->view->facts, node)));
+  } else if (node->kind == NODE_ASSIGNMENT) {
+    g_autofree char *sign = tokens_text(tokens, operand->end);
+    append_operand(self, text, operand, depth);
+    g_string_append_printf(text, " %.*s (", (int)strlen(sign) - 1, sign);
+    operand = operand->next;
+  } else {
+    if (node->kind == NODE_CALL)
+      carry_declarations(self, node->tree, node->first, node->child->end, 0);
+    guint copied = node->first;
+    for (; operand; copied = operand->end, operand = operand->next) {
+      gboolean infix = copied > node->first && node->kind != NODE_CALL;
+      append_tokens(g_string_append(text, infix ? " " : ""), tokens, copied, operand->first, NULL);
+      append_operand(self, g_string_append(text, copied > node->first ? " " : ""), operand, depth);
+    }
+    append_tokens(text, tokens, copied, node->end, NULL);
+    return;
+  }
+  append_operand(self, text, operand, depth);
+  g_string_append_c(text, ')');
+}
+
+static char *excerpt_text(const View *view, guint moment, const GPtrArray *calculations,
+                          const Node *focus, int depth) {
+  g_autoptr(GString) head = g_string_new(NULL), inputs = g_string_new(NULL),
+                     steps = g_string_new(NULL), result = g_string_new(NULL);
+  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(GHashTable) carried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  Excerpt self = {view, moment, calculations, head, inputs, steps, names, carried, 0, 0};
+  append_operation(&self, result, focus, depth);
+  g_autofree char *print = print_statement(facts_typing(view->facts, focus), result->str);
+  if (is_c(view)) g_string_replace(inputs, "bool ", "_Bool ", 0);
+  return g_strdup_printf("%s%s\n%sint main() {\n%s%s\n}\n", head->str, printf_declaration(view),
+                         inputs->str, steps->str, print);
+}
+
+static int by_age(gconstpointer one, gconstpointer other, gpointer excerpt) {
+  return sample_at(excerpt, *(const Node *const *)one)->age -
+         sample_at(excerpt, *(const Node *const *)other)->age;
+}
+
+static void propose_excerpts_at(Pass *pass, guint moment) {
+  static const int DEPTHS[] = {0, 1, 3, MOST_STEPS};
+  const View *view = pass->view;
+  g_autoptr(GPtrArray) calculations = g_ptr_array_new();
+  const Node *focus = NULL;
+  FOR_EACH_NODE(node, view) {
+    const Sample *sample = view_sample_at(view, node, moment);
+    if (sample && sample->age == 1) focus = node;
+    if (sample && sample->age && is_operation(view, node) && !operation_above(view, node))
+      g_ptr_array_add(calculations, (gpointer)node);
+  }
+  g_ptr_array_sort_with_data(calculations, by_age, &(Excerpt){view, .moment = moment});
+  while (focus && operation_above(view, focus)) focus = operation_above(view, focus);
+  if (!focus || !is_operation(view, focus)) return;
+
+  for (guint i = 0; i < G_N_ELEMENTS(DEPTHS); i++) {
+    g_autofree char *text = excerpt_text(view, moment, calculations, focus, DEPTHS[i]);
+    Edit *edit = pass_propose(pass);
+    edit->variant = g_str_hash(text);
+    edit->risk += 0.1 * (i + moment);
+    for (guint file = 0; file < view->trees->len; file++)
+      edit_add(edit, file, (Range){0, case_text(view->subject, file)->length}, file ? NULL : text);
+  }
+}
+
+void propose_excerpts(Pass *pass) {
+  for (guint moment = 0; moment < view_moments(pass->view); moment++)
+    propose_excerpts_at(pass, moment);
+}
