@@ -64,8 +64,13 @@ char *explain_in_words(const Task *task) {
   const Judgement *judgement = task->judgement;
   GString *text = g_string_new(NULL);
   g_string_append_printf(text, "%s: ", verdict_name(judgement->verdict));
-  if (!task->lab) {
-    g_string_append_printf(text, "%s %s the input\n", task->script.path,
+  if (task->options->script && (task->script.good || judgement->verdict == VERDICT_INVALID)) {
+    gsize first = strcspn(judgement->message, "\n");
+    g_string_append_printf(text, "%.*s\n", (int)first, judgement->message);
+    if (judgement->message[first]) append_indented(text, judgement->message + first + 1);
+  } else if (task->options->script) {
+    g_string_append_printf(text, "%s %s the input\n",
+                           task->script.path ? task->script.path : "the command",
                            judgement_is_failure(judgement) ? "accepts" : "rejects");
     append_indented(text, judgement->message);
   } else if (verdict_is_finding(judgement->verdict)) {

@@ -181,8 +181,7 @@ Input *input_load(Options *options, GError **error) {
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
   g_autoptr(Source) given = options->launch ? source_new("--launch", options->launch, -1) : NULL;
   Source *launch = given ? given : notes->launch;
-  if (launch &&
-      !(self->launch = load_data(launch, beside, options->script != NULL, sources, data, error)))
+  if (launch && !(self->launch = load_data(launch, beside, options->script, sources, data, error)))
     return NULL;
   self->subject = case_new(sources, options->script ? NULL : self->launch, data);
   return g_steal_pointer(&self);

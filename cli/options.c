@@ -13,6 +13,7 @@ static const char SUMMARY[] =
     "  cureduce capture -- COMMAND...        name the first wrong launch of any process\n"
     "  cureduce capture --good CMD --bad CMD   name the launch in which two runs part\n"
     "  cureduce FILE... --oracle check.sh    a script decides; exit 0 means \"still fails\"\n"
+    "  cureduce FILE... --good CMD --bad CMD   both succeed, and what they print differs\n"
     "  cureduce check FILE... [OPTION...]    judge once and explain\n"
     "  cureduce report DIR [OPTION...]       write the bug report of a result again\n"
     "  cureduce doctor                       say what is installed, and what is missing";
@@ -58,6 +59,23 @@ static void add_recording_entries(GOptionContext *context, Options *self) {
        "The most disk that a recording takes (1024)", "MIB"},
       {"per-kernel", 0, 0, G_OPTION_ARG_INT, &self->per_kernel,
        "Launches of each kernel to record before sampling (32)", "N"},
+      {0},
+  };
+  g_option_context_add_main_entries(context, entries, NULL);
+}
+
+static void add_script_entries(GOptionContext *context, Options *self) {
+  const GOptionEntry entries[] = {
+      {"oracle", 0, 0, TEXT, &self->oracle, "A script that exits with 0 while the failure shows",
+       "SCRIPT"},
+      {"command", 'c', 0, TEXT, &self->command, "A shell command that does the same", "CMD"},
+      {"good", 0, 0, TEXT, &self->good, "A shell command that prints the right output", "CMD"},
+      {"bad", 0, 0, TEXT, &self->bad, "One that prints the wrong output, or crashes", "CMD"},
+      {"guard", 0, 0, TEXTS, &self->conditions, "One that every candidate must pass", "CMD"},
+      {"no-guards", 0, 0, G_OPTION_ARG_NONE, &self->no_guards,
+       "Let these commands see code with undefined behavior", NULL},
+      {"also-interesting", 0, 0, G_OPTION_ARG_INT, &self->also_interesting,
+       "Save candidates for which the test exits with this", "STATUS"},
       {0},
   };
   g_option_context_add_main_entries(context, entries, NULL);
@@ -120,8 +138,28 @@ static gboolean check_recording_usage(const Options *self, GError **error) {
   return TRUE;
 }
 
+static gboolean check_script_usage(Options *self, GError **error) {
+  self->script = !self->capturing && (self->oracle || self->command || self->good || self->bad);
+  if (self->script && !self->good != !self->bad)
+    return FAIL(error, ERROR_INPUT, "--good and --bad go together");
+  if (self->script && !!self->oracle + !!self->command + !!self->good > 1)
+    return FAIL(
+        error, ERROR_INPUT,
+        "give one of --oracle, --command, and --good with --bad; --guard adds a check to it");
+  if (self->no_guards && !self->script)
+    return FAIL(error, ERROR_INPUT,
+                "--no-guards goes with --oracle; to look past one finding, use --ignore");
+  if ((self->conditions || self->also_interesting) && !self->script)
+    return FAIL(error, ERROR_INPUT,
+                "--guard and --also-interesting go with --oracle, --command, or --good and --bad");
+  if (self->also_interesting < 0 || self->also_interesting > 255)
+    return FAIL(error, ERROR_INPUT, "--also-interesting takes an exit status, from 1 to 255");
+  return TRUE;
+}
+
 static gboolean check_usage(Options *self, GError **error) {
   Verdict verdict;
+  if (!check_script_usage(self, error)) return FALSE;
   if (self->reporting && (!self->files || self->files[1]))
     return FAIL(error, ERROR_INPUT, "cureduce report takes the one folder that a reduction made");
   if (!self->reporting && !check_recording_usage(self, error)) return FALSE;
@@ -134,9 +172,6 @@ static gboolean check_usage(Options *self, GError **error) {
     return FAIL(error, ERROR_INPUT, "--json and --expect are options of cureduce check");
   if (self->expect && !verdict_from_name(self->expect, &verdict))
     return FAIL(error, ERROR_INPUT, "--expect %s: there is no such verdict", self->expect);
-  if (self->no_guards && !self->script)
-    return FAIL(error, ERROR_INPUT,
-                "--no-guards goes with --oracle; to look past one finding, use --ignore");
   if ((self->checking || self->no_report) && (self->anonymize || self->toolkits))
     return FAIL(error, ERROR_INPUT,
                 "--anonymize and --toolkit are for the report; a side's toolkit goes inside it, "
@@ -174,10 +209,6 @@ Options *options_parse(char **argv, GError **error) {
   self->jobs = g_get_num_processors();
   g_autofree char *max_time = NULL;
   const GOptionEntry entries[] = {
-      {"oracle", 0, 0, TEXT, &self->script, "A script that exits with 0 while the failure shows",
-       "SCRIPT"},
-      {"no-guards", 0, 0, G_OPTION_ARG_NONE, &self->no_guards,
-       "Let a script see code with undefined behavior", NULL},
       {"launch", 0, 0, TEXT, &self->launch, "The kernel to run, with its arguments", "SPEC"},
       {"compile-commands", 0, 0, TEXT, &self->compile_commands,
        "Take -I, -D and -std from a compile_commands.json", "PATH"},
@@ -202,6 +233,7 @@ Options *options_parse(char **argv, GError **error) {
   g_option_context_set_summary(context, SUMMARY);
   g_option_context_set_description(context, DESCRIPTION);
   gboolean judging = !self->reporting && !self->capturing;
+  if (judging) add_script_entries(context, self);
   if (judging) g_option_context_add_main_entries(context, entries, NULL);
   if (self->capturing)
     add_capture_entries(context, self);
@@ -216,14 +248,23 @@ Options *options_parse(char **argv, GError **error) {
   return ok ? g_steal_pointer(&self) : NULL;
 }
 
+char *options_result_folder(const Options *self) {
+  if (self->output) return g_strdup(self->output);
+  g_autofree char *name = g_path_get_basename(self->files[0]);
+  char *dot = strrchr(name, '.');
+  if (dot && dot != name) *dot = '\0';
+  return g_strconcat(name, ".reduced", NULL);
+}
+
 void options_free(Options *self) {
-  char *texts[] = {self->script,    self->launch,    self->output,  self->expect,
-                   self->suspect,   self->reference, self->arch,    self->standard,
-                   self->tolerance, self->seed,      self->timeout, self->record,
-                   self->recording, self->good,      self->bad,     self->compile_commands};
+  char *texts[] = {self->oracle,          self->command,   self->launch,    self->output,
+                   self->expect,          self->suspect,   self->reference, self->arch,
+                   self->standard,        self->tolerance, self->seed,      self->timeout,
+                   self->record,          self->recording, self->good,      self->bad,
+                   self->compile_commands};
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-  GStrv lists[] = {self->files,   self->includes, self->defines,
-                   self->ignored, self->toolkits, self->arguments};
+  GStrv lists[] = {self->files,    self->includes,  self->defines,   self->ignored,
+                   self->toolkits, self->arguments, self->conditions};
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
   g_free(self);
 }
@@ -346,7 +387,12 @@ char *options_format(const Options *self, const OracleSettings *settings) {
 
 char *options_format_rest(const Options *self) {
   GString *text = g_string_new(NULL);
-  append_option(text, "--oracle", self->script);
+  append_option(text, "--oracle", self->oracle);
+  append_option(text, "--command", self->command);
+  append_option(text, "--good", self->good);
+  append_option(text, "--bad", self->bad);
+  for (char **command = self->conditions; command && *command; command++)
+    append_option(text, "--guard", *command);
   append_option(text, "--timeout", self->timeout);
   for (char **root = self->toolkits; root && *root; root++) append_option(text, "--toolkit", *root);
   if (self->no_guards) shell_append(text, "--no-guards");

@@ -12,7 +12,10 @@ typedef struct {
   GStrv arguments; /* what follows `--`: those of the program, or the command to capture; or NULL */
   char *record, *recording, *good, *bad;
   int max_recording, per_kernel;
-  char *script;
+  char *oracle, *command;
+  gboolean script; /* the user's commands decide: one of those two, or `good` and `bad` */
+  GStrv conditions;
+  int also_interesting;
   gboolean no_guards;
   char *launch;
   char *output;
@@ -34,6 +37,9 @@ typedef struct {
 Options *options_parse(char **argv, GError **error);
 void options_free(Options *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
+
+/* Where the result goes, once the files are listed. */
+char *options_result_folder(const Options *self);
 
 /* Checks the folders of --toolkit, and makes them absolute. */
 gboolean options_find_toolkits(Options *self, GError **error);

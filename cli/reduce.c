@@ -22,14 +22,6 @@ typedef struct {
   Display display;
 } Reduction;
 
-static char *choose_folder(const Options *options) {
-  if (options->output) return g_strdup(options->output);
-  g_autofree char *name = g_path_get_basename(options->files[0]);
-  char *dot = strrchr(name, '.');
-  if (dot && dot != name) *dot = '\0';
-  return g_strconcat(name, ".reduced", NULL);
-}
-
 static void digest_text(GChecksum *digest, const char *text, gsize length) {
   g_checksum_update(digest, (const guchar *)&length, sizeof length);
   g_checksum_update(digest, (const guchar *)text, length);
@@ -41,12 +33,16 @@ static char *identify(const Task *task) {
   g_autofree char *options = options_format(task->options, &task->settings);
   g_autofree char *script = NULL;
   gsize script_length = 0;
-  if (task->options->script)
-    g_file_get_contents(task->options->script, &script, &script_length, NULL);
+  if (task->options->oracle)
+    g_file_get_contents(task->options->oracle, &script, &script_length, NULL);
   g_autofree char *mode = g_strdup_printf("%s %d %s", options, task->options->no_guards,
                                           task->input->launch ? task->input->launch->text : "");
   digest_text(digest, mode, strlen(mode));
   digest_text(digest, script ? script : "", script_length);
+  Script commands = task->script;
+  commands.path = NULL;
+  g_autofree char *inline_text = script_text(&commands);
+  if (*inline_text) digest_text(digest, inline_text, strlen(inline_text));
   for (char **word = task->options->arguments; word && *word; word++)
     digest_text(digest, *word, strlen(*word));
   const char *recording = task->options->recording;
@@ -196,7 +192,7 @@ static void print_summary(const Reduction *self, const char *notes) {
 }
 
 int reduce_run(Task *task, GError **error) {
-  g_autofree char *folder = choose_folder(task->options), *identity = identify(task);
+  g_autofree char *folder = options_result_folder(task->options), *identity = identify(task);
   if (!store_may_open(folder, identity, error) || !task_examine(task, error)) return EXIT_BAD_INPUT;
   g_autofree char *explanation = explain_in_words(task);
   fputs(explanation, stderr);

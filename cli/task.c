@@ -20,6 +20,12 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
   self->settings.input = self->input->subject->sources;
   self->settings.workers = options->checking ? 0 : options->jobs;
   self->subject = case_ref(self->input->subject);
+  g_autofree char *folder = options_result_folder(options);
+  self->also_folder = g_build_filename(folder, "also-interesting", NULL);
+  self->script =
+      (Script){options->oracle,           options->command,    options->good, options->bad,
+               options->conditions,       !options->no_guards, input->launch, input->folder,
+               options->also_interesting, self->also_folder};
   return g_steal_pointer(&self);
 }
 
@@ -31,6 +37,7 @@ void task_free(Task *self) {
   g_clear_pointer(&self->input, input_free);
   g_strfreev((char **)self->settings.flags);
   g_free(self->program);
+  g_free(self->also_folder);
   g_free(self);
 }
 
@@ -91,7 +98,6 @@ static gboolean examine_guesses(Task *self, GError **error) {
 
 gboolean task_examine(Task *self, GError **error) {
   if (self->options->script) {
-    self->script = (Script){self->options->script, !self->options->no_guards, self->input->launch};
     self->oracle = script_oracle_new(&self->script, &self->settings, self->subject, error);
     return self->oracle && task_examine_subject(self, error);
   }

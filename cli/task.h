@@ -15,6 +15,7 @@ typedef struct {
   Input *input;
   OracleSettings settings;
   Script script;
+  char *also_folder;
   Lab *lab; /* of the built-in oracle, or NULL */
   Oracle *oracle;
   Case *subject; /* the input's case, with the launch that was derived for it, if any */

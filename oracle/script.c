@@ -2,40 +2,42 @@
 
 #include "grammar/error.h"
 #include "oracle/guards.h"
-#include "oracle/process.h"
+#include "oracle/pair.h"
 
-/* A candidate may take this many times as long as the input did, plus these seconds. */
-enum { TIMEOUT_FACTOR = 10, TIMEOUT_SLACK = 2 };
+enum { MOST_SAVED = 1000 };
 
 typedef struct {
   Oracle oracle;
   const Script *script;
-  const OracleSettings *settings;
-  char *program;
+  const char *name; /* of the test, for messages */
   char *text;
+  char *program;        /* the script's absolute path, or NULL */
   gboolean needs_shell; /* it has no #! line */
-  double timeout;
+  Pair pair;
   Scratch *scratch;
+  Runner *runner;
   Guards *guards;
+  int saved; /* candidates that failed in another way */
 } Scripted;
 
-static Exit *run_script(const Scripted *self, const Case *subject, GCancellable *cancellable,
-                        GError **error) {
-  g_autoptr(Folder) folder = scratch_folder(self->scratch, error);
-  g_autoptr(Folder) temporary = folder ? scratch_folder(self->scratch, error) : NULL;
-  g_autoptr(GPtrArray) files = case_files(subject, NULL);
-  if (!temporary || !source_array_write(files, folder, error)) return NULL;
-  g_autofree char *main = g_build_filename(folder, case_text(subject, 0)->name, NULL);
-  g_autofree char *tmpdir = g_strconcat("TMPDIR=", temporary, NULL);
-  g_autofree char *pwd = g_strconcat("PWD=", folder, NULL);
-  Command command = {(const char *[]){"/bin/sh", self->program, main, NULL} + !self->needs_shell,
-                     folder, (const char *[]){tmpdir, pwd, NULL}, self->timeout};
-  return process_run(&command, cancellable, error);
+static char *locate(const char *path) {
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_canonicalize_filename(path, NULL)
+                                                   : g_find_program_in_path(path);
 }
 
-static gboolean accepts(const Exit *exit) { return exit->status == 0 && !exit->timed_out; }
+char *script_text(const Script *self) {
+  g_autofree char *program = self->path ? locate(self->path) : NULL, *contents = NULL;
+  if (program) g_file_get_contents(program, &contents, NULL, NULL);
+  GString *text = g_string_new(contents);
+  const char *commands[] = {self->command, self->good, self->bad};
+  for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+    if (commands[i]) g_string_append_printf(text, "\n%s", commands[i]);
+  for (char **condition = self->conditions; condition && *condition; condition++)
+    g_string_append_printf(text, "\n%s", *condition);
+  return g_string_free(text, FALSE);
+}
 
-/* The first word of the script that names a file here which the script's own folder lacks. */
+/* The first word of the commands that names a file here which their own folder lacks. */
 static char *find_relative_path(const char *text, const Case *input) {
   g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n\"'=;|&<>()", -1);
   for (char **word = words; *word; word++) {
@@ -43,7 +45,7 @@ static char *find_relative_path(const char *text, const Case *input) {
     const char *name = g_str_has_prefix(path, "./") ? path + 2 : path;
     gboolean copied = g_hash_table_contains(input->data, name) || !*name || g_str_equal(name, ".");
     for (guint i = 0; i < input->sources->len; i++)
-      copied |= g_str_equal(name, case_text(input, i)->name);
+      copied |= g_str_has_suffix(name, case_text(input, i)->name);
     if (!copied && strpbrk(path, "./") && !g_path_is_absolute(path) &&
         g_file_test(path, G_FILE_TEST_EXISTS))
       return g_strdup(path);
@@ -51,28 +53,62 @@ static char *find_relative_path(const char *text, const Case *input) {
   return NULL;
 }
 
-static void explain_rejection(const Scripted *self, const Case *input, const Exit *exit,
-                              Judgement *judgement) {
+static void guess_cause(const Scripted *self, const Case *input, Judgement *judgement) {
   g_autofree char *relative = find_relative_path(self->text, input);
-  if (exit->timed_out)
-    judgement_remark(judgement, "%s did not end within %g s; raise --timeout.", self->script->path,
-                     self->timeout);
-  else
-    judgement_remark(
-        judgement, "%s %s %d on the input; it must exit with 0 while the failure shows.",
-        self->script->path, exit->status < 0 ? "died of signal" : "exits with", ABS(exit->status));
   if (relative)
     judgement_remark(
         judgement,
         "Likely cause: it uses the relative path %s, but it runs in a fresh folder that "
         "holds only the files to reduce. Make that path absolute.",
         relative);
-  else if (exit->status == 127 || strstr(exit->output, "not found"))
+  else if (strstr(judgement->message, "not found"))
     judgement_remark(judgement, "Likely cause: a command that it runs is not on PATH.");
-  else if (!exit->timed_out)
+  else
     judgement_remark(judgement,
                      "It runs in a fresh folder, where the candidate is %s, and also $1.",
                      case_text(input, 0)->name);
+}
+
+static Judgement *judge_by_script(const Scripted *self, Site *site, int *status, GError **error) {
+  const char *words[] = {"/bin/sh", self->program, NULL};
+  g_autoptr(Run) run = self->program ? site_run(site, words + !self->needs_shell, error)
+                                     : site_run_shell(site, self->script->command, FALSE, error);
+  if (!run) return NULL;
+  *status = run->status;
+  Judgement *judgement = judgement_new(run_succeeded(run) ? VERDICT_INTERESTING : VERDICT_AGREE);
+  judgement->message = g_strdup(run->output);
+  g_autofree char *ending = run_describe(run);
+  if (!run_succeeded(run))
+    judgement_remark(judgement, "%s %s on the input; %s.", self->name, ending,
+                     run->hung ? "raise --timeout" : "it must exit with 0 while the failure shows");
+  return judgement;
+}
+
+/* Takes a judgement, and lets a failure stand if all conditions hold. */
+static Judgement *check_conditions(const Scripted *self, Site *site, Judgement *given,
+                                   GError **error) {
+  g_autoptr(Judgement) judgement = given;
+  for (char **command = self->script->conditions;
+       judgement && judgement->verdict == VERDICT_INTERESTING && command && *command; command++) {
+    g_autoptr(Run) run = site_run_shell(site, *command, FALSE, error);
+    if (!run) return NULL;
+    if (run_succeeded(run)) continue;
+    g_autofree char *ending = run_describe(run);
+    judgement->verdict = VERDICT_INVALID;
+    g_free(judgement->message);
+    judgement->message =
+        g_strchomp(g_strdup_printf("--guard %s: %s\n%s", ending, *command, run->output));
+  }
+  return g_steal_pointer(&judgement);
+}
+
+static Judgement *judge(const Scripted *self, const Case *subject, int *status,
+                        GCancellable *cancellable, GError **error) {
+  g_auto(Site) site = {self->runner, subject, cancellable, NULL};
+  return check_conditions(self, &site,
+                          self->pair.good ? pair_judge(&self->pair, &site, status, error)
+                                          : judge_by_script(self, &site, status, error),
+                          error);
 }
 
 static gboolean rejects_empty_files(const Scripted *self, const Case *input,
@@ -81,43 +117,58 @@ static gboolean rejects_empty_files(const Scripted *self, const Case *input,
   for (guint i = 0; i < input->sources->len; i++)
     g_ptr_array_add(texts, source_new(case_text(input, i)->name, "", 0));
   g_autoptr(Case) empty = case_with_texts(input, texts);
-  g_autoptr(Exit) exit = run_script(self, empty, cancellable, error);
-  if (!exit || !accepts(exit)) return exit != NULL;
-  return FAIL(
-      error, ERROR_INPUT,
-      "%s accepts an empty file, so it tests nothing. It must read %s in the folder that it "
-      "runs in (or $1), not the original by an absolute path",
-      self->script->path, case_text(input, 0)->name);
+  g_autoptr(Judgement) judgement = judge(self, empty, &(int){0}, cancellable, error);
+  if (!judgement || judgement->verdict != VERDICT_INTERESTING) return judgement != NULL;
+  return FAIL(error, ERROR_INPUT,
+              "%s %s an empty file, so it tests nothing. It must read %s in the folder that it "
+              "runs in (or $1), not the original by an absolute path",
+              self->name, self->pair.good ? "goes wrong in the same way on" : "accepts",
+              case_text(input, 0)->name);
 }
 
 static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
                           GError **error) {
   Scripted *self = (Scripted *)oracle;
   gint64 start = g_get_monotonic_time();
-  self->timeout = self->settings->timeout;
-  g_autoptr(Exit) exit = run_script(self, input, cancellable, error);
-  if (!exit) return NULL;
+  runner_unsettle(self->runner);
+  g_auto(Site) site = {self->runner, input, cancellable, NULL};
   g_autoptr(Judgement) judgement =
-      judgement_new(accepts(exit) ? VERDICT_INTERESTING : VERDICT_AGREE);
+      check_conditions(self, &site,
+                       self->pair.good ? pair_examine(&self->pair, &site, error)
+                                       : judge_by_script(self, &site, &(int){0}, error),
+                       error);
+  if (!judgement) return NULL;
   judgement->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-  judgement->message = g_strchomp(g_strdup(exit->output));
-  if (!accepts(exit)) {
-    explain_rejection(self, input, exit, judgement);
+  if (judgement->verdict != VERDICT_INTERESTING) {
+    if (!self->pair.good || judgement->verdict == VERDICT_INVALID)
+      guess_cause(self, input, judgement);
     return g_steal_pointer(&judgement);
   }
-  if (!self->timeout) self->timeout = TIMEOUT_FACTOR * judgement->seconds + TIMEOUT_SLACK;
-  if (!rejects_empty_files(self, input, cancellable, error)) return NULL;
-  if (!guards_learn(self->guards, input, judgement, cancellable, error)) return NULL;
-  return g_steal_pointer(&judgement);
+  runner_settle(self->runner);
+  return rejects_empty_files(self, input, cancellable, error) &&
+                 guards_learn(self->guards, input, judgement, cancellable, error)
+             ? g_steal_pointer(&judgement)
+             : NULL;
 }
 
 static gboolean admits(Oracle *oracle, const Case *candidate, G_GNUC_UNUSED const Judgement *goal) {
   return guards_admit(((Scripted *)oracle)->guards, candidate);
 }
 
+/* Each goes into a folder named after its contents. */
+static gboolean save_aside(Scripted *self, const Case *candidate, GError **error) {
+  if (g_atomic_int_add(&self->saved, 1) >= MOST_SAVED) return TRUE;
+  g_autoptr(GPtrArray) files = case_files(candidate, NULL);
+  guint hash = 0;
+  for (guint i = 0; i < files->len; i++)
+    hash = 31 * hash + g_str_hash(((const Source *)files->pdata[i])->text);
+  g_autofree char *folder = g_strdup_printf("%s/%08x", self->script->also_folder, hash);
+  return source_array_replace(files, folder, error);
+}
+
 static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
                      Judgement **judgement, GCancellable *cancellable, GError **error) {
-  const Scripted *self = (Scripted *)oracle;
+  Scripted *self = (Scripted *)oracle;
   *answer = ANSWER_VETOED;
   if (!admits(oracle, candidate, goal)) return TRUE;
   *answer = ANSWER_GUARDED;
@@ -125,14 +176,16 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
   gboolean clean = FALSE;
   if (!guards_run(self->guards, candidate, &clean, cancellable, error)) return FALSE;
   if (!clean) return TRUE;
-  g_autoptr(Exit) exit = run_script(self, candidate, cancellable, error);
-  if (!exit) return FALSE;
-  *answer = accepts(exit) ? ANSWER_FAILS : ANSWER_OTHER;
-  if (*answer == ANSWER_FAILS) {
-    *judgement = judgement_new(VERDICT_INTERESTING);
-    (*judgement)->steps = goal->steps;
-    (*judgement)->message = g_strchomp(g_strdup(exit->output));
+  int status = 0;
+  g_autoptr(Judgement) own = judge(self, candidate, &status, cancellable, error);
+  if (!own) return FALSE;
+  if (own->verdict != VERDICT_INTERESTING) {
+    *answer = own->verdict == VERDICT_INVALID ? ANSWER_INVALID : ANSWER_OTHER;
+    return !status || status != self->script->also_status || save_aside(self, candidate, error);
   }
+  *answer = ANSWER_FAILS;
+  own->steps = goal->steps;
+  *judgement = g_steal_pointer(&own);
   return TRUE;
 }
 
@@ -144,7 +197,9 @@ static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgemen
 static void scripted_free(Oracle *oracle) {
   Scripted *self = (Scripted *)oracle;
   g_clear_pointer(&self->guards, guards_free);
+  g_clear_pointer(&self->runner, runner_free);
   g_clear_pointer(&self->scratch, scratch_free);
+  pair_clear(&self->pair);
   g_free(self->program);
   g_free(self->text);
   g_free(self);
@@ -152,12 +207,10 @@ static void scripted_free(Oracle *oracle) {
 
 static gboolean find_script(Scripted *self, GError **error) {
   const char *path = self->script->path;
-  gboolean here = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-  self->program = here ? g_canonicalize_filename(path, NULL) : g_find_program_in_path(path);
-  if (!self->program) return FAIL(error, ERROR_INPUT, "%s: there is no such script", path);
+  if (!(self->program = locate(path)))
+    return FAIL(error, ERROR_INPUT, "%s: there is no such script", path);
   if (!g_file_test(self->program, G_FILE_TEST_IS_EXECUTABLE))
     return FAIL(error, ERROR_INPUT, "%s is not executable; run chmod +x on it", path);
-  if (!g_file_get_contents(self->program, &self->text, NULL, error)) return FALSE;
   gboolean binary = g_str_has_prefix(self->text, "\177ELF");
   self->needs_shell = !binary && !g_str_has_prefix(self->text, "#!");
   if (!binary && self->text[strcspn(self->text, "\r\n")] == '\r')
@@ -166,17 +219,32 @@ static gboolean find_script(Scripted *self, GError **error) {
   return TRUE;
 }
 
+/* C-Vise leaves the files at their paths from the current folder, and its scripts rely on that. */
+static char *find_alias(const Scripted *self, const Case *input) {
+  g_autoptr(GFile) here = g_file_new_for_path("."),
+                   there = g_file_new_for_path(self->script->folder);
+  g_autofree char *alias = g_file_get_relative_path(here, there);
+  g_autofree char *main = alias ? g_build_filename(alias, case_text(input, 0)->name, NULL) : NULL;
+  return main && strstr(self->text, main) ? g_steal_pointer(&alias) : NULL;
+}
+
 Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
                           GError **error) {
   Scripted *self = g_new(Scripted, 1);
   *self = (Scripted){{examine, test, admits, trace, NULL, test, .free = scripted_free},
                      script,
-                     .settings = settings};
+                     script->path   ? script->path
+                     : script->good ? "--bad"
+                                    : "--command",
+                     script_text(script),
+                     .pair = {script->good, script->bad, .tolerance = settings->tolerance}};
   g_autoptr(Oracle) oracle = &self->oracle;
-  if (!find_script(self, error) || !(self->scratch = scratch_new(error)) ||
+  if ((script->path && !find_script(self, error)) || !(self->scratch = scratch_new(error)) ||
       !(self->guards =
             guards_new(settings, self->scratch, input, script->guards, script->launch, error)))
     return NULL;
+  g_autofree char *alias = find_alias(self, input);
+  self->runner = runner_new(settings, self->scratch, alias);
   oracle->parser = guards_parser(self->guards);
   oracle->traces_host = guards_trace_host(self->guards);
   return g_steal_pointer(&oracle);

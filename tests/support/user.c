@@ -61,6 +61,21 @@ void user_expect(const User *self, int status, const char *text) {
             self->output);
 }
 
+static void run_case(gconstpointer data) {
+  const UserCase *test = data;
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.txt", test->text);
+  user_run(user, "%s", test->command);
+  user_expect(user, test->status, test->said);
+}
+
+void user_add_cases(const char *prefix, const UserCase *cases, guint count) {
+  for (guint i = 0; i < count; i++) {
+    g_autofree char *path = g_strconcat(prefix, cases[i].name, NULL);
+    g_test_add_data_func(path, &cases[i], run_case);
+  }
+}
+
 json_t *user_check(User *self, const char *arguments) {
   user_run(self, "cureduce check %s --json >verdict.json", arguments);
   g_autofree char *text = user_read(self, "verdict.json");

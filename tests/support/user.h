@@ -28,6 +28,15 @@ int user_run(User *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Checks the last command's status, and that its output has `text`. */
 void user_expect(const User *self, int status, const char *text);
 
+/* A test that is one command, in a folder where k.txt holds `text`. */
+typedef struct {
+  const char *name, *text, *command;
+  int status;
+  const char *said;
+} UserCase;
+
+void user_add_cases(const char *prefix, const UserCase *cases, guint count);
+
 /* What `cureduce check ARGUMENTS --json` prints. */
 json_t *user_check(User *self, const char *arguments);
 

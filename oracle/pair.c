@@ -1,0 +1,135 @@
+#include "oracle/pair.h"
+
+enum { NOT_RUNNABLE = 126, NOT_FOUND = 127 };
+
+void pair_clear(Pair *self) { g_clear_pointer(&self->complaint, g_free); }
+
+/* From the most telling word of a crash to the end of its line, less what a reduction changes:
+ * numbers, paths and quoted names. */
+static char *find_complaint(const char *output) {
+  static const char *const WORDS[] = {"internal (compiler )?error", "assert",
+                                      "segmentation|signal|abort|panic|fatal", "error|exception"};
+  for (guint i = 0; i < G_N_ELEMENTS(WORDS); i++) {
+    g_autofree char *pattern = g_strdup_printf("(?<![-/_])(%s).*", WORDS[i]);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, output, 0, &match)) continue;
+    g_autofree char *line = g_match_info_fetch(match, 0);
+    g_autoptr(GRegex) changing =
+        g_regex_new("[`'\"\u2018].*?['`\"\u2019]|\\S*/\\S*|\\b\\d\\w*|\\s", 0, 0, NULL);
+    return g_regex_replace_literal(changing, line, -1, 0, "", 0, NULL);
+  }
+  return NULL;
+}
+
+static G_GNUC_PRINTF(2, 3) Judgement *conclude(Verdict verdict, const char *format, ...) {
+  Judgement *judgement = judgement_new(verdict);
+  va_list arguments;
+  va_start(arguments, format);
+  judgement->message = g_strchomp(g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+  return judgement;
+}
+
+static Judgement *conclude_failed(Verdict verdict, const char *option, const char *command,
+                                  const Run *run) {
+  g_autofree char *ending = run_describe(run);
+  return conclude(verdict, "%s %s: %s\n%s", option, ending, command, run->output);
+}
+
+static Judgement *conclude_different(const Pair *self, const Run *good, const Run *bad,
+                                     const Discord *discord) {
+  guint line;
+  g_autofree char *wrong = printout_quote(bad->printed, discord->at[1], &line);
+  g_autofree char *right = printout_quote(good->printed, discord->at[0], &line);
+  return conclude(VERDICT_INTERESTING,
+                  "line %u of the output differs\n--good  %s\n--bad   %s\nThe commands:\n--good  "
+                  "%s\n--bad   %s",
+                  line, right, wrong, self->good, self->bad);
+}
+
+/* Takes a judgement that the two differ, and lets it stand if the good one repeats itself. */
+static Judgement *check_steady(const Pair *self, Site *site, const Run *good, Judgement *differ,
+                               GError **error) {
+  g_autoptr(Judgement) judgement = differ;
+  g_autoptr(Run) again = site_run_shell(site, self->good, TRUE, error);
+  if (!again) return NULL;
+  if (!run_succeeded(again))
+    return conclude_failed(VERDICT_INVALID, "the second time, --good", self->good, again);
+  Discord discord = printout_compare(good->printed, again->printed, self->tolerance, 0);
+  if (!discord.kind) return g_steal_pointer(&judgement);
+  guint line;
+  g_autofree char *second = printout_quote(again->printed, discord.at[1], &line);
+  g_autofree char *first = printout_quote(good->printed, discord.at[0], &line);
+  return conclude(
+      VERDICT_INVALID,
+      "--good does not print the same twice, at line %u\nfirst   %s\nthen    %s\nIf "
+      "that is a time or an address, filter it out in both commands, as with | grep -v. "
+      "Otherwise the program has a race or reads an unset value.",
+      line, first, second);
+}
+
+static Judgement *conclude_same(const Run *good, const Discord *discord) {
+  Judgement *judgement = conclude(VERDICT_AGREE, "--good and --bad print the same");
+  if (discord->tolerated)
+    judgement_remark(judgement,
+                     "Their numbers differ by up to %.1g of their size; a lower --tolerance would "
+                     "count that.",
+                     discord->tolerated);
+  if (!g_bytes_get_size(good->printed))
+    judgement_remark(judgement, "Neither prints anything on its standard output, which is what "
+                                "is compared; add 2>&1, or cat the file that they write.");
+  return judgement;
+}
+
+Judgement *pair_examine(Pair *self, Site *site, GError **error) {
+  g_autoptr(Run) good = site_run_shell(site, self->good, TRUE, error);
+  if (!good) return NULL;
+  if (!run_succeeded(good)) return conclude_failed(VERDICT_INVALID, "--good", self->good, good);
+  g_autoptr(Run) bad = site_run_shell(site, self->bad, TRUE, error);
+  if (!bad) return NULL;
+  if (bad->status == NOT_RUNNABLE || bad->status == NOT_FOUND || (bad->stopped && !bad->hung))
+    return conclude_failed(VERDICT_INVALID, "--bad", self->bad, bad);
+  if (!run_succeeded(bad)) {
+    pair_clear(self);
+    *self = (Pair){self->good,        self->bad,   self->tolerance,
+                   .hung = bad->hung, bad->status, find_complaint(bad->output)};
+    return conclude_failed(VERDICT_INTERESTING, "--bad", self->bad, bad);
+  }
+  Discord discord = printout_compare(good->printed, bad->printed, self->tolerance, 0);
+  if (!discord.kind) return conclude_same(good, &discord);
+  /* A wrong value must not turn into the noise of a cancellation, such as 1e-17 for 0. */
+  self->floor = MIN(discord.size, 1);
+  self->kind = discord.kind;
+  return check_steady(self, site, good, conclude_different(self, good, bad, &discord), error);
+}
+
+static Judgement *judge_crash(const Pair *self, Site *site, int *status, GError **error) {
+  g_autoptr(Run) bad = site_run_shell(site, self->bad, TRUE, error);
+  if (!bad) return NULL;
+  *status = bad->status;
+  g_autofree char *complaint = find_complaint(bad->output);
+  if (self->hung ? !bad->hung
+                 : bad->stopped || bad->status != self->status ||
+                       g_strcmp0(complaint, self->complaint) != 0)
+    return judgement_new(VERDICT_AGREE);
+  g_autoptr(Run) good = site_run_shell(site, self->good, TRUE, error);
+  if (!good) return NULL;
+  return run_succeeded(good) ? conclude_failed(VERDICT_INTERESTING, "--bad", self->bad, bad)
+                             : judgement_new(VERDICT_INVALID);
+}
+
+Judgement *pair_judge(const Pair *self, Site *site, int *status, GError **error) {
+  if (!self->kind) return judge_crash(self, site, status, error);
+  g_autoptr(Run) good = site_run_shell(site, self->good, TRUE, error);
+  if (!good) return NULL;
+  if (!run_succeeded(good)) return judgement_new(VERDICT_INVALID);
+  g_autoptr(Run) bad = site_run_shell(site, self->bad, TRUE, error);
+  if (!bad) return NULL;
+  *status = bad->status;
+  if (!run_succeeded(bad)) return judgement_new(VERDICT_AGREE);
+  Discord discord = printout_compare(good->printed, bad->printed, self->tolerance, self->floor);
+  if (!discord.kind || (self->kind == DISCORD_NUMBER && discord.kind != DISCORD_NUMBER))
+    return judgement_new(VERDICT_AGREE);
+  return check_steady(self, site, good, conclude_different(self, good, bad, &discord), error);
+}

@@ -1,0 +1,27 @@
+/* Two commands as the test: a case fails while both succeed and print different things. If the bad
+ * one crashes or hangs on the input, it fails while that does the same and the good one succeeds.
+ */
+#pragma once
+
+#include "oracle/printout.h"
+#include "oracle/runner.h"
+
+typedef struct {
+  const char *good, *bad;
+  Tolerance tolerance;
+
+  /* What pair_examine() learns of the input. */
+  DiscordKind kind; /* DISCORD_NONE for a crash */
+  double floor;
+  gboolean hung;
+  int status;
+  char *complaint; /* the gist of the crash's message, or NULL */
+} Pair;
+
+void pair_clear(Pair *self);
+
+/* Judges the input: `interesting`, `agree`, or `invalid` if the commands cannot serve. */
+Judgement *pair_examine(Pair *self, Site *site, GError **error);
+
+/* Judges a candidate; `invalid` if the good command fails. `status` receives the bad one's. */
+Judgement *pair_judge(const Pair *self, Site *site, int *status, GError **error);
