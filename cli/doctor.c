@@ -61,7 +61,8 @@ static Module *compile(const Doctor *self, const Launch *launch, Recipe recipe, 
   recipe.timeout = TRY_SECONDS;
   g_autoptr(Module) module =
       compiler_compile(self->compiler, self->sample, launch, &recipe, self->cancellable, error);
-  if (module && module->status != MODULE_COMPILED) return LACK(error, "%s", module->log);
+  if (module && module->status != MODULE_COMPILED)
+    return LACK(error, "%s", *module->log ? module->log : "it fails without a word");
   return g_steal_pointer(&module);
 }
 
@@ -240,8 +241,7 @@ static const struct {
      "install libclang's own headers (libclang-common-N-dev), or use cureduce's tarball"},
     {"C++ headers", try_cxx_headers, LIBCLANG, NOTHING,
      "the cpu side and most typed edits, for code that includes the standard library",
-     "install g++, or set CPLUS_INCLUDE_PATH to the folders that `g++ -v -E -xc++ /dev/null` "
-     "lists"},
+     "install g++, or load its module; CPLUS_INCLUDE_PATH names other folders"},
     {"host compiler", try_host_compiler, LIBCLANG, NOTHING,
      "the cpu side, so a difference is a mismatch and never a wrong-result",
      "install g++ or clang++, or load its module; CXX chooses among several"},

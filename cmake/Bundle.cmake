@@ -50,7 +50,9 @@ foreach(library IN LISTS needed)
   file(REAL_PATH "${library}" library)
   file(RELATIVE_PATH path "${environment}" "${library}")
   find_package_of("${path}" package license)
-  file(INSTALL "${package}/${path}" TYPE SHARED_LIBRARY RENAME "${name}" DESTINATION "${libraries}")
+  file(INSTALL "${package}/${path}" TYPE FILE RENAME "${name}" DESTINATION "${libraries}")
+  execute_process(COMMAND "${environment}/bin/x86_64-conda-linux-gnu-strip" "$ENV{DESTDIR}${libraries}/${name}"
+    COMMAND_ERROR_IS_FATAL ANY)
   keep_license("${package}" "${license}")
 endforeach()
 

@@ -29,11 +29,12 @@ else()
 endif()
 
 if(CUREDUCE_BUNDLE)
-  # libclang looks for its headers in ../lib/clang, hence the second lib.
+  # libclang's headers belong in ../lib/clang, hence the second lib.
   set(private lib/cureduce/lib)
   # RPATH, unlike RUNPATH, wins over the old libraries that a cluster's modules put on
   # LD_LIBRARY_PATH. Neither reaches the programs that we start.
-  set_target_properties(cureduce PROPERTIES INSTALL_RPATH "$ORIGIN/../${private}")
+  set_target_properties(cureduce PROPERTIES INSTALL_RPATH "$ORIGIN/../${private}"
+    BUILD_RPATH "${CUREDUCE_BUNDLE}/lib")
   target_link_options(cureduce PRIVATE LINKER:--disable-new-dtags)
   install(CODE "
     set(program [[$<TARGET_FILE:cureduce>]])
@@ -43,7 +44,8 @@ if(CUREDUCE_BUNDLE)
   install(SCRIPT cmake/Bundle.cmake)
   set(CPACK_GENERATOR TXZ)
 else()
-  set_target_properties(cureduce PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  # If the two paths differed, CMake would pad the first with colons, which mean the current folder.
+  set_target_properties(cureduce PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   set(CPACK_GENERATOR DEB)
 endif()
 

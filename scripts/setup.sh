@@ -35,7 +35,7 @@ conda_client() { command -v micromamba || command -v mamba || command -v conda; 
 # conda_install FOLDER PACKAGE...
 # Makes an environment of these packages from conda-forge, unless the folder holds just that.
 conda_install() {
-  local folder=$1 client
+  local folder=$1 client log
   shift
   [ "$(cat "$folder/.packages" 2>/dev/null)" != "$*" ] || return 0
   if ! client=$(conda_client); then
@@ -44,7 +44,10 @@ conda_install() {
   fi
   echo "Installing from conda-forge into $folder: $*" >&2
   rm -rf "$folder"
-  "$client" create -y -q -p "$PWD/$folder" --override-channels -c conda-forge "$@" >/dev/null
+  if ! log=$("$client" create -y -p "$PWD/$folder" --override-channels -c conda-forge "$@" 2>&1); then
+    echo "$log" >&2
+    exit 2
+  fi
   echo "$*" >"$folder/.packages"
 }
 
