@@ -60,7 +60,8 @@ target_include_directories(cureduce_library PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(cureduce_library SYSTEM PUBLIC "${CLANG_INCLUDE_DIR}")
 target_compile_definitions(cureduce_library PUBLIC _GNU_SOURCE
   CUREDUCE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cureduce_library PUBLIC PkgConfig::LIBRARIES tree_sitter "${CLANG_LIBRARY}" m)
+target_link_libraries(cureduce_library PUBLIC PkgConfig::LIBRARIES tree_sitter "${CLANG_LIBRARY}" m
+  ${CMAKE_DL_LIBS})
 
 file(GLOB cli CONFIGURE_DEPENDS cli/*.c)
 add_executable(cureduce ${cli})

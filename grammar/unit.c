@@ -1,6 +1,7 @@
 #include "grammar/unit.h"
 
 #include "grammar/error.h"
+#include "grammar/headers.h"
 #include "grammar/tokens.h"
 
 struct Parser {
@@ -95,6 +96,7 @@ Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArra
   self->arguments = g_ptr_array_new_with_free_func(g_free);
   if (prelude) add_arguments(self, CUDA_ARGUMENTS);
   add_arguments(self, COMMON_ARGUMENTS);
+  headers_add_flags(self->arguments);
   add_arguments(self, flags);
 
   gboolean is_c =

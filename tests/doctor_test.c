@@ -39,17 +39,25 @@ static void test_broken_tools(void) {
   user_write(user, "blind.sh", "#!/bin/sh\nexec g++ \"$@\" -fno-sanitize=all\n");
   user_write(user, "cuda/bin/nvcc.sh", "#!/bin/sh\necho unsupported GNU version; exit 1\n");
   user_write(user, "cuda/lib/libcupti.so", "no library");
-  user_write(user, "headers/cmath", "#error damaged\n");
   user_run(user,
            "ln -s \"$(dirname '%s')\"/libnvrtc* cuda/lib; mv cuda/bin/nvcc.sh cuda/bin/nvcc; "
-           "CUDA_HOME=cuda CXX=$PWD/blind.sh CPATH=$PWD/headers " DOCTOR,
+           "CUDA_HOME=cuda CXX=$PWD/blind.sh " DOCTOR,
            toolkit->nvrtc);
   user_expect(user, 0, "The built-in oracle can run here");
-  expect_row(user, "missing", "C++ headers", ".*damaged");
   expect_row(user, "missing", "host compiler", "the sanitizers of g\\+\\+.*\n +rules out: .*cpu");
   expect_row(user, "missing", "CUDA headers", ".*/cuda has none");
   expect_row(user, "missing", "nvcc", "unsupported GNU version\n.*\n +to get it: .*g\\+\\+");
   expect_row(user, "missing", "CUPTI", ".*/cuda/lib/libcupti.so");
+}
+
+/* libclang reads the standard library of the g++ on PATH, wherever that is installed. */
+static void test_compiler_module(void) {
+  g_autoptr(User) user = user_with_srun();
+  user_write(user, "gcc/bin/g++.sh", "#!/bin/sh\nexit 1\n");
+  user_write(user, "gcc/lib/gcc/x86_64-pc-linux-gnu/11.2.0/crtbegin.o", "");
+  user_write(user, "gcc/include/c++/11.2.0/cmath", "#error the module's own\n");
+  user_run(user, "mv gcc/bin/g++.sh gcc/bin/g++; PATH=$PWD/gcc/bin:$PATH; CXX=none " DOCTOR);
+  expect_row(user, "missing", "C++ headers", ".*the module's own");
 }
 
 static void test_no_oracle(void) {
@@ -73,6 +81,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/doctor/this-machine", test_this_machine);
   g_test_add_func("/doctor/broken-tools", test_broken_tools);
+  g_test_add_func("/doctor/compiler-module", test_compiler_module);
   g_test_add_func("/doctor/no-oracle", test_no_oracle);
   return g_test_run();
 }
