@@ -2,9 +2,11 @@
 #include "cli/capture.h"
 #include "cli/doctor.h"
 #include "cli/explain.h"
+#include "cli/node.h"
 #include "cli/reduce.h"
 #include "cli/report.h"
 #include "grammar/error.h"
+#include "oracle/cluster/srun.h"
 #include "oracle/gpu/device_worker.h"
 #include "oracle/gpu/nvrtc_worker.h"
 
@@ -71,10 +73,10 @@ static gpointer watch_signals(gpointer data) {
 }
 
 int main(int argc, char **argv) {
-  if (argc == 4 && g_str_equal(argv[1], "worker") && g_str_equal(argv[2], "nvrtc"))
-    nvrtc_worker_main(argv[3]);
-  if (argc == 3 && g_str_equal(argv[1], "worker") && g_str_equal(argv[2], "device"))
-    device_worker_main();
+  const char *role = argc > 2 && g_str_equal(argv[1], "worker") ? argv[2] : "";
+  if (argc == 4 && g_str_equal(role, "nvrtc")) nvrtc_worker_main(argv[3]);
+  if (argc == 3 && g_str_equal(role, "device")) device_worker_main();
+  if (argc > 4 && g_str_equal(role, "keeper")) srun_keeper_main(argv[3], argv + 4);
   g_set_prgname("cureduce");
   setlocale(LC_CTYPE, "C.UTF-8");
   signal(SIGPIPE, SIG_IGN);
@@ -94,7 +96,8 @@ int main(int argc, char **argv) {
   pthread_sigmask(SIG_BLOCK, &watch->signals, NULL);
   g_thread_unref(g_thread_new("signals", watch_signals, watch));
 
-  int status = run(argv, watch->cancellable);
+  int status =
+      g_str_equal(role, "node") ? node_run(watch->cancellable) : run(argv, watch->cancellable);
   int received = g_atomic_int_get(&watch->received);
   return received ? 128 + received : status;
 }

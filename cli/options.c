@@ -98,7 +98,8 @@ static GStrv split_joined_options(char **words) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
     const char *text = *word;
-    if (text[0] == '-' && text[1] && strchr("IDjo", text[1]) && text[2]) {
+    gboolean for_srun = word > words && g_str_equal(word[-1], "--slurm");
+    if (!for_srun && text[0] == '-' && text[1] && strchr("IDjo", text[1]) && text[2]) {
       g_strv_builder_add_many(builder, (char[]){'-', text[1], '\0'}, text + 2, NULL);
     } else if (g_str_has_prefix(text, "-std=") || g_str_has_prefix(text, "-arch=")) {
       g_autofree char *longer = g_strconcat("-", text, NULL);
@@ -206,7 +207,8 @@ Options *options_parse(char **argv, GError **error) {
   self->capturing = !g_strcmp0(argv[1], "capture");
   for (char **word = argv; *word && !self->arguments; word++)
     if (g_str_equal(*word, "--")) self->arguments = g_strdupv(word + 1);
-  self->jobs = g_get_num_processors();
+  self->words = g_strdupv(argv);
+  self->jobs = G_MININT;
   g_autofree char *max_time = NULL;
   const GOptionEntry entries[] = {
       {"launch", 0, 0, TEXT, &self->launch, "The kernel to run, with its arguments", "SPEC"},
@@ -214,6 +216,7 @@ Options *options_parse(char **argv, GError **error) {
        "Take -I, -D and -std from a compile_commands.json", "PATH"},
       {"output", 'o', 0, TEXT, &self->output, "The folder for the result (NAME.reduced)", "DIR"},
       {"max-time", 0, 0, TEXT, &max_time, "Stop after this long, as in 90, 10m or 8h", "TIME"},
+      {"slurm", 0, 0, TEXT, &self->slurm, "Test on workers that srun starts", "'SRUN OPTIONS'"},
       {"json", 0, 0, G_OPTION_ARG_NONE, &self->json, "check: print the verdict as JSON", NULL},
       {"expect", 0, 0, TEXT, &self->expect, "check: exit with 0 for this verdict alone", "VERDICT"},
       {"version", 0, 0, G_OPTION_ARG_NONE, &self->version, "Print the version", NULL},
@@ -242,9 +245,10 @@ Options *options_parse(char **argv, GError **error) {
   if (judging) add_noted_entries(context, self);
   if (!self->reporting) add_recording_entries(context, self);
   g_auto(GStrv) words = split_joined_options(argv + (self->checking || !judging));
-  gboolean ok = g_option_context_parse_strv(context, &words, error) &&
-                read_seconds("--max-time", max_time, &self->max_time, error) &&
-                (self->version || check_usage(self, error));
+  gboolean ok = g_option_context_parse_strv(context, &words, error);
+  if (!(self->jobs_given = self->jobs != G_MININT)) self->jobs = g_get_num_processors();
+  ok = ok && read_seconds("--max-time", max_time, &self->max_time, error) &&
+       (self->version || check_usage(self, error));
   return ok ? g_steal_pointer(&self) : NULL;
 }
 
@@ -257,14 +261,14 @@ char *options_result_folder(const Options *self) {
 }
 
 void options_free(Options *self) {
-  char *texts[] = {self->oracle,          self->command,   self->launch,    self->output,
-                   self->expect,          self->suspect,   self->reference, self->arch,
-                   self->standard,        self->tolerance, self->seed,      self->timeout,
-                   self->record,          self->recording, self->good,      self->bad,
-                   self->compile_commands};
+  char *texts[] = {self->oracle,           self->command,   self->launch,    self->output,
+                   self->expect,           self->suspect,   self->reference, self->arch,
+                   self->standard,         self->tolerance, self->seed,      self->timeout,
+                   self->record,           self->recording, self->good,      self->bad,
+                   self->compile_commands, self->slurm};
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-  GStrv lists[] = {self->files,    self->includes,  self->defines,   self->ignored,
-                   self->toolkits, self->arguments, self->conditions};
+  GStrv lists[] = {self->files,    self->includes,  self->defines,    self->ignored,
+                   self->toolkits, self->arguments, self->conditions, self->words};
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
   g_free(self);
 }

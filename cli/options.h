@@ -8,6 +8,7 @@ typedef struct {
   gboolean reporting; /* it is `report`, and the one file is a result folder */
   gboolean capturing; /* it is `capture` */
   gboolean doctoring; /* it is `doctor` */
+  GStrv words;        /* the whole command line */
   GStrv files;
   GStrv arguments; /* what follows `--`: those of the program, or the command to capture; or NULL */
   char *record, *recording, *good, *bad;
@@ -21,6 +22,8 @@ typedef struct {
   char *output;
   char *compile_commands;
   int jobs;
+  gboolean jobs_given;
+  char *slurm;
   double max_time;
   gboolean json;
   char *expect;

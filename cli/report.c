@@ -1,6 +1,7 @@
 #include "cli/report.h"
 
 #include "cli/explain.h"
+#include "cli/slurm.h"
 #include "grammar/error.h"
 #include "reducer/store.h"
 #include "report/report.h"
@@ -21,7 +22,8 @@ static gboolean write_report(const Task *task, const Record *record, const Judge
                  .anonymize = options->anonymize,
                  .jobs = options->jobs,
                  .cancellable = task->cancellable};
-  g_autofree char *summary = report_write(&brief, folder, shown, error);
+  g_autofree char *summary =
+      task->crew ? slurm_report(task, folder, error) : report_write(&brief, folder, shown, error);
   if (summary) fputs(summary, stdout);
   return summary != NULL;
 }
@@ -33,7 +35,9 @@ void report_after_reduction(const Task *task, const Record *record, const Judgem
   if (task->options->no_report || (!g_cancellable_is_cancelled(task->cancellable) &&
                                    write_report(task, record, judgement, folder, folder, &error)))
     return;
-  g_autoptr(GString) command = g_string_new("cureduce report");
+  g_autoptr(GString) command = g_string_new(NULL);
+  if (task->crew) g_string_printf(command, "srun %s -N1 -n1 ", task->options->slurm);
+  g_string_append(command, "cureduce report");
   shell_append(command, folder);
   if (!error || g_cancellable_is_cancelled(task->cancellable))
     g_printerr("For a bug report, run: %s\n", command->str);

@@ -1,6 +1,7 @@
 #include "cli/task.h"
 
 #include "cli/program.h"
+#include "cli/slurm.h"
 #include "grammar/error.h"
 #include "oracle/builtin.h"
 #include "oracle/guess.h"
@@ -33,6 +34,7 @@ void task_free(Task *self) {
   g_clear_pointer(&self->judgement, judgement_unref);
   g_clear_pointer(&self->subject, case_unref);
   g_clear_pointer(&self->oracle, oracle_free);
+  g_clear_pointer(&self->crew, crew_free);
   g_clear_pointer(&self->lab, lab_free);
   g_clear_pointer(&self->input, input_free);
   g_strfreev((char **)self->settings.flags);
@@ -96,13 +98,18 @@ static gboolean examine_guesses(Task *self, GError **error) {
   return TRUE;
 }
 
-gboolean task_examine(Task *self, GError **error) {
-  if (self->options->script) {
+gboolean task_equip(Task *self, gboolean guards_only, GError **error) {
+  if (self->options->script)
     self->oracle = script_oracle_new(&self->script, &self->settings, self->subject, error);
-    return self->oracle && task_examine_subject(self, error);
-  }
-  if (!(self->lab = lab_new(&self->settings, FALSE, error))) return FALSE;
-  self->oracle = builtin_oracle_new(self->lab);
+  else if ((self->lab = lab_new(&self->settings, guards_only, error)))
+    self->oracle = builtin_oracle_new(self->lab);
+  return self->oracle != NULL;
+}
+
+gboolean task_examine(Task *self, GError **error) {
+  if (self->options->slurm) return slurm_examine(self, error);
+  if (!self->oracle && !task_equip(self, FALSE, error)) return FALSE;
+  if (self->options->script) return task_examine_subject(self, error);
   if (program_is_given(self)) return program_examine(self, error);
   if (!self->subject->launch) return examine_guesses(self, error);
   g_autoptr(Case) written = self->subject;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/input.h"
+#include "oracle/cluster/crew.h"
 #include "oracle/lab.h"
 #include "oracle/script.h"
 
@@ -18,6 +19,7 @@ typedef struct {
   char *also_folder;
   Lab *lab; /* of the built-in oracle, or NULL */
   Oracle *oracle;
+  Crew *crew;    /* with --slurm, or NULL */
   Case *subject; /* the input's case, with the launch that was derived for it, if any */
   Judgement *judgement;
 } Task;
@@ -30,7 +32,10 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
 void task_free(Task *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Task, task_free)
 
-/* Sets up the oracle, and fills in `subject` and `judgement`. */
+/* Sets up the oracle on this machine. With `guards_only`, no device is looked for. */
+gboolean task_equip(Task *self, gboolean guards_only, GError **error);
+
+/* Sets up the oracle unless that is done, and fills in `subject` and `judgement`. */
 gboolean task_examine(Task *self, GError **error);
 
 /* Judges `subject` once more, after it was replaced. */

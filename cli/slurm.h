@@ -1,0 +1,12 @@
+/* --slurm: all that needs a GPU or takes time happens on workers that srun starts. This process,
+ * the head, runs the search and keeps the result folder. */
+#pragma once
+
+#include "cli/task.h"
+
+/* task_examine() on the first worker. For a failure that is to be reduced, it then asks for the
+ * other workers, and settles the number of jobs. */
+gboolean slurm_examine(Task *task, GError **error);
+
+/* Has one worker run `cureduce report`, and lets the others go. Returns what that printed. */
+char *slurm_report(const Task *task, const char *folder, GError **error);

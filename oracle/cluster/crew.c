@@ -1,0 +1,351 @@
+#include "oracle/cluster/crew.h"
+
+#include "grammar/error.h"
+#include "oracle/cluster/shift.h"
+
+#include <unistd.h>
+
+enum {
+  MOST_LOSSES = 5,   /* of workers that had one request, which then seems to be the cause */
+  MOST_MISSES = 4,   /* starts in a row that came to nothing, before a place counts as hopeless */
+  MOST_STRIKES = 3,  /* spells of failed requests, before a worker is replaced */
+  MOST_DOUBLINGS = 8 /* of a pause, or of the time to start */
+};
+
+/* As shares of `silent_seconds`: the first pause between starts, and a worker's rest after it has
+ * failed a request. */
+#define FIRST_PAUSE (1.0 / 60)
+#define REST (1.0 / 6)
+
+enum { STOPPING_SECONDS = 5, WAIT_MICROSECONDS = 50000 };
+
+/* A request that a worker has. */
+typedef struct {
+  gboolean done;
+  Message *reply; /* NULL if the worker was lost */
+} Call;
+
+/* A place for one worker, with a thread that keeps it filled. All is under the crew's lock. */
+typedef struct {
+  Crew *crew;
+  GThread *thread;
+  gboolean dismissed;
+  GCancellable *ending; /* of the present worker */
+  const char *reason;   /* for that */
+  const Shift *ready;   /* while it takes requests */
+  GHashTable *calls;    /* by id; to NULL for one that nobody waits for any more */
+  guint misses, strikes;
+  gint64 struck;
+} Place;
+
+struct Crew {
+  CrewSettings settings;
+  char *dialect;
+  GMutex lock;
+  GCond changed;
+  GPtrArray *places;
+  Message *briefing;
+  gboolean started;
+  Message *first_answer;
+  guint first_slots;
+  GError *trouble; /* why the last worker went, or did not come */
+  guint64 last_id;
+};
+
+#define LOCK(crew) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(crew)->lock)
+
+static Place *place_at(const Crew *self, guint index) { return self->places->pdata[index]; }
+
+static double seconds_since(gint64 time) {
+  return (double)(g_get_monotonic_time() - time) / G_USEC_PER_SEC;
+}
+
+static void wait_for_change(Crew *self) {
+  g_cond_wait_until(&self->changed, &self->lock, g_get_monotonic_time() + WAIT_MICROSECONDS);
+}
+
+static void give_up_on(Place *self, const char *reason) {
+  self->reason = reason;
+  self->ready = NULL;
+  g_cancellable_cancel(self->ending);
+}
+
+static gboolean is_resting(const Place *self) {
+  return self->strikes && seconds_since(self->struck) < REST * self->crew->settings.silent_seconds;
+}
+
+/* A place in the queue may have taken hours to get, so a failure or two do not cost it. */
+static void strike(Place *self) {
+  if (is_resting(self)) return;
+  gboolean forgotten = seconds_since(self->struck) > self->crew->settings.silent_seconds;
+  self->strikes = forgotten ? 1 : self->strikes + 1;
+  self->struck = g_get_monotonic_time();
+  if (self->strikes == MOST_STRIKES) give_up_on(self, "its tests keep failing");
+}
+
+static void deliver(Place *self, Message *reply) {
+  LOCK(self->crew);
+  Call *call = g_hash_table_lookup(self->calls, GSIZE_TO_POINTER(reply->id));
+  g_hash_table_remove(self->calls, GSIZE_TO_POINTER(reply->id));
+  if (call && reply->kind == MESSAGE_FAILURE) strike(self);
+  if (call)
+    *call = (Call){TRUE, reply};
+  else
+    message_free(reply);
+  g_cond_broadcast(&self->crew->changed);
+}
+
+static gboolean brief(Place *self, Shift *shift, GError **error) {
+  Crew *crew = self->crew;
+  g_mutex_lock(&crew->lock);
+  channel_send(shift->srun.channel, message_copy(crew->briefing, 0));
+  g_mutex_unlock(&crew->lock);
+  g_autoptr(Message) answer = shift_receive(shift, error);
+  if (answer && answer->kind == MESSAGE_FAILURE)
+    return g_propagate_error(error, message_to_error(answer)), FALSE;
+  if (!answer) return FALSE;
+  LOCK(crew);
+  if (!crew->started) {
+    crew->first_answer = g_steal_pointer(&answer);
+    crew->first_slots = shift->slots;
+  }
+  crew->started = TRUE;
+  self->ready = shift;
+  self->misses = self->strikes = 0;
+  g_cond_broadcast(&crew->changed);
+  return TRUE;
+}
+
+static gboolean lose_call(G_GNUC_UNUSED gpointer id, gpointer call, G_GNUC_UNUSED gpointer data) {
+  if (call) ((Call *)call)->done = TRUE;
+  return TRUE;
+}
+
+/* Runs one worker until it is lost, and says why. `served` receives whether it got as far as taking
+ * requests. */
+static GError *run_shift(Place *self, const ShiftTerms *terms, gboolean *served) {
+  GError *cause = NULL;
+  Shift shift;
+  *served = shift_start(&shift, terms, &cause) && brief(self, &shift, &cause);
+  for (Message *reply; *served && (reply = shift_receive(&shift, &cause));) deliver(self, reply);
+  g_mutex_lock(&self->crew->lock);
+  self->ready = NULL;
+  g_hash_table_foreach_remove(self->calls, lose_call, NULL);
+  if (self->reason) {
+    g_error_free(cause);
+    cause = g_error_new_literal(CUREDUCE_ERROR, ERROR_MACHINERY, g_steal_pointer(&self->reason));
+  }
+  g_cond_broadcast(&self->crew->changed);
+  g_mutex_unlock(&self->crew->lock);
+  shift_end(&shift, &cause);
+  return cause;
+}
+
+/* What the first worker says of the input will not change with another. */
+static gboolean is_final(const Crew *self, const GError *cause) {
+  return !self->started && (g_error_matches(cause, CUREDUCE_ERROR, ERROR_INPUT) ||
+                            g_error_matches(cause, CUREDUCE_ERROR, ERROR_UNCHECKED));
+}
+
+static gpointer keep_filled(gpointer data) {
+  Place *self = data;
+  Crew *crew = self->crew;
+  const CrewSettings *settings = &crew->settings;
+  LOCK(crew);
+  for (guint waits = 0; !self->dismissed;) {
+    g_cancellable_reset(self->ending);
+    ShiftTerms terms = {&settings->plan,
+                        settings->program,
+                        crew->dialect,
+                        settings->start_seconds * (1 << MIN(waits, MOST_DOUBLINGS)),
+                        settings->silent_seconds,
+                        !crew->started,
+                        self->ending};
+    gboolean served;
+    g_mutex_unlock(&crew->lock);
+    g_autoptr(GError) cause = run_shift(self, &terms, &served);
+    g_mutex_lock(&crew->lock);
+    gboolean late = !served && g_error_matches(cause, CUREDUCE_ERROR, ERROR_TIMEOUT);
+    waits = late ? waits + 1 : 0;
+    self->misses += !served;
+    if (self->dismissed) break;
+    g_clear_error(&crew->trouble);
+    crew->trouble = g_error_copy(cause);
+    if ((self->dismissed = is_final(crew, cause))) break;
+    if (!g_cancellable_is_cancelled(settings->stopping) && self->misses <= MOST_MISSES)
+      g_printerr("%scureduce: %s\nAsking Slurm for another worker.\n",
+                 isatty(STDERR_FILENO) ? "\r\033[K" : "", cause->message);
+    double pause =
+        FIRST_PAUSE * settings->silent_seconds * (1 << MIN(self->misses, MOST_DOUBLINGS));
+    for (gint64 start = g_get_monotonic_time();
+         !self->dismissed &&
+         (seconds_since(start) < pause || g_cancellable_is_cancelled(settings->stopping));)
+      wait_for_change(crew);
+  }
+  return NULL;
+}
+
+static void place_free(gpointer data) {
+  Place *self = data;
+  g_thread_join(self->thread);
+  g_hash_table_unref(self->calls);
+  g_object_unref(self->ending);
+  g_free(self);
+}
+
+Crew *crew_new(const CrewSettings *settings) {
+  Crew *self = g_new(Crew, 1);
+  *self =
+      (Crew){*settings, message_dialect(), .places = g_ptr_array_new_with_free_func(place_free)};
+  g_mutex_init(&self->lock);
+  g_cond_init(&self->changed);
+  return self;
+}
+
+static void dismiss_all_but(Crew *self, const Place *kept) {
+  for (guint i = 0; i < self->places->len; i++) {
+    Place *place = place_at(self, i);
+    if (place == kept) continue;
+    place->dismissed = TRUE;
+    give_up_on(place, "it was let go");
+  }
+}
+
+void crew_free(Crew *self) {
+  g_mutex_lock(&self->lock);
+  dismiss_all_but(self, NULL);
+  g_mutex_unlock(&self->lock);
+  g_ptr_array_unref(self->places);
+  g_clear_pointer(&self->briefing, message_free);
+  g_clear_pointer(&self->first_answer, message_free);
+  g_clear_error(&self->trouble);
+  g_cond_clear(&self->changed);
+  g_mutex_clear(&self->lock);
+  srun_plan_clear(&self->settings.plan);
+  g_free(self->dialect);
+  g_free(self);
+}
+
+void crew_grow(Crew *self, guint count, const Message *briefing) {
+  LOCK(self);
+  g_clear_pointer(&self->briefing, message_free);
+  self->briefing = message_copy(briefing, 0);
+  while (self->places->len < count) {
+    Place *place = g_new(Place, 1);
+    *place = (Place){self, .ending = g_cancellable_new(), .calls = g_hash_table_new(NULL, NULL)};
+    g_ptr_array_add(self->places, place);
+    place->thread = g_thread_new("crew", keep_filled, place);
+  }
+}
+
+/* Whether a worker is there, or may still come. */
+static gboolean has_hope(const Crew *self, GError **error) {
+  for (guint i = 0; i < self->places->len; i++)
+    if (!place_at(self, i)->dismissed && place_at(self, i)->misses < MOST_MISSES) return TRUE;
+  return FAIL(error, is_final(self, self->trouble) ? self->trouble->code : ERROR_MACHINERY, "%s",
+              self->trouble->message);
+}
+
+Message *crew_start(Crew *self, const Message *briefing, guint *slots, GError **error) {
+  crew_grow(self, 1, briefing);
+  LOCK(self);
+  while (!self->started && !g_cancellable_set_error_if_cancelled(self->settings.stopping, error) &&
+         has_hope(self, error))
+    wait_for_change(self);
+  *slots = self->first_slots;
+  return g_steal_pointer(&self->first_answer);
+}
+
+static double load_of(const Place *self) {
+  return (double)g_hash_table_size(self->calls) / self->ready->slots;
+}
+
+/* The least busy worker, and one that is resting only if all are. */
+static Place *choose_place(const Crew *self) {
+  Place *best = NULL;
+  for (guint i = 0; i < self->places->len; i++) {
+    Place *place = place_at(self, i);
+    if (place->ready &&
+        (!best || (is_resting(place) != is_resting(best) ? is_resting(best)
+                                                         : load_of(place) < load_of(best))))
+      best = place;
+  }
+  return best;
+}
+
+void crew_shrink(Crew *self) {
+  LOCK(self);
+  const Place *kept = choose_place(self);
+  dismiss_all_but(self, kept ? kept : place_at(self, 0));
+}
+
+/* One caller, from its first try to its last. */
+typedef struct {
+  GCancellable *cancellable;
+  double timeout;
+  gint64 stopped; /* when it saw that the crew is stopping, or 0 */
+} Caller;
+
+static gboolean is_waiting(const Crew *self, Caller *caller, GError **error) {
+  if (g_cancellable_set_error_if_cancelled(caller->cancellable, error)) return FALSE;
+  if (!g_cancellable_is_cancelled(self->settings.stopping)) return TRUE;
+  if (!caller->stopped) caller->stopped = g_get_monotonic_time();
+  return (choose_place(self) && seconds_since(caller->stopped) < STOPPING_SECONDS) ||
+         !g_cancellable_set_error_if_cancelled(self->settings.stopping, error);
+}
+
+/* With the lock held. The call is not done if its caller gave up, for the reason in `error`. */
+static Call exchange(Place *self, const Message *request, Caller *caller, GError **error) {
+  Crew *crew = self->crew;
+  Call call = {0};
+  guint64 id = ++crew->last_id;
+  g_hash_table_insert(self->calls, GSIZE_TO_POINTER(id), &call);
+  channel_send(self->ready->srun.channel, message_copy(request, id));
+  for (gint64 start = g_get_monotonic_time(); !call.done && is_waiting(crew, caller, error);) {
+    if (caller->timeout && seconds_since(start) > caller->timeout)
+      give_up_on(self, "a test on it does not end");
+    wait_for_change(crew);
+  }
+  if (call.done) return call;
+  g_hash_table_insert(self->calls, GSIZE_TO_POINTER(id), NULL);
+  g_autoptr(Message) cancel = message_new(MESSAGE_CANCEL, NULL);
+  if (self->ready) channel_send(self->ready->srun.channel, message_copy(cancel, id));
+  return call;
+}
+
+Message *crew_call(Crew *self, const Message *request, double timeout, GCancellable *cancellable,
+                   GError **error) {
+  LOCK(self);
+  Caller caller = {cancellable, timeout, 0};
+  for (guint losses = 0; is_waiting(self, &caller, error) && has_hope(self, error);) {
+    Place *place = choose_place(self);
+    if (!place || load_of(place) >= 1) {
+      wait_for_change(self);
+      continue;
+    }
+    g_autofree char *node = g_strdup(place->ready->node);
+    Call call = exchange(place, request, &caller, error);
+    g_autoptr(Message) reply = call.reply;
+    if (!call.done || (reply && reply->kind == MESSAGE_ANSWER)) return g_steal_pointer(&reply);
+    losses++;
+    if (!reply && losses == MOST_LOSSES)
+      return FAIL_NULL(
+          error, ERROR_MACHINERY,
+          "%u workers in a row were lost during one test, the last on %s; do they have "
+          "enough memory and time?",
+          losses, node);
+    const Place *other = choose_place(self);
+    if (reply && (losses == MOST_LOSSES || !other || is_resting(other))) {
+      g_propagate_prefixed_error(error, message_to_error(reply), "on %s: ", node);
+      return NULL;
+    }
+  }
+  return NULL;
+}
+
+Message *crew_try(Crew *self, const Message *request) {
+  LOCK(self);
+  Place *place = choose_place(self);
+  g_autoptr(Message) reply = place ? exchange(place, request, &(Caller){0}, NULL).reply : NULL;
+  return reply && reply->kind == MESSAGE_ANSWER ? g_steal_pointer(&reply) : NULL;
+}
