@@ -1,3 +1,5 @@
+#include "grammar/error.h"
+#include "oracle/tool.h"
 #include "tests/support/fixture.h"
 #include "tests/support/user.h"
 
@@ -28,6 +30,81 @@ static void test_survives(gconstpointer word) {
   g_assert_cmpint(user_stat(user, "k.reduced", "tokens_after"), <=, 10);
 }
 
+/* Candidates without the first word hang, and the others crash: only one of those is the goal. */
+static void test_keeps_to_its_crash(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu",
+             "// cureduce: k<<<1, 1>>>()\nint crashes;\nint hangs;\n__global__ void k() {}");
+  user_run(user,
+           "cureduce k.cu --no-report --timeout 2 -j 4 --suspect \"ptx '--toolkit=" MOCK_DRIVER
+           "/..'\" && grep crashes k.reduced/k.cu && ! grep hangs k.reduced/k.cu");
+  user_expect(user, 0, "compiler-crash: NVRTC crashed");
+}
+
+#define CHECK "cureduce check k.cu "
+#define KERNEL "// cureduce: k<<<1, 1>>>(out(1))\n__global__ void k(int *unlucky) { *unlucky = 1; }"
+
+static void test_killed_nvrtc(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", KERNEL);
+  user_run(user, CHECK "--suspect \"ptx '--toolkit=" MOCK_DRIVER "/..'\"");
+  user_expect(user, 3, "killed");
+}
+
+/* The real nvcc, whose host compiler is killed. */
+static void test_killed_nvcc(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", KERNEL);
+  user_write(user, "gcc.sh",
+             "#!/bin/sh\ncase \"$*\" in *unit.cu*) kill -KILL $$ ;; esac\nexec gcc \"$@\"");
+  user_run(user, "NVCC_PREPEND_FLAGS=-ccbin=$PWD/gcc.sh " CHECK "--suspect 'ptx --nvcc'");
+  user_expect(user, 3, "nvcc was killed from outside");
+}
+
+/* The real g++, whose compiler proper is killed when its arguments match. */
+static void test_killed_host_compiler(gconstpointer pattern) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", KERNEL);
+  user_write(user, "cxx.sh", "#!/bin/sh\nexec g++ -wrapper \"$HERE/part.sh\" \"$@\"");
+  user_write(user, "part.sh",
+             "#!/bin/sh\ncase \"$*\" in *$VICTIM*) kill -KILL $$ ;; esac\nexec \"$@\"");
+  user_run(user, "HERE=$PWD VICTIM=%s CXX=$PWD/cxx.sh " CHECK "--suspect ptx",
+           (const char *)pattern);
+  user_expect(user, 3, "Killed signal terminated program");
+}
+
+/* The kernel stands in for whoever kills the process that runs it on the host. */
+static void test_killed_run_on_host(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu",
+             "// cureduce: k<<<1, 1>>>()\nextern \"C\" __device__ int raise(int);\n"
+             "__global__ void k() {\n#ifndef __CUDACC_RTC__\n  raise(9);\n#endif\n}");
+  user_run(user, CHECK "--suspect ptx");
+  user_expect(user, 3, "the cpu side's server");
+}
+
+static void test_tells_mishaps(void) {
+  static const struct {
+    const char *output;
+    gboolean mishap;
+  } CASES[] = {
+      {"nvcc error   : 'cicc' died due to signal 9 (Kill signal)", TRUE},
+      {"nvcc error   : 'cicc' died due to signal 11 (Invalid memory reference)", FALSE},
+      {"collect2: fatal error: ld terminated with signal 15 [Terminated]", TRUE},
+      {"clang: error: unable to execute command: Killed", TRUE},
+      {"clang: error: unable to execute command: Segmentation fault", FALSE},
+      {"k.cu:1: fatal error: error writing to k.s: No space left on device", TRUE},
+      {"k.cu:1: error: expected ';'\n    1 | puts(\"No space left on device\")", FALSE},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(CASES); i++) {
+    const char *argv[] = {"sh", "-c", "echo \"$0\"; exit 1", CASES[i].output, NULL};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Exit) exit = tool_run(&(Command){.argv = argv}, NULL, &error);
+    g_assert_cmpint(g_error_matches(error, CUREDUCE_ERROR, ERROR_MACHINERY), ==, CASES[i].mishap);
+    g_assert_cmpint(exit == NULL, ==, CASES[i].mishap);
+  }
+}
+
 static void test_blames_back_end(void) {
   if (!require_cuda_13_0()) return;
   g_autoptr(User) user = user_new();
@@ -43,6 +120,14 @@ int main(int argc, char **argv) {
   g_test_add_func("/compiler/lowers-names", test_lowers_names);
   g_test_add_data_func("/compiler/survives-crash", "crashes", test_survives);
   g_test_add_data_func("/compiler/survives-hang", "hangs", test_survives);
+  g_test_add_func("/compiler/keeps-to-its-crash", test_keeps_to_its_crash);
+  g_test_add_func("/compiler/killed/nvrtc", test_killed_nvrtc);
+  g_test_add_func("/compiler/killed/nvcc", test_killed_nvcc);
+  g_test_add_data_func("/compiler/killed/on-candidate", "k.cu", test_killed_host_compiler);
+  g_test_add_data_func("/compiler/killed/on-server", "threads.c", test_killed_host_compiler);
+  g_test_add_data_func("/compiler/killed/on-trial", "/dev/null", test_killed_host_compiler);
+  g_test_add_func("/compiler/killed/run-on-host", test_killed_run_on_host);
+  g_test_add_func("/compiler/tells-mishaps", test_tells_mishaps);
   g_test_add_func("/compiler/blames-back-end", test_blames_back_end);
   return g_test_run();
 }

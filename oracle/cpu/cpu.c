@@ -88,6 +88,7 @@ static GPtrArray *prepare(CpuSide *self, Build *build, const Unit *unit, const L
 static Outcome *run_program(CpuSide *self, const Program *program, const Launch *launch,
                             const CpuOptions *options, GCancellable *cancellable, GError **error) {
   const char *refusal = host_await_server(self->host);
+  if (host_had_mishap(self->host, error)) return NULL;
   if (refusal) return unsupported(refusal);
   g_autoptr(GBytes) request = exchange_request(program, launch, options);
   double patience = options->timeout > 0 ? WAIT_FACTOR * options->timeout + WAIT_SECONDS : 0;
@@ -100,6 +101,7 @@ static Outcome *run_program(CpuSide *self, const Program *program, const Launch 
 Outcome *cpu_side_run(CpuSide *self, const Unit *unit, const Launch *launch,
                       const CpuOptions *options, GCancellable *cancellable, GError **error) {
   const char *no_compiler = host_await_compiler(self->host);
+  if (host_had_mishap(self->host, error)) return NULL;
   if (no_compiler) return unsupported(no_compiler);
   g_autoptr(Folder) folder = scratch_folder(self->scratch, error);
   if (!folder) return NULL;

@@ -145,7 +145,7 @@ Outcome *findings_from_runs(const Runs *runs, const Launch *launch, const Progra
 
   gboolean all_finished = runs->memory[0] && runs->memory[runs->count - 1];
   if (!all_finished && !outcome->findings->len && !outcome->unsupported)
-    outcome->unsupported = g_strdup("its run on the host was killed");
+    outcome->unsupported = g_strdup("its run on the host ended early");
   if (runs->memory[0] && !outcome->unsupported) outcome->memory = g_ptr_array_ref(runs->memory[0]);
   return outcome;
 }

@@ -3,11 +3,11 @@
 #include "grammar/error.h"
 #include "oracle/cpu/expand.h"
 #include "oracle/cpu/includes.h"
-#include "oracle/process.h"
+#include "oracle/tool.h"
 
 #include <glib/gstdio.h>
 
-enum { COMPILE_SECONDS = 120 };
+enum { COMPILE_SECONDS = 120, OWN_BUILD_TRIES = 3 };
 
 static const char COMMON_CHECKS[] =
     "-fsanitize=address,alignment,bool,builtin,enum,float-cast-overflow,"
@@ -101,6 +101,7 @@ struct Host {
   GCond changed;
   gboolean chosen, built;
   char *no_compiler, *no_server;
+  GError *mishap;       /* that kept one of those two from being known; set atomically */
   GHashTable *settings; /* by command line */
 };
 
@@ -120,29 +121,42 @@ static char *first_error(const Exit *exit) {
 }
 
 /* Runs the compiler. FALSE with an error or a refusal. */
-static gboolean run(Build *build, GStrvBuilder *command, GError **error) {
-  g_auto(GStrv) argv = g_strv_builder_end(command);
+static gboolean run_words(Build *build, GStrv argv, GError **error) {
   g_autofree char *temporary = g_strconcat("TMPDIR=", build->folder, NULL);
   const char *environment[] = {temporary, "LC_ALL=C", NULL};
   g_autoptr(Exit) exit =
-      process_run(&(Command){(const char **)argv, build->folder, environment, COMPILE_SECONDS},
-                  build->cancellable, error);
+      tool_run(&(Command){(const char **)argv, build->folder, environment, COMPILE_SECONDS},
+               build->cancellable, error);
   if (exit && exit->status != 0) build->refusal = first_error(exit);
   return exit && exit->status == 0;
 }
 
-/* The same for one of our own builds. Returns a refusal, or NULL. */
-static char *run_own(const Host *self, GStrvBuilder *command) {
+static gboolean run(Build *build, GStrvBuilder *command, GError **error) {
+  g_auto(GStrv) argv = g_strv_builder_end(command);
+  return run_words(build, argv, error);
+}
+
+/* The same for what is built once and needed by every run. Returns a refusal, or NULL. */
+static char *run_needed(Host *self, GStrvBuilder *command) {
+  g_auto(GStrv) argv = g_strv_builder_end(command);
   Build build = {.folder = self->folder, .cancellable = self->closing};
   g_autoptr(GError) error = NULL;
-  run(&build, command, &error);
-  return error ? g_strdup(error->message) : build.refusal;
+  for (guint tries = 0; tries < OWN_BUILD_TRIES; tries++) {
+    g_clear_error(&error);
+    if (run_words(&build, argv, &error) || !error) return build.refusal;
+    if (g_cancellable_is_cancelled(self->closing)) break;
+  }
+  char *refusal = g_strdup(error->message);
+  if (g_atomic_pointer_compare_and_exchange(&self->mishap, NULL, error)) error = NULL;
+  return refusal;
 }
 
 static gboolean try_compiler(Host *self, const char *program, const Family *family) {
+  g_autofree char *path = g_find_program_in_path(program);
+  if (!path) return FALSE;
   g_autoptr(GStrvBuilder) command = command_new(program, family->guards);
   g_strv_builder_add_many(command, "-Werror", "-fsyntax-only", "-xc++", "/dev/null", NULL);
-  g_autofree char *refusal = run_own(self, command);
+  g_autofree char *refusal = run_needed(self, command);
   if (refusal) return FALSE;
   g_free(self->command);
   self->command = g_strdup(program);
@@ -159,7 +173,7 @@ static char *choose_compiler(Host *self) {
 }
 
 typedef struct {
-  const Host *host;
+  Host *host;
   char *file;
 } Part;
 
@@ -168,11 +182,11 @@ static gpointer compile_part(gpointer data) {
   g_autofree char *file = part->file;
   g_autoptr(GStrvBuilder) command = command_new(part->host->command, SERVER_FLAGS);
   g_strv_builder_add(command, file);
-  return run_own(part->host, command);
+  return run_needed(part->host, command);
 }
 
 /* Every run waits for this, so all files are compiled at once. */
-static char *build_server(const Host *self) {
+static char *build_server(Host *self) {
   g_autofree char *path = scratch_path(self->scratch, HOST_FILES "/server");
   g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
   g_autoptr(GPtrArray) threads = g_ptr_array_new();
@@ -192,7 +206,7 @@ static char *build_server(const Host *self) {
   }
   /* Kernels take their helpers for 128-bit arithmetic from libgcc_s. */
   g_strv_builder_add_many(link, "-ldl", "-Wl,--no-as-needed", "-lgcc_s", "-Wl,--as-needed", NULL);
-  return refusal ? refusal : run_own(self, link);
+  return refusal ? refusal : run_needed(self, link);
 }
 
 static void announce(Host *self, gboolean *flag) {
@@ -240,10 +254,9 @@ Host *host_new(const Scratch *scratch) {
   self->command = wanted && *wanted ? g_strdup(wanted) : NULL;
   self->closing = g_cancellable_new();
   self->settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, setting_free);
-  g_autoptr(GError) error = NULL;
-  self->folder = scratch_folder(scratch, &error);
-  self->no_compiler = error ? g_strdup(error->message) : NULL;
-  self->server_path = g_build_filename(error ? "" : self->folder, "server", NULL);
+  self->folder = scratch_folder(scratch, &self->mishap);
+  self->no_compiler = self->mishap ? g_strdup(self->mishap->message) : NULL;
+  self->server_path = g_build_filename(self->mishap ? "" : self->folder, "server", NULL);
   self->builder = g_thread_new("host", set_up, self);
   return self;
 }
@@ -258,6 +271,7 @@ void host_free(Host *self) {
   g_free(self->no_compiler);
   g_free(self->no_server);
   g_clear_pointer(&self->folder, folder_remove);
+  g_clear_error(&self->mishap);
   g_free(self->server_path);
   g_free(self->command);
   g_free(self);
@@ -271,6 +285,12 @@ const char *host_await_compiler(Host *self) {
 const char *host_await_server(Host *self) {
   await(self, &self->built);
   return self->no_server;
+}
+
+gboolean host_had_mishap(const Host *self, GError **error) {
+  const GError *mishap = g_atomic_pointer_get(&self->mishap);
+  if (mishap) g_propagate_error(error, g_error_copy(mishap));
+  return mishap != NULL;
 }
 
 gboolean host_is_clang(const Host *self) { return self->family->is_clang; }
@@ -293,8 +313,9 @@ static gpointer precompile(gpointer data) {
     return NULL;
   g_autoptr(GStrvBuilder) command = setting_command(self->setting);
   g_strv_builder_add_many(command, "-xc++-header", self->path, "-o", output, NULL);
-  g_autofree char *refusal = run_own(host, command);
-  g_atomic_int_set(&self->is_ready, !refusal);
+  Build build = {.folder = host->folder, .cancellable = host->closing};
+  g_atomic_int_set(&self->is_ready, run(&build, command, NULL));
+  g_free(build.refusal);
   return NULL;
 }
 

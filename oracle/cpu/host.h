@@ -26,6 +26,10 @@ gboolean host_is_clang(const Host *self);
 /* Waits for the server to be built. Returns a borrowed refusal if it could not be, else NULL. */
 const char *host_await_server(Host *self);
 
+/* Whether the machine spoiled what those two waited for, in which case a refusal of theirs says
+ * nothing. Then it sets `error`. */
+gboolean host_had_mishap(const Host *self, GError **error);
+
 /* Borrowed, and known from the start. */
 const char *host_server_path(const Host *self);
 

@@ -3,7 +3,7 @@
 #include "grammar/error.h"
 #include "grammar/source.h"
 #include "oracle/gpu/nvrtc_worker.h"
-#include "oracle/process.h"
+#include "oracle/tool.h"
 
 struct Compiler {
   const Toolkit *toolkit;
@@ -116,7 +116,7 @@ static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, cons
   g_autoptr(GError) failure = NULL;
   g_autoptr(GBytes) bytes =
       child_pool_call(workers, request, recipe->timeout, cancellable, &failure);
-  /* A worker may have been killed from outside; a crash of the compiler happens again. */
+  /* An earlier compile may have spoiled the worker; a crash on this code happens again. */
   if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED)) {
     g_clear_error(&failure);
     bytes = child_pool_call(workers, request, recipe->timeout, cancellable, &failure);
@@ -125,7 +125,7 @@ static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, cons
     return module_new(MODULE_CRASHED, "NVRTC crashed");
   if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_TIMEOUT))
     return module_new(MODULE_CRASHED, "NVRTC did not end");
-  if (!bytes) return g_propagate_error(error, g_steal_pointer(&failure)), NULL;
+  if (!bytes) return g_propagate_prefixed_error(error, g_steal_pointer(&failure), "NVRTC: "), NULL;
 
   g_autoptr(GVariant) answer =
       g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(NVRTC_ANSWER), bytes, FALSE));
@@ -191,7 +191,7 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
   g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
   Command command = {(const char **)argv, folder, (const char *[]){temporary, NULL},
                      recipe->timeout};
-  g_autoptr(Exit) exit = process_run(&command, cancellable, error);
+  g_autoptr(Exit) exit = tool_run(&command, cancellable, error);
   if (!exit) return NULL;
   if (exit->timed_out) return module_new(MODULE_CRASHED, "nvcc did not end");
   g_autoptr(GString) log = g_string_new(exit->output);

@@ -1,5 +1,7 @@
 /* Stands in for NVRTC where a test needs one that dies or hangs: it does so on source that holds
- * the word `crashes` or `hangs`, and reports an error in any other. */
+ * the word `crashes` or `hangs`, and reports an error in any other. On the word `unlucky` it is
+ * killed, as it would be when the machine runs out of memory. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,6 +12,7 @@ int nvrtcCreateProgram(void **program, const char *text) { return *program = (vo
 
 int nvrtcCompileProgram(void *program) {
   if (strstr(program, "crashes")) abort();
+  if (strstr(program, "unlucky")) raise(SIGKILL);
   while (strstr(program, "hangs")) pause();
   return 6;
 }

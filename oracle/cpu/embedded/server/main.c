@@ -108,6 +108,16 @@ static bool hung(const Report *report) {
   return report->count && report->events[report->count - 1].kind == EVENT_HANG;
 }
 
+/* A run that someone else ended says nothing of the kernel. The server goes the same way, which
+ * cureduce knows for a failure of the machine. */
+static void await_run(pid_t child) {
+  int status = 0;
+  waitpid(child, &status, 0);
+  int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP)
+    raise(SIGKILL);
+}
+
 static void answer_request(const Request *request, bool has_shadow) {
   const Image *images = (const Image *)(request + 1);
   size_t memory_size = 0;
@@ -131,7 +141,7 @@ static void answer_request(const Request *request, bool has_shadow) {
       run_launch(request, answer->addresses, (char *)answer + head_size + number * memory_size);
       end_run();
     }
-    waitpid(child, NULL, 0);
+    await_run(child);
   }
   answer->size = size - sizeof answer->size;
   transfer(false, answer, size);
