@@ -5,5 +5,5 @@
 __global__ void release(int32_t *version) {
   version[0] = __CUDACC_VER_MAJOR__;
   version[1] = __CUDACC_VER_MINOR__;
-  version[2] = std::sqrt(16.0f);
+  version[2] = sqrtf(16.0f);
 }
