@@ -175,6 +175,15 @@ static char *try_nvrtc(Doctor *self, GError **error) {
   return name ? describe_compiler(module, self->toolkit->nvrtc) : NULL;
 }
 
+static char *try_other_toolkits(Doctor *self, GError **error) {
+  g_autoptr(GPtrArray) others = toolkit_find_others(self->toolkit, (const char *[]){NULL});
+  if (!others->len) return LACK(error, "there are none in the usual places");
+  GString *roots = g_string_new(NULL);
+  for (guint i = 0; i < others->len; i++)
+    g_string_append_printf(roots, "%s\n", ((Toolkit *)others->pdata[i])->root);
+  return g_string_free(roots, FALSE);
+}
+
 static char *try_cuda_headers(Doctor *self, GError **error) {
   if (!self->toolkit->includes[0]) return LACK(error, "%s has none", self->toolkit->root);
   Recipe recipe = {.flags = (const char *[]){"-DTOOLKIT_HEADERS", NULL}};
@@ -248,6 +257,8 @@ static const struct {
     {"NVRTC", try_nvrtc, LIBCLANG, NVRTC,
      "the built-in oracle and the run-time guards; scripts and commands still work",
      "install CUDA 12 or 13 (cuda-nvrtc on conda-forge), and set CUDA_HOME to its folder"},
+    {"other toolkits", try_other_toolkits, NOTHING, NOTHING, "the first bad version in the report",
+     "name one with --toolkit; NVRTC is enough (cuda-nvrtc on conda-forge)"},
     {"CUDA headers", try_cuda_headers, NVRTC, NOTHING,
      "kernels that include cuda_fp16.h, cooperative groups, CUB or the like",
      "install the whole toolkit (cuda-cudart-dev, cuda-crt and cuda-cccl on conda-forge)"},

@@ -5,6 +5,10 @@
 #include <glob.h>
 #include <stdlib.h>
 
+#define USUAL_PLACES                                                                               \
+  "{/usr/local/cuda*,/opt/cuda*,/opt/nvidia/hpc_sdk/*/*/cuda/[0-9]*,/usr,~/.conda/envs/*,"         \
+  "~/{mini,ana}conda3/envs/*,~/miniforge3/envs/*,~/micromamba/envs/*}"
+
 /* The paths under `root` that match a pattern, which may have braces. */
 static GStrv find_all(const char *root, const char *pattern) {
   g_autoptr(GString) whole = g_string_new(NULL);
@@ -86,6 +90,29 @@ Toolkit *toolkit_find(const char *root, GError **error) {
   return self ? self
               : FAIL_NULL(error, ERROR_INPUT,
                           "no CUDA toolkit found; install one, or set CUDA_HOME to its folder");
+}
+
+/* Takes the toolkit. Many folders lead to one library, which `seen` holds by its real path. */
+static void add_unseen(GPtrArray *toolkits, GHashTable *seen, Toolkit *toolkit) {
+  g_autoptr(Toolkit) own = toolkit;
+  char *library = own ? realpath(own->nvrtc, NULL) : NULL;
+  if (library && g_hash_table_add(seen, library)) g_ptr_array_add(toolkits, g_steal_pointer(&own));
+}
+
+GPtrArray *toolkit_find_others(const Toolkit *besides, const char *const *roots) {
+  GPtrArray *toolkits = g_ptr_array_new_with_free_func((GDestroyNotify)toolkit_free);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+  char *known = besides ? realpath(besides->nvrtc, NULL) : NULL;
+  if (known) g_hash_table_add(seen, known);
+  for (; *roots; roots++) add_unseen(toolkits, seen, look_in(*roots));
+  add_unseen(toolkits, seen, toolkit_find(NULL, NULL));
+  add_unseen(toolkits, seen, look_in(g_getenv("CONDA_PREFIX")));
+  glob_t places;
+  gboolean found = glob(USUAL_PLACES, GLOB_BRACE | GLOB_TILDE, NULL, &places) == 0;
+  for (gsize i = 0; found && i < places.gl_pathc; i++)
+    add_unseen(toolkits, seen, look_in(places.gl_pathv[i]));
+  globfree(&places);
+  return toolkits;
 }
 
 void toolkit_free(Toolkit *self) {

@@ -18,3 +18,7 @@ typedef struct {
 Toolkit *toolkit_find(const char *root, GError **error);
 void toolkit_free(Toolkit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolkit, toolkit_free)
+
+/* Of Toolkit, without `besides` (or NULL) and without repeats: those in `roots`, the default one,
+ * and those in the usual places, such as NVIDIA's HPC SDK and the user's conda environments. */
+GPtrArray *toolkit_find_others(const Toolkit *besides, const char *const *roots);

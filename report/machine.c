@@ -1,14 +1,9 @@
 #include "report/machine.h"
 
-#include <glob.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 
 enum { QUERY_SECONDS = 20 };
-
-#define USUAL_PLACES                                                                               \
-  "{/usr/local/cuda*,/opt/cuda*,/opt/nvidia/hpc_sdk/*/*/cuda/[0-9]*,/usr,~/.conda/envs/*,"         \
-  "~/{mini,ana}conda3/envs/*,~/miniforge3/envs/*,~/micromamba/envs/*}"
 
 /* The first group of a pattern, or NULL. */
 static char *find(const char *pattern, const char *text) {
@@ -41,15 +36,21 @@ static void describe_gpu(const Desk *desk, json_t *machine) {
     set_format(machine, "gpu", "%s, compute capability %u.%u", name, arch / 10, arch % 10);
 }
 
+/* The one that nvcc uses, which may be told the program or its folder. */
+static char *find_host_compiler(void) {
+  const char *chosen = g_getenv("NVCC_CCBIN");
+  if (!chosen || !*chosen) return g_strdup("g++");
+  return g_build_filename(chosen, g_file_test(chosen, G_FILE_TEST_IS_DIR) ? "g++" : NULL, NULL);
+}
+
 void machine_describe(const Desk *desk, Section *section) {
   json_t *machine = json_object();
   json_object_set_new(section->values, "machine", machine);
   describe_gpu(desk, machine);
   g_autofree char *nvcc = desk_find_program(desk, "nvcc");
   set_taken(machine, "nvcc", ask(desk, (const char *[]){nvcc, "--version", NULL}, VERSION));
-  const char *chosen = g_getenv("NVCC_CCBIN");
-  set_taken(machine, "host",
-            ask(desk, (const char *[]){chosen ? chosen : "g++", "--version", NULL}, "(.+)"));
+  g_autofree char *host = find_host_compiler();
+  set_taken(machine, "host", ask(desk, (const char *[]){host, "--version", NULL}, "(.+)"));
   g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
   struct utsname kernel = {0};
   uname(&kernel);
@@ -59,30 +60,13 @@ void machine_describe(const Desk *desk, Section *section) {
              kernel.machine);
 }
 
-static void add_toolkit(GPtrArray *toolkits, GHashTable *seen, const char *root) {
-  g_autoptr(Toolkit) toolkit = root ? toolkit_find(root, NULL) : NULL;
-  char *library = toolkit ? realpath(toolkit->nvrtc, NULL) : NULL;
-  if (library && g_hash_table_add(seen, library))
-    g_ptr_array_add(toolkits, g_steal_pointer(&toolkit));
-}
-
 GPtrArray *machine_other_toolkits(const Desk *desk) {
-  GPtrArray *toolkits = g_ptr_array_new_with_free_func((GDestroyNotify)toolkit_free);
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
-  char *own = realpath(desk->toolkit->nvrtc, NULL);
-  if (own) g_hash_table_add(seen, own);
-  add_toolkit(toolkits, seen, desk->brief->lab->reference->toolkit);
-  for (char **root = desk->brief->toolkits; root && *root; root++)
-    add_toolkit(toolkits, seen, *root);
-  g_autoptr(Toolkit) usual = toolkit_find(NULL, NULL);
-  add_toolkit(toolkits, seen, usual ? usual->root : NULL);
-  add_toolkit(toolkits, seen, g_getenv("CONDA_PREFIX"));
-  glob_t places;
-  gboolean found = glob(USUAL_PLACES, GLOB_BRACE | GLOB_TILDE, NULL, &places) == 0;
-  for (gsize i = 0; found && i < places.gl_pathc; i++)
-    add_toolkit(toolkits, seen, places.gl_pathv[i]);
-  globfree(&places);
-  return toolkits;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  const char *reference = desk->brief->lab->reference->toolkit;
+  if (reference) g_strv_builder_add(builder, reference);
+  if (desk->brief->toolkits) g_strv_builder_addv(builder, (const char **)desk->brief->toolkits);
+  g_auto(GStrv) named = g_strv_builder_end(builder);
+  return toolkit_find_others(desk->toolkit, (const char **)named);
 }
 
 char *machine_version(const Desk *desk, const Toolkit *toolkit, Compiler *compiler, gboolean nvcc) {

@@ -62,10 +62,12 @@ static void test_compiler_module(void) {
 
 static void test_no_oracle(void) {
   g_autoptr(User) user = user_with_srun();
-  user_run(user, "CUDA_HOME=$(dirname \"$(command -v cureduce)\")/mock CXX=none " DOCTOR);
+  user_write(user, ".conda/envs/old/lib/libnvrtc.so.12", "");
+  user_run(user, "HOME=$PWD CUDA_HOME=$(dirname \"$(command -v cureduce)\")/mock CXX=none " DOCTOR);
   user_expect(user, 3, "The built-in oracle cannot run here");
   expect_row(user, "missing", "host compiler", "CXX is none");
   expect_row(user, "missing", "NVRTC", ".*the mock compiles nothing");
+  expect_row(user, "ok", "other toolkits", "(/.*\n +)*/.*/.conda/envs/old$");
   expect_row(user, "untried", "GPU", "it needs NVRTC");
 
   user_run(user, "TMPDIR=$PWD/gone " DOCTOR);
