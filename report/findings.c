@@ -32,7 +32,9 @@ static void describe_reference(const Desk *desk, json_t *values) {
   if (!desk->judgement->reference) return;
   const Side *side = g_str_equal(desk->judgement->reference, lab->reference->text) ? lab->reference
                                                                                    : lab->emulator;
-  set_number(values, (const char *[]){"from_gpu", "from_cpu", "from_ptx"}[side->kind], TRUE);
+  set_number(values, "from_gpu", side->kind == SIDE_GPU);
+  set_number(values, "from_cpu", side->kind == SIDE_CPU);
+  set_number(values, "from_ptx", side->kind == SIDE_PTX);
   set_number(values, "from_other_toolkit", side->toolkit != NULL);
   g_auto(GStrv) language = side_language_flags(side);
   g_autoptr(GString) flags = g_string_new(NULL);

@@ -1,7 +1,7 @@
 /* Fills the templates in report/embedded/ from JSON values. The syntax is a part of Mustache's:
  *
- *   {{a.b}}            a value, looked up from the innermost section outwards; {{.}} is the
- * section's
+ *   {{a.b}}            a value, looked up from the innermost section outwards
+ *   {{.}}              the innermost section's own value
  *   {{#a}} ... {{/a}}  once for each item of a list, or once if the value is not empty, 0 or false
  *   {{^a}} ... {{/a}}  once if it is
  *

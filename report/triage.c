@@ -30,14 +30,16 @@ struct Triage {
   guint launches, repeats; /* on the device, and those that gave the same wrong value */
 };
 
+#define LEVEL "ptxas.*=(-O|--opt-level)|^-G$|^--device-debug$"
+
 /* Each replaces the suspect's own flags that match its pattern. */
 static const struct {
   const char *flag, *replaces;
   gboolean for_ptxas;
 } FLAGS[] = {
-    {"--fmad=false", "^--?fmad", FALSE},      {"-Xptxas=-O3", "ptxas.*=-O|^-G$", TRUE},
-    {"-Xptxas=-O2", "ptxas.*=-O|^-G$", TRUE}, {"-Xptxas=-O1", "ptxas.*=-O|^-G$", TRUE},
-    {"-Xptxas=-O0", "ptxas.*=-O|^-G$", TRUE}, {"-G", "ptxas.*=-O|^-G$|lineinfo|dopt", FALSE},
+    {"--fmad=false", "^--?fmad", FALSE}, {"-Xptxas=-O3", LEVEL, TRUE},
+    {"-Xptxas=-O2", LEVEL, TRUE},        {"-Xptxas=-O1", LEVEL, TRUE},
+    {"-Xptxas=-O0", LEVEL, TRUE},        {"-G", LEVEL "|lineinfo|line-info|dopt", FALSE},
 };
 
 static void row_clear(gpointer data) {
@@ -249,7 +251,7 @@ static void find_stage(const Triage *self, json_t *values) {
                              : result_of(self, ROW_EMULATOR, NULL);
   if (judgement->verdict == VERDICT_COMPILER_CRASH && without_ptxas)
     stage = without_ptxas == RESULT_BAD ? STAGE_NVVM : STAGE_PTXAS;
-  set_text(values, "stage", (const char *[]){NULL, "NVVM", "ptxas"}[stage]);
+  set_text(values, "stage", stage == STAGE_NVVM ? "NVVM" : stage == STAGE_PTXAS ? "ptxas" : NULL);
   set_number(values, "by_nvvm", stage == STAGE_NVVM);
   set_number(values, "by_ptxas", stage == STAGE_PTXAS);
   set_number(values, "cured_by_ptxas", result_of(self, ROW_FLAG, "-Xptxas=-O0") == RESULT_GOOD);
