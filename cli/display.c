@@ -1,14 +1,18 @@
 #include "cli/display.h"
 
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { LIVE_MICROSECONDS = 100000, PLAIN_MICROSECONDS = 1000000, SILENT_MICROSECONDS = 60000000 };
 
+static gboolean is_live(void) {
+  return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
 Display display_start(const Stats *stats) {
-  gboolean live = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
   gint64 now = g_get_monotonic_time();
-  return (Display){live, now, now, stats->tally.calls, stats->tokens_after};
+  return (Display){is_live(), now, now, stats->tally.calls, stats->tokens_after};
 }
 
 char *display_time(double seconds) {
@@ -42,6 +46,8 @@ void display_update(Display *self, const Stats *stats, const char *pass) {
     g_printerr("%s\n", line);
 }
 
-void display_end(const Display *self) {
-  if (self->live) g_printerr("\r\033[K");
+void display_clear(void) {
+  if (is_live()) g_printerr("\r\033[K");
 }
+
+void display_say(const char *text) { fprintf(stderr, "%s%s\n", is_live() ? "\r\033[K" : "", text); }

@@ -14,8 +14,11 @@ typedef struct {
 Display display_start(const Stats *stats);
 void display_update(Display *self, const Stats *stats, const char *pass);
 
-/* Clears the live line. */
-void display_end(const Display *self);
+/* Takes the live line off the screen. */
+void display_clear(void);
+
+/* Prints a line in its place. Thread-safe. */
+void display_say(const char *text);
 
 /* "4.2 s", "12 min 5 s", "3 h 20 min". */
 char *display_time(double seconds);

@@ -5,11 +5,14 @@
 #include "cli/node.h"
 #include "cli/reduce.h"
 #include "cli/report.h"
+#include "cli/status.h"
 #include "grammar/error.h"
 #include "oracle/cluster/srun.h"
 #include "oracle/gpu/device_worker.h"
 #include "oracle/gpu/nvrtc_worker.h"
+#include "reducer/passes/pass.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
@@ -28,27 +31,35 @@ static int check(Task *task, GError **error) {
   return MAX(task_status(task), EXIT_NO_FAILURE);
 }
 
+static int list_passes(void) {
+  for (guint i = 0; passes_name(i); i++) puts(passes_name(i));
+  return EXIT_SUCCESS;
+}
+
+static int dispatch(Options *options, GCancellable *cancellable, GError **error) {
+  if (options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
+  if (options->list_passes) return list_passes();
+  if (options->doctoring) return doctor_run(cancellable);
+  if (options->inquiring) return !status_print(options->files[0], error);
+  if (options->reporting) return !report_again(options, cancellable, error);
+  if (options->capturing) return capture_run(options, cancellable, error);
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(Task) task = task_new(options, cancellable, &failure);
+  if (task) return options->checking ? check(task, error) : reduce_run(task, error);
+  g_set_error_literal(error, CUREDUCE_ERROR, ERROR_INPUT, failure->message);
+  return EXIT_BAD_INPUT;
+}
+
 static int run(char **argv, GCancellable *cancellable) {
   g_autoptr(GError) error = NULL;
   g_autoptr(Options) options = options_parse(argv, &error);
   if (options && !options_find_toolkits(options, &error)) g_clear_pointer(&options, options_free);
-  if (options && options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
-  if (options && options->doctoring) return doctor_run(cancellable);
-  gboolean has_task = options && !options->reporting && !options->capturing;
-  g_autoptr(Task) task = has_task ? task_new(options, cancellable, &error) : NULL;
-  int status = EXIT_BAD_INPUT;
-  if (task)
-    status = options->checking ? check(task, &error) : reduce_run(task, &error);
-  else if (options && options->capturing)
-    status = capture_run(options, cancellable, &error);
-  else if (!error && report_again(options, cancellable, &error))
-    status = EXIT_SUCCESS;
+  int status = options ? dispatch(options, cancellable, &error) : EXIT_BAD_INPUT;
   if (!error || g_cancellable_is_cancelled(cancellable)) return status;
 
   fprintf(stderr, "cureduce: %s\n", error->message);
   gboolean unchecked = g_error_matches(error, CUREDUCE_ERROR, ERROR_UNCHECKED);
-  gboolean bad_input =
-      !options || (has_task && !task) || g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
+  gboolean bad_input = !options || g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
   g_autofree char *json =
       (bad_input || unchecked) && options && options->json ? explain_error_in_json(error) : NULL;
   if (json) fputs(json, stdout);
@@ -78,6 +89,9 @@ int main(int argc, char **argv) {
   if (argc == 3 && g_str_equal(role, "device")) device_worker_main();
   if (argc > 4 && g_str_equal(role, "keeper")) srun_keeper_main(argv[3], argv + 4);
   g_set_prgname("cureduce");
+  /* A standard stream that is closed would be taken over by the next file or socket. */
+  for (int stream = 0; stream <= STDERR_FILENO; stream++)
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
   setlocale(LC_CTYPE, "C.UTF-8");
   signal(SIGPIPE, SIG_IGN);
   /* Candidates crash by the thousand, and inherit this. */

@@ -2,6 +2,7 @@
 
 #include "grammar/error.h"
 #include "oracle/toolkit.h"
+#include "reducer/passes/pass.h"
 #include "report/shell.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ static const char SUMMARY[] =
     "  cureduce FILE... --good CMD --bad CMD   both succeed, and what they print differs\n"
     "  cureduce check FILE... [OPTION...]    judge once and explain\n"
     "  cureduce report DIR [OPTION...]       write the bug report of a result again\n"
+    "  cureduce status DIR                   say how far a reduction has come\n"
     "  cureduce doctor                       say what is installed, and what is missing";
 
 static const char DESCRIPTION[] =
@@ -190,18 +192,42 @@ gboolean options_find_toolkits(Options *self, GError **error) {
   return TRUE;
 }
 
-static gboolean parse_doctor(char **argv, GError **error) {
-  g_autoptr(GOptionContext) context = g_option_context_new("doctor");
-  g_option_context_set_summary(context, "Tries all that cureduce takes from this machine.");
+/* `doctor` and `status` have no options, and only the latter has a folder. */
+static gboolean parse_plain(Options *self, char **argv, GError **error) {
+  g_autoptr(GOptionContext) context =
+      g_option_context_new(self->doctoring ? "doctor" : "status DIR");
+  g_option_context_set_summary(
+      context, self->doctoring ? "Tries all that cureduce takes from this machine."
+                               : "Says how far a reduction has come, also while it runs.");
   g_auto(GStrv) words = g_strdupv(argv);
-  return g_option_context_parse_strv(context, &words, error) &&
-         (!words[1] || FAIL(error, ERROR_INPUT, "cureduce doctor takes no arguments"));
+  if (!g_option_context_parse_strv(context, &words, error)) return FALSE;
+  self->files = g_strdupv(words + 1);
+  if (self->doctoring)
+    return !words[1] || FAIL(error, ERROR_INPUT, "cureduce doctor takes no arguments");
+  return g_strv_length(self->files) == 1 ||
+         FAIL(error, ERROR_INPUT, "cureduce status takes the one folder that a reduction made");
+}
+
+static gboolean read_passes(char **lists, guint64 *passes, GError **error) {
+  g_autofree char *joined = lists ? g_strjoinv(",", lists) : g_strdup("");
+  g_auto(GStrv) names = g_strsplit(joined, ",", -1);
+  for (char **name = names; *name; name++) {
+    guint index = 0;
+    while (passes_name(index) && !g_str_equal(passes_name(index), *name)) index++;
+    if (!passes_name(index))
+      return FAIL(error, ERROR_INPUT, "--remove-pass %s: there is no such pass; see --list-passes",
+                  *name);
+    *passes |= G_GUINT64_CONSTANT(1) << index;
+  }
+  return TRUE;
 }
 
 Options *options_parse(char **argv, GError **error) {
   g_autoptr(Options) self = g_new0(Options, 1);
   self->doctoring = !g_strcmp0(argv[1], "doctor");
-  if (self->doctoring) return parse_doctor(argv + 1, error) ? g_steal_pointer(&self) : NULL;
+  self->inquiring = !g_strcmp0(argv[1], "status");
+  if (self->doctoring || self->inquiring)
+    return parse_plain(self, argv + 1, error) ? g_steal_pointer(&self) : NULL;
   self->checking = !g_strcmp0(argv[1], "check");
   self->reporting = !g_strcmp0(argv[1], "report");
   self->capturing = !g_strcmp0(argv[1], "capture");
@@ -209,7 +235,8 @@ Options *options_parse(char **argv, GError **error) {
     if (g_str_equal(*word, "--")) self->arguments = g_strdupv(word + 1);
   self->words = g_strdupv(argv);
   self->jobs = G_MININT;
-  g_autofree char *max_time = NULL;
+  g_autofree char *max_time = NULL, *patience = NULL;
+  g_auto(GStrv) removed = NULL;
   const GOptionEntry entries[] = {
       {"launch", 0, 0, TEXT, &self->launch, "The kernel to run, with its arguments", "SPEC"},
       {"compile-commands", 0, 0, TEXT, &self->compile_commands,
@@ -217,6 +244,11 @@ Options *options_parse(char **argv, GError **error) {
       {"output", 'o', 0, TEXT, &self->output, "The folder for the result (NAME.reduced)", "DIR"},
       {"max-time", 0, 0, TEXT, &max_time, "Stop after this long, as in 90, 10m or 8h", "TIME"},
       {"slurm", 0, 0, TEXT, &self->slurm, "Test on workers that srun starts", "'SRUN OPTIONS'"},
+      {"patience", 0, 0, TEXT, &patience, "How long to wait for a machine that fails (1m)", "TIME"},
+      {"list-passes", 0, 0, G_OPTION_ARG_NONE, &self->list_passes, "Print the passes' names", NULL},
+      {"remove-pass", 0, 0, TEXTS, &removed, "Do without these passes", "NAME,..."},
+      {"print-diff", 0, 0, G_OPTION_ARG_NONE, &self->print_diff, "Show each step that is kept",
+       NULL},
       {"json", 0, 0, G_OPTION_ARG_NONE, &self->json, "check: print the verdict as JSON", NULL},
       {"expect", 0, 0, TEXT, &self->expect, "check: exit with 0 for this verdict alone", "VERDICT"},
       {"version", 0, 0, G_OPTION_ARG_NONE, &self->version, "Print the version", NULL},
@@ -248,7 +280,9 @@ Options *options_parse(char **argv, GError **error) {
   gboolean ok = g_option_context_parse_strv(context, &words, error);
   if (!(self->jobs_given = self->jobs != G_MININT)) self->jobs = g_get_num_processors();
   ok = ok && read_seconds("--max-time", max_time, &self->max_time, error) &&
-       (self->version || check_usage(self, error));
+       read_seconds("--patience", patience ? patience : "1m", &self->patience, error) &&
+       read_passes(removed, &self->skipped_passes, error) &&
+       (self->version || self->list_passes || check_usage(self, error));
   return ok ? g_steal_pointer(&self) : NULL;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
   gboolean capturing; /* it is `capture` */
   gboolean doctoring; /* it is `doctor` */
   GStrv words;        /* the whole command line */
+  gboolean inquiring; /* it is `status`, and the one file is a result folder */
   GStrv files;
   GStrv arguments; /* what follows `--`: those of the program, or the command to capture; or NULL */
   char *record, *recording, *good, *bad;
@@ -24,7 +25,9 @@ typedef struct {
   int jobs;
   gboolean jobs_given;
   char *slurm;
-  double max_time;
+  double max_time, patience;
+  guint64 skipped_passes; /* a bit for each */
+  gboolean list_passes, print_diff;
   gboolean json;
   char *expect;
   gboolean version;

@@ -3,43 +3,56 @@
 #include "cli/explain.h"
 #include "cli/slurm.h"
 #include "grammar/error.h"
+#include "oracle/deadline.h"
 #include "reducer/store.h"
 #include "report/report.h"
 #include "report/shell.h"
 
 #include <glib/gstdio.h>
+#include <math.h>
 #include <stdio.h>
 
-static gboolean write_report(const Task *task, const Record *record, const Judgement *judgement,
-                             const char *folder, const char *shown, GError **error) {
+/* A run that was told to stop has this long for its report. A scheduler that sent a signal will
+ * soon send a harder one. */
+enum { SIGNALLED_SECONDS = 4, STOPPED_SECONDS = 10 };
+
+static gboolean write_report(const Task *task, Referee *referee, const Record *record,
+                             const Judgement *judgement, const char *folder, const char *shown,
+                             GCancellable *cancellable, GError **error) {
   const Options *options = task->options;
   Brief brief = {.record = record,
                  .judgement = judgement,
-                 .oracle = task->oracle,
+                 .referee = referee,
                  .settings = &task->settings,
                  .lab = task->lab,
                  .toolkits = options->toolkits,
                  .anonymize = options->anonymize,
                  .jobs = options->jobs,
-                 .cancellable = task->cancellable};
+                 .cancellable = cancellable};
   g_autofree char *summary =
       task->crew ? slurm_report(task, folder, error) : report_write(&brief, folder, shown, error);
   if (summary) fputs(summary, stdout);
   return summary != NULL;
 }
 
-void report_after_reduction(const Task *task, const Record *record, const Judgement *judgement,
-                            const char *folder) {
+void report_after_reduction(const Task *task, Referee *referee, const Record *record,
+                            const Judgement *judgement, const char *folder) {
   g_autoptr(GError) error = NULL;
   report_remove(record, folder);
-  if (task->options->no_report || (!g_cancellable_is_cancelled(task->cancellable) &&
-                                   write_report(task, record, judgement, folder, folder, &error)))
+  gboolean signalled = g_cancellable_is_cancelled(task->cancellable);
+  g_autoptr(Deadline) deadline =
+      signalled ? deadline_new(NULL, SIGNALLED_SECONDS)
+                : deadline_new(task->cancellable,
+                               record->standing.stats.finished ? INFINITY : STOPPED_SECONDS);
+  if (task->options->no_report ||
+      (judgement && write_report(task, referee, record, judgement, folder, folder,
+                                 deadline->cancellable, &error)))
     return;
   g_autoptr(GString) command = g_string_new(NULL);
   if (task->crew) g_string_printf(command, "srun %s -N1 -n1 ", task->options->slurm);
   g_string_append(command, "cureduce report");
   shell_append(command, folder);
-  if (!error || g_cancellable_is_cancelled(task->cancellable))
+  if (!error || g_cancellable_is_cancelled(deadline->cancellable))
     g_printerr("For a bug report, run: %s\n", command->str);
   else
     g_printerr("cureduce: the result stands, but there is no report: %s\nTo try again, run: %s\n",
@@ -75,9 +88,12 @@ gboolean report_again(const Options *options, GCancellable *cancellable, GError 
   g_autoptr(Options) recalled = recall_options(&record, options, error);
   g_autoptr(Task) task =
       recalled ? task_new_for(recall_input(&record), recalled, cancellable, error) : NULL;
-  if (!task || !task_examine(task, error)) return FALSE;
+  if (!task || !task_examine_patiently(task, error)) return FALSE;
+  Referee referee = task_referee(task);
+  referee.steadiness = record.standing.stats.steadiness;
   if (task->judgement->verdict == record.standing.stats.verdict)
-    return write_report(task, &record, task->judgement, folder, shown, error);
+    return write_report(task, &referee, &record, task->judgement, folder, shown, cancellable,
+                        error);
   g_autofree char *explanation = explain_in_words(task);
   fputs(explanation, stderr);
   return FAIL(error, ERROR_INPUT,

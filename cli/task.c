@@ -1,10 +1,19 @@
 #include "cli/task.h"
 
+#include "cli/display.h"
 #include "cli/program.h"
 #include "cli/slurm.h"
 #include "grammar/error.h"
 #include "oracle/builtin.h"
 #include "oracle/guess.h"
+#include "reducer/patience.h"
+#include "reducer/retreat.h"
+
+/* The user may still be watching the start of a run. */
+enum { FIRST_PATIENCE_SECONDS = 10 };
+
+/* An input that shows no failure is repeated for this long; a script at least a few times. */
+enum { SCRIPT_SECONDS = 60, FEWEST_SCRIPT_TRIES = 8, DEVICE_SECONDS = 2 };
 
 Task *task_new(Options *options, GCancellable *cancellable, GError **error) {
   Input *input = input_load(options, error);
@@ -30,12 +39,16 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
   return g_steal_pointer(&self);
 }
 
-void task_free(Task *self) {
+static void drop_oracle(Task *self) {
   g_clear_pointer(&self->judgement, judgement_unref);
   g_clear_pointer(&self->subject, case_unref);
   g_clear_pointer(&self->oracle, oracle_free);
   g_clear_pointer(&self->crew, crew_free);
   g_clear_pointer(&self->lab, lab_free);
+}
+
+void task_free(Task *self) {
+  drop_oracle(self);
   g_clear_pointer(&self->input, input_free);
   g_strfreev((char **)self->settings.flags);
   g_free(self->program);
@@ -115,6 +128,36 @@ gboolean task_examine(Task *self, GError **error) {
   g_autoptr(Case) written = self->subject;
   self->subject = builtin_detach_launch(self->lab, written);
   return task_examine_subject(self, error);
+}
+
+/* Only a device makes the built-in oracle differ from run to run. */
+static gboolean is_worth_repeating(const Task *self, double seconds) {
+  if (self->judgement->verdict != VERDICT_AGREE || self->misses + 1 >= RETREAT_TRIES) return FALSE;
+  if (self->options->script)
+    return seconds < SCRIPT_SECONDS || self->misses + 1 < FEWEST_SCRIPT_TRIES;
+  return self->lab->device && self->input->launch && seconds < DEVICE_SECONDS;
+}
+
+gboolean task_examine_patiently(Task *self, GError **error) {
+  Patience patience = {MIN(self->options->patience, FIRST_PATIENCE_SECONDS), display_say,
+                       self->cancellable, 0};
+  GError *failure = NULL;
+  while (!task_examine(self, &failure)) {
+    if (!patience_wait(&patience, &failure)) return g_propagate_error(error, failure), FALSE;
+    drop_oracle(self);
+    self->subject = case_ref(self->input->subject);
+  }
+  g_autoptr(GTimer) timer = g_timer_new();
+  for (; is_worth_repeating(self, g_timer_elapsed(timer, NULL)); self->misses++) {
+    if (!self->misses && self->judgement->seconds > 1)
+      display_say("The input showed no failure; trying again, in case that comes and goes.");
+    if (!task_examine_subject(self, error)) return FALSE;
+  }
+  return TRUE;
+}
+
+Referee task_referee(const Task *self) {
+  return referee_for(self->oracle, self->options->patience, self->options->jobs, display_say);
 }
 
 int task_status(const Task *self) {

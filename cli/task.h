@@ -5,6 +5,7 @@
 #include "oracle/cluster/crew.h"
 #include "oracle/lab.h"
 #include "oracle/script.h"
+#include "reducer/referee.h"
 
 enum { EXIT_NO_FAILURE = 1, EXIT_BAD_INPUT = 2, EXIT_MACHINERY = 3, EXIT_UNCHECKED = 4 };
 
@@ -22,6 +23,7 @@ typedef struct {
   Crew *crew;    /* with --slurm, or NULL */
   Case *subject; /* the input's case, with the launch that was derived for it, if any */
   Judgement *judgement;
+  guint misses; /* runs of the input before that one, which showed no failure */
 } Task;
 
 /* Loads the input. Borrows the options and the cancellable. */
@@ -37,6 +39,13 @@ gboolean task_equip(Task *self, gboolean guards_only, GError **error);
 
 /* Sets up the oracle unless that is done, and fills in `subject` and `judgement`. */
 gboolean task_examine(Task *self, GError **error);
+
+/* The same, but it tries again where the machinery fails, and where no failure shows, as it may be
+ * flaky. */
+gboolean task_examine_patiently(Task *self, GError **error);
+
+/* A referee around the oracle, once that has examined the input. */
+Referee task_referee(const Task *self);
 
 /* Judges `subject` once more, after it was replaced. */
 gboolean task_examine_subject(Task *self, GError **error);

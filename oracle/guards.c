@@ -113,7 +113,7 @@ static GBytes *trace_host(Guards *self, Oracle *oracle, const Case *best,
                     NULL) ||
       answer <= ANSWER_GUARDED)
     return NULL;
-  g_atomic_int_inc(&oracle->traced_calls);
+  g_atomic_int_inc(&oracle->extra_calls);
   GBytes *samples = journal_read(journal);
   g_atomic_int_set(&self->silent_bytes, samples ? 0 : bytes);
   return samples;

@@ -66,7 +66,7 @@ struct Oracle {
   const Parser *parser; /* set up to read this oracle's cases; NULL if they are not C or C++ */
 
   gboolean traces_host; /* trace() has the user's commands run a program; see oracle/journal.h */
-  guint traced_calls;   /* those runs, until the search has counted them; atomic */
+  guint extra_calls;    /* runs that no test counts, such as those, until the search has; atomic */
 };
 
 static inline void oracle_free(Oracle *self) { self->free(self); }

@@ -12,46 +12,6 @@ void witness_clear(Witness *self) {
   g_clear_pointer(&self->judgement, judgement_unref);
 }
 
-struct Memo {
-  GMutex lock;
-  GHashTable *identities; /* to the Judgement of one that fails, or to NULL */
-};
-
-static void forget(gpointer judgement) {
-  if (judgement) judgement_unref(judgement);
-}
-
-Memo *memo_new(void) {
-  Memo *self = g_new(Memo, 1);
-  g_mutex_init(&self->lock);
-  self->identities = g_hash_table_new_full(NULL, NULL, NULL, forget);
-  return self;
-}
-
-void memo_free(Memo *self) {
-  g_hash_table_unref(self->identities);
-  g_mutex_clear(&self->lock);
-  g_free(self);
-}
-
-static gboolean memo_recall(Memo *self, Witness *candidate) {
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  gpointer judgement = NULL;
-  gboolean known = g_hash_table_lookup_extended(
-      self->identities, GSIZE_TO_POINTER(candidate->measure.identity), NULL, &judgement);
-  if (judgement) candidate->judgement = judgement_ref(judgement);
-  return known;
-}
-
-/* The lines of a finding depend on white space, which an identity leaves out. */
-static void memo_add(Memo *self, const Witness *candidate) {
-  Judgement *judgement = candidate->judgement;
-  if (judgement && judgement_is_anchored(judgement)) return;
-  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  g_hash_table_insert(self->identities, GSIZE_TO_POINTER(candidate->measure.identity),
-                      judgement ? judgement_ref(judgement) : NULL);
-}
-
 Attempt *attempt_new(const Witness *base, GPtrArray *edits) {
   Attempt *self = g_new(Attempt, 1);
   *self = (Attempt){witness_copy(base), edits, .parts = g_array_new(FALSE, TRUE, sizeof(Part))};
@@ -162,7 +122,7 @@ static gboolean ask(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *can
                     GError **error) {
   self->answer = ANSWER_VETOED;
   if (!build(self)) return TRUE;
-  if (memo_recall(memo, &self->result)) {
+  if (memo_recall(memo, self->result.measure.identity, &self->result.judgement)) {
     self->answer = self->result.judgement ? ANSWER_FAILS : ANSWER_OTHER;
     return TRUE;
   }
@@ -172,7 +132,8 @@ static gboolean ask(Attempt *self, Oracle *oracle, Memo *memo, GCancellable *can
             cancellable, error))
     return FALSE;
   self->asked = self->answer > ANSWER_GUARDED;
-  if (self->answer != ANSWER_VETOED) memo_add(memo, &self->result);
+  if (self->answer != ANSWER_VETOED)
+    memo_add(memo, self->result.measure.identity, self->result.judgement);
   return TRUE;
 }
 

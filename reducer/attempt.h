@@ -5,6 +5,7 @@
 #include "oracle/oracle.h"
 #include "reducer/edit.h"
 #include "reducer/measure.h"
+#include "reducer/memo.h"
 
 /* A case that fails. Each holder has its own references. */
 typedef struct {
@@ -16,12 +17,6 @@ typedef struct {
 Witness witness_copy(const Witness *self);
 void witness_clear(Witness *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Witness, witness_clear)
-
-/* What the oracle said of each candidate, by its identity. Thread-safe. */
-typedef struct Memo Memo;
-
-Memo *memo_new(void);
-void memo_free(Memo *self);
 
 typedef enum { PART_TESTED, PART_VETOED, PART_LEFT_OUT } Part;
 

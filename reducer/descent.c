@@ -20,7 +20,10 @@ enum { CHEAP_TOKENS = 500 };
 /* About as many as libclang reads during the quickest of oracles. */
 enum { VETTED_TOKENS = 4000 };
 
-typedef enum { JOB_PARSE, JOB_TRACE, JOB_TEST, JOB_MERGE } JobKind;
+/* The best case is run again twice at the start, after a few tests, and then regularly. */
+enum { FIRST_REPEATS = 2, EARLY_TESTS = 8, TESTS_PER_REPEAT = 32 };
+
+typedef enum { JOB_PARSE, JOB_TRACE, JOB_TEST, JOB_MERGE, JOB_REPEAT } JobKind;
 
 typedef struct {
   JobKind kind;
@@ -28,6 +31,8 @@ typedef struct {
   GCancellable *cancellable;
   GError *error;
   gint64 started;
+  guint mark;     /* of the memo, when it started */
+  gboolean holds; /* a repeat showed the failure */
   /* For a test or a merge. */
   GPtrArray *entries;
   Attempt *attempt;
@@ -50,10 +55,12 @@ typedef struct {
   Progress progress;
   Pool *pool;
   GPtrArray *changes; /* that led from each version to the next */
-  Memo *memo;
+  guint workers;
+  guint tests, repeats; /* that reached the oracle; and that were started, or G_MAXUINT for none */
+  gboolean doubt;
   Proposed proposed[2];
   gboolean thorough; /* all passes run, however large the case */
-  GThreadPool *workers;
+  GThreadPool *threads;
   GPtrArray *running;
   GAsyncQueue *finished;
   GError *error;
@@ -75,9 +82,12 @@ static void job_free(Job *self) {
 static void work(gpointer data, gpointer descent) {
   const Descent *self = descent;
   Job *job = data;
-  Oracle *oracle = self->settings->oracle;
+  Oracle *oracle = &self->settings->referee->oracle;
   if (job->attempt)
-    attempt_run(job->attempt, oracle, self->memo, job->cancellable, &job->error);
+    attempt_run(job->attempt, oracle, self->settings->memo, job->cancellable, &job->error);
+  else if (job->kind == JOB_REPEAT)
+    referee_check(self->settings->referee, job->base.subject, job->base.judgement, 1, &job->holds,
+                  job->cancellable, &job->error);
   else
     job->proposals =
         passes_propose(&job->base, oracle, job->kind == JOB_TRACE, job->thorough, job->cancellable);
@@ -88,9 +98,10 @@ static void start(Descent *self, Job job) {
   job.version = self->pool->version;
   job.cancellable = g_cancellable_new();
   job.started = g_get_monotonic_time();
+  job.mark = memo_mark(self->settings->memo);
   Job *copy = g_memdup2(&job, sizeof job);
   g_ptr_array_add(self->running, copy);
-  g_thread_pool_push(self->workers, copy, NULL);
+  g_thread_pool_push(self->threads, copy, NULL);
 }
 
 static gboolean start_proposing(Descent *self, JobKind kind, gboolean idle) {
@@ -138,7 +149,7 @@ static void vet_meanwhile(Descent *self) {
   g_autoptr(GPtrArray) entries =
       plan_vetting(self->pool, VETTED_TOKENS / (self->best->measure.tokens + CHEAP_TOKENS));
   Attempt *attempt = attempt_for(self, entries);
-  attempt_vet(attempt, self->settings->oracle);
+  attempt_vet(attempt, &self->settings->referee->oracle);
   for (guint i = 0; i < entries->len; i++) {
     Entry *entry = entries->pdata[i];
     entry->vetted = g_array_index(attempt->parts, Part, i) != PART_VETOED;
@@ -160,7 +171,7 @@ static gboolean start_test(Descent *self, JobKind kind, GPtrArray *entries) {
   Attempt *attempt = attempt_for(self, entries);
   if ((attempt->likely = kind == JOB_MERGE)) limit_merges(self);
   start(self, (Job){kind, .entries = entries, .attempt = attempt});
-  if (self->settings->workers == 1) vet_meanwhile(self);
+  if (self->workers == 1) vet_meanwhile(self);
   return TRUE;
 }
 
@@ -170,13 +181,23 @@ static GPtrArray *plan_next_test(const Descent *self) {
     const Job *job = self->running->pdata[i];
     if (job->kind == JOB_TEST) g_ptr_array_add(running, job->entries);
   }
-  return plan_test(self->pool, running, self->settings->workers);
+  return plan_test(self->pool, running, self->workers);
+}
+
+static gboolean start_repeat(Descent *self) {
+  if (self->repeats >=
+      FIRST_REPEATS + (self->tests >= EARLY_TESTS) + self->tests / TESTS_PER_REPEAT)
+    return FALSE;
+  self->repeats++;
+  start(self, (Job){JOB_REPEAT, .base = witness_copy(self->best)});
+  return TRUE;
 }
 
 /* Starts the most useful job, if there is any. */
 static gboolean start_job(Descent *self) {
   if (start_test(self, JOB_MERGE, plan_merge(self->pool)) ||
-      start_proposing(self, JOB_PARSE, FALSE) || start_proposing(self, JOB_TRACE, FALSE))
+      start_proposing(self, JOB_PARSE, FALSE) || start_proposing(self, JOB_TRACE, FALSE) ||
+      start_repeat(self))
     return TRUE;
   /* Fresh edits are moments away, and better than what is left of the old ones. */
   if (self->proposed[JOB_PARSE].running) return FALSE;
@@ -194,7 +215,7 @@ static gboolean start_job(Descent *self) {
 static void take_proposals(Descent *self, const Job *job) {
   self->proposed[job->kind].running = FALSE;
   for (guint pass = 0; pass < job->proposals->len; pass++) {
-    GPtrArray *edits = job->proposals->pdata[pass];
+    GPtrArray *edits = self->settings->skipped >> pass & 1 ? NULL : job->proposals->pdata[pass];
     for (guint version = job->version; edits && version < self->pool->version; version++)
       for (guint i = edits->len; i-- > 0;)
         if (!change_move_edit(self->changes->pdata[version], edits->pdata[i]))
@@ -265,7 +286,7 @@ static void take_answer(Descent *self, const Job *job) {
 }
 
 static void log_job(const Descent *self, const Job *job) {
-  static const char *const KINDS[] = {"parse", "trace", "test", "merge"};
+  static const char *const KINDS[] = {"parse", "trace", "test", "merge", "repeat"};
   static const char *const ANSWERS[] = {"vetoed", "guarded", "invalid", "other", "FAILS"};
   guint tested = 0;
   for (guint i = 0; job->attempt && i < job->entries->len; i++)
@@ -286,9 +307,15 @@ static void log_job(const Descent *self, const Job *job) {
 
 static void finish(Descent *self, Job *job) {
   g_ptr_array_remove(self->running, job);
-  self->progress.tally.calls += (job->attempt && job->attempt->asked) +
-                                g_atomic_int_and(&self->settings->oracle->traced_calls, 0);
-  if (!job->attempt)
+  gboolean asked = job->attempt && job->attempt->asked;
+  self->tests += asked;
+  self->progress.tally.calls +=
+      asked + g_atomic_int_and(&self->settings->referee->oracle.extra_calls, 0);
+  if (!job->error && (job->holds || (asked && job->attempt->answer == ANSWER_FAILS)))
+    memo_vouch(self->settings->memo, job->mark);
+  if (job->kind == JOB_REPEAT)
+    self->doubt |= !job->error && !job->holds;
+  else if (!job->attempt)
     take_proposals(self, job);
   else if (!job->error)
     take_answer(self, job);
@@ -298,14 +325,15 @@ static void finish(Descent *self, Job *job) {
   job_free(job);
 }
 
-/* Returns whether it reached the fixpoint. */
-static gboolean run(Descent *self) {
+static Ending run(Descent *self) {
   const SearchSettings *settings = self->settings;
   for (gboolean stopping = FALSE;;) {
-    while (!stopping && self->running->len < settings->workers && start_job(self)) continue;
-    for (guint i = 0; stopping && i < self->running->len; i++)
+    while (!stopping && !self->doubt && self->running->len < self->workers && start_job(self))
+      continue;
+    for (guint i = 0; (stopping || self->doubt) && i < self->running->len; i++)
       g_cancellable_cancel(((Job *)self->running->pdata[i])->cancellable);
-    if (!self->running->len) return !stopping;
+    if (!self->running->len)
+      return stopping ? ENDING_STOPPED : self->doubt ? ENDING_DOUBT : ENDING_FINISHED;
 
     for (Job *job = g_async_queue_timeout_pop(self->finished, REPORT_MICROSECONDS); job;
          job = g_async_queue_try_pop(self->finished))
@@ -315,20 +343,24 @@ static gboolean run(Descent *self) {
   }
 }
 
-gboolean descend(const SearchSettings *settings, Memo *memo, Witness *best, GPtrArray *changes,
-                 Tally *tally, gboolean *finished, GError **error) {
+gboolean descend(const SearchSettings *settings, gboolean watchful, Witness *best,
+                 GPtrArray *changes, Tally *tally, Ending *ending, GError **error) {
+  gboolean measured = settings->referee->steadiness.runs > 0;
   Descent self = {settings,
                   best,
                   {best, .changes = changes, .pass = "parsing", .tally = *tally},
                   pool_new(best->subject),
                   changes,
-                  memo,
+                  settings->referee->workers,
+                  .repeats = !watchful  ? G_MAXUINT
+                             : measured ? FIRST_REPEATS + 1
+                                        : 0,
                   .running = g_ptr_array_new(),
                   .finished = g_async_queue_new()};
   self.pool->version = changes->len;
-  self.workers = g_thread_pool_new(work, &self, settings->workers, TRUE, &self.error);
-  *finished = !self.error && run(&self);
-  g_thread_pool_free(self.workers, FALSE, TRUE);
+  self.threads = g_thread_pool_new(work, &self, self.workers, TRUE, &self.error);
+  *ending = self.error ? ENDING_STOPPED : run(&self);
+  g_thread_pool_free(self.threads, FALSE, TRUE);
   g_async_queue_unref(self.finished);
   g_ptr_array_unref(self.running);
   pool_free(self.pool);

@@ -4,6 +4,7 @@
 
 #include "reducer/search.h"
 
-/* Shrinks `best` and adds to `tally`, as search_run() does. Appends each kept step to `changes`. */
-gboolean descend(const SearchSettings *settings, Memo *memo, Witness *best, GPtrArray *changes,
-                 Tally *tally, gboolean *finished, GError **error);
+/* Shrinks `best` and adds to `tally`, as search_run() does. Appends each kept step to `changes`.
+ * Only if `watchful` does it run the best case again. */
+gboolean descend(const SearchSettings *settings, gboolean watchful, Witness *best,
+                 GPtrArray *changes, Tally *tally, Ending *ending, GError **error);

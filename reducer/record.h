@@ -12,6 +12,7 @@ typedef struct {
   Tally tally;
   double seconds;
   gboolean finished;
+  Steadiness steadiness; /* not in standing_encode(); the store keeps it apart */
 } Stats;
 
 typedef struct {

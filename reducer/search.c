@@ -14,8 +14,7 @@ typedef struct {
   Witness *best;
   GPtrArray *changes;
   Tally *tally;
-  Memo *memo;
-  gboolean *finished;
+  Ending *ending;
 } Search;
 
 /* The caller hears nothing of a detour's own steps. */
@@ -31,26 +30,26 @@ static gboolean follow(Search *self, const Attempt *attempt, gboolean *shorter, 
   g_auto(Witness) grown = witness_copy(&attempt->result);
   g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
   g_ptr_array_add(steps, change_new(self->best->subject, attempt->edits));
-  SearchSettings settings = {self->settings->oracle, self->settings->workers, report_detour, self,
-                             NULL};
-  if (!descend(&settings, self->memo, &grown, steps, self->tally, self->finished, error))
-    return FALSE;
+  SearchSettings settings = *self->settings;
+  settings.report = report_detour;
+  settings.data = self;
+  if (!descend(&settings, FALSE, &grown, steps, self->tally, self->ending, error)) return FALSE;
   if (!(*shorter = measure_is_less(&grown.measure, &self->best->measure))) return TRUE;
   witness_clear(self->best);
   *self->best = witness_copy(&grown);
   g_ptr_array_extend_and_steal(self->changes, g_steal_pointer(&steps));
   g_log("kept", G_LOG_LEVEL_DEBUG, "detour");
   Progress progress = {self->best, TRUE, self->changes, "detour", *self->tally};
-  *self->finished &= self->settings->report(&progress, self->settings->data);
+  if (!self->settings->report(&progress, self->settings->data)) *self->ending = ENDING_STOPPED;
   return TRUE;
 }
 
 static GPtrArray *list_detours(const Search *self) {
   g_autoptr(GPtrArray) proposals =
-      passes_propose(self->best, self->settings->oracle, FALSE, TRUE, NULL);
+      passes_propose(self->best, &self->settings->referee->oracle, FALSE, TRUE, NULL);
   GPtrArray *detours = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
   for (guint pass = 0; pass < proposals->len; pass++) {
-    const GPtrArray *edits = proposals->pdata[pass];
+    const GPtrArray *edits = self->settings->skipped >> pass & 1 ? NULL : proposals->pdata[pass];
     for (guint i = 0; edits && i < edits->len; i++) {
       if (!((const Edit *)edits->pdata[i])->detour) continue;
       GPtrArray *one = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
@@ -67,32 +66,33 @@ static gboolean try_detours(Search *self, gboolean *shorter, GError **error) {
   g_autoptr(GPtrArray) detours = list_detours(self);
   *shorter = FALSE;
   for (guint i = 0, followed = 0;
-       i < detours->len && followed < MOST_DETOURS && *self->finished && !*shorter; i++) {
+       i < detours->len && followed < MOST_DETOURS && *self->ending == ENDING_FINISHED && !*shorter;
+       i++) {
     Attempt *attempt = detours->pdata[i];
     g_autoptr(GError) failure = NULL;
-    if (!attempt_run(attempt, self->settings->oracle, self->memo, self->settings->cancellable,
-                     &failure)) {
-      *self->finished = FALSE;
+    if (!attempt_run(attempt, &self->settings->referee->oracle, self->settings->memo,
+                     self->settings->cancellable, &failure)) {
+      *self->ending = ENDING_STOPPED;
       if (g_cancellable_is_cancelled(self->settings->cancellable)) return TRUE;
       g_propagate_error(error, g_steal_pointer(&failure));
       return FALSE;
     }
     self->tally->calls += attempt->asked;
-    *self->finished = report_detour(&(Progress){.pass = "detour", .tally = *self->tally}, self);
-    if (attempt->answer != ANSWER_FAILS || !*self->finished) continue;
+    if (!report_detour(&(Progress){.pass = "detour", .tally = *self->tally}, self))
+      *self->ending = ENDING_STOPPED;
+    if (attempt->answer != ANSWER_FAILS || *self->ending != ENDING_FINISHED) continue;
     followed++;
     if (!follow(self, attempt, shorter, error)) return FALSE;
   }
   return TRUE;
 }
 
-gboolean search_run(const SearchSettings *settings, Witness *best, Tally *tally, gboolean *finished,
+gboolean search_run(const SearchSettings *settings, Witness *best, Tally *tally, Ending *ending,
                     GError **error) {
   g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
-  Search self = {settings, best, changes, tally, memo_new(), finished};
-  gboolean ok = descend(settings, self.memo, best, changes, tally, finished, error);
-  for (gboolean shorter = TRUE; ok && *finished && shorter;)
+  Search self = {settings, best, changes, tally, ending};
+  gboolean ok = descend(settings, TRUE, best, changes, tally, ending, error);
+  for (gboolean shorter = TRUE; ok && *ending == ENDING_FINISHED && shorter;)
     ok = try_detours(&self, &shorter, error);
-  memo_free(self.memo);
   return ok;
 }

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "reducer/attempt.h"
+#include "reducer/referee.h"
 
 typedef struct {
   guint64 calls;   /* of the oracle */
@@ -21,8 +21,9 @@ typedef struct {
 } Progress;
 
 typedef struct {
-  Oracle *oracle;
-  guint workers;
+  Referee *referee; /* the oracle, and how many workers there are */
+  Memo *memo;
+  guint64 skipped; /* a bit for each pass whose edits are not wanted */
   /* Called in the caller's thread after each kept step, and several times a second. If it returns
    * FALSE the search stops early, which is not an error. */
   gboolean (*report)(const Progress *progress, gpointer data);
@@ -30,8 +31,14 @@ typedef struct {
   GCancellable *cancellable; /* or NULL; cuts short a test that keeps `report` from being called */
 } SearchSettings;
 
-/* Shrinks `best`, which stays a failing case whatever happens, and adds to `tally`. Fails if the
+typedef enum {
+  ENDING_STOPPED,
+  ENDING_FINISHED,
+  ENDING_DOUBT, /* the best case is run again now and then, and once it did not fail */
+} Ending;
+
+/* Shrinks `best`, which stays a case that was seen to fail, and adds to `tally`. Fails if the
  * oracle's machinery does. Set G_MESSAGES_DEBUG=search to see each test, and =kept for the pass of
  * each edit that is kept. */
-gboolean search_run(const SearchSettings *settings, Witness *best, Tally *tally, gboolean *finished,
+gboolean search_run(const SearchSettings *settings, Witness *best, Tally *tally, Ending *ending,
                     GError **error);

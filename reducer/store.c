@@ -1,17 +1,25 @@
 #include "reducer/store.h"
 
 #include "grammar/error.h"
+#include "oracle/scratch.h"
+#include "oracle/warden.h"
+#include "oracle/warden/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <jansson.h>
 #include <sqlite3.h>
 
 #define DATABASE ".cureduce.db"
+#define STAGING ".cureduce.new"
 enum { FORMAT_VERSION = 1 };
 
-/* The parts are "identity", "outset" and "standing". The exclusive lock lasts until the run ends.
- */
+/* A run that was just killed holds its lock until it is quite gone. */
+enum { LOCK_MILLISECONDS = 500 };
+
+/* The parts "identity", "outset" and "standing" are the record. All others may be missing, and one
+ * that a release does not know does it no harm. The exclusive lock lasts until the run ends. */
 static const char SCHEMA[] = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;"
                              "CREATE TABLE IF NOT EXISTS parts (name TEXT PRIMARY KEY, value BLOB);"
                              "PRAGMA user_version = 1; COMMIT;";
@@ -22,10 +30,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 struct Store {
   char *folder, *notes;
-  GBytes *identity, *outset; /* until they are written */
+  GMutex lock;
+  GHashTable *parts; /* the GBytes that are not written yet, by name; under the lock */
   sqlite3 *database;
   GThreadPool *writer;
-  GHashTable *written; /* the names of the data files in the folder */
+  GHashTable *written; /* the Source of each file in the folder; NULL for a data file */
   GError *error;       /* set once, by the writer */
   int pending;         /* snapshots not yet written; only the last of them is */
 };
@@ -52,16 +61,18 @@ static GBytes *read_part(sqlite3 *database, const char *name) {
 }
 
 static gboolean write_part(sqlite3 *database, const char *name, GBytes *value) {
-  g_autoptr(sqlite3_stmt) row = prepare(database, "REPLACE INTO parts VALUES (?, ?)");
+  g_autoptr(sqlite3_stmt) row = prepare(database, value ? "REPLACE INTO parts VALUES (?, ?)"
+                                                        : "DELETE FROM parts WHERE name = ?");
   return row && sqlite3_bind_text(row, 1, name, -1, SQLITE_STATIC) == SQLITE_OK &&
-         sqlite3_bind_blob64(row, 2, g_bytes_get_data(value, NULL), g_bytes_get_size(value),
-                             SQLITE_STATIC) == SQLITE_OK &&
+         (!value || sqlite3_bind_blob64(row, 2, g_bytes_get_data(value, NULL),
+                                        g_bytes_get_size(value), SQLITE_STATIC) == SQLITE_OK) &&
          sqlite3_step(row) == SQLITE_DONE;
 }
 
 static sqlite3 *open_existing(const char *folder, const char *path, GError **error) {
   g_autoptr(sqlite3) database = NULL;
   sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE, NULL);
+  sqlite3_busy_timeout(database, LOCK_MILLISECONDS);
   g_autoptr(sqlite3_stmt) version = prepare(database, "PRAGMA user_version");
   if (sqlite3_step(version) != SQLITE_ROW) return fail_database(database, folder, error), NULL;
   if (sqlite3_column_int(version, 0) > FORMAT_VERSION)
@@ -69,7 +80,28 @@ static sqlite3 *open_existing(const char *folder, const char *path, GError **err
   return g_steal_pointer(&database);
 }
 
-gboolean store_may_open(const char *folder, const char *identity, GError **error) {
+static char *read_text(sqlite3 *database, const char *name) {
+  g_autoptr(GBytes) bytes = read_part(database, name);
+  if (!bytes) return NULL;
+  gsize size = g_bytes_get_size(bytes);
+  return g_strndup(size ? g_bytes_get_data(bytes, NULL) : "", size);
+}
+
+static gboolean check_tools(const char *folder, const char *ours, const char *theirs,
+                            GError **error) {
+  if (!ours || !theirs || g_str_equal(ours, theirs)) return TRUE;
+  g_auto(GStrv) now = g_strsplit(ours, "\n", -1), then = g_strsplit(theirs, "\n", -1);
+  guint i = 0;
+  while (now[i] && then[i] && g_str_equal(now[i], then[i])) i++;
+  return FAIL(error, ERROR_INPUT,
+              "%s holds a result that was made with another toolkit or compiler\n  then  %s\n  now "
+              "  %s\nGo back to that one, or choose another folder with -o. To lose no work, give "
+              "the files in %s as the input.",
+              folder, then[i] && *then[i] ? then[i] : "none", now[i] && *now[i] ? now[i] : "none",
+              folder);
+}
+
+gboolean store_may_open(const char *folder, Identity identity, GError **error) {
   g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
   if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -79,9 +111,9 @@ gboolean store_may_open(const char *folder, const char *identity, GError **error
   }
   g_autoptr(sqlite3) database = open_existing(folder, path, error);
   if (!database) return FALSE;
-  g_autoptr(GBytes) ours = g_bytes_new(identity, strlen(identity));
-  g_autoptr(GBytes) theirs = read_part(database, "identity");
-  if (!theirs || g_bytes_equal(ours, theirs)) return TRUE;
+  g_autofree char *digest = read_text(database, "identity"), *tools = read_text(database, "tools");
+  if (!digest || g_str_equal(digest, identity.digest))
+    return check_tools(folder, identity.tools, tools, error);
   return FAIL(error, ERROR_INPUT,
               "%s holds the result for another input, script or options; remove it, or choose "
               "another folder with -o",
@@ -96,44 +128,102 @@ static char *format_stats(const Stats *stats) {
                 "oracle_calls", (json_int_t)stats->tally.calls, "invalid_calls",
                 (json_int_t)stats->tally.invalid, "vetoed_edits", (json_int_t)stats->tally.vetoed,
                 "seconds", stats->seconds, "finished", stats->finished);
+  const Steadiness *steadiness = &stats->steadiness;
+  json_object_set_new(
+      json, "failure_rate",
+      json_real(steadiness->runs ? (double)steadiness->failures / steadiness->runs : 1));
   g_autofree char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
   return g_strconcat(text, "\n", NULL);
 }
 
-static gboolean write_database(Store *self, const Standing *standing, GError **error) {
-  g_autoptr(GBytes) identity = g_steal_pointer(&self->identity);
-  g_autoptr(GBytes) outset = g_steal_pointer(&self->outset), encoded = standing_encode(standing);
-  sqlite3 *database = self->database;
-  return (sqlite3_exec(database, "BEGIN", NULL, NULL, NULL) == SQLITE_OK &&
-          (!identity || write_part(database, "identity", identity)) &&
-          (!outset || write_part(database, "outset", outset)) &&
-          write_part(database, "standing", encoded) &&
-          sqlite3_exec(database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK) ||
-         fail_database(database, self->folder, error);
+static void release(gpointer bytes) {
+  if (bytes) g_bytes_unref(bytes);
 }
 
-/* Data files never change, so each is written once. A file goes when the case no longer has it. */
+static void release_source(gpointer source) {
+  if (source) source_unref(source);
+}
+
+static GHashTable *parts_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release);
+}
+
+void store_put(Store *self, const char *name, GBytes *value) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_hash_table_insert(self->parts, g_strdup(name), value);
+}
+
+GBytes *store_get(Store *self, const char *name) { return read_part(self->database, name); }
+
+static gboolean write_database(Store *self, const Standing *standing, GError **error) {
+  store_put(self, "standing", standing_encode(standing));
+  store_put(self, "steadiness", g_bytes_new(&standing->stats.steadiness, sizeof(Steadiness)));
+  g_mutex_lock(&self->lock);
+  g_autoptr(GHashTable) parts = self->parts;
+  self->parts = parts_new();
+  g_mutex_unlock(&self->lock);
+  gboolean ok = sqlite3_exec(self->database, "BEGIN", NULL, NULL, NULL) == SQLITE_OK;
+  GHashTableIter each;
+  g_hash_table_iter_init(&each, parts);
+  for (gpointer name, value; ok && g_hash_table_iter_next(&each, &name, &value);)
+    ok = write_part(self->database, name, value);
+  return (ok && sqlite3_exec(self->database, "COMMIT", NULL, NULL, NULL) == SQLITE_OK) ||
+         fail_database(self->database, self->folder, error);
+}
+
+/* Half of the new files with half of the old might not fail, so a warden moves them into place. */
+static gboolean replace_files(const Store *self, const GPtrArray *files, GError **error) {
+  g_autoptr(Folder) staging = g_build_filename(self->folder, STAGING, NULL);
+  files_remove(staging);
+  if (!source_array_replace(files, staging, error)) return FALSE;
+  Warden mover;
+  WardenReport report;
+  const char *words[] = {"move", staging, self->folder, NULL};
+  if (files->len == 1 || !warden_start(&mover, words, NULL, NULL, NULL) ||
+      !warden_end(&mover, &report))
+    report.failure = files_move(staging, self->folder);
+  return !report.failure || FAIL(error, ERROR_MACHINERY, "cannot write into %s: %s", self->folder,
+                                 g_strerror(report.failure));
+}
+
+/* Data files never change. */
+static gboolean is_written(const Store *self, const Source *file) {
+  const Source *old = NULL;
+  return g_hash_table_lookup_extended(self->written, file->name, NULL, (gpointer *)&old) &&
+         (!old || g_str_equal(old->text, file->text));
+}
+
+/* A file goes when the case no longer has it. */
 static gboolean write_files(const Store *self, const Case *best, const char *stats,
                             GError **error) {
   g_autoptr(GPtrArray) files = case_files(best, self->notes), changed = g_ptr_array_new();
   g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
   g_ptr_array_add(files, source_new("stats.json", stats, -1));
-  for (guint i = files->len; i-- > 0;) {
+  for (guint i = 0; i < files->len; i++) {
     Source *file = files->pdata[i];
     g_hash_table_add(named, file->name);
-    if (!g_hash_table_contains(best->data, file->name) ||
-        g_hash_table_add(self->written, g_strdup(file->name)))
-      g_ptr_array_add(changed, file);
+    if (is_written(self, file)) continue;
+    g_ptr_array_add(changed, file);
+    g_hash_table_insert(self->written, g_strdup(file->name),
+                        g_hash_table_contains(best->data, file->name) ? NULL : source_ref(file));
   }
-  if (!source_array_replace(changed, self->folder, error)) return FALSE;
+  if (changed->len && !replace_files(self, changed, error)) return FALSE;
   g_autoptr(GList) names = g_hash_table_get_keys(best->data);
   for (guint i = 0; i < best->sources->len; i++)
     names = g_list_prepend(names, case_text(best, i)->name);
   for (const GList *name = names; name; name = name->next) {
+    if (g_hash_table_contains(named, name->data)) continue;
     g_autofree char *path = g_build_filename(self->folder, name->data, NULL);
-    if (!g_hash_table_contains(named, name->data)) g_remove(path);
+    g_remove(path);
+    g_hash_table_remove(self->written, name->data);
   }
   return TRUE;
+}
+
+gboolean store_set_aside(const Store *self, const Case *subject, GError **error) {
+  g_autoptr(GPtrArray) files = case_files(subject, self->notes);
+  g_autofree char *folder = g_build_filename(self->folder, STORE_ABANDONED, NULL);
+  return source_array_replace(files, folder, error);
 }
 
 static void write_snapshot(gpointer data, gpointer store) {
@@ -147,7 +237,7 @@ static void write_snapshot(gpointer data, gpointer store) {
     g_atomic_pointer_set(&self->error, error);
 }
 
-Store *store_open(const char *folder, const char *identity, const char *notes, const Outset *outset,
+Store *store_open(const char *folder, Identity identity, const char *notes, const Outset *outset,
                   GError **error) {
   if (!store_may_open(folder, identity, error)) return NULL;
   if (g_mkdir_with_parents(folder, 0777) != 0)
@@ -155,26 +245,32 @@ Store *store_open(const char *folder, const char *identity, const char *notes, c
   g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
   g_autoptr(sqlite3) database = NULL;
   if (sqlite3_open(path, &database) != SQLITE_OK ||
+      sqlite3_busy_timeout(database, LOCK_MILLISECONDS) != SQLITE_OK ||
       sqlite3_exec(database, SCHEMA, NULL, NULL, NULL) != SQLITE_OK)
     return fail_database(database, folder, error), NULL;
   Store *self = g_new(Store, 1);
   *self = (Store){g_strdup(folder),
                   g_strdup(notes),
-                  g_bytes_new(identity, strlen(identity)),
-                  outset_encode(outset),
+                  .parts = parts_new(),
                   g_steal_pointer(&database),
                   g_thread_pool_new(write_snapshot, self, 1, TRUE, NULL),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                  NULL,
-                  0};
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_source)};
+  g_mutex_init(&self->lock);
+  store_put(self, "identity", g_bytes_new(identity.digest, strlen(identity.digest)));
+  store_put(self, "tools", g_bytes_new(identity.tools, strlen(identity.tools)));
+  store_put(self, "outset", outset_encode(outset));
   return self;
 }
 
 static gboolean read_standing(sqlite3 *database, const Case *input, Standing *standing) {
   g_autoptr(GBytes) bytes = read_part(database, "standing");
-  if (bytes && standing_decode(standing, bytes, input)) return TRUE;
-  standing_clear(standing);
-  return FALSE;
+  if (!bytes || !standing_decode(standing, bytes, input)) return standing_clear(standing), FALSE;
+  g_autoptr(GBytes) more = read_part(database, "steadiness");
+  const Steadiness *steadiness =
+      more && g_bytes_get_size(more) == sizeof *steadiness ? g_bytes_get_data(more, NULL) : NULL;
+  if (steadiness && steadiness->failures && steadiness->failures <= steadiness->runs)
+    standing->stats.steadiness = *steadiness;
+  return TRUE;
 }
 
 gboolean store_load(Store *self, const Case *input, Standing *standing) {
@@ -196,18 +292,34 @@ gboolean store_close(Store *self, GError **error) {
   g_hash_table_unref(self->written);
   g_free(self->folder);
   g_free(self->notes);
-  g_clear_pointer(&self->identity, g_bytes_unref);
-  g_clear_pointer(&self->outset, g_bytes_unref);
+  g_hash_table_unref(self->parts);
+  g_mutex_clear(&self->lock);
   g_free(self);
   return ok;
 }
 
-gboolean store_read(const char *folder, Record *record, GError **error) {
+static char *find_database(const char *folder, GError **error) {
   g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
-  if (!g_file_test(path, G_FILE_TEST_EXISTS))
-    return FAIL(error, ERROR_INPUT,
-                "%s is not a result of cureduce; name the folder that a reduction made", folder);
-  g_autoptr(sqlite3) database = open_existing(folder, path, error);
+  if (g_file_test(path, G_FILE_TEST_EXISTS)) return g_steal_pointer(&path);
+  return FAIL_NULL(error, ERROR_INPUT,
+                   "%s is not a result of cureduce; name the folder that a reduction made", folder);
+}
+
+/* SQLite's locks are those of fcntl(). */
+gboolean store_is_busy(const char *folder, gboolean *busy, GError **error) {
+  g_autofree char *path = find_database(folder, error);
+  if (!path) return FALSE;
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return FAIL(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+  struct flock lock = {.l_type = F_RDLCK};
+  *busy = fcntl(file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+  close(file);
+  return TRUE;
+}
+
+gboolean store_read(const char *folder, Record *record, GError **error) {
+  g_autofree char *path = find_database(folder, error);
+  g_autoptr(sqlite3) database = path ? open_existing(folder, path, error) : NULL;
   if (!database) return FALSE;
   g_autoptr(GBytes) outset = read_part(database, "outset");
   return (outset && outset_decode(&record->outset, outset) &&

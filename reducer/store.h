@@ -1,20 +1,37 @@
 /* The result folder. It holds the best case so far under the input's own file names, stats.json,
- * and a database with the record of the reduction. Files are replaced whole, by a thread of the
- * store's own, so that the search never waits for the disk. */
+ * and a database with the record of the reduction. A thread of the store's own writes them, so that
+ * the search never waits for the disk. The files change all at once, even if cureduce is killed. */
 #pragma once
 
 #include "reducer/record.h"
 
 typedef struct Store Store;
 
-/* Fails with ERROR_INPUT unless the folder is missing, empty, or one that a run with this
- * `identity` left: a digest of the input and of all that decides verdicts. Changes nothing. */
-gboolean store_may_open(const char *folder, const char *identity, GError **error);
+/* What tells one reduction from another. */
+typedef struct {
+  const char *digest; /* of the input and of all that the user said about verdicts */
+  const char *tools;  /* a line for each compiler in use: its name, ": ", and its mark; or NULL */
+} Identity;
+
+/* Fails with ERROR_INPUT unless the folder is missing, empty, or one that a run with this identity
+ * left. Changes nothing. */
+gboolean store_may_open(const char *folder, Identity identity, GError **error);
 
 /* Makes or opens the folder, and keeps other runs out of it. `notes` are the options that go into
  * the result's notes. */
-Store *store_open(const char *folder, const char *identity, const char *notes, const Outset *outset,
+Store *store_open(const char *folder, Identity identity, const char *notes, const Outset *outset,
                   GError **error);
+
+/* A named part of the record, or NULL. Only before the first save. */
+GBytes *store_get(Store *self, const char *name);
+
+/* Takes `value`, which is written with the next save. NULL removes the part. */
+void store_put(Store *self, const char *name, GBytes *value);
+
+#define STORE_ABANDONED "abandoned"
+
+/* Writes a case into that subfolder. */
+gboolean store_set_aside(const Store *self, const Case *subject, GError **error);
 
 /* Fills in how far earlier runs came; FALSE if there was none. */
 gboolean store_load(Store *self, const Case *input, Standing *standing);
@@ -27,3 +44,7 @@ gboolean store_close(Store *self, GError **error);
 
 /* Fills in the record of a folder. Fails with ERROR_INPUT if it has none, or a run is at work. */
 gboolean store_read(const char *folder, Record *record, GError **error);
+
+/* Sets `busy` to whether a run is at work in a folder, without getting in its way. Fails with
+ * ERROR_INPUT if the folder is no result. */
+gboolean store_is_busy(const char *folder, gboolean *busy, GError **error);

@@ -9,17 +9,18 @@
 
 /* A script that is this quick is run several times, to see how reliably the failure shows. */
 #define QUICK_SCRIPT_SECONDS 0.5
-enum { RUNS = 3 };
+enum { RUNS = 3, FLAKY_RUNS = 100 };
 
 /* Makes `subject` the exhibit's, with a judgement only if it fails. */
 static gboolean judge(Exhibit *self, const Brief *brief, Case *subject, GError **error) {
   g_autoptr(Judgement) goal = judgement_expect_at((Judgement *)brief->judgement, 0, 0);
+  Oracle *oracle = &brief->referee->oracle;
   Answer answer;
   Witness witness = {case_ref(subject), NULL, measure_case(subject)};
   witness_clear(&self->witness);
   self->witness = witness;
-  return brief->oracle->confirm(brief->oracle, subject, goal, &answer, &self->witness.judgement,
-                                brief->cancellable, error);
+  return oracle->confirm(oracle, subject, goal, &answer, &self->witness.judgement,
+                         brief->cancellable, error);
 }
 
 /* Where the failure needs a comment, or comments cannot be told from code, they stay. */
@@ -30,10 +31,10 @@ static gboolean choose_form(Exhibit *self, const Desk *desk, json_t *warnings, G
       brief->lab ? flatten(best, brief->settings->flags, EXHIBIT_NAME) : case_ref(best);
   g_autoptr(Case) stripped = strip_case(whole, desk->privacy, FALSE),
                   commented = strip_case(whole, desk->privacy, TRUE);
+  set_number(warnings, "foreign", !strip_knows_comments(whole));
   /* A failure that is flaky must not pass for one that needs its comments. */
   for (guint i = 0; i < RUNS && !self->witness.judgement; i++)
     if (!judge(self, brief, stripped, error)) return FALSE;
-  set_number(warnings, "foreign", !strip_knows_comments(whole));
   if (self->witness.judgement) return TRUE;
   if (!brief->lab && !judge(self, brief, commented, error)) return FALSE;
   if (self->witness.judgement) {
@@ -79,18 +80,37 @@ static GStrv public_flags(const Desk *desk, const Source *code) {
 }
 
 /* The runs that chose the exhibit are not counted, since they stopped at a success. */
-static gboolean repeat_script(const Exhibit *self, const Brief *brief, json_t *values,
-                              GError **error) {
-  guint runs = 0, failures = 0;
-  for (gint64 start = g_get_monotonic_time();
-       runs < RUNS && g_get_monotonic_time() - start < QUICK_SCRIPT_SECONDS * G_USEC_PER_SEC;
-       runs++) {
-    g_auto(Exhibit) again = {0};
-    if (!judge(&again, brief, self->witness.subject, error)) return FALSE;
-    failures += again.witness.judgement != NULL;
-  }
+static void count_failures(const Exhibit *self, const Brief *brief, guint runs, json_t *values) {
+  guint failures = 0;
+  if (!referee_count(brief->referee, self->witness.subject, self->witness.judgement, runs,
+                     &failures, brief->cancellable, NULL))
+    return;
   set_number(values, "runs", runs);
   set_number(values, "failures", failures);
+}
+
+static void describe_steadiness(const Exhibit *self, const Brief *brief, gboolean quick,
+                                json_t *values) {
+  const Steadiness *input = &brief->referee->steadiness;
+  gboolean flaky = steadiness_is_flaky(input);
+  set_number(values, "flaky", flaky);
+  set_number(values, "input_runs", input->runs);
+  set_number(values, "input_failures", input->failures);
+  if (flaky || (quick && !brief->lab))
+    count_failures(self, brief, flaky ? FLAKY_RUNS : RUNS, values);
+}
+
+/* A script's case can be sent untested, if it needs no renaming. */
+static gboolean choose_in_time(Exhibit *self, const Desk *desk, json_t *warnings, GError **error) {
+  const Brief *brief = desk->brief;
+  if (choose_form(self, desk, warnings, error)) return TRUE;
+  if (brief->lab || brief->anonymize || !g_cancellable_is_cancelled(brief->cancellable))
+    return FALSE;
+  g_clear_error(error);
+  witness_clear(&self->witness);
+  self->witness.subject = strip_case(brief->record->standing.best, desk->privacy, FALSE);
+  self->witness.judgement = judgement_new(VERDICT_INTERESTING);
+  set_number(warnings, "untested", TRUE);
   return TRUE;
 }
 
@@ -105,7 +125,7 @@ static void warn_of_headers(const Case *subject, const Brief *brief, json_t *war
 static Renaming *anonymize(Exhibit *self, const Brief *brief, GError **error) {
   g_auto(Witness) named = witness_copy(&self->witness);
   g_autoptr(Renaming) renaming =
-      renaming_new(&self->witness, brief->oracle, brief->cancellable, error);
+      renaming_new(&self->witness, &brief->referee->oracle, brief->cancellable, error);
   if (!renaming || !renaming->kept->pdata[0] || !brief->lab ||
       !strstr(named.subject->launch->text, "random"))
     return g_steal_pointer(&renaming);
@@ -115,7 +135,7 @@ static Renaming *anonymize(Exhibit *self, const Brief *brief, GError **error) {
   if (!other.witness.judgement) return g_steal_pointer(&renaming);
   witness_clear(&self->witness);
   self->witness = witness_copy(&other.witness);
-  return renaming_new(&self->witness, brief->oracle, brief->cancellable, error);
+  return renaming_new(&self->witness, &brief->referee->oracle, brief->cancellable, error);
 }
 
 static void add_macros_in_use(GString *names, const Case *subject, const char *const *flags) {
@@ -143,20 +163,19 @@ gboolean exhibit_make(Exhibit *self, const Desk *desk, Section *section, GError 
   json_t *warnings = json_object();
   json_object_set_new(section->values, "warnings", warnings);
   gint64 start = g_get_monotonic_time();
-  if (!choose_form(self, desk, warnings, error)) return FALSE;
+  if (!choose_in_time(self, desk, warnings, error)) return FALSE;
   gboolean quick = g_get_monotonic_time() - start < QUICK_SCRIPT_SECONDS * G_USEC_PER_SEC;
   g_autoptr(Renaming) renaming = NULL;
   if (brief->anonymize && !(renaming = anonymize(self, brief, error))) return FALSE;
   if (renaming) warn_of_names(self, brief, renaming, warnings);
   const Case *subject = self->witness.subject;
   warn_of_headers(subject, brief, warnings);
-  if (brief->lab) {
+  if (brief->lab)
     self->flags = public_flags(desk, case_text(subject, 0));
-    return TRUE;
-  }
-  scripted_ship(&self->witness, desk->privacy, renaming, section);
-  return !quick || is_set(warnings, "unconfirmed") ||
-         repeat_script(self, brief, section->values, error);
+  else
+    scripted_ship(&self->witness, desk->privacy, renaming, section);
+  if (!is_set(warnings, "unconfirmed")) describe_steadiness(self, brief, quick, section->values);
+  return TRUE;
 }
 
 void exhibit_clear(Exhibit *self) {

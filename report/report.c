@@ -16,51 +16,68 @@
 
 typedef void Writer(const Desk *desk, Section *section);
 
-/* The slowest first. A script's report has only the last. */
-static Writer *const PARTS[] = {repro_make, listing_add_source, listing_compile, machine_describe};
-enum { PART_COUNT = G_N_ELEMENTS(PARTS) };
+/* The source is needed even in a hurry, and then the slowest come first. A script's report has only
+ * the first part. */
+enum { PART_MACHINE, PART_SOURCE, PART_REPRO, PART_LISTINGS, PART_COUNT };
+static Writer *const PARTS[] = {machine_describe, listing_add_source, repro_make, listing_compile};
 
 typedef struct {
   const Desk *desk;
   Triage *triage;
   Section sections[PART_COUNT];
+  gboolean whole[PART_COUNT];
+  int triaged; /* tests that ran to their end; atomic */
 } Work;
 
 /* Jobs are numbered from 1: the parts, and then the tests of the triage. */
 static void do_job(gpointer job, gpointer data) {
   Work *work = data;
   guint index = GPOINTER_TO_UINT(job) - 1;
-  if (g_cancellable_is_cancelled(work->desk->brief->cancellable)) return;
+  GCancellable *cancellable = work->desk->brief->cancellable;
+  if (g_cancellable_is_cancelled(cancellable) && index != PART_SOURCE) return;
   if (index < PART_COUNT)
     PARTS[index](work->desk, &work->sections[index]);
   else
     triage_run(work->triage, index - PART_COUNT);
+  if (g_cancellable_is_cancelled(cancellable) && index != PART_SOURCE) return;
+  if (index < PART_COUNT)
+    work->whole[index] = TRUE;
+  else
+    g_atomic_int_inc(&work->triaged);
 }
 
-static gboolean investigate(const Desk *desk, Section *sent, json_t *private, GError **error) {
+/* What was cut short is left out, since it would pass for what could not be done. */
+static void investigate(const Desk *desk, Section *sent, json_t *private) {
   g_autoptr(Triage) triage = triage_new(desk);
-  Work work = {desk, triage, {{0}}};
+  Work work = {desk, .triage = triage};
   GThreadPool *pool = g_thread_pool_new(do_job, &work, desk->brief->jobs, FALSE, NULL);
   for (guint i = 0; i < PART_COUNT; i++) work.sections[i] = section_new();
-  for (guint i = desk->brief->lab ? 0 : PART_COUNT - 1; i < PART_COUNT + triage_count(triage); i++)
+  for (guint i = 0; i < (desk->brief->lab ? PART_COUNT + triage_count(triage) : 1); i++)
     g_thread_pool_push(pool, GUINT_TO_POINTER(i + 1), NULL);
   g_thread_pool_free(pool, FALSE, TRUE);
 
   /* Without a device, only the table can tell that nvcc does not have the failure. */
-  const json_t *repro = json_object_get(work.sections[0].values, "repro");
-  if (triage_clears_nvcc(triage) && is_set(repro, "unrun") && !is_set(repro, "nvrtc")) {
-    g_ptr_array_set_size(work.sections[0].files, 0);
-    json_object_clear(work.sections[0].values);
-    repro_make_for_nvrtc(desk, &work.sections[0]);
+  const json_t *repro = json_object_get(work.sections[PART_REPRO].values, "repro");
+  gboolean triaged = work.triaged == (int)triage_count(triage);
+  if (triaged && triage_clears_nvcc(triage) && is_set(repro, "unrun") && !is_set(repro, "nvrtc")) {
+    g_ptr_array_set_size(work.sections[PART_REPRO].files, 0);
+    json_object_clear(work.sections[PART_REPRO].values);
+    repro_make_for_nvrtc(desk, &work.sections[PART_REPRO]);
+    work.whole[PART_REPRO] = !g_cancellable_is_cancelled(desk->brief->cancellable);
   }
   for (guint i = 0; i < PART_COUNT; i++) {
-    section_merge(sent, &work.sections[i]);
+    if (work.whole[i]) section_merge(sent, &work.sections[i]);
     section_clear(&work.sections[i]);
   }
-  if (g_cancellable_set_error_if_cancelled(desk->brief->cancellable, error)) return FALSE;
+  set_number(sent->values, "hurried", g_cancellable_is_cancelled(desk->brief->cancellable));
   findings_describe(desk, sent->values);
-  triage_conclude(triage, sent->values, private);
-  return TRUE;
+  if (triaged) {
+    triage_conclude(triage, sent->values, private);
+  } else if (desk_blames_compiler(desk)) {
+    Stage stage = desk->judgement->stage;
+    set_text(sent->values, "stage", (const char *[]){NULL, "NVVM", "ptxas"}[stage]);
+    set_number(sent->values, stage == STAGE_NVVM ? "by_nvvm" : "by_ptxas", stage != STAGE_UNKNOWN);
+  }
 }
 
 static void add_flag_folders(GStrvBuilder *folders, const char *const *flags) {
@@ -168,6 +185,6 @@ char *report_write(const Brief *brief, const char *folder, const char *shown, GE
   desk.flags = (const char **)exhibit.flags;
   g_autoptr(json_t) private = json_object();
   set_text(private, "folder", shown);
-  return investigate(&desk, &sent, private, error) ? publish(brief, &sent, private, folder, error)
-                                                   : NULL;
+  investigate(&desk, &sent, private);
+  return publish(brief, &sent, private, folder, error);
 }

@@ -9,13 +9,13 @@
 typedef struct {
   const Record *record;
   const Judgement *judgement; /* of the record's best case */
-  Oracle *oracle;
+  Referee *referee;
   const OracleSettings *settings;
   const Lab *lab;  /* of the built-in oracle; NULL for a script */
   char **toolkits; /* the folders of more toolkits to try, or NULL */
   gboolean anonymize;
   guint jobs;
-  GCancellable *cancellable;
+  GCancellable *cancellable; /* cuts it short: the report then has what was done by that time */
 } Brief;
 
 /* Replaces the report in `folder`. Returns what to tell the user, where the folder is `shown`. */

@@ -7,7 +7,7 @@
 #define REQUEST "(" PACKED_JUDGEMENT "ay)"
 
 /* (an Answer, or whether there is a result; a judgement; an array of Sample or of SliceLine;
- * Oracle.traced_calls) */
+ * Oracle.extra_calls) */
 #define ANSWER "(u" PACKED_JUDGEMENT "ayu)"
 
 /* When Slurm ends a job, a script may get the signal a moment before its worker does. */
@@ -56,7 +56,7 @@ static gboolean ask(Oracle *oracle, MessageKind kind, const Case *subject, const
   g_autoptr(GVariant) body = message_body(reply, ANSWER), judgement = NULL, items = NULL;
   guint traced;
   g_variant_get(body, "(u@*@*u)", &result->number, &judgement, &items, &traced);
-  g_atomic_int_add(&oracle->traced_calls, traced);
+  g_atomic_int_add(&oracle->extra_calls, traced);
   result->judgement = unpack_judgement(judgement);
   result->items = g_bytes_new(g_variant_get_data(items), g_variant_get_size(items));
   gboolean testing = kind == MESSAGE_TEST || kind == MESSAGE_CONFIRM;
@@ -177,5 +177,5 @@ Message *remote_answer(Oracle *oracle, const Message *request, GCancellable *can
   return message_new(MESSAGE_ANSWER,
                      g_variant_new("(u@*@*u)", result.number, pack_judgement(result.judgement),
                                    pack_items(items, size),
-                                   g_atomic_int_and(&oracle->traced_calls, 0)));
+                                   g_atomic_int_and(&oracle->extra_calls, 0)));
 }

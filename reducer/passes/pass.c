@@ -36,7 +36,9 @@ static const struct {
     {"moment", propose_moment, TRUE, ANY, 0.2, 0.1},
 };
 
-const char *passes_name(guint index) { return PASSES[index].name; }
+const char *passes_name(guint index) {
+  return index < G_N_ELEMENTS(PASSES) ? PASSES[index].name : NULL;
+}
 
 Edit *pass_propose(Pass *self) {
   Edit *edit = edit_new();

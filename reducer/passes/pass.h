@@ -12,6 +12,7 @@
 GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, gboolean thorough,
                           GCancellable *cancellable);
 
+/* NULL after the last. There are fewer than 64. */
 const char *passes_name(guint index);
 
 /* In a file of at most this size, long shots are worth their tests. */

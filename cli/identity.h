@@ -1,0 +1,11 @@
+/* What must be the same for a run to carry on from another; see Identity in reducer/store.h. */
+#pragma once
+
+#include "cli/task.h"
+
+/* A digest of all that the user gave and that decides verdicts. Result folders hold it, so for the
+ * same command it must never change. */
+char *identity_digest(const Task *task);
+
+/* The compilers and the like that the task depends on, once it has been examined. */
+char *identity_tools(const Task *task);
