@@ -5,13 +5,16 @@
 #include "oracle/warden/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
 
 GResource *embedded_get_resource(void);
 
 struct Scratch {
   Folder *root;
+  int claim;      /* a file in it that is locked while it is in use, or -1 */
   Warden sweeper; /* for when we are killed; its pid is 0 if it did not start */
 };
 
@@ -33,11 +36,44 @@ static gboolean unpack(const Scratch *self, const char *name, GError **error) {
   return children != NULL;
 }
 
+#define PREFIX "cureduce-"
+
+/* Where the temporary folder is shared, a lock may not reach other machines. */
+static char *claim_path(const char *root) {
+  return g_strconcat(root, "/claimed by ", g_get_host_name(), NULL);
+}
+
+/* The file gets its name only once it is locked. */
+static int claim(const char *root) {
+  g_autofree char *draft = g_build_filename(root, "claim", NULL), *path = claim_path(root);
+  int file = open(draft, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0) g_rename(draft, path);
+  return file;
+}
+
+/* Those of runs whose sweeper was killed too, as by a scheduler or a power cut. */
+static void remove_unclaimed(void) {
+  g_autoptr(GDir) entries = g_dir_open(g_get_tmp_dir(), 0, NULL);
+  for (const char *name; entries && (name = g_dir_read_name(entries));) {
+    if (!g_str_has_prefix(name, PREFIX)) continue;
+    g_autofree char *root = g_build_filename(g_get_tmp_dir(), name, NULL), *path = claim_path(root);
+    GStatBuf status;
+    gboolean ours =
+        g_lstat(root, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid();
+    int file = ours ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (file < 0) continue;
+    if (flock(file, LOCK_EX | LOCK_NB) == 0) files_remove(root);
+    close(file);
+  }
+}
+
 Scratch *scratch_new(GError **error) {
-  g_autofree char *root = g_dir_make_tmp("cureduce-XXXXXX", error);
+  remove_unclaimed();
+  g_autofree char *root = g_dir_make_tmp(PREFIX "XXXXXX", error);
   if (!root) return NULL;
   g_autoptr(Scratch) self = g_new0(Scratch, 1);
   self->root = g_canonicalize_filename(root, NULL);
+  self->claim = claim(self->root);
   const char *words[] = {"sweep", self->root, NULL};
   return warden_start(&self->sweeper, words, NULL, NULL, error) && unpack(self, "/", error)
              ? g_steal_pointer(&self)
@@ -45,8 +81,10 @@ Scratch *scratch_new(GError **error) {
 }
 
 void scratch_free(Scratch *self) {
-  if (self->sweeper.pid) warden_end(&self->sweeper, &(WardenReport){0});
   folder_remove(self->root);
+  /* NFS keeps a file while it is open, and so its folder; the sweeper removes that. */
+  if (self->claim >= 0) close(self->claim);
+  if (self->sweeper.pid) warden_end(&self->sweeper, &(WardenReport){0});
   g_free(self);
 }
 

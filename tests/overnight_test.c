@@ -53,6 +53,10 @@ static const UserCase INTERRUPTIONS[] = {
                                          "soon 'test -z \"$(ls $TMPDIR)\"';"
                                          "grep -qw 23 k.reduced/k.txt && cureduce status k.reduced",
      0, "stopped; the same command carries on"},
+    {"all-are-killed", "",
+     SETUP QUIET STALLING "& " STALLED "kill -9 $(pgrep -P $! -f 'warden sweep') $!; wait; "
+                          "test -n \"$(ls $TMPDIR)\" && " THEN_CARRY_ON,
+     0, RESULT},
     {"rejections-are-kept", "",
      SETUP "for i in 1 2; do rm -f rejected; " QUIET "-c '" NEEDS
            " || { test -s k.txt && touch $HERE/rejected; false; }'; done; test ! -e rejected",
