@@ -9,6 +9,8 @@
 #include "reducer/passes/pass.h"
 #include "reducer/planner.h"
 
+#include <math.h>
+
 enum { REPORT_MICROSECONDS = 100000, MOST_MERGES = 4 };
 
 /* A case is parsed and traced again when it has shrunk to this share. Once it is this small, it is
@@ -338,6 +340,7 @@ static Ending run(Descent *self) {
     for (Job *job = g_async_queue_timeout_pop(self->finished, REPORT_MICROSECONDS); job;
          job = g_async_queue_try_pop(self->finished))
       finish(self, job);
+    self->progress.belief = self->pool->belief;
     stopping |= !settings->report(&self->progress, settings->data) || self->error;
     self->progress.improved = FALSE;
   }
@@ -358,6 +361,12 @@ gboolean descend(const SearchSettings *settings, gboolean watchful, Witness *bes
                   .running = g_ptr_array_new(),
                   .finished = g_async_queue_new()};
   self.pool->version = changes->len;
+  Belief *belief = self.pool->belief;
+  gsize size = 0;
+  const double *hazards =
+      watchful && settings->hazards ? g_bytes_get_data(settings->hazards, &size) : NULL;
+  for (guint i = 0; hazards && size == belief->count * sizeof *hazards && i < belief->count; i++)
+    if (isnormal(hazards[i]) && hazards[i] > 0) belief->hazards[i] = hazards[i];
   self.threads = g_thread_pool_new(work, &self, self.workers, TRUE, &self.error);
   *ending = self.error ? ENDING_STOPPED : run(&self);
   g_thread_pool_free(self.threads, FALSE, TRUE);

@@ -9,7 +9,7 @@
 /* A run that was told to stop has this long to indent its result. */
 enum { TIDYING_SECONDS = 2 };
 
-/* The counts, and the rejections, are saved this often while nothing is kept. */
+/* What the search has learnt is saved this often while nothing is kept. */
 enum { SAVE_MICROSECONDS = 1000000 };
 
 /* A steady result is run once more for this many tests, within these bounds. */
@@ -22,6 +22,7 @@ typedef struct {
   Witness *best; /* the standing's case, once that has followed all changes */
   History history;
   Memo *memo;
+  GBytes *hazards;   /* as they were at the last save, or NULL */
   gboolean presumed; /* the best case has not been run yet, and has the input's judgement */
   guint followed;    /* of the search's changes */
   double earlier_seconds;
@@ -62,6 +63,7 @@ static gboolean save(Reduction *self, gboolean milestone) {
   if (milestone) g_array_append_val(standing->history, now);
   history_offer(&self->history, standing);
   store_put(self->settings->store, "rejections", memo_encode(self->memo));
+  store_put(self->settings->store, "hazards", self->hazards ? g_bytes_ref(self->hazards) : NULL);
   self->saved = g_get_monotonic_time();
   return store_save(self->settings->store, standing);
 }
@@ -75,8 +77,12 @@ static gboolean take_progress(const Progress *progress, gpointer data) {
   self->standing->stats.tally = progress->tally;
   update_stats(self);
   settings->show(self->standing, progress->pass, settings->data);
-  return ((!progress->improved && !stale) || save(self, progress->improved)) &&
-         !g_cancellable_is_cancelled(settings->search.cancellable);
+  gboolean stopping = g_cancellable_is_cancelled(settings->search.cancellable);
+  if (!progress->improved && !stale && !stopping) return TRUE;
+  const Belief *belief = progress->belief;
+  if (belief || progress->improved) g_clear_pointer(&self->hazards, g_bytes_unref);
+  if (belief) self->hazards = g_bytes_new(belief->hazards, belief->count * sizeof *belief->hazards);
+  return save(self, progress->improved) && !stopping;
 }
 
 /* Makes `subject` the best case, if it shows the failure. */
@@ -116,6 +122,7 @@ static gboolean retreat(Reduction *self, gboolean *held, GError **error) {
   if (!retreat_measure(self->referee, input, cancellable, error)) return FALSE;
   if (steadiness_is_flaky(steadiness) && !was_flaky) {
     memo_doubt(self->memo, TRUE);
+    g_clear_pointer(&self->hazards, g_bytes_unref);
     say(self,
         "The failure comes and goes: the input shows it in %u of %u runs. Each test is now "
         "repeated.",
@@ -156,13 +163,14 @@ static gboolean recover(Reduction *self, gboolean resuming, GError **error) {
   return TRUE;
 }
 
-static void recall_rejections(Reduction *self) {
+static void recall_search(Reduction *self) {
   Store *store = self->settings->store;
   GBytes *now = g_bytes_new(self->settings->conditions, strlen(self->settings->conditions));
   g_autoptr(GBytes) then = store_get(store, "conditions");
   g_autoptr(GBytes) rejections = store_get(store, "rejections");
   if (then && rejections && g_bytes_equal(now, then)) memo_decode(self->memo, rejections);
   store_put(store, "conditions", now);
+  self->hazards = store_get(store, "hazards");
 }
 
 static gboolean begin(Reduction *self, GError **error) {
@@ -174,7 +182,7 @@ static gboolean begin(Reduction *self, GError **error) {
   self->referee->steadiness = standing->stats.steadiness;
   standing->stats.tally.calls += settings->input_calls;
   standing->stats.finished = FALSE;
-  recall_rejections(self);
+  recall_search(self);
   if (stored)
     presume(self);
   else
@@ -191,7 +199,9 @@ static gboolean begin(Reduction *self, GError **error) {
 /* Searches to the end, where the result is run some more times. */
 static gboolean search(Reduction *self, Ending *ending, GError **error) {
   SearchSettings settings = self->settings->search;
+  g_autoptr(GBytes) hazards = self->hazards ? g_bytes_ref(self->hazards) : NULL;
   settings.memo = self->memo;
+  settings.hazards = hazards;
   settings.report = take_progress;
   settings.data = self;
   self->followed = 0;
@@ -253,6 +263,7 @@ gboolean reduction_run(const ReductionSettings *settings, Standing *standing, Wi
   save(&self, TRUE);
   history_clear(&self.history);
   memo_free(self.memo);
+  g_clear_pointer(&self.hazards, g_bytes_unref);
   if (!failure) return TRUE;
   g_propagate_error(error, g_steal_pointer(&failure));
   return FALSE;

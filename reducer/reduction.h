@@ -5,7 +5,7 @@
 #include "reducer/store.h"
 
 typedef struct {
-  SearchSettings search; /* but for `memo`, `report` and `data` */
+  SearchSettings search; /* but for `memo`, `hazards`, `report` and `data` */
   const Witness *input;
   guint input_calls;      /* that it took to see the input fail */
   gboolean input_missed;  /* not all of them did */

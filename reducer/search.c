@@ -39,7 +39,7 @@ static gboolean follow(Search *self, const Attempt *attempt, gboolean *shorter, 
   *self->best = witness_copy(&grown);
   g_ptr_array_extend_and_steal(self->changes, g_steal_pointer(&steps));
   g_log("kept", G_LOG_LEVEL_DEBUG, "detour");
-  Progress progress = {self->best, TRUE, self->changes, "detour", *self->tally};
+  Progress progress = {self->best, TRUE, self->changes, "detour", *self->tally, NULL};
   if (!self->settings->report(&progress, self->settings->data)) *self->ending = ENDING_STOPPED;
   return TRUE;
 }

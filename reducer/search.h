@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "reducer/belief.h"
 #include "reducer/referee.h"
 
 typedef struct {
@@ -18,11 +19,13 @@ typedef struct {
       *changes; /* of Change: every kept step so far, from the case that the search began with */
   const char *pass; /* that led the last test */
   Tally tally;
+  const Belief *belief; /* about the best case, or NULL */
 } Progress;
 
 typedef struct {
   Referee *referee; /* the oracle, and how many workers there are */
   Memo *memo;
+  GBytes *hazards; /* those of an earlier search's belief about the first case, or NULL */
   guint64 skipped; /* a bit for each pass whose edits are not wanted */
   /* Called in the caller's thread after each kept step, and several times a second. If it returns
    * FALSE the search stops early, which is not an error. */
