@@ -7,17 +7,28 @@ static void append_indented(GString *text, const char *lines) {
   for (char **line = split; *line; line++) g_string_append_printf(text, "  %s\n", *line);
 }
 
+/* The judgement, with a finding at its place in the user's own files. It borrows all. */
+static Judgement as_written(const Task *task) {
+  Judgement judgement = *task->judgement;
+  if (!task->written.source) return judgement;
+  judgement.file = task->written.source->name;
+  judgement.line = task->written.line;
+  judgement.other_line = task->written.other_line;
+  return judgement;
+}
+
 static void append_source_line(GString *text, const Task *task, guint line) {
-  for (guint i = 0; line && i < task->subject->sources->len; i++) {
-    const Source *source = case_text(task->subject, i);
-    if (g_strcmp0(source->name, task->judgement->file) != 0) continue;
-    g_autofree char *code = source_slice(source, source_line_range(source, line));
-    g_string_append_printf(text, "  %5u | %.200s\n", line, code);
-  }
+  const Source *source = task->written.source;
+  for (guint i = 0; !source && i < task->subject->sources->len; i++)
+    if (!g_strcmp0(case_text(task->subject, i)->name, task->judgement->file))
+      source = case_text(task->subject, i);
+  if (!source || !line) return;
+  g_autofree char *code = source_slice(source, source_line_range(source, line));
+  g_string_append_printf(text, "  %5u | %.200s\n", line, code);
 }
 
 static void append_finding(GString *text, const Task *task) {
-  const Judgement *judgement = task->judgement;
+  const Judgement written = as_written(task), *judgement = &written;
   if (judgement->file && judgement->line)
     g_string_append_printf(text, "%s:%u: ", judgement->file, judgement->line);
   g_string_append_printf(text, "%s %s\n",
@@ -134,7 +145,8 @@ static char *format_json(const Judgement *judgement, const char *suspect) {
 }
 
 char *explain_in_json(const Task *task) {
-  return format_json(task->judgement, task->lab ? task->lab->suspect->text : NULL);
+  Judgement written = as_written(task);
+  return format_json(&written, task->lab ? task->lab->suspect->text : NULL);
 }
 
 char *explain_error_in_json(const GError *error) {

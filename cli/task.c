@@ -40,6 +40,7 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
 }
 
 static void drop_oracle(Task *self) {
+  g_clear_pointer(&self->written.source, source_unref);
   g_clear_pointer(&self->judgement, judgement_unref);
   g_clear_pointer(&self->subject, case_unref);
   g_clear_pointer(&self->oracle, oracle_free);

@@ -24,6 +24,11 @@ typedef struct {
   Case *subject; /* the input's case, with the launch that was derived for it, if any */
   Judgement *judgement;
   guint misses; /* runs of the input before that one, which showed no failure */
+  /* Where a finding is in the user's files, if the subject is a cut of them; else no source. */
+  struct {
+    Source *source;
+    guint line, other_line;
+  } written;
 } Task;
 
 /* Loads the input. Borrows the options and the cancellable. */

@@ -75,7 +75,7 @@ static Outcome *repeat(const Contrast *self, const Take *good, const Take *runne
 
 static void weigh(const Contrast *self, const Take *good, const Take *bad, const Launch *launch,
                   const Outcome *outcome) {
-  Suspicion suspicion = {bad, NULL, INFINITY};
+  Suspicion suspicion = {bad, .distance = INFINITY};
   gboolean beyond = TRUE;
   if (outcome->memory)
     suspicion.distance =

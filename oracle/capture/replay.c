@@ -6,11 +6,22 @@
 /* Thread-instructions; a minute or two. */
 #define BUDGET G_GUINT64_CONSTANT(10000000000)
 
-typedef enum { STATE_OPEN, STATE_AGREES, STATE_ROUNDING, STATE_UNCHECKED, STATE_WRONG } State;
+/* The guards take about a second for every hundred million. */
+enum { ALWAYS_GUARDED = 20000000, ONCE_GUARDED = 1000000000 };
+
+typedef enum {
+  STATE_OPEN,
+  STATE_AGREES,
+  STATE_ROUNDING,
+  STATE_UNCHECKED,
+  STATE_WRONG,
+  STATE_DONE
+} State;
 
 typedef struct {
   State state;
   Suspicion suspicion; /* its message is also the reason for STATE_UNCHECKED */
+  guint64 steps;
   GCancellable *cancellable;
 } Check;
 
@@ -78,7 +89,8 @@ static G_GNUC_PRINTF(3, 4) State say(Check *check, State state, const char *form
 
 static Outcome *emulate(const Rerun *self, PtxOptions options) {
   options.budget = BUDGET;
-  Outcome *outcome = ptx_run(self->program, self->launch, &options, NULL, self->check->cancellable);
+  Outcome *outcome =
+      ptx_run(self->program, self->launch, &options, &self->check->steps, self->check->cancellable);
   if (outcome->memory && self->take->after) untyped_level(self->take, outcome->memory);
   return outcome;
 }
@@ -94,7 +106,7 @@ static char *describe_finding(const Rerun *self, const Finding *finding) {
 /* With a reference of the caller's, the caller has the source, and better guards than these. */
 static char *describe_race(const Rerun *self) {
   g_autoptr(Outcome) guarded =
-      self->settings->ptx
+      self->settings->files
           ? outcome_new()
           : emulate(self, (PtxOptions){.guards = TRUE, .stop_at = VERDICT_BIT(VERDICT_RACE)});
   const Finding *race = outcome_find(guarded, VERDICT_RACE);
@@ -122,16 +134,29 @@ static State compare(const Rerun *self, const GPtrArray *expected) {
   return say(self->check, STATE_WRONG, "%s%s", values, race);
 }
 
+static State guard(const Rerun *self) {
+  g_autoptr(Outcome) outcome = emulate(self, (PtxOptions){.guards = TRUE, .stop_at = ~0u});
+  return outcome->findings->len ? STATE_WRONG : STATE_DONE;
+}
+
 static State examine(Replay *replay, Check *check) {
   const Take *take = check->suspicion.take;
   if (take->refusal) return say(check, STATE_UNCHECKED, "the driver refused it: %s", take->refusal);
-  g_autoptr(Module) module = take_module(take, replay->settings->ptx);
+  const GPtrArray *files = replay->settings->files;
+  g_autoptr(GError) error = NULL;
+  const Rebuilt *file = check->suspicion.file = files ? rebuilt_find(files, take, &error) : NULL;
+  if (error && take->fault)
+    return say(check, STATE_UNCHECKED, "it stopped on the device (%s), but %s", take->fault,
+               error->message);
+  if (error) return say(check, STATE_UNCHECKED, "%s", error->message);
+  g_autoptr(Module) module = file ? rebuilt_module(file, take) : take_module(take, NULL);
   if (!module->ptx && take->fault)
     return say(check, STATE_WRONG, "  it stopped on the device: %s\n", take->fault);
   if (!module->ptx) return say(check, STATE_UNCHECKED, "its module carries no PTX");
   g_autoptr(Launch) launch = take_launch(take);
   Rerun self = {
       replay->settings, check, take, module->ptx, program_of(replay, take, module), launch};
+  if (check->suspicion.was_counted) return guard(&self);
   g_autoptr(Outcome) outcome = emulate(&self, (PtxOptions){0});
   const Finding *finding = outcome->findings->len ? (Finding *)outcome->findings->data : NULL;
   g_autofree char *found = finding ? describe_finding(&self, finding) : g_strdup("");
@@ -188,4 +213,20 @@ const Suspicion *replay_next(Replay *self) {
       survey_omit(self->survey, check->suspicion.take, check->suspicion.message);
   }
   return NULL;
+}
+
+guint replay_begin_guards(Replay *self) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  guint count = 0;
+  for (Check *check = self->checks; check < self->checks + self->count; check++) {
+    gboolean agreed = check->state == STATE_AGREES || check->state == STATE_ROUNDING;
+    gboolean chosen =
+        agreed && check->steps <= ONCE_GUARDED &&
+        (g_hash_table_add(seen, check->suspicion.take->kernel) || check->steps <= ALWAYS_GUARDED);
+    check->state = chosen ? STATE_OPEN : STATE_DONE;
+    check->suspicion.was_counted = TRUE;
+    count += chosen;
+  }
+  self->next = 0;
+  return count;
 }

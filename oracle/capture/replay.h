@@ -6,7 +6,7 @@
 #include "oracle/capture/survey.h"
 
 typedef struct {
-  const char *ptx; /* the reference for all kernels; NULL for each module's own PTX */
+  const GPtrArray *files; /* of Rebuilt, the reference; NULL for each module's own PTX */
   Tolerance tolerance;
   guint jobs;
   GCancellable *cancellable;
@@ -22,3 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
 /* The next launch that seems wrong, borrowed; NULL at the end, or once cancelled. Those before it
  * are entered in the survey. */
 const Suspicion *replay_next(Replay *self);
+
+/* Starts over, with the guards, on launches that agreed: all small ones, and the first of each
+ * kernel unless it is very large. Returns how many those are. */
+guint replay_begin_guards(Replay *self);

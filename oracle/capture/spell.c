@@ -150,7 +150,7 @@ static gboolean spell_variables(Speller *self, const LaunchSyntax *syntax, const
       GBytes *bytes = g_array_index(self->take->regions, Region, index).before;
       CXType declared = answers_variable(answers, i);
       const Type *type = type_set_describe(types, declared);
-      if (type->size != g_bytes_get_size(bytes) || is_constant(declared)) continue;
+      if (!type->size || type->size > g_bytes_get_size(bytes) || is_constant(declared)) continue;
       char *name = self->names->pdata[index] =
           g_array_index(syntax->definitions, Definition, i).name;
       if (!spelling) g_hash_table_add(self->taken, g_strdup(name));
@@ -168,8 +168,7 @@ static gboolean spell_arguments(Speller *self, GString *text, CXCursor kernel, T
   CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
   const GPtrArray *arguments = self->take->arguments;
   if (clang_getNumArgTypes(signature) != (int)arguments->len)
-    return FAIL(self->error, ERROR_INPUT,
-                "the source has no one kernel of that name; is it overloaded, or given a lambda?");
+    return FAIL(self->error, ERROR_INPUT, "the source has no one kernel of that name");
   for (guint i = 0; i < arguments->len; i++) {
     const Type *type = type_set_describe(types, clang_getArgType(signature, i));
     g_autofree char *name =

@@ -30,10 +30,14 @@ void take_append_shape(const Take *take, GString *text) {
   g_string_append(text, ">>>");
 }
 
+/* Those of template libraries run to thousands of bytes. */
+enum { LONGEST_NAME = 300 };
+
 char *take_describe(const Take *take) {
   g_autofree char *name = symbol_demangle(take->kernel);
   GString *text = g_string_new(NULL);
-  g_string_printf(text, "launch %" G_GUINT64_FORMAT ", %s", take->number, name);
+  g_string_printf(text, "launch %" G_GUINT64_FORMAT ", %.*s%s", take->number, LONGEST_NAME, name,
+                  strlen(name) > LONGEST_NAME ? "..." : "");
   take_append_shape(take, text);
   return g_string_free(text, FALSE);
 }

@@ -1,7 +1,7 @@
 /* What became of a recording's launches, as they are checked one by one. */
 #pragma once
 
-#include "oracle/capture/recording.h"
+#include "oracle/capture/rebuild.h"
 #include "oracle/compare.h"
 
 typedef struct {
@@ -20,8 +20,10 @@ void survey_omit(Survey *self, const Take *take, const char *reason);
 /* A launch that seems wrong. */
 typedef struct {
   const Take *take;
-  char *message;   /* lines, each ended */
-  double distance; /* see untyped_distance() */
+  char *message;        /* lines, each ended */
+  double distance;      /* see untyped_distance() */
+  const Rebuilt *file;  /* that has its kernel, where the source is given */
+  gboolean was_counted; /* its result agrees, and the survey says so; only a guard objects */
 } Suspicion;
 
 /* "launch 32, smooth<<<dim3(16, 32, 4), dim3(16, 8)>>>" */

@@ -1,0 +1,259 @@
+#include "cli/excerpt.h"
+
+#include "oracle/capture/corroborate.h"
+#include "oracle/capture/cut/cut.h"
+#include "oracle/capture/spell.h"
+#include "oracle/cpu/includes.h"
+#include "reducer/keep.h"
+
+Excerpter excerpter_start(Task *task) {
+  return (Excerpter){task, g_strdupv((char **)task->settings.flags), FALSE, FALSE};
+}
+
+static void set_language(const Excerpter *self, gboolean for_cut) {
+  Task *task = self->task;
+  g_strfreev((char **)task->settings.flags);
+  task->settings.flags = (const char **)g_strdupv(for_cut ? (char *[]){NULL} : self->flags);
+  task->settings.input = for_cut ? NULL : task->input->subject->sources;
+}
+
+void excerpter_clear(Excerpter *self) {
+  if (self->is_cut && !self->stands) set_language(self, FALSE);
+  g_strfreev(self->flags);
+}
+
+/* The lab has precompiled the input's headers, and the result would name their folders. */
+static gboolean equip(Excerpter *self, gboolean for_cut, GError **error) {
+  if (self->is_cut == for_cut) return TRUE;
+  self->is_cut = for_cut;
+  Task *task = self->task;
+  g_clear_pointer(&task->oracle, oracle_free);
+  g_clear_pointer(&task->lab, lab_free);
+  set_language(self, for_cut);
+  return task_equip(task, FALSE, error);
+}
+
+static gboolean refuse(Task *task, const char *reason) {
+  Judgement *judgement = judgement_new(VERDICT_INVALID);
+  judgement->message = g_strdup(reason);
+  g_clear_pointer(&task->judgement, judgement_unref);
+  task->judgement = judgement;
+  return TRUE;
+}
+
+static gboolean judge_take(Task *task, const Take *take, GPtrArray *sources, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  Case *subject = spell_take(take, task->lab->parser, sources, &failure);
+  if (!subject) return refuse(task, failure->message);
+  case_unref(task->subject);
+  task->subject = subject;
+  return task_examine_subject(task, error);
+}
+
+/* The guards are slow on a large grid, and most miscompiles show in its first block. Any other
+ * verdict on that block says nothing, since the kernel may need its whole grid. */
+static gboolean judge_launch(Task *task, const Take *take, GPtrArray *sources, GError **error) {
+  Take corner = *take;
+  corner.grid[0] = corner.grid[1] = corner.grid[2] = 1;
+  if (memcmp(corner.grid, take->grid, sizeof take->grid) != 0) {
+    if (!judge_take(task, &corner, sources, error)) return FALSE;
+    if (task->judgement->verdict == VERDICT_WRONG_RESULT ||
+        (task->judgement->verdict == VERDICT_MISMATCH && task->judgement->stage)) {
+      judgement_remark(task->judgement, "This is the launch's first block, run alone.");
+      return TRUE;
+    }
+  }
+  return judge_take(task, take, sources, error);
+}
+
+/* The input's name for a file, or else its path. */
+static const char *shown_name(const Task *task, const char *path) {
+  gsize length = strlen(task->input->folder);
+  return g_str_has_prefix(path, task->input->folder) && path[length] == '/' ? path + length + 1
+                                                                            : path;
+}
+
+static void note_written(Task *task, const Cut *cut) {
+  Origin origin = cut_origin(cut, task->judgement->line);
+  Origin other = cut_origin(cut, task->judgement->other_line);
+  g_autofree char *text = NULL;
+  g_file_get_contents(origin.file, &text, NULL, NULL);
+  task->written.source = source_new(shown_name(task, origin.file), text ? text : "", -1);
+  task->written.line = origin.line;
+  task->written.other_line = g_str_equal(origin.file, other.file) ? other.line : 0;
+  if (other.line && !task->written.other_line)
+    judgement_remark(task->judgement, "The other place is %s:%u.", shown_name(task, other.file),
+                     other.line);
+}
+
+static void region_clear(gpointer data) { g_free(((Region *)data)->symbol); }
+
+/* The take's regions, with the cut's names for its variables. */
+static GArray *rename_regions(const Take *take, const Rebuilt *file, const Cut *cut) {
+  GArray *regions = g_array_new(FALSE, FALSE, sizeof(Region));
+  g_array_set_clear_func(regions, region_clear);
+  for (guint i = 0; i < take->regions->len; i++) {
+    Region region = g_array_index(take->regions, Region, i);
+    g_autofree char *symbol = rebuilt_symbol(file, region.symbol ? region.symbol : "");
+    region.symbol = g_strdup(g_hash_table_lookup(cut->variables, symbol));
+    g_array_append_val(regions, region);
+  }
+  return regions;
+}
+
+/* A launch, and the cut of its kernel. */
+typedef struct {
+  Task *task;
+  const Suspicion *suspicion;
+  const Cut *cut;
+  Take renamed; /* with the cut's names */
+} Extract;
+
+static gboolean judge_source(const Extract *self, Source *source, GError **error) {
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_add(sources, source_ref(source));
+  return judge_launch(self->task, &self->renamed, sources, error);
+}
+
+/* With the whole launch, whatever part of it was judged. */
+static gboolean stores_as_program(const Extract *self, Source *source) {
+  const Task *task = self->task;
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_add(sources, source_ref(source));
+  g_autoptr(Case) subject = spell_take(&self->renamed, task->lab->parser, sources, NULL);
+  g_autoptr(Trial) trial = subject ? trial_new(task->lab, subject, NULL, task->cancellable) : NULL;
+  return trial && corroborate_stores(self->suspicion->take, self->suspicion->file, trial);
+}
+
+static gboolean is_in_library(const Extract *self, guint line) {
+  const Case *input = self->task->input->subject;
+  const char *name = shown_name(self->task, cut_origin(self->cut, line).file);
+  return line && !g_str_equal(case_text(input, case_find(input, name))->name, name);
+}
+
+/* The source without one of the finding's statements, if that is a library's and makes no
+ * difference to the results; or NULL. Each statement of a cut has a line of its own. */
+static Source *without_idle_fault(const Extract *self, const Source *source, guint *line) {
+  const Judgement *judgement = self->task->judgement;
+  guint lines[] = {judgement->line, judgement->other_line};
+  for (guint i = 0; i < G_N_ELEMENTS(lines); i++) {
+    if (!is_in_library(self, *line = lines[i])) continue;
+    Range range = source_line_range(source, *line);
+    g_autofree char *text =
+        g_strdup_printf("%.*s;%s", (int)range.start, source->text, source->text + range.end);
+    g_autoptr(Source) mended = source_new(source->name, text, -1);
+    if (stores_as_program(self, mended)) return g_steal_pointer(&mended);
+  }
+  return NULL;
+}
+
+enum { MOST_IDLE_FAULTS = 4 };
+
+/* Libraries have faults that do no harm, such as a race for a value that nobody uses. One must not
+ * take the blame for a wrong result, nor may the search be told to ignore its kind, or it would
+ * make faults of its own. So its statement goes. The task keeps its finding unless the rest is
+ * clean; and also if the device, which gave a wrong result, no longer does. */
+static gboolean drop_idle_faults(const Extract *self, GError **error) {
+  Task *task = self->task;
+  g_autoptr(Judgement) first = judgement_ref(task->judgement);
+  g_autoptr(Case) subject = case_ref(task->subject);
+  g_autoptr(Source) source = source_ref(self->cut->source);
+  g_autoptr(GString) places = g_string_new(NULL);
+  for (guint i = 0, line; i < MOST_IDLE_FAULTS && verdict_is_finding(task->judgement->verdict);
+       i++) {
+    Source *mended = without_idle_fault(self, source, &line);
+    if (!mended) break;
+    source_unref(source);
+    Origin origin = cut_origin(self->cut, line);
+    g_string_append_printf(places, "%s%s at %s:%u", i ? ", " : "",
+                           verdict_name(task->judgement->verdict), origin.file, origin.line);
+    if (!judge_source(self, source = mended, error)) return FALSE;
+  }
+  Verdict verdict = task->judgement->verdict;
+  if (verdict > VERDICT_ROUNDING ||
+      (verdict >= VERDICT_AGREE && (self->suspicion->was_counted || !task->lab->device))) {
+    g_printerr("Passing over a fault of a library that changes no result: %s\n", places->str);
+    return TRUE;
+  }
+  judgement_unref(task->judgement);
+  case_unref(task->subject);
+  task->judgement = g_steal_pointer(&first);
+  task->subject = g_steal_pointer(&subject);
+  return TRUE;
+}
+
+static gboolean judge_cut(Excerpter *excerpter, const Suspicion *suspicion, GError **error) {
+  Task *task = excerpter->task;
+  const Take *take = suspicion->take;
+  const Rebuilt *file = suspicion->file;
+  g_autoptr(GError) failure = NULL;
+  g_autofree char *symbol = rebuilt_symbol(file, take->kernel);
+  g_autoptr(Cut) cut = cut_new(file->listing, symbol, shown_name(task, file->path), &failure);
+  if (!cut) return refuse(task, failure->message);
+  g_autoptr(GArray) regions = rename_regions(take, file, cut);
+  Extract self = {task, suspicion, cut, *take};
+  self.renamed.kernel = cut->kernel;
+  self.renamed.regions = regions;
+  if (!equip(excerpter, TRUE, error) || !judge_source(&self, cut->source, error) ||
+      (verdict_is_finding(task->judgement->verdict) && !drop_idle_faults(&self, error)))
+    return FALSE;
+  Verdict verdict = task->judgement->verdict;
+  if (verdict_is_finding(verdict)) {
+    if (!corroborate_finding(take, file, verdict, task->cancellable) &&
+        !stores_as_program(&self, cut->source))
+      return refuse(task, "nvcc's listing of it computes something else");
+    note_written(task, cut);
+  }
+  if (verdict != VERDICT_INVALID)
+    judgement_remark(task->judgement, "The kernel was cut out of %s, with all that it uses.",
+                     cut->source->name);
+  return TRUE;
+}
+
+static gboolean judge_written(Excerpter *self, const Take *take, GError **error) {
+  Task *task = self->task;
+  return equip(self, FALSE, error) &&
+         judge_launch(task, take, task->input->subject->sources, error);
+}
+
+/* The name of a lambda's type cannot be written. */
+static gboolean can_be_written(const Task *task, const Take *take, const Rebuilt *file) {
+  g_autofree char *name = symbol_demangle(take->kernel);
+  return g_str_equal(shown_name(task, file->path), case_text(task->input->subject, 0)->name) &&
+         !g_str_has_prefix(name, "_Z") && !strchr(name, '{');
+}
+
+static gboolean prefers_cut(const Excerpter *self) {
+  const GPtrArray *sources = self->task->input->subject->sources;
+  for (guint i = 0; i < sources->len; i++) {
+    g_autoptr(GArray) kept = keep_regions(sources->pdata[i]);
+    if (kept->len) return FALSE;
+  }
+  for (char **flag = self->flags; *flag; flag++)
+    if (g_str_has_prefix(*flag, "-I")) return TRUE;
+  return includes_device_library(sources) != NULL;
+}
+
+/* Without a GPU, what agrees is most likely a fault of ptxas, which no other text would show. */
+static gboolean is_settled(const Task *task) {
+  Verdict verdict = task->judgement->verdict;
+  return verdict != VERDICT_INVALID && (verdict != VERDICT_AGREE || !task->lab->device);
+}
+
+gboolean excerpter_judge(Excerpter *self, const Suspicion *suspicion, GError **error) {
+  const Take *take = suspicion->take;
+  Task *task = self->task;
+  g_clear_pointer(&task->written.source, source_unref);
+  if (!can_be_written(task, take, suspicion->file)) return judge_cut(self, suspicion, error);
+  gboolean cut_first = prefers_cut(self);
+  if (!(cut_first ? judge_cut(self, suspicion, error) : judge_written(self, take, error)))
+    return FALSE;
+  if (is_settled(task)) return TRUE;
+  g_autoptr(Judgement) first = judgement_ref(task->judgement);
+  if (!(cut_first ? judge_written(self, take, error) : judge_cut(self, suspicion, error)))
+    return FALSE;
+  if (task->judgement->verdict != VERDICT_INVALID) return TRUE;
+  judgement_unref(task->judgement);
+  task->judgement = g_steal_pointer(&first);
+  return TRUE;
+}

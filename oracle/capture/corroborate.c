@@ -1,0 +1,42 @@
+#include "oracle/capture/corroborate.h"
+
+/* The two launches list their allocations in different orders, which a sum does not mind. */
+static guint64 digest_changes(const Launch *launch, const GPtrArray *memory) {
+  guint64 sum = 0;
+  for (guint i = 0; i < memory->len; i++) {
+    gsize size;
+    const guint8 *after = g_bytes_get_data(memory->pdata[i], &size);
+    const guint8 *before =
+        g_bytes_get_data(g_array_index(launch->allocations, Allocation, i).data.bytes, NULL);
+    for (guint64 at = 0; at < size; at++) {
+      guint64 mixed = (at << 8 | after[at]) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) + 1;
+      if (after[at] != before[at]) sum += mixed * (mixed >> 32 | 1);
+    }
+  }
+  return sum;
+}
+
+static Outcome *run_original(const Take *take, const Rebuilt *file, const Launch *launch,
+                             PtxOptions options, GCancellable *cancellable) {
+  g_autoptr(Module) module = rebuilt_module(file, take);
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_autoptr(PtxProgram) program = ptx_program_new(module, sources);
+  return ptx_run(program, launch, &options, NULL, cancellable);
+}
+
+gboolean corroborate_finding(const Take *take, const Rebuilt *file, Verdict finding,
+                             GCancellable *cancellable) {
+  g_autoptr(Launch) launch = take_launch(take);
+  PtxOptions options = {.guards = TRUE, .stop_at = VERDICT_BIT(finding)};
+  g_autoptr(Outcome) original = run_original(take, file, launch, options, cancellable);
+  return outcome_find(original, finding) != NULL;
+}
+
+gboolean corroborate_stores(const Take *take, const Rebuilt *file, Trial *cut) {
+  if (!cut->launch) return FALSE;
+  g_autoptr(Launch) launch = take_launch(take);
+  g_autoptr(Outcome) original = run_original(take, file, launch, (PtxOptions){0}, cut->cancellable);
+  const Outcome *copy = trial_emulated(cut, cut->lab->emulator);
+  return original->memory && copy->memory &&
+         digest_changes(launch, original->memory) == digest_changes(cut->launch, copy->memory);
+}
