@@ -15,8 +15,9 @@
  * goal) */
 #define BRIEFING "(aayayayayayaay" EQUIPMENT PACKED_JUDGEMENT ")"
 
-/* (the equipment; the judgement; the seed; with a lab, its suspect, reference and architecture) */
-#define ANSWER "(" EQUIPMENT PACKED_JUDGEMENT "uaay)"
+/* (the equipment; the judgement; the seed; the misses; with a lab, its suspect, reference and
+ * architecture) */
+#define ANSWER "(" EQUIPMENT PACKED_JUDGEMENT "uuaay)"
 
 void equipment_clear(Equipment *self) {
   g_clear_pointer(&self->toolkit, g_free);
@@ -111,8 +112,9 @@ Message *briefing_answer(const Task *task, const Equipment *equipment) {
   const Lab *lab = task->lab;
   const char *choices[] = {lab ? lab->suspect->text : NULL, lab ? lab->reference->text : NULL,
                            lab ? lab->arch : NULL, NULL};
-  GVariant *head = g_variant_new("(@*@*u^aay)", pack_equipment(equipment),
-                                 pack_judgement(task->judgement), task->settings.seed, choices);
+  GVariant *head =
+      g_variant_new("(@*@*uu^aay)", pack_equipment(equipment), pack_judgement(task->judgement),
+                    task->settings.seed, task->misses, choices);
   return pack_message(MESSAGE_ANSWER, head, task->subject);
 }
 
@@ -123,7 +125,8 @@ gboolean briefing_adopt(Task *task, const Message *answer, Equipment *equipment,
   case_unref(task->subject);
   task->subject = subject;
   g_auto(GStrv) choices = NULL;
-  g_variant_get(head, "(@*@*u^aay)", &packed_equipment, &judgement, &task->settings.seed, &choices);
+  g_variant_get(head, "(@*@*uu^aay)", &packed_equipment, &judgement, &task->settings.seed,
+                &task->misses, &choices);
   *equipment = unpack_equipment(packed_equipment);
   Lab *lab = task->lab;
   for (guint i = 0; lab && i < 3 && choices[i]; i++) {

@@ -16,9 +16,9 @@
  * soon send a harder one. */
 enum { SIGNALLED_SECONDS = 4, STOPPED_SECONDS = 10 };
 
-static gboolean write_report(const Task *task, Referee *referee, const Record *record,
-                             const Judgement *judgement, const char *folder, const char *shown,
-                             GCancellable *cancellable, GError **error) {
+char *report_make(const Task *task, Referee *referee, const Record *record,
+                  const Judgement *judgement, const char *folder, const char *shown,
+                  GCancellable *cancellable, GError **error) {
   const Options *options = task->options;
   Brief brief = {.record = record,
                  .judgement = judgement,
@@ -29,8 +29,15 @@ static gboolean write_report(const Task *task, Referee *referee, const Record *r
                  .anonymize = options->anonymize,
                  .jobs = options->jobs,
                  .cancellable = cancellable};
+  return task->crew ? slurm_report(task, judgement, cancellable, error)
+                    : report_write(&brief, folder, shown, error);
+}
+
+static gboolean write_report(const Task *task, Referee *referee, const Record *record,
+                             const Judgement *judgement, const char *folder, const char *shown,
+                             GCancellable *cancellable, GError **error) {
   g_autofree char *summary =
-      task->crew ? slurm_report(task, folder, error) : report_write(&brief, folder, shown, error);
+      report_make(task, referee, record, judgement, folder, shown, cancellable, error);
   if (summary) fputs(summary, stdout);
   return summary != NULL;
 }

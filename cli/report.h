@@ -4,6 +4,11 @@
 #include "cli/task.h"
 #include "reducer/record.h"
 
+/* report_write() with the task's oracle and options. */
+char *report_make(const Task *task, Referee *referee, const Record *record,
+                  const Judgement *judgement, const char *folder, const char *shown,
+                  GCancellable *cancellable, GError **error);
+
 /* Writes it with the task's live oracle, unless the user wants none; in a hurry, if the run was
  * stopped. A report that cannot be made is only a warning. `judgement` is that of the best case, or
  * NULL if the machinery is down. */

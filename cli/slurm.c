@@ -1,6 +1,7 @@
 #include "cli/slurm.h"
 
 #include "cli/briefing.h"
+#include "oracle/cluster/pack.h"
 #include "oracle/cluster/remote.h"
 
 enum { START_SECONDS = 3600, SILENT_SECONDS = 60, MOST_JOBS = 4096 };
@@ -22,7 +23,7 @@ static void call_for_more(Task *task, guint workers, guint slots, const Equipmen
 }
 
 gboolean slurm_examine(Task *task, GError **error) {
-  CrewSettings settings = {{0}, task->program, START_SECONDS, SILENT_SECONDS, task->cancellable};
+  CrewSettings settings = {{0}, task->program, START_SECONDS, SILENT_SECONDS, task->signalled};
   if (!srun_plan(&settings.plan, task->options->slurm, error)) return FALSE;
   task->crew = crew_new(&settings);
   task->settings.workers = 0;
@@ -33,7 +34,7 @@ gboolean slurm_examine(Task *task, GError **error) {
   g_auto(Equipment) found = {0};
   g_autoptr(Message) briefing = briefing_new(task, &wanted);
   guint slots;
-  g_autoptr(Message) answer = crew_start(task->crew, briefing, &slots, error);
+  g_autoptr(Message) answer = crew_start(task->crew, briefing, &slots, task->cancellable, error);
   if (!answer || !briefing_adopt(task, answer, &found, error)) return FALSE;
   double seconds = MAX(task->judgement->seconds, task->settings.timeout);
   task->oracle = remote_oracle_new(task->oracle, task->crew, TEST_SECONDS + TEST_FACTOR * seconds);
@@ -42,11 +43,10 @@ gboolean slurm_examine(Task *task, GError **error) {
   return TRUE;
 }
 
-char *slurm_report(const Task *task, const char *folder, GError **error) {
-  crew_shrink(task->crew);
-  g_autofree char *path = *folder == '-' ? g_strconcat("./", folder, NULL) : g_strdup(folder);
-  g_autoptr(Message) request = message_new(MESSAGE_REPORT, g_variant_new_bytestring(path));
-  g_autoptr(Message) answer = crew_call(task->crew, request, 0, task->cancellable, error);
+char *slurm_report(const Task *task, const Judgement *judgement, GCancellable *cancellable,
+                   GError **error) {
+  g_autoptr(Message) request = message_new(MESSAGE_REPORT, pack_judgement(judgement));
+  g_autoptr(Message) answer = crew_call_last(task->crew, request, cancellable, error);
   g_autoptr(GVariant) output = answer ? message_body(answer, "ay") : NULL;
   return output ? g_variant_dup_bytestring(output, NULL) : NULL;
 }

@@ -8,5 +8,6 @@
  * other workers, and settles the number of jobs. */
 gboolean slurm_examine(Task *task, GError **error);
 
-/* Has one worker run `cureduce report`, and lets the others go. Returns what that printed. */
-char *slurm_report(const Task *task, const char *folder, GError **error);
+/* report_write() on one worker, which reads the result folder. The others are let go. */
+char *slurm_report(const Task *task, const Judgement *judgement, GCancellable *cancellable,
+                   GError **error);

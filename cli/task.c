@@ -22,7 +22,8 @@ Task *task_new(Options *options, GCancellable *cancellable, GError **error) {
 
 Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GError **error) {
   g_autoptr(Task) self = g_new(Task, 1);
-  *self = (Task){options, cancellable, .started = g_get_monotonic_time(), .input = input};
+  *self =
+      (Task){options, cancellable, cancellable, .started = g_get_monotonic_time(), .input = input};
   if (!options_settle(options, &self->settings, error) ||
       !(self->program = g_file_read_link("/proc/self/exe", error)))
     return NULL;
@@ -131,8 +132,9 @@ gboolean task_examine(Task *self, GError **error) {
   return task_examine_subject(self, error);
 }
 
-/* Only a device makes the built-in oracle differ from run to run. */
+/* Only a device makes the built-in oracle differ from run to run. A crew's worker has repeated. */
 static gboolean is_worth_repeating(const Task *self, double seconds) {
+  if (self->crew) return FALSE;
   if (self->judgement->verdict != VERDICT_AGREE || self->misses + 1 >= RETREAT_TRIES) return FALSE;
   if (self->options->script)
     return seconds < SCRIPT_SECONDS || self->misses + 1 < FEWEST_SCRIPT_TRIES;

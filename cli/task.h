@@ -11,7 +11,8 @@ enum { EXIT_NO_FAILURE = 1, EXIT_BAD_INPUT = 2, EXIT_MACHINERY = 3, EXIT_UNCHECK
 
 typedef struct {
   Options *options;
-  GCancellable *cancellable;
+  GCancellable *cancellable; /* `signalled`, or for a while one that also has a deadline */
+  GCancellable *signalled;
   gint64 started;
   char *program;
   Input *input;

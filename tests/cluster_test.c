@@ -172,7 +172,7 @@ static gint64 number_in(const Message *answer) {
 
 static gint64 start(const Site *self, GError **error) {
   g_autoptr(Message) briefing = message_of(MESSAGE_BRIEF, "brief");
-  g_autoptr(Message) answer = crew_start(self->crew, briefing, &(guint){0}, error);
+  g_autoptr(Message) answer = crew_start(self->crew, briefing, &(guint){0}, NULL, error);
   return number_in(answer);
 }
 

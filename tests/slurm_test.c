@@ -24,6 +24,7 @@ static User *user_start(void) {
   return user;
 }
 
+#define AWAIT_BOTH_NODES TOOLS "/await '[ $(sort -u $HERE/calls | wc -l) = 2 ]'"
 #define NOTHING_LEFT TOOLS "/await '! squeue -h | grep . && ! pgrep -x \"cureduce|srun\"'"
 
 static void assert_nothing_left(User *user) {
@@ -41,7 +42,7 @@ static void assert_reduced(User *user) {
 static void test_script(void) {
   g_autoptr(User) user = user_start();
   user_write(user, "banner.sh", "#!/bin/sh\necho 'print Welcome! @cureduce> is ready.'\n");
-  user_write(user, "at-3", TOOLS "/await '[ $(sort -u $HERE/calls | wc -l) = 2 ]'");
+  user_write(user, "at-3", AWAIT_BOTH_NODES);
   user_run(user, REDUCE "--slurm \"-c 2 --label --task-prolog=$HERE/banner.sh\" -j 4");
   user_expect(user, 0, "Slurm: 4 tests at once, on 2 workers of 2 CPUs");
   user_run(user, "sort -u calls | xargs; scontrol -o show job | wc -l");
@@ -88,6 +89,29 @@ static void test_lost_workers(void) {
   g_assert_cmpint(user_stat(user, "in.reduced", "oracle_calls"), ==,
                   user_stat(user, "local", "oracle_calls"));
   assert_reduced(user);
+}
+
+/* From some call on, the script fails on the second worker's node, as it would if its GPU were
+ * gone.
+ */
+static void test_broken_node(void) {
+  g_autoptr(User) user = user_start();
+  user_write(user, "at-20",
+             AWAIT_BOTH_NODES "; touch $HERE/broken-$(uniq $HERE/calls | sed -n 2p)");
+  user_run(user, REDUCE "--slurm '-n 2 -c 2' && ls broken-*");
+  user_expect(user, 0, "Reduced from");
+  g_assert_null(strstr(user->output, "is flaky"));
+  assert_reduced(user);
+}
+
+static void test_report_when_stopped(void) {
+  g_autoptr(User) user = user_start();
+  user_write(user, "at-12", "kill -TERM $(cat $HERE/pid); sleep 600");
+  user_run(user,
+           "sh -c 'echo $$ >pid; exec \"$@\"' sh cureduce in.txt --oracle " TOOLS
+           "/check.sh --timeout 600 --slurm ''; test $? = 143 -a -s in.reduced/report.tar.gz");
+  user_expect(user, 0, "Stopped early");
+  assert_nothing_left(user);
 }
 
 static void test_bad_options(void) {
@@ -185,6 +209,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/slurm/good-and-bad", test_good_and_bad);
   g_test_add_func("/slurm/gpu-on-nodes", test_gpu_on_nodes);
   g_test_add_func("/slurm/lost-workers", test_lost_workers);
+  g_test_add_func("/slurm/broken-node", test_broken_node);
+  g_test_add_func("/slurm/report-when-stopped", test_report_when_stopped);
   g_test_add_func("/slurm/bad-options", test_bad_options);
   g_test_add_func("/slurm/refuses-other-equipment", test_refuses_other_equipment);
   g_test_add_data_func("/slurm/interrupted", "INT", test_stopped);

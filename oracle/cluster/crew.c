@@ -17,7 +17,7 @@ enum {
 #define FIRST_PAUSE (1.0 / 60)
 #define REST (1.0 / 6)
 
-enum { STOPPING_SECONDS = 5, WAIT_MICROSECONDS = 50000 };
+enum { WRAPPING_UP_SECONDS = 5, WAIT_MICROSECONDS = 50000 };
 
 /* A request that a worker has. */
 typedef struct {
@@ -34,6 +34,7 @@ typedef struct {
   const char *reason;   /* for that */
   const Shift *ready;   /* while it takes requests */
   GHashTable *calls;    /* by id; to NULL for one that nobody waits for any more */
+  guint64 last_id;
   guint misses, strikes;
   gint64 struck;
 } Place;
@@ -240,16 +241,22 @@ void crew_grow(Crew *self, guint count, const Message *briefing) {
 
 /* Whether a worker is there, or may still come. */
 static gboolean has_hope(const Crew *self, GError **error) {
-  for (guint i = 0; i < self->places->len; i++)
-    if (!place_at(self, i)->dismissed && place_at(self, i)->misses < MOST_MISSES) return TRUE;
+  gboolean stopping = g_cancellable_is_cancelled(self->settings.stopping);
+  for (guint i = 0; i < self->places->len; i++) {
+    const Place *place = place_at(self, i);
+    if (place->ready || (!stopping && !place->dismissed && place->misses < MOST_MISSES))
+      return TRUE;
+  }
+  if (g_cancellable_set_error_if_cancelled(self->settings.stopping, error)) return FALSE;
   return FAIL(error, is_final(self, self->trouble) ? self->trouble->code : ERROR_MACHINERY, "%s",
               self->trouble->message);
 }
 
-Message *crew_start(Crew *self, const Message *briefing, guint *slots, GError **error) {
+Message *crew_start(Crew *self, const Message *briefing, guint *slots, GCancellable *cancellable,
+                    GError **error) {
   crew_grow(self, 1, briefing);
   LOCK(self);
-  while (!self->started && !g_cancellable_set_error_if_cancelled(self->settings.stopping, error) &&
+  while (!self->started && !g_cancellable_set_error_if_cancelled(cancellable, error) &&
          has_hope(self, error))
     wait_for_change(self);
   *slots = self->first_slots;
@@ -260,71 +267,64 @@ static double load_of(const Place *self) {
   return (double)g_hash_table_size(self->calls) / self->ready->slots;
 }
 
+/* Workers take turns, so that repeats of one test try several nodes. */
+static gboolean is_better(const Place *self, const Place *other) {
+  if (is_resting(self) != is_resting(other)) return is_resting(other);
+  if (load_of(self) != load_of(other)) return load_of(self) < load_of(other);
+  return self->last_id < other->last_id;
+}
+
 /* The least busy worker, and one that is resting only if all are. */
 static Place *choose_place(const Crew *self) {
   Place *best = NULL;
   for (guint i = 0; i < self->places->len; i++) {
     Place *place = place_at(self, i);
-    if (place->ready &&
-        (!best || (is_resting(place) != is_resting(best) ? is_resting(best)
-                                                         : load_of(place) < load_of(best))))
-      best = place;
+    if (place->ready && (!best || is_better(place, best))) best = place;
   }
   return best;
 }
 
-void crew_shrink(Crew *self) {
-  LOCK(self);
-  const Place *kept = choose_place(self);
-  dismiss_all_but(self, kept ? kept : place_at(self, 0));
-}
-
-/* One caller, from its first try to its last. */
 typedef struct {
   GCancellable *cancellable;
   double timeout;
-  gint64 stopped; /* when it saw that the crew is stopping, or 0 */
+  double grace; /* for which it still waits for an answer once it is cancelled */
 } Caller;
 
-static gboolean is_waiting(const Crew *self, Caller *caller, GError **error) {
-  if (g_cancellable_set_error_if_cancelled(caller->cancellable, error)) return FALSE;
-  if (!g_cancellable_is_cancelled(self->settings.stopping)) return TRUE;
-  if (!caller->stopped) caller->stopped = g_get_monotonic_time();
-  return (choose_place(self) && seconds_since(caller->stopped) < STOPPING_SECONDS) ||
-         !g_cancellable_set_error_if_cancelled(self->settings.stopping, error);
-}
-
 /* With the lock held. The call is not done if its caller gave up, for the reason in `error`. */
-static Call exchange(Place *self, const Message *request, Caller *caller, GError **error) {
+static Call exchange(Place *self, const Message *request, const Caller *caller, GError **error) {
   Crew *crew = self->crew;
   Call call = {0};
-  guint64 id = ++crew->last_id;
+  guint64 id = self->last_id = ++crew->last_id;
   g_hash_table_insert(self->calls, GSIZE_TO_POINTER(id), &call);
   channel_send(self->ready->srun.channel, message_copy(request, id));
-  for (gint64 start = g_get_monotonic_time(); !call.done && is_waiting(crew, caller, error);) {
+  gint64 start = g_get_monotonic_time();
+  for (; !call.done && !g_cancellable_is_cancelled(caller->cancellable); wait_for_change(crew))
     if (caller->timeout && seconds_since(start) > caller->timeout)
       give_up_on(self, "a test on it does not end");
-    wait_for_change(crew);
-  }
   if (call.done) return call;
-  g_hash_table_insert(self->calls, GSIZE_TO_POINTER(id), NULL);
+
   g_autoptr(Message) cancel = message_new(MESSAGE_CANCEL, NULL);
   if (self->ready) channel_send(self->ready->srun.channel, message_copy(cancel, id));
+  for (start = g_get_monotonic_time(); !call.done && seconds_since(start) < caller->grace;)
+    wait_for_change(crew);
+  if (call.done) return call;
+  g_hash_table_insert(self->calls, GSIZE_TO_POINTER(id), NULL);
+  g_cancellable_set_error_if_cancelled(caller->cancellable, error);
   return call;
 }
 
-Message *crew_call(Crew *self, const Message *request, double timeout, GCancellable *cancellable,
-                   GError **error) {
-  LOCK(self);
-  Caller caller = {cancellable, timeout, 0};
-  for (guint losses = 0; is_waiting(self, &caller, error) && has_hope(self, error);) {
+/* With the lock held. */
+static Message *call_anyone(Crew *self, const Message *request, const Caller *caller,
+                            GError **error) {
+  for (guint losses = 0; !g_cancellable_set_error_if_cancelled(caller->cancellable, error) &&
+                         has_hope(self, error);) {
     Place *place = choose_place(self);
     if (!place || load_of(place) >= 1) {
       wait_for_change(self);
       continue;
     }
     g_autofree char *node = g_strdup(place->ready->node);
-    Call call = exchange(place, request, &caller, error);
+    Call call = exchange(place, request, caller, error);
     g_autoptr(Message) reply = call.reply;
     if (!call.done || (reply && reply->kind == MESSAGE_ANSWER)) return g_steal_pointer(&reply);
     losses++;
@@ -343,9 +343,26 @@ Message *crew_call(Crew *self, const Message *request, double timeout, GCancella
   return NULL;
 }
 
+Message *crew_call(Crew *self, const Message *request, double timeout, GCancellable *cancellable,
+                   GError **error) {
+  LOCK(self);
+  return call_anyone(self, request, &(Caller){cancellable, timeout, 0}, error);
+}
+
+Message *crew_call_last(Crew *self, const Message *request, GCancellable *cancellable,
+                        GError **error) {
+  LOCK(self);
+  const Place *kept = choose_place(self);
+  dismiss_all_but(self, kept ? kept : place_at(self, 0));
+  return call_anyone(self, request, &(Caller){cancellable, 0, WRAPPING_UP_SECONDS}, error);
+}
+
 Message *crew_try(Crew *self, const Message *request) {
   LOCK(self);
   Place *place = choose_place(self);
-  g_autoptr(Message) reply = place ? exchange(place, request, &(Caller){0}, NULL).reply : NULL;
+  g_autoptr(Message) reply =
+      place
+          ? exchange(place, request, &(Caller){.cancellable = self->settings.stopping}, NULL).reply
+          : NULL;
   return reply && reply->kind == MESSAGE_ANSWER ? g_steal_pointer(&reply) : NULL;
 }

@@ -10,7 +10,7 @@ typedef struct {
   const char *program;
   double start_seconds;   /* see ShiftTerms; doubled for each srun in a row that takes longer */
   double silent_seconds;  /* see ShiftTerms; also sets the pace of all retries */
-  GCancellable *stopping; /* once it is cancelled, no call waits for more than a few seconds */
+  GCancellable *stopping; /* once it is cancelled, no more workers are asked for */
 } CrewSettings;
 
 typedef struct Crew Crew;
@@ -24,18 +24,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Crew, crew_free)
 
 /* Starts the first worker, and returns its answer to the briefing. `slots` receives its CPUs. If it
  * or its srun is refused, that fails at once, with ERROR_INPUT. */
-Message *crew_start(Crew *self, const Message *briefing, guint *slots, GError **error);
+Message *crew_start(Crew *self, const Message *briefing, guint *slots, GCancellable *cancellable,
+                    GError **error);
 
 /* Keeps `count` workers from now on. New ones get this briefing, and are refused if it fails. */
 void crew_grow(Crew *self, guint count, const Message *briefing);
-
-/* Lets all workers go but one. */
-void crew_shrink(Crew *self);
 
 /* The answer of some worker. One that takes more than `timeout` seconds, unless that is 0, is lost.
  * It waits for as long as a worker may still come. */
 Message *crew_call(Crew *self, const Message *request, double timeout, GCancellable *cancellable,
                    GError **error);
+
+/* The same for the last request, so all workers go but one. When it is cancelled, that has a few
+ * seconds to answer with what it has. */
+Message *crew_call_last(Crew *self, const Message *request, GCancellable *cancellable,
+                        GError **error);
 
 /* The same for a small request that is not worth waiting for: NULL unless a worker is there. */
 Message *crew_try(Crew *self, const Message *request);
