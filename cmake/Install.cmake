@@ -19,8 +19,9 @@ endforeach()
 
 find_program(HELP2MAN help2man)
 if(HELP2MAN)
-  add_custom_command(OUTPUT cureduce.1 DEPENDS cureduce cmake/cureduce.h2m VERBATIM
-    COMMAND "${HELP2MAN}" --no-info --locale=C.UTF-8 --output=cureduce.1
+  add_custom_command(OUTPUT cureduce.1 DEPENDS cureduce cmake/cureduce.h2m cmake/help.sed VERBATIM
+    COMMAND "${HELP2MAN}" --no-info --output=cureduce.1
+      "--help-option=--help | sed -f '${PROJECT_SOURCE_DIR}/cmake/help.sed'"
       "--include=${PROJECT_SOURCE_DIR}/cmake/cureduce.h2m" $<TARGET_FILE:cureduce>)
   add_custom_target(man ALL DEPENDS cureduce.1)
   install(FILES "${CMAKE_BINARY_DIR}/cureduce.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
