@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
+enum { ECHO_MICROSECONDS = 200000 };
 
 static int check(Task *task, GError **error) {
   if (!task_examine(task, error)) return EXIT_BAD_INPUT;
@@ -39,13 +40,16 @@ static int list_passes(void) {
 static int dispatch(Options *options, GCancellable *cancellable, GError **error) {
   if (options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
   if (options->list_passes) return list_passes();
-  if (options->doctoring) return doctor_run(cancellable);
-  if (options->inquiring) return !status_print(options->files[0], error);
-  if (options->reporting) return !report_again(options, cancellable, error);
-  if (options->capturing) return capture_run(options, cancellable, error);
+  switch (options->mode) {
+  case MODE_DOCTOR: return doctor_run(cancellable);
+  case MODE_STATUS: return !status_print(options->files[0], error);
+  case MODE_REPORT: return !report_again(options, cancellable, error);
+  case MODE_CAPTURE: return capture_run(options, cancellable, error);
+  default: break;
+  }
   g_autoptr(GError) failure = NULL;
   g_autoptr(Task) task = task_new(options, cancellable, &failure);
-  if (task) return options->checking ? check(task, error) : reduce_run(task, error);
+  if (task) return options->mode == MODE_CHECK ? check(task, error) : reduce_run(task, error);
   g_set_error_literal(error, CUREDUCE_ERROR, ERROR_INPUT, failure->message);
   return EXIT_BAD_INPUT;
 }
@@ -72,14 +76,17 @@ typedef struct {
   int received;
 } Watch;
 
-/* The first signal stops the run in good order; the second ends it at once. */
+/* The first signal stops the run in good order; the second ends it at once. A closing terminal and
+ * `timeout` send one signal twice, so that which follows within a moment does not count. */
 static gpointer watch_signals(gpointer data) {
   Watch *watch = data;
   int received = 0;
   sigwait(&watch->signals, &received);
   g_atomic_int_set(&watch->received, received);
   g_cancellable_cancel(watch->cancellable);
-  sigwait(&watch->signals, &received);
+  gint64 first = g_get_monotonic_time();
+  do sigwait(&watch->signals, &received);
+  while (received == SIGHUP || g_get_monotonic_time() - first < ECHO_MICROSECONDS);
   _exit(128 + received);
 }
 

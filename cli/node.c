@@ -35,7 +35,8 @@ static gboolean is_as_wanted(const char *what, const char *ours, const char *wan
 static gboolean examine(Node *self, GError **error) {
   Task *task = self->briefing.task;
   const Judgement *goal = self->briefing.goal;
-  if (!goal && !(task->options->checking ? task_examine : task_examine_patiently)(task, error))
+  if (!goal &&
+      !(task->options->mode == MODE_CHECK ? task_examine : task_examine_patiently)(task, error))
     return FALSE;
   self->station = (Station){task->oracle, task->subject, (goal ? goal : task->judgement)->verdict,
                             .tries = RETREAT_TRIES};
@@ -57,7 +58,7 @@ static Message *take_briefing(Node *self, const Message *request, GCancellable *
   /* It ends with this request. */
   task->cancellable = task->signalled = NULL;
   if (!ok) return NULL;
-  if (!task->options->checking && task->lab && task->lab->device)
+  if (task->options->mode != MODE_CHECK && task->lab && task->lab->device)
     device_prepare_spare(task->lab->device);
   return briefing_answer(task, &ours);
 }

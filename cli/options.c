@@ -3,22 +3,24 @@
 #include "grammar/error.h"
 #include "oracle/toolkit.h"
 #include "reducer/passes/pass.h"
-#include "report/shell.h"
 
-#include <math.h>
+#include <sched.h>
+
+/* By Mode. */
+static const char *const SUBCOMMANDS[] = {NULL, "check", "capture", "report", "status", "doctor"};
 
 static const char SUMMARY[] =
     "Shrinks a CUDA kernel that gives wrong results to a small reproducer.\n\n"
-    "  cureduce kernel.cu [--launch SPEC]    compare the GPU with the CPU, under guards\n"
-    "  cureduce program.cu [-- ARGS]         record a program, and reduce its wrong launch\n"
-    "  cureduce capture -- COMMAND...        name the first wrong launch of any process\n"
-    "  cureduce capture --good CMD --bad CMD   name the launch in which two runs part\n"
-    "  cureduce FILE... --oracle check.sh    a script decides; exit 0 means \"still fails\"\n"
+    "  cureduce kernel.cu [--launch SPEC]      compare the GPU with the CPU, under guards\n"
+    "  cureduce program.cu [-- ARGS]           record a program, and reduce its wrong launch\n"
+    "  cureduce FILE... --oracle check.sh      a script decides; exit 0 means \"still fails\"\n"
     "  cureduce FILE... --good CMD --bad CMD   both succeed, and what they print differs\n"
-    "  cureduce check FILE... [OPTION...]    judge once and explain\n"
-    "  cureduce report DIR [OPTION...]       write the bug report of a result again\n"
-    "  cureduce status DIR                   say how far a reduction has come\n"
-    "  cureduce doctor                       say what is installed, and what is missing";
+    "  cureduce check FILE... [OPTION...]      judge once and explain\n"
+    "  cureduce capture -- COMMAND...          name the first wrong launch of any process\n"
+    "  cureduce capture --good CMD --bad CMD   name the launch in which two runs part\n"
+    "  cureduce status DIR                     say how far a reduction has come\n"
+    "  cureduce report DIR [OPTION...]         write the bug report of a result again\n"
+    "  cureduce doctor                         say what is installed, and what is missing";
 
 static const char DESCRIPTION[] =
     "A launch is written as in CUDA, in --launch or in a comment in the file:\n"
@@ -113,8 +115,8 @@ static GStrv split_joined_options(char **words) {
   return g_strv_builder_end(builder);
 }
 
-static gboolean read_seconds(const char *option, const char *text, double *seconds,
-                             GError **error) {
+gboolean options_read_seconds(const char *option, const char *text, double *seconds,
+                              GError **error) {
   char *unit = NULL;
   *seconds = text ? g_ascii_strtod(text, &unit) : 0;
   if (!text) return TRUE;
@@ -132,7 +134,7 @@ static gboolean check_recording_usage(const Options *self, GError **error) {
     return FAIL(
         error, ERROR_INPUT,
         "--, --record and --recording are for a whole program, not for --oracle or --launch");
-  if (!self->capturing) return TRUE;
+  if (self->mode != MODE_CAPTURE) return TRUE;
   int ways = (self->arguments && self->arguments[0]) + !!self->recording + !!self->good;
   if (self->files || ways != 1 || !self->good != !self->bad || (self->good && self->record))
     return FAIL(error, ERROR_INPUT,
@@ -142,7 +144,8 @@ static gboolean check_recording_usage(const Options *self, GError **error) {
 }
 
 static gboolean check_script_usage(Options *self, GError **error) {
-  self->script = !self->capturing && (self->oracle || self->command || self->good || self->bad);
+  self->script =
+      self->mode != MODE_CAPTURE && (self->oracle || self->command || self->good || self->bad);
   if (self->script && !self->good != !self->bad)
     return FAIL(error, ERROR_INPUT, "--good and --bad go together");
   if (self->script && !!self->oracle + !!self->command + !!self->good > 1)
@@ -163,19 +166,19 @@ static gboolean check_script_usage(Options *self, GError **error) {
 static gboolean check_usage(Options *self, GError **error) {
   Verdict verdict;
   if (!check_script_usage(self, error)) return FALSE;
-  if (self->reporting && (!self->files || self->files[1]))
+  if (self->mode == MODE_REPORT && (!self->files || self->files[1]))
     return FAIL(error, ERROR_INPUT, "cureduce report takes the one folder that a reduction made");
-  if (!self->reporting && !check_recording_usage(self, error)) return FALSE;
-  if (!self->files && !self->capturing)
+  if (self->mode != MODE_REPORT && !check_recording_usage(self, error)) return FALSE;
+  if (!self->files && self->mode != MODE_CAPTURE)
     return FAIL(error, ERROR_INPUT, "no file to %s; see cureduce --help",
-                self->checking ? "check" : "reduce");
+                self->mode == MODE_CHECK ? "check" : "reduce");
   if (self->jobs < 1 || self->jobs > 4096)
     return FAIL(error, ERROR_INPUT, "-j must be from 1 to 4096");
-  if (!self->checking && (self->json || self->expect))
+  if (self->mode != MODE_CHECK && (self->json || self->expect))
     return FAIL(error, ERROR_INPUT, "--json and --expect are options of cureduce check");
   if (self->expect && !verdict_from_name(self->expect, &verdict))
     return FAIL(error, ERROR_INPUT, "--expect %s: there is no such verdict", self->expect);
-  if ((self->checking || self->no_report) && (self->anonymize || self->toolkits))
+  if ((self->mode == MODE_CHECK || self->no_report) && (self->anonymize || self->toolkits))
     return FAIL(error, ERROR_INPUT,
                 "--anonymize and --toolkit are for the report; a side's toolkit goes inside it, "
                 "as in --reference 'gpu --toolkit=DIR'");
@@ -195,14 +198,15 @@ gboolean options_find_toolkits(Options *self, GError **error) {
 /* `doctor` and `status` have no options, and only the latter has a folder. */
 static gboolean parse_plain(Options *self, char **argv, GError **error) {
   g_autoptr(GOptionContext) context =
-      g_option_context_new(self->doctoring ? "doctor" : "status DIR");
-  g_option_context_set_summary(
-      context, self->doctoring ? "Tries all that cureduce takes from this machine."
-                               : "Says how far a reduction has come, also while it runs.");
+      g_option_context_new(self->mode == MODE_DOCTOR ? "doctor" : "status DIR");
+  g_option_context_set_summary(context,
+                               self->mode == MODE_DOCTOR
+                                   ? "Tries all that cureduce takes from this machine."
+                                   : "Says how far a reduction has come, also while it runs.");
   g_auto(GStrv) words = g_strdupv(argv);
   if (!g_option_context_parse_strv(context, &words, error)) return FALSE;
   self->files = g_strdupv(words + 1);
-  if (self->doctoring)
+  if (self->mode == MODE_DOCTOR)
     return !words[1] || FAIL(error, ERROR_INPUT, "cureduce doctor takes no arguments");
   return g_strv_length(self->files) == 1 ||
          FAIL(error, ERROR_INPUT, "cureduce status takes the one folder that a reduction made");
@@ -222,15 +226,19 @@ static gboolean read_passes(char **lists, guint64 *passes, GError **error) {
   return TRUE;
 }
 
+/* Those that a scheduler or taskset has left us, which GLib does not look at before 2.80. */
+static int count_cores(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
+                                                         : (int)g_get_num_processors();
+}
+
 Options *options_parse(char **argv, GError **error) {
   g_autoptr(Options) self = g_new0(Options, 1);
-  self->doctoring = !g_strcmp0(argv[1], "doctor");
-  self->inquiring = !g_strcmp0(argv[1], "status");
-  if (self->doctoring || self->inquiring)
+  for (Mode mode = MODE_CHECK; mode < G_N_ELEMENTS(SUBCOMMANDS); mode++)
+    if (!g_strcmp0(argv[1], SUBCOMMANDS[mode])) self->mode = mode;
+  if (self->mode >= MODE_STATUS)
     return parse_plain(self, argv + 1, error) ? g_steal_pointer(&self) : NULL;
-  self->checking = !g_strcmp0(argv[1], "check");
-  self->reporting = !g_strcmp0(argv[1], "report");
-  self->capturing = !g_strcmp0(argv[1], "capture");
   for (char **word = argv; *word && !self->arguments; word++)
     if (g_str_equal(*word, "--")) self->arguments = g_strdupv(word + 1);
   self->words = g_strdupv(argv);
@@ -267,20 +275,20 @@ Options *options_parse(char **argv, GError **error) {
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_set_summary(context, SUMMARY);
   g_option_context_set_description(context, DESCRIPTION);
-  gboolean judging = !self->reporting && !self->capturing;
+  gboolean judging = self->mode <= MODE_CHECK;
   if (judging) add_script_entries(context, self);
   if (judging) g_option_context_add_main_entries(context, entries, NULL);
-  if (self->capturing)
+  if (self->mode == MODE_CAPTURE)
     add_capture_entries(context, self);
   else
     g_option_context_add_main_entries(context, report_entries, NULL);
   if (judging) add_noted_entries(context, self);
-  if (!self->reporting) add_recording_entries(context, self);
-  g_auto(GStrv) words = split_joined_options(argv + (self->checking || !judging));
+  if (self->mode != MODE_REPORT) add_recording_entries(context, self);
+  g_auto(GStrv) words = split_joined_options(argv + (self->mode != MODE_REDUCE));
   gboolean ok = g_option_context_parse_strv(context, &words, error);
-  if (!(self->jobs_given = self->jobs != G_MININT)) self->jobs = g_get_num_processors();
-  ok = ok && read_seconds("--max-time", max_time, &self->max_time, error) &&
-       read_seconds("--patience", patience ? patience : "1m", &self->patience, error) &&
+  if (!(self->jobs_given = self->jobs != G_MININT)) self->jobs = count_cores();
+  ok = ok && options_read_seconds("--max-time", max_time, &self->max_time, error) &&
+       options_read_seconds("--patience", patience ? patience : "1m", &self->patience, error) &&
        read_passes(removed, &self->skipped_passes, error) &&
        (self->version || self->list_passes || check_usage(self, error));
   return ok ? g_steal_pointer(&self) : NULL;
@@ -348,92 +356,4 @@ gboolean options_add_notes(Options *self, const char *notes, const char *folder,
   prepend(&self->defines, noted->defines);
   prepend(&self->ignored, noted->ignored);
   return TRUE;
-}
-
-static gboolean read_tolerance(const char *text, Tolerance *tolerance, GError **error) {
-  char *end = NULL;
-  *tolerance = (Tolerance){text ? g_ascii_strtod(text, &end) : -1, 0};
-  if (!text) return TRUE;
-  if (end > text && *end == ',') tolerance->absolute = g_ascii_strtod(end + 1, &end);
-  return (end > text && !*end && tolerance->relative >= 0 && tolerance->absolute >= 0) ||
-         FAIL(error, ERROR_INPUT, "--tolerance %s: write REL or REL,ABS, such as 1e-4,1e-7", text);
-}
-
-static gboolean read_ignored(char **kinds, VerdictSet *ignored, GError **error) {
-  for (; kinds && *kinds; kinds++) {
-    Verdict verdict;
-    if (!verdict_from_name(*kinds, &verdict) || !verdict_is_finding(verdict) ||
-        verdict >= VERDICT_HANG)
-      return FAIL(error, ERROR_INPUT,
-                  "--ignore %s: write out-of-bounds, race, uninitialized or undefined", *kinds);
-    *ignored |= VERDICT_BIT(verdict);
-  }
-  return TRUE;
-}
-
-static void add_flag(GStrvBuilder *flags, const char *option, const char *value) {
-  g_autofree char *flag = g_strconcat(option, value, NULL);
-  g_strv_builder_add(flags, flag);
-}
-
-gboolean options_settle(const Options *self, OracleSettings *settings, GError **error) {
-  guint64 seed = 0;
-  if (self->seed && !g_ascii_string_to_unsigned(self->seed, 10, 0, G_MAXINT, &seed, NULL))
-    return FAIL(error, ERROR_INPUT, "--seed %s: write a whole number", self->seed);
-  if (self->arch &&
-      !g_regex_match_simple("^(sm_|compute_)?[0-9]{2,3}[af]?$", self->arch, G_REGEX_RAW, 0))
-    return FAIL(error, ERROR_INPUT, "--arch %s: write it as sm_90", self->arch);
-  *settings =
-      (OracleSettings){.suspect = self->suspect, .reference = self->reference, .seed = seed};
-  settings->arch = self->arch ? strpbrk(self->arch, "0123456789") : NULL;
-  if (!read_seconds("--timeout", self->timeout, &settings->timeout, error) ||
-      !read_tolerance(self->tolerance, &settings->tolerance, error) ||
-      !read_ignored(self->ignored, &settings->ignored, error))
-    return FALSE;
-
-  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-  if (self->standard)
-    add_flag(flags, g_ascii_isdigit(*self->standard) ? "-std=c++" : "-std=", self->standard);
-  for (char **define = self->defines; define && *define; define++) add_flag(flags, "-D", *define);
-  for (char **include = self->includes; include && *include; include++) {
-    g_autofree char *folder = g_canonicalize_filename(*include, NULL);
-    add_flag(flags, "-I", folder);
-  }
-  settings->flags = (const char **)g_strv_builder_end(flags);
-  return TRUE;
-}
-
-static void append_option(GString *text, const char *option, const char *value) {
-  if (!value) return;
-  shell_append(text, option);
-  shell_append(text, value);
-}
-
-char *options_format(const Options *self, const OracleSettings *settings) {
-  GString *text = g_string_new(NULL);
-  g_autofree char *arch = settings->arch ? g_strconcat("sm_", settings->arch, NULL) : NULL;
-  g_autofree char *seed = settings->seed ? g_strdup_printf("%u", settings->seed) : NULL;
-  append_option(text, "--suspect", settings->suspect);
-  append_option(text, "--reference", settings->reference);
-  append_option(text, "--arch", arch);
-  append_option(text, "--tolerance", self->tolerance);
-  append_option(text, "--seed", seed);
-  for (char **kind = self->ignored; kind && *kind; kind++) append_option(text, "--ignore", *kind);
-  for (const char *const *flag = settings->flags; *flag; flag++) shell_append(text, *flag);
-  return g_string_free(text, FALSE);
-}
-
-char *options_format_rest(const Options *self) {
-  GString *text = g_string_new(NULL);
-  append_option(text, "--oracle", self->oracle);
-  append_option(text, "--command", self->command);
-  append_option(text, "--good", self->good);
-  append_option(text, "--bad", self->bad);
-  for (char **command = self->conditions; command && *command; command++)
-    append_option(text, "--guard", *command);
-  append_option(text, "--timeout", self->timeout);
-  for (char **root = self->toolkits; root && *root; root++) append_option(text, "--toolkit", *root);
-  if (self->no_guards) shell_append(text, "--no-guards");
-  if (self->anonymize) shell_append(text, "--anonymize");
-  return g_string_free(text, FALSE);
 }

@@ -3,13 +3,18 @@
 
 #include "oracle/oracle.h"
 
+typedef enum {
+  MODE_REDUCE,
+  MODE_CHECK,
+  MODE_CAPTURE,
+  MODE_REPORT, /* for this and the next, the one file is a result folder */
+  MODE_STATUS,
+  MODE_DOCTOR,
+} Mode;
+
 typedef struct {
-  gboolean checking;  /* the subcommand is `check` */
-  gboolean reporting; /* it is `report`, and the one file is a result folder */
-  gboolean capturing; /* it is `capture` */
-  gboolean doctoring; /* it is `doctor` */
-  GStrv words;        /* the whole command line */
-  gboolean inquiring; /* it is `status`, and the one file is a result folder */
+  Mode mode;
+  GStrv words; /* the whole command line */
   GStrv files;
   GStrv arguments; /* what follows `--`: those of the program, or the command to capture; or NULL */
   char *record, *recording, *good, *bad;
@@ -53,12 +58,6 @@ gboolean options_find_toolkits(Options *self, GError **error);
 /* Adds the options of a file's notes. Relative folders in them start from `folder`. */
 gboolean options_add_notes(Options *self, const char *notes, const char *folder, GError **error);
 
-/* Checks the values, and fills in all of `settings` but `program`. It borrows from the options, and
- * its flags are the caller's to g_strfreev(). */
-gboolean options_settle(const Options *self, OracleSettings *settings, GError **error);
-
-/* The options that decide a verdict, as notes hold them. */
-char *options_format(const Options *self, const OracleSettings *settings);
-
-/* Those that notes cannot hold, but that it takes to set up the oracle and the report again. */
-char *options_format_rest(const Options *self);
+/* Reads the value of an option such as `90` or `10m`; NULL gives 0. */
+gboolean options_read_seconds(const char *option, const char *text, double *seconds,
+                              GError **error);

@@ -38,7 +38,7 @@ gboolean slurm_examine(Task *task, GError **error) {
   if (!answer || !briefing_adopt(task, answer, &found, error)) return FALSE;
   double seconds = MAX(task->judgement->seconds, task->settings.timeout);
   task->oracle = remote_oracle_new(task->oracle, task->crew, TEST_SECONDS + TEST_FACTOR * seconds);
-  if (!task->options->checking && task_status(task) == EXIT_SUCCESS)
+  if (task->options->mode != MODE_CHECK && task_status(task) == EXIT_SUCCESS)
     call_for_more(task, settings.plan.workers, slots, &found);
   return TRUE;
 }

@@ -29,7 +29,7 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
     return NULL;
   self->settings.program = self->program;
   self->settings.input = self->input->subject->sources;
-  self->settings.workers = options->checking ? 0 : options->jobs;
+  self->settings.workers = options->mode == MODE_CHECK ? 0 : options->jobs;
   self->subject = case_ref(self->input->subject);
   g_autofree char *folder = options_result_folder(options);
   self->also_folder = g_build_filename(folder, "also-interesting", NULL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/input.h"
+#include "cli/settings.h"
 #include "oracle/cluster/crew.h"
 #include "oracle/lab.h"
 #include "oracle/script.h"

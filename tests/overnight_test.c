@@ -27,7 +27,8 @@
 
 static const UserCase INTERRUPTIONS[] = {
     {"terminated", "",
-     SETUP REDUCE STALLING "& " STALLED "kill $!; wait $!; [ $? = 143 ] && tar -tf "
+     SETUP REDUCE STALLING "& " STALLED
+                           "kill $!; sleep 0.02; kill -HUP $!; wait $!; [ $? = 143 ] && tar -tf "
                            "k.reduced/report.tar.gz | grep case/k.txt && " THEN_CARRY_ON,
      0, RESULT},
     {"ctrl-c", "",
