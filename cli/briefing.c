@@ -15,9 +15,12 @@
  * goal) */
 #define BRIEFING "(aayayayayayaay" EQUIPMENT PACKED_JUDGEMENT ")"
 
+/* Task.written: (its source's name and text, if it has one; its lines) */
+#define WRITTEN "(aayuu)"
+
 /* (the equipment; the judgement; the seed; the misses; with a lab, its suspect, reference and
- * architecture) */
-#define ANSWER "(" EQUIPMENT PACKED_JUDGEMENT "uuaay)"
+ * architecture; whether the subject is a cut, which needs none of the input's flags; WRITTEN) */
+#define ANSWER "(" EQUIPMENT PACKED_JUDGEMENT "uuaayb" WRITTEN ")"
 
 void equipment_clear(Equipment *self) {
   g_clear_pointer(&self->toolkit, g_free);
@@ -48,6 +51,15 @@ static Equipment unpack_equipment(GVariant *packed) {
   return (Equipment){unpack_text(toolkit), unpack_text(gpu)};
 }
 
+static GVariant *pack_source(const Source *source) {
+  return g_variant_new_bytestring_array(
+      (const char *[]){source ? source->name : NULL, source ? source->text : NULL, NULL}, -1);
+}
+
+static Source *unpack_source(char **texts) {
+  return texts[0] && texts[1] ? source_new(texts[0], texts[1], -1) : NULL;
+}
+
 Message *briefing_new(const Task *task, const Equipment *wanted) {
   const Options *options = task->options;
   g_autofree char *settled = options_format(options, &task->settings), *here = g_get_current_dir();
@@ -57,11 +69,9 @@ Message *briefing_new(const Task *task, const Equipment *wanted) {
     shell_append(notes, options->timeout);
   }
   g_autofree char *result = options_result_folder(options);
-  const Source *launch = task->input->launch;
-  const char *launch_texts[] = {launch ? launch->name : NULL, launch ? launch->text : NULL, NULL};
-  GVariant *head = g_variant_new("(^aay^ay^ay^ay^ay^aay@*@*)", options->words, notes->str, here,
-                                 task->input->folder, result, launch_texts, pack_equipment(wanted),
-                                 pack_judgement(task->judgement));
+  GVariant *head = g_variant_new("(^aay^ay^ay^ay^ay@*@*@*)", options->words, notes->str, here,
+                                 task->input->folder, result, pack_source(task->input->launch),
+                                 pack_equipment(wanted), pack_judgement(task->judgement));
   return pack_message(MESSAGE_BRIEF, head, task->subject);
 }
 
@@ -71,6 +81,7 @@ static Options *read_options(char **words, const char *notes, const char *folder
   if (!options) return NULL;
   g_clear_pointer(&options->slurm, g_free);
   g_clear_pointer(&options->seed, g_free);
+  g_clear_pointer(&options->standard, g_free);
   g_clear_pointer(&options->includes, g_strfreev);
   g_clear_pointer(&options->defines, g_strfreev);
   g_clear_pointer(&options->ignored, g_strfreev);
@@ -94,9 +105,8 @@ gboolean briefing_read(Briefing *self, const Message *message, guint jobs,
   if (!(self->options = read_options(words, notes, here, error))) return FALSE;
   self->options->jobs = jobs;
   if (!self->options->output) self->options->output = g_strdup(result);
-  Input input = {.subject = case_ref(subject),
-                 .launch = launch[0] && launch[1] ? source_new(launch[0], launch[1], -1) : NULL,
-                 .folder = g_strdup(folder)};
+  Input input = {
+      .subject = case_ref(subject), .launch = unpack_source(launch), .folder = g_strdup(folder)};
   self->task = task_new_for(g_memdup2(&input, sizeof input), self->options, cancellable, error);
   return self->task != NULL;
 }
@@ -112,10 +122,20 @@ Message *briefing_answer(const Task *task, const Equipment *equipment) {
   const Lab *lab = task->lab;
   const char *choices[] = {lab ? lab->suspect->text : NULL, lab ? lab->reference->text : NULL,
                            lab ? lab->arch : NULL, NULL};
-  GVariant *head =
-      g_variant_new("(@*@*uu^aay)", pack_equipment(equipment), pack_judgement(task->judgement),
-                    task->settings.seed, task->misses, choices);
+  GVariant *head = g_variant_new("(@*@*uu^aayb(@*uu))", pack_equipment(equipment),
+                                 pack_judgement(task->judgement), task->settings.seed, task->misses,
+                                 choices, !task->settings.input, pack_source(task->written.source),
+                                 task->written.line, task->written.other_line);
   return pack_message(MESSAGE_ANSWER, head, task->subject);
+}
+
+static gboolean equip_for_cut(Task *task, GError **error) {
+  g_clear_pointer(&task->oracle, oracle_free);
+  g_clear_pointer(&task->lab, lab_free);
+  g_strfreev((char **)task->settings.flags);
+  task->settings.flags = g_new0(const char *, 1);
+  task->settings.input = NULL;
+  return task_equip(task, TRUE, error);
 }
 
 gboolean briefing_adopt(Task *task, const Message *answer, Equipment *equipment, GError **error) {
@@ -124,10 +144,14 @@ gboolean briefing_adopt(Task *task, const Message *answer, Equipment *equipment,
   if (!subject) return FALSE;
   case_unref(task->subject);
   task->subject = subject;
-  g_auto(GStrv) choices = NULL;
-  g_variant_get(head, "(@*@*uu^aay)", &packed_equipment, &judgement, &task->settings.seed,
-                &task->misses, &choices);
+  g_auto(GStrv) choices = NULL, written = NULL;
+  gboolean cut;
+  g_variant_get(head, "(@*@*uu^aayb(^aayuu))", &packed_equipment, &judgement, &task->settings.seed,
+                &task->misses, &choices, &cut, &written, &task->written.line,
+                &task->written.other_line);
   *equipment = unpack_equipment(packed_equipment);
+  task->written.source = unpack_source(written);
+  if (cut && !equip_for_cut(task, error)) return FALSE;
   Lab *lab = task->lab;
   for (guint i = 0; lab && i < 3 && choices[i]; i++) {
     char **ours = (char **[]){&lab->suspect->text, &lab->reference->text, &lab->arch}[i];

@@ -75,6 +75,18 @@ static void test_gpu_on_nodes(void) {
   assert_nothing_left(user);
 }
 
+/* The kernel is cut out on a node, and then needs none of the program's flags. */
+static void test_whole_program(void) {
+  g_autoptr(User) user = user_start();
+  user_run(
+      user,
+      "in=\"$ROOT\"/tests/capture; cureduce \"$in\"/faults.cu -I \"$in\"/library --recording "
+      "\"$in\"/faults.recording --slurm '-n 2' --no-report && ! grep -e -I faults.reduced/*.cu");
+  user_expect(user, 0, "out-of-bounds: faults.cu:5: ");
+  user_expect(user, 0, "Reduced from");
+  assert_nothing_left(user);
+}
+
 /* With one job the search is always the same, so a lost test that was not repeated would show. */
 static void test_lost_workers(void) {
   g_autoptr(User) user = user_start();
@@ -208,6 +220,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/slurm/script", test_script);
   g_test_add_func("/slurm/good-and-bad", test_good_and_bad);
   g_test_add_func("/slurm/gpu-on-nodes", test_gpu_on_nodes);
+  g_test_add_func("/slurm/whole-program", test_whole_program);
   g_test_add_func("/slurm/lost-workers", test_lost_workers);
   g_test_add_func("/slurm/broken-node", test_broken_node);
   g_test_add_func("/slurm/report-when-stopped", test_report_when_stopped);
