@@ -3,6 +3,7 @@
 #include "cli/project.h"
 #include "grammar/error.h"
 #include "grammar/launch_syntax.h"
+#include "grammar/nesting.h"
 #include "grammar/notes.h"
 #include "grammar/tokens.h"
 #include "reducer/keep.h"
@@ -10,7 +11,15 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
-enum { LARGEST_SOURCE = 256 << 20 };
+/* Of all sources together. */
+enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCES = 10000 };
+
+typedef struct {
+  GPtrArray *sources;
+  GHashTable *names; /* theirs */
+  gsize bytes;
+  const char *folder;
+} Loader;
 
 static GBytes *read_file(const char *path, const char *shown, goffset limit, GError **error) {
   GStatBuf status;
@@ -45,29 +54,38 @@ static char *common_folder(char **files) {
   return folder;
 }
 
-static gboolean has_source(const GPtrArray *sources, const char *name) {
-  for (guint i = 0; i < sources->len; i++)
-    if (g_str_equal(((const Source *)sources->pdata[i])->name, name)) return TRUE;
-  return FALSE;
+static gboolean check_text(const char *given, const char *text, gsize length, GError **error) {
+  if (length && memchr(text, '\0', length))
+    return FAIL(error, ERROR_INPUT, "%s has NUL bytes; if it is UTF-16, save it as UTF-8", given);
+  const char *lone = strchr(text, '\n') ? NULL : strchr(text, '\r');
+  if (lone && lone[1])
+    return FAIL(error, ERROR_INPUT,
+                "%s ends its lines with CR alone, on which compilers differ; run mac2unix on it",
+                given);
+  return TRUE;
 }
 
 /* Compilers differ in what they make of a byte order mark, so it is dropped here. */
-static gboolean add_source(GPtrArray *sources, const char *folder, const char *given,
-                           GError **error) {
+static gboolean add_source(Loader *self, const char *given, GError **error) {
   g_autofree char *path = g_canonicalize_filename(given, NULL);
-  const char *name = name_within(folder, path);
-  if (name && has_source(sources, name)) return TRUE;
-  g_autoptr(GBytes) bytes = read_file(path, given, LARGEST_SOURCE, error);
+  const char *name = name_within(self->folder, path);
+  if (name && g_hash_table_contains(self->names, name)) return TRUE;
+  g_autoptr(GBytes) bytes = read_file(path, given, MOST_SOURCE_BYTES, error);
   if (!bytes) return FALSE;
   gsize length;
   const char *text = g_bytes_get_data(bytes, &length);
-  if (length && memchr(text, '\0', length))
-    return FAIL(error, ERROR_INPUT, "%s has NUL bytes; if it is UTF-16, save it as UTF-8", given);
+  if ((self->bytes += length) > MOST_SOURCE_BYTES || self->sources->len == MOST_SOURCES)
+    return FAIL(error, ERROR_INPUT,
+                "with %s, the sources have more than %d MiB or %d files; name fewer, and give the "
+                "other headers in -I",
+                given, MOST_SOURCE_BYTES >> 20, MOST_SOURCES);
+  if (!check_text(given, text, length, error)) return FALSE;
   if (!g_strcmp0(name, "stats.json"))
     return FAIL(error, ERROR_INPUT, "the name stats.json is taken; rename the file");
   gsize mark = length && g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
   Source *source = source_new(name, text + mark, length - mark);
-  g_ptr_array_add(sources, source);
+  g_ptr_array_add(self->sources, source);
+  g_hash_table_add(self->names, g_strdup(name));
   return keep_check(source, error);
 }
 
@@ -98,8 +116,9 @@ static void add_include_folder(Options *options, const char *folder) {
 
 /* A header outside the case's folder stays where it is, and the compilers are told where that is.
  */
-static gboolean add_headers(GPtrArray *sources, const char *folder, Options *options,
-                            GError **error) {
+static gboolean add_headers(Loader *self, Options *options, GError **error) {
+  const GPtrArray *sources = self->sources;
+  const char *folder = self->folder;
   for (guint file = 0; file < sources->len; file++) {
     g_autoptr(Tokens) tokens = tokens_new(sources->pdata[file]);
     g_autofree char *whole = g_build_filename(folder, tokens->source->name, NULL);
@@ -115,7 +134,7 @@ static gboolean add_headers(GPtrArray *sources, const char *folder, Options *opt
       if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) continue;
       if (!name_within(folder, path))
         add_include_folder(options, beside);
-      else if (!add_source(sources, folder, path, error))
+      else if (!add_source(self, path, error))
         return FALSE;
     }
   }
@@ -125,7 +144,7 @@ static gboolean add_headers(GPtrArray *sources, const char *folder, Options *opt
 /* Loads each file() of the launch. The launch that it returns names them without their folders, as
  * they will lie beside the result. With `keep_paths`, those below the main file keep theirs. */
 static Source *load_data(Source *launch, const char *beside, gboolean keep_paths,
-                         const GPtrArray *sources, GHashTable *data, GError **error) {
+                         GHashTable *sources, GHashTable *data, GError **error) {
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(launch, error);
   if (!syntax) return NULL;
   g_autoptr(GString) text = g_string_new(NULL);
@@ -139,7 +158,7 @@ static Source *load_data(Source *launch, const char *beside, gboolean keep_paths
     if (!bytes) return NULL;
     const char *relative = keep_paths ? name_within(beside, path) : NULL;
     char *name = relative ? g_strdup(relative) : g_path_get_basename(path);
-    while (has_source(sources, name) || g_str_equal(name, "stats.json") ||
+    while (g_hash_table_contains(sources, name) || g_str_equal(name, "stats.json") ||
            ((other = g_hash_table_lookup(data, name)) && !g_bytes_equal(other, bytes))) {
       g_autofree char *taken = name;
       name = g_strconcat("_", taken, NULL);
@@ -160,8 +179,10 @@ Input *input_load(Options *options, GError **error) {
   self->folder = common_folder(options->files);
   if (!project_list_files(options, error)) return NULL;
   g_autoptr(GPtrArray) sources = source_array_new();
+  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  Loader loader = {sources, names, 0, self->folder};
   for (char **file = options->files; *file; file++)
-    if (!add_source(sources, self->folder, *file, error)) return NULL;
+    if (!add_source(&loader, *file, error)) return NULL;
 
   g_autoptr(Notes) notes = notes_read(sources->pdata[0]);
   g_autofree char *main = g_canonicalize_filename(options->files[0], NULL);
@@ -173,15 +194,15 @@ Input *input_load(Options *options, GError **error) {
   if (!project_add_flags(options, error)) return NULL;
   if (options->script)
     add_include_folder(options, beside);
-  else if (!drop_notes(sources, notes, error) ||
-           !add_headers(sources, self->folder, options, error))
+  else if (!drop_notes(sources, notes, error) || !add_headers(&loader, options, error))
     return NULL;
+  if (!nesting_check(sources, error)) return NULL;
 
   g_autoptr(GHashTable) data =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
   g_autoptr(Source) given = options->launch ? source_new("--launch", options->launch, -1) : NULL;
   Source *launch = given ? given : notes->launch;
-  if (launch && !(self->launch = load_data(launch, beside, options->script, sources, data, error)))
+  if (launch && !(self->launch = load_data(launch, beside, options->script, names, data, error)))
     return NULL;
   self->subject = case_new(sources, options->script ? NULL : self->launch, data);
   return g_steal_pointer(&self);

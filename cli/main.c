@@ -7,6 +7,7 @@
 #include "cli/report.h"
 #include "cli/status.h"
 #include "grammar/error.h"
+#include "grammar/nesting.h"
 #include "oracle/cluster/srun.h"
 #include "oracle/gpu/device_worker.h"
 #include "oracle/gpu/nvrtc_worker.h"
@@ -71,6 +72,8 @@ static int run(char **argv, GCancellable *cancellable) {
 }
 
 typedef struct {
+  char **argv;
+  gboolean is_node;
   sigset_t signals;
   GCancellable *cancellable;
   int received;
@@ -90,12 +93,20 @@ static gpointer watch_signals(gpointer data) {
   _exit(128 + received);
 }
 
+/* In a thread, because the first one's stack is too small for deeply nested code. */
+static gpointer run_watched(gpointer data) {
+  const Watch *watch = data;
+  return GINT_TO_POINTER(watch->is_node ? node_run(watch->cancellable)
+                                        : run(watch->argv, watch->cancellable));
+}
+
 int main(int argc, char **argv) {
   const char *role = argc > 2 && g_str_equal(argv[1], "worker") ? argv[2] : "";
   if (argc == 4 && g_str_equal(role, "nvrtc")) nvrtc_worker_main(argv[3]);
   if (argc == 3 && g_str_equal(role, "device")) device_worker_main();
   if (argc > 4 && g_str_equal(role, "keeper")) srun_keeper_main(argv[3], argv + 4);
   g_set_prgname("cureduce");
+  nesting_reserve_stacks();
   /* A standard stream that is closed would be taken over by the next file or socket. */
   for (int stream = 0; stream <= STDERR_FILENO; stream++)
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
@@ -106,6 +117,8 @@ int main(int argc, char **argv) {
 
   /* The watching thread outlives this function. */
   Watch *watch = g_new0(Watch, 1);
+  watch->argv = argv;
+  watch->is_node = g_str_equal(role, "node");
   watch->cancellable = g_cancellable_new();
   sigemptyset(&watch->signals);
   for (guint i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++) {
@@ -117,8 +130,7 @@ int main(int argc, char **argv) {
   pthread_sigmask(SIG_BLOCK, &watch->signals, NULL);
   g_thread_unref(g_thread_new("signals", watch_signals, watch));
 
-  int status =
-      g_str_equal(role, "node") ? node_run(watch->cancellable) : run(argv, watch->cancellable);
+  int status = GPOINTER_TO_INT(g_thread_join(g_thread_new("cureduce", run_watched, watch)));
   int received = g_atomic_int_get(&watch->received);
   return received ? 128 + received : status;
 }

@@ -3,7 +3,9 @@
 #include "grammar/error.h"
 #include "grammar/tokens.h"
 
-enum { DEEPEST_NESTING = 200 };
+/* Named buffers can point to each other in a chain, which is followed by recursion; so is an
+ * expression, by libclang. */
+enum { DEEPEST_NESTING = 200, MOST_DEFINITIONS = 20000, LONGEST_EXPRESSION = 10000 };
 
 typedef struct {
   LaunchSyntax *syntax;
@@ -36,6 +38,11 @@ static gboolean expected(const Reader *self, const char *what) {
               self->tokens->source->name, found, what);
 }
 
+static gboolean exceeds(const Reader *self, int limit, const char *what) {
+  return FAIL(self->error, ERROR_INPUT, "%s: the launch has more than %d %s",
+              self->tokens->source->name, limit, what);
+}
+
 static gboolean accept(Reader *self, const char *text) {
   gboolean found = tokens_is(self->tokens, self->next, text);
   self->next += found;
@@ -58,19 +65,21 @@ static Value *add_value(Reader *self, ValueKind kind) {
   return value;
 }
 
-/* Reads up to one of `stops` outside brackets, and returns the text before it; NULL if empty. */
-static char *read_until(Reader *self, const char *stops) {
+/* Reads up to one of `stops` outside brackets, and returns the text before it, which is `what`. */
+static char *read_until(Reader *self, const char *stops, const char *what) {
   guint first = self->next, count = self->tokens->code->len;
   while (self->next < count && !tokens_is_any(self->tokens, self->next, stops))
     self->next = MIN(tokens_closer(self->tokens, self->next) + 1, count);
-  if (self->next == first) return NULL;
+  if (self->next == first) return expected(self, what), NULL;
+  if (self->next - first > LONGEST_EXPRESSION)
+    return exceeds(self, LONGEST_EXPRESSION, "tokens in one name or expression"), NULL;
   return source_slice(self->tokens->source, tokens_span(self->tokens, first, self->next - 1));
 }
 
 static Value *read_expression(Reader *self) {
   guint first = self->next;
   Value *value = add_value(self, VALUE_EXPRESSION);
-  if (!(value->text = read_until(self, ", ; ) } >>>"))) return expected(self, "a value"), NULL;
+  if (!(value->text = read_until(self, ", ; ) } >>>", "a value"))) return NULL;
   value->range = tokens_span(self->tokens, first, self->next - 1);
   return value;
 }
@@ -80,7 +89,7 @@ static Value *read_value(Reader *self);
 static gboolean read_items(Reader *self, Value *list, const char *open, const char *close) {
   guint first = self->next;
   if (!accept(self, open)) return expected(self, open);
-  if (++self->depth > DEEPEST_NESTING) return expected(self, "less nesting");
+  if (++self->depth > DEEPEST_NESTING) return exceeds(self, DEEPEST_NESTING, "levels of nesting");
   while (!accept(self, close)) {
     Value *item = read_value(self);
     if (!item) return FALSE;
@@ -102,8 +111,8 @@ static Value *read_call(Reader *self, guint function) {
   guint first = self->next++;
   Value *call = add_value(self, FUNCTIONS[function].kind);
   if (accept(self, "<")) {
-    call->type = read_until(self, "(");
-    if (!call->type || !g_str_has_suffix(call->type, ">")) return expected(self, "a type"), NULL;
+    if (!(call->type = read_until(self, "(", "a type"))) return NULL;
+    if (!g_str_has_suffix(call->type, ">")) return expected(self, "a type"), NULL;
     call->type[strlen(call->type) - 1] = '\0';
   }
   gboolean quoted = self->next + 1 < self->tokens->code->len &&
@@ -153,8 +162,11 @@ static Value *read_value(Reader *self) {
 static gboolean read_definition(Reader *self) {
   guint first = self->next;
   Definition definition = {.variable = accept(self, "__device__") || accept(self, "__constant__")};
-  g_autofree char *name = read_until(self, "= ;");
-  if (!name || !accept(self, "=")) return expected(self, "NAME = VALUE;");
+  g_autofree char *name = read_until(self, "= ;", "NAME = VALUE;");
+  if (!name) return FALSE;
+  if (!accept(self, "=")) return expected(self, "NAME = VALUE;");
+  if (self->syntax->definitions->len == MOST_DEFINITIONS)
+    return exceeds(self, MOST_DEFINITIONS, "definitions");
   if (launch_syntax_find(self->syntax, name) >= 0)
     return FAIL(self->error, ERROR_INPUT, "%s: the launch defines %s twice",
                 self->tokens->source->name, name);
@@ -163,6 +175,8 @@ static gboolean read_definition(Reader *self) {
   definition.name = g_steal_pointer(&name);
   definition.range = tokens_span(self->tokens, first, self->next - 1);
   g_array_append_val(self->syntax->definitions, definition);
+  g_hash_table_insert(self->syntax->numbers, definition.name,
+                      GUINT_TO_POINTER(self->syntax->definitions->len));
   return TRUE;
 }
 
@@ -170,7 +184,7 @@ static gboolean read_kernel_call(Reader *self) {
   LaunchSyntax *syntax = self->syntax;
   guint first = self->next;
   if (syntax->kernel) return expected(self, "nothing more: there can be only one launch");
-  if (!(syntax->kernel = read_until(self, "<<< ;"))) return expected(self, "a kernel's name");
+  if (!(syntax->kernel = read_until(self, "<<< ;", "a kernel's name"))) return FALSE;
   syntax->kernel_range = tokens_span(self->tokens, first, self->next - 1);
   if (!(syntax->shape = read_list(self, "<<<", ">>>"))) return FALSE;
   if (syntax->shape->items->len < 2 || syntax->shape->items->len > 4)
@@ -196,6 +210,7 @@ LaunchSyntax *launch_syntax_parse(Source *source, GError **error) {
   self->values = g_ptr_array_new_with_free_func(value_free);
   self->definitions = g_array_new(FALSE, FALSE, sizeof(Definition));
   g_array_set_clear_func(self->definitions, definition_clear);
+  self->numbers = g_hash_table_new(g_str_hash, g_str_equal);
 
   g_autoptr(Tokens) tokens = tokens_new(source);
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -211,6 +226,7 @@ LaunchSyntax *launch_syntax_parse(Source *source, GError **error) {
 
 void launch_syntax_free(LaunchSyntax *self) {
   source_unref(self->source);
+  g_hash_table_unref(self->numbers);
   g_array_unref(self->definitions);
   g_ptr_array_unref(self->values);
   g_free(self->kernel);
@@ -218,7 +234,5 @@ void launch_syntax_free(LaunchSyntax *self) {
 }
 
 int launch_syntax_find(const LaunchSyntax *self, const char *name) {
-  for (guint i = 0; i < self->definitions->len; i++)
-    if (g_str_equal(g_array_index(self->definitions, Definition, i).name, name)) return (int)i;
-  return -1;
+  return GPOINTER_TO_INT(g_hash_table_lookup(self->numbers, name)) - 1;
 }

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
   Source *source;
   GArray *definitions;
+  GHashTable *numbers; /* of those, counted from 1, by name */
   char *kernel;
   Range kernel_range;
   Value *shape;      /* a list: grid, block, and perhaps the bytes of shared memory */

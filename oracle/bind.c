@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define LARGEST_BUFFER (G_GUINT64_CONSTANT(1) << 32)
+#define LARGEST_LAUNCH (4 * LARGEST_BUFFER)
 
 typedef struct {
   const LaunchSyntax *syntax;
@@ -17,6 +18,7 @@ typedef struct {
   Launch *launch;
   GHashTable *made; /* 1 + the allocation of each definition that has one yet */
   GError **error;
+  guint64 bytes; /* of all its data so far */
 } Binder;
 
 /* Where a value goes: a typed place within the bytes of an argument or an allocation. */
@@ -148,6 +150,13 @@ static gboolean makes_elements(const Value *value) {
   return value->kind == VALUE_LIST || value->kind >= VALUE_ZEROS;
 }
 
+/* A type can be larger than any memory. */
+static gboolean reserve(Binder *self, const Value *value, guint64 size) {
+  if (size > LARGEST_BUFFER) return refuse(self, value, "is for more than 4 GiB");
+  return (self->bytes += size) <= LARGEST_LAUNCH ||
+         refuse(self, value, "takes the data past 16 GiB in all");
+}
+
 static Slot new_data(Data *data, const Type *type, gsize count, const char *name) {
   guint8 *bytes = g_malloc0(type->size * count + 1);
   data->bytes = g_bytes_new_take(bytes, type->size * count);
@@ -165,7 +174,9 @@ static gboolean add_buffer(Binder *self, const Value *value, const Type *element
   if (!element || !element->size)
     return refuse(self, value, "has elements of no known type; name it, as in zeros<float>(64)");
   gint64 count = 0;
-  if (!count_elements(self, value, element, &count)) return FALSE;
+  if (!reserve(self, value, element->size) || !count_elements(self, value, element, &count) ||
+      !reserve(self, value, (MAX(count, 1) - 1) * element->size))
+    return FALSE;
   Allocation allocation = {g_strdup(name), element, .unset = value->kind == VALUE_OUT};
   Slot first = new_data(&allocation.data, element, count, name);
   g_array_append_val(self->launch->allocations, allocation);
@@ -178,6 +189,7 @@ static gboolean add_variable(Binder *self, guint index) {
   if (!type->size)
     return refuse(self, definition->value, "is for %s, but the file has no such variable",
                   definition->name);
+  if (!reserve(self, definition->value, type->size)) return FALSE;
   Allocation allocation = {g_strdup(definition->name),
                            type->kind == TYPE_ARRAY ? type->element : type, .variable = TRUE};
   Slot slot = new_data(&allocation.data, type, 1, definition->name);
@@ -336,6 +348,7 @@ static gboolean bind_arguments(Binder *self, const Unit *unit) {
         unit_take_string(clang_getCursorSpelling(clang_Cursor_getArgument(kernel, i)));
     g_autofree char *number = g_strdup_printf("argument %u", i + 1);
     const Type *type = type_set_describe(self->launch->types, clang_getArgType(signature, i));
+    if (!reserve(self, value_item(arguments, i), type->size)) return FALSE;
     Data data;
     Slot slot = new_data(&data, type, 1, *name ? name : number);
     g_array_append_val(self->launch->arguments, data);
@@ -368,7 +381,7 @@ Launch *bind_launch(const LaunchSyntax *syntax, const Unit *unit, GHashTable *fi
   g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
   g_autoptr(Launch) launch = launch_new();
   launch->kernel = g_strdup(syntax->kernel);
-  Binder binder = {syntax, answers, files, seed, launch, made, error};
+  Binder binder = {syntax, answers, files, seed, launch, made, error, 0};
   if (!bind_arguments(&binder, unit) || !bind_definitions(&binder) || !bind_shape(&binder))
     return NULL;
   return g_steal_pointer(&launch);

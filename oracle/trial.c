@@ -3,6 +3,7 @@
 #include "grammar/error.h"
 #include "oracle/bind.h"
 #include "oracle/queries.h"
+#include "oracle/veto.h"
 
 /* A candidate may run this many times as long as the case that it was made from, and at least this
  * many thread-instructions, before it counts as endless. */
@@ -40,6 +41,13 @@ static void run_free(gpointer data) {
 
 static void forward(G_GNUC_UNUSED GCancellable *from, gpointer to) { g_cancellable_cancel(to); }
 
+/* g++, and so nvcc, follows every path through headers that include each other without guards. */
+static gboolean includes_end(const Unit *unit, GError **error) {
+  g_autofree char *flaw = veto_first_error(unit);
+  return !flaw || !strstr(flaw, "#include nested too deeply") ||
+         FAIL(error, ERROR_INPUT, "Headers that include each other need #pragma once.");
+}
+
 Trial *trial_new(const Lab *lab, const Case *subject, const Judgement *goal,
                  GCancellable *cancellable) {
   Trial *self = g_new(Trial, 1);
@@ -51,12 +59,12 @@ Trial *trial_new(const Lab *lab, const Case *subject, const Judgement *goal,
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(subject->launch, &self->unbound);
   if (!syntax) return self;
   g_autofree char *epilogue = queries_epilogue(syntax);
-  if ((self->unit = unit_parse(lab->parser, subject->sources, epilogue)))
-    self->launch =
-        bind_launch(syntax, self->unit, subject->data, lab->settings->seed, &self->unbound);
-  else
+  if (!(self->unit = unit_parse(lab->parser, subject->sources, epilogue)))
     g_set_error(&self->unbound, CUREDUCE_ERROR, ERROR_INPUT, "libclang crashed on %s",
                 case_text(subject, 0)->name);
+  else if (goal || includes_end(self->unit, &self->unbound))
+    self->launch =
+        bind_launch(syntax, self->unit, subject->data, lab->settings->seed, &self->unbound);
   return self;
 }
 

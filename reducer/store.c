@@ -52,7 +52,7 @@ static sqlite3_stmt *prepare(sqlite3 *database, const char *sql) {
 }
 
 /* NULL if there is none. */
-static GBytes *read_part(sqlite3 *database, const char *name) {
+static GBytes *read_row(sqlite3 *database, const char *name) {
   g_autoptr(sqlite3_stmt) row = prepare(database, "SELECT value FROM parts WHERE name = ?");
   if (row) sqlite3_bind_text(row, 1, name, -1, SQLITE_STATIC);
   if (sqlite3_step(row) != SQLITE_ROW) return NULL;
@@ -60,13 +60,36 @@ static GBytes *read_part(sqlite3 *database, const char *name) {
   return g_bytes_new(value, sqlite3_column_bytes(row, 0));
 }
 
-static gboolean write_part(sqlite3 *database, const char *name, GBytes *value) {
+static gboolean write_row(sqlite3 *database, const char *name, GBytes *value) {
   g_autoptr(sqlite3_stmt) row = prepare(database, value ? "REPLACE INTO parts VALUES (?, ?)"
                                                         : "DELETE FROM parts WHERE name = ?");
   return row && sqlite3_bind_text(row, 1, name, -1, SQLITE_STATIC) == SQLITE_OK &&
          (!value || sqlite3_bind_blob64(row, 2, g_bytes_get_data(value, NULL),
                                         g_bytes_get_size(value), SQLITE_STATIC) == SQLITE_OK) &&
          sqlite3_step(row) == SQLITE_DONE;
+}
+
+/* SQLite takes values of up to a billion bytes, and data files may be larger. A row of just this
+ * size goes on in one whose name has a plus sign more. */
+enum { FULL_ROW = 999000000 };
+
+static GBytes *read_part(sqlite3 *database, const char *name) {
+  g_autoptr(GBytes) row = read_row(database, name);
+  if (!row || g_bytes_get_size(row) != FULL_ROW) return g_steal_pointer(&row);
+  g_autofree char *next = g_strconcat(name, "+", NULL);
+  g_autoptr(GBytes) rest = read_part(database, next);
+  GString *whole = g_string_new_len(g_bytes_get_data(row, NULL), FULL_ROW);
+  if (rest) g_string_append_len(whole, g_bytes_get_data(rest, NULL), g_bytes_get_size(rest));
+  return g_string_free_to_bytes(whole);
+}
+
+static gboolean write_part(sqlite3 *database, const char *name, GBytes *value) {
+  gsize size = value ? g_bytes_get_size(value) : 0;
+  if (size < FULL_ROW) return write_row(database, name, value);
+  g_autofree char *next = g_strconcat(name, "+", NULL);
+  g_autoptr(GBytes) row = g_bytes_new_from_bytes(value, 0, FULL_ROW);
+  g_autoptr(GBytes) rest = g_bytes_new_from_bytes(value, FULL_ROW, size - FULL_ROW);
+  return write_row(database, name, row) && write_part(database, next, rest);
 }
 
 static sqlite3 *open_existing(const char *folder, const char *path, GError **error) {

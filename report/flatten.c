@@ -30,12 +30,24 @@ static Source *resolve(const Case *subject, const Source *from, const char *name
   return found;
 }
 
+/* Whether all of a file stands within `#ifndef X`, `#define X` and `#endif`. */
+static gboolean has_guard(const Tokens *tokens) {
+  if (!tokens_is(tokens, 1, "ifndef") || !tokens_is(tokens, 4, "define")) return FALSE;
+  g_autofree char *name = tokens_text(tokens, 2);
+  guint next = 2;
+  for (int depth = 1; depth && next < tokens->code->len; next++)
+    if (tokens_is(tokens, next - 1, "#") && tokens_at(tokens, next - 1)->starts_line)
+      depth += tokens_is_any(tokens, next, "if ifdef ifndef") -
+               tokens_is_any(tokens, next, depth > 1 ? "endif" : "endif else elif");
+  return tokens_is(tokens, 5, name) && next == tokens->code->len;
+}
+
 /* `closed` holds the sources that are being included, and those that may be only once. */
 static void append_source(GString *text, const Case *subject, Source *source, GHashTable *closed) {
   if (!g_hash_table_add(closed, source)) return;
   g_autoptr(Tokens) tokens = tokens_new(source);
   guint copied = 0;
-  gboolean once = FALSE;
+  gboolean once = has_guard(tokens);
   for (guint i = 0; i < tokens->code->len; i++) {
     g_autofree char *name = included_at(tokens, i);
     Source *header = name ? resolve(subject, source, name) : NULL;

@@ -49,14 +49,14 @@ void propose_lines(Pass *pass) {
     const Tree *tree = pass->view->trees->pdata[file];
     for (guint i = 0; i < tree->tokens->code->len; i++) {
       const Token *token = tokens_at(tree->tokens, i);
-      gboolean unparsed = is_unparsed(pass->view, tree, i);
-      if (token->starts_line && unparsed) propose_line(pass, tree, i);
+      if (token->starts_line && is_unparsed(pass->view, tree, i)) propose_line(pass, tree, i);
       /* Lists of macro calls have no separators to go by. */
       guint closer = token->kind == TOKEN_WORD && tokens_is(tree->tokens, i + 1, "(") &&
-                             (unparsed || token->in_directive)
+                             tokens_is(tree->tokens, i - 1, ")") &&
+                             (token->in_directive || is_unparsed(pass->view, tree, i))
                          ? tokens_closer(tree->tokens, i + 1)
                          : G_MAXUINT;
-      if (closer < tree->tokens->code->len && tokens_is(tree->tokens, i - 1, ")"))
+      if (closer < tree->tokens->code->len)
         edit_tokens(pass_propose(pass), tree, i, closer + 1, NULL);
     }
   }

@@ -1,0 +1,72 @@
+#include "grammar/nesting.h"
+
+#include "grammar/error.h"
+#include "grammar/language.h"
+#include "grammar/tree.h"
+
+#include <pthread.h>
+
+/* The costliest level, a cast, takes libclang 16 about 5 KiB. Only pages in use take memory. */
+enum { STACK_BYTES = 128 << 20 };
+
+/* The limit on the stack is left alone: a child may be a compiler whose crash depends on it. */
+void nesting_reserve_stacks(void) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
+  pthread_setattr_default_np(&attributes);
+  pthread_attr_destroy(&attributes);
+  g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
+}
+
+static gboolean refuse(const Tokens *tokens, guint index, const char *what, guint limit,
+                       GError **error) {
+  return FAIL(
+      error, ERROR_INPUT,
+      "%s:%u: %s more than %u deep; split the code there, or give the file a name that ends "
+      "in .txt to reduce it as plain text",
+      tokens->source->name, source_line(tokens->source, tokens_at(tokens, index)->range.start),
+      what, limit);
+}
+
+/* Brackets that are never closed have a wider limit: each branch of an #if may open one block. */
+static gboolean check_brackets(const Tokens *tokens, GError **error) {
+  /* For each open bracket, how deep the pairs within it nest. */
+  g_autofree guint *heights = g_new0(guint, tokens->code->len + 1);
+  for (guint i = 0, open = 0; i < tokens->code->len; i++) {
+    char c = tokens->source->text[tokens_at(tokens, i)->range.start];
+    if (strchr("([{", c)) heights[++open] = 0;
+    if (open > NESTING_LEVELS) return refuse(tokens, i, "brackets nest", NESTING_BRACKETS, error);
+    if (!open || !strchr(")]}", c)) continue;
+    guint height = heights[open--] + 1;
+    heights[open] = MAX(heights[open], height);
+    if (height > NESTING_BRACKETS)
+      return refuse(tokens, i, "brackets nest", NESTING_BRACKETS, error);
+  }
+  return TRUE;
+}
+
+static gboolean check_tree(const Tokens *tokens, const Disguise *disguise, GError **error) {
+  g_autoptr(Tree) tree = tree_new(tokens, 0, disguise);
+  g_autofree guint *depths = g_new0(guint, tree->end - tree->nodes);
+  for (const Node *node = tree->nodes + 1; node < tree->end; node++)
+    if ((depths[node - tree->nodes] = depths[node->parent - tree->nodes] + 1) > NESTING_LEVELS)
+      return refuse(tokens, node->first, "operators or statements nest", NESTING_LEVELS, error);
+  return TRUE;
+}
+
+gboolean nesting_check(const GPtrArray *sources, GError **error) {
+  if (language_of(sources) == LANGUAGE_TEXT) return TRUE;
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)tokens_free);
+  for (guint i = 0; i < sources->len; i++) {
+    g_ptr_array_add(files, tokens_new(sources->pdata[i]));
+    if (!check_brackets(files->pdata[i], error)) return FALSE;
+  }
+  g_autoptr(Disguise) disguise = disguise_new(files);
+  for (guint i = 0; i < files->len; i++) {
+    /* Nearly every level has a token of its own. */
+    const Tokens *tokens = files->pdata[i];
+    if (tokens->code->len > NESTING_LEVELS && !check_tree(tokens, disguise, error)) return FALSE;
+  }
+  return TRUE;
+}
