@@ -155,9 +155,11 @@ static char *try_host_compiler(Doctor *self, GError **error) {
   g_autofree char *name = read_signature(sound, error);
   g_autoptr(Outcome) faulty = name ? run_on_cpu(self, side, STUMBLE, error) : NULL;
   if (!faulty) return NULL;
-  if (!outcome_find(faulty, VERDICT_OUT_OF_BOUNDS) || !outcome_find(faulty, VERDICT_UNDEFINED))
+  const Finding *overrun = outcome_find(faulty, VERDICT_OUT_OF_BOUNDS);
+  if (!overrun || !outcome_find(faulty, VERDICT_UNDEFINED))
     return LACK(error, "the sanitizers of %s miss an overrun or a shift that is too wide", name);
-  return g_strdup_printf("%s; its sanitizers work", name);
+  return g_strdup_printf("%s; its sanitizers work%s", name,
+                         overrun->line ? "" : ", but name no lines without addr2line (binutils)");
 }
 
 static char *try_nvrtc(Doctor *self, GError **error) {

@@ -25,7 +25,7 @@ static void test_this_machine(void) {
   user_expect(user, 0, "The built-in oracle can run here");
   expect_row(user, "ok", "libclang", ".*clang version \\d+");
   expect_row(user, "ok", "C++ headers", "");
-  expect_row(user, "ok", "host compiler", "g\\+\\+ \\d+.*sanitizers work");
+  expect_row(user, "ok", "host compiler", "g\\+\\+ \\d+.*sanitizers work$");
   expect_row(user, "ok", "NVRTC", "1\\d\\.\\d+\\.\\d+, /.*libnvrtc");
   expect_row(user, "ok", "CUDA headers", "/");
   expect_row(user, "ok", "srun", "slurm 1.2.3");
