@@ -35,11 +35,10 @@ static void build_clear(Build *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Build, build_clear)
 
-/* An NVRTC without an nvcc of its own may be of another major version than the one that links it.
- */
+/* Without the link libnvrtc.so, -lnvrtc would find none, or that of another toolkit. */
 static char *nvrtc_library(const Toolkit *toolkit) {
   const char *version = strstr(strrchr(toolkit->nvrtc, '/'), ".so.");
-  if (toolkit->nvcc || !version) return g_strdup("-lnvrtc");
+  if (!version) return g_strdup("-lnvrtc");
   return g_strdup_printf("-l:libnvrtc.so.%d",
                          (int)g_ascii_strtoll(version + strlen(".so."), NULL, 10));
 }

@@ -2,6 +2,7 @@
 #include "tests/support/user.h"
 
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define TOOLS CUREDUCE_ROOT "/tests/slurm"
 #define REDUCE "cureduce in.txt --oracle " TOOLS "/check.sh --timeout 600 --no-report "
