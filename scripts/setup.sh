@@ -33,11 +33,12 @@ install_build_tools() {
 conda_client() { command -v micromamba || command -v mamba || command -v conda; }
 
 # conda_install FOLDER PACKAGE...
-# Makes an environment of these packages from conda-forge, unless the folder holds just that.
+# Makes an environment of these packages from conda-forge, unless the folder holds just that. An
+# environment cannot be moved, so the checkout's path counts too.
 conda_install() {
   local folder=$1 client log
   shift
-  [ "$(cat "$folder/.packages" 2>/dev/null)" != "$*" ] || return 0
+  [ "$(cat "$folder/.packages" 2>/dev/null)" != "$PWD $*" ] || return 0
   if ! client=$(conda_client); then
     echo "Install micromamba, mamba or conda, which this needs for: $*" >&2
     exit 2
@@ -48,7 +49,7 @@ conda_install() {
     echo "$log" >&2
     exit 2
   fi
-  echo "$*" >"$folder/.packages"
+  echo "$PWD $*" >"$folder/.packages"
 }
 
 # Exports CUDA_HOME: an installed toolkit, or else conda-forge's, in .toolkit.
