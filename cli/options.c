@@ -76,6 +76,8 @@ static void add_script_entries(GOptionContext *context, Options *self) {
       {"good", 0, 0, TEXT, &self->good, "A shell command that prints the right output", "CMD"},
       {"bad", 0, 0, TEXT, &self->bad, "One that prints the wrong output, or crashes", "CMD"},
       {"guard", 0, 0, TEXTS, &self->conditions, "One that every candidate must pass", "CMD"},
+      {"grammar", 0, 0, TEXT, &self->grammar, "Parse the files with a tree-sitter grammar",
+       "LIB.so"},
       {"no-guards", 0, 0, G_OPTION_ARG_NONE, &self->no_guards,
        "Let these commands see code with undefined behavior", NULL},
       {"also-interesting", 0, 0, G_OPTION_ARG_INT, &self->also_interesting,
@@ -152,6 +154,8 @@ static gboolean check_script_usage(Options *self, GError **error) {
     return FAIL(
         error, ERROR_INPUT,
         "give one of --oracle, --command, and --good with --bad; --guard adds a check to it");
+  if (self->grammar && !self->script)
+    return FAIL(error, ERROR_INPUT, "--grammar goes with --oracle, --command, or --good and --bad");
   if (self->no_guards && !self->script)
     return FAIL(error, ERROR_INPUT,
                 "--no-guards goes with --oracle; to look past one finding, use --ignore");
@@ -303,11 +307,11 @@ char *options_result_folder(const Options *self) {
 }
 
 void options_free(Options *self) {
-  char *texts[] = {self->oracle,           self->command,   self->launch,    self->output,
-                   self->expect,           self->suspect,   self->reference, self->arch,
-                   self->standard,         self->tolerance, self->seed,      self->timeout,
-                   self->record,           self->recording, self->good,      self->bad,
-                   self->compile_commands, self->slurm};
+  char *texts[] = {self->oracle,  self->grammar,          self->command,   self->launch,
+                   self->output,  self->expect,           self->suspect,   self->reference,
+                   self->arch,    self->standard,         self->tolerance, self->seed,
+                   self->timeout, self->record,           self->recording, self->good,
+                   self->bad,     self->compile_commands, self->slurm};
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
   GStrv lists[] = {self->files,    self->includes,  self->defines,    self->ignored,
                    self->toolkits, self->arguments, self->conditions, self->words};

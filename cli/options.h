@@ -19,7 +19,7 @@ typedef struct {
   GStrv arguments; /* what follows `--`: those of the program, or the command to capture; or NULL */
   char *record, *recording, *good, *bad;
   int max_recording, per_kernel;
-  char *oracle, *command;
+  char *oracle, *command, *grammar;
   gboolean script; /* the user's commands decide: one of those two, or `good` and `bad` */
   GStrv conditions;
   int also_interesting;

@@ -38,6 +38,7 @@ gboolean options_settle(const Options *self, OracleSettings *settings, GError **
     return FAIL(error, ERROR_INPUT, "--arch %s: write it as sm_90", self->arch);
   *settings =
       (OracleSettings){.suspect = self->suspect, .reference = self->reference, .seed = seed};
+  settings->grammar = self->grammar;
   settings->arch = self->arch ? strpbrk(self->arch, "0123456789") : NULL;
   if (!options_read_seconds("--timeout", self->timeout, &settings->timeout, error) ||
       !read_tolerance(self->tolerance, &settings->tolerance, error) ||
@@ -80,6 +81,7 @@ char *options_format_rest(const Options *self) {
   GString *text = g_string_new(NULL);
   append_option(text, "--oracle", self->oracle);
   append_option(text, "--command", self->command);
+  append_option(text, "--grammar", self->grammar);
   append_option(text, "--good", self->good);
   append_option(text, "--bad", self->bad);
   for (char **command = self->conditions; command && *command; command++)

@@ -1,5 +1,5 @@
-# Builds tree-sitter's runtime and the CUDA grammar from their makers' npm packages.
-# To build offline, put the two .tgz files into the folder that CUREDUCE_DOWNLOADS names.
+# Builds tree-sitter's runtime and grammars from their makers' npm packages.
+# To build offline, put the .tgz files into the folder that CUREDUCE_DOWNLOADS names.
 
 set(CUREDUCE_DOWNLOADS "${CMAKE_BINARY_DIR}/downloads" CACHE PATH "Where npm packages are kept")
 
@@ -26,10 +26,17 @@ unpack_npm_package(tree-sitter 0.25.1
   07aeba8dd71630e7e72b2d4ca3bd2680c3471824100cc5ebff44e78a6ed0b6d3)
 unpack_npm_package(tree-sitter-cuda 0.21.1
   53b5c000d5a61618a2ec614adcd94cfd9d5a2e8f6cf61258b623a130507542a4)
+unpack_npm_package(tree-sitter-julia 0.23.1
+  b0d621076a49afceef10465c1a4acffd775cfc4668e2718ab1ed73532e287f10)
+unpack_npm_package(tree-sitter-python 0.25.0
+  63b76b3fa8181fd79eaad4abcdb21e2babcb504dbfc7710a89934fa456d26096)
 
 set(runtime "${tree-sitter_DIR}/vendor/tree-sitter/lib")
-add_library(tree_sitter STATIC "${runtime}/src/lib.c"
-  "${tree-sitter-cuda_DIR}/src/parser.c" "${tree-sitter-cuda_DIR}/src/scanner.c")
+add_library(tree_sitter STATIC "${runtime}/src/lib.c")
+foreach(grammar IN ITEMS cuda julia python)
+  set(folder "${tree-sitter-${grammar}_DIR}/src")
+  target_sources(tree_sitter PRIVATE "${folder}/parser.c" "${folder}/scanner.c")
+endforeach()
 target_include_directories(tree_sitter SYSTEM PUBLIC "${runtime}/include")
 set_source_files_properties("${runtime}/src/lib.c" PROPERTIES INCLUDE_DIRECTORIES "${runtime}/src")
 target_compile_definitions(tree_sitter PRIVATE _DEFAULT_SOURCE)

@@ -57,10 +57,13 @@ static void learn(Disguise *self, const Tokens *tokens) {
   }
 }
 
-Disguise *disguise_new(const GPtrArray *files) {
+Disguise *disguise_new(const GPtrArray *files, const Language *language) {
   Disguise *self = g_new(Disguise, 1);
   self->decorating_macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   self->type_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_auto(GStrv) qualifiers = g_strsplit(language->qualifiers ? language->qualifiers : "", " ", -1);
+  for (char **word = qualifiers; *word; word++)
+    g_hash_table_add(self->decorating_macros, g_strdup(*word));
   /* Headers come last in a case, and first in the compiler's eyes. */
   for (guint i = files->len; i-- > 0;) learn(self, files->pdata[i]);
   return self;

@@ -13,7 +13,7 @@
 typedef struct Disguise Disguise;
 
 /* `files` is an array of Tokens. */
-Disguise *disguise_new(const GPtrArray *files);
+Disguise *disguise_new(const GPtrArray *files, const Language *language);
 void disguise_free(Disguise *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Disguise, disguise_free)
 

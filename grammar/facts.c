@@ -1,5 +1,7 @@
 #include "grammar/facts.h"
 
+#include "grammar/scopes.h"
+
 #include "grammar/instance.h"
 
 /* What is known of one token. */
@@ -382,6 +384,21 @@ static void sort_uses(GArray *uses) {
   g_array_set_size(uses, kept);
 }
 
+static void note_scopes(Facts *self) {
+  g_autoptr(GArray) mentions = scopes_resolve(self->trees);
+  g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+  for (guint i = 0; i < mentions->len; i++) {
+    const Mention *mention = &g_array_index(mentions, Mention, i);
+    if (mention->symbol > symbols->len) {
+      g_autofree char *name = tokens_name(mention->spot.tree->tokens, mention->spot.token);
+      g_ptr_array_add(symbols, add_symbol(self, mention->kind, name));
+    }
+    if (mention->symbol)
+      note(self, symbols->pdata[mention->symbol - 1], mention->spot, mention->declares);
+    meaning_at(self, mention->spot)->resolved = TRUE;
+  }
+}
+
 Facts *facts_new(const GPtrArray *trees, const Unit *unit) {
   Facts *self = g_new(Facts, 1);
   *self = (Facts){trees, g_ptr_array_new_with_free_func(symbol_free),
@@ -394,6 +411,7 @@ Facts *facts_new(const GPtrArray *trees, const Unit *unit) {
     note_macros(self, tree);
   }
   if (unit) walk_unit(self, unit);
+  if (!((const Tree *)trees->pdata[0])->language->clang) note_scopes(self);
   for (guint i = 0; i < trees->len; i++) note_other_words(self, trees->pdata[i]);
   for (guint i = 0; i < self->symbols->len; i++)
     sort_uses(((Symbol *)self->symbols->pdata[i])->uses);

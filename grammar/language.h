@@ -1,13 +1,48 @@
-/* Which language a case is in. */
+/* The languages, each a row of the table in language.c. A row says how text becomes tokens and a
+ * tree, and what else passes must know to write it. A file's name tells its language. */
 #pragma once
 
 #include "grammar/source.h"
 
 typedef enum {
-  LANGUAGE_TEXT, /* none that we can parse */
-  LANGUAGE_C,    /* or C++ */
-  LANGUAGE_CUDA,
+  CLANG_NONE, /* names are resolved by grammar/scopes.h */
+  CLANG_HOST,
+  CLANG_CUDA,
+} ClangMode;
+
+/* What white space means, beyond parting tokens. */
+typedef enum {
+  LAYOUT_FREE,
+  LAYOUT_LINES,    /* a line ends a statement */
+  LAYOUT_COLUMNS,  /* and labels have columns 1 to 5, and code 7 to 72 */
+  LAYOUT_INDENTED, /* and indentation makes blocks */
+} Layout;
+
+typedef struct Tokens Tokens;
+typedef struct Sketch Sketch;
+
+typedef struct {
+  const char *extensions; /* space-separated, in any case */
+  ClangMode clang;
+  Layout layout;
+  void (*scan)(Tokens *tokens);  /* NULL for C's tokens */
+  void (*parse)(Sketch *sketch); /* NULL for the CUDA grammar */
+  const char *clang_flag;        /* or NULL */
+  const char *qualifiers;        /* words that the CUDA grammar lacks, or NULL */
+  const char *keywords;          /* words that a tree does not tell from names, or NULL */
+  const char *nothing;           /* the statement that does nothing */
+  const char *truths[2];         /* false and true, where a number will not do */
+  guint indent;
+  gboolean is_fortran; /* letter case means nothing, and variables start unset */
+  gboolean is_text;    /* we know nothing of it: what looks like a comment may be none */
+  const void *grammar; /* the TSLanguage of one that was loaded */
 } Language;
 
+const Language *language_of_file(const char *name);
+
 /* By the main file's name; C and C++ count as CUDA where any of the sources uses its keywords. */
-Language language_of(const GPtrArray *sources);
+const Language *language_of(const GPtrArray *sources);
+
+/* A language whose trees come from the tree-sitter grammar in a shared library, which stays loaded.
+ * Free it with g_free(). */
+Language *language_load(const char *path, GError **error);

@@ -46,27 +46,27 @@ static gboolean check_brackets(const Tokens *tokens, GError **error) {
   return TRUE;
 }
 
-static gboolean check_tree(const Tokens *tokens, const Disguise *disguise, GError **error) {
-  g_autoptr(Tree) tree = tree_new(tokens, 0, disguise);
+static gboolean check_tree(const Tree *tree, GError **error) {
   g_autofree guint *depths = g_new0(guint, tree->end - tree->nodes);
   for (const Node *node = tree->nodes + 1; node < tree->end; node++)
     if ((depths[node - tree->nodes] = depths[node->parent - tree->nodes] + 1) > NESTING_LEVELS)
-      return refuse(tokens, node->first, "operators or statements nest", NESTING_LEVELS, error);
+      return refuse(tree->tokens, node->first, "operators or statements nest", NESTING_LEVELS,
+                    error);
   return TRUE;
 }
 
 gboolean nesting_check(const GPtrArray *sources, GError **error) {
-  if (language_of(sources) == LANGUAGE_TEXT) return TRUE;
-  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)tokens_free);
-  for (guint i = 0; i < sources->len; i++) {
-    g_ptr_array_add(files, tokens_new(sources->pdata[i]));
-    if (!check_brackets(files->pdata[i], error)) return FALSE;
-  }
-  g_autoptr(Disguise) disguise = disguise_new(files);
+  const Language *language = language_of(sources);
+  if (!language->clang) return TRUE;
+  g_autoptr(GPtrArray) files = tokens_array_new(sources);
+  /* Nearly every level has a token of its own. */
+  gboolean large = FALSE;
   for (guint i = 0; i < files->len; i++) {
-    /* Nearly every level has a token of its own. */
-    const Tokens *tokens = files->pdata[i];
-    if (tokens->code->len > NESTING_LEVELS && !check_tree(tokens, disguise, error)) return FALSE;
+    if (!check_brackets(files->pdata[i], error)) return FALSE;
+    large |= ((const Tokens *)files->pdata[i])->code->len > NESTING_LEVELS;
   }
+  g_autoptr(GPtrArray) trees = large ? tree_array_new(files, language) : NULL;
+  for (guint i = 0; trees && i < trees->len; i++)
+    if (!check_tree(trees->pdata[i], error)) return FALSE;
   return TRUE;
 }

@@ -75,13 +75,8 @@ static const char *scan_token(const char *at, const char *end, guint8 *kind) {
   return *kind == TOKEN_STRING ? scan_quoted(at, end) : scan_symbol(at);
 }
 
-Tokens *tokens_new(Source *source) {
-  Tokens *self = g_new(Tokens, 1);
-  self->source = source_ref(source);
-  self->code = g_array_sized_new(FALSE, FALSE, sizeof(Token), source->length / 4);
-  self->comments = g_array_new(FALSE, FALSE, sizeof(Range));
-
-  const char *text = source->text, *end = text + source->length;
+static void scan_c(Tokens *self) {
+  const char *text = self->source->text, *end = text + self->source->length;
   Token token = {.starts_line = TRUE};
   for (const char *at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text; at < end;) {
     const char *start = at;
@@ -99,7 +94,21 @@ Tokens *tokens_new(Source *source) {
       token.starts_line = FALSE;
     }
   }
+}
+
+Tokens *tokens_new(Source *source) {
+  Tokens *self = g_new(Tokens, 1);
+  *self = (Tokens){source_ref(source), language_of_file(source->name),
+                   g_array_sized_new(FALSE, FALSE, sizeof(Token), source->length / 4),
+                   g_array_new(FALSE, FALSE, sizeof(Range))};
+  (self->language->scan ? self->language->scan : scan_c)(self);
   return self;
+}
+
+GPtrArray *tokens_array_new(const GPtrArray *sources) {
+  GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)tokens_free);
+  for (guint i = 0; i < sources->len; i++) g_ptr_array_add(files, tokens_new(sources->pdata[i]));
+  return files;
 }
 
 void tokens_free(Tokens *self) {
@@ -109,28 +118,47 @@ void tokens_free(Tokens *self) {
   g_free(self);
 }
 
-static gboolean is_spelled(const Tokens *self, guint index, const char *text, gsize length) {
-  if (index >= self->code->len) return FALSE;
-  Range range = tokens_at(self, index)->range;
-  return range.end - range.start == length &&
-         memcmp(self->source->text + range.start, text, length) == 0;
+static gboolean are_equal(const char *one, const char *other, gsize length, gboolean caseless) {
+  return (caseless ? g_ascii_strncasecmp(one, other, length) : memcmp(one, other, length)) == 0;
 }
 
-gboolean tokens_is(const Tokens *self, guint index, const char *text) {
-  return is_spelled(self, index, text, strlen(text));
-}
-
-gboolean tokens_is_any(const Tokens *self, guint index, const char *choices) {
-  for (const char *at = choices; *at;) {
+gboolean is_among_words(const char *text, gsize length, const char *words, gboolean caseless) {
+  for (const char *at = words; *at;) {
     const char *end = strchrnul(at, ' ');
-    if (is_spelled(self, index, at, end - at)) return TRUE;
+    if ((gsize)(end - at) == length && are_equal(text, at, length, caseless)) return TRUE;
     at = *end ? end + 1 : end;
   }
   return FALSE;
 }
 
+gboolean tokens_is(const Tokens *self, guint index, const char *text) {
+  if (index >= self->code->len) return FALSE;
+  Range range = tokens_at(self, index)->range;
+  return range.end - range.start == strlen(text) &&
+         are_equal(self->source->text + range.start, text, range.end - range.start,
+                   self->language->is_fortran);
+}
+
+gboolean tokens_is_any(const Tokens *self, guint index, const char *choices) {
+  if (index >= self->code->len) return FALSE;
+  Range range = tokens_at(self, index)->range;
+  return is_among_words(self->source->text + range.start, range.end - range.start, choices,
+                        self->language->is_fortran);
+}
+
 char *tokens_text(const Tokens *self, guint index) {
   return source_slice(self->source, tokens_at(self, index)->range);
+}
+
+char *tokens_name(const Tokens *self, guint index) {
+  g_autofree char *text = tokens_text(self, index);
+  return self->language->is_fortran ? g_ascii_strdown(text, -1) : g_steal_pointer(&text);
+}
+
+guint tokens_column(const Tokens *self, guint index) {
+  guint offset = tokens_at(self, index)->range.start, start = offset;
+  while (start && self->source->text[start - 1] != '\n') start--;
+  return offset - start;
 }
 
 guint tokens_find(const Tokens *self, guint offset) {
@@ -152,7 +180,8 @@ Range tokens_span(const Tokens *self, guint first, guint last) {
 guint tokens_closer(const Tokens *self, guint open) {
   guint index = open;
   for (int depth = 0; index < self->code->len; index++) {
-    char c = self->source->text[tokens_at(self, index)->range.start];
+    const Token *token = tokens_at(self, index);
+    char c = token->kind == TOKEN_SYMBOL ? self->source->text[token->range.start] : ' ';
     depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
     if (depth <= 0) break;
   }

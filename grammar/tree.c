@@ -1,5 +1,7 @@
 #include "grammar/tree.h"
 
+#include "grammar/sketch.h"
+
 #include <tree_sitter/api.h>
 
 const TSLanguage *tree_sitter_cuda(void);
@@ -114,6 +116,9 @@ static Node *add_node(Tree *self, const TSTreeCursor *cursor, Node *parent, Node
                parent,
                .tree = self};
   if (node.first >= node.end) return NULL;
+  if (node.kind == NODE_FUNCTION || node.kind == NODE_LAMBDA || node.kind == NODE_BLOCK ||
+      node.kind == NODE_LOOP)
+    node.reach = REACH_DECLARED;
   widen(&node, disguised);
   if (previous) node.first = MAX(node.first, previous->end);
   if (node.first >= node.end) return NULL;
@@ -153,30 +158,59 @@ static void find_owners(Tree *self) {
   }
 }
 
-Tree *tree_new(const Tokens *tokens, guint file, const Disguise *disguise) {
-  Tree *self = g_new(Tree, 1);
-  *self = (Tree){file, tokens, .owners = g_new(Node *, tokens->code->len + 1),
-                 .decorations = g_array_new(FALSE, FALSE, sizeof(Range))};
-  g_autofree char *text = disguise ? disguise_apply(disguise, tokens, self->decorations) : NULL;
+static void parse_c(Tree *self, const Disguise *disguise) {
+  g_autofree char *text = disguise_apply(disguise, self->tokens, self->decorations);
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, tree_sitter_cuda());
-  TSTree *parsed =
-      ts_parser_parse_string(parser, NULL, text ? text : "", text ? tokens->source->length : 0);
+  TSTree *parsed = ts_parser_parse_string(parser, NULL, text, self->tokens->source->length);
   TSNode root = ts_tree_root_node(parsed);
   self->nodes = self->end = g_new(Node, ts_node_descendant_count(root));
-  *self->end++ = (Node){NODE_SCOPE, "", 0, tokens->code->len, .tree = self};
-  if (text) add_nodes(self, root, text);
-  find_owners(self);
+  *self->end++ = (Node){NODE_SCOPE, "", 0, self->tokens->code->len, .tree = self};
+  add_nodes(self, root, text);
   ts_tree_delete(parsed);
   ts_parser_delete(parser);
-  return self;
 }
 
-void tree_free(Tree *self) {
+static void tree_free(gpointer data) {
+  Tree *self = data;
   g_free(self->nodes);
   g_free(self->owners);
   g_array_unref(self->decorations);
   g_free(self);
+}
+
+/* A C or C++ case may call its headers anything. A loaded grammar is for files like the main one.
+ */
+static const Language *choose_language(const Tokens *tokens, const Tokens *main,
+                                       const Language *language) {
+  const Language *own = tokens->language;
+  return own == main->language || (language->clang && (own->is_text || own->clang)) ? language
+                                                                                    : own;
+}
+
+GPtrArray *tree_array_new(const GPtrArray *files, const Language *language) {
+  GPtrArray *trees = g_ptr_array_new_with_free_func(tree_free);
+  g_autoptr(Disguise) disguise = NULL;
+  for (guint file = 0; file < files->len; file++) {
+    const Tokens *tokens = files->pdata[file];
+    Tree *self = g_new(Tree, 1);
+    *self = (Tree){file, tokens, .owners = g_new(Node *, tokens->code->len + 1),
+                   .decorations = g_array_new(FALSE, FALSE, sizeof(Range)),
+                   .language = choose_language(tokens, files->pdata[0], language)};
+    g_autoptr(Sketch) sketch = self->language->parse ? sketch_new(tokens, self->language) : NULL;
+    if (sketch)
+      sketch_finish(sketch, self);
+    else
+      parse_c(self, disguise ? disguise : (disguise = disguise_new(files, language)));
+    find_owners(self);
+    g_ptr_array_add(trees, self);
+  }
+  return trees;
+}
+
+gboolean tree_is_c_at(const Tree *self, guint token) {
+  return !self->language->parse ||
+         (token < self->tokens->code->len && tokens_at(self->tokens, token)->embedded);
 }
 
 Range node_range(const Node *self) {
@@ -222,6 +256,7 @@ gboolean node_is_expression(const Node *self) {
   if (!self || self->kind < NODE_INITIALIZERS || self->kind > NODE_LITERAL) return FALSE;
   if (tokens_at(self->tree->tokens, self->first)->in_directive) return FALSE;
   if (self->kind != NODE_NAME && self->kind != NODE_PRIMARY) return TRUE;
+  if (self->tree->language->parse && self->parent->kind == NODE_SPECIFIER) return FALSE;
   return !g_str_equal(self->field, "declarator") && !g_str_equal(self->field, "name") &&
          !g_str_equal(self->field, "type") && self->parent->kind != NODE_POINTER &&
          self->parent->kind != NODE_LIST;
@@ -231,7 +266,7 @@ gboolean node_is_written(const Node *self) {
   while (node_is(self->parent, NODE_PARENTHESES)) self = self->parent;
   const Node *parent = self->parent;
   const Tokens *tokens = self->tree->tokens;
-  return node_is(parent, NODE_UPDATE) ||
+  return node_is(parent, NODE_UPDATE) || g_str_equal(self->field, "target") ||
          (node_is(parent, NODE_UNARY) && tokens_is(tokens, parent->first, "&")) ||
          (node_is(parent, NODE_ASSIGNMENT) && parent->child == self &&
           !tokens_is(tokens, self->end, ","));

@@ -1,6 +1,6 @@
-/* The syntax tree of one file, from tree-sitter, reduced to what passes need: named nodes, sorted
- * into a few kinds, each a run of whole tokens. Code that tree-sitter cannot parse is in nodes of
- * kind NODE_ERROR, or in no node at all. */
+/* The syntax tree of one file in any language, reduced to what passes need: named nodes, sorted
+ * into a few kinds, each a run of whole tokens. Code that cannot be parsed is in nodes of kind
+ * NODE_ERROR, or in no node at all. */
 #pragma once
 
 #include "grammar/disguise.h"
@@ -14,6 +14,7 @@ typedef enum {
   NODE_MEMBERS,
   NODE_BLOCK,
   NODE_CASE,
+  NODE_SUITE,       /* statements with no brackets around them; not in C */
   NODE_CONDITIONAL, /* #if, or one of its later branches */
 
   /* Items. */
@@ -71,6 +72,9 @@ typedef enum {
   NODE_SPECIFIER,
 } NodeKind;
 
+/* Which of the names within a node are its own; see grammar/scopes.h. */
+typedef enum { REACH_NONE, REACH_DECLARED, REACH_ASSIGNED } Reach;
+
 typedef struct Tree Tree;
 typedef struct Node Node;
 
@@ -80,6 +84,7 @@ struct Node {
   guint first, end;  /* its tokens; with the decorations before it and the semicolon after it */
   Node *parent, *child, *next;
   const Tree *tree;
+  Reach reach;
 };
 
 struct Tree {
@@ -88,12 +93,14 @@ struct Tree {
   Node *nodes, *end;   /* parents before their children, the root first */
   Node **owners;       /* of each token, the innermost node */
   GArray *decorations; /* of Range; see grammar/disguise.h */
+  const Language *language;
 };
 
-/* Borrows the tokens. Without a disguise the text is not parsed, and the tree is only its root. */
-Tree *tree_new(const Tokens *tokens, guint file, const Disguise *disguise);
-void tree_free(Tree *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tree, tree_free)
+/* A Tree for each of an array of Tokens, which are borrowed. `language` is that of the case. */
+GPtrArray *tree_array_new(const GPtrArray *files, const Language *language);
+
+/* Whether a token is C, C++ or CUDA, be it in a string of another language. */
+gboolean tree_is_c_at(const Tree *self, guint token);
 
 Range node_range(const Node *self);
 char *node_text(const Node *self);

@@ -4,6 +4,7 @@
 #include "grammar/language.h"
 #include "oracle/journal.h"
 #include "oracle/judge.h"
+#include "oracle/screen.h"
 #include "oracle/veto.h"
 
 struct Guards {
@@ -11,6 +12,8 @@ struct Guards {
   Source *launch;
   Parser *parser; /* unless the lab has one */
   Veto *veto;
+  Language *loaded;
+  Screen *screen;     /* in place of those two */
   Lab *lab;           /* for the run-time guards, or NULL */
   Judgement *guarded; /* what they say of the input */
   const Scratch *scratch;
@@ -24,18 +27,26 @@ Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const
                    gboolean strict, Source *launch, GError **error) {
   g_autoptr(Guards) self = g_new(Guards, 1);
   *self = (Guards){.strict = strict, .launch = launch, .scratch = scratch};
-  Language language = language_of(input->sources);
-  if (language == LANGUAGE_CUDA && launch && strict) {
+  if (settings->grammar && !(self->loaded = language_load(settings->grammar, error))) return NULL;
+  const Language *language = self->loaded ? self->loaded : language_of(input->sources);
+  if (language->clang == CLANG_CUDA && launch && strict) {
     self->lab = lab_new(settings, TRUE, error);
-  } else if (language == LANGUAGE_CUDA) {
+  } else if (language->clang == CLANG_CUDA) {
     g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
     self->parser = lab_parser_new(scratch, toolkit, settings->flags, input->sources, error);
-  } else if (language == LANGUAGE_C) {
+  } else if (language->clang) {
     g_autofree char *folder = scratch_path(scratch, NULL);
-    self->parser = parser_new(NULL, settings->flags, input->sources, folder, error);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char **)settings->flags);
+    g_strv_builder_add_many(builder, language->clang_flag, NULL);
+    g_auto(GStrv) flags = g_strv_builder_end(builder);
+    self->parser = parser_new(NULL, (const char **)flags, input->sources, folder, error);
+  } else {
+    self->screen = screen_new(input->sources, language, strict);
   }
-  self->traces_host = strict && self->parser && journal_suits(input->sources);
-  return guards_parser(self) || language == LANGUAGE_TEXT ? g_steal_pointer(&self) : NULL;
+  self->traces_host =
+      strict && self->parser && !language->clang_flag && journal_suits(input->sources);
+  return guards_parser(self) || self->screen ? g_steal_pointer(&self) : NULL;
 }
 
 void guards_free(Guards *self) {
@@ -43,12 +54,16 @@ void guards_free(Guards *self) {
   g_clear_pointer(&self->lab, lab_free);
   g_clear_pointer(&self->veto, veto_free);
   g_clear_pointer(&self->parser, parser_free);
+  g_clear_pointer(&self->screen, screen_free);
+  g_free(self->loaded);
   g_free(self);
 }
 
 const Parser *guards_parser(const Guards *self) {
   return self->lab ? self->lab->parser : self->parser;
 }
+
+const Language *guards_language(const Guards *self) { return self->loaded; }
 
 /* What the run-time guards say, or `invalid` if the launch does not bind. */
 static Judgement *judge(const Guards *self, const Case *subject, GCancellable *cancellable,
@@ -79,6 +94,7 @@ gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
 }
 
 gboolean guards_admit(const Guards *self, const Case *candidate) {
+  if (self->screen) return screen_admits(self->screen, candidate->sources);
   if (!self->veto) return TRUE;
   g_autoptr(Unit) unit = unit_parse(guards_parser(self), candidate->sources, NULL);
   return !veto_applies(self->veto, unit, self->strict);

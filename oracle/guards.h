@@ -13,15 +13,16 @@ Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const
                    gboolean strict, Source *launch, GError **error);
 void guards_free(Guards *self);
 
-/* For Oracle.parser. */
+/* For Oracle.parser and Oracle.language. */
 const Parser *guards_parser(const Guards *self);
+const Language *guards_language(const Guards *self);
 
 /* Learns what the input has, which candidates may then have too. Fills in the judgement's `steps`
  * if the case can be traced, and remarks on a fault of the input. */
 gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
                       GCancellable *cancellable, GError **error);
 
-/* Whether libclang has nothing against a candidate. */
+/* Whether libclang, or for other languages oracle/screen.h, has nothing against a candidate. */
 gboolean guards_admit(const Guards *self, const Case *candidate);
 
 /* Sets `clean` to whether running a candidate shows no new fault. */

@@ -3,6 +3,7 @@
  * call test() and trace() at once. */
 #pragma once
 
+#include "grammar/language.h"
 #include "grammar/unit.h"
 #include "oracle/judgement.h"
 #include "oracle/trace.h"
@@ -21,6 +22,7 @@ typedef struct {
   guint seed;
   const GPtrArray *input; /* the sources, whose system headers are worth precompiling; or NULL */
   guint workers;          /* how many tests will run at once; 0 if only the input is judged */
+  const char *grammar;    /* the path of a tree-sitter grammar, or NULL */
 } OracleSettings;
 
 typedef enum {
@@ -63,7 +65,8 @@ struct Oracle {
 
   void (*free)(Oracle *self);
 
-  const Parser *parser; /* set up to read this oracle's cases; NULL if they are not C or C++ */
+  const Parser *parser;     /* set up to read this oracle's cases; NULL if they are not C or C++ */
+  const Language *language; /* of its cases, or NULL if their names tell */
 
   gboolean traces_host; /* trace() has the user's commands run a program; see oracle/journal.h */
   guint extra_calls;    /* runs that no test counts, such as those, until the search has; atomic */

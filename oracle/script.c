@@ -246,6 +246,7 @@ Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, 
   g_autofree char *alias = find_alias(self, input);
   self->runner = runner_new(settings, self->scratch, alias);
   oracle->parser = guards_parser(self->guards);
+  oracle->language = guards_language(self->guards);
   oracle->traces_host = guards_trace_host(self->guards);
   return g_steal_pointer(&oracle);
 }

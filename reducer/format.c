@@ -1,7 +1,6 @@
 #include "reducer/format.h"
 
-#include "grammar/language.h"
-#include "grammar/tree.h"
+#include "reducer/indent.h"
 
 typedef struct {
   const Tree *tree;
@@ -106,8 +105,8 @@ static void put_token(Printer *self, guint index) {
   if (ends_line(self, index)) end_line(self);
 }
 
-static Source *format_code(const Tokens *tokens, const Disguise *disguise) {
-  g_autoptr(Tree) tree = tree_new(tokens, 0, disguise);
+static Source *format_code(const Tree *tree) {
+  const Tokens *tokens = tree->tokens;
   g_autoptr(GString) text = g_string_new(NULL);
   Printer printer = {tree, tokens, .text = text};
   for (guint i = 0; i < tokens->code->len; i++) put_token(&printer, i);
@@ -124,16 +123,16 @@ static Source *replace_all(const Source *source, const char *pattern, const char
 }
 
 Case *format_case(const Case *subject) {
-  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)tokens_free);
-  for (guint i = 0; i < subject->sources->len; i++)
-    g_ptr_array_add(files, tokens_new(case_text(subject, i)));
-  g_autoptr(Disguise) disguise = disguise_new(files);
-  gboolean code = language_of(subject->sources) != LANGUAGE_TEXT;
-  g_autoptr(GPtrArray) texts = source_array_new();
-  for (guint i = 0; i < files->len; i++)
-    g_ptr_array_add(texts, code
-                               ? format_code(files->pdata[i], disguise)
+  g_autoptr(GPtrArray) files = tokens_array_new(subject->sources),
+                       trees = tree_array_new(files, language_of(subject->sources)),
+                       texts = source_array_new();
+  for (guint i = 0; i < trees->len; i++) {
+    const Tree *tree = trees->pdata[i];
+    g_ptr_array_add(texts, !tree->language->parse ? format_code(tree)
+                           : tree->language->layout != LAYOUT_FREE
+                               ? indent_lines(tree)
                                : replace_all(case_text(subject, i), "^[ \\t\\r]*\\n|[ \\t]+$", ""));
+  }
   if (subject->launch) g_ptr_array_add(texts, source_ref(subject->launch));
   return case_with_texts(subject, texts);
 }

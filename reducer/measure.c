@@ -45,7 +45,8 @@ static void measure_launch(Measure *self, Source *launch) {
   }
 }
 
-/* White space counts only where it ends a directive, or follows a macro's name. */
+/* White space counts only where it ends a directive, follows a macro's name, or is the language's.
+ */
 static void add_text(Measure *self, Source *source, gboolean is_launch, GString *canonical) {
   g_autoptr(Tokens) tokens = tokens_new(source);
   for (guint i = 0; i < tokens->code->len; i++) {
@@ -55,6 +56,10 @@ static void add_text(Measure *self, Source *source, gboolean is_launch, GString 
     g_string_append_c(canonical, token->starts_line && after_directive ? '\n'
                                  : touches                             ? '\1'
                                                                        : ' ');
+    Layout layout = token->starts_line ? tokens->language->layout : LAYOUT_FREE;
+    if (layout)
+      g_string_append_printf(canonical, "\n%u ",
+                             layout == LAYOUT_LINES ? 0 : tokens_column(tokens, i));
     g_string_append_len(canonical, source->text + token->range.start,
                         token->range.end - token->range.start);
     self->letters += token->range.end - token->range.start;

@@ -1,22 +1,26 @@
-/* What libclang knows to be declared in the sources is renamed in one test. Every other word might
- * be the language's or the user's (a macro's parameter, a label, anything in another language), so
- * it gets a test of its own; the veto turns most of those down at the cost of a parse. */
+/* What is known to be declared in the sources is renamed in one test. Every other word might be the
+ * language's or the user's (a macro's parameter, a label, anything in text that has no grammar), so
+ * it gets a test of its own; in C, the veto turns most of those down at the cost of a parse. */
 #include "reducer/rename.h"
 
+#include "grammar/scopes.h"
 #include "oracle/veto.h"
-#include "reducer/view.h"
+#include "reducer/passes/layout.h"
 
 /* Words that could be replaced by a name without an error, or that are plainly not the user's. */
 #define RESERVED                                                                                   \
   "auto bool char const defined double else extern float for if inline int long main operator "    \
   "return short signed static struct unsigned void volatile while"
+#define FORTRAN_FORMAT "^.\\(([^a-z]|\\b\\d*(p?[a-z]|e[sn]|t[lr]|sp)\\d*(e\\d+)?\\b)*\\).$"
 #define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim"
 
 /* Tokens of one spelling that are renamed together. */
-typedef struct {
+typedef struct Group {
   char *old, *new;
   gboolean declared, is_string;
   Edit *edit;
+  struct Group *twin; /* the same spelling where it is not known to be declared, or the reverse */
+  gboolean renamed;
 } Group;
 
 typedef struct {
@@ -37,6 +41,7 @@ static void group_free(gpointer data) {
 
 static char *fresh_name(Plan *self, char letter) {
   for (;;) {
+    if (self->view->language->is_fortran) letter = g_ascii_tolower(letter);
     g_autofree char *name = g_strdup_printf("%c%u", letter, ++self->counts[(int)letter]);
     if (!g_hash_table_contains(self->taken, name)) return g_steal_pointer(&name);
   }
@@ -58,6 +63,34 @@ static char *fresh_string(Plan *self, const char *old) {
   return g_string_free(g_string_append_c(text, '"'), FALSE);
 }
 
+typedef struct {
+  Plan *plan;
+  gboolean any;
+} Respelling;
+
+static gboolean respell_words(const GMatchInfo *match, GString *result, gpointer data) {
+  Respelling *self = data;
+  g_autofree char *kept = g_match_info_fetch(match, 1);
+  g_autofree char *name = kept && *kept ? NULL : fresh_name(self->plan, 's');
+  self->any |= name != NULL;
+  g_string_append(result, name ? name : kept);
+  return FALSE;
+}
+
+/* Outside C, a string or a piece of one keeps all but its words: its prefix and quotes, escapes,
+ * conversions, and what opens and closes an interpolation. NULL if it has no words. */
+static char *fresh_piece(Plan *self, const char *old) {
+  g_autoptr(GRegex) part =
+      g_regex_new("(^[A-Za-z]+(?=[\"'].)|^[:!=][^}\"']*\\}|\\\\.|%[-+ "
+                  "#0-9.*]*[a-zA-Z]|\\{\\d*(?:[:!][^}\"']*)?\\})|"
+                  "[A-Za-z_\\x80-\\xff][\\w\\x80-\\xff]*(?: +[\\w\\x80-\\xff]+)*",
+                  G_REGEX_RAW, 0, NULL);
+  Respelling respelling = {self, FALSE};
+  g_autofree char *new =
+      g_regex_replace_eval(part, old, -1, 0, 0, respell_words, &respelling, NULL);
+  return respelling.any ? g_steal_pointer(&new) : NULL;
+}
+
 static char letter_for(const Symbol *symbol) {
   SymbolKind kind = symbol ? symbol->kind : SYMBOL_OTHER;
   return kind == SYMBOL_FUNCTION ? 'f'
@@ -66,22 +99,62 @@ static char letter_for(const Symbol *symbol) {
                                  : 'v';
 }
 
-static void add_token(Plan *self, const Tokens *tokens, guint file, guint index,
-                      gboolean declared) {
-  g_autofree char *old = tokens_text(tokens, index);
+/* Takes `old`. `fresh` makes the new spelling of a string. */
+static void add_range(Plan *self, guint file, Range range, char *old, gboolean declared,
+                      char *(*fresh)(Plan *, const char *)) {
+  g_autofree char *spelling = old;
   Group *group = g_hash_table_lookup(self->by_spelling[declared], old);
   if (!group) {
-    const Group *twin = g_hash_table_lookup(self->by_spelling[!declared], old);
-    gboolean is_string = tokens_at(tokens, index)->kind == TOKEN_STRING;
-    char *new = twin        ? g_strdup(twin->new)
-                : is_string ? fresh_string(self, old)
-                            : fresh_name(self, letter_for(facts_named(self->view->facts, old)));
-    group = g_memdup2(&(Group){g_steal_pointer(&old), new, declared, is_string, edit_new()},
-                      sizeof(Group));
+    Group *twin = g_hash_table_lookup(self->by_spelling[!declared], old);
+    char *new = twin    ? g_strdup(twin->new)
+                : fresh ? fresh(self, old)
+                        : fresh_name(self, letter_for(facts_named(self->view->facts, old)));
+    if (!new) return;
+    group = g_memdup2(
+        &(Group){g_steal_pointer(&spelling), new, declared, fresh != NULL, edit_new(), twin, FALSE},
+        sizeof(Group));
+    if (twin) twin->twin = group;
     g_ptr_array_add(self->groups, group);
     g_hash_table_insert(self->by_spelling[declared], group->old, group);
   }
-  edit_add(group->edit, file, tokens_at(tokens, index)->range, group->new);
+  edit_add(group->edit, file, range, group->new);
+}
+
+static void add_token(Plan *self, const Tokens *tokens, guint file, guint index,
+                      gboolean declared) {
+  const Token *token = tokens_at(tokens, index);
+  add_range(self, file, token->range, tokens_name(tokens, index), declared,
+            token->kind == TOKEN_STRING ? fresh_string : NULL);
+}
+
+/* A string that is just one of the case's names is renamed with it: that is how CuPy finds a
+ * kernel. One of Fortran's formats has nothing to hide but its own strings. */
+static void plan_piece(Plan *self, const Tree *tree, guint index) {
+  Range range = tokens_at(tree->tokens, index)->range, inner = {range.start + 1, range.end - 1};
+  g_autofree char *text = tokens_text(tree->tokens, index);
+  g_autofree char *word = g_regex_match_simple("^([\"'])\\w+\\1$", text, G_REGEX_RAW, 0)
+                              ? source_slice(tree->tokens->source, inner)
+                              : NULL;
+  if (word && facts_named(self->view->facts, word))
+    add_range(self, tree->file, inner, g_steal_pointer(&word), TRUE, NULL);
+  else if (!tree->language->is_fortran ||
+           !g_regex_match_simple(FORTRAN_FORMAT, text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+    add_range(self, tree->file, range, g_steal_pointer(&text), FALSE, fresh_piece);
+}
+
+/* A tree tells keywords from names, where it has no error. */
+static void plan_foreign(Plan *self, const Tree *tree, guint index) {
+  const Node *owner = tree->owners[index];
+  const Language *language = tree->language;
+  TokenKind kind = tokens_at(tree->tokens, index)->kind;
+  gboolean declared = facts_symbol_at(self->view->facts, (Spot){tree, index}) != NULL;
+  gboolean keyword = language->keywords && tokens_is_any(tree->tokens, index, language->keywords);
+  gboolean unknown = !language->scan || node_enclosing(owner, NODE_ERROR) || !owner->parent ||
+                     tokens_is_any(tree->tokens, index - 1, "/ define") ||
+                     tokens_is(tree->tokens, owner->first, "#");
+  if (kind == TOKEN_STRING) plan_piece(self, tree, index);
+  if (kind == TOKEN_WORD && !keyword && (declared || unknown || node_is_mention(owner)))
+    add_token(self, tree->tokens, tree->file, index, declared);
 }
 
 static gboolean is_worded_string(const Tokens *tokens, guint index) {
@@ -93,17 +166,18 @@ static gboolean is_worded_string(const Tokens *tokens, guint index) {
 
 static void plan_source(Plan *self, const Tree *tree) {
   const Tokens *tokens = tree->tokens;
-  gboolean code = self->view->language != LANGUAGE_TEXT;
   for (guint i = 0; i < tokens->code->len; i++) {
     const Token *token = tokens_at(tokens, i);
-    if (token->in_directive && token->starts_line) {
+    if (!tree_is_c_at(tree, i) || (token->embedded && !tree_is_c_at(tree, i + 1))) {
+      plan_foreign(self, tree, i);
+    } else if (token->in_directive && token->starts_line) {
       gboolean includes = tokens_is(tokens, ++i, "include");
       if (includes && tokens_is(tokens, i + 1, "<")) i = tokens_line_end(tokens, i);
       if (includes && i + 1 < tokens->code->len && !tokens_at(tokens, i + 1)->starts_line) i++;
       if (tokens_is(tokens, i, "pragma") && tokens_is_any(tokens, i + 1, "unroll once")) i++;
-    } else if (token->kind == TOKEN_STRING && (!code || is_worded_string(tokens, i))) {
+    } else if (token->kind == TOKEN_STRING && is_worded_string(tokens, i)) {
       add_token(self, tokens, tree->file, i, FALSE);
-    } else if (token->kind == TOKEN_WORD && !(code && tokens_is_any(tokens, i, RESERVED)) &&
+    } else if (token->kind == TOKEN_WORD && !tokens_is_any(tokens, i, RESERVED) &&
                !(i > 1 && tokens_is(tokens, i - 1, ".") &&
                  tokens_is_any(tokens, i - 2, BUILT_IN_VARIABLES))) {
       gboolean declared = facts_symbol_at(self->view->facts, (Spot){tree, i}) != NULL;
@@ -134,11 +208,13 @@ static void make_plan(Plan *self) {
   for (guint file = 0; file < self->view->tokens->len; file++) {
     const Tokens *tokens = self->view->tokens->pdata[file];
     for (guint i = 0; i < tokens->code->len; i++)
-      g_hash_table_add(self->taken, tokens_text(tokens, i));
+      g_hash_table_add(self->taken, tokens_name(tokens, i));
   }
   for (guint file = 0; file < self->view->trees->len; file++)
     plan_source(self, self->view->trees->pdata[file]);
   if (self->view->launch) plan_launch(self);
+  for (guint i = 0; !self->view->language->clang && i < self->groups->len; i++)
+    edit_fit(((Group *)self->groups->pdata[i])->edit, self->view);
 }
 
 typedef struct {
@@ -164,19 +240,30 @@ static gboolean try_groups(Session *self, Group **groups, guint count, Answer *a
   if (*answer != ANSWER_FAILS) return g_ptr_array_set_size(self->edits, before), TRUE;
   witness_clear(self->best);
   *self->best = (Witness){case_ref(renamed), judgement, measure_case(renamed)};
-  for (guint i = 0; i < count; i++)
+  for (guint i = 0; i < count; i++) {
     g_hash_table_insert(self->renaming->names, g_strdup(groups[i]->old), g_strdup(groups[i]->new));
+    groups[i]->renamed = TRUE;
+  }
   return TRUE;
 }
 
 /* Halves the groups until each part can be renamed, or is one that cannot. */
 static gboolean rename_groups(Session *self, Group **groups, guint count, GError **error) {
   Answer answer = ANSWER_FAILS;
+  if (count == 1 && groups[0]->renamed) return TRUE;
   if (count && !try_groups(self, groups, count, &answer, error)) return FALSE;
   if (answer == ANSWER_FAILS) return TRUE;
   if (count > 1)
     return rename_groups(self, groups, count / 2, error) &&
            rename_groups(self, groups + count / 2, count - count / 2, error);
+  /* Without libclang, a use may have been missed. */
+  Group *both[] = {groups[0], groups[0]->twin};
+  if (both[1] && both[0]->declared && !self->oracle->parser) {
+    if (!try_groups(self, both, 2, &answer, error)) return FALSE;
+    if (answer == ANSWER_FAILS) return TRUE;
+  }
+  if (g_ptr_array_find_with_equal_func(self->renaming->kept, groups[0]->old, g_str_equal, NULL))
+    return TRUE;
   /* Where all words are known, one that cannot be renamed without an error is declared elsewhere.
    */
   if (groups[0]->declared || groups[0]->is_string || answer != ANSWER_VETOED || !self->understood)
@@ -191,7 +278,7 @@ static int declared_first(gconstpointer one, gconstpointer other) {
 Renaming *renaming_new(Witness *witness, Oracle *oracle, GCancellable *cancellable,
                        GError **error) {
   g_auto(Witness) base = witness_copy(witness);
-  g_autoptr(View) view = view_new(base.subject, base.judgement, oracle->parser);
+  g_autoptr(View) view = view_new(base.subject, base.judgement, oracle);
   g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(group_free),
                        edits = g_ptr_array_new();
   g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal),

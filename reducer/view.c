@@ -16,22 +16,16 @@ static const Symbol *find_kernel(const View *self) {
   return symbol && symbol->kind == SYMBOL_FUNCTION ? symbol : NULL;
 }
 
-View *view_new(const Case *subject, const Judgement *judgement, const Parser *parser) {
+View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle) {
   View *self = g_new(View, 1);
   *self = (View){subject,
                  judgement,
-                 language_of(subject->sources),
-                 g_ptr_array_new_with_free_func((GDestroyNotify)tokens_free),
-                 g_ptr_array_new_with_free_func((GDestroyNotify)tree_free),
+                 oracle->language ? oracle->language : language_of(subject->sources),
+                 tokens_array_new(subject->sources),
                  .launch_file = subject->sources->len,
                  .samples = g_hash_table_new(NULL, NULL)};
-  for (guint i = 0; i < subject->sources->len; i++)
-    g_ptr_array_add(self->tokens, tokens_new(case_text(subject, i)));
-  g_autoptr(Disguise) disguise =
-      self->language != LANGUAGE_TEXT ? disguise_new(self->tokens) : NULL;
-  for (guint i = 0; i < subject->sources->len; i++)
-    g_ptr_array_add(self->trees, tree_new(self->tokens->pdata[i], i, disguise));
-  g_autoptr(Unit) unit = parser ? unit_parse(parser, subject->sources, NULL) : NULL;
+  self->trees = tree_array_new(self->tokens, self->language);
+  g_autoptr(Unit) unit = oracle->parser ? unit_parse(oracle->parser, subject->sources, NULL) : NULL;
   self->facts = facts_new(self->trees, unit);
   self->launch = subject->launch ? launch_syntax_parse(subject->launch, NULL) : NULL;
   self->kernel = self->launch ? find_kernel(self) : NULL;

@@ -10,7 +10,7 @@
 typedef struct {
   const Case *subject;
   const Judgement *judgement;
-  Language language;
+  const Language *language;
   GPtrArray *tokens;
   GPtrArray *trees; /* one for each source */
   Facts *facts;
@@ -23,8 +23,8 @@ typedef struct {
   GArray *slice; /* of SliceLine, or NULL */
 } View;
 
-/* Borrows all. `parser` may be NULL. */
-View *view_new(const Case *subject, const Judgement *judgement, const Parser *parser);
+/* Borrows all. */
+View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle);
 void view_free(View *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
 

@@ -195,6 +195,7 @@ void propose_inlined_functions(Pass *pass) {
     if (last && last == callee.body->child && last->kind >= NODE_RETURN &&
         node_is_expression(last->child))
       propose_as_expression(pass, &callee, last->child);
-    if (symbol->uses->len == 1) propose_as_statements(pass, &callee);
+    if (symbol->uses->len == 1 && tree_is_c_at(callee.body->tree, callee.body->first))
+      propose_as_statements(pass, &callee);
   }
 }

@@ -1,6 +1,7 @@
 #include "reducer/passes/pass.h"
 
 #include "reducer/keep.h"
+#include "reducer/passes/layout.h"
 
 #define ANY G_MAXUINT
 
@@ -27,6 +28,12 @@ static const struct {
     {"inline-variables", propose_inlined_variables, FALSE, 1000, 0.1, 0.1},
     {"types", propose_simpler_types, FALSE, 1000, 0.05, 1},
     {"scalars", propose_scalars, FALSE, 1000, 0.3, 0.5},
+    {"names", propose_names, FALSE, ANY, 0.02, 1},
+    {"parts", propose_parts, FALSE, 20000, 0.03, 1},
+    {"fortran", propose_plainer_fortran, FALSE, 20000, 0.05, 0.5},
+    {"records", propose_records, FALSE, 3000, 0.1, 1},
+    {"assigned-values", propose_assigned_values, FALSE, 2000, 0.1, 0.1},
+    {"splice", propose_spliced_functions, FALSE, 1000, 0.1, 0.1},
     {"data", propose_smaller_data, FALSE, 300, 0.1, 0},
     {"tokens", propose_token_runs, FALSE, 80, 1.5, 1},
     {"slice", propose_slice, TRUE, ANY, 0.05, 0.1},
@@ -35,6 +42,17 @@ static const struct {
     {"excerpt", propose_excerpts, TRUE, ANY, 0.5, 0},
     {"moment", propose_moment, TRUE, ANY, 0.2, 0.1},
 };
+
+/* The other passes need libclang, or know C. */
+#define FOR_ANY_LANGUAGE                                                                           \
+  "comments unreachable delete lines hoist preprocess elements operands constants parameters "     \
+  "inline-functions inline-variables types tokens"
+#define WITHOUT_LIBCLANG "names parts fortran records assigned-values splice"
+
+static gboolean suits(const char *name, const Language *language) {
+  return is_among_words(name, strlen(name), FOR_ANY_LANGUAGE, FALSE) ||
+         is_among_words(name, strlen(name), WITHOUT_LIBCLANG, FALSE) == !language->clang;
+}
 
 const char *passes_name(guint index) {
   return index < G_N_ELEMENTS(PASSES) ? PASSES[index].name : NULL;
@@ -73,7 +91,7 @@ GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, 
   guint64 size = thorough ? 0 : base->measure.tokens;
   gboolean possible =
       !traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS);
-  g_autoptr(View) view = possible ? view_new(base->subject, base->judgement, oracle->parser) : NULL;
+  g_autoptr(View) view = possible ? view_new(base->subject, base->judgement, oracle) : NULL;
   if (possible && traced) possible = trace(view, oracle, size, cancellable);
 
   const Judgement *judgement = base->judgement;
@@ -87,8 +105,12 @@ GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, 
     if (PASSES[i].traced == traced)
       pass.edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
     g_ptr_array_add(proposals, pass.edits);
-    if (!pass.edits || !possible || size > PASSES[i].largest) continue;
+    if (!pass.edits || !possible || size > PASSES[i].largest ||
+        !suits(PASSES[i].name, view->language))
+      continue;
     PASSES[i].propose(&pass);
+    for (guint j = 0; !view->language->clang && j < pass.edits->len; j++)
+      edit_fit(pass.edits->pdata[j], view);
     keep_filter(base->subject, pass.edits);
     for (guint j = pass.edits->len; j-- > 0;)
       if (!((Edit *)pass.edits->pdata[j])->replacements->len)

@@ -81,5 +81,15 @@ PassFunction propose_slice, propose_taken_branches, propose_values;
 PassFunction propose_excerpts;
 /* moment.c */
 PassFunction propose_moment;
+/* names.c */
+PassFunction propose_names, propose_assigned_values;
+/* parts.c */
+PassFunction propose_parts;
+/* records.c */
+PassFunction propose_records;
+/* splice.c */
+PassFunction propose_spliced_functions;
+/* fortran.c */
+PassFunction propose_plainer_fortran;
 /* text.c */
 PassFunction propose_no_comments, propose_lines, propose_token_runs;

@@ -23,6 +23,18 @@ void edit_delete(Edit *self, const Node *node) {
   edit_node(self, node, node_is_item(node) ? NULL : ";");
 }
 
+const Node *edit_drop_declarator(Edit *self, const Node *node) {
+  while (g_str_equal(node->parent->field, "declarator")) node = node->parent;
+  gboolean listed = node->parent->kind == NODE_LIST;
+  for (const Node *other = node->parent->child; other; other = other->next)
+    if (other != node && (listed || g_str_equal(other->field, "declarator"))) {
+      edit_drop_element(self, node);
+      return node;
+    }
+  edit_delete(self, node = enclosing_statement(node));
+  return node;
+}
+
 Spot main_declaration(const Symbol *symbol) {
   for (guint i = 0; i < symbol->declarations->len; i++) {
     Spot spot = spot_at(symbol->declarations, i);
@@ -62,9 +74,25 @@ static const Node *find_patchable(const Removal *self, const Node *node, const N
   return NULL;
 }
 
+/* Outside C, a use may go without its statement: in a list of names, or in an optional part. */
+static gboolean drop_mention(Removal *self, const Node *name, const Node *statement) {
+  const Node *option = name;
+  while (option != statement && option->kind != NODE_SPECIFIER) option = option->parent;
+  gboolean listed = name->parent->kind == NODE_LIST && name->parent->child->next;
+  if (listed || (option == statement && statement->kind == NODE_DECLARATION &&
+                 g_str_equal(name->field, "declarator"))) {
+    note_gone(self, edit_drop_declarator(self->edit, name));
+  } else if (option != statement) {
+    edit_node(self->edit, option, NULL);
+    note_gone(self, option);
+  }
+  return is_gone(self, (Spot){name->tree, name->first});
+}
+
 static void mend(Removal *self, Spot use) {
   const Node *statement = enclosing_statement(spot_node(use));
   if (!statement || is_gone(self, use)) return;
+  if (!tree_is_c_at(use.tree, use.token) && drop_mention(self, spot_node(use), statement)) return;
   const Node *initializer = spot_node(use)->parent;
   if (initializer && node_is(initializer->parent, NODE_LIST) &&
       initializer->child == spot_node(use) && initializer->parent->parent == statement &&

@@ -16,6 +16,10 @@ int edit_mend_uses(Edit *self, const View *view, const Node *gone, RemovalStyle 
 /* Deletes a statement or a declaration, leaving an empty statement where one is needed. */
 void edit_delete(Edit *self, const Node *node);
 
+/* Deletes a declarator, or an element of a NODE_LIST; with its statement if it has no others, or is
+ * neither. Returns what goes. */
+const Node *edit_drop_declarator(Edit *self, const Node *node);
+
 /* The nearest statement or item, from this node up; or NULL. */
 const Node *enclosing_statement(const Node *node);
 

@@ -1,11 +1,10 @@
-/* Edits that need no syntax tree: for comments, for code that does not parse, for other languages,
+/* Edits that need no syntax tree: for comments, for code that does not parse,
  * and for the last few tokens that no other pass has a name for. */
 #include "reducer/passes/pass.h"
 
 /* Notes stay: a script's candidate keeps its launch in them. */
 void propose_no_comments(Pass *pass) {
-  for (guint file = 0; pass->view->language != LANGUAGE_TEXT && file < pass->view->tokens->len;
-       file++) {
+  for (guint file = 0; file < pass->view->tokens->len; file++) {
     const Tokens *tokens = pass->view->tokens->pdata[file];
     for (guint i = 0; i < tokens->comments->len; i++) {
       Range comment = g_array_index(tokens->comments, Range, i);
@@ -16,19 +15,13 @@ void propose_no_comments(Pass *pass) {
   }
 }
 
-static guint indentation(const Tokens *tokens, guint index) {
-  guint offset = tokens_at(tokens, index)->range.start, start = offset;
-  while (start && tokens->source->text[start - 1] != '\n') start--;
-  return offset - start;
-}
-
 /* A line alone; with the lines indented below it and the one that closes them; and only that frame.
  */
 static void propose_line(Pass *pass, const Tree *tree, guint first) {
   const Tokens *tokens = tree->tokens;
   guint body = tokens_line_end(tokens, first) + 1, end = body, count = tokens->code->len;
   edit_tokens(pass_propose(pass), tree, first, body, NULL);
-  while (end < count && indentation(tokens, end) > indentation(tokens, first))
+  while (end < count && tokens_column(tokens, end) > tokens_column(tokens, first))
     end = tokens_line_end(tokens, end) + 1;
   if (end > body) edit_tokens(pass_propose(pass), tree, first, end, NULL);
   if (end == count) return;
@@ -40,8 +33,12 @@ static void propose_line(Pass *pass, const Tree *tree, guint first) {
   edit_tokens(frame, tree, end, closed, NULL);
 }
 
-static gboolean is_unparsed(const View *view, const Tree *tree, guint token) {
-  return view->language == LANGUAGE_TEXT || node_enclosing(tree->owners[token], NODE_ERROR);
+/* The fallback only guesses at blocks, so there a line that heads one is tried too. */
+static gboolean is_unparsed(const Tree *tree, guint token) {
+  const Node *owner = tree->owners[token];
+  if (tree->language->is_text && !tree->language->grammar)
+    return !node_is_item(owner) || owner->end != tokens_line_end(tree->tokens, token) + 1;
+  return node_enclosing(owner, NODE_ERROR) != NULL;
 }
 
 void propose_lines(Pass *pass) {
@@ -49,11 +46,11 @@ void propose_lines(Pass *pass) {
     const Tree *tree = pass->view->trees->pdata[file];
     for (guint i = 0; i < tree->tokens->code->len; i++) {
       const Token *token = tokens_at(tree->tokens, i);
-      if (token->starts_line && is_unparsed(pass->view, tree, i)) propose_line(pass, tree, i);
+      if (token->starts_line && is_unparsed(tree, i)) propose_line(pass, tree, i);
       /* Lists of macro calls have no separators to go by. */
       guint closer = token->kind == TOKEN_WORD && tokens_is(tree->tokens, i + 1, "(") &&
                              tokens_is(tree->tokens, i - 1, ")") &&
-                             (token->in_directive || is_unparsed(pass->view, tree, i))
+                             (token->in_directive || is_unparsed(tree, i))
                          ? tokens_closer(tree->tokens, i + 1)
                          : G_MAXUINT;
       if (closer < tree->tokens->code->len)

@@ -1,0 +1,243 @@
+/* Julia, from its tree-sitter grammar. That has no node for a block, and writes a function's head
+ * as the call that it looks like. */
+#include "grammar/languages/readers.h"
+#include "grammar/languages/sitter.h"
+
+const TSLanguage *tree_sitter_julia(void);
+
+/* The index of the first clause, such as `else`, from a child on; or the number of children. */
+static guint clauses_start(const Draft *draft, guint from) {
+  while (from < draft->children->len && draft_child(draft, from)->kind != NODE_ELSE) from++;
+  return from;
+}
+
+static void gather_body(Sketch *sketch, Draft *draft, guint from, const char *field) {
+  sitter_gather(sketch, draft, from, clauses_start(draft, from), NODE_SUITE, field);
+}
+
+static void shape_wrapper(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 0, "branch"); }
+static void shape_else(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 0, ""); }
+static void shape_elseif(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 1, "branch"); }
+static void shape_if(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 1, "consequence"); }
+static void shape_while(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 1, "body"); }
+
+/* `for`, `let` and `catch` have names of their own, in their first line. */
+static void shape_binder(Sketch *sketch, Draft *draft) {
+  guint body = 0;
+  for (Draft *child; (child = draft_child(draft, body)); body++) {
+    if (!draft_is(child, "for_binding let_binding") &&
+        (!draft_is(child, "identifier") || tokens_at(sketch->tokens, child->first)->starts_line))
+      break;
+    sitter_bind(child, "declarator");
+  }
+  draft->reach = REACH_DECLARED;
+  gather_body(sketch, draft, body, draft->kind == NODE_LOOP ? "body" : "branch");
+}
+
+static void shape_for_clause(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  for (guint i = 0; i < draft->children->len; i++) sitter_bind(draft_child(draft, i), "declarator");
+}
+
+static void shape_generator(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  for (guint i = 0; i < draft->children->len; i++)
+    if (draft_is(draft_child(draft, i), "for_clause")) draft->reach = REACH_DECLARED;
+}
+
+static void shape_annotated(Sketch *sketch, Draft *draft) {
+  sitter_make_optional(sketch, draft, 1);
+}
+
+static Draft *without_annotations(Draft *head) {
+  while (draft_is(head, "typed_expression where_expression")) head = draft_child(head, 0);
+  return head;
+}
+
+/* A method of another module's function is called without being named, so it counts as no function.
+ */
+static void shape_head(Sketch *sketch, Draft *function) {
+  while (draft_is(draft_child(function, 0), "typed_expression where_expression"))
+    draft_dissolve(function, 0);
+  function->reach = REACH_ASSIGNED;
+  Draft *head = draft_child(function, 0), *name = draft_child(head, 0);
+  if (draft_is(head, "argument_list")) sitter_shape_parameters(sketch, head);
+  if (!draft_is(head, "call_expression") || !draft_is(draft_child(head, 1), "argument_list"))
+    return;
+  head->kind = NODE_SIGNATURE;
+  sitter_shape_parameters(sketch, draft_child(head, 1));
+  function->kind = name->kind == NODE_NAME ? NODE_FUNCTION : NODE_OTHER;
+  if (name->kind == NODE_NAME) name->field = "declarator";
+}
+
+/* The last expression is the result. */
+static void shape_function(Sketch *sketch, Draft *draft) {
+  Draft *body = sitter_gather(sketch, draft, 1, draft->children->len, NODE_BLOCK, "body");
+  Draft *last = draft_child(body, -1), *value = draft_child(last, 0);
+  if (value && last->kind == NODE_STATEMENT && value->kind != NODE_ASSIGNMENT &&
+      value->kind != NODE_SPECIFIER && value->kind != NODE_CALL && value->kind != NODE_CAST)
+    last->kind = NODE_RETURN;
+  shape_head(sketch, draft);
+}
+
+static void shape_assignment(Sketch *sketch, Draft *draft) {
+  if (!draft_is(without_annotations(draft_child(draft, 0)), "call_expression")) {
+    sitter_bind(draft_child(draft, 0), "target");
+    return;
+  }
+  draft->kind = NODE_OTHER;
+  shape_function(sketch, draft);
+  Draft *result = draft_child(draft_child(draft, -1), 0);
+  if (result && result->kind == NODE_STATEMENT) result->kind = NODE_RETURN;
+}
+
+static void shape_lambda(Sketch *sketch, Draft *draft) {
+  draft->reach = REACH_ASSIGNED;
+  gboolean listed = draft_is(draft_child(draft, 0), "argument_list");
+  if (listed)
+    sitter_shape_parameters(sketch, draft_child(draft, 0));
+  else if (!draft_is(draft, "do_clause"))
+    sitter_bind(draft_child(draft, 0), "declarator");
+  if (draft_is(draft, "do_clause")) gather_body(sketch, draft, listed, "branch");
+}
+
+static void shape_struct(Sketch *sketch, Draft *draft) {
+  Draft *name = draft_child(draft, 0);
+  if (draft_is(name, "binary_expression")) {
+    sitter_make_optional(sketch, name, 1);
+    name->kind = NODE_OTHER;
+  }
+  while (draft_child(name, 0)) name = draft_child(name, 0);
+  sitter_bind(name, "declarator");
+  if (tokens_is(sketch->tokens, draft->first, "mutable"))
+    g_ptr_array_insert(draft->children, 0,
+                       sketch_draft(sketch, NODE_SPECIFIER, draft->first, draft->first + 1));
+  guint from = 1 + tokens_is(sketch->tokens, draft->first, "mutable");
+  Draft *members = sitter_gather(sketch, draft, from, draft->children->len, NODE_MEMBERS, "body");
+  for (guint i = 0; members && i < members->children->len; i++) {
+    Draft *member = draft_child(members, i), *field = draft_child(member, 0);
+    if (member->kind != NODE_STATEMENT || draft_is(field, "string_literal")) continue;
+    member->kind = NODE_DECLARATION;
+    while (draft_is(draft_child(member, 0), "assignment typed_expression"))
+      draft_dissolve(member, 0);
+    sitter_bind(draft_child(member, 0), "declarator");
+  }
+}
+
+static void shape_module(Sketch *sketch, Draft *draft) {
+  sitter_bind(draft_child(draft, 0), "declarator");
+  gather_body(sketch, draft, 1, "contents");
+}
+
+static void shape_call(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  if (draft_is(draft_child(draft, 1), "argument_list")) draft_child(draft, 1)->field = "arguments";
+}
+
+static void shape_index(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  if (draft_is(draft_child(draft, 1), "vector_expression"))
+    draft_child(draft, 1)->kind = NODE_ARGUMENTS;
+}
+
+/* A macro may be left out, and so may each of its arguments but the last: `@cuda threads=n f(x)`.
+ * A definition or a loop stays what it is. */
+static void shape_macro(Sketch *sketch, Draft *draft) {
+  if (!draft_is(draft_child(draft, -1), "macro_argument_list")) {
+    draft->kind = NODE_CALL;
+    return;
+  }
+  guint from = draft->children->len - 1;
+  draft_dissolve(draft, from);
+  guint last = draft->children->len - 1;
+  for (guint i = from; i < last; i++) {
+    if (draft_is(draft_child(draft, i), "assignment")) {
+      draft_child(draft, i)->kind = NODE_OTHER;
+      sitter_shape_keyword(sketch, draft_child(draft, i));
+    }
+    sketch_wrap(sketch, draft, i, i + 1, NODE_SPECIFIER, "");
+  }
+  const Draft *subject = draft_child(draft, -1);
+  if (!sketch_wrap(sketch, draft, 0, last, NODE_SPECIFIER, "") || draft_is_expression(subject))
+    return;
+  draft->kind = subject->kind;
+  draft->reach = subject->reach;
+  draft_dissolve(draft, 1);
+}
+
+/* `const`, `local` and `global`. */
+static void shape_qualified(Sketch *sketch, Draft *draft) {
+  Draft *subject = draft_child(draft, 0);
+  if (draft_is(draft, "global_statement"))
+    sitter_bind(subject && subject->kind == NODE_ASSIGNMENT ? draft_child(subject, 0) : subject,
+                "global");
+  g_ptr_array_insert(draft->children, 0,
+                     sketch_draft(sketch, NODE_SPECIFIER, draft->first, draft->first + 1));
+}
+
+static void shape_list(Sketch *sketch, Draft *draft) {
+  guint from = draft_is(draft, "selected_import");
+  if (draft->children->len > from + 1)
+    sketch_wrap(sketch, draft, from, draft->children->len, NODE_LIST, "");
+}
+
+/* `:name` is no variable. */
+static void shape_symbol(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  if (!draft_is(draft_child(draft, 0), "identifier")) return;
+  draft_child(draft, 0)->kind = NODE_OTHER;
+  draft_child(draft, 0)->field = "field";
+}
+
+static void shape_string(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  if (draft->end - draft->first > 1)
+    draft->kind = NODE_CAST;
+  else
+    g_ptr_array_set_size(draft->children, 0);
+}
+
+static const Rule RULES[] = {
+    {"operator|content|escape_sequence|string_interpolation|signature|type_head", RULE_DISSOLVE,
+     NULL},
+    {"(function|macro)_definition", NODE_OTHER, shape_function},
+    {"(struct|abstract|primitive)_definition", NODE_RECORD, shape_struct},
+    {"module_definition", NODE_NAMESPACE, shape_module},
+    {"(compound|quote|try)_statement", NODE_OTHER, shape_wrapper},
+    {"let_statement", NODE_OTHER, shape_binder},
+    {"if_statement", NODE_IF, shape_if},
+    {"elseif_clause", NODE_ELSE, shape_elseif},
+    {"(else|finally)_clause", NODE_ELSE, shape_else},
+    {"catch_clause", NODE_ELSE, shape_binder},
+    {"for_statement", NODE_LOOP, shape_binder},
+    {"while_statement", NODE_LOOP, shape_while},
+    {"return_statement", NODE_RETURN, NULL},
+    {"(const|global|local)_statement", NODE_STATEMENT, shape_qualified},
+    {"(export|public|import|using)_statement|selected_import", NODE_OTHER, shape_list},
+    {"for_clause", NODE_OTHER, shape_for_clause},
+    {"if_clause", NODE_SPECIFIER, NULL},
+    {"argument_list", NODE_ARGUMENTS, shape_generator},
+    {"named_(argument|field)", NODE_OTHER, sitter_shape_keyword},
+    {"(tuple|vector|matrix)_expression", NODE_INITIALIZERS, NULL},
+    {"assignment", NODE_ASSIGNMENT, shape_assignment},
+    {"compound_assignment_expression", NODE_ASSIGNMENT, NULL},
+    {"ternary_expression", NODE_TERNARY, NULL},
+    {"(binary|range|juxtaposition)_expression|open_tuple", NODE_BINARY, NULL},
+    {"(unary|adjoint)_expression", NODE_UNARY, NULL},
+    {"comprehension_expression", NODE_CAST, shape_generator},
+    {"macrocall_expression", NODE_CAST, shape_macro},
+    {"(broadcast_)?call_expression", NODE_CALL, shape_call},
+    {"index_expression", NODE_SUBSCRIPT, shape_index},
+    {"field_expression", NODE_MEMBER, sitter_shape_member},
+    {"parenthesized_expression", NODE_PARENTHESES, shape_generator},
+    {"(typed|where|parametrized_type)_expression", NODE_PRIMARY, shape_annotated},
+    {"quote_expression", NODE_PRIMARY, shape_symbol},
+    {"arrow_function_expression|do_clause", NODE_LAMBDA, shape_lambda},
+    {"identifier", NODE_NAME, NULL},
+    {".*(string|command)_literal", NODE_LITERAL, shape_string},
+    {".*_literal", NODE_LITERAL, NULL},
+    {0},
+};
+
+static gpointer prepare(G_GNUC_UNUSED gpointer data) {
+  return sitter_new(tree_sitter_julia(), RULES);
+}
+
+void julia_parse(Sketch *sketch) {
+  static GOnce sitter = G_ONCE_INIT;
+  sitter_parse(g_once(&sitter, prepare, NULL), sketch);
+}

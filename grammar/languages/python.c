@@ -1,0 +1,207 @@
+/* Python, from its tree-sitter grammar. CUDA source in a string gets the tree that it would have in
+ * a file. */
+#include "grammar/languages/readers.h"
+#include "grammar/languages/sitter.h"
+
+const TSLanguage *tree_sitter_python(void);
+
+/* The grammar lets a block be empty, and Python does not. */
+static Draft *mark_block(Draft *draft, const char *field) {
+  for (guint i = 0; i < draft->children->len; i++)
+    if (draft_is(draft_child(draft, i), "block")) {
+      draft_child(draft, i)->field = field;
+      return draft_child(draft, i);
+    }
+  draft->kind = NODE_ERROR;
+  return NULL;
+}
+
+static void shape_compound(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  mark_block(draft, draft->kind == NODE_IF           ? "consequence"
+                    : draft->kind == NODE_LOOP       ? "body"
+                    : draft_is(draft, "else_clause") ? ""
+                                                     : "branch");
+}
+
+static void shape_binder(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  sitter_bind(draft_role(draft, "left"), "declarator");
+}
+
+static void shape_for(Sketch *sketch, Draft *draft) {
+  draft->reach = REACH_DECLARED;
+  shape_binder(sketch, draft);
+  shape_compound(sketch, draft);
+}
+
+static void shape_comprehension(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  draft->reach = REACH_DECLARED;
+}
+
+static void make_annotation_optional(Sketch *sketch, Draft *draft) {
+  for (guint i = 1; i < draft->children->len; i++)
+    if (draft_is(draft_child(draft, i), "type")) sitter_make_optional(sketch, draft, i);
+}
+
+static void shape_function(Sketch *sketch, Draft *draft) {
+  make_annotation_optional(sketch, draft);
+  draft->reach = REACH_ASSIGNED;
+  Draft *body = mark_block(draft, "body");
+  if (body) body->kind = NODE_BLOCK;
+  sitter_bind(draft_child(draft, 0), "declarator");
+  Draft *signature = sketch_wrap(sketch, draft, 0, 2, NODE_SIGNATURE, "");
+  Draft *list = draft_child(signature, 1), *object = draft_child(list, 0);
+  /* No argument stands for `self`. */
+  if (object && tokens_is_any(sketch->tokens, object->first, "self cls")) {
+    g_ptr_array_insert(signature->children, 1, g_ptr_array_remove_index(list->children, 0));
+    list->first = object->end;
+  }
+}
+
+static void shape_lambda(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  draft->reach = REACH_ASSIGNED;
+}
+
+static void shape_class(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  sitter_bind(draft_child(draft, 0), "declarator");
+  Draft *members = mark_block(draft, "body"), *bases = draft_role(draft, "superclasses");
+  if (bases) bases->kind = NODE_SPECIFIER;
+  if (members) members->kind = NODE_MEMBERS;
+  for (guint i = 0; members && i < members->children->len; i++) {
+    Draft *member = draft_child(members, i);
+    if (!draft_is(draft_child(member, 0), "assignment")) continue;
+    member->kind = NODE_DECLARATION;
+    draft_dissolve(member, 0);
+    sitter_bind(draft_child(member, 0), "declarator");
+  }
+}
+
+/* A definition with decorators stays what it is. */
+static void shape_decorated(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  const Draft *definition = draft_child(draft, -1);
+  if (!definition) return;
+  draft->kind = definition->kind;
+  draft->reach = definition->reach;
+  draft_dissolve(draft, draft->children->len - 1);
+}
+
+static void shape_assignment(Sketch *sketch, Draft *draft) {
+  make_annotation_optional(sketch, draft);
+  sitter_bind(draft_child(draft, 0), "target");
+}
+
+static void shape_alias(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  sitter_bind(draft_child(draft, -1), "target");
+}
+
+static void shape_global(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  for (guint i = 0; i < draft->children->len; i++) sitter_bind(draft_child(draft, i), "global");
+}
+
+/* Its words are no variables, unless an import makes the first one so. */
+static void shape_path(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  for (guint i = 0; i < draft->children->len; i++) {
+    draft_child(draft, i)->kind = NODE_OTHER;
+    draft_child(draft, i)->field = "field";
+  }
+}
+
+static void shape_import(Sketch *sketch, Draft *draft) {
+  guint from = draft_role(draft, "module_name") != NULL;
+  for (guint i = from; i < draft->children->len; i++) {
+    Draft *name = draft_child(draft, i);
+    sitter_bind(draft_child(name, draft_is(name, "aliased_import") ? -1 : 0), "declarator");
+  }
+  if (draft->children->len > from + 1)
+    sketch_wrap(sketch, draft, from, draft->children->len, NODE_LIST, "");
+}
+
+/* `kernel[grid](x)` is a call of the kernel. */
+static void shape_call(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  Draft *callee = draft_child(draft, 0), *arguments = draft_child(draft, 1);
+  if (draft_is(arguments, "argument_list")) arguments->field = "arguments";
+  if (draft_is(callee, "subscript") && draft_is(draft_child(callee, 0), "identifier"))
+    draft_child(callee, 0)->field = "name";
+}
+
+static void add_copies(Sketch *sketch, Draft *parent, const Node *original, guint offset,
+                       guint depth) {
+  for (const Node *node = original->child; node && depth < DEEPEST_DRAFT; node = node->next) {
+    Draft *copy = sketch_draft(sketch, node->kind, node->first + offset, node->end + offset);
+    copy->reach = node->reach;
+    add_copies(sketch, draft_add(parent, copy, node->field), node, offset, depth + 1);
+  }
+}
+
+static void add_cuda(Sketch *sketch, Draft *string) {
+  guint start = tokens_at(sketch->tokens, string->first)->range.end;
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_add(sources,
+                  source_new(".cu", sketch->tokens->source->text + start,
+                             tokens_at(sketch->tokens, string->end - 1)->range.start - start));
+  g_autoptr(GPtrArray) files = tokens_array_new(sources),
+                       trees = tree_array_new(files, language_of(sources));
+  Draft *scope = sketch_draft(sketch, NODE_SCOPE, string->first + 1, string->end - 1);
+  scope->reach = REACH_DECLARED;
+  add_copies(sketch, scope, ((const Tree *)trees->pdata[0])->nodes, scope->first, 0);
+  draft_add(string, scope, "");
+}
+
+static void shape_string(Sketch *sketch, Draft *draft) {
+  if (draft->end - draft->first == 1) return;
+  gboolean cuda = tokens_at(sketch->tokens, draft->end - 1)->embedded;
+  draft->kind = cuda ? NODE_PRIMARY : NODE_CAST;
+  if (cuda) add_cuda(sketch, draft);
+}
+
+static const Rule RULES[] = {
+    {"string_(start|content|end)|escape_.*|interpolation|format_(specifier|expression)|"
+     "type_conversion",
+     RULE_DISSOLVE, NULL},
+    {"block", NODE_SUITE, NULL},
+    {"function_definition", NODE_FUNCTION, shape_function},
+    {"class_definition", NODE_RECORD, shape_class},
+    {"decorated_definition", NODE_OTHER, shape_decorated},
+    {"decorator|if_clause", NODE_SPECIFIER, NULL},
+    {"import_(from_)?statement", NODE_DECLARATION, shape_import},
+    {"dotted_name", NODE_OTHER, shape_path},
+    {"if_statement", NODE_IF, shape_compound},
+    {"(elif|else|except|finally)_clause", NODE_ELSE, shape_compound},
+    {"(try|with)_statement|case_clause", NODE_OTHER, shape_compound},
+    {"for_statement", NODE_LOOP, shape_for},
+    {"while_statement", NODE_LOOP, shape_compound},
+    {"return_statement", NODE_RETURN, NULL},
+    {"expression_statement", NODE_STATEMENT, NULL},
+    {"global_statement", NODE_OTHER, shape_global},
+    {"for_in_clause", NODE_OTHER, shape_binder},
+    {"as_pattern", NODE_OTHER, shape_alias},
+    {"(lambda_)?parameters", NODE_PARAMETERS, sitter_shape_parameters},
+    {"typed_(default_)?parameter", NODE_OTHER, make_annotation_optional},
+    {"argument_list", NODE_ARGUMENTS, NULL},
+    {"keyword_argument", NODE_OTHER, sitter_shape_keyword},
+    {"(tuple|list)(_pattern)?|set|dictionary", NODE_INITIALIZERS, NULL},
+    {"assignment|named_expression", NODE_ASSIGNMENT, shape_assignment},
+    {"augmented_assignment", NODE_ASSIGNMENT, NULL},
+    {"conditional_expression", NODE_TERNARY, NULL},
+    {"(binary|boolean|comparison)_operator|(expression|pattern)_list|concatenated_string",
+     NODE_BINARY, NULL},
+    {"(unary|not)_operator|await", NODE_UNARY, NULL},
+    {".*_comprehension|generator_expression", NODE_CAST, shape_comprehension},
+    {"call", NODE_CALL, shape_call},
+    {"subscript", NODE_SUBSCRIPT, NULL},
+    {"attribute", NODE_MEMBER, sitter_shape_member},
+    {"parenthesized_expression", NODE_PARENTHESES, NULL},
+    {"lambda", NODE_LAMBDA, shape_lambda},
+    {"identifier", NODE_NAME, NULL},
+    {"string", NODE_LITERAL, shape_string},
+    {"integer|float|true|false|none", NODE_LITERAL, NULL},
+    {0},
+};
+
+static gpointer prepare(G_GNUC_UNUSED gpointer data) {
+  return sitter_new(tree_sitter_python(), RULES);
+}
+
+void python_parse(Sketch *sketch) {
+  static GOnce sitter = G_ONCE_INIT;
+  sitter_parse(g_once(&sitter, prepare, NULL), sketch);
+}

@@ -1,0 +1,15 @@
+/* What the rows of grammar/language.c point to. */
+#pragma once
+
+#include "grammar/sketch.h"
+
+/* Each fills the empty arrays of the tokens. Any bytes can be scanned. */
+void fortran_scan(Tokens *tokens);
+void julia_scan(Tokens *tokens);
+void python_scan(Tokens *tokens);
+
+/* Each adds children to the root of the sketch. */
+void blocks_parse(Sketch *sketch);
+void fortran_parse(Sketch *sketch);
+void julia_parse(Sketch *sketch);
+void python_parse(Sketch *sketch);

@@ -1,0 +1,154 @@
+#include "grammar/languages/sitter.h"
+
+struct Sitter {
+  const TSLanguage *grammar;
+  const Rule *by_symbol[];
+};
+
+Sitter *sitter_new(const TSLanguage *grammar, const Rule *rules) {
+  guint count = ts_language_symbol_count(grammar);
+  Sitter *self = g_malloc0(sizeof(Sitter) + count * sizeof(Rule *));
+  self->grammar = grammar;
+  for (const Rule *rule = rules; rule->types; rule++) {
+    g_autofree char *whole = g_strdup_printf("^(%s)$", rule->types);
+    g_autoptr(GRegex) pattern = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
+    for (guint symbol = 0; symbol < count; symbol++)
+      if (!self->by_symbol[symbol] &&
+          g_regex_match(pattern, ts_language_symbol_name(grammar, symbol), 0, NULL))
+        self->by_symbol[symbol] = rule;
+  }
+  return self;
+}
+
+static void add_children(const Sitter *self, Sketch *sketch, TSTreeCursor *cursor, Draft *parent,
+                         guint depth);
+
+/* A token that the parser had to make up makes its parent an error. */
+static void add_node(const Sitter *self, Sketch *sketch, TSTreeCursor *cursor, Draft *parent,
+                     guint depth) {
+  TSNode node = ts_tree_cursor_current_node(cursor);
+  if (ts_node_is_missing(node) && parent != sketch->root) parent->kind = NODE_ERROR;
+  gboolean broken = ts_node_is_error(node);
+  if (!ts_node_is_named(node) || (ts_node_is_extra(node) && !broken)) return;
+  const Rule *rule = broken ? NULL : self->by_symbol[ts_node_symbol(node)];
+  if (rule && rule->kind == RULE_DISSOLVE) {
+    add_children(self, sketch, cursor, parent, depth);
+    return;
+  }
+  Draft *draft = sketch_draft(sketch,
+                              broken ? NODE_ERROR
+                              : rule ? rule->kind
+                                     : NODE_OTHER,
+                              tokens_find(sketch->tokens, ts_node_start_byte(node)),
+                              tokens_find(sketch->tokens, ts_node_end_byte(node)));
+  const char *role = ts_tree_cursor_current_field_name(cursor);
+  draft->type = ts_node_type(node);
+  draft->role = role ? role : "";
+  if (g_str_equal(draft->role, "condition")) draft->field = role;
+  add_children(self, sketch, cursor, draft, depth);
+  if (rule && rule->shape && draft->kind != NODE_ERROR && draft->first < draft->end)
+    rule->shape(sketch, draft);
+  if (draft->first < draft->end) g_ptr_array_add(parent->children, draft);
+}
+
+static void add_children(const Sitter *self, Sketch *sketch, TSTreeCursor *cursor, Draft *parent,
+                         guint depth) {
+  if (depth > DEEPEST_DRAFT || !ts_tree_cursor_goto_first_child(cursor)) return;
+  do add_node(self, sketch, cursor, parent, depth + 1);
+  while (ts_tree_cursor_goto_next_sibling(cursor));
+  ts_tree_cursor_goto_parent(cursor);
+}
+
+/* Some grammars need the last line to end. */
+void sitter_parse(const Sitter *self, Sketch *sketch) {
+  TSParser *parser = ts_parser_new();
+  ts_parser_set_language(parser, self->grammar);
+  g_autofree char *text = g_strconcat(sketch->tokens->source->text, "\n", NULL);
+  TSTree *parsed = ts_parser_parse_string(parser, NULL, text, strlen(text));
+  TSNode root = ts_tree_root_node(parsed);
+  TSTreeCursor cursor = ts_tree_cursor_new(root);
+  add_children(self, sketch, &cursor, sketch->root, 0);
+  sitter_itemize(sketch, sketch->root);
+  if (ts_node_is_error(root)) {
+    Draft *all = sketch_draft(sketch, NODE_ERROR, 0, sketch->root->end);
+    g_ptr_array_extend(all->children, sketch->root->children, NULL, NULL);
+    g_ptr_array_set_size(sketch->root->children, 0);
+    draft_add(sketch->root, all, "");
+  }
+  ts_tree_cursor_delete(&cursor);
+  ts_tree_delete(parsed);
+  ts_parser_delete(parser);
+}
+
+void sitter_itemize(Sketch *sketch, Draft *draft) {
+  for (guint i = 0; i < draft->children->len; i++) {
+    draft_child(draft, i)->field = "";
+    if (draft_is_expression(draft_child(draft, i)))
+      sketch_wrap(sketch, draft, i, i + 1, NODE_STATEMENT, "");
+  }
+}
+
+Draft *sitter_gather(Sketch *sketch, Draft *parent, guint from, guint to, NodeKind kind,
+                     const char *field) {
+  Draft *holder = sketch_wrap(sketch, parent, from, to, kind, field);
+  if (holder) sitter_itemize(sketch, holder);
+  return holder;
+}
+
+gboolean draft_is(const Draft *self, const char *types) {
+  return self && is_among_words(self->type, strlen(self->type), types, FALSE);
+}
+
+Draft *draft_role(const Draft *self, const char *role) {
+  for (guint i = 0; i < self->children->len; i++)
+    if (g_str_equal(draft_child(self, i)->role, role)) return draft_child(self, i);
+  return NULL;
+}
+
+void sitter_make_optional(Sketch *sketch, Draft *parent, guint index) {
+  Draft *option = sketch_wrap(sketch, parent, index, index + 1, NODE_SPECIFIER, "");
+  if (option && index) option->first = draft_child(parent, index - 1)->end;
+}
+
+static void mark_word(Draft *word, const char *field) {
+  if (!word || word->kind != NODE_NAME) return;
+  word->kind = NODE_OTHER;
+  word->field = field;
+}
+
+void sitter_shape_member(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  if (draft->children->len > 1) mark_word(draft_child(draft, -1), "field");
+}
+
+void sitter_shape_keyword(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  mark_word(draft_child(draft, 0), "key");
+}
+
+void sitter_bind(Draft *pattern, const char *field) {
+  if (!pattern) return;
+  if (draft_is(pattern, "identifier")) {
+    pattern->kind = NODE_NAME;
+    pattern->field = field;
+  } else if (pattern->kind == NODE_OTHER || pattern->kind == NODE_PRIMARY ||
+             pattern->kind == NODE_PARENTHESES) {
+    sitter_bind(draft_child(pattern, 0), field);
+  } else if (pattern->kind == NODE_INITIALIZERS || pattern->kind == NODE_BINARY) {
+    for (guint i = 0; i < pattern->children->len; i++) sitter_bind(draft_child(pattern, i), field);
+  } else if (pattern->kind == NODE_SUBSCRIPT || pattern->kind == NODE_MEMBER) {
+    pattern->field = "target";
+  }
+}
+
+void sitter_shape_parameters(Sketch *sketch, Draft *list) {
+  list->kind = NODE_PARAMETERS;
+  list->field = "";
+  for (guint i = 0; i < list->children->len; i++) {
+    Draft *parameter = draft_child(list, i);
+    sitter_bind(parameter, "declarator");
+    if (parameter->kind == NODE_PRIMARY ||
+        (parameter->kind == NODE_OTHER && draft_child(parameter, 0)))
+      parameter->kind = NODE_PARAMETER;
+    else
+      sketch_wrap(sketch, list, i, i + 1, NODE_PARAMETER, "");
+  }
+}

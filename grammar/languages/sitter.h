@@ -1,0 +1,53 @@
+/* Turns the tree of any tree-sitter grammar into a sketch, from the leaves up, by a table of rules.
+ */
+#pragma once
+
+#include "grammar/sketch.h"
+
+#include <tree_sitter/api.h>
+
+/* Reshapes a draft whose children are finished. */
+typedef void Shaper(Sketch *sketch, Draft *draft);
+
+typedef struct {
+  const char *types; /* a regular expression for the grammar's names; NULL ends the table */
+  int kind;          /* a NodeKind, or RULE_DISSOLVE */
+  Shaper *shape;     /* or NULL */
+} Rule;
+
+/* The node's children take its place. */
+enum { RULE_DISSOLVE = -1 };
+
+typedef struct Sitter Sitter;
+
+/* The first rule that matches a node counts; without one, it is a NODE_OTHER. */
+Sitter *sitter_new(const TSLanguage *grammar, const Rule *rules);
+
+void sitter_parse(const Sitter *self, Sketch *sketch);
+
+/* Makes items of the children `from` up to `to`, and wraps them in a draft of a kind. Returns that,
+ * or NULL if there are none. */
+Draft *sitter_gather(Sketch *sketch, Draft *parent, guint from, guint to, NodeKind kind,
+                     const char *field);
+
+/* Makes items of all children. */
+Shaper sitter_itemize;
+
+/* Whether the grammar's name for a draft, which may be NULL, is one of the space-separated `types`.
+ */
+gboolean draft_is(const Draft *self, const char *types);
+
+/* The first child in one of the grammar's fields, or NULL. */
+Draft *draft_role(const Draft *self, const char *role);
+
+/* Makes a child one that may be left out, together with the tokens from the child before it. */
+void sitter_make_optional(Sketch *sketch, Draft *parent, guint index);
+
+/* For `object.member` and `key = value`: these words are not variables. */
+Shaper sitter_shape_member, sitter_shape_keyword;
+
+/* Gives a field to the names that a pattern binds, such as those of `a, (b, c)`. */
+void sitter_bind(Draft *pattern, const char *field);
+
+/* Makes a list one of parameters. */
+void sitter_shape_parameters(Sketch *sketch, Draft *list);

@@ -1,0 +1,248 @@
+#include "grammar/scopes.h"
+
+typedef struct {
+  GHashTable *names;  /* the number of each symbol */
+  GPtrArray *lenders; /* of Scope */
+} Scope;
+
+typedef struct {
+  GArray *mentions;
+  GHashTable *scopes; /* by Node; NULL is the outermost */
+  Scope *members;
+  GHashTable *settled; /* the nodes that have their mention */
+} Resolver;
+
+static Scope *scope_new(void) {
+  Scope scope = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), g_ptr_array_new()};
+  return g_memdup2(&scope, sizeof scope);
+}
+
+static void scope_free(gpointer data) {
+  Scope *self = data;
+  g_hash_table_unref(self->names);
+  g_ptr_array_unref(self->lenders);
+  g_free(self);
+}
+
+static Scope *scope_of(const Resolver *self, const Node *node) {
+  Scope *scope = g_hash_table_lookup(self->scopes, node);
+  if (!scope) g_hash_table_insert(self->scopes, (gpointer)node, scope = scope_new());
+  return scope;
+}
+
+static const Node *reaching(const Node *node, Reach least) {
+  while (node && node->reach < least) node = node->parent;
+  return node;
+}
+
+static guint find_in(const Scope *scope, const char *name) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(scope->names, name));
+}
+
+/* Also in what the scope is lent, and what that is. */
+static guint find_lent(const Scope *scope, const char *name) {
+  guint symbol = find_in(scope, name);
+  for (guint i = 0; !symbol && i < scope->lenders->len; i++)
+    symbol = find_in(scope->lenders->pdata[i], name);
+  return symbol;
+}
+
+static guint find_from(const Resolver *self, const Node *node, const char *name,
+                       gboolean outermost) {
+  for (; (node = reaching(node, REACH_DECLARED)); node = node->parent) {
+    guint symbol = find_lent(scope_of(self, node), name);
+    if (symbol) return symbol;
+  }
+  return outermost ? find_in(scope_of(self, NULL), name) : 0;
+}
+
+static const Mention *first_mention(const Resolver *self, guint symbol) {
+  return &g_array_index(self->mentions, Mention, symbol - 1);
+}
+
+static gboolean is_field(const Node *node, const char *field) {
+  return g_str_equal(node->field, field);
+}
+
+gboolean node_is_mention(const Node *self) {
+  if (self->child || node_size(self) != 1) return FALSE;
+  return self->kind == NODE_NAME ||
+         (tokens_at(self->tree->tokens, self->first)->kind == TOKEN_WORD &&
+          (self->kind == NODE_TYPE || is_field(self, "declarator") || is_field(self, "field") ||
+           is_field(self, "key")));
+}
+
+/* `owner` receives the node whose name it is, or else the name's own. */
+static SymbolKind kind_declared(const Node *name, const Node **owner) {
+  *owner = name;
+  if (tokens_at(name->tree->tokens, name->first)->kind != TOKEN_WORD ||
+      name->parent->kind == NODE_SPECIFIER)
+    return SYMBOL_OTHER;
+  if (name->parent->kind == NODE_SIGNATURE && name->parent->child == name) {
+    for (*owner = name->parent; is_field(*owner, "declarator");) *owner = (*owner)->parent;
+    if (*owner == name->parent) *owner = (*owner)->parent;
+    return SYMBOL_FUNCTION;
+  }
+  const Node *above = name->parent;
+  while (above->parent && !node_is_item(above) && !above->reach && above->kind != NODE_PARAMETER)
+    above = above->parent;
+  *owner = above->reach && above->kind != NODE_NAMESPACE ? name : above;
+  switch (above->kind) {
+  case NODE_PARAMETER: return SYMBOL_PARAMETER;
+  case NODE_NAMESPACE: return SYMBOL_NAMESPACE;
+  case NODE_TYPEDEF:
+  case NODE_RECORD: return SYMBOL_TYPE;
+  default: return node_is(above->parent, NODE_MEMBERS) ? SYMBOL_FIELD : SYMBOL_VARIABLE;
+  }
+}
+
+static void add_symbol(Resolver *self, Scope *scope, const Node *name, SymbolKind kind) {
+  Mention mention = {{name->tree, name->first}, self->mentions->len + 1, kind, TRUE};
+  g_array_append_val(self->mentions, mention);
+  g_hash_table_insert(scope->names, tokens_name(name->tree->tokens, name->first),
+                      GUINT_TO_POINTER(mention.symbol));
+  g_hash_table_add(self->settled, (gpointer)name);
+}
+
+static Scope *scope_for(const Resolver *self, const Node *owner) {
+  return node_is(owner->parent, NODE_MEMBERS)
+             ? self->members
+             : scope_of(self, reaching(owner->parent, REACH_DECLARED));
+}
+
+/* In Fortran, a procedure is declared again wherever it is called, and so is a function's result.
+ */
+static void declare(Resolver *self, const Node *name, gboolean outermost) {
+  const Node *owner;
+  SymbolKind kind = kind_declared(name, &owner);
+  Scope *scope = scope_for(self, owner), *outer = scope_of(self, NULL);
+  g_autofree char *word = tokens_name(name->tree->tokens, name->first);
+  if ((scope == outer) != outermost || find_in(scope, word)) return;
+  gboolean fortran =
+      name->tree->language->is_fortran && kind != SYMBOL_PARAMETER && scope != self->members;
+  const Node *function = node_enclosing(owner->parent, NODE_FUNCTION);
+  const Node *signature = node_child(function, NODE_SIGNATURE);
+  guint external = fortran ? find_in(outer, word) : 0;
+  if ((external && first_mention(self, external)->kind == SYMBOL_FUNCTION) ||
+      (fortran && signature && tokens_is(name->tree->tokens, signature->first, word)))
+    return;
+  add_symbol(self, scope, name, kind);
+}
+
+static void declare_outermost(Resolver *self, const Node *node) {
+  if (is_field(node, "declarator")) declare(self, node, TRUE);
+}
+
+static void declare_inner(Resolver *self, const Node *node) {
+  if (is_field(node, "declarator")) declare(self, node, FALSE);
+}
+
+static void lend(Scope *self, Scope *lender) {
+  if (!g_ptr_array_find(self->lenders, lender, NULL)) g_ptr_array_add(self->lenders, lender);
+}
+
+/* What a module is lent, it lends on. */
+static void lend_on(G_GNUC_UNUSED gpointer node, gpointer scope, G_GNUC_UNUSED gpointer data) {
+  Scope *self = scope;
+  for (guint i = 0; i < self->lenders->len; i++) {
+    const Scope *lender = self->lenders->pdata[i];
+    for (guint j = 0; j < lender->lenders->len; j++) lend(self, lender->lenders->pdata[j]);
+  }
+}
+
+static void borrow(Resolver *self, const Node *node) {
+  if (!is_field(node, "module")) return;
+  g_autofree char *word = tokens_name(node->tree->tokens, node->first);
+  guint module = find_in(scope_of(self, NULL), word);
+  if (module)
+    lend(scope_of(self, reaching(node, REACH_DECLARED)),
+         scope_of(self, spot_node(first_mention(self, module)->spot)->parent));
+}
+
+/* Outside Fortran, an assignment in a function hides an outermost name. */
+static void declare_assigned(Resolver *self, const Node *node) {
+  gboolean global = is_field(node, "global");
+  if (!global && !is_field(node, "target")) return;
+  g_autofree char *word = tokens_name(node->tree->tokens, node->first);
+  const Node *function = reaching(node, REACH_ASSIGNED);
+  if (find_from(self, node, word, node->tree->language->is_fortran || !function)) return;
+  Scope *outer = scope_of(self, NULL);
+  if (!global || !find_in(outer, word))
+    add_symbol(self, scope_of(self, global ? NULL : function), node, SYMBOL_VARIABLE);
+  if (global && function)
+    g_hash_table_insert(scope_of(self, function)->names, g_strdup(word),
+                        GUINT_TO_POINTER(find_in(outer, word)));
+}
+
+static void declare_assigned_outermost(Resolver *self, const Node *node) {
+  if (!reaching(node, REACH_ASSIGNED)) declare_assigned(self, node);
+}
+
+static guint find_key(const Resolver *self, const Node *key, const char *word) {
+  const Node *call = node_enclosing(key, NODE_CALL);
+  if (!call || key->parent->parent->parent != call) return 0;
+  g_autofree char *name = tokens_name(call->tree->tokens, call->first);
+  guint callee = find_from(self, call, name, TRUE);
+  if (!callee) return 0;
+  const Mention *declaration = first_mention(self, callee);
+  const Node *function = reaching(spot_node(declaration->spot), REACH_DECLARED);
+  return find_in(declaration->kind == SYMBOL_FUNCTION && function ? scope_of(self, function)
+                                                                  : self->members,
+                 word);
+}
+
+/* What follows a dot may also be a module's. */
+static guint find_member(const Resolver *self, const Node *node, const char *word) {
+  guint symbol = find_in(self->members, word);
+  if (symbol || node->parent->kind != NODE_MEMBER) return symbol;
+  g_autofree char *object = tokens_name(node->tree->tokens, node->parent->child->end - 1);
+  guint module = find_in(scope_of(self, NULL), object);
+  return module && first_mention(self, module)->kind == SYMBOL_NAMESPACE
+             ? find_in(scope_of(self, NULL), word)
+             : 0;
+}
+
+static void resolve(Resolver *self, const Node *node) {
+  if (!g_hash_table_add(self->settled, (gpointer)node)) return;
+  g_autofree char *word = tokens_name(node->tree->tokens, node->first);
+  const Node *owner = node;
+  gboolean function =
+      is_field(node, "declarator") && kind_declared(node, &owner) == SYMBOL_FUNCTION;
+  guint symbol = is_field(node, "field") || scope_for(self, owner) == self->members
+                     ? find_member(self, node, word)
+                 : is_field(node, "key")
+                     ? find_key(self, node, word)
+                     : find_from(self, function ? owner->parent : node, word, TRUE);
+  SymbolKind kind = symbol ? first_mention(self, symbol)->kind : SYMBOL_OTHER;
+  Mention mention = {{node->tree, node->first}, symbol, kind, function && kind == SYMBOL_FUNCTION};
+  g_array_append_val(self->mentions, mention);
+}
+
+static void visit(Resolver *self, const GPtrArray *trees, void (*step)(Resolver *, const Node *)) {
+  for (guint file = 0; file < trees->len; file++) {
+    const Tree *tree = trees->pdata[file];
+    for (const Node *node = tree->nodes + 1; node < tree->end; node++)
+      if (node_is_mention(node)) step(self, node);
+  }
+}
+
+GArray *scopes_resolve(const GPtrArray *trees) {
+  g_autoptr(GHashTable) scopes = g_hash_table_new_full(NULL, NULL, NULL, scope_free),
+                        settled = g_hash_table_new(NULL, NULL);
+  Resolver self = {g_array_new(FALSE, FALSE, sizeof(Mention)), scopes, scope_new(), settled};
+  visit(&self, trees, declare_outermost);
+  visit(&self, trees, declare_inner);
+  visit(&self, trees, borrow);
+  g_hash_table_foreach(scopes, lend_on, NULL);
+  visit(&self, trees, declare_assigned_outermost);
+  visit(&self, trees, declare_assigned);
+  visit(&self, trees, resolve);
+  for (guint file = 0; file < trees->len; file++)
+    for (Spot spot = {trees->pdata[file], 0}; spot.token < spot.tree->tokens->code->len;
+         spot.token++)
+      if (tokens_at(spot.tree->tokens, spot.token)->kind == TOKEN_WORD &&
+          !g_hash_table_contains(settled, spot_node(spot)))
+        g_array_append_vals(self.mentions, &(Mention){.spot = spot}, 1);
+  scope_free(self.members);
+  return self.mentions;
+}

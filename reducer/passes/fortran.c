@@ -1,0 +1,195 @@
+/* What only Fortran has: kinds, formats, modules that must be used, and directives that come in
+ * pairs. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/layout.h"
+#include "reducer/passes/removal.h"
+#include "reducer/passes/specification.h"
+
+static gboolean begins_with(const Node *item, const char *keywords) {
+  return item->kind == NODE_OTHER && tokens_is_any(item->tree->tokens, item->first, keywords);
+}
+
+Section section_of(const Node *item) {
+  if (begins_with(item, "use")) return SECTION_USES;
+  if (begins_with(item, "implicit import private public protected intent value optional"))
+    return SECTION_RULES;
+  return item->kind == NODE_DECLARATION || item->kind == NODE_RECORD ||
+                 begins_with(item,
+                             "interface abstract enum save external intrinsic data equivalence "
+                             "namelist allocatable pointer target volatile attributes include")
+             ? SECTION_DECLARATIONS
+             : SECTION_ACTIONS;
+}
+
+const Node *first_in_section(const Node *body, Section section) {
+  const Node *item = node_nth(body, 0);
+  while (item && section_of(item) < section) item = item->next;
+  return item;
+}
+
+/* Lists of what is public or used keep names from going, and can only go together. */
+static void propose_openness(Pass *pass) {
+  Edit *edit = pass_propose(pass);
+  edit_mark_harmless(edit);
+  FOR_EACH_NODE(node, pass->view) {
+    if (!node->tree->language->is_fortran) continue;
+    const Tokens *tokens = node->tree->tokens;
+    gboolean only = node->kind == NODE_SPECIFIER && tokens_is(tokens, node->first + 1, "only");
+    for (guint i = node->first; only && i < node->end; i++) only = !tokens_is(tokens, i, "=>");
+    if ((node_is_item(node) && begins_with(node, "private public")) ||
+        (only && view_symbol(pass->view, node_field(node->parent, "module"))))
+      edit_node(edit, node, NULL);
+  }
+}
+
+static void edit_drop_suffix(Edit *edit, const Node *literal) {
+  g_autofree char *digits = tokens_text(literal->tree->tokens, literal->first);
+  char *suffix = strrchr(digits, '_');
+  if (!suffix || tokens_at(literal->tree->tokens, literal->first)->kind != TOKEN_NUMBER) return;
+  *suffix = '\0';
+  edit_node(edit, literal, digits);
+}
+
+/* What must go for a use to leave the default kind: `(wp)`, or the `, wp` of a call. Or NULL. */
+static const Node *kind_selector(const Node *use) {
+  if (use->parent->kind == NODE_LITERAL) return use->parent;
+  const Node *element = node_field(use->parent, "key") ? use->parent : use, *list = element->parent;
+  if (list->kind != NODE_ARGUMENTS || element->next) return NULL;
+  if (list->parent->kind == NODE_SPECIFIER && g_str_equal(list->parent->parent->field, "type"))
+    return list->parent;
+  if (g_str_equal(list->parent->field, "type") ||
+      (list->parent->kind == NODE_SPECIFIER && list->parent->parent->kind == NODE_SPECIFIER))
+    return list->parent;
+  return list->child != element && tokens_is_any(use->tree->tokens, list->parent->first,
+                                                 "real int nint cmplx floor ceiling")
+             ? element
+             : NULL;
+}
+
+/* A kind goes everywhere at once, or becomes a number, since arguments must keep matching. */
+static void propose_kind(Pass *pass, const Symbol *symbol, const char *number) {
+  Edit *edit = pass_propose(pass);
+  edit->variant = number != NULL;
+  edit->exposure = 0.05;
+  gboolean any = FALSE;
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    const Node *use = spot_node(spot_at(symbol->uses, i)), *selector = kind_selector(use);
+    if (!selector) continue;
+    any = TRUE;
+    if (number)
+      edit_node(edit, use, number);
+    else if (selector->kind == NODE_LITERAL)
+      edit_drop_suffix(edit, selector);
+    else if (selector->kind == NODE_SPECIFIER)
+      edit_node(edit, selector, NULL);
+    else
+      edit_drop_element(edit, selector);
+  }
+  if (!any) pass_withdraw(pass);
+}
+
+/* `a(i)` becomes `a`, everywhere. */
+static void propose_scalar(Pass *pass, const Node *name) {
+  const Symbol *symbol = view_symbol(pass->view, name);
+  const Node *shape = name->parent->kind == NODE_ARRAY ? name->next : NULL;
+  const Node *declaration = enclosing_statement(name);
+  for (const Node *part = declaration->child; part && !shape; part = part->next)
+    if (part->kind == NODE_SPECIFIER && tokens_is(name->tree->tokens, part->first + 1, "dimension"))
+      shape = part;
+  if (!symbol || !shape) return;
+  Edit *edit = pass_propose(pass);
+  edit->risk += 0.3;
+  edit_node(edit, shape, NULL);
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    const Node *use = spot_node(spot_at(symbol->uses, i));
+    if (g_str_equal(use->field, "field")) use = use->parent;
+    if (use->parent->child == use && use->next && g_str_equal(use->next->field, "arguments"))
+      edit_node(edit, use->next, NULL);
+  }
+}
+
+static void propose_plain_output(Pass *pass, const Node *statement) {
+  const Node *control = statement->child, *items = node_child(statement, NODE_ARGUMENTS);
+  const Node *format = node_field(statement, "format");
+  if (format) edit_node(pass_propose(pass), format, "*");
+  if (items && control != items &&
+      tokens_is_any(statement->tree->tokens, statement->first, "write print") && !format &&
+      items->first - statement->first > 2 && (control->kind != NODE_SPECIFIER))
+    edit_tokens(pass_propose(pass), statement->tree, statement->first, items->first, "print *, ");
+}
+
+/* The one statement that uses a module, or NULL. */
+static const Node *only_user(const Symbol *module) {
+  const Node *user = NULL;
+  for (guint i = 0; module && i < module->uses->len; i++) {
+    const Node *use = spot_node(spot_at(module->uses, i));
+    if (!g_str_equal(use->field, "module")) continue;
+    if (user) return NULL;
+    user = use->parent;
+  }
+  return user && node_is_item(user) ? user : NULL;
+}
+
+/* A module's declarations and procedures become those of its only user. */
+static void propose_merged_module(Pass *pass, const Node *module) {
+  const Node *user = only_user(first_declared(pass->view, module));
+  if (!user) return;
+  const Node *body = user->parent, *unit = body->parent,
+             *place = first_in_section(body, SECTION_DECLARATIONS);
+  const Node *procedures = node_nth(node_child(module, NODE_ELSE), 0),
+             *own = node_child(unit, NODE_ELSE);
+  g_autoptr(GString) uses = g_string_new(NULL), declarations = g_string_new(NULL),
+                     contained = g_string_new(NULL);
+  for (const Node *item = node_nth(node_field(module, "contents"), 0); item; item = item->next)
+    if (section_of(item) != SECTION_RULES)
+      append_lines(section_of(item) == SECTION_USES ? uses : declarations, item, item->end, NULL,
+                   user);
+  if (procedures)
+    append_lines(contained, own ? procedures : procedures->parent, procedures->end, NULL, user);
+  Edit *edit = pass_propose(pass);
+  edit->exposure = 0;
+  edit->moves = TRUE;
+  edit_delete(edit, module);
+  edit_delete(edit, user);
+  edit_insert_lines(edit, user->tree, user->first, uses);
+  edit_insert_lines(edit, user->tree, place ? place->first : body->end, declarations);
+  edit_insert_lines(edit, user->tree, own ? own->end : body->end, contained);
+}
+
+/* `!$acc data` goes with its `!$acc end data`. */
+static void propose_region(Pass *pass, const Node *opening) {
+  const Tokens *tokens = opening->tree->tokens;
+  g_autofree char *word = tokens_text(tokens, opening->first + 1);
+  const Node *ending = opening->next;
+  while (ending && !(tokens_at(tokens, ending->first)->in_directive &&
+                     tokens_is(tokens, ending->first + 1, "end") &&
+                     tokens_is(tokens, ending->first + 2, word)))
+    ending = ending->next;
+  if (!ending) return;
+  Edit *edit = pass_propose(pass);
+  edit_delete(edit, opening);
+  edit_delete(edit, ending);
+}
+
+void propose_plainer_fortran(Pass *pass) {
+  propose_openness(pass);
+  FOR_EACH_NODE(node, pass->view) {
+    if (!node->tree->language->is_fortran) continue;
+    const Symbol *declared =
+        node->child ? NULL : facts_declared_at(pass->view->facts, (Spot){node->tree, node->first});
+    if (declared && declared->kind == SYMBOL_VARIABLE) {
+      propose_kind(pass, declared, NULL);
+      propose_kind(pass, declared, "8");
+    }
+    if (node->kind == NODE_NAME && g_str_equal(node->field, "declarator") &&
+        node_is(enclosing_statement(node), NODE_DECLARATION))
+      propose_scalar(pass, node);
+    if (node->kind == NODE_LITERAL) edit_drop_suffix(pass_propose(pass), node);
+    if (node->kind == NODE_NAMESPACE) propose_merged_module(pass, node);
+    if (node->kind != NODE_OTHER || !node_is_item(node) || node_size(node) < 2) continue;
+    if (tokens_at(node->tree->tokens, node->first)->in_directive)
+      propose_region(pass, node);
+    else
+      propose_plain_output(pass, node);
+  }
+}

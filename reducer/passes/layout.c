@@ -1,0 +1,266 @@
+#include "reducer/passes/layout.h"
+
+#include "reducer/passes/removal.h"
+
+enum { CODE_COLUMN = 6 };
+
+/* One replacement, and the tokens that it takes. */
+typedef struct {
+  const Tree *tree;
+  const Tokens *tokens;
+  guint first, end;
+  Range range;
+  char *text;
+} Cut;
+
+static void set_text(Cut *self, char *text) {
+  g_free(self->text);
+  self->text = text;
+}
+
+static char *indentation_of(const Tokens *tokens, guint index) {
+  guint start = tokens_at(tokens, index)->range.start;
+  return source_slice(tokens->source, (Range){start - tokens_column(tokens, index), start});
+}
+
+/* The outermost node that has just these tokens, or NULL. */
+static const Node *node_of(const Cut *self, gboolean (*wanted)(const Node *)) {
+  for (const Node *node = self->tree->owners[self->first];
+       node && node->first == self->first && node->end <= self->end; node = node->parent)
+    if (node->end == self->end && wanted(node)) return node;
+  return NULL;
+}
+
+static gboolean is_condition(const Node *node) { return g_str_equal(node->field, "condition"); }
+
+static gboolean is_argument(const Node *node) {
+  return node->parent && node->parent->kind == NODE_ARGUMENTS &&
+         node->parent->parent->kind == NODE_CALL;
+}
+
+/* What turns digits into a real like a Fortran variable, or NULL if that is no real. */
+static const char *real_suffix(const Symbol *symbol) {
+  for (guint i = 0; i <= symbol->uses->len; i++) {
+    const Node *name =
+        spot_node(i ? spot_at(symbol->uses, i - 1) : spot_at(symbol->declarations, 0));
+    const Node *type = g_str_equal(name->field, "declarator")
+                           ? node_field(enclosing_statement(name), "type")
+                           : NULL;
+    if (type && tokens_is_any(type->tree->tokens, type->first, "real double doubleprecision"))
+      return node_size(type) == 1 && tokens_is(type->tree->tokens, type->first, "real") ? ".0"
+                                                                                        : "d0";
+  }
+  return NULL;
+}
+
+/* Fortran converts no argument, so a constant must be a real if it stands for one. */
+static void match_argument(Cut *self, const View *view) {
+  const char *suffix = NULL;
+  for (Spot spot = {self->tree, self->first}; !suffix && spot.token < self->end; spot.token++) {
+    const Symbol *symbol = facts_symbol_at(view->facts, spot);
+    g_autofree char *text = tokens_name(self->tokens, spot.token);
+    if (symbol && symbol->declarations->len)
+      suffix = real_suffix(symbol);
+    else if (tokens_at(self->tokens, spot.token)->kind == TOKEN_NUMBER && strpbrk(text, ".de"))
+      suffix = strpbrk(text, "d_") ? "d0" : ".0";
+  }
+  set_text(self, g_strconcat(self->text, suffix, NULL));
+}
+
+static gboolean respell(Cut *self, const View *view) {
+  const char *text = self->text, *const *truths = self->tree->language->truths;
+  if (is_among_words(text, strlen(text), "{} ++ -- ; int void", FALSE)) return FALSE;
+  gboolean constant = is_among_words(text, strlen(text), "0 1", FALSE);
+  if (g_str_equal(text, "return {};"))
+    set_text(self, g_strdup("return"));
+  else if (constant && truths[0] && node_of(self, is_condition))
+    set_text(self, g_strdup(truths[*text - '0']));
+  else if (constant && self->tree->language->is_fortran && node_of(self, is_argument))
+    match_argument(self, view);
+  return TRUE;
+}
+
+/* Nothing may come between `1.0_` and its kind. */
+static void join_kind(Cut *self) {
+  const Token *token = tokens_at(self->tokens, self->first);
+  if (!self->first || token[-1].kind != TOKEN_NUMBER || token[-1].range.end != token->range.start)
+    return;
+  g_autofree char *digits = tokens_text(self->tokens, self->first - 1);
+  set_text(self, g_strconcat(digits, self->text, NULL));
+  self->range.start = token[-1].range.start;
+}
+
+static gboolean starts_line(const Tokens *tokens, guint index) {
+  return index == tokens->code->len || tokens_at(tokens, index)->starts_line;
+}
+
+static gboolean is_continued_at(const Tokens *tokens, guint index) {
+  if (!index || starts_line(tokens, index)) return FALSE;
+  const Token *token = tokens_at(tokens, index);
+  return memchr(tokens->source->text + token[-1].range.end, '\n',
+                token->range.start - token[-1].range.end) != NULL;
+}
+
+static void take_continuations(Cut *self) {
+  const Tokens *tokens = self->tokens;
+  gboolean after = is_continued_at(tokens, self->end);
+  if (is_continued_at(tokens, self->first) && (after || starts_line(tokens, self->end)))
+    self->range.start = tokens_at(tokens, self->first - 1)->range.end;
+  else if (after && starts_line(tokens, self->first))
+    self->range.end = tokens_at(tokens, self->end)->range.start;
+}
+
+/* What follows a deletion moves to where that began, and a label must not leave its columns, nor
+ * code enter them. */
+static void keep_columns(Cut *self) {
+  const Tokens *tokens = self->tokens;
+  if (self->end == tokens->code->len || !starts_line(tokens, self->first)) return;
+  guint column = tokens_column(tokens, self->first);
+  g_autofree char *before = indentation_of(tokens, self->first);
+  if (starts_line(tokens, self->end) || strchr(before, '\t')) return;
+  self->range.end = tokens_at(tokens, self->end)->range.start;
+  if (column < CODE_COLUMN) set_text(self, g_strnfill(CODE_COLUMN - column, ' '));
+}
+
+/* A block that takes the place of its statement moves left to where that was. */
+static void dedent(const Cut *self, Edit *edit) {
+  const Tokens *tokens = self->tokens;
+  if (self->end == tokens->code->len || !starts_line(tokens, self->first) ||
+      !starts_line(tokens, self->end))
+    return;
+  const Node *block = self->tree->owners[self->end];
+  while (block->parent && block->parent->first == self->end) block = block->parent;
+  guint outer = tokens_column(tokens, self->first), inner = tokens_column(tokens, self->end);
+  if (inner <= outer || !block->parent || block->parent->first < self->first) return;
+  for (guint i = block->first; i < block->end; i++) {
+    const Token *token = tokens_at(tokens, i);
+    guint column = token->starts_line && !token->embedded ? tokens_column(tokens, i) : 0;
+    guint line = token->range.start - column;
+    if (column >= inner)
+      edit_add(edit, self->tree->file, (Range){line + outer, line + inner}, NULL);
+  }
+}
+
+/* Whether a block must have a statement: any of Python's, and one that shares its head's line. */
+static gboolean must_be_filled(const Node *block) {
+  return block->parent && block->tree->language->nothing &&
+         (block->tree->language->layout == LAYOUT_INDENTED ||
+          !starts_line(block->tree->tokens, block->first));
+}
+
+/* `gone` has the items that the edit deletes. */
+static gboolean empties_block(const Cut *self, GHashTable *gone) {
+  const Node *item = node_of(self, node_is_item);
+  if (!item || item != item->parent->child || !must_be_filled(item->parent)) return FALSE;
+  while (item && g_hash_table_contains(gone, item)) item = item->next;
+  return !item;
+}
+
+static void fit_deletion(Cut *self, Edit *edit, GHashTable *gone) {
+  Layout layout = self->tokens->language->layout;
+  if (empties_block(self, gone)) {
+    set_text(self, g_strdup(self->tree->language->nothing));
+    return;
+  }
+  if (layout != LAYOUT_FREE) take_continuations(self);
+  if (layout == LAYOUT_COLUMNS) keep_columns(self);
+  if (layout == LAYOUT_INDENTED || layout == LAYOUT_FREE) dedent(self, edit);
+}
+
+/* Its tokens are none unless it replaces whole ones of a language other than C. */
+static Cut cut_new(const View *view, const Replacement *replacement) {
+  const Tree *tree = view->trees->pdata[replacement->file];
+  Cut self = {tree,
+              tree->tokens,
+              tokens_find(tree->tokens, replacement->range.start),
+              tokens_find(tree->tokens, replacement->range.end),
+              replacement->range,
+              replacement->text};
+  if (self.first >= self.end || tree_is_c_at(tree, self.first) ||
+      tokens_at(self.tokens, self.first)->range.start != self.range.start)
+    self.end = self.first;
+  return self;
+}
+
+/* Where a constant takes the place of one of Fortran's parameters, its type is not needed. */
+static void drop_constant_declarators(Edit *self, const View *view) {
+  for (guint i = self->replacements->len; i-- > 0;) {
+    Cut cut = cut_new(view, edit_at(self, i));
+    if (cut.end != cut.first + 1 || !cut.text || g_ascii_isalpha(*cut.text) ||
+        !cut.tree->language->is_fortran)
+      continue;
+    const Node *name = cut.tree->owners[cut.first];
+    if (!g_str_equal(name->field, "declarator")) continue;
+    g_array_remove_index(self->replacements, i);
+    edit_drop_declarator(self, name);
+  }
+}
+
+void edit_fit(Edit *self, const View *view) {
+  drop_constant_declarators(self, view);
+  g_autoptr(GHashTable) gone = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < self->replacements->len; i++) {
+    Cut cut = cut_new(view, edit_at(self, i));
+    if (cut.first < cut.end && !cut.text)
+      g_hash_table_add(gone, (gpointer)node_of(&cut, node_is_item));
+  }
+  g_autoptr(Edit) fitted = edit_new(), spaces = edit_new();
+  gboolean usable = TRUE;
+  for (guint i = 0; i < self->replacements->len; i++) {
+    Cut cut = cut_new(view, edit_at(self, i));
+    cut.text = g_strdup(cut.text);
+    if (cut.first < cut.end && !cut.text) {
+      fit_deletion(&cut, spaces, gone);
+    } else if (cut.first < cut.end) {
+      usable &= respell(&cut, view);
+      if (cut.tokens->language->is_fortran) join_kind(&cut);
+    }
+    edit_add(fitted, cut.tree->file, cut.range, cut.text);
+    g_free(cut.text);
+  }
+  g_array_set_size(self->replacements, 0);
+  const Edit *parts[] = {fitted, spaces};
+  for (guint part = 0; usable && part < G_N_ELEMENTS(parts); part++)
+    for (guint i = 0; i < parts[part]->replacements->len; i++) {
+      const Replacement *replacement = edit_at(parts[part], i);
+      edit_add(self, replacement->file, replacement->range, replacement->text);
+    }
+}
+
+void append_line_start(GString *text, const Node *sibling) {
+  const Tokens *tokens = sibling->tree->tokens;
+  guint first = sibling->first;
+  while (!tokens_at(tokens, first)->starts_line) first--;
+  g_autofree char *indentation = tokens->language->layout == LAYOUT_COLUMNS
+                                     ? g_strnfill(CODE_COLUMN, ' ')
+                                     : indentation_of(tokens, first);
+  g_string_append_printf(text, "\n%s", indentation);
+}
+
+void append_lines(GString *text, const Node *item, guint end, GHashTable *substitutes,
+                  const Node *sibling) {
+  const Tokens *tokens = item->tree->tokens;
+  guint base = tokens_column(tokens, item->first);
+  for (guint i = item->first; i < end; i++) {
+    const Token *token = tokens_at(tokens, i);
+    gboolean starts = token->starts_line && !token->embedded;
+    g_autofree char *own = tokens_text(tokens, i),
+                    *before = starts ? indentation_of(tokens, i) : NULL;
+    if (starts && (token->in_directive || tokens->language->layout == LAYOUT_COLUMNS)) {
+      g_string_append_printf(text, "\n%s", before);
+    } else if (starts || i == item->first) {
+      append_line_start(text, sibling);
+      if (starts) g_string_append(text, before + MIN(base, strlen(before)));
+    } else {
+      g_string_append_len(text, tokens->source->text + token[-1].range.end,
+                          token->range.start - token[-1].range.end);
+    }
+    const char *substitute =
+        substitutes ? g_hash_table_lookup(substitutes, GUINT_TO_POINTER(i + 1)) : NULL;
+    g_string_append(text, substitute ? substitute : own);
+  }
+}
+
+void edit_insert_lines(Edit *self, const Tree *tree, guint index, GString *lines) {
+  if (lines->len) edit_tokens(self, tree, index, index, g_string_append_c(lines, '\n')->str);
+}

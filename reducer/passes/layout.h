@@ -1,0 +1,21 @@
+/* Passes think in tokens, and spell what they put in as C does. This makes their edits fit a
+ * language in which lines, columns or indentation matter. */
+#pragma once
+
+#include "reducer/passes/pass.h"
+
+/* Rewrites an edit so that it leaves no line continued into nothing, no block of Python empty or
+ * wrongly indented, and no fixed-form code in the wrong column. An edit that only C could make use
+ * of is left empty. */
+void edit_fit(Edit *self, const View *view);
+
+/* Appends tokens as whole lines, each after a line end, and indented to stand beside `sibling`.
+ * `substitutes` is as for append_tokens(), and may be NULL. */
+void append_lines(GString *text, const Node *item, guint end, GHashTable *substitutes,
+                  const Node *sibling);
+
+/* Appends a line end, and the indentation of a statement beside `sibling`. */
+void append_line_start(GString *text, const Node *sibling);
+
+/* Inserts such lines before token `index`, which starts a line or is the end. */
+void edit_insert_lines(Edit *self, const Tree *tree, guint index, GString *lines);

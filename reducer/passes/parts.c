@@ -1,0 +1,106 @@
+/* The parts of statements that C has no likeness of, or that libclang's types decide there: the
+ * block of a `with`, a keyword argument, a module's frame. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/removal.h"
+
+static const Symbol *declared_by(const View *view, const Node *node) {
+  return node ? facts_declared_at(view->facts, (Spot){node->tree, node->first}) : NULL;
+}
+
+/* The arguments of the case's own functions go with their parameters. */
+static void propose_arguments(Pass *pass, const Node *list) {
+  const Node *parent = list->parent;
+  if (parent->kind == NODE_ARRAY || parent->kind == NODE_SPECIFIER) return;
+  gboolean nested = node_is_expression(parent) && parent->parent->kind != NODE_STATEMENT;
+  gboolean own = node_is_expression(parent) && view_symbol(pass->view, parent->child) &&
+                 view_symbol(pass->view, parent->child)->kind >= SYMBOL_FUNCTION;
+  if (nested && list->tree->language->is_fortran &&
+      (view_symbol(pass->view, parent) || !node_nth(list, 1)))
+    own = TRUE;
+  for (const Node *argument = list->child; argument; argument = argument->next) {
+    if (own && !node_field(argument, "key")) continue;
+    Edit *edit = pass_propose(pass);
+    edit->risk += nested ? 0.7 : 0;
+    edit_drop_element(edit, argument);
+  }
+}
+
+/* One turn of a loop, with a constant for each of its variables. */
+static void propose_turn(Pass *pass, const Node *loop, const char *constant) {
+  const Node *body = node_field(loop, "body");
+  if (!body) return;
+  Edit *edit = pass_propose(pass);
+  edit->variant = *constant;
+  edit_hoist(edit, loop, body);
+  guint hoisted = edit->replacements->len;
+  for (const Node *node = loop + 1; node < body; node++) {
+    const Symbol *symbol =
+        node_is_written(node) ? view_symbol(pass->view, node) : declared_by(pass->view, node);
+    for (guint i = 0;
+         symbol && !node->child && symbol->kind == SYMBOL_VARIABLE && i < symbol->uses->len; i++)
+      if (spot_is_in(spot_at(symbol->uses, i), body))
+        edit_spot(edit, spot_at(symbol->uses, i), constant);
+  }
+  if (edit->replacements->len == hoisted) pass_withdraw(pass);
+}
+
+static void propose_open_module(Pass *pass, const Node *module) {
+  const Symbol *symbol = declared_by(pass->view, node_field(module, "declarator"));
+  const Node *contents = node_field(module, "contents");
+  if (!symbol || !contents || module->tree->language->is_fortran) return;
+  Edit *edit = pass_propose(pass);
+  edit->exposure = 0;
+  edit_hoist(edit, module, contents);
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    const Node *use = spot_node(spot_at(symbol->uses, i));
+    if (use->parent->kind == NODE_MEMBER)
+      edit_tokens(edit, use->tree, use->parent->first, use->end + 1, NULL);
+    else
+      edit_delete(edit, enclosing_statement(use));
+  }
+}
+
+/* A block's name goes from both its ends. */
+static void propose_nameless(Pass *pass, const Node *option) {
+  const Symbol *symbol = declared_by(pass->view, node_field(option, "declarator"));
+  if (!symbol || !symbol->uses->len) return;
+  Edit *edit = pass_propose(pass);
+  edit->exposure = 0.1;
+  edit_node(edit, option, NULL);
+  for (guint i = 0; i < symbol->uses->len; i++) {
+    const Node *other = spot_node(spot_at(symbol->uses, i))->parent;
+    if (other->kind != NODE_SPECIFIER) {
+      pass_withdraw(pass);
+      return;
+    }
+    edit_node(edit, other->parent->kind == NODE_SPECIFIER ? other->parent : other, NULL);
+  }
+}
+
+/* In `x = f(y)`, `print(f(y))` or `x && f(y)`, the call may be all that matters. */
+static void propose_effects(Pass *pass, const Node *statement, const Node *holder) {
+  for (const Node *inner = holder->child; inner; inner = inner->next)
+    if (holder != statement && (inner->kind == NODE_CALL || inner->kind == NODE_ASSIGNMENT)) {
+      Edit *edit = pass_propose(pass);
+      edit->risk += 0.2;
+      edit_hoist(edit, statement, inner);
+    } else if (node_is_expression(inner) || inner->kind == NODE_ARGUMENTS) {
+      propose_effects(pass, statement, inner);
+    }
+}
+
+void propose_parts(Pass *pass) {
+  FOR_EACH_NODE(node, pass->view) {
+    const Language *language = node->tree->language;
+    if (tree_is_c_at(node->tree, node->first)) continue;
+    const Node *whole =
+        g_str_equal(node->field, "branch") ? enclosing_statement(node->parent) : NULL;
+    if (whole) edit_hoist(pass_propose(pass), whole, node);
+    if (node->kind == NODE_ARGUMENTS) propose_arguments(pass, node);
+    if (node->kind == NODE_LOOP)
+      propose_turn(pass, node, language->layout == LAYOUT_INDENTED ? "0" : "1");
+    if (node->kind == NODE_NAMESPACE) propose_open_module(pass, node);
+    if (node->kind == NODE_SPECIFIER) propose_nameless(pass, node);
+    if (node->kind == NODE_STATEMENT && !language->is_fortran) propose_effects(pass, node, node);
+  }
+}

@@ -1,0 +1,138 @@
+/* Taking apart the structs of languages that build one by calling its name: Julia's, Fortran's
+ * derived types, and Python's data classes. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/layout.h"
+#include "reducer/passes/removal.h"
+
+typedef struct {
+  const Node *node;
+  const Symbol *symbol;
+  GPtrArray *fields; /* the Nodes that declare them, in order */
+} Record;
+
+static gboolean is_key_for(const View *view, const Node *argument, const Node *field) {
+  return node_field(argument, "key") && view_symbol(view, argument) == view_symbol(view, field);
+}
+
+/* What a constructor's arguments give a field, with its keyword if it has one; or NULL. */
+static const Node *argument_for(const View *view, const Record *self, const Node *arguments,
+                                guint index) {
+  for (const Node *argument = node_nth(arguments, 0); argument; argument = argument->next)
+    if (is_key_for(view, argument, self->fields->pdata[index])) return argument;
+  const Node *argument = node_nth(arguments, index);
+  return node_field(argument, "key") ? NULL : argument;
+}
+
+static void propose_without_field(Pass *pass, const Record *self, guint index) {
+  const Node *field = self->fields->pdata[index];
+  Edit *edit = pass_propose(pass);
+  edit_drop_declarator(edit, field);
+  for (guint i = 0; i < self->symbol->uses->len; i++) {
+    const Node *argument =
+        argument_for(pass->view, self, call_at(spot_at(self->symbol->uses, i)).arguments, index);
+    if (argument && !node_field(argument, "key")) edit_drop_element(edit, argument);
+  }
+  if (edit->replacements->len == 1 || edit_mend_uses(edit, pass->view, field, PATCH_USES) < 0)
+    pass_withdraw(pass);
+}
+
+/* A field's variable has its name, unless something else has. */
+static char *name_for(const View *view, const Symbol *variable, const Symbol *field) {
+  const Symbol *all = facts_named(view->facts, field->name);
+  return all->namesakes ? g_strconcat(variable->name, "_", field->name, NULL)
+                        : g_strdup(field->name);
+}
+
+/* Turns each `variable.field` into a name. FALSE if the variable is also used whole. */
+static gboolean edit_spread_uses(Edit *edit, const View *view, const Symbol *variable) {
+  for (guint i = 0; i < variable->uses->len; i++) {
+    const Node *use = spot_node(spot_at(variable->uses, i));
+    const Symbol *field =
+        use->parent->kind == NODE_MEMBER && use->next ? view_symbol(view, use->next) : NULL;
+    if (!field || field->kind != SYMBOL_FIELD) return FALSE;
+    g_autofree char *name = name_for(view, variable, field);
+    edit_node(edit, use->parent, name);
+  }
+  return TRUE;
+}
+
+static void append_declarations(GString *lines, const View *view, const Record *self,
+                                const Symbol *variable, const Node *place) {
+  g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  for (guint i = 0; i < self->fields->len; i++) {
+    const Node *field = self->fields->pdata[i];
+    g_hash_table_insert(names, GUINT_TO_POINTER(field->first + 1),
+                        name_for(view, variable, view_symbol(view, field)));
+  }
+  const Node *members = node_child(self->node, NODE_MEMBERS);
+  append_lines(lines, members->child, members->end, names, place);
+}
+
+static void append_assignments(GString *lines, const View *view, const Record *self,
+                               const Symbol *variable, const Node *arguments) {
+  for (guint i = 0; i < self->fields->len; i++) {
+    const Node *field = self->fields->pdata[i], *value = argument_for(view, self, arguments, i);
+    if (node_field(value, "key")) value = value->child->next;
+    for (const Node *part = field->next; !value && part; part = part->next)
+      if (tokens_is(part->tree->tokens, part->first - 1, "=")) value = part;
+    if (!value) continue;
+    g_autofree char *name = name_for(view, variable, view_symbol(view, field)),
+                    *text = node_text(value);
+    append_line_start(lines, enclosing_statement(arguments));
+    g_string_append_printf(lines, "%s = %s", name, text);
+  }
+}
+
+/* `type(T) :: v` or `v = T(a, b)` becomes a variable for each field. */
+static void propose_spread(Pass *pass, const Record *self, Spot use) {
+  const Node *item = enclosing_statement(spot_node(use));
+  Call call = call_at(use);
+  gboolean declares = item && item->kind == NODE_DECLARATION && !call.node;
+  if (!declares && !(call.node && call.node->parent->kind == NODE_ASSIGNMENT &&
+                     call.node->parent->parent == item))
+    return;
+  const Node *name = declares ? node_field(item, "declarator") : call.node->parent->child;
+  const Symbol *variable =
+      name ? facts_declared_at(pass->view->facts, (Spot){name->tree, name->first}) : NULL;
+  if (!variable || variable->kind != SYMBOL_VARIABLE ||
+      !tokens_at(item->tree->tokens, item->first)->starts_line)
+    return;
+  g_autoptr(GString) lines = g_string_new(NULL);
+  if (declares)
+    append_declarations(lines, pass->view, self, variable, item);
+  else
+    append_assignments(lines, pass->view, self, variable, call.arguments);
+  Edit *edit = pass_propose(pass);
+  edit->exposure = 0.1;
+  edit->moves = edit->detour = TRUE;
+  edit_drop_declarator(edit, name);
+  edit_insert_lines(edit, item->tree, item->first, lines);
+  guint users = 0;
+  for (guint i = 0; i < self->symbol->uses->len; i++)
+    users += !spot_is_in(spot_at(self->symbol->uses, i), self->node);
+  if (users == 1 && !(declares && name->next)) edit_delete(edit, self->node);
+  if (!edit_spread_uses(edit, pass->view, variable)) pass_withdraw(pass);
+}
+
+static void find_fields(const View *view, const Record *self) {
+  for (const Node *member = node_nth(node_child(self->node, NODE_MEMBERS), 0); member;
+       member = member->next)
+    for (const Node *part = member->child; member->kind == NODE_DECLARATION && part;
+         part = part->next)
+      if (g_str_equal(part->field, "declarator") && view_symbol(view, part))
+        g_ptr_array_add(self->fields, (gpointer)part);
+}
+
+void propose_records(Pass *pass) {
+  FOR_EACH_NODE(node, pass->view) {
+    if (node->kind != NODE_RECORD || !node_is_item(node) || tree_is_c_at(node->tree, node->first))
+      continue;
+    g_autoptr(GPtrArray) fields = g_ptr_array_new();
+    Record self = {node, first_declared(pass->view, node), fields};
+    find_fields(pass->view, &self);
+    if (!self.symbol || self.symbol->kind != SYMBOL_TYPE || !fields->len) continue;
+    for (guint i = 0; i < fields->len; i++) propose_without_field(pass, &self, i);
+    for (guint i = 0; i < self.symbol->uses->len; i++)
+      propose_spread(pass, &self, spot_at(self.symbol->uses, i));
+  }
+}

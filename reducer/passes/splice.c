@@ -1,0 +1,218 @@
+/* Putting the statements of a function in front of its only call, in the languages that are written
+ * in lines. A parameter becomes its argument, as Fortran has it, or else a variable. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/layout.h"
+#include "reducer/passes/removal.h"
+#include "reducer/passes/specification.h"
+
+typedef struct {
+  const View *view;
+  const Symbol *symbol;
+  const Node *function, *body;
+  const Node *call, *arguments; /* which may be NULL */
+  const Node *statement;        /* that has the call */
+  GHashTable *substitutes;
+  GHashTable *replaced; /* the parameters that arguments stand for */
+  GString *lines;
+} Splice;
+
+static void substitute(const Splice *self, Spot spot, char *text) {
+  g_hash_table_insert(self->substitutes, GUINT_TO_POINTER(spot.token + 1), text);
+}
+
+static gboolean find_call(Splice *self) {
+  for (guint i = 0; i < self->symbol->uses->len; i++) {
+    Spot use = spot_at(self->symbol->uses, i);
+    Call call = call_at(use);
+    if (spot_is_in(use, self->function) ? !call.node
+                                        : g_str_equal(spot_node(use)->field, "declarator"))
+      continue;
+    gboolean bare = tokens_is(use.tree->tokens, use.token - 1, "call") && !call.node;
+    if (self->call || !(call.node || bare) || spot_is_in(use, self->function)) return FALSE;
+    self->call = bare ? spot_node(use) : call.node;
+    self->arguments = call.arguments;
+  }
+  self->statement = enclosing_statement(self->call);
+  return self->statement &&
+         tokens_at(self->statement->tree->tokens, self->statement->first)->starts_line;
+}
+
+/* Whether the caller has, or sees, another thing of the same name. */
+static gboolean clashes(const Splice *self, const Symbol *symbol) {
+  const Symbol *all = facts_named(self->view->facts, symbol->name);
+  for (guint i = 0; all && all->namesakes && i < all->namesakes->len; i++) {
+    const Symbol *other = all->namesakes->pdata[i];
+    const Node *owner = spot_node(spot_at(other->declarations, 0));
+    while (owner && (!owner->reach || owner->kind == NODE_NAMESPACE)) owner = owner->parent;
+    if (other != symbol && other->kind != SYMBOL_FIELD &&
+        (!owner || node_contains(owner, self->call)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static char *name_in_caller(const Splice *self, const Symbol *symbol) {
+  if (!clashes(self, symbol)) return g_strdup(symbol->name);
+  for (guint serial = 2;; serial++) {
+    g_autofree char *name = g_strdup_printf("%s%u", symbol->name, serial);
+    if (!facts_named(self->view->facts, name)) return g_steal_pointer(&name);
+  }
+}
+
+static void rename_clashes(const Splice *self) {
+  for (Spot spot = {self->function->tree, self->function->first}; spot.token < self->function->end;
+       spot.token++) {
+    const Symbol *symbol = facts_symbol_at(self->view->facts, spot);
+    if (symbol && symbol != self->symbol && symbol->kind != SYMBOL_OTHER &&
+        spot_is_in(spot_at(symbol->declarations, 0), self->function))
+      substitute(self, spot, name_in_caller(self, symbol));
+  }
+}
+
+static const Node *last_child(const Node *node) {
+  const Node *last = node->child;
+  while (last && last->next) last = last->next;
+  return last;
+}
+
+/* By its keyword, by its position, or by default; else NULL. */
+static const Node *argument_for(const Splice *self, const Node *parameter, guint position) {
+  for (const Node *argument = node_nth(self->arguments, 0); argument; argument = argument->next)
+    if (node_field(argument, "key") &&
+        view_symbol(self->view, argument) == first_declared(self->view, parameter))
+      return last_child(argument);
+  const Node *argument = node_nth(self->arguments, position), *fallback = last_child(parameter);
+  if (argument && !node_field(argument, "key")) return argument;
+  return fallback && tokens_is(parameter->tree->tokens, fallback->first - 1, "=") ? fallback : NULL;
+}
+
+static void pass_argument(const Splice *self, const Symbol *parameter, const Node *argument) {
+  gboolean written = FALSE;
+  for (guint i = 0; i < parameter->uses->len; i++)
+    written |= node_is_written(spot_node(spot_at(parameter->uses, i)));
+  if (!self->function->tree->language->is_fortran &&
+      (written || (node_size(argument) > 1 && parameter->uses->len > 1))) {
+    g_autofree char *name = name_in_caller(self, parameter), *value = node_text(argument);
+    append_line_start(self->lines, self->statement);
+    g_string_append_printf(self->lines, "%s = %s", name, value);
+    return;
+  }
+  g_hash_table_add(self->replaced, (gpointer)parameter);
+  for (guint i = 0; i < parameter->uses->len; i++) {
+    Spot use = spot_at(parameter->uses, i);
+    if (spot_is_in(use, self->body)) substitute(self, use, operand_text(argument, spot_node(use)));
+  }
+}
+
+static gboolean pass_arguments(const Splice *self) {
+  guint position = 0;
+  for (const Node *parameter = node_nth(parameters_at(main_declaration(self->symbol)), 0);
+       parameter; parameter = parameter->next) {
+    const Symbol *symbol = first_declared(self->view, parameter);
+    const Node *argument = argument_for(self, parameter, position++);
+    if (!argument) return FALSE;
+    if (symbol) pass_argument(self, symbol, argument);
+  }
+  return TRUE;
+}
+
+/* Fortran's result is a variable: the function's own name, unless it says otherwise. */
+static char *result_variable(const Splice *self) {
+  const Node *clause = node_field(self->function, "result");
+  const Symbol *symbol = clause ? first_declared(self->view, clause) : NULL;
+  return symbol ? name_in_caller(self, symbol) : g_strdup(self->symbol->name);
+}
+
+static void append_declarations(const Splice *self, GString *text, const Node *declaration,
+                                const Node *place) {
+  const Node *first = node_field(declaration, "declarator");
+  for (const Node *declarator = first; declarator; declarator = declarator->next) {
+    if (g_hash_table_contains(self->replaced, view_symbol(self->view, declarator))) continue;
+    append_lines(text, declaration, first->first, self->substitutes, place);
+    g_string_append_c(text, ' ');
+    append_tokens(text, declarator->tree->tokens, declarator->first, declarator->end,
+                  self->substitutes);
+  }
+}
+
+/* Moves what Fortran wants at the top of the caller. Returns the first statement that is left. */
+static const Node *move_specification(const Splice *self, Edit *edit) {
+  const Node *top = node_enclosing(self->statement, NODE_BLOCK),
+             *rest = first_in_section(self->body, SECTION_ACTIONS);
+  if (!top) return rest;
+  g_autoptr(GString) uses = g_string_new(NULL), declarations = g_string_new(NULL);
+  for (const Node *item = self->body->child; item != rest; item = item->next)
+    if (section_of(item) == SECTION_USES)
+      append_lines(uses, item, item->end, NULL, top->child);
+    else if (node_field(item, "type"))
+      append_declarations(self, declarations, item, top->child);
+    else if (section_of(item) == SECTION_DECLARATIONS)
+      append_lines(declarations, item, item->end, self->substitutes, top->child);
+  const Node *type = node_field(self->function, "type"),
+             *actions = first_in_section(top, SECTION_ACTIONS);
+  if (type) {
+    g_autofree char *spelled = node_text(type), *name = result_variable(self);
+    append_line_start(declarations, top->child);
+    g_string_append_printf(declarations, "%s %s", spelled, name);
+  }
+  edit_insert_lines(edit, top->tree, top->first, uses);
+  edit_insert_lines(edit, top->tree, actions ? actions->first : top->end, declarations);
+  return rest;
+}
+
+/* What takes the call's place, or NULL if its statement is no longer needed. */
+static char *result_text(const Splice *self, const Node *value) {
+  gboolean alone = self->call->parent == self->statement && self->statement->kind != NODE_RETURN;
+  if (self->function->tree->language->is_fortran) return alone ? NULL : result_variable(self);
+  if (!value) return alone || self->call->parent == self->statement ? NULL : g_strdup("0");
+  gboolean wrap = needs_parentheses(value->kind, self->call);
+  GString *text = g_string_new(wrap ? "(" : "");
+  append_tokens(text, value->tree->tokens, value->first, value->end, self->substitutes);
+  return g_string_free(g_string_append(text, wrap ? ")" : ""), FALSE);
+}
+
+static void propose_splice(Pass *pass, const Splice *self) {
+  rename_clashes(self);
+  if (!pass_arguments(self)) return;
+  Edit *edit = pass_propose(pass);
+  edit_delete(edit, self->function);
+  const Node *first = self->body->child, *last = last_child(self->body);
+  if (self->function->tree->language->is_fortran) first = move_specification(self, edit);
+  /* Julia's last statement is its result, whatever it is. */
+  gboolean returns = last->kind == NODE_RETURN ||
+                     (self->function->tree->language->layout == LAYOUT_LINES &&
+                      !self->function->tree->language->is_fortran && last->kind == NODE_STATEMENT &&
+                      node_is_expression(last->child));
+  guint end = returns ? last->first : self->body->end;
+  if (first) append_lines(self->lines, first, end, self->substitutes, self->statement);
+  edit_insert_lines(edit, self->statement->tree, self->statement->first, self->lines);
+  g_autofree char *result = result_text(self, returns ? last->child : NULL);
+  /* Not a deletion, since the block is not left empty. */
+  edit_node(edit, result ? self->call : self->statement,
+            result             ? result
+            : self->lines->len ? " "
+                               : NULL);
+}
+
+void propose_spliced_functions(Pass *pass) {
+  pass->moves = TRUE;
+  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  for (guint i = 0; i < symbols->len; i++) {
+    const Symbol *symbol = symbols->pdata[i];
+    if (symbol->kind != SYMBOL_FUNCTION || symbol->declarations->len != 1) continue;
+    g_autoptr(GHashTable) substitutes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                          replaced = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    const Node *function = node_enclosing(spot_node(main_declaration(symbol)), NODE_FUNCTION);
+    Splice self = {pass->view,
+                   symbol,
+                   function,
+                   node_child(function, NODE_BLOCK),
+                   .substitutes = substitutes,
+                   .replaced = replaced,
+                   .lines = lines};
+    if (self.body && self.body->child && node_is_item(function) &&
+        !tree_is_c_at(function->tree, function->first) && find_call(&self))
+      propose_splice(pass, &self);
+  }
+}
