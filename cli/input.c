@@ -156,6 +156,11 @@ static Source *load_data(Source *launch, const char *beside, gboolean keep_paths
     g_autofree char *shown = g_strdup_printf("%s: the launch reads %s", launch->name, path);
     GBytes *bytes = read_file(path, shown, G_MAXUINT32, error), *other;
     if (!bytes) return NULL;
+    if (g_str_has_suffix(path, ".npz") && g_str_has_prefix(g_bytes_get_data(bytes, NULL), "PK")) {
+      g_bytes_unref(bytes);
+      return FAIL_NULL(error, ERROR_INPUT, "%s, an archive; unzip it, and name one of its arrays",
+                       shown);
+    }
     const char *relative = keep_paths ? name_within(beside, path) : NULL;
     char *name = relative ? g_strdup(relative) : g_path_get_basename(path);
     while (g_hash_table_contains(sources, name) || g_str_equal(name, "stats.json") ||

@@ -5,7 +5,7 @@
 #define MAGIC "\x93NUMPY"
 
 gboolean npy_is(GBytes *file) {
-  return g_bytes_get_size(file) >= 12 && memcmp(g_bytes_get_data(file, NULL), MAGIC, 6) == 0;
+  return g_bytes_get_size(file) >= 6 && memcmp(g_bytes_get_data(file, NULL), MAGIC, 6) == 0;
 }
 
 /* The first group of `pattern` in the header, or NULL. */
@@ -25,21 +25,44 @@ static gboolean suits(const Type *element, char letter, gsize size) {
   return type->size == size && (type->kind == TYPE_FLOAT) == (letter == 'f' || letter == 'c');
 }
 
-GBytes *npy_read(GBytes *file, const Type *element, GError **error) {
-  gsize length;
-  const guint8 *bytes = g_bytes_get_data(file, &length);
-  gsize start = bytes[6] == 1 ? 10 : 12, header_length = 0;
-  for (gsize i = start; i-- > 8;) header_length = header_length << 8 | bytes[i];
-  if (header_length > length - start) return FAIL_NULL(error, ERROR_INPUT, "its header is cut off");
-  g_autofree char *header = g_strndup((const char *)bytes + start, header_length);
-  start += header_length;
+/* `start` receives where the data begin. */
+static char *read_header(const guint8 *bytes, gsize length, gsize *start, GError **error) {
+  guint version = length > 6 ? bytes[6] : 1;
+  if (version < 1 || version > 3)
+    return FAIL_NULL(error, ERROR_INPUT, "it has format version %u, and only 1 to 3 are known",
+                     version);
+  gsize first = version == 1 ? 10 : 12, size = 0;
+  for (gsize i = first; first <= length && i-- > 8;) size = size << 8 | bytes[i];
+  if ((*start = first + size) > length)
+    return FAIL_NULL(error, ERROR_INPUT, "its header is cut off");
+  return g_strndup((const char *)bytes + first, size);
+}
 
-  g_autofree char *dtype = find(header, "'descr': *'([<>|=][biufc][1-9][0-9]?)'");
+static char *read_dtype(const char *header, GError **error) {
+  g_autofree char *dtype = find(header, "'descr': *(\\[|'[!-&(-~]*)");
+  if (!dtype) return FAIL_NULL(error, ERROR_INPUT, "its header names no dtype");
+  if (*dtype == '[')
+    return FAIL_NULL(error, ERROR_INPUT,
+                     "it is a structured array; lay it out as the kernel's struct is (align=True), "
+                     "and save it with tofile()");
+  if (g_regex_match_simple("^'[<>|=](b1|[iu][1248]|f([248]|16)|c(8|16|32))$", dtype, G_REGEX_RAW,
+                           0))
+    return g_strdup(dtype + 1);
+  return FAIL_NULL(error, ERROR_INPUT,
+                   "its dtype is %.20s, which holds %s; convert it with astype() or view()",
+                   dtype + 1, strchr(dtype, 'O') ? "pickled objects" : "no plain numbers");
+}
+
+GBytes *npy_read(GBytes *file, const Type *element, GError **error) {
+  gsize length, start;
+  const guint8 *bytes = g_bytes_get_data(file, &length);
+  g_autofree char *header = read_header(bytes, length, &start, error);
+  g_autofree char *dtype = header ? read_dtype(header, error) : NULL;
+  if (!dtype) return NULL;
   g_autofree char *shape = find(header, "'shape': *\\(([0-9L, ]*)\\)");
-  if (!dtype || !shape)
-    return FAIL_NULL(error, ERROR_INPUT, "it is no array of plain numbers; save it with tofile()");
+  if (!shape) return FAIL_NULL(error, ERROR_INPUT, "its header has no shape");
   gsize size = g_ascii_strtoull(dtype + 2, NULL, 10), part = dtype[1] == 'c' ? size / 2 : size;
-  if (!part || !suits(element, dtype[1], part))
+  if (!suits(element, dtype[1], part))
     return FAIL_NULL(error, ERROR_INPUT,
                      "its dtype is %s, but the kernel reads %s; convert it with astype()", dtype,
                      element->name);

@@ -6,5 +6,5 @@
 gboolean npy_is(GBytes *file);
 
 /* The array's elements in the order in which they are stored, little-endian. Fails unless they are
- * numbers of the kind and size that `element` is made of. */
+ * numbers of the kind and size that `element` is made of; a complex one is two. */
 GBytes *npy_read(GBytes *file, const Type *element, GError **error);
