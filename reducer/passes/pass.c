@@ -18,6 +18,8 @@ static const struct {
     {"unreachable", propose_unreachable, FALSE, ANY, 0.05, 0.02},
     {"delete", propose_deletions, FALSE, ANY, 0.001, 1},
     {"lines", propose_lines, FALSE, ANY, 0.05, 1},
+    {"temporaries", propose_without_temporaries, FALSE, 20000, 0.005, 0},
+    {"addresses", propose_without_addresses, FALSE, 20000, 0.05, 0},
     {"hoist", propose_hoisted_statements, FALSE, 20000, 0.03, 1},
     {"preprocess", propose_preprocessing, FALSE, 20000, 0.02, 0},
     {"elements", propose_elements, FALSE, 5000, 0.05, 1},

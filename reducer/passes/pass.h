@@ -73,6 +73,10 @@ PassFunction propose_inlined_variables;
 PassFunction propose_inlined_functions;
 /* types.c */
 PassFunction propose_simpler_types, propose_scalars;
+/* temporaries.c */
+PassFunction propose_without_temporaries;
+/* addresses.c */
+PassFunction propose_without_addresses;
 /* preprocess.c */
 PassFunction propose_preprocessing;
 /* values.c */

@@ -1,0 +1,114 @@
+/* Doing without variables that are declared early and set within an expression, as in
+ * `(t = a), f(t)`. Macros fix the order of evaluation that way, and so do compilers that write C.
+ */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/removal.h"
+#include "reducer/passes/variable.h"
+
+static gboolean has_sign(const Node *node, const char *sign) {
+  return node_is(node, NODE_ASSIGNMENT) && node->child && node->child->next &&
+         tokens_is(node->tree->tokens, node->child->end, sign);
+}
+
+/* Parentheses, or a cast to void. */
+static gboolean is_wrapper(const Node *node) {
+  return node->child &&
+         (node->kind == NODE_PARENTHESES ||
+          (node->kind == NODE_CAST && tokens_is(node->tree->tokens, node->first + 1, "void") &&
+           tokens_is(node->tree->tokens, node->first + 2, ")")));
+}
+
+/* The operands of commas, however they are grouped. */
+static void list_steps(const Node *node, GPtrArray *steps) {
+  if (has_sign(node, ",")) {
+    list_steps(node->child, steps);
+    list_steps(node->child->next, steps);
+  } else if (is_wrapper(node)) {
+    list_steps(node->kind == NODE_CAST ? node_field(node, "value") : node->child, steps);
+  } else {
+    g_ptr_array_add(steps, (gpointer)node);
+  }
+}
+
+/* Whether a step is the first use of a local variable with no initializer, and sets it. */
+static gboolean sets_temporary(const View *view, const Node *step, Variable *variable) {
+  const Symbol *symbol =
+      has_sign(step, "=") && step->child->kind == NODE_NAME ? view_symbol(view, step->child) : NULL;
+  return symbol && variable_find(symbol, variable) && !variable->value &&
+         variable->declaration->parent->kind == NODE_BLOCK &&
+         variable->declarator->end + 1 == variable->declaration->end &&
+         !tokens_is(step->tree->tokens, variable->declarator->first - 1, ",") &&
+         symbol->uses->len && spot_is_in(spot_at(symbol->uses, 0), step->child);
+}
+
+static gboolean has_comma(const Node *node) {
+  for (const Node *child = node->child; child; child = child->next)
+    if (has_comma(child)) return TRUE;
+  return has_sign(node, ",");
+}
+
+/* Moves a step's value to its one use, or else into a declaration before the statement. Inner
+ * commas go first, since the value is copied. */
+static gboolean edit_step(Edit *edit, const View *view, const Node *step, const Node *last,
+                          GString *declarations) {
+  Variable variable;
+  if (!sets_temporary(view, step, &variable) || has_comma(step)) return FALSE;
+  const GArray *uses = variable.symbol->uses;
+  const Node *value = step->child->next, *use = spot_node(spot_at(uses, uses->len - 1));
+  if (uses->len == 2 && !declarations->len && node_contains(last, use) && !node_is_written(use)) {
+    g_autofree char *text = operand_text(value, use);
+    edit_node(edit, use, text);
+  } else {
+    append_tokens(declarations, step->tree->tokens, variable.declaration->first,
+                  variable.declarator->end, NULL);
+    g_autofree char *text = node_text(value);
+    g_string_append_printf(declarations, " = %s; ", text);
+  }
+  edit_delete(edit, variable.declaration);
+  return TRUE;
+}
+
+static void propose_without_steps(Pass *pass, const Node *comma) {
+  const Node *statement = enclosing_statement(comma), *last = comma;
+  if (!statement || !node_is_item(statement)) return;
+  g_autoptr(GPtrArray) steps = g_ptr_array_new();
+  for (; has_sign(last, ","); last = last->child->next) list_steps(last->child, steps);
+  g_autoptr(GString) declarations = g_string_new(NULL);
+  Edit *edit = pass_propose(pass);
+  edit_tokens(edit, comma->tree, comma->first, last->first, NULL);
+  for (guint i = 0; i < steps->len; i++) {
+    if (edit_step(edit, pass->view, steps->pdata[i], last, declarations)) continue;
+    pass_withdraw(pass);
+    return;
+  }
+  guint start = node_range(statement).start;
+  edit_add(edit, comma->tree->file, (Range){start, start}, declarations->str);
+}
+
+/* `T *x; ... x = a;` becomes `T *x = a;`. */
+static void propose_declaration_at(Pass *pass, const Node *step) {
+  Variable variable;
+  if (!sets_temporary(pass->view, step, &variable)) return;
+  const GArray *uses = variable.symbol->uses;
+  if (!spot_is_in(spot_at(uses, uses->len - 1), step->parent->parent)) return;
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_tokens(text, step->tree->tokens, variable.declaration->first, variable.declarator->end,
+                NULL);
+  Edit *edit = pass_propose(pass);
+  edit_delete(edit, variable.declaration);
+  edit_node(edit, step->child, text->str);
+}
+
+static gboolean is_step(const Node *node) {
+  while (is_wrapper(node->parent)) node = node->parent;
+  return has_sign(node->parent, ",");
+}
+
+void propose_without_temporaries(Pass *pass) {
+  pass->moves = TRUE;
+  FOR_EACH_NODE(node, pass->view) {
+    if (has_sign(node, ",") && !is_step(node)) propose_without_steps(pass, node);
+    if (node->kind == NODE_STATEMENT && node->child && node_is(node->parent, NODE_BLOCK))
+      propose_declaration_at(pass, node->child);
+  }
+}
