@@ -51,14 +51,20 @@ static void append_gap(GString *text, const Tokens *tokens, guint index) {
   }
 }
 
+/* Whether tokens touch can matter in Julia, so only brackets and commas lose their spaces. */
+static gboolean needs_space(const char *text, Range gap) {
+  char left = text[gap.start - 1], right = text[gap.end];
+  if (gap.start == gap.end) return FALSE;
+  return (left == right && strchr("{}", left)) || (!strchr("([{", left) && !strchr(")]},", right));
+}
+
 static void append_statement(GString *text, const Tokens *tokens, guint first, guint end,
                              gboolean joined) {
   for (guint i = first; i < end; i++) {
     Range gap = gap_before(tokens, i);
     if (i > first && (!joined || tokens_at(tokens, i)->embedded))
       append_gap(text, tokens, i);
-    else if (i > first && gap.start < gap.end && !tokens_is_any(tokens, i - 1, "( [") &&
-             !tokens_is_any(tokens, i, ") ] ,"))
+    else if (i > first && needs_space(tokens->source->text, gap))
       g_string_append_c(text, ' ');
     append_range(text, tokens, tokens_at(tokens, i)->range);
   }

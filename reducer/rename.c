@@ -11,7 +11,6 @@
 #define RESERVED                                                                                   \
   "auto bool char const defined double else extern float for if inline int long main operator "    \
   "return short signed static struct unsigned void volatile while"
-#define FORTRAN_FORMAT "^.\\(([^a-z]|\\b\\d*(p?[a-z]|e[sn]|t[lr]|sp)\\d*(e\\d+)?\\b)*\\).$"
 #define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim"
 
 /* Tokens of one spelling that are renamed together. */
@@ -78,13 +77,17 @@ static gboolean respell_words(const GMatchInfo *match, GString *result, gpointer
 }
 
 /* Outside C, a string or a piece of one keeps all but its words: its prefix and quotes, escapes,
- * conversions, and what opens and closes an interpolation. NULL if it has no words. */
+ * conversions or edit descriptors, and what opens and closes an interpolation. NULL if it has no
+ * words. */
 static char *fresh_piece(Plan *self, const char *old) {
-  g_autoptr(GRegex) part =
-      g_regex_new("(^[A-Za-z]+(?=[\"'].)|^[:!=][^}\"']*\\}|\\\\.|%[-+ "
-                  "#0-9.*]*[a-zA-Z]|\\{\\d*(?:[:!][^}\"']*)?\\})|"
-                  "[A-Za-z_\\x80-\\xff][\\w\\x80-\\xff]*(?: +[\\w\\x80-\\xff]+)*",
-                  G_REGEX_RAW, 0, NULL);
+  gboolean format = self->view->language->is_fortran && old[1] == '(';
+  g_autofree char *pattern = g_strconcat(
+      "(",
+      format ? "(?i:\\b\\d*(?:p?[a-z]|e[sn]|t[lr]|sp)\\d*(?:e\\d+)?\\b)|\\.\\d+(?i:e\\d+)|" : "",
+      "^[A-Za-z]+(?=[\"'].)|^[:!=][^}\"']*\\}|\\\\.|%[-+ #0-9.*]*[a-zA-Z]|"
+      "\\{\\d*(?:[:!][^}\"']*)?\\})|[A-Za-z_\\x80-\\xff][\\w\\x80-\\xff]*(?: +[\\w\\x80-\\xff]+)*",
+      NULL);
+  g_autoptr(GRegex) part = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
   Respelling respelling = {self, FALSE};
   g_autofree char *new =
       g_regex_replace_eval(part, old, -1, 0, 0, respell_words, &respelling, NULL);
@@ -128,7 +131,7 @@ static void add_token(Plan *self, const Tokens *tokens, guint file, guint index,
 }
 
 /* A string that is just one of the case's names is renamed with it: that is how CuPy finds a
- * kernel. One of Fortran's formats has nothing to hide but its own strings. */
+ * kernel. */
 static void plan_piece(Plan *self, const Tree *tree, guint index) {
   Range range = tokens_at(tree->tokens, index)->range, inner = {range.start + 1, range.end - 1};
   g_autofree char *text = tokens_text(tree->tokens, index);
@@ -137,8 +140,7 @@ static void plan_piece(Plan *self, const Tree *tree, guint index) {
                               : NULL;
   if (word && facts_named(self->view->facts, word))
     add_range(self, tree->file, inner, g_steal_pointer(&word), TRUE, NULL);
-  else if (!tree->language->is_fortran ||
-           !g_regex_match_simple(FORTRAN_FORMAT, text, G_REGEX_RAW | G_REGEX_CASELESS, 0))
+  else
     add_range(self, tree->file, range, g_steal_pointer(&text), FALSE, fresh_piece);
 }
 
@@ -149,9 +151,11 @@ static void plan_foreign(Plan *self, const Tree *tree, guint index) {
   TokenKind kind = tokens_at(tree->tokens, index)->kind;
   gboolean declared = facts_symbol_at(self->view->facts, (Spot){tree, index}) != NULL;
   gboolean keyword = language->keywords && tokens_is_any(tree->tokens, index, language->keywords);
-  gboolean unknown = !language->scan || node_enclosing(owner, NODE_ERROR) || !owner->parent ||
-                     tokens_is_any(tree->tokens, index - 1, "/ define") ||
-                     tokens_is(tree->tokens, owner->first, "#");
+  gboolean unknown =
+      !language->scan || node_enclosing(owner, NODE_ERROR) || !owner->parent ||
+      tokens_is_any(tree->tokens, index - 1, "/") ||
+      (tokens_at(tree->tokens, index)->in_directive && owner->kind != NODE_SPECIFIER &&
+       !tokens_at(tree->tokens, index - 1)->starts_line);
   if (kind == TOKEN_STRING) plan_piece(self, tree, index);
   if (kind == TOKEN_WORD && !keyword && (declared || unknown || node_is_mention(owner)))
     add_token(self, tree->tokens, tree->file, index, declared);

@@ -22,3 +22,9 @@ foreach(program IN LISTS programs)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1500)
 endforeach()
+
+# A grammar for --grammar to load.
+add_library(test_grammar MODULE "${tree-sitter-python_DIR}/src/parser.c" "${tree-sitter-python_DIR}/src/scanner.c")
+target_compile_options(test_grammar PRIVATE -w)
+target_compile_definitions(language_test PRIVATE TEST_GRAMMAR="$<TARGET_FILE:test_grammar>")
+add_dependencies(language_test test_grammar)

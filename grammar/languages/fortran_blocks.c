@@ -15,6 +15,10 @@ static gboolean is_one_of(const char *word, const char *words) {
   return is_among_words(word, strlen(word), words, FALSE);
 }
 
+static gboolean opens_unit(const Draft *statement) {
+  return g_str_equal(statement->role, "opens") && is_one_of(statement->type, UNITS);
+}
+
 /* The preprocessor's conditions get no node, since its own pass takes them apart. In a compiler's
  * directive, each clause may be left out. */
 static Draft *read_directive(Sketch *sketch, guint first, guint end) {
@@ -116,7 +120,10 @@ static void read_block(Reader *self, Draft *block, guint depth) {
       body = add_body(self, part = draft_add(block, next, ""), next->end);
       continue;
     }
+    gboolean misplaced =
+        opens_unit(next) && part == block && !g_str_equal(block->type, "interface");
     draft_add(body, read_item(self, depth + 1), "");
+    if (misplaced) next->kind = NODE_ERROR;
     block->end = part->end = body->end;
     const Draft *latest = self->statements->pdata[self->next - 1];
     if (label && tokens_is(self->tokens, latest->first, label)) return;
@@ -157,8 +164,7 @@ void fortran_parse(Sketch *sketch) {
   g_autoptr(GPtrArray) statements = read_statements(sketch);
   Reader self = {sketch, sketch->tokens, statements, 0};
   for (const Draft *next; (next = peek(&self));) {
-    if (tokens_at(self.tokens, next->first)->in_directive ||
-        (g_str_equal(next->role, "opens") && is_one_of(next->type, UNITS))) {
+    if (tokens_at(self.tokens, next->first)->in_directive || opens_unit(next)) {
       draft_add(sketch->root, read_item(&self, 0), "");
       continue;
     }

@@ -102,7 +102,11 @@ static Draft *read_primary(Cursor *cursor) {
     Draft *list = fortran_list(cursor, "target");
     list->kind = plain && list->children->len == 1 ? NODE_PARENTHESES : NODE_INITIALIZERS;
     cursor->failed |= plain && !list->children->len;
-    return list;
+    if (plain || tokens_is(tokens, list->first, "[")) return list;
+    /* Of `(/` and `/)`, the slashes are the list's brackets. */
+    Draft *whole = sketch_draft(cursor->sketch, NODE_PRIMARY, list->first++, list->end--);
+    draft_add(whole, list, "");
+    return whole;
   }
   /* A string may have a prefix, as in z'ff'. */
   guint prefix =

@@ -161,6 +161,10 @@ static void shape_macro(Sketch *sketch, Draft *draft) {
   draft_dissolve(draft, 1);
 }
 
+static void shape_macro_name(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+  if (draft_child(draft, 0)) draft_child(draft, 0)->field = "name";
+}
+
 /* `const`, `local` and `global`. */
 static void shape_qualified(Sketch *sketch, Draft *draft) {
   Draft *subject = draft_child(draft, 0);
@@ -189,6 +193,25 @@ static void shape_string(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
     draft->kind = NODE_CAST;
   else
     g_ptr_array_set_size(draft->children, 0);
+}
+
+/* The grammar takes `32 f(x)` for a product, as in `@cuda threads=32 f(x)`. So it is shown a name
+ * in place of a number that a space follows. */
+static char *disguise_numbers(const Tokens *tokens) {
+  char *text = g_strdup(tokens->source->text);
+  for (guint i = 0; i < tokens->code->len; i++) {
+    Range range = tokens_at(tokens, i)->range;
+    if (tokens_at(tokens, i)->kind == TOKEN_NUMBER && text[range.end] == ' ' &&
+        !tokens_is(tokens, i + 1, "end"))
+      memset(text + range.start, 'n', range.end - range.start);
+  }
+  return text;
+}
+
+static void shape_name(Sketch *sketch, Draft *draft) {
+  if (tokens_at(sketch->tokens, draft->first)->kind != TOKEN_NUMBER) return;
+  draft->kind = NODE_LITERAL;
+  draft->type = "integer_literal";
 }
 
 static const Rule RULES[] = {
@@ -227,7 +250,8 @@ static const Rule RULES[] = {
     {"(typed|where|parametrized_type)_expression", NODE_PRIMARY, shape_annotated},
     {"quote_expression", NODE_PRIMARY, shape_symbol},
     {"arrow_function_expression|do_clause", NODE_LAMBDA, shape_lambda},
-    {"identifier", NODE_NAME, NULL},
+    {"macro_identifier", NODE_OTHER, shape_macro_name},
+    {"identifier", NODE_NAME, shape_name},
     {".*(string|command)_literal", NODE_LITERAL, shape_string},
     {".*_literal", NODE_LITERAL, NULL},
     {0},
@@ -239,5 +263,6 @@ static gpointer prepare(G_GNUC_UNUSED gpointer data) {
 
 void julia_parse(Sketch *sketch) {
   static GOnce sitter = G_ONCE_INIT;
-  sitter_parse(g_once(&sitter, prepare, NULL), sketch);
+  g_autofree char *text = disguise_numbers(sketch->tokens);
+  sitter_parse(g_once(&sitter, prepare, NULL), sketch, text);
 }

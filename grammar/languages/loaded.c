@@ -71,7 +71,7 @@ static const Rule RULES[] = {
 
 static void parse(Sketch *sketch) {
   g_autofree Sitter *sitter = sitter_new(sketch->language->grammar, RULES);
-  sitter_parse(sitter, sketch);
+  sitter_parse(sitter, sketch, sketch->tokens->source->text);
 }
 
 /* The library's one function is called tree_sitter_NAME, whatever the file is called. */

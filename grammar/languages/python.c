@@ -203,5 +203,5 @@ static gpointer prepare(G_GNUC_UNUSED gpointer data) {
 
 void python_parse(Sketch *sketch) {
   static GOnce sitter = G_ONCE_INIT;
-  sitter_parse(g_once(&sitter, prepare, NULL), sketch);
+  sitter_parse(g_once(&sitter, prepare, NULL), sketch, sketch->tokens->source->text);
 }

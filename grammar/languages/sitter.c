@@ -60,11 +60,11 @@ static void add_children(const Sitter *self, Sketch *sketch, TSTreeCursor *curso
 }
 
 /* Some grammars need the last line to end. */
-void sitter_parse(const Sitter *self, Sketch *sketch) {
+void sitter_parse(const Sitter *self, Sketch *sketch, const char *text) {
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, self->grammar);
-  g_autofree char *text = g_strconcat(sketch->tokens->source->text, "\n", NULL);
-  TSTree *parsed = ts_parser_parse_string(parser, NULL, text, strlen(text));
+  g_autofree char *ended = g_strconcat(text, "\n", NULL);
+  TSTree *parsed = ts_parser_parse_string(parser, NULL, ended, strlen(ended));
   TSNode root = ts_tree_root_node(parsed);
   TSTreeCursor cursor = ts_tree_cursor_new(root);
   add_children(self, sketch, &cursor, sketch->root, 0);

@@ -23,7 +23,8 @@ typedef struct Sitter Sitter;
 /* The first rule that matches a node counts; without one, it is a NODE_OTHER. */
 Sitter *sitter_new(const TSLanguage *grammar, const Rule *rules);
 
-void sitter_parse(const Sitter *self, Sketch *sketch);
+/* `text` is the source, or a disguise of it that is just as long. */
+void sitter_parse(const Sitter *self, Sketch *sketch, const char *text);
 
 /* Makes items of the children `from` up to `to`, and wraps them in a draft of a kind. Returns that,
  * or NULL if there are none. */

@@ -51,10 +51,12 @@ void append_tokens(GString *text, const Tokens *tokens, guint first, guint end,
         substitutes ? g_hash_table_lookup(substitutes, GUINT_TO_POINTER(i + 1)) : NULL;
     g_autofree char *own = tokens_text(tokens, i);
     const char *next = substitute ? substitute : own;
+    gboolean as_written = i > first && !substitute &&
+                          !(substitutes && g_hash_table_contains(substitutes, GUINT_TO_POINTER(i)));
     if (token->starts_line && (i > first || token->in_directive))
       g_string_append_c(text, '\n');
     else if (text->len && ((i > first && token[-1].range.end < token->range.start) ||
-                           tokens_would_join(text->str[text->len - 1], *next)))
+                           (!as_written && tokens_would_join(text->str[text->len - 1], *next))))
       g_string_append_c(text, ' ');
     g_string_append(text, next);
   }

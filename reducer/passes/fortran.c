@@ -118,6 +118,17 @@ static void propose_plain_output(Pass *pass, const Node *statement) {
     edit_tokens(pass_propose(pass), statement->tree, statement->first, items->first, "print *, ");
 }
 
+/* A statement that is jumped to can still do nothing. */
+static void propose_bare_label(Pass *pass, const Node *item) {
+  const Tokens *tokens = item->tree->tokens;
+  if (tokens_at(tokens, item->first)->kind == TOKEN_NUMBER &&
+      !tokens_is_any(tokens, item->first + 1, "continue format")) {
+    Edit *edit = pass_propose(pass);
+    edit->exposure = 1;
+    edit_tokens(edit, item->tree, item->first + 1, item->end, "continue");
+  }
+}
+
 /* The one statement that uses a module, or NULL. */
 static const Node *only_user(const Symbol *module) {
   const Node *user = NULL;
@@ -186,6 +197,7 @@ void propose_plainer_fortran(Pass *pass) {
       propose_scalar(pass, node);
     if (node->kind == NODE_LITERAL) edit_drop_suffix(pass_propose(pass), node);
     if (node->kind == NODE_NAMESPACE) propose_merged_module(pass, node);
+    if (node_is_item(node)) propose_bare_label(pass, node);
     if (node->kind != NODE_OTHER || !node_is_item(node) || node_size(node) < 2) continue;
     if (tokens_at(node->tree->tokens, node->first)->in_directive)
       propose_region(pass, node);

@@ -80,14 +80,25 @@ static gboolean respell(Cut *self, const View *view) {
   return TRUE;
 }
 
-/* Nothing may come between `1.0_` and its kind. */
-static void join_kind(Cut *self) {
-  const Token *token = tokens_at(self->tokens, self->first);
-  if (!self->first || token[-1].kind != TOKEN_NUMBER || token[-1].range.end != token->range.start)
-    return;
-  g_autofree char *digits = tokens_text(self->tokens, self->first - 1);
-  set_text(self, g_strconcat(digits, self->text, NULL));
-  self->range.start = token[-1].range.start;
+static gboolean touches_number_or_string(const Tokens *tokens, guint index) {
+  const Token *token = tokens_at(tokens, index);
+  return index && token->kind == TOKEN_WORD && token[-1].range.end == token->range.start &&
+         tokens_would_join(tokens->source->text[token->range.start - 1], 'a');
+}
+
+gboolean is_juxtaposed(const Tokens *tokens, guint index) {
+  return !tokens->language->is_fortran && touches_number_or_string(tokens, index);
+}
+
+/* No space may come between `1.0_` and its kind either. */
+static void keep_touching(Cut *self) {
+  if (is_juxtaposed(self->tokens, self->first)) {
+    set_text(self, g_strconcat("(", self->text, ")", NULL));
+  } else if (touches_number_or_string(self->tokens, self->first)) {
+    g_autofree char *digits = tokens_text(self->tokens, self->first - 1);
+    set_text(self, g_strconcat(digits, self->text, NULL));
+    self->range.start = tokens_at(self->tokens, self->first - 1)->range.start;
+  }
 }
 
 static gboolean starts_line(const Tokens *tokens, guint index) {
@@ -101,12 +112,13 @@ static gboolean is_continued_at(const Tokens *tokens, guint index) {
                 token->range.start - token[-1].range.end) != NULL;
 }
 
+/* At the start of a line the space after the tokens goes too, or it would count as indentation. */
 static void take_continuations(Cut *self) {
   const Tokens *tokens = self->tokens;
   gboolean after = is_continued_at(tokens, self->end);
   if (is_continued_at(tokens, self->first) && (after || starts_line(tokens, self->end)))
     self->range.start = tokens_at(tokens, self->first - 1)->range.end;
-  else if (after && starts_line(tokens, self->first))
+  else if (starts_line(tokens, self->first) && !starts_line(tokens, self->end))
     self->range.end = tokens_at(tokens, self->end)->range.start;
 }
 
@@ -118,7 +130,6 @@ static void keep_columns(Cut *self) {
   guint column = tokens_column(tokens, self->first);
   g_autofree char *before = indentation_of(tokens, self->first);
   if (starts_line(tokens, self->end) || strchr(before, '\t')) return;
-  self->range.end = tokens_at(tokens, self->end)->range.start;
   if (column < CODE_COLUMN) set_text(self, g_strnfill(CODE_COLUMN - column, ' '));
 }
 
@@ -213,7 +224,7 @@ void edit_fit(Edit *self, const View *view) {
       fit_deletion(&cut, spaces, gone);
     } else if (cut.first < cut.end) {
       usable &= respell(&cut, view);
-      if (cut.tokens->language->is_fortran) join_kind(&cut);
+      keep_touching(&cut);
     }
     edit_add(fitted, cut.tree->file, cut.range, cut.text);
     g_free(cut.text);

@@ -9,6 +9,9 @@
  * of is left empty. */
 void edit_fit(Edit *self, const View *view);
 
+/* Whether a name is as in Julia's `2x` or `"$x"`, where anything else needs parentheses. */
+gboolean is_juxtaposed(const Tokens *tokens, guint index);
+
 /* Appends tokens as whole lines, each after a line end, and indented to stand beside `sibling`.
  * `substitutes` is as for append_tokens(), and may be NULL. */
 void append_lines(GString *text, const Node *item, guint end, GHashTable *substitutes,

@@ -83,8 +83,12 @@ static void propose_reads(Pass *pass, const Symbol *symbol, Spot target, guint n
       last = use->parent;
       continue;
     }
+    if (g_str_equal(use->field, "field")) use = use->parent;
     g_autofree char *text = operand_text(value, use);
-    edit_node(edit, use, text);
+    if (g_str_equal(use->field, "global") || use->parent->kind == NODE_LIST)
+      edit_drop_declarator(edit, use);
+    else
+      edit_node(edit, use, text);
     reads++;
   }
   /* The first reader of a later assignment is for inline-variables. */

@@ -16,8 +16,16 @@ typedef struct {
   GString *lines;
 } Splice;
 
+/* Takes the text. */
 static void substitute(const Splice *self, Spot spot, char *text) {
-  g_hash_table_insert(self->substitutes, GUINT_TO_POINTER(spot.token + 1), text);
+  g_autofree char *plain = text;
+  gpointer key = GUINT_TO_POINTER(spot.token + 1);
+  if (tokens_is(spot.tree->tokens, spot.token, text))
+    g_hash_table_remove(self->substitutes, key);
+  else
+    g_hash_table_insert(
+        self->substitutes, key,
+        g_strdup_printf(is_juxtaposed(spot.tree->tokens, spot.token) ? "(%s)" : "%s", text));
 }
 
 static gboolean find_call(Splice *self) {
