@@ -40,8 +40,9 @@ static GBytes *last_part(Wire *self, guint index) {
 }
 
 static void remember(Wire *self, guint index, GBytes *part) {
-  g_autoptr(GBytes) older = self->parts->pdata[index];
+  GBytes *older = self->parts->pdata[index];
   self->parts->pdata[index] = g_bytes_ref(part);
+  g_bytes_unref(older);
 }
 
 static GVariant *subtract(GBytes *part, GBytes *older) {
