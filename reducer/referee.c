@@ -130,6 +130,7 @@ Referee referee_for(Oracle *inner, double patience, guint workers, void (*say)(c
                    slice,
                    confirm,
                    .parser = inner->parser,
+                   .language = inner->language,
                    .traces_host = inner->traces_host};
   return (Referee){oracle, inner, patience, workers, .say = say};
 }
