@@ -33,12 +33,14 @@ typedef struct {
   const char *nothing;           /* the statement that does nothing */
   const char *truths[2];         /* false and true, where a number will not do */
   guint indent;
-  gboolean is_fortran; /* letter case means nothing, and variables start unset */
-  gboolean is_text;    /* we know nothing of it: what looks like a comment may be none */
-  const void *grammar; /* the TSLanguage of one that was loaded */
+  gboolean has_methods; /* several functions may have one name */
+  gboolean is_fortran;  /* letter case means nothing, and variables start unset */
+  gboolean is_text;     /* we know nothing of it: what looks like a comment may be none */
+  const void *grammar;  /* the TSLanguage of one that was loaded */
 } Language;
 
-const Language *language_of_file(const char *name);
+/* Fortran that may be in fixed form is taken to be, unless its text shows otherwise. */
+const Language *language_of_source(const Source *source);
 
 /* By the main file's name; C and C++ count as CUDA where any of the sources uses its keywords. */
 const Language *language_of(const GPtrArray *sources);

@@ -96,11 +96,11 @@ static SymbolKind kind_declared(const Node *name, const Node **owner) {
   }
 }
 
-static void add_symbol(Resolver *self, Scope *scope, const Node *name, SymbolKind kind) {
+static void add_symbol(Resolver *self, Scope *scope, const Node *name, SymbolKind kind,
+                       const char *key) {
   Mention mention = {{name->tree, name->first}, self->mentions->len + 1, kind, TRUE};
   g_array_append_val(self->mentions, mention);
-  g_hash_table_insert(scope->names, tokens_name(name->tree->tokens, name->first),
-                      GUINT_TO_POINTER(mention.symbol));
+  g_hash_table_insert(scope->names, g_strdup(key), GUINT_TO_POINTER(mention.symbol));
   g_hash_table_add(self->settled, (gpointer)name);
 }
 
@@ -110,6 +110,27 @@ static Scope *scope_for(const Resolver *self, const Node *owner) {
              : scope_of(self, reaching(owner->parent, REACH_DECLARED));
 }
 
+/* For a name that is called, or is a function's own, a key that tells how many arguments go by
+ * position; else NULL. */
+static char *arity_key(const Node *name) {
+  const Node *list =
+      name->parent->child == name && name->tree->language->has_methods ? name->next : NULL;
+  if (!node_is(list, NODE_PARAMETERS) && !(list && is_field(list, "arguments"))) return NULL;
+  guint count = 0;
+  for (const Node *element = list->child;
+       element && !tokens_is(name->tree->tokens, element->first - 1, ";"); element = element->next)
+    count += !node_field(element, "key");
+  g_autofree char *word = node_text(name);
+  return g_strdup_printf("%s/%u", word, count);
+}
+
+static void declare_method(Resolver *self, Scope *scope, const Node *name, guint first) {
+  g_autofree char *key = arity_key(name),
+                  *other = arity_key(spot_node(first_mention(self, first)->spot));
+  if (key && g_strcmp0(key, other) != 0 && !find_in(scope, key))
+    add_symbol(self, scope, name, SYMBOL_FUNCTION, key);
+}
+
 /* In Fortran, a procedure is declared again wherever it is called, and so is a function's result.
  */
 static void declare(Resolver *self, const Node *name, gboolean outermost) {
@@ -117,7 +138,11 @@ static void declare(Resolver *self, const Node *name, gboolean outermost) {
   SymbolKind kind = kind_declared(name, &owner);
   Scope *scope = scope_for(self, owner), *outer = scope_of(self, NULL);
   g_autofree char *word = tokens_name(name->tree->tokens, name->first);
-  if ((scope == outer) != outermost || find_in(scope, word)) return;
+  if ((scope == outer) != outermost) return;
+  if (find_in(scope, word)) {
+    declare_method(self, scope, name, find_in(scope, word));
+    return;
+  }
   gboolean fortran =
       name->tree->language->is_fortran && kind != SYMBOL_PARAMETER && scope != self->members;
   const Node *function = node_enclosing(owner->parent, NODE_FUNCTION);
@@ -126,7 +151,7 @@ static void declare(Resolver *self, const Node *name, gboolean outermost) {
   if ((external && first_mention(self, external)->kind == SYMBOL_FUNCTION) ||
       (fortran && signature && tokens_is(name->tree->tokens, signature->first, word)))
     return;
-  add_symbol(self, scope, name, kind);
+  add_symbol(self, scope, name, kind, word);
 }
 
 static void declare_outermost(Resolver *self, const Node *node) {
@@ -168,7 +193,7 @@ static void declare_assigned(Resolver *self, const Node *node) {
   if (find_from(self, node, word, node->tree->language->is_fortran || !function)) return;
   Scope *outer = scope_of(self, NULL);
   if (!global || !find_in(outer, word))
-    add_symbol(self, scope_of(self, global ? NULL : function), node, SYMBOL_VARIABLE);
+    add_symbol(self, scope_of(self, global ? NULL : function), node, SYMBOL_VARIABLE, word);
   if (global && function)
     g_hash_table_insert(scope_of(self, function)->names, g_strdup(word),
                         GUINT_TO_POINTER(find_in(outer, word)));
@@ -178,11 +203,16 @@ static void declare_assigned_outermost(Resolver *self, const Node *node) {
   if (!reaching(node, REACH_ASSIGNED)) declare_assigned(self, node);
 }
 
+static guint find_name(const Resolver *self, const Node *from, const Node *name) {
+  g_autofree char *word = tokens_name(name->tree->tokens, name->first), *key = arity_key(name);
+  guint method = key ? find_from(self, from, key, TRUE) : 0;
+  return method ? method : find_from(self, from, word, TRUE);
+}
+
 static guint find_key(const Resolver *self, const Node *key, const char *word) {
   const Node *call = node_enclosing(key, NODE_CALL);
   if (!call || key->parent->parent->parent != call) return 0;
-  g_autofree char *name = tokens_name(call->tree->tokens, call->first);
-  guint callee = find_from(self, call, name, TRUE);
+  guint callee = find_name(self, call, call->tree->owners[call->first]);
   if (!callee) return 0;
   const Mention *declaration = first_mention(self, callee);
   const Node *function = reaching(spot_node(declaration->spot), REACH_DECLARED);
@@ -210,9 +240,8 @@ static void resolve(Resolver *self, const Node *node) {
       is_field(node, "declarator") && kind_declared(node, &owner) == SYMBOL_FUNCTION;
   guint symbol = is_field(node, "field") || scope_for(self, owner) == self->members
                      ? find_member(self, node, word)
-                 : is_field(node, "key")
-                     ? find_key(self, node, word)
-                     : find_from(self, function ? owner->parent : node, word, TRUE);
+                 : is_field(node, "key") ? find_key(self, node, word)
+                                         : find_name(self, function ? owner->parent : node, node);
   SymbolKind kind = symbol ? first_mention(self, symbol)->kind : SYMBOL_OTHER;
   Mention mention = {{node->tree, node->first}, symbol, kind, function && kind == SYMBOL_FUNCTION};
   g_array_append_val(self->mentions, mention);

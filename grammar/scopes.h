@@ -6,6 +6,7 @@
  * - The first "target" of a name that is not declared declares it, in the nearest REACH_ASSIGNED.
  *   A name in the field "global" belongs to no node.
  * - Members, and words in the field "field", go by their name alone, whatever their object is.
+ * - Where a function has methods, those with another number of parameters are symbols of their own.
  * - A "key" is a parameter of what is called, or a member.
  * - A "module" lends its names to the node that mentions it. */
 #pragma once

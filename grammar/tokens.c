@@ -98,7 +98,7 @@ static void scan_c(Tokens *self) {
 
 Tokens *tokens_new(Source *source) {
   Tokens *self = g_new(Tokens, 1);
-  *self = (Tokens){source_ref(source), language_of_file(source->name),
+  *self = (Tokens){source_ref(source), language_of_source(source),
                    g_array_sized_new(FALSE, FALSE, sizeof(Token), source->length / 4),
                    g_array_new(FALSE, FALSE, sizeof(Range))};
   (self->language->scan ? self->language->scan : scan_c)(self);

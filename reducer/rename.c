@@ -151,11 +151,10 @@ static void plan_foreign(Plan *self, const Tree *tree, guint index) {
   TokenKind kind = tokens_at(tree->tokens, index)->kind;
   gboolean declared = facts_symbol_at(self->view->facts, (Spot){tree, index}) != NULL;
   gboolean keyword = language->keywords && tokens_is_any(tree->tokens, index, language->keywords);
-  gboolean unknown =
-      !language->scan || node_enclosing(owner, NODE_ERROR) || !owner->parent ||
-      tokens_is_any(tree->tokens, index - 1, "/") ||
-      (tokens_at(tree->tokens, index)->in_directive && owner->kind != NODE_SPECIFIER &&
-       !tokens_at(tree->tokens, index - 1)->starts_line);
+  gboolean unknown = !language->scan || node_enclosing(owner, NODE_ERROR) || !owner->parent ||
+                     tokens_is_any(tree->tokens, index - 1, "/") ||
+                     (tokens_at(tree->tokens, index)->in_directive &&
+                      owner->kind != NODE_SPECIFIER && !tokens_is(tree->tokens, index - 1, "#"));
   if (kind == TOKEN_STRING) plan_piece(self, tree, index);
   if (kind == TOKEN_WORD && !keyword && (declared || unknown || node_is_mention(owner)))
     add_token(self, tree->tokens, tree->file, index, declared);

@@ -4,7 +4,7 @@
 
 static gboolean knows_comments(const Case *subject, guint file) {
   return language_of(subject->sources)->clang ||
-         !language_of_file(case_text(subject, file)->name)->is_text;
+         !language_of_source(case_text(subject, file))->is_text;
 }
 
 gboolean strip_knows_comments(const Case *subject) {

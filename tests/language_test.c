@@ -170,16 +170,16 @@ static void test_reading(gconstpointer data) {
   }
 }
 
-/* Python's grammar, as if it were one that we do not know. Lines alone cannot make this. */
+/* Python's grammar, as if it were one that we do not know. The fallback has no operands. */
 static void test_loaded_grammar(void) {
   g_autoptr(User) user = user_new();
   user_write(user, "k.mojo",
              "def f(a):\n    if a:\n        g(1, 2)\n        return a * 3 + (7 - needle) * "
              "5\nprint(f(2))\n");
   user_write(user, "check.sh", "grep -q '7 - needle' $1 && " PYTHON);
-  user_run(user, "cureduce k.mojo --oracle check.sh --grammar " TEST_GRAMMAR
+  user_run(user, "G_MESSAGES_DEBUG=kept cureduce k.mojo --oracle check.sh --grammar " TEST_GRAMMAR
                  " -j1 --anonymize && cureduce report k.reduced");
-  user_expect(user, 0, "Reduced");
+  user_expect(user, 0, ": operands\n");
   g_assert_cmpint(user_stat(user, "k.reduced", "tokens_after"), <=, 9);
   user_run(user, "cureduce k.mojo --oracle check.sh --grammar none.so -o a");
   user_expect(user, 2, "--grammar: cannot read none.so");

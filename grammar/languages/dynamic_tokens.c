@@ -97,7 +97,9 @@ static void add_embedded(const Scanner *self, const char *start, const char *end
                       &(Token){{close, close + 3}, TOKEN_STRING, TRUE, .embedded = TRUE}, 1);
 }
 
-static gboolean looks_like_cuda(const char *start, const char *end) {
+/* A string that stands alone is documentation. */
+static gboolean looks_like_cuda(const Scanner *self, const char *start, const char *end) {
+  if (self->starts_line) return FALSE;
   return g_strstr_len(start, end - start, "__global__") ||
          g_strstr_len(start, end - start, "__device__") || g_strstr_len(start, end - start, ";\n");
 }
@@ -136,7 +138,7 @@ static const char *scan_string(Scanner *self, const char *start, const char *quo
       at++;
   }
   if (*at == *quote && quotes == 3 && !self->julia && !interpolates &&
-      looks_like_cuda(quote + 3, at)) {
+      looks_like_cuda(self, quote + 3, at)) {
     add_token(self, TOKEN_STRING, start, quote + 3);
     add_embedded(self, quote + 3, at);
     return at + 3;

@@ -48,7 +48,8 @@ static Draft *read_element(Cursor *cursor, const char *key) {
               field);
     cursor->at++;
   }
-  if (cursor_takes(cursor, "*")) return cursor_close(cursor, element);
+  if (cursor_sees(cursor, 0, ".") && cursor_sees(cursor, 1, ".")) cursor->at++;
+  if (cursor_takes(cursor, "* .")) return cursor_close(cursor, element);
   do
     if (!cursor_sees(cursor, 0, ": :: , ) ]") && !cursor_takes(cursor, "*"))
       draft_add(element, fortran_expression(cursor), "");

@@ -164,6 +164,19 @@ static const char *scan_line(Scanner *self, const char *line, gboolean *continue
   return at;
 }
 
+gboolean fortran_is_free(const char *text) {
+  for (const char *line = text; *line; line = next_line(line)) {
+    const char *code = line + strspn(line, " 0123456789"), *end = line_end(line);
+    if (strchr("cCdD*#", *line) || *code == '!') continue;
+    if (code - line < MARK_COLUMN && g_ascii_isalpha(*code)) return TRUE;
+    while (end > code && g_ascii_isspace(end[-1])) end--;
+    if (end - line > MARK_COLUMN + 1 && end[-1] == '&' && !memchr(line, '!', end - line) &&
+        !fixed_continuation(next_line(line)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 void fortran_scan(Tokens *tokens) {
   const char *text = tokens->source->text;
   Scanner self = {tokens, text, tokens->language->layout == LAYOUT_COLUMNS,

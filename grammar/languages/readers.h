@@ -8,6 +8,9 @@ void fortran_scan(Tokens *tokens);
 void julia_scan(Tokens *tokens);
 void python_scan(Tokens *tokens);
 
+/* Whether a line has code where fixed form has none, or goes on as only free form can. */
+gboolean fortran_is_free(const char *text);
+
 /* Each adds children to the root of the sketch. */
 void blocks_parse(Sketch *sketch);
 void fortran_parse(Sketch *sketch);
