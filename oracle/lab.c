@@ -21,11 +21,21 @@ Parser *lab_parser_new(const Scratch *scratch, const Toolkit *toolkit, const cha
   return parser_new(shim, (const char **)all, input, folder, error);
 }
 
+/* nvcc takes a comma or a quote in a folder's name for syntax. NULL for any other flag. */
+static char *plain_include(const Lab *self, const char *flag) {
+  gboolean awkward = g_str_has_prefix(flag, "-I") && strpbrk(flag, ",'\"`\\");
+  g_autofree char *link = awkward ? scratch_link(self->scratch, flag + 2) : NULL;
+  return link ? g_strconcat("-I", link, NULL) : NULL;
+}
+
 GStrv lab_flags(const Lab *self, const Side *side) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   const Toolkit *toolkit = side->kind == SIDE_CPU ? self->toolkits->pdata[0] : NULL;
   if (toolkit) g_strv_builder_addv(flags, (const char **)toolkit->macros);
-  g_strv_builder_addv(flags, (const char **)self->settings->flags);
+  for (const char *const *flag = self->settings->flags; *flag; flag++) {
+    g_autofree char *plain = side->kind == SIDE_CPU ? NULL : plain_include(self, *flag);
+    g_strv_builder_add(flags, plain ? plain : *flag);
+  }
   g_strv_builder_addv(flags, (const char **)side->flags);
   add_system_includes(flags, toolkit);
   return g_strv_builder_end(flags);

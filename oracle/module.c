@@ -7,3 +7,5 @@ void module_free(Module *self) {
   g_clear_pointer(&self->symbols, g_hash_table_unref);
   g_free(self);
 }
+
+char *module_file_name(const char *name) { return g_strdelimit(g_strdup(name), "\"", '_'); }

@@ -21,3 +21,6 @@ typedef struct {
 
 void module_free(Module *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)
+
+/* The name by which device compilers know a source. ptxas cannot read one with a double quote. */
+char *module_file_name(const char *name);

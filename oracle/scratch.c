@@ -14,6 +14,8 @@ GResource *embedded_get_resource(void);
 
 struct Scratch {
   Folder *root;
+  char *path;     /* what others know it by */
+  int descriptor; /* of the folder */
   int claim;      /* a file in it that is locked while it is in use, or -1 */
   Warden sweeper; /* for when we are killed; its pid is 0 if it did not start */
 };
@@ -67,12 +69,21 @@ static void remove_unclaimed(void) {
   }
 }
 
+/* Whatever its own name holds. */
+static char *plain_path(const Scratch *self, const char *name) {
+  return g_strdup_printf("/proc/%d/fd/%d%s%s", getpid(), self->descriptor, *name ? "/" : "", name);
+}
+
 Scratch *scratch_new(GError **error) {
   remove_unclaimed();
   g_autofree char *root = g_dir_make_tmp(PREFIX "XXXXXX", error);
   if (!root) return NULL;
   g_autoptr(Scratch) self = g_new0(Scratch, 1);
   self->root = g_canonicalize_filename(root, NULL);
+  self->descriptor = open(self->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  /* No #include can name a path with a double quote, and nvcc hands paths to a shell within such.
+   */
+  self->path = strpbrk(self->root, "\"$`\\\n") ? plain_path(self, "") : g_strdup(self->root);
   self->claim = claim(self->root);
   const char *words[] = {"sweep", self->root, NULL};
   return warden_start(&self->sweeper, words, NULL, NULL, error) && unpack(self, "/", error)
@@ -84,12 +95,20 @@ void scratch_free(Scratch *self) {
   folder_remove(self->root);
   /* NFS keeps a file while it is open, and so its folder; the sweeper removes that. */
   if (self->claim >= 0) close(self->claim);
+  close(self->descriptor);
+  g_free(self->path);
   if (self->sweeper.pid) warden_end(&self->sweeper, &(WardenReport){0});
   g_free(self);
 }
 
 char *scratch_path(const Scratch *self, const char *name) {
-  return g_build_filename(self->root, name, NULL);
+  return g_build_filename(self->path, name, NULL);
+}
+
+char *scratch_link(const Scratch *self, const char *target) {
+  g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_MD5, target, -1);
+  return symlinkat(target, self->descriptor, name) == 0 || errno == EEXIST ? plain_path(self, name)
+                                                                           : NULL;
 }
 
 Folder *scratch_folder(const Scratch *self, GError **error) {

@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 /* The absolute path of `name` in the folder. */
 char *scratch_path(const Scratch *self, const char *name);
 
+/* Another path to an absolute one, of letters, digits and slashes, for this machine; or NULL. */
+char *scratch_link(const Scratch *self, const char *target);
+
 /* The path of a folder that is removed, with all in it, by folder_remove() or g_autoptr(Folder). */
 typedef char Folder;
 

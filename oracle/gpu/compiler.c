@@ -145,7 +145,8 @@ static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, cons
   module->ptx = g_strdup(ptx);
   if (recipe->cubin) module->cubin = g_variant_get_data_as_bytes(cubin);
   for (guint i = 0; names[i] && symbols[i]; i++)
-    if (*symbols[i]) g_hash_table_insert(module->symbols, g_strdup(names[i]), g_strdup(symbols[i]));
+    if (*symbols[i] && g_utf8_validate(symbols[i], -1, NULL))
+      g_hash_table_insert(module->symbols, g_strdup(names[i]), g_strdup(symbols[i]));
   return module;
 }
 
@@ -189,7 +190,8 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
   g_strv_builder_addv(words, (const char **)recipe->flags);
   g_auto(GStrv) argv = g_strv_builder_end(words);
   g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
-  Command command = {(const char **)argv, folder, (const char *[]){temporary, NULL},
+  g_autofree char *here = g_strconcat("PWD=", folder, NULL);
+  Command command = {(const char **)argv, folder, (const char *[]){temporary, here, NULL},
                      recipe->timeout};
   g_autoptr(Exit) exit = tool_run(&command, cancellable, error);
   if (!exit) return NULL;
@@ -211,6 +213,14 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
 Module *compiler_compile(Compiler *self, const GPtrArray *sources, const Launch *launch,
                          const Recipe *recipe, GCancellable *cancellable, GError **error) {
   g_autofree const char **names = names_of(launch);
-  return recipe->nvcc ? compile_with_nvcc(self, sources, names, recipe, cancellable, error)
-                      : compile_with_nvrtc(self, sources, names, recipe, cancellable, error);
+  g_autoptr(GPtrArray) renamed = source_array_new();
+  for (guint i = 0; i < sources->len; i++) {
+    Source *source = sources->pdata[i];
+    g_autofree char *name = module_file_name(source->name);
+    g_ptr_array_add(renamed, g_str_equal(name, source->name)
+                                 ? source_ref(source)
+                                 : source_new(name, source->text, source->length));
+  }
+  return recipe->nvcc ? compile_with_nvcc(self, renamed, names, recipe, cancellable, error)
+                      : compile_with_nvrtc(self, renamed, names, recipe, cancellable, error);
 }

@@ -41,7 +41,8 @@ void ptx_lines_read_file(Lines *self, Lexer *lexer, const GPtrArray *sources) {
   const char *best = "";
   for (guint i = 0; i < sources->len; i++) {
     const Source *source = sources->pdata[i];
-    g_autofree char *ending = g_canonicalize_filename(source->name, "/");
+    g_autofree char *name = module_file_name(source->name);
+    g_autofree char *ending = g_canonicalize_filename(name, "/");
     if (g_str_has_suffix(path, ending) && strlen(source->name) > strlen(best)) best = source->name;
   }
   if (*best) g_hash_table_insert(self->files, GUINT_TO_POINTER(number), (gpointer)best);
