@@ -16,7 +16,7 @@ struct Facts {
   GPtrArray *symbols;
   GHashTable *by_name;
   GPtrArray *meanings; /* for each file, a Meaning for each token */
-  GPtrArray *typings;  /* for each file, a Typing for each node */
+  Typings *typings;
 };
 
 typedef struct {
@@ -25,8 +25,7 @@ typedef struct {
   GHashTable *by_cursor, *by_place;
   GArray *instances;     /* of CXCursor: the functions made from templates that are used */
   GHashTable *is_listed; /* the same */
-  GHashTable *instance;  /* while one of them is walked, its own Typing by Node; or NULL */
-  GHashTable *ambiguous; /* the Nodes on whose types instances disagree */
+  gboolean in_instance;
 } Walk;
 
 /* A library's templates lead to many more. */
@@ -34,10 +33,6 @@ enum { MOST_INSTANCES = 3000 };
 
 static Meaning *meaning_at(const Facts *self, Spot spot) {
   return (Meaning *)self->meanings->pdata[spot.tree->file] + spot.token;
-}
-
-static Typing *typing_of(const Facts *self, const Node *node) {
-  return (Typing *)self->typings->pdata[node->tree->file] + (node - node->tree->nodes);
 }
 
 static void symbol_free(gpointer data) {
@@ -48,6 +43,9 @@ static void symbol_free(gpointer data) {
   g_clear_pointer(&self->namesakes, g_ptr_array_unref);
   g_clear_pointer(&self->fields, g_ptr_array_unref);
   g_clear_pointer(&self->arguments, g_ptr_array_unref);
+  g_clear_pointer(&self->types, g_ptr_array_unref);
+  g_clear_pointer(&self->values, g_ptr_array_unref);
+  g_clear_pointer(&self->instantiated, g_array_unref);
   g_free(self);
 }
 
@@ -75,6 +73,12 @@ gboolean symbol_is_operator(const Symbol *self) {
   const char *rest =
       g_str_has_prefix(self->name, "operator") ? self->name + strlen("operator") : "";
   return *rest && !g_ascii_isalnum(*rest) && *rest != '_';
+}
+
+gboolean symbol_has_instance_in(const Symbol *self, const Node *item) {
+  for (guint i = 0; self->instantiated && i < self->instantiated->len; i++)
+    if (spot_is_in(spot_at(self->instantiated, i), item)) return TRUE;
+  return FALSE;
 }
 
 static void note(Facts *self, Symbol *symbol, Spot spot, gboolean declares) {
@@ -134,23 +138,67 @@ static enum CXChildVisitResult find_alias(CXCursor cursor, G_GNUC_UNUSED CXCurso
 
 static Symbol *symbol_of(const Walk *self, CXCursor declaration);
 
-static void note_arguments(const Walk *self, CXCursor instance) {
-  Spot spot;
-  if (!locate(self, instance, &spot)) return;
-  g_autoptr(GArray) arguments = instance_arguments(instance);
+static const Symbol *record_of(const Walk *self, CXType type) {
+  type = clang_getCanonicalType(type);
+  if (type.kind == CXType_ConstantArray) type = clang_getArrayElementType(type);
+  return type.kind == CXType_Record ? symbol_of(self, clang_getTypeDeclaration(type)) : NULL;
+}
+
+/* Takes `text`, which may be NULL. */
+static void add_text(GPtrArray **texts, char *text) {
+  if (text && !*texts) *texts = g_ptr_array_new_with_free_func(g_free);
+  if (text && !g_ptr_array_find_with_equal_func(*texts, text, g_str_equal, NULL))
+    g_ptr_array_add(*texts, text);
+  else
+    g_free(text);
+}
+
+const char *only_text(const GPtrArray *texts) {
+  return texts && texts->len == 1 && *(const char *)texts->pdata[0] ? texts->pdata[0] : NULL;
+}
+
+static void note_instantiated(Symbol *symbol, Spot spot) {
+  if (!symbol->instantiated) symbol->instantiated = g_array_new(FALSE, FALSE, sizeof(Spot));
+  for (guint i = 0; i < symbol->instantiated->len; i++)
+    if (spot_node(spot_at(symbol->instantiated, i)) == spot_node(spot)) return;
+  g_array_append_val(symbol->instantiated, spot);
+}
+
+static void learn_arguments(const Walk *self, CXCursor declaration, Spot spot) {
+  g_autoptr(GArray) arguments = instance_arguments(declaration);
   for (guint i = 0; i < arguments->len; i++) {
-    const TemplateArgument *argument = &g_array_index(arguments, TemplateArgument, i);
-    Symbol *symbol = symbol_of(self, argument->parameter);
-    if (symbol && !symbol->arguments) symbol->arguments = g_ptr_array_new_with_free_func(g_free);
-    if (symbol &&
-        !g_ptr_array_find_with_equal_func(symbol->arguments, argument->text, g_str_equal, NULL))
-      g_ptr_array_add(symbol->arguments, g_strdup(argument->text));
+    TemplateArgument *argument = &g_array_index(arguments, TemplateArgument, i);
+    /* An explicit specialization has arguments too, but not for the template that it replaces. */
+    Spot own;
+    const Node *pattern = locate(self, argument->parameter, &own)
+                              ? node_enclosing(spot_node(own), NODE_TEMPLATE)
+                              : NULL;
+    Symbol *parameter =
+        pattern && spot_is_in(spot, pattern) ? symbol_of(self, argument->parameter) : NULL;
+    if (parameter) add_text(&parameter->arguments, g_steal_pointer(&argument->text));
   }
+}
+
+/* What one of a symbol's declarations, or an instance of one, says of it. */
+static void learn(const Walk *self, Symbol *symbol, CXCursor declaration) {
+  add_text(&symbol->types, instance_type(declaration));
+  add_text(&symbol->values, instance_constant(declaration));
+  CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+  if (symbol->type == TYPE_OPAQUE) symbol->type = type_kind_of(type);
+  if (symbol->kind >= SYMBOL_VARIABLE && symbol->kind <= SYMBOL_FIELD && !symbol->record) {
+    symbol->record =
+        record_of(self, type.kind == CXType_Pointer ? clang_getPointeeType(type) : type);
+    symbol->count = MAX(clang_getArraySize(type), 1);
+  }
+
+  Spot spot;
+  if (!instance_is_one(declaration) || !locate(self, declaration, &spot)) return;
+  note_instantiated(symbol, spot);
+  learn_arguments(self, declaration, spot);
 }
 
 /* All declarations and instances of one thing lead to the place of its first declaration. */
 static Symbol *find_symbol(const Walk *self, CXCursor declaration) {
-  note_arguments(self, declaration);
   for (int depth = 0; depth < 4; depth++) {
     CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
     if (!clang_Cursor_isNull(pattern)) declaration = pattern;
@@ -165,39 +213,23 @@ static Symbol *find_symbol(const Walk *self, CXCursor declaration) {
   Symbol *symbol = g_hash_table_lookup(self->by_place, place);
   if (symbol || !*name) return symbol;
   symbol = add_symbol(self->facts, kind_of(declaration), name);
-  symbol->type = type_kind_of(clang_getCursorType(declaration));
-  if (symbol->kind == SYMBOL_ENUMERATOR)
-    symbol->value = clang_getEnumConstantDeclValue(declaration);
   g_hash_table_insert(self->by_place, g_steal_pointer(&place), symbol);
   return symbol;
 }
 
 static Symbol *symbol_of(const Walk *self, CXCursor declaration) {
   gpointer symbol = NULL;
-  if (!g_hash_table_lookup_extended(self->by_cursor, &declaration, NULL, &symbol))
-    g_hash_table_insert(self->by_cursor, g_memdup2(&declaration, sizeof declaration),
-                        symbol = find_symbol(self, declaration));
+  if (g_hash_table_lookup_extended(self->by_cursor, &declaration, NULL, &symbol)) return symbol;
+  g_hash_table_insert(self->by_cursor, g_memdup2(&declaration, sizeof declaration),
+                      symbol = find_symbol(self, declaration));
+  if (symbol) learn(self, symbol, declaration);
   return symbol;
-}
-
-static const Symbol *record_of(const Walk *self, CXType type) {
-  type = clang_getCanonicalType(type);
-  if (type.kind == CXType_ConstantArray) type = clang_getArrayElementType(type);
-  return type.kind == CXType_Record ? symbol_of(self, clang_getTypeDeclaration(type)) : NULL;
 }
 
 static void note_declaration(const Walk *self, CXCursor cursor, CXCursor parent, Spot spot) {
   Symbol *symbol = symbol_of(self, cursor);
-  if (!symbol) return;
-  if (self->instance) {
-    if (symbol->type == TYPE_OPAQUE) symbol->type = type_kind_of(clang_getCursorType(cursor));
-    return;
-  }
+  if (!symbol || self->in_instance) return;
   note(self->facts, symbol, spot, TRUE);
-  if (symbol->kind != SYMBOL_FIELD && symbol->kind != SYMBOL_PARAMETER) return;
-  CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-  symbol->record = record_of(self, type.kind == CXType_Pointer ? clang_getPointeeType(type) : type);
-  symbol->count = MAX(clang_getArraySize(type), 1);
   Symbol *owner = symbol->kind == SYMBOL_FIELD && symbol->declarations->len == 1
                       ? symbol_of(self, parent)
                       : NULL;
@@ -209,69 +241,58 @@ static void note_declaration(const Walk *self, CXCursor cursor, CXCursor parent,
 /* `declaration` is what some expression refers to. */
 static void note_instance(const Walk *self, CXCursor declaration) {
   if (self->instances->len >= MOST_INSTANCES || !instance_is_function(declaration)) return;
+  Spot spot;
+  if (declaration.kind != CXCursor_Constructor)
+    symbol_of(self, declaration);
+  else if (locate(self, declaration, &spot))
+    learn_arguments(self, declaration, spot);
+  /* A method may be all that is seen of its class. */
+  if (declaration.kind != CXCursor_FunctionDecl)
+    symbol_of(self, clang_getCursorSemanticParent(declaration));
   CXCursor definition = clang_getCursorDefinition(declaration);
   if (!clang_Cursor_isNull(definition) &&
       g_hash_table_add(self->is_listed, g_memdup2(&definition, sizeof definition)))
     g_array_append_val(self->instances, definition);
 }
 
+/* The innermost node that has a cursor's extent, or NULL. */
+static const Node *node_of(const Walk *self, CXCursor cursor) {
+  guint file;
+  Range range;
+  if (!unit_range(self->unit, cursor, &file, &range)) return NULL;
+  const Tree *tree = self->facts->trees->pdata[file];
+  guint first = tokens_find(tree->tokens, range.start), end = tokens_find(tree->tokens, range.end);
+  const Node *node = first < end ? tree->owners[first] : NULL;
+  while (node && node->end < end) node = node->parent;
+  return node && node->first == first && node->end == end ? node : NULL;
+}
+
 static void note_use(const Walk *self, CXCursor use, CXCursor declaration) {
   Spot spot;
   if (!clang_isDeclaration(declaration.kind) || !locate(self, use, &spot)) return;
   Symbol *symbol = symbol_of(self, declaration);
+  /* In an instance, only the end of a use of operator() is where it is written. */
+  const Node *node =
+      symbol && use.kind == CXCursor_DeclRefExpr && g_str_equal(symbol->name, "operator()")
+          ? node_of(self, use)
+          : NULL;
+  if (node) spot = (Spot){node->tree, node->end - 1};
   if (symbol)
     note(self->facts, symbol, spot, FALSE);
   else
     meaning_at(self->facts, spot)->resolved = TRUE;
 }
 
-static gboolean gives_value(CXCursor cursor, const Node *node) {
-  const Tokens *tokens = node->tree->tokens;
-  switch (cursor.kind) {
-  case CXCursor_UnexposedExpr:
-    return TRUE; /* an implicit conversion, of an lvalue to its value too */
-  case CXCursor_CXXStaticCastExpr:
-  case CXCursor_CXXFunctionalCastExpr:
-    return node->kind == NODE_CALL && !tokens_is(tokens, node->child->end - 2, "&");
-  case CXCursor_BinaryOperator: return node->kind == NODE_BINARY;
-  case CXCursor_UnaryOperator: return tokens_is_any(tokens, node->first, "- + ! ~");
-  case CXCursor_CStyleCastExpr:
-    return !tokens_is(tokens, tokens_closer(tokens, node->first) - 1, "&");
-  case CXCursor_CallExpr:
-    return type_kind_is_number(
-        type_kind_of(clang_getCursorResultType(clang_getCursorReferenced(cursor))));
-  default: return FALSE;
-  }
-}
-
-/* Conversions have the extent of their operand and come before it, so the operand's own type wins.
- */
 static void note_typing(const Walk *self, CXCursor cursor) {
-  guint file;
-  Range range;
-  if (!unit_range(self->unit, cursor, &file, &range)) return;
-  const Tree *tree = self->facts->trees->pdata[file];
-  guint first = tokens_find(tree->tokens, range.start), end = tokens_find(tree->tokens, range.end);
-  const Node *node = first < end ? tree->owners[first] : NULL;
-  while (node && node->end < end) node = node->parent;
-  if (!node || node->first != first || node->end != end) return;
-
-  CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-  Typing *typing =
-      self->instance ? g_hash_table_lookup(self->instance, node) : typing_of(self->facts, node);
-  if (!typing) g_hash_table_insert(self->instance, (gpointer)node, typing = g_new0(Typing, 1));
-  /* No number can stand in for a scoped enumeration. */
-  gboolean scoped =
-      type.kind == CXType_Enum && clang_EnumDecl_isScoped(clang_getTypeDeclaration(type));
-  typing->kind = scoped ? TYPE_STRUCT : type_kind_of(type);
-  typing->known = typing->kind != TYPE_OPAQUE || type.kind == CXType_Void;
-  gboolean number = type_kind_is_number(typing->kind) && type.kind != CXType_Record;
-  typing->size = number ? clang_Type_getSizeOf(type) : 0;
-  typing->record = record_of(self, type);
-  /* A bit-field promotes differently from a value of its type. */
-  typing->bit_field = cursor.kind == CXCursor_MemberRefExpr &&
-                      clang_Cursor_isBitField(clang_getCursorReferenced(cursor));
-  typing->rvalue = number && !typing->bit_field && (typing->rvalue || gives_value(cursor, node));
+  const Node *node = node_of(self, cursor);
+  CXType type = clang_getCursorType(cursor);
+  /* In an instance, an operator() has the extent of the whole call. */
+  if (!node ||
+      (node->kind == NODE_CALL &&
+       clang_getResultType(type.kind == CXType_Pointer ? clang_getPointeeType(type) : type).kind !=
+           CXType_Invalid))
+    return;
+  typings_note(self->facts->typings, node, cursor, record_of(self, type));
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
@@ -279,7 +300,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
   if (clang_isDeclaration(cursor.kind)) {
     Spot spot;
     if (!locate(self, cursor, &spot))
-      return self->instance ? CXChildVisit_Recurse : CXChildVisit_Continue;
+      return self->in_instance || clang_Location_isFromMainFile(clang_getCursorLocation(cursor))
+                 ? CXChildVisit_Recurse
+                 : CXChildVisit_Continue;
     gboolean named = cursor.kind != CXCursor_Constructor && cursor.kind != CXCursor_Destructor &&
                      cursor.kind != CXCursor_UsingDeclaration &&
                      cursor.kind != CXCursor_UsingDirective &&
@@ -299,37 +322,20 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
   return CXChildVisit_Recurse;
 }
 
-static void merge_typing(gpointer node, gpointer typing, gpointer data) {
-  const Walk *self = data;
-  const Typing *ours = typing;
-  Typing *all = typing_of(self->facts, node);
-  if (g_hash_table_contains(self->ambiguous, node)) return;
-  if (!all->known) {
-    *all = *ours;
-  } else if (all->size && ours->size) {
-    all->rvalue &= ours->rvalue;
-  } else if (all->kind != ours->kind || all->record != ours->record) {
-    *all = (Typing){0};
-    g_hash_table_add(self->ambiguous, node);
-  }
-}
-
 /* libclang walks a template as it is written. An instance is reached only from a use of it. */
 static void walk_unit(Facts *facts, const Unit *unit) {
   g_autoptr(GHashTable) by_cursor = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
   g_autoptr(GHashTable) is_listed = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
   g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GHashTable) instance = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  g_autoptr(GHashTable) ambiguous = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-  Walk self = {facts, unit, by_cursor, by_place, instances, is_listed, NULL, ambiguous};
+  Walk self = {facts, unit, by_cursor, by_place, instances, is_listed, FALSE};
   clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), visit, &self);
-  self.instance = instance;
+  self.in_instance = TRUE;
   for (guint i = 0; i < instances->len; i++) {
+    typings_next_instance(facts->typings);
     clang_visitChildren(g_array_index(instances, CXCursor, i), visit, &self);
-    g_hash_table_foreach(instance, merge_typing, &self);
-    g_hash_table_remove_all(instance);
   }
+  typings_next_instance(facts->typings);
 }
 
 static void note_macros(Facts *self, const Tree *tree) {
@@ -403,11 +409,10 @@ Facts *facts_new(const GPtrArray *trees, const Unit *unit) {
   Facts *self = g_new(Facts, 1);
   *self = (Facts){trees, g_ptr_array_new_with_free_func(symbol_free),
                   g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new_with_free_func(g_free),
-                  g_ptr_array_new_with_free_func(g_free)};
+                  typings_new(trees)};
   for (guint i = 0; i < trees->len; i++) {
     const Tree *tree = trees->pdata[i];
     g_ptr_array_add(self->meanings, g_new0(Meaning, tree->tokens->code->len + 1));
-    g_ptr_array_add(self->typings, g_new0(Typing, tree->end - tree->nodes));
     note_macros(self, tree);
   }
   if (unit) walk_unit(self, unit);
@@ -422,7 +427,7 @@ void facts_free(Facts *self) {
   g_hash_table_unref(self->by_name);
   g_ptr_array_unref(self->symbols);
   g_ptr_array_unref(self->meanings);
-  g_ptr_array_unref(self->typings);
+  typings_free(self->typings);
   g_free(self);
 }
 
@@ -442,5 +447,9 @@ const Symbol *facts_named(const Facts *self, const char *name) {
 }
 
 Typing facts_typing(const Facts *self, const Node *expression) {
-  return *typing_of(self, expression);
+  return typings_at(self->typings, expression);
+}
+
+const char *facts_constant(const Facts *self, const Node *expression) {
+  return typings_constant(self->typings, expression);
 }

@@ -4,8 +4,7 @@
  * error) is taken for a use of whatever has that name. */
 #pragma once
 
-#include "grammar/tree.h"
-#include "grammar/type.h"
+#include "grammar/typings.h"
 #include "grammar/unit.h"
 
 typedef enum {
@@ -27,36 +26,37 @@ typedef struct {
   guint token;
 } Spot;
 
-typedef struct Symbol Symbol;
-
 struct Symbol {
   SymbolKind kind;
   char *name;
   TypeKind type;        /* of a variable, parameter or field; a reference counts as a pointer */
-  gint64 value;         /* of an enumerator */
   GArray *declarations; /* of Spot; those of a template's specializations too */
   GArray *uses;         /* of Spot, which may be the use of a macro that mentions the symbol */
   GPtrArray *namesakes; /* of Symbol, or NULL */
   const Symbol *record; /* the struct that it is, points to, or is an array of; or NULL */
   guint count;          /* its elements, if it is an array; else 1 */
   GPtrArray *fields;    /* of a struct, as Symbols in order; or NULL */
-  GPtrArray *arguments; /* the texts that instances give a template's parameter; or NULL */
+
+  /* Each of these has the different texts that instances give it (see grammar/instance.h), or is
+   * NULL. Outside a template there is just one. */
+  GPtrArray *arguments; /* of a template's parameter */
+  GPtrArray *types;
+  GPtrArray *values;
+  GArray *instantiated; /* the Spots of its declarations that have an instance; or NULL */
 };
+
+/* The text, if there is just one and it can be written; else NULL. */
+const char *only_text(const GPtrArray *texts);
 
 gboolean symbol_is_operator(const Symbol *self);
 
-typedef struct {
-  guint8 known;  /* it has one type; or in a template's instances, only types of numbers */
-  guint8 kind;   /* a TypeKind */
-  guint8 size;   /* of a number */
-  guint8 rvalue; /* a number whose value is all that is used, so that any equal one can stand in */
-  guint8 bit_field;
-  const Symbol *record; /* the struct that it is, or is an array of; or NULL */
-} Typing;
+/* Whether a template has an instance that is made from the declaration in `item`. */
+gboolean symbol_has_instance_in(const Symbol *self, const Node *item);
 
 typedef struct Facts Facts;
 
-/* `trees` has one Tree for each of the unit's sources; it is borrowed. `unit` may be NULL. */
+/* `trees` has one Tree for each of the unit's sources; it is borrowed. `unit` may be NULL. The
+ * instances that its epilogue asks for count too. */
 Facts *facts_new(const GPtrArray *trees, const Unit *unit);
 void facts_free(Facts *self);
 
@@ -72,7 +72,9 @@ const Symbol *facts_declared_at(const Facts *self, Spot spot);
 /* The one symbol of a name, or the one that stands for its several; or NULL. */
 const Symbol *facts_named(const Facts *self, const char *name);
 
+/* See grammar/typings.h. */
 Typing facts_typing(const Facts *self, const Node *expression);
+const char *facts_constant(const Facts *self, const Node *expression);
 
 static inline Spot spot_at(const GArray *spots, guint index) {
   return g_array_index(spots, Spot, index);

@@ -1,17 +1,31 @@
-/* What libclang can tell of the instances of templates. */
+/* What libclang can tell of the instances of templates, written as source that could stand in for
+ * what depends on their parameters. A text is "" where there is something that cannot be written,
+ * such as a lambda's type. */
 #pragma once
 
 #include <clang-c/Index.h>
 #include <glib.h>
 
-/* Whether a declaration is a function made from a template, or a method of a class that is. */
+/* Whether a declaration is made from a template, or is a method of a class that is. An explicit
+ * specialization counts. */
+gboolean instance_is_one(CXCursor declaration);
+
+/* Whether it is that, and a function. */
 gboolean instance_is_function(CXCursor declaration);
 
 typedef struct {
   CXCursor parameter;
-  char *text; /* with all its namespaces */
+  char *text; /* for a pack, all its arguments with commas between them */
 } TemplateArgument;
 
-/* The arguments of a function or a class, as an array of TemplateArgument. It leaves out those that
- * cannot be written, such as a lambda's type, and is empty for what is no instance. */
+/* The arguments of a function or a class, as an array of TemplateArgument; for an instance of a
+ * partial specialization, those of its own parameters. It is empty for what is no instance. */
 GArray *instance_arguments(CXCursor instance);
+
+/* The type of a variable, field or parameter, of a function's result, or that a typedef stands for:
+ * with no typedefs, and with all its namespaces. NULL for any other declaration, and if the type
+ * still depends on a parameter. */
+char *instance_type(CXCursor declaration);
+
+/* The value of an expression, variable or enumerator, if that is an integer constant; or NULL. */
+char *instance_constant(CXCursor cursor);

@@ -23,12 +23,28 @@ struct Guards {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guards, guards_free)
 
+/* A portable program names `__device__` only under an #if, which must then be read as false. */
+static gboolean is_host_code(const OracleSettings *settings, const Scratch *scratch,
+                             const Case *input) {
+  if (language_of_source(case_text(input, 0))->clang != CLANG_HOST ||
+      !journal_suits(input->sources))
+    return FALSE;
+  g_autoptr(Folder) folder = scratch_folder(scratch, NULL);
+  g_autoptr(Parser) parser =
+      folder ? parser_new(NULL, settings->flags, input->sources, folder, NULL) : NULL;
+  g_autoptr(Unit) unit = parser ? unit_parse(parser, input->sources, NULL) : NULL;
+  g_autofree char *first_error = unit ? veto_first_error(unit) : NULL;
+  return unit && !first_error;
+}
+
 Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const Case *input,
                    gboolean strict, Source *launch, GError **error) {
   g_autoptr(Guards) self = g_new(Guards, 1);
   *self = (Guards){.strict = strict, .launch = launch, .scratch = scratch};
   if (settings->grammar && !(self->loaded = language_load(settings->grammar, error))) return NULL;
   const Language *language = self->loaded ? self->loaded : language_of(input->sources);
+  if (language->clang == CLANG_CUDA && !launch && is_host_code(settings, scratch, input))
+    language = language_of_source(case_text(input, 0));
   if (language->clang == CLANG_CUDA && launch && strict) {
     self->lab = lab_new(settings, TRUE, error);
   } else if (language->clang == CLANG_CUDA) {

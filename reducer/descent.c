@@ -19,6 +19,9 @@ enum { REPORT_MICROSECONDS = 100000, MOST_MERGES = 4 };
 #define STALE_SHARE 0.8
 enum { CHEAP_TOKENS = 500 };
 
+/* It is also parsed again once each worker has made a test for every so many of its tokens. */
+enum { TOKENS_PER_TEST = 200 };
+
 /* About as many as libclang reads during the quickest of oracles. */
 enum { VETTED_TOKENS = 4000 };
 
@@ -49,6 +52,7 @@ typedef struct {
   gboolean running, any, thorough;
   guint version;
   Measure measure;
+  guint64 calls;
 } Proposed;
 
 typedef struct {
@@ -109,13 +113,16 @@ static void start(Descent *self, Job job) {
 static gboolean start_proposing(Descent *self, JobKind kind, gboolean idle) {
   Proposed *proposed = &self->proposed[kind];
   const Measure *now = &self->best->measure;
-  gboolean stale = proposed->version != self->pool->version &&
-                   (idle || (kind == JOB_PARSE && now->tokens <= CHEAP_TOKENS) ||
-                    now->threads < proposed->measure.threads ||
-                    now->tokens <= STALE_SHARE * proposed->measure.tokens);
+  guint64 rounds = (self->progress.tally.calls - proposed->calls) / self->workers;
+  gboolean cheap = now->tokens <= MAX(CHEAP_TOKENS, rounds * TOKENS_PER_TEST);
+  gboolean stale =
+      proposed->version != self->pool->version &&
+      (idle || (kind == JOB_PARSE && cheap) || now->threads < proposed->measure.threads ||
+       now->tokens <= STALE_SHARE * proposed->measure.tokens);
   if (proposed->running || (proposed->any && !stale && proposed->thorough == self->thorough))
     return FALSE;
-  *proposed = (Proposed){TRUE, TRUE, self->thorough, self->pool->version, *now};
+  *proposed =
+      (Proposed){TRUE, TRUE, self->thorough, self->pool->version, *now, self->progress.tally.calls};
   start(self, (Job){kind, .base = witness_copy(self->best), .thorough = self->thorough});
   return TRUE;
 }

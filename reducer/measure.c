@@ -8,10 +8,19 @@ enum { SURCHARGE = 16, DIRECTIVE_SURCHARGE = 150 };
 
 guint measure_weigh(const Tokens *tokens, guint index) {
   const Token *token = tokens_at(tokens, index);
-  gboolean indirect = token->kind == TOKEN_WORD &&
-                      strchr("tudi", tokens->source->text[token->range.start]) &&
-                      tokens_is_any(tokens, index, "typedef using template define include");
+  gboolean indirect =
+      token->kind == TOKEN_WORD && strchr("tudi", tokens->source->text[token->range.start]) &&
+      (tokens_is_any(tokens, index, "typedef using template decltype define include") ||
+       (tokens_is(tokens, index, "typename") && tokens_is_any(tokens, index + 2, ":: <")));
   return !indirect ? 1 : 1 + (token->in_directive ? DIRECTIVE_SURCHARGE : SURCHARGE);
+}
+
+guint measure_weigh_text(const char *text) {
+  g_autoptr(Source) source = source_new("", text, -1);
+  g_autoptr(Tokens) tokens = tokens_new(source);
+  guint weight = 0;
+  for (guint i = 0; i < tokens->code->len; i++) weight += measure_weigh(tokens, i);
+  return weight;
 }
 
 guint64 measure_count(const Value *value) {

@@ -26,6 +26,9 @@ gboolean measure_is_less(const Measure *self, const Measure *other);
  */
 guint measure_weigh(const Tokens *tokens, guint index);
 
+/* The same for all the tokens of a piece of source. */
+guint measure_weigh_text(const char *text);
+
 guint64 measure_threads(const LaunchSyntax *launch);
 
 /* The count that a literal of the launch gives; more than any buffer has, if it is none. */

@@ -7,6 +7,8 @@
 /* The hazard of removing more than an edit that failed did. */
 #define DOUBT 3.0
 
+#define REWRITE_EXPOSURE 0.1
+
 /* The hazard that a group of edits which worked stops working when it is merged with others. */
 #define MERGE_RISK 0.05
 
@@ -57,10 +59,8 @@ static double weigh_added(const Edit *edit, const Belief *belief) {
   double weight = 0;
   for (guint i = 0; i < edit->replacements->len; i++) {
     const Replacement *replacement = edit_at(edit, i);
-    if (!replacement->text || replacement->file >= belief->sources) continue;
-    g_autoptr(Source) source = source_new("", replacement->text, -1);
-    g_autoptr(Tokens) tokens = tokens_new(source);
-    for (guint j = 0; j < tokens->code->len; j++) weight += measure_weigh(tokens, j);
+    if (replacement->text && replacement->file < belief->sources)
+      weight += measure_weigh_text(replacement->text);
   }
   return weight;
 }
@@ -113,6 +113,16 @@ static void drop_gone(Pool *self) {
   self->entries = kept;
 }
 
+/* A rewrite that keeps the meaning was often vetoed only for the edits beside it, or for what has
+ * gone since. Asking libclang again costs no test; the waits double. */
+static void revive(const Pool *self, Entry *entry) {
+  if (entry->state != ENTRY_VETOED || entry->edit->exposure > REWRITE_EXPOSURE ||
+      self->version - entry->version < 1U << entry->revivals)
+    return;
+  entry->state = ENTRY_OPEN;
+  entry->revivals++;
+}
+
 void pool_refill(Pool *self, guint pass, GPtrArray *edits) {
   g_autoptr(GHashTable) known = g_hash_table_new(g_int64_hash, g_int64_equal);
   g_autoptr(GPtrArray) failures = g_ptr_array_new();
@@ -145,6 +155,7 @@ void pool_refill(Pool *self, guint pass, GPtrArray *edits) {
       older->added = entry->added;
     }
     older->proposed = TRUE;
+    revive(self, older);
     entry_unref(entry);
   }
   for (guint i = 0; i < self->entries->len; i++) {

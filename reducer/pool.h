@@ -20,6 +20,7 @@ typedef struct {
   gboolean vetted;   /* it is known to have compiled, on this case or an earlier one */
   guint tests;       /* that are running with it */
   guint version;     /* of the case on which it failed or was vetoed */
+  guint revivals;    /* how often a veto of it was lifted early */
   double doubt;      /* extra hazard, from covering an edit that failed */
   double added;      /* the weight of the text that it puts in */
   GArray *spans;     /* of Span: what it removes, in order and not nested */

@@ -1,5 +1,6 @@
 #include "reducer/view.h"
 
+#include "oracle/queries.h"
 #include "reducer/measure.h"
 #include "reducer/probes.h"
 
@@ -25,9 +26,11 @@ View *view_new(const Case *subject, const Judgement *judgement, const Oracle *or
                  .launch_file = subject->sources->len,
                  .samples = g_hash_table_new(NULL, NULL)};
   self->trees = tree_array_new(self->tokens, self->language);
-  g_autoptr(Unit) unit = oracle->parser ? unit_parse(oracle->parser, subject->sources, NULL) : NULL;
-  self->facts = facts_new(self->trees, unit);
   self->launch = subject->launch ? launch_syntax_parse(subject->launch, NULL) : NULL;
+  g_autofree char *epilogue = self->launch ? queries_epilogue(self->launch) : NULL;
+  g_autoptr(Unit) unit =
+      oracle->parser ? unit_parse(oracle->parser, subject->sources, epilogue) : NULL;
+  self->facts = facts_new(self->trees, unit);
   self->kernel = self->launch ? find_kernel(self) : NULL;
   self->initializers = g_ptr_array_new();
   FOR_EACH_NODE(node, self) {

@@ -33,8 +33,8 @@ static void check_pass(Oracle *oracle, const char *name, Case *before, const Cas
       }
     }
   }
-  g_test_fail_printf("%s does not make\n%s\nbut only\n%s", name, case_text(after, 0)->text,
-                     tried->str);
+  g_test_message("%s does not make\n%s\nbut only\n%s", name, case_text(after, 0)->text, tried->str);
+  g_test_fail();
 }
 
 static void test_passes(void) {

@@ -36,13 +36,15 @@ static void __cureduce_start(void) {
   __cureduce_mapped = journal;
 }
 
+/* See __cureduce_note(). It is odd, and so never 0. */
+static unsigned __cureduce_chain = 1;
+
 __attribute__((destructor)) static void __cureduce_end(void) {
-  if (__cureduce_mapped) __cureduce_mapped->running = 0;
+  if (__cureduce_mapped && __cureduce_chain) __cureduce_mapped->running = 0;
 }
 
-/* It is kept apart, so that the code around a probe is optimized much as it was. */
-__attribute__((noinline, no_sanitize("address", "undefined"))) static void
-__cureduce_note(unsigned probe, unsigned long long bits, int zero, int kind) {
+__attribute__((no_sanitize("address", "undefined"))) static void
+__cureduce_record(unsigned probe, unsigned long long bits, int zero, int kind) {
   struct __cureduce_journal *journal;
   struct __cureduce_slot *slot;
   unsigned share, count;
@@ -69,10 +71,21 @@ __cureduce_note(unsigned probe, unsigned long long bits, int zero, int kind) {
   if (kind != 2) __cureduce_keep_moment(journal, __CUREDUCE_DECISION);
 }
 
-static __inline__ void __cureduce_note_real(unsigned probe, double value) {
+/* The code around a probe must be optimized much as it was, which a call that may write anywhere
+ * would prevent. So these claim to be `const`. Each takes what the one before returned, and that
+ * keeps the calls, and keeps them in order. */
+__attribute__((noinline, const)) static unsigned
+__cureduce_note(unsigned chain, unsigned probe, unsigned long long bits, int negative) {
+  __cureduce_record(probe, bits, !bits, negative);
+  return chain + 2 * __cureduce_started;
+}
+
+__attribute__((noinline, const)) static unsigned
+__cureduce_note_real(unsigned chain, unsigned probe, double value) {
   unsigned long long bits;
   __builtin_memcpy(&bits, &value, sizeof bits);
-  __cureduce_note(probe, bits, !(bits << 1), 2);
+  __cureduce_record(probe, bits, !(bits << 1), 2);
+  return chain + 2 * __cureduce_started;
 }
 
 #ifdef __cplusplus
@@ -81,18 +94,21 @@ static __inline__ void __cureduce_note_real(unsigned probe, double value) {
 
 /* 8 is the class of floating types. */
 #define __CUREDUCE_NOTE(probe, value)                                                              \
-  (__builtin_classify_type(value) == 8                                                             \
-       ? __cureduce_note_real(probe, (double)(value))                                              \
-       : __cureduce_note(probe, (unsigned long long)(value), !(value), (value) < 0))
+  (__cureduce_chain =                                                                              \
+       __builtin_classify_type(value) == 8                                                         \
+           ? __cureduce_note_real(__cureduce_chain, probe, (double)(value))                        \
+           : __cureduce_note(__cureduce_chain, probe, (unsigned long long)(value), (value) < 0))
 
 #ifdef __cplusplus
 
-/* They are constexpr, since the expression may have to be. */
-template <class T> static constexpr T __cureduce_probe(unsigned probe, T value) {
+/* They are constexpr, since the expression may have to be. The optimizer must see through them. */
+template <class T>
+__attribute__((always_inline)) static constexpr T __cureduce_probe(unsigned probe, T value) {
   return __builtin_is_constant_evaluated() ? value : (__CUREDUCE_NOTE(probe, value), value);
 }
 
-template <class T> static constexpr T &__cureduce_place(unsigned probe, T &place) {
+template <class T>
+__attribute__((always_inline)) static constexpr T &__cureduce_place(unsigned probe, T &place) {
   return (void)__cureduce_probe(probe, place), place;
 }
 

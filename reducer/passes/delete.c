@@ -44,12 +44,6 @@ void propose_deletions(Pass *pass) {
   }
 }
 
-static gboolean is_one_of_declarators(const Node *node) {
-  const Tokens *tokens = node->tree->tokens;
-  return node->parent->kind == NODE_DECLARATION && g_str_equal(node->field, "declarator") &&
-         (tokens_is(tokens, node->end, ",") || tokens_is(tokens, node->first - 1, ","));
-}
-
 static void propose_element(Pass *pass, const Node *element) {
   Edit *edit = pass_propose(pass);
   edit_drop_element(edit, element);

@@ -12,7 +12,7 @@
 #include <math.h>
 
 /* Many calculations give an integer as small as this, so it does not tell which one did. */
-enum { COMMON_INTEGER = 16, MOST_STEPS = 40 };
+enum { COMMON_INTEGER = 16, MOST_STEPS = 40, MOST_PRINTS = 8 };
 
 typedef struct {
   const View *view;
@@ -21,6 +21,8 @@ typedef struct {
   GString *head, *inputs, *steps;
   GHashTable *names;   /* of the variables so far, by what they stand for */
   GHashTable *carried; /* the texts in `head` */
+  GPtrArray *open;     /* the calculations that are being written */
+  GHashTable *claims;  /* by calculation, the text of the operands that come from it */
   guint serial, step_count;
 } Excerpt;
 
@@ -83,14 +85,30 @@ static const char *declare(Excerpt *self, GString *place, char *key, const Node 
 
 static void append_operation(Excerpt *self, GString *text, const Node *node, int depth);
 
+/* Its operands may be those of a later turn, but it cannot be their origin. */
+static void append_calculation(Excerpt *self, GString *text, const Node *node, int depth) {
+  g_ptr_array_add(self->open, (gpointer)node);
+  append_operation(self, text, node, depth);
+  g_ptr_array_remove(self->open, (gpointer)node);
+}
+
 static const char *step_for(Excerpt *self, const Node *calculation, int depth) {
   g_autofree char *key = g_strdup_printf("%p", (const void *)calculation);
   const char *name = g_hash_table_lookup(self->names, key);
   if (name) return name;
   self->step_count++;
   g_autoptr(GString) text = g_string_new(NULL);
-  append_operation(self, text, calculation, depth);
+  append_calculation(self, text, calculation, depth);
   return declare(self, self->steps, g_steal_pointer(&key), calculation, text->str);
+}
+
+/* Two operands may be equal by chance, as on both sides of a comparison that is about to flip. So a
+ * calculation is the origin of those alone that are written like the first. */
+static gboolean claim(const Excerpt *self, const Node *calculation, const Node *operand) {
+  g_autofree char *written = node_text(operand);
+  const char *owner = g_hash_table_lookup(self->claims, calculation);
+  if (owner) return g_str_equal(owner, written);
+  return g_hash_table_insert(self->claims, (gpointer)calculation, g_steal_pointer(&written));
 }
 
 static const Node *find_origin(const Excerpt *self, const Node *operand, const Sample *sample) {
@@ -103,7 +121,8 @@ static const Node *find_origin(const Excerpt *self, const Node *operand, const S
     const Sample *result = sample_at(self, calculation);
     Typing theirs = facts_typing(self->view->facts, calculation);
     if (result->age > sample->age && result->bits == sample->bits && theirs.kind == typing.kind &&
-        theirs.size == typing.size)
+        theirs.size == typing.size && !g_ptr_array_find(self->open, calculation, NULL) &&
+        claim(self, calculation, operand))
       return calculation;
   }
   return NULL;
@@ -133,8 +152,8 @@ static void append_operand(Excerpt *self, GString *text, const Node *node, int d
                     origin ? step_for(self, origin, depth - 1) : input_for(self, node, &known));
   } else if (sample) {
     g_string_append(text, "0");
-  } else if (symbol && symbol->kind == SYMBOL_ENUMERATOR) {
-    g_string_append_printf(text, "(%" G_GINT64_FORMAT ")", symbol->value);
+  } else if (symbol && only_text(symbol->values)) {
+    g_string_append_printf(text, "(%s)", only_text(symbol->values));
   } else {
     if (node->kind != NODE_LITERAL) carry_declarations(self, node->tree, node->first, node->end, 0);
     append_tokens(text, node->tree->tokens, node->first, node->end, NULL);
@@ -168,15 +187,45 @@ static void append_operation(Excerpt *self, GString *text, const Node *node, int
   g_string_append_c(text, ')');
 }
 
+/* A script may read only the lines that it knows. These are the program's own calls of printf that
+ * ran, with `value` for each number. */
+static char *own_prints(const View *view, const char *value) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint count = 0;
+  FOR_EACH_NODE(node, view) {
+    const Node *format = node->kind == NODE_CALL ? first_operand(node) : NULL;
+    const Sample *sample = format ? view_sample(view, node->parent) : NULL;
+    if (!sample || !sample->seen || format->kind != NODE_LITERAL ||
+        !tokens_is(node->tree->tokens, node->child->end - 1, "printf") || ++count > MOST_PRINTS)
+      continue;
+    append_tokens(g_string_append(text, "printf("), node->tree->tokens, format->first, format->end,
+                  NULL);
+    for (const Node *argument = format->next; argument; argument = argument->next) {
+      Typing typing = facts_typing(view->facts, argument);
+      if (typing.size)
+        g_string_append_printf(text, ", (%s)%s", typing.size < 4 ? "int" : typing_name(typing),
+                               value);
+      else
+        g_string_append(text, ", \"\"");
+    }
+    g_string_append(text, ");\n");
+  }
+  return g_strdup(text->str);
+}
+
 static char *excerpt_text(const View *view, guint moment, const GPtrArray *calculations,
-                          const Node *focus, int depth) {
+                          const Node *focus, int depth, gboolean as_own) {
   g_autoptr(GString) head = g_string_new(NULL), inputs = g_string_new(NULL),
                      steps = g_string_new(NULL), result = g_string_new(NULL);
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr(GHashTable) carried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Excerpt self = {view, moment, calculations, head, inputs, steps, names, carried, 0, 0};
-  append_operation(&self, result, focus, depth);
-  g_autofree char *print = print_statement(facts_typing(view->facts, focus), result->str);
+  g_autoptr(GHashTable) claims = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  g_autoptr(GPtrArray) open = g_ptr_array_new();
+  Excerpt self = {view,  moment,  calculations, head,   inputs, steps,
+                  names, carried, open,         claims, 0,      0};
+  if (!as_own) append_calculation(&self, result, focus, depth);
+  g_autofree char *print = as_own ? own_prints(view, step_for(&self, focus, depth))
+                                  : print_statement(facts_typing(view->facts, focus), result->str);
   if (is_c(view)) g_string_replace(inputs, "bool ", "_Bool ", 0);
   return g_strdup_printf("%s%s\n%sint main() {\n%s%s\n}\n", head->str, printf_declaration(view),
                          inputs->str, steps->str, print);
@@ -202,11 +251,11 @@ static void propose_excerpts_at(Pass *pass, guint moment) {
   while (focus && operation_above(view, focus)) focus = operation_above(view, focus);
   if (!focus || !is_operation(view, focus)) return;
 
-  for (guint i = 0; i < G_N_ELEMENTS(DEPTHS); i++) {
-    g_autofree char *text = excerpt_text(view, moment, calculations, focus, DEPTHS[i]);
+  for (guint i = 0; i < 2 * G_N_ELEMENTS(DEPTHS); i++) {
+    g_autofree char *text = excerpt_text(view, moment, calculations, focus, DEPTHS[i / 2], i % 2);
     Edit *edit = pass_propose(pass);
     edit->variant = g_str_hash(text);
-    edit->risk += 0.1 * (i + moment);
+    edit->risk += 0.1 * (i + moment) + 0.3 * (i % 2);
     for (guint file = 0; file < view->trees->len; file++)
       edit_add(edit, file, (Range){0, case_text(view->subject, file)->length}, file ? NULL : text);
   }

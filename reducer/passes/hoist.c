@@ -1,6 +1,20 @@
 /* Putting a part in the place of the whole: a body for its statement, an operand for its operator,
  * and a constant for any expression. */
-#include "reducer/passes/pass.h"
+#include "reducer/passes/hoist.h"
+
+#include "reducer/passes/removal.h"
+
+void propose_branch(Pass *pass, const Node *node, gboolean outcome) {
+  gboolean branches = node->kind == NODE_IF || node->kind == NODE_TERNARY;
+  if (!branches && (node->kind != NODE_LOOP || outcome)) return;
+  const Node *taken = node_field(node, outcome ? "consequence" : "alternative");
+  if (node_is(taken, NODE_ELSE)) taken = taken->child;
+  if (tokens_is(node->tree->tokens, node->first, "do")) taken = node_field(node, "body");
+  if (taken)
+    edit_hoist(pass_propose(pass), node, taken);
+  else if (node->kind != NODE_TERNARY)
+    edit_delete(pass_propose(pass), node);
+}
 
 static void propose_hoist(Pass *pass, const Node *outer, const Node *inner) {
   if (inner) edit_hoist(pass_propose(pass), outer, inner);
@@ -110,6 +124,22 @@ static void propose_bare_initializer(Pass *pass, const Node *declaration) {
     edit_tokens(pass_propose(pass), declaration->tree, declaration->first, value->first, NULL);
 }
 
+/* `if (c) return a; return b;` becomes `return c ? a : b;`, which can be inlined. */
+static void propose_one_return(Pass *pass, const Node *choice) {
+  const Node *condition = node_field(choice, "condition"),
+             *otherwise = node_child(choice, NODE_ELSE);
+  const Node *first = node_field(choice, "consequence"),
+             *second = otherwise ? otherwise->child : choice->next;
+  if (!condition || !node_is(first, NODE_RETURN) || !node_is(second, NODE_RETURN) ||
+      !first->child || !second->child || !node_is_item(choice))
+    return;
+  Edit *edit = pass_propose(pass);
+  edit_tokens(edit, choice->tree, choice->first, condition->first, "return");
+  edit_tokens(edit, choice->tree, condition->end, first->child->first, "?");
+  edit_tokens(edit, choice->tree, first->child->end, second->child->first, ":");
+  edit->exposure = 0;
+}
+
 void propose_hoisted_statements(Pass *pass) {
   FOR_EACH_NODE(node, pass->view) {
     const Node *body = node_field(node, "body"), *otherwise = node_child(node, NODE_ELSE);
@@ -117,6 +147,7 @@ void propose_hoisted_statements(Pass *pass) {
     case NODE_IF:
       propose_hoist(pass, node, node_field(node, "consequence"));
       propose_hoist(pass, node, otherwise ? otherwise->child : NULL);
+      propose_one_return(pass, node);
       break;
     case NODE_LOOP:
       if (body) propose_turns(pass, node, body);
@@ -236,9 +267,20 @@ static void propose_constant(Pass *pass, const Node *node, const char *text, dou
   edit->risk += risk;
 }
 
+/* Either half of a long string. It is cut at a space, and so within no escape or character. */
+static void propose_halves(Pass *pass, const Node *literal, const char *text) {
+  const char *middle = strlen(text) > 24 ? strchr(text + strlen(text) / 3, ' ') : NULL;
+  if (!middle) return;
+  g_autofree char *head = g_strdup_printf("%.*s\"", (int)(middle - text), text),
+                  *tail = g_strconcat("\"", middle + 1, NULL);
+  propose_constant(pass, literal, head, 0.3);
+  propose_constant(pass, literal, tail, 0.3);
+}
+
 static void propose_simpler_literal(Pass *pass, const Node *literal) {
   g_autofree char *text = node_text(literal);
   if (text[0] == '"' && strlen(text) > 2) propose_constant(pass, literal, "\"\"", 0);
+  if (text[0] == '"') propose_halves(pass, literal, text);
   if (text[0] == '"' || !text[1]) return;
   propose_constant(pass, literal, "0", 0.2);
   propose_constant(pass, literal, "1", 0.2);

@@ -80,10 +80,8 @@ static void drop_in_value(const Dropper *self, const Symbol *holder, const Value
 
 static void drop_in_launch(const Dropper *self) {
   const View *view = self->view;
-  const Node *parameter =
-      view->kernel ? node_nth(parameters_at(main_declaration(view->kernel)), 0) : NULL;
-  for (guint i = 0; parameter && i < view->launch->arguments->items->len;
-       i++, parameter = parameter->next)
+  const Node *parameter;
+  for (guint i = 0; (parameter = kernel_parameter(view, i)); i++)
     drop_in_value(self, first_declared(view, parameter), value_item(view->launch->arguments, i),
                   FALSE, 0);
 }

@@ -67,6 +67,12 @@ PassFunction propose_deletions, propose_elements;
 PassFunction propose_hoisted_statements, propose_operands, propose_constants;
 /* parameters.c */
 PassFunction propose_parameters;
+/* resolve.c */
+PassFunction propose_resolutions;
+/* templates.c */
+PassFunction propose_instances;
+/* classes.c */
+PassFunction propose_plainer_classes;
 /* variables.c */
 PassFunction propose_inlined_variables;
 /* inline.c */

@@ -19,6 +19,13 @@ const Node *enclosing_statement(const Node *node) {
   return node;
 }
 
+gboolean is_one_of_declarators(const Node *node) {
+  const Tokens *tokens = node->tree->tokens;
+  return (node->parent->kind == NODE_DECLARATION || node->parent->kind == NODE_TYPEDEF) &&
+         g_str_equal(node->field, "declarator") &&
+         (tokens_is(tokens, node->end, ",") || tokens_is(tokens, node->first - 1, ","));
+}
+
 void edit_delete(Edit *self, const Node *node) {
   edit_node(self, node, node_is_item(node) ? NULL : ";");
 }
@@ -33,6 +40,19 @@ const Node *edit_drop_declarator(Edit *self, const Node *node) {
     }
   edit_delete(self, node = enclosing_statement(node));
   return node;
+}
+
+void edit_drop_nth(Edit *self, const Node *list, guint position) {
+  const Node *element = node_nth(list, position);
+  if (element) edit_drop_element(self, element);
+}
+
+void edit_all_uses(Edit *self, const Symbol *symbol, const char *text) {
+  for (guint i = 0; symbol && i < symbol->uses->len; i++) {
+    Spot use = spot_at(symbol->uses, i);
+    edit_tokens(self, use.tree, use.token,
+                use.token + 1 + tokens_is(use.tree->tokens, use.token + 1, "..."), text);
+  }
 }
 
 Spot main_declaration(const Symbol *symbol) {

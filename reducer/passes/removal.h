@@ -20,6 +20,15 @@ void edit_delete(Edit *self, const Node *node);
  * neither. Returns what goes. */
 const Node *edit_drop_declarator(Edit *self, const Node *node);
 
+/* Deletes the element of a list at a position, if there are both. */
+void edit_drop_nth(Edit *self, const Node *list, guint position);
+
+/* Puts `text` in the place of each use of a symbol, which may be NULL, and of a pack's `...`. */
+void edit_all_uses(Edit *self, const Symbol *symbol, const char *text);
+
+/* Whether a declaration has other declarators beside this one. */
+gboolean is_one_of_declarators(const Node *node);
+
 /* The nearest statement or item, from this node up; or NULL. */
 const Node *enclosing_statement(const Node *node);
 

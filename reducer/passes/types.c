@@ -3,11 +3,12 @@
 #include "reducer/passes/members.h"
 #include "reducer/passes/removal.h"
 
-/* A use of a type with the `ns::` or the `struct` before it. */
+/* A use of a type with the `ns::`, the `struct` or the `typename` before it. */
 static const Node *whole_type(Spot use) {
   const Node *node = spot_node(use);
   while (g_str_equal(node->field, "name") && node->parent->kind != NODE_ALIAS) node = node->parent;
-  return node;
+  return node->first && tokens_is(use.tree->tokens, node->first - 1, "typename") ? node->parent
+                                                                                 : node;
 }
 
 /* Deletes the item that declares a type, and writes `text` wherever the type is named. */
@@ -40,6 +41,10 @@ static void propose_resolved(Pass *pass, const Symbol *type) {
   g_string_replace(meaning, "long long", "long", 1);
   if (meaning->len && !strchr(meaning->str, '{'))
     edit_mark_harmless(propose_substitute(pass, type, meaning->str));
+  /* What is written there may not mean the same elsewhere. */
+  const char *resolved = only_text(type->types);
+  if (resolved && item->parent->kind == NODE_MEMBERS && !g_str_equal(resolved, meaning->str))
+    edit_mark_harmless(propose_substitute(pass, type, resolved));
   if (!meaning->len) propose_substitute(pass, type, "int")->risk += 0.5;
 }
 
@@ -208,10 +213,8 @@ static void propose_selected(Pass *pass, const Node *member) {
 
 void propose_scalars(Pass *pass) {
   const View *view = pass->view;
-  const Node *parameter =
-      view->kernel ? node_nth(parameters_at(main_declaration(view->kernel)), 0) : NULL;
-  for (guint i = 0; parameter && i < view->launch->arguments->items->len;
-       i++, parameter = parameter->next)
+  const Node *parameter;
+  for (guint i = 0; (parameter = kernel_parameter(view, i)); i++)
     propose_spread(pass, parameter, value_item(view->launch->arguments, i));
   const GPtrArray *symbols = facts_symbols(pass->view->facts);
   for (guint i = 0; i < symbols->len; i++) {

@@ -2,6 +2,7 @@
  * it had. A literal often lets the optimizer fold the bug away, so the value may also come from the
  * launch, as a new argument or through a new pointer. */
 #include "reducer/passes/calls.h"
+#include "reducer/passes/hoist.h"
 #include "reducer/passes/known.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/variable.h"
@@ -16,20 +17,8 @@ static int outcome_of(const View *view, const Node *condition) {
 
 void propose_taken_branches(Pass *pass) {
   FOR_EACH_NODE(node, pass->view) {
-    gboolean branches = node->kind == NODE_IF || node->kind == NODE_TERNARY;
-    int outcome = branches || node->kind == NODE_LOOP
-                      ? outcome_of(pass->view, node_field(node, "condition"))
-                      : -1;
-    if (outcome < 0 || (!branches && outcome)) continue;
-    const Node *taken = node_field(node, outcome ? "consequence" : "alternative");
-    if (node_is(taken, NODE_ELSE)) taken = taken->child;
-    if (!branches && tokens_is(node->tree->tokens, node->end - 2, ")") &&
-        node_field(node, "body")->end < node->end)
-      taken = node_field(node, "body");
-    if (taken)
-      edit_hoist(pass_propose(pass), node, taken);
-    else if (node->kind != NODE_TERNARY)
-      edit_node(pass_propose(pass), node, node_is_item(node) ? NULL : ";");
+    int outcome = outcome_of(pass->view, node_field(node, "condition"));
+    if (outcome >= 0) propose_branch(pass, node, outcome);
   }
 }
 
@@ -177,9 +166,8 @@ static void propose_arguments(Pass *pass, const Node *function) {
   const View *view = pass->view;
   Kernel kernel = {pass, parameters_at(main_declaration(view->kernel)),
                    node_child(function, NODE_BLOCK), 0};
-  const Node *parameter = kernel.parameters->child;
-  for (guint i = 0; parameter && i < view->launch->arguments->items->len;
-       i++, parameter = parameter->next)
+  const Node *parameter;
+  for (guint i = 0; (parameter = kernel_parameter(view, i)); i++)
     for (gboolean scalars = FALSE; scalars <= TRUE; scalars++)
       propose_gathered(&kernel, parameter, value_item(view->launch->arguments, i), scalars);
   const GPtrArray *symbols = facts_symbols(view->facts);

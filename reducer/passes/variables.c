@@ -20,10 +20,8 @@ gboolean variable_find(const Symbol *symbol, Variable *self) {
 }
 
 void edit_drop_variable(Edit *self, const Variable *variable) {
-  const Node *declarator = variable->declarator;
-  const Tokens *tokens = declarator->tree->tokens;
-  if (tokens_is(tokens, declarator->end, ",") || tokens_is(tokens, declarator->first - 1, ","))
-    edit_drop_element(self, declarator);
+  if (is_one_of_declarators(variable->declarator))
+    edit_drop_element(self, variable->declarator);
   else
     edit_delete(self, variable->declaration);
 }
@@ -130,7 +128,8 @@ static void propose_destination(Pass *pass, const Variable *variable) {
 }
 
 static void propose_enumerator(Pass *pass, const Symbol *symbol) {
-  g_autofree char *value = g_strdup_printf("%" G_GINT64_FORMAT, symbol->value);
+  const char *value = only_text(symbol->values);
+  if (!value) return;
   Edit *edit = pass_propose(pass);
   for (guint i = 0; i < symbol->uses->len; i++)
     if (node_size(spot_node(spot_at(symbol->uses, i))) == 1)

@@ -1,0 +1,7 @@
+/* What other passes need of hoist.c. */
+#pragma once
+
+#include "reducer/passes/pass.h"
+
+/* Leaves of an `if`, a `?:` or a loop what runs if its condition always has that outcome. */
+void propose_branch(Pass *pass, const Node *node, gboolean outcome);

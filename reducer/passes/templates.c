@@ -1,0 +1,213 @@
+/* Making a template its one instance, a parameter at a time or all at once. */
+#include "reducer/passes/calls.h"
+#include "reducer/passes/removal.h"
+
+/* One parameter of one template. */
+typedef struct {
+  const Node *declaration, *parameter;
+  guint position;
+  const Symbol *subject;
+} Slot;
+
+static const Node *template_arguments_at(Spot use) {
+  const Node *next = spot_node(use)->next;
+  return node_is(next, NODE_TEMPLATE_ARGUMENTS) ? next : NULL;
+}
+
+/* Where the launch names the template, as in `k<int, 4>`, the bytes of an argument; with `whole`,
+ * those to delete with it. */
+static gboolean find_in_launch(const View *view, const Slot *slot, gboolean whole, Range *range) {
+  if (!view->launch) return FALSE;
+  const char *text = view->launch->kernel, *start = NULL;
+  g_autofree char *opening = g_strconcat(slot->subject->name, "<", NULL);
+  for (const char *at = text; !start && (at = strstr(at, opening)); at++)
+    if (at == text || !tokens_would_join(at[-1], *at)) start = at + strlen(slot->subject->name);
+  guint position = 0;
+  int depth = 0;
+  for (const char *at = start; at && *at; at++) {
+    depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+    if (depth > 1 || (depth == 1 && *at != ',')) continue;
+    if (position++ == slot->position) {
+      gboolean only = *start == '<' && !depth;
+      guint base = view->launch->kernel_range.start;
+      *range = (Range){base + start - text + !(whole && (only || *start == ',')),
+                       base + at - text + (whole && *start == '<')};
+      return TRUE;
+    }
+    if (!depth) break;
+    start = at;
+  }
+  return FALSE;
+}
+
+/* The outermost item that first uses a template from outside it, or NULL. */
+static const Node *first_user(const Slot *slot) {
+  for (guint i = 0; i < slot->subject->uses->len; i++) {
+    const Node *node = spot_node(spot_at(slot->subject->uses, i));
+    while (node->parent && node->parent->kind != NODE_SCOPE) node = node->parent;
+    if (node->parent && node != slot->declaration) return node;
+  }
+  return NULL;
+}
+
+/* An argument may be declared after the template. Then the template, as the edit leaves it, goes to
+ * just before its first user, or to the end. */
+static void edit_postpone(Edit *edit, const View *view, const Slot *slot) {
+  const Node *declaration = slot->declaration, *user = first_user(slot);
+  guint file = declaration->tree->file;
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  g_ptr_array_add(edits, edit);
+  g_autoptr(Change) change = change_new(view->subject, edits);
+  g_autoptr(Case) changed = change_apply(change, view->subject);
+  Range moved = node_range(declaration);
+  if (!change_move_range(change, file, &moved)) return;
+  g_autofree char *text = source_slice(case_text(changed, file), moved),
+                  *line = g_strconcat("\n", text, "\n", NULL);
+  guint place = user ? node_range(user).start : case_text(view->subject, 0)->length;
+  edit_node(edit, declaration, NULL);
+  edit_add(edit, user ? user->tree->file : 0, (Range){place, place}, line);
+  edit->moves = TRUE;
+}
+
+/* Where the template was named, it is none any more. */
+static void edit_untemplate_uses(Edit *edit, const Symbol *subject) {
+  for (guint i = 0; i < subject->uses->len; i++) {
+    Spot use = spot_at(subject->uses, i);
+    const Node *arguments = template_arguments_at(use), *item = enclosing_statement(spot_node(use));
+    if (node_is(item, NODE_INSTANTIATION) && parameters_at(use))
+      edit_node(edit, item, NULL);
+    else if (arguments)
+      edit_node(edit, arguments, NULL);
+    if (tokens_is(use.tree->tokens, use.token - 1, "template"))
+      edit_tokens(edit, use.tree, use.token - 1, use.token, NULL);
+  }
+}
+
+static Edit *propose_instance(Pass *pass, const Slot *slot, const char *argument) {
+  Edit *edit = pass_propose(pass);
+  edit->variant = g_str_hash(argument);
+  const Node *list = slot->parameter->parent;
+  gboolean last = list->child == slot->parameter && !slot->parameter->next;
+  if (last)
+    edit_tokens(edit, list->tree, slot->declaration->first, list->end, NULL);
+  else
+    edit_drop_element(edit, slot->parameter);
+  edit_all_uses(edit, first_declared(pass->view, slot->parameter), argument);
+  if (last) edit_untemplate_uses(edit, slot->subject);
+  for (guint i = 0; !last && i < slot->subject->uses->len; i++)
+    edit_drop_nth(edit, template_arguments_at(spot_at(slot->subject->uses, i)), slot->position);
+  Range range;
+  if (find_in_launch(pass->view, slot, TRUE, &range))
+    edit_add(edit, pass->view->launch_file, range, NULL);
+  return edit;
+}
+
+static gboolean names_own_type(const View *view, const char *text) {
+  g_auto(GStrv) words = g_strsplit_set(text, " <>,:*&", -1);
+  for (char **word = words; *word; word++)
+    if (facts_named(view->facts, *word)) return TRUE;
+  return FALSE;
+}
+
+static gboolean can_postpone(const Slot *slot) {
+  return node_is_item(slot->declaration) && slot->declaration->parent->kind == NODE_SCOPE;
+}
+
+enum { MOST_INSTANCES = 3 };
+
+/* It may become an argument that is passed for it, its default, or something plain. */
+static void propose_template_parameter(Pass *pass, const Slot *slot) {
+  g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+  Range range;
+  if (find_in_launch(pass->view, slot, FALSE, &range))
+    g_ptr_array_add(arguments, source_slice(pass->view->launch->source, range));
+  const Symbol *symbol = first_declared(pass->view, slot->parameter);
+  const GPtrArray *actual = symbol ? symbol->arguments : NULL;
+  for (guint i = 0; actual && i < MIN(actual->len, MOST_INSTANCES); i++)
+    if (*(const char *)actual->pdata[i]) g_ptr_array_add(arguments, g_strdup(actual->pdata[i]));
+  for (guint i = 0; i < slot->subject->uses->len && arguments->len < MOST_INSTANCES; i++) {
+    const Node *argument =
+        node_nth(template_arguments_at(spot_at(slot->subject->uses, i)), slot->position);
+    if (argument) g_ptr_array_add(arguments, node_text(argument));
+  }
+  const Node *fallback = node_field(slot->parameter, "default_value");
+  if (fallback || (fallback = node_field(slot->parameter, "default_type")))
+    g_ptr_array_add(arguments, node_text(fallback));
+  gboolean is_type =
+      tokens_is_any(slot->parameter->tree->tokens, slot->parameter->first, "typename class");
+  g_ptr_array_add(arguments, g_strdup(is_type ? "int" : "1"));
+  if (is_type && arguments->len == 1) g_ptr_array_add(arguments, g_strdup("float"));
+  for (guint i = 0; i < arguments->len; i++) {
+    const char *argument = arguments->pdata[i];
+    gboolean exact = !g_strcmp0(argument, only_text(actual));
+    int variants = can_postpone(slot) && names_own_type(pass->view, argument) ? 2 : 1;
+    for (int late = 0; late < variants; late++) {
+      Edit *edit = propose_instance(pass, slot, argument);
+      if (late) edit_postpone(edit, pass->view, slot);
+      if (exact) edit->exposure = 0;
+      if (actual && !exact) edit->risk += 0.3;
+    }
+  }
+}
+
+/* `arguments` are those that a specialization has after its name, or NULL. */
+static gboolean is_needed(const Symbol *parameter, const Node *arguments) {
+  for (guint i = 0; parameter && i < parameter->uses->len; i++)
+    if (!arguments || !spot_is_in(spot_at(parameter->uses, i), arguments)) return TRUE;
+  return FALSE;
+}
+
+/* The template, or this specialization of it, becomes the only thing of its name. */
+static void propose_whole_instance(Pass *pass, const Slot *slot, const Node *list, gboolean late) {
+  const Symbol *subject = slot->subject;
+  Edit *edit = pass_propose(pass);
+  edit->exposure = 0;
+  edit_tokens(edit, list->tree, slot->declaration->first, list->end, NULL);
+  const Node *arguments = NULL;
+  for (guint i = 0; i < subject->declarations->len; i++) {
+    Spot declared = spot_at(subject->declarations, i);
+    const Node *item = enclosing_statement(spot_node(declared));
+    g_autofree char *forward = g_strdup_printf("struct %s;", subject->name);
+    if (spot_is_in(declared, slot->declaration))
+      arguments = template_arguments_at(declared);
+    else if (item)
+      edit_node(edit, item, !i && subject->kind == SYMBOL_TYPE ? forward : NULL);
+  }
+  if (arguments) edit_node(edit, arguments, NULL);
+  gboolean own_type = FALSE, known = TRUE;
+  for (const Node *parameter = list->child; parameter; parameter = parameter->next) {
+    const Symbol *symbol = first_declared(pass->view, parameter);
+    if (!is_needed(symbol, arguments)) continue;
+    const char *text = only_text(symbol->arguments);
+    known &= text != NULL;
+    own_type |= text && names_own_type(pass->view, text);
+    edit_all_uses(edit, symbol, text);
+  }
+  edit_untemplate_uses(edit, subject);
+  if (!known || (late && !own_type))
+    pass_withdraw(pass);
+  else if (late)
+    edit_postpone(edit, pass->view, slot);
+}
+
+static void propose_template_parameters(Pass *pass, const Node *declaration) {
+  const Node *list = node_child(declaration, NODE_TEMPLATE_PARAMETERS);
+  Slot slot = {declaration,
+               .subject = list && list->next ? first_declared(pass->view, list->next) : NULL};
+  if (!slot.subject) return;
+  gboolean instantiated = symbol_has_instance_in(slot.subject, declaration);
+  if (instantiated && slot.subject != pass->view->kernel &&
+      (node_nth(list, 1) || slot.subject->declarations->len > 1))
+    for (int late = 0; late <= can_postpone(&slot); late++)
+      propose_whole_instance(pass, &slot, list, late);
+  for (slot.parameter = list->child; slot.parameter; slot.parameter = slot.parameter->next) {
+    propose_template_parameter(pass, &slot);
+    slot.position++;
+  }
+}
+
+void propose_instances(Pass *pass) {
+  FOR_EACH_NODE(node, pass->view) {
+    if (node->kind == NODE_TEMPLATE) propose_template_parameters(pass, node);
+  }
+}
