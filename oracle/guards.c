@@ -131,19 +131,14 @@ gboolean guards_trace_host(const Guards *self) { return self->traces_host; }
 
 /* The commands may only compile, or something in the case may keep its traced copy from compiling.
  * So after a silent try, the next waits until the case has shrunk to a quarter. */
-static GBytes *trace_host(Guards *self, Oracle *oracle, const Case *best,
-                          const Judgement *judgement, const GArray *probes,
-                          GCancellable *cancellable) {
+static GBytes *trace_host(Guards *self, Oracle *oracle, TracedRun *run, const Case *best,
+                          const GArray *probes, GCancellable *cancellable) {
   gint bytes = 0, silent = g_atomic_int_get(&self->silent_bytes);
   for (guint i = 0; i < best->sources->len; i++) bytes += (gint)case_text(best, i)->length;
   g_autoptr(Journal) journal =
       !silent || bytes <= silent / 4 ? journal_new(self->scratch, best, probes) : NULL;
-  g_autoptr(Judgement) unused = NULL;
-  Answer answer;
-  if (!journal ||
-      !oracle->test(oracle, journal_case(journal), judgement, &answer, &unused, cancellable,
-                    NULL) ||
-      answer <= ANSWER_GUARDED)
+  if (!journal || !guards_admit(self, journal_case(journal)) ||
+      !run(oracle, journal_case(journal), cancellable))
     return NULL;
   g_atomic_int_inc(&oracle->extra_calls);
   GBytes *samples = journal_read(journal);
@@ -151,9 +146,9 @@ static GBytes *trace_host(Guards *self, Oracle *oracle, const Case *best,
   return samples;
 }
 
-GBytes *guards_trace(Guards *self, Oracle *oracle, const Case *best, const Judgement *judgement,
+GBytes *guards_trace(Guards *self, Oracle *oracle, TracedRun *run, const Case *best,
                      const GArray *probes, GCancellable *cancellable) {
-  if (self->traces_host) return trace_host(self, oracle, best, judgement, probes, cancellable);
+  if (self->traces_host) return trace_host(self, oracle, run, best, probes, cancellable);
   g_autoptr(Case) launched = case_new(best->sources, self->launch, best->data);
   return trial_trace(self->lab, launched, LAUNCH_NO_THREAD, probes, cancellable);
 }

@@ -32,6 +32,9 @@ gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,
 /* For Oracle.traces_host. */
 gboolean guards_trace_host(const Guards *self);
 
-/* For Oracle.trace(). A host program's traced copy goes to the oracle's test(). */
-GBytes *guards_trace(Guards *self, Oracle *oracle, const Case *best, const Judgement *judgement,
+/* Runs the user's commands on a host program's traced copy. Returns whether they ran. */
+typedef gboolean TracedRun(Oracle *oracle, const Case *copy, GCancellable *cancellable);
+
+/* For Oracle.trace(). */
+GBytes *guards_trace(Guards *self, Oracle *oracle, TracedRun *run, const Case *best,
                      const GArray *probes, GCancellable *cancellable);

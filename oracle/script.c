@@ -189,9 +189,15 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
   return TRUE;
 }
 
-static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgement,
+/* What they say of it does not matter, and it is never saved aside. */
+static gboolean run_traced(Oracle *oracle, const Case *copy, GCancellable *cancellable) {
+  g_autoptr(Judgement) own = judge((Scripted *)oracle, copy, &(int){0}, cancellable, NULL);
+  return own != NULL;
+}
+
+static GBytes *trace(Oracle *oracle, const Case *best, G_GNUC_UNUSED const Judgement *judgement,
                      const GArray *probes, GCancellable *cancellable) {
-  return guards_trace(((Scripted *)oracle)->guards, oracle, best, judgement, probes, cancellable);
+  return guards_trace(((Scripted *)oracle)->guards, oracle, run_traced, best, probes, cancellable);
 }
 
 static void scripted_free(Oracle *oracle) {

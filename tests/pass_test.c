@@ -1,12 +1,13 @@
 /* Runs the cases in passes.txt. */
 #include "grammar/notes.h"
 #include "oracle/builtin.h"
+#include "oracle/script.h"
 #include "reducer/format.h"
 #include "reducer/passes/pass.h"
 #include "tests/support/fixture.h"
 
-static Case *read_case(const char *text) {
-  g_autoptr(Source) source = source_new("k.cu", text, -1);
+static Case *read_case(const char *name, const char *text) {
+  g_autoptr(Source) source = source_new(name, text, -1);
   g_autoptr(Notes) notes = notes_read(source);
   g_autoptr(GPtrArray) sources = source_array_new();
   g_autoptr(GHashTable) data = g_hash_table_new(g_str_hash, g_str_equal);
@@ -15,8 +16,9 @@ static Case *read_case(const char *text) {
 }
 
 static void check_pass(Oracle *oracle, const char *name, Case *before, const Case *after) {
-  g_autoptr(Judgement) judgement = before->launch ? oracle->examine(oracle, before, NULL, NULL)
-                                                  : judgement_new(VERDICT_INTERESTING);
+  g_autoptr(Judgement) judgement = before->launch || oracle->traces_host
+                                       ? oracle->examine(oracle, before, NULL, NULL)
+                                       : judgement_new(VERDICT_INTERESTING);
   Witness base = {before, judgement, measure_case(before)};
   g_autoptr(GString) tried = g_string_new(NULL);
   for (gboolean traced = FALSE; traced <= TRUE; traced++) {
@@ -39,7 +41,7 @@ static void check_pass(Oracle *oracle, const char *name, Case *before, const Cas
 
 static void test_passes(void) {
   OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "ptx",
-                             .tolerance = {-1, 0}};
+                             .timeout = 100, .tolerance = {-1, 0}};
   g_autoptr(Lab) lab = lab_new(&settings, FALSE, NULL);
   g_autoptr(Oracle) oracle = builtin_oracle_new(lab);
   g_autofree char *text = NULL;
@@ -48,12 +50,17 @@ static void test_passes(void) {
   g_assert_cmpuint(g_strv_length(cases), >, 1);
   for (char **next = cases + 1; *next; next++) {
     g_auto(GStrv) head = g_strsplit(*next, "\n", 2), sides = g_strsplit(head[1], "->\n", 2);
-    g_autoptr(Case) before = read_case(sides[0]), after = read_case(sides[1]);
+    g_auto(GStrv) words = g_strsplit(head[0], " ", 3);
+    const char *file = words[1] ? words[1] : "k.cu";
+    g_autoptr(Case) before = read_case(file, sides[0]), after = read_case(file, sides[1]);
+    Script script = {.command = words[1] ? words[2] : NULL, .guards = TRUE, .folder = "."};
+    g_autoptr(Oracle) scripted =
+        script.command ? script_oracle_new(&script, &settings, before, NULL) : NULL;
     g_autoptr(Case) formatted = g_str_equal(head[0], "format") ? format_case(before) : NULL;
     if (formatted)
       g_assert_cmpstr(case_text(formatted, 0)->text, ==, sides[1]);
     else
-      check_pass(oracle, head[0], before, after);
+      check_pass(scripted ? scripted : oracle, words[0], before, after);
   }
 }
 

@@ -26,6 +26,44 @@ static void test_scripted(gconstpointer data) {
   g_assert_cmpint(user_stat(user, "result", "oracle_calls"), <=, target->calls);
 }
 
+/* Five files of templates. Its script gives a run one second, too little on a busy machine. */
+static void test_host_program(void) {
+  g_autoptr(User) user = user_new();
+  if (user_run(user, "grep -qw fma /proc/cpuinfo && command -v clang++-16 && command -v ld.gold")) {
+    g_test_skip("it needs a processor with FMA, clang++-16 and ld.gold");
+    return;
+  }
+  user_run(user,
+           "cp \"$ROOT\"/bench/cases/script/neighbor_fma/* . && sed -i 's/timeout 1/timeout "
+           "30/; s/clang++/clang++-16/' check.sh && cureduce main.cpp *.hpp --oracle check.sh "
+           "-j1 --no-report -o result && cd result && ../check.sh && ! grep . *.hpp");
+  user_expect(user, 0, "Reduced");
+  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <=, 100);
+  g_assert_cmpint(user_stat(user, "result", "oracle_calls"), <=, 300);
+}
+
+/* Only the script may run a program, and one that does not is spared more traced copies. */
+static void test_traced_copies(void) {
+  g_autoptr(User) user = user_new();
+  g_autofree char *program = g_strdup_printf(
+      "int creat(const char *, int);\nint main(void) { return creat(\"%s/ran\", 0600) < 0; }\n",
+      user->folder);
+  user_write(user, "main.c", program);
+  user_write(
+      user, "check.sh",
+      "if grep -q __cureduce main.c; then echo traced; exit 7; else echo plain; fi >>\"$LOG\"\n"
+      "grep -q '/ran\", 0600' main.c\n");
+  const char *command =
+      "LOG=$PWD/%s.log cureduce main.c --oracle check.sh -j1 --no-report -o %s %s";
+  user_run(user, command, "guarded", "guarded", "--also-interesting 7");
+  user_expect(user, 0, "Reduced");
+  user_run(user, command, "bare", "bare", "--no-guards");
+  user_expect(user, 0, "Reduced");
+  user_run(user, "[ ! -e ran ] && ! grep traced bare.log && ! grep -r __cureduce guarded && "
+                 "echo copies: $(grep -c traced guarded.log).");
+  user_expect(user, 0, "copies: 1.");
+}
+
 static const Target BUILT_IN[] = {
     {"examples", "smoothing.cu", 70, 600, "wrong-result"},
     {"bench/cases/wrong-result", "sum_diff-gen410.cu", 70, 600, "wrong-result"},
@@ -89,6 +127,8 @@ int main(int argc, char **argv) {
     g_autofree char *path = g_strconcat("/reduce/built-in/", BUILT_IN[i].file, NULL);
     g_test_add_data_func(path, &BUILT_IN[i], test_built_in);
   }
+  g_test_add_func("/reduce/host/program", test_host_program);
+  g_test_add_func("/reduce/host/traced-copies", test_traced_copies);
   g_test_add_func("/reduce/race-stays-the-same", test_race_stays_the_same);
   g_test_add_func("/reduce/conflicting-winners", test_conflicting_winners);
   return g_test_run();
