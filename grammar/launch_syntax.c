@@ -115,8 +115,6 @@ static Value *read_call(Reader *self, guint function) {
     if (!g_str_has_suffix(call->type, ">")) return expected(self, "a type"), NULL;
     call->type[strlen(call->type) - 1] = '\0';
   }
-  gboolean quoted = self->next + 1 < self->tokens->code->len &&
-                    tokens_at(self->tokens, self->next + 1)->kind == TOKEN_STRING;
   if (!read_items(self, call, "(", ")")) return NULL;
   call->range = tokens_span(self->tokens, first, self->next - 1);
 
@@ -125,7 +123,10 @@ static Value *read_call(Reader *self, guint function) {
     fits &= value_item(call, i)->kind == VALUE_EXPRESSION;
   if (fits && call->kind == VALUE_FILE) {
     const char *path = value_item(call, 0)->text;
-    fits = quoted && strlen(path) > 2;
+    Range range = value_item(call, 0)->range;
+    gboolean one_token =
+        tokens_at(self->tokens, tokens_find(self->tokens, range.start))->range.end == range.end;
+    fits = one_token && *path == '"' && strlen(path) > 2;
     g_autofree char *inner = fits ? g_strndup(path + 1, strlen(path) - 2) : NULL;
     if (fits) call->text = g_strcompress(inner);
   }

@@ -146,7 +146,8 @@ GArray *origins_by_line(GBytes *origins, const Case *subject) {
   const Origin *from = g_bytes_get_data(origins, NULL);
   for (guint i = 0; i < pieces->len; i++) {
     const Piece *piece = piece_at(pieces, i);
-    if (piece->is_code && from[i].line)
+    /* They may come from a damaged store. */
+    if (piece->is_code && from[i].line && from[i].file < subject->sources->len)
       g_array_append_vals(descents, &(Descent){piece->file, piece->line, from[i]}, 1);
   }
   g_array_sort(descents, compare_descents);

@@ -53,6 +53,7 @@ static const struct {
     {"", "table = {1}; k<<<1, 1>>>()", "write __device__ or __constant__"},
     {"", "other<<<1, 1>>>()", "no one kernel of that name"},
     {"", "k<<<1, 1>>>(", "has the end where it needs"},
+    {"char *", "k<<<1, 1>>>(file(\"a\" \"b\"))", "write file("},
     {"", "k(1)", "where it needs <<<"},
     {"int *", "k<<<1, 1>>>(random(4, 2))", "write random(N) or"},
 };
