@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(cureduce VERSION 0.1.0 LANGUAGES C)
 
 option(CUREDUCE_SANITIZE "Build with ASan and UBSan" OFF)
+option(CUREDUCE_FUZZ "Build tests/fuzz for libFuzzer; needs clang" OFF)
 option(CUREDUCE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -23,6 +24,9 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${CUREDUCE_WERROR}>:-Werror>)
 if(CUREDUCE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(CUREDUCE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Whatever lies in a folder named "embedded" is text for other compilers, not part of our build.
@@ -74,4 +78,5 @@ if(BUILD_TESTING)
   add_subdirectory(bench)
   add_subdirectory(tests)
   add_subdirectory(tests/ptx)
+  add_subdirectory(tests/fuzz)
 endif()

@@ -77,6 +77,8 @@ Message *briefing_new(const Task *task, const Equipment *wanted) {
 
 /* The notes have all that the head found in the command line, the input and its project. */
 static Options *read_options(char **words, const char *notes, const char *folder, GError **error) {
+  if (!*words || !g_path_is_absolute(folder))
+    return FAIL_NULL(error, ERROR_MACHINERY, "a briefing lacks its command line or its folder");
   g_autoptr(Options) options = options_parse(words, error);
   if (!options) return NULL;
   g_clear_pointer(&options->slurm, g_free);

@@ -36,6 +36,12 @@ gboolean query_unpack(Query *self, const Message *message, GError **error) {
   self->goal = unpack_judgement(goal);
   g_autoptr(GBytes) bytes = unpack_items(probes);
   self->probes = query_items(bytes, sizeof(Probe));
+  for (guint i = 0; i < self->probes->len; i++) {
+    Probe probe = g_array_index(self->probes, Probe, i);
+    if (probe.file >= self->subject->sources->len || probe.range.start > probe.range.end ||
+        probe.range.end > case_text(self->subject, probe.file)->length)
+      return FAIL(error, ERROR_MACHINERY, "a request has a probe outside its case");
+  }
   return self->goal || message->kind == MESSAGE_EXAMINE ||
          FAIL(error, ERROR_MACHINERY, "a request has no goal");
 }

@@ -66,7 +66,10 @@ static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgemen
                      const GArray *probes, GCancellable *cancellable) {
   g_auto(Reply) result = {0};
   gboolean ok = ask(oracle, MESSAGE_TRACE, best, judgement, probes, &result, cancellable, NULL) &&
-                result.number && g_bytes_get_size(result.items) == probes->len * sizeof(Sample);
+                result.number;
+  /* A host program has samples for each of its moments. */
+  gsize size = ok ? g_bytes_get_size(result.items) : 0, moment = probes->len * sizeof(Sample);
+  ok = ok && (size == moment || (oracle->traces_host && size && moment && size % moment == 0));
   return ok ? g_steal_pointer(&result.items) : NULL;
 }
 

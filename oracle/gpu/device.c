@@ -156,8 +156,16 @@ static GBytes *make_request(const Module *module, const Launch *launch) {
   return g_variant_get_data_as_bytes(request);
 }
 
-static Outcome *read_answer(GVariant *answer) {
-  Outcome *outcome = outcome_new();
+static gboolean fits(const GPtrArray *memory, const Launch *launch) {
+  gboolean same = memory->len == launch->allocations->len;
+  for (guint i = 0; same && i < memory->len; i++)
+    same = g_bytes_get_size(memory->pdata[i]) ==
+           g_bytes_get_size(g_array_index(launch->allocations, Allocation, i).data.bytes);
+  return same;
+}
+
+static Outcome *read_answer(GVariant *answer, const Launch *launch, GError **error) {
+  g_autoptr(Outcome) outcome = outcome_new();
   DeviceStatus status;
   const char *cause;
   g_autoptr(GVariantIter) memory = NULL;
@@ -174,8 +182,10 @@ static Outcome *read_answer(GVariant *answer) {
     outcome->memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (GVariant *bytes; g_variant_iter_loop(memory, "@ay", &bytes);)
       g_ptr_array_add(outcome->memory, g_variant_get_data_as_bytes(bytes));
+    if (status != DEVICE_RAN || !fits(outcome->memory, launch))
+      return FAIL_NULL(error, ERROR_MACHINERY, "the GPU's worker gave a malformed answer");
   }
-  return outcome;
+  return g_steal_pointer(&outcome);
 }
 
 /* Each card gets a chance, and one more makes up for a worker that was lost while it was idle. */
@@ -191,7 +201,7 @@ Outcome *device_run(Device *self, const Module *module, const Launch *launch, do
         card_run(seat->card, model, request, timeout, cancellable, &failure);
     gboolean failed = !answer && !g_cancellable_is_cancelled(cancellable);
     guint seats = leave_seat(self, seat, failed);
-    if (answer) return read_answer(answer);
+    if (answer) return read_answer(answer, launch, error);
     if (failed && tries > seats)
       return FAIL_NULL(error, ERROR_MACHINERY, "the GPU cannot be used: %s", failure->message);
   }

@@ -1,0 +1,19 @@
+# The fuzz targets; see target.h. An ordinary build makes a test of each, and one with CUREDUCE_FUZZ
+# a program for libFuzzer.
+
+set(driver $<IF:$<BOOL:${CUREDUCE_FUZZ}>,libfuzzer.c,replay.c>)
+foreach(name briefing child launch npy ptx record recording remote wire)
+  add_executable(fuzz_${name} ${name}.c target.c ${driver})
+  target_link_libraries(fuzz_${name} PRIVATE ptx_probes)
+  target_compile_definitions(fuzz_${name} PRIVATE FUZZ_NAME="${name}")
+  target_link_options(fuzz_${name} PRIVATE $<$<BOOL:${CUREDUCE_FUZZ}>:-fsanitize=fuzzer>)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name})
+endforeach()
+
+# It stands in for the children.
+target_link_options(fuzz_child PRIVATE
+  LINKER:--wrap=child_start,--wrap=child_free,--wrap=child_call,--wrap=child_pool_call,--wrap=process_run)
+
+list(FILTER cli EXCLUDE REGEX "/main\\.c$")
+target_sources(fuzz_briefing PRIVATE ${cli})
+target_link_options(fuzz_briefing PRIVATE LINKER:--wrap=g_chdir)

@@ -1,0 +1,65 @@
+/* A recording is opened, and each launch made ready and compared as a replay does. */
+#include "oracle/capture/format.h"
+#include "oracle/capture/survey.h"
+#include "oracle/capture/untyped.h"
+#include "tests/fuzz/target.h"
+
+#include <unistd.h>
+
+static void append_chunk(GByteArray *file, const char *tag, const char *bytes, gsize size) {
+  guint start = file->len;
+  Chunk chunk = {.size = size};
+  g_strlcpy(chunk.tag, tag, sizeof chunk.tag);
+  g_byte_array_append(file, (const guint8 *)&chunk, sizeof chunk);
+  g_byte_array_append(file, (const guint8 *)bytes, size);
+  while (file->len < start + chunk_span(size)) g_byte_array_append(file, (const guint8 *)"", 1);
+}
+
+#define APPEND(file, tag, text) append_chunk(file, tag, text, sizeof(text) - 1)
+
+/* Real recordings are nearly all code and data, so there is also one that is nearly all structure.
+ */
+void target_add_seeds(GPtrArray *seeds) {
+  seeds_add_files(seeds, "tests/capture", "kinds.recording");
+  RecordingHeader header = {.version = RECORDING_VERSION, .launches = 5};
+  memcpy(header.magic, RECORDING_MAGIC, sizeof header.magic);
+  GByteArray *file = g_byte_array_append(g_byte_array_new(), (guint8 *)&header, sizeof header);
+  APPEND(file, CHUNK_BYTES, "\x08\x10\0\0\0\0\0\0");
+  APPEND(file, CHUNK_BYTES, "\0\0\x80\x3f\0\0\0\x40\0\x10\0\0\0\0\0\0");
+  APPEND(file, CHUNK_BYTES, "\0\0\x81\x3f\0\0\0\x41\0\x10\0\0\0\0\0\0");
+  APPEND(file, CHUNK_LAUNCH,
+         "{\"number\":1,\"kernel\":\"_Z1kPf\",\"grid\":[2,1,1],\"block\":[32,2,1],\"shared\":0,"
+         "\"code\":64,\"ptx\":96,\"arguments\":[64],\"memory\":[{\"address\":4096,\"bytes\":96},"
+         "{\"address\":8192,\"bytes\":64,\"symbol\":\"v\"}]}");
+  APPEND(file, CHUNK_RESULT, "{\"number\":1,\"memory\":[{\"bytes\":128},{\"bytes\":64}]}");
+  APPEND(file, CHUNK_SKIPPED, "\2\0\0\0\0\0\0\0{\"first\":2,\"kernel\":\"k\",\"reason\":\"why\"}");
+  ((RecordingHeader *)file->data)->end = file->len;
+  g_ptr_array_add(seeds, g_byte_array_free_to_bytes(file));
+}
+
+static void use_take(const Take *take) {
+  g_free(take_describe(take));
+  g_autoptr(Module) module = take_module(take, NULL);
+  g_autoptr(Launch) launch = take_launch(take);
+  if (!take->after) return;
+  g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  for (guint i = 0; i < take->regions->len; i++)
+    g_ptr_array_add(memory, g_bytes_ref(g_array_index(take->regions, Region, i).before));
+  untyped_level(take, memory);
+  untyped_guess(launch, take, memory, module->ptx);
+  g_autoptr(Differences) differences =
+      differences_new(launch, memory, take->after, (Tolerance){-1, 0});
+  g_autoptr(Difference) worst = differences_worst(differences);
+  if (worst) g_free(difference_describe(worst, launch, "before", "after"));
+}
+
+void target_run(GBytes *input) {
+  int file = file_holding(g_bytes_get_data(input, NULL), g_bytes_get_size(input));
+  g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Recording) recording = recording_open(path, &error);
+  close(file);
+  g_assert_true(!recording != !error);
+  for (guint i = 0; recording && i < recording->takes->len; i++)
+    use_take(recording->takes->pdata[i]);
+}
