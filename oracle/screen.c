@@ -9,7 +9,8 @@ struct Screen {
   const Language *language;
   gboolean undefined;
   guint errors;
-  GHashTable *forbidden; /* the complaints that the input's names could have, and have not */
+  GHashTable *known;   /* the complaints that the input's names could have */
+  GHashTable *allowed; /* those that the input has */
 };
 
 typedef struct {
@@ -173,10 +174,13 @@ static Reading read_sources(const Screen *screen, const GPtrArray *sources) {
   return self;
 }
 
+static GHashTable *set_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
 Screen *screen_new(const GPtrArray *input, const Language *language, gboolean undefined) {
   Screen *self = g_new(Screen, 1);
-  *self = (Screen){language, undefined, 0,
-                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  *self = (Screen){language, undefined, 0, set_new(), set_new()};
   g_auto(Reading) reading = read_sources(self, input);
   self->errors = reading.errors;
   const GPtrArray *symbols = facts_symbols(reading.facts);
@@ -185,21 +189,30 @@ Screen *screen_new(const GPtrArray *input, const Language *language, gboolean un
     const char letters[] = {symbol->kind == SYMBOL_FIELD ? NO_MEMBER : UNDECLARED, UNTYPED,
                             READ_FIRST, NEVER_SET};
     for (guint j = 0; j < sizeof letters; j++)
-      g_hash_table_add(self->forbidden, complaint_new(letters[j], symbol->name));
+      g_hash_table_add(self->known, complaint_new(letters[j], symbol->name));
   }
   for (guint i = 0; i < reading.complaints->len; i++)
-    g_hash_table_remove(self->forbidden, reading.complaints->pdata[i]);
+    g_hash_table_add(self->allowed, g_strdup(reading.complaints->pdata[i]));
   return self;
 }
 
 void screen_free(Screen *self) {
-  g_hash_table_unref(self->forbidden);
+  g_hash_table_unref(self->known);
+  g_hash_table_unref(self->allowed);
   g_free(self);
+}
+
+/* A name that the input lacks has an underscore if a pass made it. One without is anonymized, and
+ * has only the faults that it had before. */
+static gboolean is_new(const Screen *self, const char *complaint) {
+  gboolean unset = *complaint == READ_FIRST || *complaint == NEVER_SET;
+  return !g_hash_table_contains(self->allowed, complaint) &&
+         (g_hash_table_contains(self->known, complaint) || (unset && strchr(complaint, '_')));
 }
 
 gboolean screen_admits(const Screen *self, const GPtrArray *sources) {
   g_auto(Reading) reading = read_sources(self, sources);
   for (guint i = 0; i < reading.complaints->len; i++)
-    if (g_hash_table_contains(self->forbidden, reading.complaints->pdata[i])) return FALSE;
+    if (is_new(self, reading.complaints->pdata[i])) return FALSE;
   return reading.errors <= self->errors;
 }

@@ -62,7 +62,7 @@ static gboolean clashes(const Splice *self, const Symbol *symbol) {
 static char *name_in_caller(const Splice *self, const Symbol *symbol) {
   if (!clashes(self, symbol)) return g_strdup(symbol->name);
   for (guint serial = 2;; serial++) {
-    g_autofree char *name = g_strdup_printf("%s%u", symbol->name, serial);
+    g_autofree char *name = g_strdup_printf("%s_%u", symbol->name, serial);
     if (!facts_named(self->view->facts, name)) return g_steal_pointer(&name);
   }
 }
