@@ -60,16 +60,12 @@ static const Mention *first_mention(const Resolver *self, guint symbol) {
   return &g_array_index(self->mentions, Mention, symbol - 1);
 }
 
-static gboolean is_field(const Node *node, const char *field) {
-  return g_str_equal(node->field, field);
-}
-
 gboolean node_is_mention(const Node *self) {
   if (self->child || node_size(self) != 1) return FALSE;
   return self->kind == NODE_NAME ||
          (tokens_at(self->tree->tokens, self->first)->kind == TOKEN_WORD &&
-          (self->kind == NODE_TYPE || is_field(self, "declarator") || is_field(self, "field") ||
-           is_field(self, "key")));
+          (self->kind == NODE_TYPE || node_is_field(self, "declarator") ||
+           node_is_field(self, "field") || node_is_field(self, "key")));
 }
 
 /* `owner` receives the node whose name it is, or else the name's own. */
@@ -79,7 +75,7 @@ static SymbolKind kind_declared(const Node *name, const Node **owner) {
       name->parent->kind == NODE_SPECIFIER)
     return SYMBOL_OTHER;
   if (name->parent->kind == NODE_SIGNATURE && name->parent->child == name) {
-    for (*owner = name->parent; is_field(*owner, "declarator");) *owner = (*owner)->parent;
+    for (*owner = name->parent; node_is_field(*owner, "declarator");) *owner = (*owner)->parent;
     if (*owner == name->parent) *owner = (*owner)->parent;
     return SYMBOL_FUNCTION;
   }
@@ -115,7 +111,7 @@ static Scope *scope_for(const Resolver *self, const Node *owner) {
 static char *arity_key(const Node *name) {
   const Node *list =
       name->parent->child == name && name->tree->language->has_methods ? name->next : NULL;
-  if (!node_is(list, NODE_PARAMETERS) && !(list && is_field(list, "arguments"))) return NULL;
+  if (!node_is(list, NODE_PARAMETERS) && !(list && node_is_field(list, "arguments"))) return NULL;
   guint count = 0;
   for (const Node *element = list->child;
        element && !tokens_is(name->tree->tokens, element->first - 1, ";"); element = element->next)
@@ -155,11 +151,11 @@ static void declare(Resolver *self, const Node *name, gboolean outermost) {
 }
 
 static void declare_outermost(Resolver *self, const Node *node) {
-  if (is_field(node, "declarator")) declare(self, node, TRUE);
+  if (node_is_field(node, "declarator")) declare(self, node, TRUE);
 }
 
 static void declare_inner(Resolver *self, const Node *node) {
-  if (is_field(node, "declarator")) declare(self, node, FALSE);
+  if (node_is_field(node, "declarator")) declare(self, node, FALSE);
 }
 
 static void lend(Scope *self, Scope *lender) {
@@ -176,7 +172,7 @@ static void lend_on(G_GNUC_UNUSED gpointer node, gpointer scope, G_GNUC_UNUSED g
 }
 
 static void borrow(Resolver *self, const Node *node) {
-  if (!is_field(node, "module")) return;
+  if (!node_is_field(node, "module")) return;
   g_autofree char *word = tokens_name(node->tree->tokens, node->first);
   guint module = find_in(scope_of(self, NULL), word);
   if (module)
@@ -186,8 +182,8 @@ static void borrow(Resolver *self, const Node *node) {
 
 /* Outside Fortran, an assignment in a function hides an outermost name. */
 static void declare_assigned(Resolver *self, const Node *node) {
-  gboolean global = is_field(node, "global");
-  if (!global && !is_field(node, "target")) return;
+  gboolean global = node_is_field(node, "global");
+  if (!global && !node_is_field(node, "target")) return;
   g_autofree char *word = tokens_name(node->tree->tokens, node->first);
   const Node *function = reaching(node, REACH_ASSIGNED);
   if (find_from(self, node, word, node->tree->language->is_fortran || !function)) return;
@@ -237,11 +233,12 @@ static void resolve(Resolver *self, const Node *node) {
   g_autofree char *word = tokens_name(node->tree->tokens, node->first);
   const Node *owner = node;
   gboolean function =
-      is_field(node, "declarator") && kind_declared(node, &owner) == SYMBOL_FUNCTION;
-  guint symbol = is_field(node, "field") || scope_for(self, owner) == self->members
+      node_is_field(node, "declarator") && kind_declared(node, &owner) == SYMBOL_FUNCTION;
+  guint symbol = node_is_field(node, "field") || scope_for(self, owner) == self->members
                      ? find_member(self, node, word)
-                 : is_field(node, "key") ? find_key(self, node, word)
-                                         : find_name(self, function ? owner->parent : node, node);
+                 : node_is_field(node, "key")
+                     ? find_key(self, node, word)
+                     : find_name(self, function ? owner->parent : node, node);
   SymbolKind kind = symbol ? first_mention(self, symbol)->kind : SYMBOL_OTHER;
   Mention mention = {{node->tree, node->first}, symbol, kind, function && kind == SYMBOL_FUNCTION};
   g_array_append_val(self->mentions, mention);

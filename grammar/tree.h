@@ -110,6 +110,10 @@ static inline gboolean node_is(const Node *self, NodeKind kind) {
   return self && self->kind == kind;
 }
 
+static inline gboolean node_is_field(const Node *self, const char *field) {
+  return g_str_equal(self->field, field);
+}
+
 /* Whether `inner` is this node or lies within it. */
 gboolean node_contains(const Node *self, const Node *inner);
 

@@ -36,10 +36,6 @@ static void complain(const Reading *self, char letter, const char *name) {
   g_ptr_array_add(self->complaints, complaint_new(letter, name));
 }
 
-static gboolean is_field(const Node *node, const char *field) {
-  return g_str_equal(node->field, field);
-}
-
 static const Symbol *symbol_at(const Reading *self, const Node *node) {
   return facts_symbol_at(self->facts, (Spot){node->tree, node->first});
 }
@@ -70,13 +66,14 @@ static Access access_by_call(const Reading *self, const Node *call, const Node *
 
 /* What happens to a member is told of that, and not of its object. */
 static Access access_at(const Reading *self, const Node *node, guint depth) {
-  if (is_field(node, "declarator"))
+  if (node_is_field(node, "declarator"))
     return node->parent->kind == NODE_INITIALIZED || node->parent->parent->kind == NODE_INITIALIZED
                ? ACCESS_SETS
                : ACCESS_NONE;
-  if (is_field(node, "key") || is_field(node, "name"))
-    return is_field(node, "name") && node->parent->kind == NODE_OTHER ? ACCESS_SETS : ACCESS_NONE;
-  if (is_field(node, "field")) node = node->parent;
+  if (node_is_field(node, "key") || node_is_field(node, "name"))
+    return node_is_field(node, "name") && node->parent->kind == NODE_OTHER ? ACCESS_SETS
+                                                                           : ACCESS_NONE;
+  if (node_is_field(node, "field")) node = node->parent;
   while ((node->parent->kind == NODE_CALL || node->parent->kind == NODE_SUBSCRIPT) &&
          node->parent->child == node)
     node = node->parent;
@@ -96,16 +93,31 @@ static Access access_at(const Reading *self, const Node *node, guint depth) {
                                                                         : ACCESS_SETS;
 }
 
-/* In the order of the text, except that `x = x + 1` reads first. */
+static const Node *unit_of(Spot spot) {
+  const Node *node = spot_node(spot);
+  while (node && node->reach != REACH_ASSIGNED) node = node->parent;
+  return node;
+}
+
+/* Within a procedure it goes by the order of the text, except that `x = x + 1` reads first. Of
+ * several procedures, one that sets it first may run first. */
 static Access first_access(const Reading *self, const Symbol *symbol, guint depth) {
   Access first = access_at(self, spot_node(spot_at(symbol->declarations, 0)), depth);
-  const Node *assignment = NULL;
-  for (guint i = 0; i < symbol->uses->len; i++) {
-    const Node *use = spot_node(spot_at(symbol->uses, i));
-    if (first && !(assignment && node_contains(assignment, use))) break;
-    Access access = access_at(self, use, depth);
-    if (!first) assignment = access == ACCESS_SETS ? node_enclosing(use, NODE_ASSIGNMENT) : NULL;
-    if (access) first = first == ACCESS_READS ? first : access;
+  const Node *reader = NULL;
+  for (guint i = 0; first != ACCESS_SETS && i < symbol->uses->len; i++) {
+    Spot use = spot_at(symbol->uses, i);
+    Access access =
+        first && unit_of(use) == reader ? ACCESS_NONE : access_at(self, spot_node(use), depth);
+    const Node *assignment =
+        access == ACCESS_SETS ? node_enclosing(spot_node(use), NODE_ASSIGNMENT) : NULL;
+    for (guint j = i + 1;
+         assignment && j < symbol->uses->len && spot_is_in(spot_at(symbol->uses, j), assignment);
+         j++)
+      if (access_at(self, spot_node(spot_at(symbol->uses, j)), depth) == ACCESS_READS)
+        access = ACCESS_READS;
+    if (!access) continue;
+    first = access;
+    reader = unit_of(use);
   }
   return first;
 }
@@ -126,7 +138,7 @@ static void check_set(const Reading *self, const Symbol *symbol) {
   gboolean result = symbol->kind == SYMBOL_FUNCTION
                         ? tokens_is(name->tree->tokens, name->first - 1, "function") &&
                               !node_field(name->parent->parent, "result")
-                        : is_field(name->parent->parent, "result");
+                        : node_is_field(name->parent->parent, "result");
   if (!result && symbol->kind != SYMBOL_VARIABLE &&
       (symbol->kind != SYMBOL_FIELD || is_constructed(self, symbol)))
     return;
@@ -144,19 +156,19 @@ static void check_set(const Reading *self, const Symbol *symbol) {
 static void check_fortran(const Reading *self, const Symbol *symbol, gboolean undefined) {
   const Node *name = spot_node(spot_at(symbol->declarations, 0));
   if (!name->tree->language->is_fortran || symbol->kind == SYMBOL_MACRO) return;
-  if (is_field(name, "target")) complain(self, UNDECLARED, symbol->name);
+  if (node_is_field(name, "target")) complain(self, UNDECLARED, symbol->name);
   gboolean typed = symbol->kind != SYMBOL_PARAMETER;
   for (guint i = 0; i < symbol->uses->len; i++)
-    typed |= is_field(spot_node(spot_at(symbol->uses, i)), "declarator");
+    typed |= node_is_field(spot_node(spot_at(symbol->uses, i)), "declarator");
   if (!typed) complain(self, UNTYPED, symbol->name);
   if (undefined) check_set(self, symbol);
 }
 
 static void check_node(Reading *self, const Node *node) {
   self->errors += node->kind == NODE_ERROR;
-  if (!node_is_mention(node) || symbol_at(self, node) || is_field(node, "key")) return;
+  if (!node_is_mention(node) || symbol_at(self, node) || node_is_field(node, "key")) return;
   g_autofree char *name = tokens_name(node->tree->tokens, node->first);
-  complain(self, is_field(node, "field") ? NO_MEMBER : UNDECLARED, name);
+  complain(self, node_is_field(node, "field") ? NO_MEMBER : UNDECLARED, name);
 }
 
 static Reading read_sources(const Screen *screen, const GPtrArray *sources) {

@@ -5,28 +5,6 @@
 #include "reducer/passes/removal.h"
 #include "reducer/passes/specification.h"
 
-static gboolean begins_with(const Node *item, const char *keywords) {
-  return item->kind == NODE_OTHER && tokens_is_any(item->tree->tokens, item->first, keywords);
-}
-
-Section section_of(const Node *item) {
-  if (begins_with(item, "use")) return SECTION_USES;
-  if (begins_with(item, "implicit import private public protected intent value optional"))
-    return SECTION_RULES;
-  return item->kind == NODE_DECLARATION || item->kind == NODE_RECORD ||
-                 begins_with(item,
-                             "interface abstract enum save external intrinsic data equivalence "
-                             "namelist allocatable pointer target volatile attributes include")
-             ? SECTION_DECLARATIONS
-             : SECTION_ACTIONS;
-}
-
-const Node *first_in_section(const Node *body, Section section) {
-  const Node *item = node_nth(body, 0);
-  while (item && section_of(item) < section) item = item->next;
-  return item;
-}
-
 /* Lists of what is public or used keep names from going, and can only go together. */
 static void propose_openness(Pass *pass) {
   Edit *edit = pass_propose(pass);
@@ -55,9 +33,9 @@ static const Node *kind_selector(const Node *use) {
   if (use->parent->kind == NODE_LITERAL) return use->parent;
   const Node *element = node_field(use->parent, "key") ? use->parent : use, *list = element->parent;
   if (list->kind != NODE_ARGUMENTS || element->next) return NULL;
-  if (list->parent->kind == NODE_SPECIFIER && g_str_equal(list->parent->parent->field, "type"))
+  if (list->parent->kind == NODE_SPECIFIER && node_is_field(list->parent->parent, "type"))
     return list->parent;
-  if (g_str_equal(list->parent->field, "type") ||
+  if (node_is_field(list->parent, "type") ||
       (list->parent->kind == NODE_SPECIFIER && list->parent->parent->kind == NODE_SPECIFIER))
     return list->parent;
   return list->child != element && tokens_is_any(use->tree->tokens, list->parent->first,
@@ -102,8 +80,8 @@ static void propose_scalar(Pass *pass, const Node *name) {
   edit_node(edit, shape, NULL);
   for (guint i = 0; i < symbol->uses->len; i++) {
     const Node *use = spot_node(spot_at(symbol->uses, i));
-    if (g_str_equal(use->field, "field")) use = use->parent;
-    if (use->parent->child == use && use->next && g_str_equal(use->next->field, "arguments"))
+    if (node_is_field(use, "field")) use = use->parent;
+    if (use->parent->child == use && use->next && node_is_field(use->next, "arguments"))
       edit_node(edit, use->next, NULL);
   }
 }
@@ -134,7 +112,7 @@ static const Node *only_user(const Symbol *module) {
   const Node *user = NULL;
   for (guint i = 0; module && i < module->uses->len; i++) {
     const Node *use = spot_node(spot_at(module->uses, i));
-    if (!g_str_equal(use->field, "module")) continue;
+    if (!node_is_field(use, "module")) continue;
     if (user) return NULL;
     user = use->parent;
   }
@@ -192,7 +170,7 @@ void propose_plainer_fortran(Pass *pass) {
       propose_kind(pass, declared, NULL);
       propose_kind(pass, declared, "8");
     }
-    if (node->kind == NODE_NAME && g_str_equal(node->field, "declarator") &&
+    if (node->kind == NODE_NAME && node_is_field(node, "declarator") &&
         node_is(enclosing_statement(node), NODE_DECLARATION))
       propose_scalar(pass, node);
     if (node->kind == NODE_LITERAL) edit_drop_suffix(pass_propose(pass), node);

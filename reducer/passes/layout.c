@@ -31,7 +31,7 @@ static const Node *node_of(const Cut *self, gboolean (*wanted)(const Node *)) {
   return NULL;
 }
 
-static gboolean is_condition(const Node *node) { return g_str_equal(node->field, "condition"); }
+static gboolean is_condition(const Node *node) { return node_is_field(node, "condition"); }
 
 static gboolean is_argument(const Node *node) {
   return node->parent && node->parent->kind == NODE_ARGUMENTS &&
@@ -43,9 +43,8 @@ static const char *real_suffix(const Symbol *symbol) {
   for (guint i = 0; i <= symbol->uses->len; i++) {
     const Node *name =
         spot_node(i ? spot_at(symbol->uses, i - 1) : spot_at(symbol->declarations, 0));
-    const Node *type = g_str_equal(name->field, "declarator")
-                           ? node_field(enclosing_statement(name), "type")
-                           : NULL;
+    const Node *type =
+        node_is_field(name, "declarator") ? node_field(enclosing_statement(name), "type") : NULL;
     if (type && tokens_is_any(type->tree->tokens, type->first, "real double doubleprecision"))
       return node_size(type) == 1 && tokens_is(type->tree->tokens, type->first, "real") ? ".0"
                                                                                         : "d0";
@@ -201,7 +200,7 @@ static void drop_constant_declarators(Edit *self, const View *view) {
         !cut.tree->language->is_fortran)
       continue;
     const Node *name = cut.tree->owners[cut.first];
-    if (!g_str_equal(name->field, "declarator")) continue;
+    if (!node_is_field(name, "declarator")) continue;
     g_array_remove_index(self->replacements, i);
     edit_drop_declarator(self, name);
   }

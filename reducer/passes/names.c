@@ -30,7 +30,7 @@ static void propose_words(Pass *pass) {
   }
 }
 
-static gboolean is_target(Spot spot) { return g_str_equal(spot_node(spot)->field, "target"); }
+static gboolean is_target(Spot spot) { return node_is_field(spot_node(spot), "target"); }
 
 static gboolean is_defined_outside(const Symbol *symbol, const Node *item) {
   for (guint i = 0; i < symbol->declarations->len; i++)
@@ -77,15 +77,15 @@ static void propose_reads(Pass *pass, const Symbol *symbol, Spot target, guint n
   guint reads = 0;
   for (; next < symbol->uses->len; next++) {
     const Node *use = spot_node(spot_at(symbol->uses, next));
-    if (node_contains(name->parent, use) || g_str_equal(use->field, "declarator")) continue;
+    if (node_contains(name->parent, use) || node_is_field(use, "declarator")) continue;
     if (last && !node_contains(last, use)) break;
     if (node_is_written(use)) {
       last = use->parent;
       continue;
     }
-    if (g_str_equal(use->field, "field")) use = use->parent;
+    if (node_is_field(use, "field")) use = use->parent;
     g_autofree char *text = operand_text(value, use);
-    if (g_str_equal(use->field, "global") || use->parent->kind == NODE_LIST)
+    if (node_is_field(use, "global") || use->parent->kind == NODE_LIST)
       edit_drop_declarator(edit, use);
     else
       edit_node(edit, use, text);

@@ -93,8 +93,7 @@ void propose_parts(Pass *pass) {
   FOR_EACH_NODE(node, pass->view) {
     const Language *language = node->tree->language;
     if (tree_is_c_at(node->tree, node->first)) continue;
-    const Node *whole =
-        g_str_equal(node->field, "branch") ? enclosing_statement(node->parent) : NULL;
+    const Node *whole = node_is_field(node, "branch") ? enclosing_statement(node->parent) : NULL;
     if (whole) edit_hoist(pass_propose(pass), whole, node);
     if (node->kind == NODE_ARGUMENTS) propose_arguments(pass, node);
     if (node->kind == NODE_LOOP)

@@ -1,5 +1,6 @@
 /* Taking apart the structs of languages that build one by calling its name: Julia's, Fortran's
- * derived types, and Python's data classes. */
+ * derived types, and Python's classes. */
+#include "reducer/passes/arguments.h"
 #include "reducer/passes/calls.h"
 #include "reducer/passes/layout.h"
 #include "reducer/passes/removal.h"
@@ -10,26 +11,14 @@ typedef struct {
   GPtrArray *fields; /* the Nodes that declare them, in order */
 } Record;
 
-static gboolean is_key_for(const View *view, const Node *argument, const Node *field) {
-  return node_field(argument, "key") && view_symbol(view, argument) == view_symbol(view, field);
-}
-
-/* What a constructor's arguments give a field, with its keyword if it has one; or NULL. */
-static const Node *argument_for(const View *view, const Record *self, const Node *arguments,
-                                guint index) {
-  for (const Node *argument = node_nth(arguments, 0); argument; argument = argument->next)
-    if (is_key_for(view, argument, self->fields->pdata[index])) return argument;
-  const Node *argument = node_nth(arguments, index);
-  return node_field(argument, "key") ? NULL : argument;
-}
-
 static void propose_without_field(Pass *pass, const Record *self, guint index) {
   const Node *field = self->fields->pdata[index];
   Edit *edit = pass_propose(pass);
   edit_drop_declarator(edit, field);
   for (guint i = 0; i < self->symbol->uses->len; i++) {
     const Node *argument =
-        argument_for(pass->view, self, call_at(spot_at(self->symbol->uses, i)).arguments, index);
+        argument_for(pass->view, call_at(spot_at(self->symbol->uses, i)).arguments,
+                     view_symbol(pass->view, field), index);
     if (argument && !node_field(argument, "key")) edit_drop_element(edit, argument);
   }
   if (edit->replacements->len == 1 || edit_mend_uses(edit, pass->view, field, PATCH_USES) < 0)
@@ -58,11 +47,11 @@ static gboolean edit_spread_uses(Edit *edit, const View *view, const Symbol *var
 
 static void append_declarations(GString *lines, const View *view, const Record *self,
                                 const Symbol *variable, const Node *place) {
-  g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  g_autoptr(GHashTable) names = substitutes_new();
   for (guint i = 0; i < self->fields->len; i++) {
     const Node *field = self->fields->pdata[i];
-    g_hash_table_insert(names, GUINT_TO_POINTER(field->first + 1),
-                        name_for(view, variable, view_symbol(view, field)));
+    substitutes_put(names, (Spot){field->tree, field->first},
+                    name_for(view, variable, view_symbol(view, field)));
   }
   const Node *members = node_child(self->node, NODE_MEMBERS);
   append_lines(lines, members->child, members->end, names, place);
@@ -71,13 +60,10 @@ static void append_declarations(GString *lines, const View *view, const Record *
 static void append_assignments(GString *lines, const View *view, const Record *self,
                                const Symbol *variable, const Node *arguments) {
   for (guint i = 0; i < self->fields->len; i++) {
-    const Node *field = self->fields->pdata[i], *value = argument_for(view, self, arguments, i);
-    if (node_field(value, "key")) value = value->child->next;
-    for (const Node *part = field->next; !value && part; part = part->next)
-      if (tokens_is(part->tree->tokens, part->first - 1, "=")) value = part;
+    const Symbol *field = view_symbol(view, self->fields->pdata[i]);
+    const Node *value = value_for(view, arguments, field, i);
     if (!value) continue;
-    g_autofree char *name = name_for(view, variable, view_symbol(view, field)),
-                    *text = node_text(value);
+    g_autofree char *name = name_for(view, variable, field), *text = node_text(value);
     append_line_start(lines, enclosing_statement(arguments));
     g_string_append_printf(lines, "%s = %s", name, text);
   }
@@ -114,17 +100,60 @@ static void propose_spread(Pass *pass, const Record *self, Spot use) {
   if (!edit_spread_uses(edit, pass->view, variable)) pass_withdraw(pass);
 }
 
+/* The parameters of `__init__` have the values that the first call of its class gives them. */
+static void substitute_constructed(const View *view, const Node *method, GHashTable *substitutes) {
+  const Node *signature = node_child(method, NODE_SIGNATURE),
+             *record = node_enclosing(method, NODE_RECORD);
+  const Symbol *type = record ? first_declared(view, record) : NULL;
+  if (!type || !signature || !tokens_is(method->tree->tokens, signature->first, "__init__")) return;
+  const Node *arguments = NULL;
+  for (guint i = 0; !arguments && i < type->uses->len; i++)
+    arguments = call_at(spot_at(type->uses, i)).arguments;
+  substitute_arguments(view, node_child(signature, NODE_PARAMETERS), node_nth(arguments, 0), NULL,
+                       substitutes);
+}
+
+/* What a member is set to takes its place wherever it is read, whatever the object. */
+static void propose_member_value(Pass *pass, const Node *target) {
+  const Node *assignment = target->parent, *value = target->next;
+  const Tokens *tokens = target->tree->tokens;
+  if (assignment->kind != NODE_ASSIGNMENT || !node_is_item(assignment->parent) ||
+      !node_is_expression(value) || !tokens_is(tokens, target->end, "="))
+    return;
+  g_autoptr(GHashTable) substitutes = substitutes_new();
+  substitute_constructed(pass->view, node_enclosing(target, NODE_FUNCTION), substitutes);
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_tokens(text, tokens, value->first, value->end, substitutes);
+  g_autofree char *name = tokens_name(tokens, target->end - 1),
+                  *wrapped = g_strconcat("(", text->str, ")", NULL);
+  Edit *edit = pass_propose(pass);
+  edit->exposure = 0.1;
+  edit->moves = TRUE;
+  edit_delete(edit, assignment->parent);
+  gboolean written = FALSE;
+  FOR_EACH_NODE(node, pass->view) {
+    if (node->kind != NODE_MEMBER || node == target ||
+        !tokens_is(node->tree->tokens, node->end - 1, name))
+      continue;
+    written |= node_is_written(node);
+    edit_node(edit, node, needs_parentheses(value->kind, node) ? wrapped : text->str);
+  }
+  if (written || edit->replacements->len == 1) pass_withdraw(pass);
+}
+
 static void find_fields(const View *view, const Record *self) {
   for (const Node *member = node_nth(node_child(self->node, NODE_MEMBERS), 0); member;
        member = member->next)
     for (const Node *part = member->child; member->kind == NODE_DECLARATION && part;
          part = part->next)
-      if (g_str_equal(part->field, "declarator") && view_symbol(view, part))
+      if (node_is_field(part, "declarator") && view_symbol(view, part))
         g_ptr_array_add(self->fields, (gpointer)part);
 }
 
 void propose_records(Pass *pass) {
   FOR_EACH_NODE(node, pass->view) {
+    if (node->kind == NODE_MEMBER && node_is_field(node, "target"))
+      propose_member_value(pass, node);
     if (node->kind != NODE_RECORD || !node_is_item(node) || tree_is_c_at(node->tree, node->first))
       continue;
     g_autoptr(GPtrArray) fields = g_ptr_array_new();

@@ -10,6 +10,9 @@ typedef enum {
   SECTION_ACTIONS,
 } Section;
 
+/* Whether an item is one of the statements that have no kind, and has one of these keywords. */
+gboolean begins_with(const Node *item, const char *keywords);
+
 Section section_of(const Node *item);
 
 /* The first item of a body that is in a section, or in a later one; or NULL. */

@@ -1,5 +1,6 @@
 /* Putting the statements of a function in front of its only call, in the languages that are written
  * in lines. A parameter becomes its argument, as Fortran has it, or else a variable. */
+#include "reducer/passes/arguments.h"
 #include "reducer/passes/calls.h"
 #include "reducer/passes/layout.h"
 #include "reducer/passes/removal.h"
@@ -9,35 +10,34 @@ typedef struct {
   const View *view;
   const Symbol *symbol;
   const Node *function, *body;
-  const Node *call, *arguments; /* which may be NULL */
-  const Node *statement;        /* that has the call */
+  const Node *call;
+  const Node *object, *arguments; /* either may be NULL */
+  const Node *statement;          /* that has the call */
   GHashTable *substitutes;
-  GHashTable *replaced; /* the parameters that arguments stand for */
+  GHashTable *replaced; /* the symbols that need no declaration in the caller */
   GString *lines;
 } Splice;
 
 /* Takes the text. */
 static void substitute(const Splice *self, Spot spot, char *text) {
   g_autofree char *plain = text;
-  gpointer key = GUINT_TO_POINTER(spot.token + 1);
-  if (tokens_is(spot.tree->tokens, spot.token, text))
-    g_hash_table_remove(self->substitutes, key);
-  else
-    g_hash_table_insert(
-        self->substitutes, key,
-        g_strdup_printf(is_juxtaposed(spot.tree->tokens, spot.token) ? "(%s)" : "%s", text));
+  if (!substitutes_have(self->substitutes, spot) && tokens_is(spot.tree->tokens, spot.token, text))
+    return;
+  substitutes_put(
+      self->substitutes, spot,
+      g_strdup_printf(is_juxtaposed(spot.tree->tokens, spot.token) ? "(%s)" : "%s", text));
 }
 
 static gboolean find_call(Splice *self) {
   for (guint i = 0; i < self->symbol->uses->len; i++) {
     Spot use = spot_at(self->symbol->uses, i);
     Call call = call_at(use);
-    if (spot_is_in(use, self->function) ? !call.node
-                                        : g_str_equal(spot_node(use)->field, "declarator"))
+    if (spot_is_in(use, self->function) ? !call.node : node_is_field(spot_node(use), "declarator"))
       continue;
     gboolean bare = tokens_is(use.tree->tokens, use.token - 1, "call") && !call.node;
     if (self->call || !(call.node || bare) || spot_is_in(use, self->function)) return FALSE;
     self->call = bare ? spot_node(use) : call.node;
+    self->object = call.object;
     self->arguments = call.arguments;
   }
   self->statement = enclosing_statement(self->call);
@@ -59,10 +59,27 @@ static gboolean clashes(const Splice *self, const Symbol *symbol) {
   return FALSE;
 }
 
+static gboolean is_in_common(const Symbol *symbol) {
+  for (guint i = 0; i <= symbol->uses->len; i++) {
+    const Node *item = enclosing_statement(
+        spot_node(i ? spot_at(symbol->uses, i - 1) : spot_at(symbol->declarations, 0)));
+    if (node_is(item, NODE_DECLARATION) && tokens_is(item->tree->tokens, item->first, "common"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* A label becomes the next that is free. A common block's variable is the caller's own. */
 static char *name_in_caller(const Splice *self, const Symbol *symbol) {
   if (!clashes(self, symbol)) return g_strdup(symbol->name);
+  if (is_in_common(symbol)) {
+    g_hash_table_add(self->replaced, (gpointer)symbol);
+    return g_strdup(symbol->name);
+  }
+  guint64 label = g_ascii_strtoull(symbol->name, NULL, 10);
   for (guint serial = 2;; serial++) {
-    g_autofree char *name = g_strdup_printf("%s_%u", symbol->name, serial);
+    g_autofree char *name = label ? g_strdup_printf("%" G_GUINT64_FORMAT, label + serial - 1)
+                                  : g_strdup_printf("%s_%u", symbol->name, serial);
     if (!facts_named(self->view->facts, name)) return g_steal_pointer(&name);
   }
 }
@@ -71,7 +88,7 @@ static void rename_clashes(const Splice *self) {
   for (Spot spot = {self->function->tree, self->function->first}; spot.token < self->function->end;
        spot.token++) {
     const Symbol *symbol = facts_symbol_at(self->view->facts, spot);
-    if (symbol && symbol != self->symbol && symbol->kind != SYMBOL_OTHER &&
+    if (symbol && symbol != self->symbol &&
         spot_is_in(spot_at(symbol->declarations, 0), self->function))
       substitute(self, spot, name_in_caller(self, symbol));
   }
@@ -81,17 +98,6 @@ static const Node *last_child(const Node *node) {
   const Node *last = node->child;
   while (last && last->next) last = last->next;
   return last;
-}
-
-/* By its keyword, by its position, or by default; else NULL. */
-static const Node *argument_for(const Splice *self, const Node *parameter, guint position) {
-  for (const Node *argument = node_nth(self->arguments, 0); argument; argument = argument->next)
-    if (node_field(argument, "key") &&
-        view_symbol(self->view, argument) == first_declared(self->view, parameter))
-      return last_child(argument);
-  const Node *argument = node_nth(self->arguments, position), *fallback = last_child(parameter);
-  if (argument && !node_field(argument, "key")) return argument;
-  return fallback && tokens_is(parameter->tree->tokens, fallback->first - 1, "=") ? fallback : NULL;
 }
 
 static void pass_argument(const Splice *self, const Symbol *parameter, const Node *argument) {
@@ -117,10 +123,15 @@ static gboolean pass_arguments(const Splice *self) {
   for (const Node *parameter = node_nth(parameters_at(main_declaration(self->symbol)), 0);
        parameter; parameter = parameter->next) {
     const Symbol *symbol = first_declared(self->view, parameter);
-    const Node *argument = argument_for(self, parameter, position++);
-    if (!argument) return FALSE;
+    const Node *argument = symbol ? value_for(self->view, self->arguments, symbol, position) : NULL;
+    if (symbol && !argument) return FALSE;
     if (symbol) pass_argument(self, symbol, argument);
+    position++;
   }
+  for (Spot spot = {self->body->tree, self->body->first};
+       self->object && spot.token < self->body->end; spot.token++)
+    if (tokens_is(spot.tree->tokens, spot.token, "self"))
+      substitute(self, spot, node_text(self->object));
   return TRUE;
 }
 
@@ -143,6 +154,12 @@ static void append_declarations(const Splice *self, GString *text, const Node *d
   }
 }
 
+/* Whether it is a common block that the caller has too. */
+static gboolean is_shared(const Splice *self, const Node *item) {
+  const Node *first = item->kind == NODE_DECLARATION ? node_field(item, "declarator") : NULL;
+  return first && g_hash_table_contains(self->replaced, view_symbol(self->view, first));
+}
+
 /* Moves what Fortran wants at the top of the caller. Returns the first statement that is left. */
 static const Node *move_specification(const Splice *self, Edit *edit) {
   const Node *top = node_enclosing(self->statement, NODE_BLOCK),
@@ -152,9 +169,9 @@ static const Node *move_specification(const Splice *self, Edit *edit) {
   for (const Node *item = self->body->child; item != rest; item = item->next)
     if (section_of(item) == SECTION_USES)
       append_lines(uses, item, item->end, NULL, top->child);
-    else if (node_field(item, "type"))
+    else if (node_field(item, "type") || tokens_is(item->tree->tokens, item->first, "dimension"))
       append_declarations(self, declarations, item, top->child);
-    else if (section_of(item) == SECTION_DECLARATIONS)
+    else if (section_of(item) == SECTION_DECLARATIONS && !is_shared(self, item))
       append_lines(declarations, item, item->end, self->substitutes, top->child);
   const Node *type = node_field(self->function, "type"),
              *actions = first_in_section(top, SECTION_ACTIONS);
@@ -208,8 +225,7 @@ void propose_spliced_functions(Pass *pass) {
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->kind != SYMBOL_FUNCTION || symbol->declarations->len != 1) continue;
-    g_autoptr(GHashTable) substitutes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                          replaced = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) substitutes = substitutes_new(), replaced = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
     const Node *function = node_enclosing(spot_node(main_declaration(symbol)), NODE_FUNCTION);
     Splice self = {pass->view,

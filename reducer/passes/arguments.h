@@ -1,0 +1,14 @@
+/* Which argument of a call goes with a parameter or a field, where arguments may have keywords. */
+#pragma once
+
+#include "reducer/view.h"
+
+/* The argument with the symbol's keyword, or else the one at a position if that has none; or NULL.
+ * `arguments` may be NULL. */
+const Node *argument_for(const View *view, const Node *arguments, const Symbol *symbol,
+                         guint position);
+
+/* The value of that argument, or else the default that follows the symbol's declaration; or NULL.
+ */
+const Node *value_for(const View *view, const Node *arguments, const Symbol *symbol,
+                      guint position);
