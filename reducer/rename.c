@@ -40,7 +40,6 @@ static void group_free(gpointer data) {
 
 static char *fresh_name(Plan *self, char letter) {
   for (;;) {
-    if (self->view->language->is_fortran) letter = g_ascii_tolower(letter);
     g_autofree char *name = g_strdup_printf("%c%u", letter, ++self->counts[(int)letter]);
     if (!g_hash_table_contains(self->taken, name)) return g_steal_pointer(&name);
   }
@@ -94,7 +93,10 @@ static char *fresh_piece(Plan *self, const char *old) {
   return respelling.any ? g_steal_pointer(&new) : NULL;
 }
 
-static char letter_for(const Symbol *symbol) {
+/* In Fortran, the first letter may be what makes a name an integer's. */
+static char letter_for(const View *view, const char *name) {
+  if (view->language->is_fortran) return strchr("ijklmn", *name) ? 'i' : 'v';
+  const Symbol *symbol = facts_named(view->facts, name);
   SymbolKind kind = symbol ? symbol->kind : SYMBOL_OTHER;
   return kind == SYMBOL_FUNCTION ? 'f'
          : kind == SYMBOL_TYPE   ? 'T'
@@ -111,7 +113,7 @@ static void add_range(Plan *self, guint file, Range range, char *old, gboolean d
     Group *twin = g_hash_table_lookup(self->by_spelling[!declared], old);
     char *new = twin    ? g_strdup(twin->new)
                 : fresh ? fresh(self, old)
-                        : fresh_name(self, letter_for(facts_named(self->view->facts, old)));
+                        : fresh_name(self, letter_for(self->view, old));
     if (!new) return;
     group = g_memdup2(
         &(Group){g_steal_pointer(&spelling), new, declared, fresh != NULL, edit_new(), twin, FALSE},

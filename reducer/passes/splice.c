@@ -21,11 +21,12 @@ typedef struct {
 /* Takes the text. */
 static void substitute(const Splice *self, Spot spot, char *text) {
   g_autofree char *plain = text;
-  if (!substitutes_have(self->substitutes, spot) && tokens_is(spot.tree->tokens, spot.token, text))
-    return;
-  substitutes_put(
-      self->substitutes, spot,
-      g_strdup_printf(is_juxtaposed(spot.tree->tokens, spot.token) ? "(%s)" : "%s", text));
+  if (!tokens_is(spot.tree->tokens, spot.token, text))
+    substitutes_put(
+        self->substitutes, spot,
+        g_strdup_printf(is_juxtaposed(spot.tree->tokens, spot.token) ? "(%s)" : "%s", text));
+  else if (substitutes_have(self->substitutes, spot))
+    substitutes_put(self->substitutes, spot, NULL);
 }
 
 static gboolean find_call(Splice *self) {
