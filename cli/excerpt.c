@@ -1,10 +1,12 @@
 #include "cli/excerpt.h"
 
+#include "grammar/provenance.h"
 #include "oracle/capture/corroborate.h"
 #include "oracle/capture/cut/cut.h"
 #include "oracle/capture/spell.h"
 #include "oracle/cpu/includes.h"
 #include "reducer/keep.h"
+#include "reducer/store.h"
 
 Excerpter excerpter_start(Task *task) {
   return (Excerpter){task, g_strdupv((char **)task->settings.flags), FALSE, FALSE};
@@ -66,24 +68,22 @@ static gboolean judge_launch(Task *task, const Take *take, GPtrArray *sources, G
   return judge_take(task, take, sources, error);
 }
 
+/* Neither a cut nor the text of a launch is always exact, and the user must not get the blame. */
+static void corroborate(Task *task, const Suspicion *suspicion) {
+  Verdict verdict = task->judgement->verdict;
+  if (!verdict_is_finding(verdict) ||
+      corroborate_finding(suspicion->take, suspicion->file, verdict, task->cancellable))
+    return;
+  g_autoptr(Trial) trial = trial_new(task->lab, task->subject, NULL, task->cancellable);
+  if (!corroborate_stores(suspicion->take, suspicion->file, trial))
+    refuse(task, "on its own it computes something else");
+}
+
 /* The input's name for a file, or else its path. */
 static const char *shown_name(const Task *task, const char *path) {
   gsize length = strlen(task->input->folder);
   return g_str_has_prefix(path, task->input->folder) && path[length] == '/' ? path + length + 1
                                                                             : path;
-}
-
-static void note_written(Task *task, const Cut *cut) {
-  Origin origin = cut_origin(cut, task->judgement->line);
-  Origin other = cut_origin(cut, task->judgement->other_line);
-  g_autofree char *text = NULL;
-  g_file_get_contents(origin.file, &text, NULL, NULL);
-  task->written.source = source_new(shown_name(task, origin.file), text ? text : "", -1);
-  task->written.line = origin.line;
-  task->written.other_line = g_str_equal(origin.file, other.file) ? other.line : 0;
-  if (other.line && !task->written.other_line)
-    judgement_remark(task->judgement, "The other place is %s:%u.", shown_name(task, other.file),
-                     other.line);
 }
 
 static void region_clear(gpointer data) { g_free(((Region *)data)->symbol); }
@@ -106,8 +106,28 @@ typedef struct {
   Task *task;
   const Suspicion *suspicion;
   const Cut *cut;
-  Take renamed; /* with the cut's names */
+  GArray *lines; /* of Provenance */
+  Take renamed;  /* with the cut's names */
 } Extract;
+
+static Provenance provenance_of(const Extract *self, guint line) {
+  if (!line || line > self->lines->len) return (Provenance){"", 0};
+  return g_array_index(self->lines, Provenance, line - 1);
+}
+
+static void note_written(const Extract *self) {
+  Task *task = self->task;
+  Provenance place = provenance_of(self, task->judgement->line);
+  Provenance other = provenance_of(self, task->judgement->other_line);
+  g_autofree char *text = NULL;
+  g_file_get_contents(place.file, &text, NULL, NULL);
+  task->written.source = source_new(shown_name(task, place.file), text ? text : "", -1);
+  task->written.line = place.line;
+  task->written.other_line = g_str_equal(place.file, other.file) ? other.line : 0;
+  if (other.line && !task->written.other_line)
+    judgement_remark(task->judgement, "The other place is %s:%u.", shown_name(task, other.file),
+                     other.line);
+}
 
 static gboolean judge_source(const Extract *self, Source *source, GError **error) {
   g_autoptr(GPtrArray) sources = source_array_new();
@@ -127,7 +147,7 @@ static gboolean stores_as_program(const Extract *self, Source *source) {
 
 static gboolean is_in_library(const Extract *self, guint line) {
   const Case *input = self->task->input->subject;
-  const char *name = shown_name(self->task, cut_origin(self->cut, line).file);
+  const char *name = shown_name(self->task, provenance_of(self, line).file);
   return line && !g_str_equal(case_text(input, case_find(input, name))->name, name);
 }
 
@@ -164,9 +184,9 @@ static gboolean drop_idle_faults(const Extract *self, GError **error) {
     Source *mended = without_idle_fault(self, source, &line);
     if (!mended) break;
     source_unref(source);
-    Origin origin = cut_origin(self->cut, line);
+    Provenance place = provenance_of(self, line);
     g_string_append_printf(places, "%s%s at %s:%u", i ? ", " : "",
-                           verdict_name(task->judgement->verdict), origin.file, origin.line);
+                           verdict_name(task->judgement->verdict), place.file, place.line);
     if (!judge_source(self, source = mended, error)) return FALSE;
   }
   Verdict verdict = task->judgement->verdict;
@@ -191,67 +211,87 @@ static gboolean judge_cut(Excerpter *excerpter, const Suspicion *suspicion, GErr
   g_autoptr(Cut) cut = cut_new(file->listing, symbol, shown_name(task, file->path), &failure);
   if (!cut) return refuse(task, failure->message);
   g_autoptr(GArray) regions = rename_regions(take, file, cut);
-  Extract self = {task, suspicion, cut, *take};
+  g_autoptr(GStringChunk) names = g_string_chunk_new(4096);
+  g_autoptr(GArray) lines = provenance_read(cut->source, names);
+  Extract self = {task, suspicion, cut, lines, *take};
   self.renamed.kernel = cut->kernel;
   self.renamed.regions = regions;
   if (!equip(excerpter, TRUE, error) || !judge_source(&self, cut->source, error) ||
       (verdict_is_finding(task->judgement->verdict) && !drop_idle_faults(&self, error)))
     return FALSE;
-  Verdict verdict = task->judgement->verdict;
-  if (verdict_is_finding(verdict)) {
-    if (!corroborate_finding(take, file, verdict, task->cancellable) &&
-        !stores_as_program(&self, cut->source))
-      return refuse(task, "nvcc's listing of it computes something else");
-    note_written(task, cut);
-  }
-  if (verdict != VERDICT_INVALID)
+  corroborate(task, suspicion);
+  if (verdict_is_finding(task->judgement->verdict)) note_written(&self);
+  if (task->judgement->verdict != VERDICT_INVALID)
     judgement_remark(task->judgement, "The kernel was cut out of %s, with all that it uses.",
                      cut->source->name);
   return TRUE;
 }
 
-static gboolean judge_written(Excerpter *self, const Take *take, GError **error) {
+static gboolean judge_written(Excerpter *self, const Suspicion *suspicion, GError **error) {
   Task *task = self->task;
-  return equip(self, FALSE, error) &&
-         judge_launch(task, take, task->input->subject->sources, error);
+  if (!equip(self, FALSE, error) ||
+      !judge_launch(task, suspicion->take, task->input->subject->sources, error))
+    return FALSE;
+  corroborate(task, suspicion);
+  return TRUE;
 }
 
 /* The name of a lambda's type cannot be written. */
-static gboolean can_be_written(const Task *task, const Take *take, const Rebuilt *file) {
-  g_autofree char *name = symbol_demangle(take->kernel);
+static gboolean can_be_written(const Task *task, const char *name, const Rebuilt *file) {
   return g_str_equal(shown_name(task, file->path), case_text(task->input->subject, 0)->name) &&
          !g_str_has_prefix(name, "_Z") && !strchr(name, '{');
 }
 
-static gboolean prefers_cut(const Excerpter *self) {
-  const GPtrArray *sources = self->task->input->subject->sources;
-  for (guint i = 0; i < sources->len; i++) {
-    g_autoptr(GArray) kept = keep_regions(sources->pdata[i]);
-    if (kept->len) return FALSE;
-  }
-  for (char **flag = self->flags; *flag; flag++)
-    if (g_str_has_prefix(*flag, "-I")) return TRUE;
-  return includes_device_library(sources) != NULL;
+/* The same command carries on with what it began. Only a cut opens with a provenance. */
+static gboolean resumes_written(const Task *task) {
+  g_autofree char *folder = options_result_folder(task->options);
+  g_auto(Record) record = {0};
+  return task->options->mode != MODE_CHECK && store_read(folder, &record, NULL) &&
+         !g_str_has_prefix(case_text(record.outset.input, 0)->text, PROVENANCE_OPENING);
 }
 
-/* Without a GPU, what agrees is most likely a fault of ptxas, which no other text would show. */
-static gboolean is_settled(const Task *task) {
-  Verdict verdict = task->judgement->verdict;
-  return verdict != VERDICT_INVALID && (verdict != VERDICT_AGREE || !task->lab->device);
+static gboolean must_stay_written(const Task *task) {
+  const GPtrArray *sources = task->input->subject->sources;
+  for (guint i = 0; i < sources->len; i++) {
+    g_autoptr(GArray) kept = keep_regions(sources->pdata[i]);
+    if (kept->len) return TRUE;
+  }
+  return resumes_written(task);
+}
+
+static gboolean may_have_library(const Excerpter *self) {
+  for (char **flag = self->flags; *flag; flag++)
+    if (g_str_has_prefix(*flag, "-I")) return TRUE;
+  return includes_device_library(self->task->input->subject->sources) != NULL;
+}
+
+/* Without a GPU, a cut that agrees most likely has a fault of ptxas, which no other text shows. And
+ * a fault of the user's is best shown in the user's own words. */
+static gboolean is_settled(const Excerpter *self) {
+  Verdict verdict = self->task->judgement->verdict;
+  if (verdict == VERDICT_AGREE) return self->is_cut && !self->task->lab->device;
+  if (verdict_is_finding(verdict)) return !self->is_cut || may_have_library(self);
+  return verdict != VERDICT_INVALID;
+}
+
+static gboolean judge_as(Excerpter *self, gboolean cut, const Suspicion *suspicion,
+                         GError **error) {
+  g_clear_pointer(&self->task->written.source, source_unref);
+  return (cut ? judge_cut : judge_written)(self, suspicion, error);
 }
 
 gboolean excerpter_judge(Excerpter *self, const Suspicion *suspicion, GError **error) {
-  const Take *take = suspicion->take;
   Task *task = self->task;
-  g_clear_pointer(&task->written.source, source_unref);
-  if (!can_be_written(task, take, suspicion->file)) return judge_cut(self, suspicion, error);
-  gboolean cut_first = prefers_cut(self);
-  if (!(cut_first ? judge_cut(self, suspicion, error) : judge_written(self, take, error)))
-    return FALSE;
-  if (is_settled(task)) return TRUE;
+  g_autofree char *name = symbol_demangle(suspicion->take->kernel);
+  if (!can_be_written(task, name, suspicion->file)) return judge_as(self, TRUE, suspicion, error);
+  /* Templates tend to keep host code and standard headers alive, and with them the slow nvcc. */
+  gboolean cut = (strchr(name, '<') || may_have_library(self)) && !must_stay_written(task);
+  if (!judge_as(self, cut, suspicion, error)) return FALSE;
+  if (is_settled(self)) return TRUE;
   g_autoptr(Judgement) first = judgement_ref(task->judgement);
-  if (!(cut_first ? judge_written(self, take, error) : judge_cut(self, suspicion, error)))
-    return FALSE;
+  if (!judge_as(self, !cut, suspicion, error)) return FALSE;
+  if (judgement_is_failure(first) && !verdict_is_finding(task->judgement->verdict))
+    return judge_as(self, cut, suspicion, error);
   if (task->judgement->verdict != VERDICT_INVALID) return TRUE;
   judgement_unref(task->judgement);
   task->judgement = g_steal_pointer(&first);

@@ -1,6 +1,7 @@
 /* Makes one recorded launch the task's subject, and judges it. The subject is either the user's
  * sources as they are written, or a cut of the kernel (oracle/capture/cut/cut.h). The cut is tried
- * first where there may be a library, and each stands in where the other shows nothing. */
+ * first for a template or where there may be a library, and each stands in where the other shows
+ * nothing. */
 #pragma once
 
 #include "cli/task.h"

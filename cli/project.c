@@ -45,7 +45,15 @@ static gboolean list_folder(const char *folder, GPtrArray *paths, GError **error
   return entries != NULL;
 }
 
-typedef enum { CLAIM_NONE, CLAIM_UNIT, CLAIM_CUDA, CLAIM_KERNEL, CLAIM_MAIN, CLAIM_NOTES } Claim;
+typedef enum {
+  CLAIM_NONE,
+  CLAIM_UNIT,
+  CLAIM_HOST_MAIN,
+  CLAIM_CUDA,
+  CLAIM_KERNEL,
+  CLAIM_MAIN,
+  CLAIM_NOTES
+} Claim;
 
 /* How strong a file's claim is to be the main one. */
 static Claim claim_of(const char *path) {
@@ -54,7 +62,8 @@ static Claim claim_of(const char *path) {
   g_autoptr(Source) source = source_new(path, text, -1);
   g_autoptr(Notes) notes = notes_read(source);
   if (notes->launch || *notes->options) return CLAIM_NOTES;
-  if (!g_str_has_suffix(path, ".cu")) return CLAIM_UNIT;
+  if (!g_str_has_suffix(path, ".cu"))
+    return project_has_main(source) ? CLAIM_HOST_MAIN : CLAIM_UNIT;
   if (project_has_main(source)) return CLAIM_MAIN;
   return strstr(text, "__global__") ? CLAIM_KERNEL : CLAIM_CUDA;
 }

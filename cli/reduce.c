@@ -3,6 +3,7 @@
 #include "cli/diff.h"
 #include "cli/display.h"
 #include "cli/explain.h"
+#include "cli/headers.h"
 #include "cli/identity.h"
 #include "cli/report.h"
 #include "grammar/error.h"
@@ -123,6 +124,7 @@ int reduce_run(Task *task, GError **error) {
   fputs(explanation, stderr);
   if (task_status(task) == EXIT_NO_FAILURE) g_printerr("There is no failure to reduce.\n");
   if (task_status(task) != EXIT_SUCCESS) return task_status(task);
+  if (!headers_take_in(task, error)) return EXIT_MACHINERY;
 
   g_autofree char *notes = format_notes(task), *tools = identity_tools(task);
   g_auto(Record) record = {.outset = describe_outset(task, notes)};

@@ -49,6 +49,12 @@ static inline gboolean type_kind_is_number(TypeKind kind) {
   return kind >= TYPE_BOOL && kind <= TYPE_BFLOAT;
 }
 
+/* A pointer, or an integer as wide as one. */
+static inline gboolean type_may_hold_address(const Type *self) {
+  return self->size == sizeof(guint64) &&
+         (self->kind == TYPE_POINTER || self->kind == TYPE_SIGNED || self->kind == TYPE_UNSIGNED);
+}
+
 /* A number or a pointer somewhere within a value. */
 typedef struct {
   const Type *type;

@@ -222,7 +222,7 @@ static gboolean fill_pointer(Binder *self, const Value *value, Slot slot) {
         (value->items->len &&
          !read_whole(self, value_item(value, 0), -G_MAXINT, G_MAXUINT, &pointer.addend)))
       return FALSE;
-    pointer.addend *= (gint64)MAX(element->size, 1);
+    pointer.addend *= element ? (gint64)MAX(element->size, 1) : 1;
   } else if (!add_buffer(self, value, element, slot.leaf.path)) {
     return FALSE;
   }
@@ -247,7 +247,9 @@ static gboolean fill_struct(Binder *self, const Value *value, Slot slot) {
 /* As in C, what a list leaves out is zero. */
 static gboolean fill(Binder *self, const Value *value, Slot slot) {
   const Type *type = slot.leaf.type;
-  if (type->kind == TYPE_POINTER) return fill_pointer(self, value, slot);
+  if (type->kind == TYPE_POINTER ||
+      (value->kind == VALUE_NAME && type_may_hold_address(type) && !slot.leaf.bit_width))
+    return fill_pointer(self, value, slot);
   if (type->kind == TYPE_STRUCT && (value->kind == VALUE_LIST || value->kind == VALUE_DIM3))
     return fill_struct(self, value, slot);
   if (type_kind_is_number(type->kind) && value->kind == VALUE_LIST && value->items->len == 1)

@@ -1,5 +1,6 @@
 #include "report/flatten.h"
 
+#include "grammar/provenance.h"
 #include "grammar/tokens.h"
 
 /* The name in the #include that begins at a token, or NULL. */
@@ -42,6 +43,11 @@ static gboolean has_guard(const Tokens *tokens) {
   return tokens_is(tokens, 5, name) && next == tokens->code->len;
 }
 
+static gboolean is_pragma_once(const Tokens *tokens, guint index) {
+  return tokens_is(tokens, index, "#") && tokens_is(tokens, index + 1, "pragma") &&
+         tokens_is(tokens, index + 2, "once");
+}
+
 /* `closed` holds the sources that are being included, and those that may be only once. */
 static void append_source(GString *text, const Case *subject, Source *source, GHashTable *closed) {
   if (!g_hash_table_add(closed, source)) return;
@@ -51,8 +57,7 @@ static void append_source(GString *text, const Case *subject, Source *source, GH
   for (guint i = 0; i < tokens->code->len; i++) {
     g_autofree char *name = included_at(tokens, i);
     Source *header = name ? resolve(subject, source, name) : NULL;
-    gboolean pragma = tokens_is(tokens, i, "#") && tokens_is(tokens, i + 1, "pragma") &&
-                      tokens_is(tokens, i + 2, "once");
+    gboolean pragma = is_pragma_once(tokens, i);
     if (!header && !pragma) continue;
     Range line = tokens_span(tokens, i, tokens_line_end(tokens, i));
     g_string_append_len(text, source->text + copied, line.start - copied);
@@ -101,13 +106,14 @@ Case *flatten(const Case *subject, const char *const *flags, const char *name) {
   return case_new(sources, subject->launch, subject->data);
 }
 
-static gboolean is_in_include_folder(const char *name, const char *const *flags) {
+/* The path of a header in one of the -I folders, or NULL. */
+static char *find_in_folders(const char *name, const char *const *flags) {
   for (; *flags; flags++) {
     g_autofree char *path =
-        g_str_has_prefix(*flags, "-I") ? g_build_filename(*flags + 2, name, NULL) : NULL;
-    if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR)) return TRUE;
+        g_str_has_prefix(*flags, "-I") ? g_canonicalize_filename(name, *flags + 2) : NULL;
+    if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR)) return g_steal_pointer(&path);
   }
-  return FALSE;
+  return NULL;
 }
 
 GStrv flatten_missing(const Case *subject, const char *const *flags) {
@@ -116,9 +122,106 @@ GStrv flatten_missing(const Case *subject, const char *const *flags) {
     g_autoptr(Tokens) tokens = tokens_new(case_text(subject, file));
     for (guint i = 0; i < tokens->code->len; i++) {
       g_autofree char *name = included_at(tokens, i);
-      if (name && !resolve(subject, tokens->source, name) && is_in_include_folder(name, flags))
-        g_strv_builder_add(missing, name);
+      g_autofree char *path = name ? find_in_folders(name, flags) : NULL;
+      if (path && !resolve(subject, tokens->source, name)) g_strv_builder_add(missing, name);
     }
   }
   return g_strv_builder_end(missing);
+}
+
+enum { LARGEST_OUTSIDE = 1 << 20 };
+
+typedef struct {
+  const Case *subject;
+  const char *folder;
+  GStrv flags;        /* the -I options of the user's own folders */
+  GPtrArray *sources; /* as they are to be; NULL until one is reached */
+  GHashTable *closed; /* as for append_source(), but by path */
+  gsize taken;        /* bytes */
+} Importer;
+
+static void import_into(Importer *self, GString *text, Source *source, const char *path);
+
+/* The case's own headers stay where they are, but are gone through in the compiler's order. */
+static void import_within(Importer *self, guint index) {
+  if (self->sources->pdata[index]) return;
+  Source *source = case_text(self->subject, index);
+  self->sources->pdata[index] = source;
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_autofree char *path = g_build_filename(self->folder, source->name, NULL);
+  import_into(self, text, source, path);
+  self->sources->pdata[index] = source_new(source->name, text->str, text->len);
+}
+
+/* The path of the header that an #include in the file at `from` means, unless it stays. */
+static char *locate_header(Importer *self, const char *name, gboolean is_quoted, const char *from) {
+  g_autofree char *folder = g_path_get_dirname(from);
+  g_autofree char *beside = is_quoted ? g_canonicalize_filename(name, folder) : NULL;
+  if (!beside || !g_file_test(beside, G_FILE_TEST_IS_REGULAR))
+    return find_in_folders(name, (const char **)self->flags);
+  for (guint i = 0; i < self->sources->len; i++) {
+    g_autofree char *own = g_build_filename(self->folder, case_text(self->subject, i)->name, NULL);
+    if (g_str_equal(own, beside)) return import_within(self, i), NULL;
+  }
+  return g_steal_pointer(&beside);
+}
+
+static void import_header(Importer *self, GString *text, const char *path) {
+  g_autofree char *contents = NULL;
+  if (self->taken > LARGEST_OUTSIDE || g_hash_table_contains(self->closed, path) ||
+      !g_file_get_contents(path, &contents, NULL, NULL))
+    return;
+  g_hash_table_add(self->closed, g_strdup(path));
+  g_autoptr(Source) header = source_new(path, contents, -1);
+  self->taken += header->length + 1;
+  provenance_append(g_string_append_c(text, '\n'), (Provenance){path, 1});
+  import_into(self, text, header, path);
+}
+
+static void import_into(Importer *self, GString *text, Source *source, const char *path) {
+  g_autoptr(Tokens) tokens = tokens_new(source);
+  gboolean is_outside = g_path_is_absolute(source->name), once = has_guard(tokens);
+  guint copied = 0;
+  for (guint i = 0; i < tokens->code->len; i++) {
+    g_autofree char *name = included_at(tokens, i);
+    g_autofree char *header =
+        name ? locate_header(self, name, !tokens_is(tokens, i + 2, "<"), path) : NULL;
+    if (!header && !(is_outside && is_pragma_once(tokens, i))) continue;
+    Range line = tokens_span(tokens, i, tokens_line_end(tokens, i));
+    g_string_append_len(text, source->text + copied, line.start - copied);
+    copied = line.end;
+    once |= !header;
+    if (!header) continue;
+    import_header(self, text, header);
+    provenance_append(g_string_append_c(text, '\n'),
+                      (Provenance){path, source_line(source, line.end)});
+  }
+  g_string_append(text, source->text + copied);
+  if (!once) g_hash_table_remove(self->closed, path);
+}
+
+static GStrv own_include_flags(const char *const *flags) {
+  static const char *const FOREIGN[] = {"cuda_runtime.h", "cub/version.cuh", "stdio.h"};
+  g_autoptr(GStrvBuilder) own = g_strv_builder_new();
+  for (; *flags; flags++) {
+    g_autofree char *foreign = NULL;
+    for (guint i = 0; !foreign && i < G_N_ELEMENTS(FOREIGN); i++)
+      foreign = find_in_folders(FOREIGN[i], (const char *[]){*flags, NULL});
+    if (!foreign) g_strv_builder_add(own, *flags);
+  }
+  return g_strv_builder_end(own);
+}
+
+Case *flatten_outside(const Case *subject, const char *const *flags, const char *folder) {
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_set_size(sources, subject->sources->len);
+  g_autoptr(GHashTable) closed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_auto(GStrv) own = own_include_flags(flags);
+  Importer self = {subject, folder, own, sources, closed, 0};
+  import_within(&self, 0);
+  for (guint i = 0; i < sources->len; i++)
+    if (!sources->pdata[i]) sources->pdata[i] = source_ref(case_text(subject, i));
+  return self.taken && self.taken <= LARGEST_OUTSIDE
+             ? case_new(sources, subject->launch, subject->data)
+             : NULL;
 }

@@ -1,5 +1,6 @@
 #include "report/retrospect.h"
 
+#include "grammar/provenance.h"
 #include "reducer/origins.h"
 
 #include <math.h>
@@ -41,8 +42,40 @@ static void list_places(json_t *values, const Source *source, char **lines, cons
   if (count > LISTED_LINES) set_number(place, "more", count - LISTED_LINES);
 }
 
-static void describe_original(json_t *values, const Source *source, guint file,
+/* Lists the lines of one of the user's files that a source which we put together has kept. */
+static void list_written(json_t *values, const char *folder, const char *name,
+                         const GArray *provenances, const guint8 *kept, guint count) {
+  g_autofree char *path = g_canonicalize_filename(name, folder), *text = NULL;
+  if (!g_file_get_contents(path, &text, NULL, NULL)) return;
+  g_autofree char *base = g_path_get_basename(name);
+  g_autoptr(Source) source = source_new(base, text, -1);
+  g_auto(GStrv) lines = split_lines(source);
+  guint length = g_strv_length(lines);
+  g_autofree guint8 *marks = g_malloc0(length + 1);
+  for (guint i = 0; i < count; i++) {
+    Provenance from = g_array_index(provenances, Provenance, i);
+    if (kept[i] && from.file == name && from.line && from.line <= length)
+      marks[from.line - 1] = TRUE;
+  }
+  list_places(values, source, lines, marks);
+}
+
+static void list_kept(json_t *values, const char *folder, const Source *source, char **lines,
+                      const guint8 *kept) {
+  g_autoptr(GStringChunk) names = g_string_chunk_new(4096);
+  g_autoptr(GArray) provenances = provenance_read(source, names);
+  g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+  if (!provenances) list_places(values, source, lines, kept);
+  for (guint i = 0; provenances && lines[i]; i++) {
+    const char *name = g_array_index(provenances, Provenance, i).file;
+    if (kept[i] && g_hash_table_add(listed, (char *)name))
+      list_written(values, folder, name, provenances, kept, g_strv_length(lines));
+  }
+}
+
+static void describe_original(json_t *values, const Outset *outset, guint file,
                               const GArray *descents) {
+  const Source *source = case_text(outset->input, file);
   g_auto(GStrv) lines = split_lines(source);
   guint count = g_strv_length(lines);
   g_autofree guint8 *kept = g_malloc0(count + 1), *near = g_malloc0(count + 1);
@@ -63,7 +96,7 @@ static void describe_original(json_t *values, const Source *source, guint file,
       set_number(add_line(stretch, end + 1, lines[end]), "kept", kept[end]);
     set_number(stretch, "folded", !near[first] && end - first >= SHORTEST_FOLD ? end - first : 0);
   }
-  list_places(values, source, lines, kept);
+  list_kept(values, outset->folder, source, lines, kept);
 }
 
 static void describe_result(json_t *values, const Record *record, guint file,
@@ -126,7 +159,7 @@ void retrospect_describe(const Record *record, json_t *values) {
   const Case *input = record->outset.input;
   g_autoptr(GArray) descents = origins_by_line(record->standing.origins, record->standing.best);
   for (guint file = 0, next = 0; file < input->sources->len; file++) {
-    describe_original(values, case_text(input, file), file, descents);
+    describe_original(values, &record->outset, file, descents);
     describe_result(values, record, file, descents, &next);
   }
   set_text(values, "launch",

@@ -41,6 +41,17 @@ static void test_names_omissions(void) {
   g_assert_null(strstr(user->output, "no failure"));
 }
 
+static void test_names_fault_and_clusters(void) {
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce capture --recording " HERE "faults.recording");
+  user_expect(user, 0, "launch 3, stray<<<1, 2>>>\n  it stopped on the device: an illegal memory");
+  user_expect(user, 0, "1 of mark, from launch 1: clusters cannot be replayed");
+  user_expect(user, 0, "1 of paired, from launch 2: the emulator cannot");
+  if (!require_cuda_13_0()) return;
+  user_run(user, "cureduce check " HERE "faults.cu --recording " HERE "faults.recording");
+  user_expect(user, 0, "out-of-bounds: faults.cu:5: ");
+}
+
 static GByteArray *load_smooth(void) {
   char *bytes;
   gsize size;
@@ -138,6 +149,89 @@ static void test_ptxas_needs_device(void) {
   user_expect(user, 4, "from launch 2: it seems wrong, but is right when built and run alone");
 }
 
+#define LIBRARY HERE "library/"
+#define ON_LIBRARY                                                                                 \
+  LIBRARY "main.cpp " LIBRARY "smooth.cpp -I " LIBRARY "include --suspect ptx "                    \
+          "--recording " LIBRARY
+
+/* The kernel is a template of a library's, given a lambda, in the program's second file. */
+static void test_reduces_out_of_library(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce " ON_LIBRARY "argument.recording -o result");
+  user_expect(user, 0, "The first wrong launch is launch 2, loom::launch<loom::Loop<smooth(");
+  /* The mean of the first seven values, behind the allocation's header. */
+  user_expect(user, 0, "wrong-result: data[4] differs, the first of 32 values\n  expected  43.75 ");
+  user_expect(user, 0, "smooth.cpp:14: for (int k = 6; k >= 0; k--) mean += taps[");
+  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <, 80);
+  g_assert_cmpint(user_run(user, "grep -r 'loom\\|#include\\|-I\\|template' result/*.cpp"), ==, 1);
+  g_assert_cmpint(user_run(user, "cureduce check result/*.cpp --expect wrong-result"), ==, 0);
+}
+
+static void test_driver_in_constant_memory(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce check " ON_LIBRARY "constant.recording");
+  user_expect(user, 0, "wrong-result: data[4] differs, the first of 32 values\n  expected  43.75 ");
+}
+
+static void test_idle_fault_of_library(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce check " ON_LIBRARY "sum.recording");
+  user_expect(user, 0, "changes no result: race at ");
+  user_expect(user, 0, "loom/sum.hpp:16\n");
+  user_expect(user, 0, "wrong-result: total[4] differs, the first of 1 value\n  expected  3384 ");
+}
+
+static void test_harmless_race(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce check " ON_LIBRARY "race.recording");
+  user_expect(user, 0, "Checked: 2 agree");
+  user_expect(user, 0, "race: main.cpp:11: ");
+  user_expect(user, 0, "11 |     loom::each(32, LOOM_LAMBDA(int i) {");
+}
+
+static void test_kernel_in_no_file(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce check " LIBRARY "main.cpp -I " LIBRARY "include --suspect ptx "
+                 "--recording " LIBRARY "argument.recording");
+  user_expect(user, 4, "from launch 2: none of the files that were named has this kernel");
+  user_run(user, "cureduce check " LIBRARY "main.cpp --recording " LIBRARY "argument.recording");
+  user_expect(user, 2, "give its flags with --compile-commands");
+}
+
+/* If a launch lost a base class or an address, the verdict would be an overrun. */
+static void test_awkward_kernels(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  for (int i = 0; i < 3; i++) {
+    user_run(user, "cureduce check " HERE "awkward.cu --recording " HERE "awkward-%d.recording", i);
+    user_expect(user, 0, "race: awkward.cu:16: ");
+  }
+}
+
+static void test_headers_behind_flags(void) {
+  g_autoptr(User) user = user_new();
+  g_assert_cmpint(user_run(user, "mkdir -p lib/span app"), ==, 0);
+  user_write(user, "lib/span/size.h", "#pragma once\n#include <cstddef>\nconst int kSize = 4;\n");
+  user_write(user, "lib/span/span.h",
+             "#ifndef SPAN_H\n#define SPAN_H\n#include \"size.h\"\n"
+             "__device__ inline void unused() {}\n"
+             "__device__ inline void mark(int *p) { p[kSize] = 1; }\n#endif\n");
+  user_write(user, "app/own.h",
+             "#include <span/span.h>\n__device__ void go(int *p) { mark(p); }\n");
+  user_write(user, "app/k.cu",
+             "// cureduce: k<<<1, 1>>>(zeros(4))\n#include \"own.h\"\n#include <span/size.h>\n"
+             "__global__ void k(int *p) { go(p + kSize - 4); }\n");
+  user_run(user, "cureduce app/k.cu -I lib --no-report -o result");
+  user_expect(user, 0, "verdict: out-of-bounds");
+  g_assert_cmpint(user_run(user, "rm -r lib && grep -h 'span\\|unused' result/*.[ch]*"), ==, 1);
+  g_assert_cmpint(user_run(user, "cureduce check result/k.cu --expect out-of-bounds"), ==, 0);
+}
+
 static void write_project(User *user) {
   g_assert_cmpint(user_run(user, "mkdir -p app/src app/include app/build app/.git empty"), ==, 0);
   user_write(user, "app/src/a.cu", "__global__ void other() {}\n");
@@ -227,12 +321,20 @@ int main(int argc, char **argv) {
   g_test_add_func("/capture/names-wrong-launch", test_names_wrong_launch);
   g_test_add_func("/capture/passes-over-rounding", test_passes_over_rounding);
   g_test_add_func("/capture/names-omissions", test_names_omissions);
+  g_test_add_func("/capture/names-fault-and-clusters", test_names_fault_and_clusters);
   g_test_add_func("/capture/format", test_format);
   g_test_add_func("/capture/damage", test_damage);
   g_test_add_func("/capture/declarations", test_declarations);
   g_test_add_func("/capture/usage", test_usage);
   g_test_add_func("/program/reduces-recording", test_reduces_recording);
   g_test_add_func("/program/ptxas-needs-device", test_ptxas_needs_device);
+  g_test_add_func("/program/reduces-out-of-library", test_reduces_out_of_library);
+  g_test_add_func("/program/driver-in-constant-memory", test_driver_in_constant_memory);
+  g_test_add_func("/program/idle-fault-of-library", test_idle_fault_of_library);
+  g_test_add_func("/program/harmless-race", test_harmless_race);
+  g_test_add_func("/program/kernel-in-no-file", test_kernel_in_no_file);
+  g_test_add_func("/program/awkward-kernels", test_awkward_kernels);
+  g_test_add_func("/project/headers-behind-flags", test_headers_behind_flags);
   g_test_add_func("/project/compile-commands", test_compile_commands);
   g_test_add_func("/project/folder", test_folder);
   g_test_add_func("/device/records", test_records);

@@ -32,11 +32,12 @@ gboolean corroborate_finding(const Take *take, const Rebuilt *file, Verdict find
   return outcome_find(original, finding) != NULL;
 }
 
-gboolean corroborate_stores(const Take *take, const Rebuilt *file, Trial *cut) {
-  if (!cut->launch) return FALSE;
+gboolean corroborate_stores(const Take *take, const Rebuilt *file, Trial *trial) {
+  if (!trial->launch) return FALSE;
   g_autoptr(Launch) launch = take_launch(take);
-  g_autoptr(Outcome) original = run_original(take, file, launch, (PtxOptions){0}, cut->cancellable);
-  const Outcome *copy = trial_emulated(cut, cut->lab->emulator);
+  g_autoptr(Outcome) original =
+      run_original(take, file, launch, (PtxOptions){0}, trial->cancellable);
+  const Outcome *copy = trial_emulated(trial, trial->lab->emulator);
   return original->memory && copy->memory &&
-         digest_changes(launch, original->memory) == digest_changes(cut->launch, copy->memory);
+         digest_changes(launch, original->memory) == digest_changes(trial->launch, copy->memory);
 }

@@ -1,5 +1,5 @@
-/* Holds a cut (cut/cut.h), which is not always exact, against the program's own unoptimized code in
- * the emulator. */
+/* Holds a case that was made from a recorded launch, not always exactly, against the program's own
+ * unoptimized code in the emulator. */
 #pragma once
 
 #include "oracle/capture/rebuild.h"
@@ -9,5 +9,5 @@
 gboolean corroborate_finding(const Take *take, const Rebuilt *file, Verdict finding,
                              GCancellable *cancellable);
 
-/* Whether it stores just what a cut stores. `cut` is a trial of that with the take's launch. */
-gboolean corroborate_stores(const Take *take, const Rebuilt *file, Trial *cut);
+/* Whether it stores just what the trial of such a case stores, which has the whole launch. */
+gboolean corroborate_stores(const Take *take, const Rebuilt *file, Trial *trial);

@@ -28,11 +28,28 @@ static char *choose_name(const Speller *self, const char *wish) {
   return name;
 }
 
-static gboolean has_pointers(const Type *type) {
-  if (type->kind == TYPE_ARRAY) return has_pointers(type->element);
-  for (guint i = 0; type->kind == TYPE_STRUCT && i < type->fields->len; i++)
-    if (has_pointers(g_array_index(type->fields, Field, i).type)) return TRUE;
-  return type->kind == TYPE_POINTER;
+/* The region that a pointer points into, or an integer that holds an address; else -1. */
+static int locate_leaf(const Speller *self, const Leaf *leaf, const char *bytes, guint64 *address) {
+  if (!type_may_hold_address(leaf->type) || leaf->bit_width) return -1;
+  memcpy(address, bytes + leaf->bit_offset / 8, sizeof *address);
+  return take_locate(self->take, *address);
+}
+
+static gboolean has_pointers(const Speller *self, const GArray *leaves, const char *bytes,
+                             gsize size, gsize count) {
+  for (guint i = 0; i < leaves->len; i++) {
+    const Leaf *leaf = &g_array_index(leaves, Leaf, i);
+    if (leaf->type->kind == TYPE_POINTER) return TRUE;
+    guint64 address;
+    for (gsize j = 0; type_may_hold_address(leaf->type) && j < count; j++)
+      if (locate_leaf(self, leaf, bytes + j * size, &address) >= 0) return TRUE;
+  }
+  return FALSE;
+}
+
+/* What a leaf points to; bytes, unless its type tells. */
+static const Type *pointee_of(const Leaf *leaf) {
+  return leaf->type->element && leaf->type->element->size ? leaf->type->element : &RAW_BYTE;
 }
 
 static gboolean spell(Speller *self, GString *text, Leaf place, const char *bytes);
@@ -44,7 +61,8 @@ static gboolean spell_elements(Speller *self, GString *text, Leaf first, const c
   g_autoptr(GArray) leaves = type_leaves(type);
   /* A list has no place for a type, so even a few untyped bytes go into a file. */
   if (type == &RAW_BYTE ||
-      (count > 1 && count * leaves->len > LONGEST_LIST && !has_pointers(type))) {
+      (count > 1 && count * leaves->len > LONGEST_LIST &&
+       !has_pointers(self, leaves, bytes + first.bit_offset / 8, type->size, count))) {
     g_autofree char *file = g_strconcat(first.path, ".bin", NULL);
     for (guint i = 2; g_hash_table_contains(self->data, file); i++) {
       g_free(file);
@@ -67,7 +85,7 @@ static gboolean spell_elements(Speller *self, GString *text, Leaf first, const c
 
 /* As the binder does, this takes a buffer's type from the first pointer to it. */
 static gboolean define_buffer(Speller *self, guint index, const Leaf *pointer) {
-  const Type *element = pointer->type->element->size ? pointer->type->element : &RAW_BYTE;
+  const Type *element = pointee_of(pointer);
   char *name = self->names->pdata[index] = choose_name(self, pointer->path);
   gsize size;
   const char *bytes =
@@ -81,12 +99,11 @@ static gboolean define_buffer(Speller *self, guint index, const Leaf *pointer) {
 
 static gboolean spell_pointer(Speller *self, GString *text, Leaf place, const char *bytes) {
   guint64 address;
-  memcpy(&address, bytes + place.bit_offset / 8, sizeof address);
-  int index = take_locate(self->take, address);
+  int index = locate_leaf(self, &place, bytes, &address);
   if (index < 0) return g_string_append(text, "nullptr"), TRUE;
   if (!self->names->pdata[index] && !define_buffer(self, index, &place)) return FALSE;
   guint64 offset = address - g_array_index(self->take->regions, Region, index).address;
-  gsize step = MAX(place.type->element->size, 1);
+  gsize step = pointee_of(&place)->size;
   if (offset % step)
     return FAIL(self->error, ERROR_INPUT, "%s points between the elements of its allocation",
                 place.path);
@@ -98,7 +115,9 @@ static gboolean spell_pointer(Speller *self, GString *text, Leaf place, const ch
 /* The place's path is the name of the nearest member or parameter. */
 static gboolean spell(Speller *self, GString *text, Leaf place, const char *bytes) {
   const Type *type = place.type;
-  if (type->kind == TYPE_POINTER) return spell_pointer(self, text, place, bytes);
+  guint64 address;
+  if (type->kind == TYPE_POINTER || locate_leaf(self, &place, bytes, &address) >= 0)
+    return spell_pointer(self, text, place, bytes);
   if (type_kind_is_number(type->kind)) {
     g_autofree char *number = number_format(number_load(&place, bytes), type);
     return g_string_append(text, number), TRUE;

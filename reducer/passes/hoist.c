@@ -234,6 +234,10 @@ void propose_operands(Pass *pass) {
       propose_compound(pass, node);
     if (node->kind == NODE_PARENTHESES) {
       if (g_str_equal(node->field, "condition") && node->parent->kind == NODE_LOOP) continue;
+      /* tree-sitter cannot parse `(a = b, c)`. */
+      if (node->child->kind == NODE_ASSIGNMENT && tokens_is(tokens, node->first - 1, "(") &&
+          tokens_is(tokens, node->end, ","))
+        continue;
       if (are_redundant(node)) {
         Edit *edit = pass_propose(pass);
         edit_spot(edit, (Spot){node->tree, node->first}, NULL);

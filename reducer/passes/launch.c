@@ -137,12 +137,31 @@ static void propose_plainer_list(Pass *pass, const Value *list) {
         NULL);
 }
 
+/* A use of a named buffer loses its offset; the only one takes the place of the name. */
+static void propose_plainer_name(Pass *pass, const Value *use) {
+  const LaunchSyntax *launch = pass->view->launch;
+  int index = launch_syntax_find(launch, use->text);
+  if (use->items->len) propose_text(pass, use, use->text, 1, 0.3);
+  if (use->items->len || index < 0) return;
+  const Definition *definition = &g_array_index(launch->definitions, Definition, index);
+  for (guint i = 0; i < launch->values->len; i++) {
+    const Value *other = launch->values->pdata[i];
+    if (other != use && other->kind == VALUE_NAME && g_str_equal(other->text, use->text)) return;
+  }
+  if (definition->variable || range_contains(definition->range, use->range)) return;
+  g_autofree char *text = source_slice(launch->source, definition->value->range);
+  Edit *edit = pass_propose(pass);
+  edit_add(edit, pass->view->launch_file, definition->range, NULL);
+  edit_add(edit, pass->view->launch_file, use->range, text);
+}
+
 void propose_smaller_data(Pass *pass) {
   const View *view = pass->view;
   const LaunchSyntax *launch = view->launch;
   for (guint i = 0; launch && i < launch->values->len; i++) {
     const Value *value = launch->values->pdata[i];
     if (value->kind >= VALUE_ZEROS) propose_less_data(pass, value);
+    if (value->kind == VALUE_NAME) propose_plainer_name(pass, value);
     if (value->kind == VALUE_LIST && value != launch->shape) propose_plainer_list(pass, value);
   }
   for (guint i = 0; launch && i < launch->definitions->len; i++)

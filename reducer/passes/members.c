@@ -84,6 +84,11 @@ static void drop_in_launch(const Dropper *self) {
   for (guint i = 0; (parameter = kernel_parameter(view, i)); i++)
     drop_in_value(self, first_declared(view, parameter), value_item(view->launch->arguments, i),
                   FALSE, 0);
+  for (guint i = 0; view->launch && i < view->launch->definitions->len; i++) {
+    const Definition *definition = &g_array_index(view->launch->definitions, Definition, i);
+    if (definition->variable)
+      drop_in_value(self, facts_named(view->facts, definition->name), definition->value, FALSE, 0);
+  }
 }
 
 void edit_drop_initializers(Edit *self, const View *view, const Node *gone) {

@@ -10,7 +10,6 @@ typedef struct {
   GPtrArray *others;    /* the Declared of types and variables */
   GHashTable *written;  /* the Declared that the text has, in whole or as a declaration */
   GString *text;
-  GArray *origins;
 } Cutter;
 
 static Piece *piece_of(const Cutter *self, const Declared *declared) {
@@ -54,15 +53,15 @@ static void append_piece(Cutter *self, const Piece *piece) {
       continue;
     g_autofree char *keyword = tokens_text(tokens, declared->first),
                     *name = tokens_text(tokens, declared->name);
-    if (needed->head)
+    if (needed->head) {
       g_string_append_printf(self->text, "%.*s;\n", (int)needed->head, needed->text->str);
-    else
-      g_string_append_printf(self->text, "%s %s;\n", keyword,
-                             names_global(self->dialect->names, name));
-    g_array_append_vals(self->origins, needed->origins->data, 1);
+      continue;
+    }
+    provenance_append(self->text, listing_provenance(self->dialect->listing, declared->name));
+    g_string_append_printf(self->text, "%s %s;\n", keyword,
+                           names_global(self->dialect->names, name));
   }
   g_string_append(self->text, piece->text->str);
-  g_array_append_vals(self->origins, piece->origins->data, piece->origins->len);
 }
 
 /* Types come first, and all keep their order. */
@@ -73,9 +72,9 @@ static int by_place(gconstpointer a, gconstpointer b) {
   return kinds ? kinds : values ? values : (int)one->first - (int)other->first;
 }
 
-static void assemble(Cut *cut, const Declared *kernel, const char *name) {
-  g_auto(Dialect) dialect = dialect_start(cut->listing);
-  const Tokens *tokens = listing_tokens(cut->listing);
+static void assemble(Cut *cut, const Listing *listing, const Declared *kernel, const char *name) {
+  g_auto(Dialect) dialect = dialect_start(listing);
+  const Tokens *tokens = listing_tokens(listing);
   g_autofree char *symbol = tokens_text(tokens, kernel->name);
   cut->kernel = g_strdup(names_kernel(dialect.names, symbol));
   g_autoptr(GHashTable) pieces =
@@ -83,7 +82,7 @@ static void assemble(Cut *cut, const Declared *kernel, const char *name) {
   g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) functions = g_ptr_array_new(), others = g_ptr_array_new();
   g_autoptr(GString) text = g_string_new(NULL);
-  Cutter self = {&dialect, pieces, functions, others, written, text, cut->origins};
+  Cutter self = {&dialect, pieces, functions, others, written, text};
   reach(&self, kernel);
   for (guint i = 0; i < others->len; i++) make_piece(&self, others->pdata[i]);
 
@@ -99,28 +98,20 @@ static void assemble(Cut *cut, const Declared *kernel, const char *name) {
   cut->source = source_new(name, text->str, text->len);
 }
 
-Cut *cut_new(GBytes *listing, const char *kernel, const char *name, GError **error) {
-  g_autoptr(Cut) self = g_new(Cut, 1);
-  *self = (Cut){.variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                .origins = g_array_new(FALSE, FALSE, sizeof(Origin)),
-                .listing = listing_new(listing)};
-  const Declared *declared = listing_find(self->listing, kernel);
+Cut *cut_new(GBytes *text, const char *kernel, const char *name, GError **error) {
+  g_autoptr(Listing) listing = listing_new(text);
+  const Declared *declared = listing_find(listing, kernel);
   if (!declared || declared->kind != DECLARED_FUNCTION || !declared->body)
     return FAIL_NULL(error, ERROR_INPUT, "this nvcc does not list the kernel's code");
-  assemble(self, declared, name);
-  return g_steal_pointer(&self);
+  Cut *self = g_new(Cut, 1);
+  *self = (Cut){.variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+  assemble(self, listing, declared, name);
+  return self;
 }
 
 void cut_free(Cut *self) {
-  g_clear_pointer(&self->source, source_unref);
+  source_unref(self->source);
   g_free(self->kernel);
   g_hash_table_unref(self->variables);
-  g_array_unref(self->origins);
-  listing_free(self->listing);
   g_free(self);
-}
-
-Origin cut_origin(const Cut *self, guint line) {
-  return line && line <= self->origins->len ? g_array_index(self->origins, Origin, line - 1)
-                                            : (Origin){"", 0};
 }

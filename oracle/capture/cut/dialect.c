@@ -24,7 +24,6 @@ void dialect_clear(Dialect *self) {
 
 void piece_free(Piece *self) {
   g_string_free(self->text, TRUE);
-  g_array_unref(self->origins);
   g_ptr_array_unref(self->needs);
   g_free(self);
 }
@@ -55,8 +54,7 @@ static void put(Writer *self, const char *word) {
                  (!start || !tokens_would_join(text->str[start - 1], *word))))
     return;
   if (last == '\n') {
-    Origin origin = listing_origin(self->dialect->listing, self->at);
-    g_array_append_val(self->piece->origins, origin);
+    provenance_append(text, listing_provenance(self->dialect->listing, self->at));
     g_string_append_printf(text, "%*s", 2 * self->braces, "");
   } else if (self->spaced || tokens_would_join(last, *word)) {
     g_string_append_c(text, ' ');
@@ -109,7 +107,7 @@ static Shape shape_of(const Writer *self, guint first, guint end) {
 static gboolean is_built_in(const Writer *self, const Declared *function) {
   return !function->body ||
          g_regex_match_simple(BUILT_IN_HEADERS,
-                              listing_origin(self->dialect->listing, function->name).file,
+                              listing_provenance(self->dialect->listing, function->name).file,
                               G_REGEX_RAW, 0);
 }
 
@@ -314,8 +312,7 @@ static void write_variable(Writer *self, const Declared *variable) {
 
 Piece *dialect_write(Dialect *self, const Declared *declared) {
   Piece *piece = g_new(Piece, 1);
-  *piece = (Piece){declared, g_string_new(NULL), g_array_new(FALSE, FALSE, sizeof(Origin)),
-                   .needs = g_ptr_array_new()};
+  *piece = (Piece){declared, g_string_new(NULL), .needs = g_ptr_array_new()};
   g_autoptr(GHashTable) locals = declared->kind == DECLARED_FUNCTION
                                      ? names_locals(self->names, declared->first, declared->end)
                                      : NULL;

@@ -8,8 +8,7 @@
 
 typedef struct {
   const Declared *declared;
-  GString *text;
-  GArray *origins;  /* one for each line */
+  GString *text;    /* each line with its provenance */
   gsize head;       /* the bytes of a function before its body */
   GPtrArray *needs; /* of Declared: all that it names */
 } Piece;

@@ -2,7 +2,7 @@
 
 typedef struct {
   guint offset; /* of the line after it */
-  Origin origin;
+  Provenance from;
 } Marker;
 
 struct Listing {
@@ -151,7 +151,7 @@ const Declared *listing_find_record(const Listing *self, const char *name) {
   return g_hash_table_lookup(self->records, name);
 }
 
-Origin listing_origin(const Listing *self, guint token) {
+Provenance listing_provenance(const Listing *self, guint token) {
   guint offset = tokens_at(self->tokens, token)->range.start, low = 0, high = self->markers->len;
   while (low < high) {
     guint middle = (low + high) / 2;
@@ -160,9 +160,9 @@ Origin listing_origin(const Listing *self, guint token) {
     else
       high = middle;
   }
-  if (!low) return (Origin){"", 0};
+  if (!low) return (Provenance){"", 0};
   Marker marker = g_array_index(self->markers, Marker, low - 1);
   for (; marker.offset < offset; marker.offset++)
-    marker.origin.line += self->tokens->source->text[marker.offset] == '\n';
-  return marker.origin;
+    marker.from.line += self->tokens->source->text[marker.offset] == '\n';
+  return marker.from;
 }

@@ -3,6 +3,7 @@
  * the linker's symbols, so each means one thing. This finds its declarations. */
 #pragma once
 
+#include "grammar/provenance.h"
 #include "grammar/tokens.h"
 
 typedef enum {
@@ -21,12 +22,6 @@ typedef struct {
   guint packing;    /* the #pragma pack in force, or 0 */
 } Declared;
 
-/* A line of the program's source. */
-typedef struct {
-  const char *file;
-  guint line;
-} Origin;
-
 typedef struct Listing Listing;
 
 Listing *listing_new(GBytes *text);
@@ -43,7 +38,7 @@ const Declared *listing_find(const Listing *self, const char *name);
 const Declared *listing_find_record(const Listing *self, const char *name);
 
 /* Its file is borrowed. */
-Origin listing_origin(const Listing *self, guint token);
+Provenance listing_provenance(const Listing *self, guint token);
 
 /* Whether a token begins something like `__attribute__((...))`. */
 gboolean listing_is_decoration(const Listing *self, guint token);

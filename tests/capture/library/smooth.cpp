@@ -1,5 +1,6 @@
 // NVVM 13.0 miscompiles the unrolled loop.
 #include <loom/each.hpp>
+#include <loom/sum.hpp>
 
 namespace {
 __device__ const unsigned char taps[16] = {8, 3, 1};
@@ -16,8 +17,10 @@ struct Smoother {
 };
 } // namespace
 
-void smooth(loom::Array<double> line, loom::Array<double> out, bool from_constant) {
+void smooth(loom::Array<double> line, loom::Array<double> out, char way) {
   Smoother smoother{line};
   auto body = [=] __device__(int i) { out(i) = smoother(i); };
-  from_constant ? loom::each_from_constant(64, body) : loom::each(64, body);
+  if (way == 'a') loom::each(64, body);
+  if (way == 'c') loom::each_from_constant(64, body);
+  if (way == 's') loom::sum(smoother, out);
 }

@@ -1,0 +1,20 @@
+/* Where the lines of a source that we put together stand in the user's files. A comment at the
+ * start of a line, `from FILE:LINE`, holds for that line, and the lines after it count on from
+ * there. */
+#pragma once
+
+#include "grammar/source.h"
+
+#define PROVENANCE_OPENING "/* from "
+
+typedef struct {
+  const char *file;
+  guint line;
+} Provenance;
+
+/* Appends the comment, and a space. */
+void provenance_append(GString *text, Provenance from);
+
+/* One Provenance for each line, from the first; or NULL if the source has no such comment. The
+ * names of the files belong to `names`, and equal ones are the same pointer. */
+GArray *provenance_read(const Source *source, GStringChunk *names);
