@@ -134,6 +134,16 @@ static unsigned options_for(const GPtrArray *sources) {
   return CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete;
 }
 
+gboolean unit_is_separate(const GPtrArray *sources, guint file) {
+  const char *name = ((const Source *)sources->pdata[file])->name;
+  if (!file || !g_regex_match_simple("^[^\"\n]*\\.(c|cc|cpp|cxx|cu)$", name, G_REGEX_RAW, 0))
+    return FALSE;
+  g_autofree char *base = g_path_get_basename(name), *quoted = g_strconcat(base, "\"", NULL);
+  for (guint i = 0; i < sources->len; i++)
+    if (strstr(((const Source *)sources->pdata[i])->text, quoted)) return FALSE;
+  return TRUE;
+}
+
 Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GArray) unsaved = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
@@ -144,7 +154,12 @@ Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue)
     struct CXUnsavedFile file = {paths->pdata[i], source->text, source->length};
     if (i == 0) {
       g_string_append_len(main_text, source->text, source->length);
-      g_string_append_printf(main_text, "\n\n%s", epilogue ? epilogue : "");
+      g_string_append(main_text, "\n\n");
+      for (guint other = 1; other < sources->len; other++)
+        if (unit_is_separate(sources, other))
+          g_string_append_printf(main_text, "#include \"%s/%s\"\n", parser->root,
+                                 ((const Source *)sources->pdata[other])->name);
+      g_string_append(main_text, epilogue ? epilogue : "");
       file = (struct CXUnsavedFile){paths->pdata[i], main_text->str, main_text->len};
     }
     g_array_append_val(unsaved, file);

@@ -24,7 +24,12 @@ Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArra
 void parser_free(Parser *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
 
-/* Parses the first of `sources`, which may include the others, with `epilogue` (or NULL) appended.
+/* Whether one of the sources after the first is compiled on its own: it is named so, and no other
+ * includes it. */
+gboolean unit_is_separate(const GPtrArray *sources, guint file);
+
+/* Parses the first of `sources`, which may include the others, and then the separate ones as if it
+ * included those too, with `epilogue` (or NULL) appended.
  * Code with errors still gives a unit; NULL means that libclang itself gave up. */
 Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue);
 void unit_free(Unit *self);

@@ -83,9 +83,9 @@ static int latest_first(gconstpointer one, gconstpointer other) {
   return (a->when < b->when) - (a->when > b->when);
 }
 
-/* `slots` are those of a moment, or NULL for none. */
+/* `slots` are those of a moment, or NULL for none. The latest of them gets the age `youngest`. */
 static void append_samples(GArray *samples, const Journal *self, const Records *records,
-                           const Slot *slots) {
+                           const Slot *slots, guint youngest) {
   guint first = samples->len;
   g_autoptr(GPtrArray) passed = g_ptr_array_new();
   for (guint i = 0; i < self->probes; i++) {
@@ -102,7 +102,8 @@ static void append_samples(GArray *samples, const Journal *self, const Records *
   }
   g_ptr_array_sort(passed, latest_first);
   for (guint i = 0; i < passed->len; i++)
-    g_array_index(samples, Sample, first + ((const Slot *)passed->pdata[i] - slots)).age = i + 1;
+    g_array_index(samples, Sample, first + ((const Slot *)passed->pdata[i] - slots)).age =
+        youngest + i;
 }
 
 /* The program may have written anything there, so no count or index is taken from the file. */
@@ -117,8 +118,9 @@ GBytes *journal_read(Journal *self) {
   GArray *samples = g_array_new(FALSE, FALSE, sizeof(Sample));
   for (int i = 0; i < __CUREDUCE_MOMENTS; i++)
     if (records->moments[i] && (!i || records->moments[i] != records->moments[i - 1]))
-      append_samples(samples, self, records, records->then[i]);
-  if (!samples->len) append_samples(samples, self, records, NULL);
+      append_samples(samples, self, records, records->then[i], 1);
+  if (!samples->len)
+    append_samples(samples, self, records, records->runs > 1 ? records->now : NULL, 2);
   gsize size = samples->len * sizeof(Sample);
   return g_bytes_new_take(g_array_free(samples, FALSE), size);
 }

@@ -22,7 +22,8 @@ typedef struct {
 /* The layout is shared with oracle/embedded/probe.h.
  *
  * A host program has no thread in question, but it may have moments that are: when one of its runs
- * first differs from another, or dies. `bits` is then the last value before the moment. */
+ * first differs from another, or dies. `bits` is then the last value before the moment. If several
+ * runs agree, their end stands for a moment, and no probe has the age 1. */
 typedef struct {
   guint64 bits;                 /* the first value, in the thread in question */
   guint8 was_zero, was_nonzero; /* in any thread; neither, if it never ran */

@@ -88,8 +88,11 @@ static void add_text(Measure *self, Source *source, gboolean is_launch, GString 
 Measure measure_case(const Case *subject) {
   Measure self = {0};
   g_autoptr(GString) canonical = g_string_new(NULL);
-  for (guint i = 0; i < case_text_count(subject); i++)
+  for (guint i = 0; i < case_text_count(subject); i++) {
+    guint64 before = self.tokens;
     add_text(&self, case_text(subject, i), i == subject->sources->len, canonical);
+    if (i && self.tokens > before) self.weight += FILE_SURCHARGE;
+  }
   if (subject->launch) measure_launch(&self, subject->launch);
 
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);

@@ -17,6 +17,9 @@ typedef struct {
   guint64 identity; /* a hash of all tokens and comments. Not compared. */
 } Measure;
 
+/* For each source after the first that has any tokens. */
+enum { FILE_SURCHARGE = 150 };
+
 Measure measure_case(const Case *subject);
 
 gboolean measure_is_less(const Measure *self, const Measure *other);

@@ -64,6 +64,19 @@ static void test_traced_copies(void) {
   user_expect(user, 0, "copies: 1.");
 }
 
+/* What the main file calls in another is known only if libclang reads both. */
+static void test_separate_files(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "lib.h", "int needed(int unused), spare(void);\n");
+  user_write(user, "lib.c",
+             "#include \"lib.h\"\nint spare(void) { return 1; }\n"
+             "int needed(int unused) { return 42; }\n");
+  user_write(user, "main.c", "#include \"lib.h\"\nint main(void) { return needed(spare()); }\n");
+  user_run(user, "cureduce main.c lib.c lib.h --command 'gcc main.c lib.c -o p; ./p; [ $? = 42 ]' "
+                 "-j1 --no-report -o result && ! grep . result/lib.c result/lib.h");
+  user_expect(user, 0, "to 9 tokens");
+}
+
 static const Target BUILT_IN[] = {
     {"examples", "smoothing.cu", 70, 600, "wrong-result"},
     {"bench/cases/wrong-result", "sum_diff-gen410.cu", 70, 600, "wrong-result"},
@@ -129,6 +142,7 @@ int main(int argc, char **argv) {
   }
   g_test_add_func("/reduce/host/program", test_host_program);
   g_test_add_func("/reduce/host/traced-copies", test_traced_copies);
+  g_test_add_func("/reduce/host/separate-files", test_separate_files);
   g_test_add_func("/reduce/race-stays-the-same", test_race_stays_the_same);
   g_test_add_func("/reduce/conflicting-winners", test_conflicting_winners);
   return g_test_run();

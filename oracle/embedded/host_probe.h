@@ -31,6 +31,7 @@ static void __cureduce_start(void) {
   if ((long)journal == -1) return;
   if (journal->running) __cureduce_keep_moment(journal, __CUREDUCE_DEATH);
   journal->running = 1;
+  journal->runs++;
   journal->clock = 0;
   for (i = 0; i < journal->probes; i++) journal->now[i].when = 0;
   __cureduce_mapped = journal;

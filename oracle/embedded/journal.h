@@ -19,7 +19,7 @@ enum {
 
 struct __cureduce_journal {
   unsigned long long clock;
-  unsigned probes, running;
+  unsigned probes, running, runs;
   unsigned long long moments[__CUREDUCE_MOMENTS]; /* the clock at each, or 0 */
   unsigned char was_zero[__CUREDUCE_MOST_PROBES], was_nonzero[__CUREDUCE_MOST_PROBES],
       varies[__CUREDUCE_MOST_PROBES];

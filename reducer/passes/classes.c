@@ -35,7 +35,7 @@ static void propose_merged_base(Pass *pass, const Class *self) {
   if (!base || base->kind != SYMBOL_TYPE || base->declarations->len != 1) return;
   const Node *record = spot_node(spot_at(base->declarations, 0))->parent,
              *members = node_child(record, NODE_MEMBERS);
-  if (!members || !node_is_item(record)) return;
+  if (!members || !node_is_item(record) || !node_field(record, "name")) return;
 
   g_autoptr(GHashTable) substitutes = substitutes_new();
   for (guint i = members->first; i < members->end; i++)

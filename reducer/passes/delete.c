@@ -3,7 +3,7 @@
 
 /* Removing the last statement of a function that returns a value cannot succeed. */
 static gboolean must_stay(const Node *node) {
-  if (node->kind != NODE_RETURN || node->next || node->parent->parent->kind != NODE_FUNCTION)
+  if (node->kind != NODE_RETURN || node->next || !node_is(node->parent->parent, NODE_FUNCTION))
     return FALSE;
   return node_size(node) > 2 &&
          !tokens_is(node->tree->tokens, node->parent->parent->child->first, "void");

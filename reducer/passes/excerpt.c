@@ -73,12 +73,16 @@ static void carry_declarations(Excerpt *self, const Tree *tree, guint first, gui
   }
 }
 
+static const char *type_name_of(const Excerpt *self, const Node *node) {
+  Typing typing = facts_typing(self->view->facts, node);
+  return typing.kind == TYPE_BOOL && is_c(self->view) ? "_Bool" : typing_name(typing);
+}
+
 /* Takes `key`, and returns the name. */
 static const char *declare(Excerpt *self, GString *place, char *key, const Node *node,
                            const char *value) {
   char *name = fresh_name(self->view, &self->serial);
-  g_string_append_printf(place, "%s %s = %s;\n", typing_name(facts_typing(self->view->facts, node)),
-                         name, value);
+  g_string_append_printf(place, "%s %s = %s;\n", type_name_of(self, node), name, value);
   g_hash_table_insert(self->names, key, name);
   return name;
 }
@@ -165,7 +169,7 @@ static void append_operation(Excerpt *self, GString *text, const Node *node, int
   const Tokens *tokens = node->tree->tokens;
   const Node *operand = first_operand(node);
   if (is_conversion(self->view, node)) {
-    g_string_append_printf(text, "(%s)(", typing_name(facts_typing(self->view->facts, node)));
+    g_string_append_printf(text, "(%s)(", type_name_of(self, node));
   } else if (node->kind == NODE_ASSIGNMENT) {
     g_autofree char *sign = tokens_text(tokens, operand->end);
     append_operand(self, text, operand, depth);
@@ -213,6 +217,20 @@ static char *own_prints(const View *view, const char *value) {
   return g_strdup(text->str);
 }
 
+/* Each calculation in floating point that no later one used. */
+static char *all_prints(Excerpt *self) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < self->calculations->len && self->step_count < MOST_STEPS; i++) {
+    const Node *calculation = self->calculations->pdata[i];
+    Typing typing = facts_typing(self->view->facts, calculation);
+    if (typing.kind != TYPE_FLOAT || g_hash_table_contains(self->claims, calculation)) continue;
+    g_autofree char *print = print_statement(typing, step_for(self, calculation, MOST_STEPS));
+    g_string_append_printf(text, "%s\n", print);
+  }
+  return g_string_free(text, FALSE);
+}
+
+/* Without a `focus`, it has all the calculations. */
 static char *excerpt_text(const View *view, guint moment, const GPtrArray *calculations,
                           const Node *focus, int depth, gboolean as_own) {
   g_autoptr(GString) head = g_string_new(NULL), inputs = g_string_new(NULL),
@@ -223,10 +241,12 @@ static char *excerpt_text(const View *view, guint moment, const GPtrArray *calcu
   g_autoptr(GPtrArray) open = g_ptr_array_new();
   Excerpt self = {view,  moment,  calculations, head,   inputs, steps,
                   names, carried, open,         claims, 0,      0};
-  if (!as_own) append_calculation(&self, result, focus, depth);
-  g_autofree char *print = as_own ? own_prints(view, step_for(&self, focus, depth))
-                                  : print_statement(facts_typing(view->facts, focus), result->str);
-  if (is_c(view)) g_string_replace(inputs, "bool ", "_Bool ", 0);
+  if (focus && !as_own) append_calculation(&self, result, focus, depth);
+  g_autofree char *print = !focus ? all_prints(&self)
+                           : as_own
+                               ? own_prints(view, step_for(&self, focus, depth))
+                               : print_statement(facts_typing(view->facts, focus), result->str);
+  if (!*print) return NULL;
   return g_strdup_printf("%s%s\n%sint main() {\n%s%s\n}\n", head->str, printf_declaration(view),
                          inputs->str, steps->str, print);
 }
@@ -234,6 +254,18 @@ static char *excerpt_text(const View *view, guint moment, const GPtrArray *calcu
 static int by_age(gconstpointer one, gconstpointer other, gpointer excerpt) {
   return sample_at(excerpt, *(const Node *const *)one)->age -
          sample_at(excerpt, *(const Node *const *)other)->age;
+}
+
+/* Takes `text`, which may be NULL. */
+static void propose_program(Pass *pass, char *text, double risk) {
+  const View *view = pass->view;
+  if (!text) return;
+  Edit *edit = pass_propose(pass);
+  edit->variant = g_str_hash(text);
+  edit->risk += risk;
+  for (guint file = 0; file < view->trees->len; file++)
+    edit_add(edit, file, (Range){0, case_text(view->subject, file)->length}, file ? NULL : text);
+  g_free(text);
 }
 
 static void propose_excerpts_at(Pass *pass, guint moment) {
@@ -248,17 +280,15 @@ static void propose_excerpts_at(Pass *pass, guint moment) {
       g_ptr_array_add(calculations, (gpointer)node);
   }
   g_ptr_array_sort_with_data(calculations, by_age, &(Excerpt){view, .moment = moment});
+  /* The probes may be why the runs agree: a product that is recorded is not fused with a later sum.
+   */
+  if (!focus) propose_program(pass, excerpt_text(view, moment, calculations, NULL, 0, FALSE), 0.5);
   while (focus && operation_above(view, focus)) focus = operation_above(view, focus);
   if (!focus || !is_operation(view, focus)) return;
 
-  for (guint i = 0; i < 2 * G_N_ELEMENTS(DEPTHS); i++) {
-    g_autofree char *text = excerpt_text(view, moment, calculations, focus, DEPTHS[i / 2], i % 2);
-    Edit *edit = pass_propose(pass);
-    edit->variant = g_str_hash(text);
-    edit->risk += 0.1 * (i + moment) + 0.3 * (i % 2);
-    for (guint file = 0; file < view->trees->len; file++)
-      edit_add(edit, file, (Range){0, case_text(view->subject, file)->length}, file ? NULL : text);
-  }
+  for (guint i = 0; i < 2 * G_N_ELEMENTS(DEPTHS); i++)
+    propose_program(pass, excerpt_text(view, moment, calculations, focus, DEPTHS[i / 2], i % 2),
+                    0.1 * (i + moment) + 0.3 * (i % 2));
 }
 
 void propose_excerpts(Pass *pass) {

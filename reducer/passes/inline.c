@@ -33,7 +33,7 @@ static char *member_prefix(const Callee *self, Call call, GHashTable *inlined) {
   const Node *object = is_operand_call(self, call) ? call.node->child : call.object;
   const Node *name = call.node->child;
   const Tokens *tokens = call.node->tree->tokens;
-  if (!self->symbol || !is_member(self->symbol)) return NULL;
+  if (!name || !self->symbol || !is_member(self->symbol)) return NULL;
   g_autoptr(GString) text = g_string_new(NULL);
   if (object) {
     gboolean wrap = object->kind >= NODE_ASSIGNMENT && object->kind <= NODE_UPDATE;
@@ -73,7 +73,8 @@ static char *template_argument(const Callee *self, Call call, const Symbol *para
     name = node_field(name, name->kind == NODE_MEMBER ? "field" : "name");
   if (list->next == self->function)
     argument = node_nth(node_child(name, NODE_TEMPLATE_ARGUMENTS), 0);
-  for (const Node *own = list->child; argument && !node_contains(own, declared); own = own->next)
+  for (const Node *own = list->child; own && argument && !node_contains(own, declared);
+       own = own->next)
     argument = argument->next;
   return argument ? node_text(argument) : g_strdup(only_text(parameter->arguments));
 }

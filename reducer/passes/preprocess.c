@@ -1,5 +1,6 @@
 /* Doing the preprocessor's work: choosing a branch of an #if, expanding a macro, and putting a
  * header in the place of its #include. These go by tokens, so they work where the tree does not. */
+#include "reducer/measure.h"
 #include "reducer/passes/calls.h"
 
 static gboolean is_directive(const Tokens *tokens, guint index, const char *names) {
@@ -123,11 +124,24 @@ static void propose_inclusion(Pass *pass, const Tree *tree, guint directive) {
   }
 }
 
+/* A file that is compiled on its own joins the main one, and is left empty too. */
+static void propose_joined(Pass *pass, guint file) {
+  const Case *subject = pass->view->subject;
+  if (!pass->view->language->clang || !unit_is_separate(subject->sources, file)) return;
+  guint end = case_text(subject, 0)->length;
+  g_autofree char *text = g_strconcat("\n", case_text(subject, file)->text, NULL);
+  Edit *edit = pass_propose(pass);
+  edit->bonus = FILE_SURCHARGE;
+  edit_add(edit, file, (Range){0, case_text(subject, file)->length}, NULL);
+  edit_add(edit, 0, (Range){end, end}, text);
+}
+
 void propose_preprocessing(Pass *pass) {
   pass->moves = TRUE;
   const View *view = pass->view;
   for (guint file = 0; file < view->trees->len; file++) {
     const Tree *tree = view->trees->pdata[file];
+    if (tree->tokens->code->len) propose_joined(pass, file);
     for (guint i = 0; i < tree->tokens->code->len; i++) {
       if (is_directive(tree->tokens, i, "if ifdef ifndef")) propose_branches(pass, tree, i);
       if (is_directive(tree->tokens, i, "include")) propose_inclusion(pass, tree, i);
