@@ -57,7 +57,7 @@ static gboolean check_tree(const Tree *tree, GError **error) {
 
 gboolean nesting_check(const GPtrArray *sources, GError **error) {
   const Language *language = language_of(sources);
-  if (!language->clang) return TRUE;
+  if (language->is_text) return TRUE;
   g_autoptr(GPtrArray) files = tokens_array_new(sources);
   /* Nearly every level has a token of its own. */
   gboolean large = FALSE;
@@ -65,7 +65,8 @@ gboolean nesting_check(const GPtrArray *sources, GError **error) {
     if (!check_brackets(files->pdata[i], error)) return FALSE;
     large |= ((const Tokens *)files->pdata[i])->code->len > NESTING_LEVELS;
   }
-  g_autoptr(GPtrArray) trees = large ? tree_array_new(files, language) : NULL;
+  /* The readers of other languages stop at a depth of their own. */
+  g_autoptr(GPtrArray) trees = large && language->clang ? tree_array_new(files, language) : NULL;
   for (guint i = 0; trees && i < trees->len; i++)
     if (!check_tree(trees->pdata[i], error)) return FALSE;
   return TRUE;

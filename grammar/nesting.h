@@ -14,5 +14,6 @@ enum {
  * smaller one of its own. For the start of main(), while there is one thread. */
 void nesting_reserve_stacks(void);
 
-/* Fails with ERROR_INPUT if C, C++ or CUDA sources are past a limit. Macros are not expanded. */
+/* Fails with ERROR_INPUT if sources in a language that we know are past a limit. Macros are not
+ * expanded. */
 gboolean nesting_check(const GPtrArray *sources, GError **error);
