@@ -25,17 +25,20 @@ static void propose_item(Pass *pass, const Node *item) {
 
 /* The tails of a long ladder are thousands of edits, all nearly alike, that fail one by one. Its
  * rungs combine into any part of it. */
-static gboolean is_long_ladder(const Node *otherwise) {
+static gboolean starts_long_ladder(const Node *otherwise) {
   enum { LONG_LADDER_TOKENS = 2000 };
   return node_size(otherwise) > LONG_LADDER_TOKENS && node_is(otherwise->child, NODE_IF) &&
          node_is(otherwise->parent->parent, NODE_ELSE);
 }
 
 void propose_deletions(Pass *pass) {
+  const Node *ladder = NULL;
   FOR_EACH_NODE(node, pass->view) {
+    if (node->kind == NODE_ELSE && starts_long_ladder(node)) ladder = node;
     if (node_is_item(node) && !must_stay(node))
       propose_item(pass, node);
-    else if (node->kind == NODE_ELSE && is_long_ladder(node))
+    else if (node->kind == NODE_ELSE && node->child && ladder && ladder->tree == node->tree &&
+             ladder->end == node->end)
       edit_hoist(pass_propose(pass), node->parent, node->child);
     else if (node->kind == NODE_ELSE)
       edit_node(pass_propose(pass), node, NULL);
