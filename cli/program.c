@@ -5,6 +5,7 @@
 #include "cli/project.h"
 #include "grammar/error.h"
 #include "oracle/capture/replay.h"
+#include "oracle/tool.h"
 
 gboolean program_is_given(const Task *task) {
   const Options *options = task->options;
@@ -58,7 +59,7 @@ static gboolean build_program(const Task *task, const char *nvcc, const char *pr
   g_autofree char *folder = scratch_path(task->lab->scratch, NULL);
   g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
   Command command = {(const char **)argv, .environment = (const char *[]){temporary, NULL}};
-  g_autoptr(Exit) exit = process_run(&command, task->cancellable, error);
+  g_autoptr(Exit) exit = tool_run(&command, task->cancellable, error);
   if (exit && exit->status)
     return FAIL(error, ERROR_INPUT,
                 "nvcc cannot build %s. If it needs a build of its own, record it with cureduce "
@@ -162,8 +163,9 @@ gboolean program_examine(Task *task, GError **error) {
   const Rebuilt *main = files->pdata[0];
   if (!main->error) return find_wrong_launch(task, recording, files, error);
   g_propagate_error(error, g_error_copy(main->error));
-  g_prefix_error(error,
-                 "nvcc cannot build %s; give its flags with --compile-commands, or -I and -D\n",
-                 task->options->files[0]);
+  if (g_error_matches(main->error, CUREDUCE_ERROR, ERROR_INPUT))
+    g_prefix_error(error,
+                   "nvcc cannot build %s; give its flags with --compile-commands, or -I and -D\n",
+                   task->options->files[0]);
   return FALSE;
 }

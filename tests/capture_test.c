@@ -1,6 +1,8 @@
 /* Whole programs. The recordings in tests/capture/ were made on an H100 with CUDA 13.0, in version
  * 1 of the format. They are never made again: they prove that old recordings still open. */
+#include "oracle/capture/cut/cut.h"
 #include "oracle/capture/format.h"
+#include "oracle/capture/rebuild.h"
 #include "oracle/capture/recording.h"
 #include "oracle/toolkit.h"
 #include "tests/support/user.h"
@@ -213,6 +215,28 @@ static void test_awkward_kernels(void) {
   }
 }
 
+static void test_cut_keeps_meaning(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+  g_autoptr(Scratch) scratch = scratch_new(NULL);
+  RebuildSettings settings = {
+      (const char *[]){toolkit->nvcc, "-arch=sm_90", "-G", "--expt-relaxed-constexpr", NULL},
+      scratch, 1, NULL};
+  g_autoptr(Rebuild) rebuild =
+      rebuild_start((const char *[]){CUREDUCE_ROOT "/tests/capture/language.cu", NULL}, &settings);
+  const Rebuilt *file = rebuild_wait(rebuild)->pdata[0];
+  g_assert_no_error(file->error);
+  g_assert_null(cut_new(file->listing, "_Z6absentPi", "cut.cu", NULL));
+  g_autoptr(Cut) cut = cut_new(file->listing, "_Z5speakPi", "cut.cu", NULL);
+  g_assert_null(strstr(cut->source->text, "template"));
+  g_autoptr(User) user = user_new();
+  user_write(user, "cut.cu", cut->source->text);
+  user_run(user, "cureduce check cut.cu --suspect ptx --launch 'speak<<<1, 32>>>({1})'");
+  user_expect(user, 1, "agree");
+  user_run(user, "cureduce check cut.cu --suspect ptx --launch 'speak<<<1, 32>>>({0})'");
+  user_expect(user, 0, "device-fault");
+}
+
 static void test_headers_behind_flags(void) {
   g_autoptr(User) user = user_new();
   g_assert_cmpint(user_run(user, "mkdir -p lib/span app"), ==, 0);
@@ -334,6 +358,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/program/harmless-race", test_harmless_race);
   g_test_add_func("/program/kernel-in-no-file", test_kernel_in_no_file);
   g_test_add_func("/program/awkward-kernels", test_awkward_kernels);
+  g_test_add_func("/program/cut-keeps-meaning", test_cut_keeps_meaning);
   g_test_add_func("/project/headers-behind-flags", test_headers_behind_flags);
   g_test_add_func("/project/compile-commands", test_compile_commands);
   g_test_add_func("/project/folder", test_folder);

@@ -15,6 +15,25 @@ static void test_lowers_names(void) {
   g_assert_cmpuint(g_bytes_get_size(module->cubin), >, 0);
 }
 
+/* NVRTC has no standard library of its own. */
+static void test_standard_math(void) {
+  static const char TEXT[] =
+      "// cureduce: k<<<1, 1>>>(out(3), 2.25f, -4)\n#include <algorithm>\n#include <cmath>\n"
+      "__global__ void k(double *p, float x, int n) {\n"
+      "  static_assert(sizeof std::sqrt(x) == 4 && sizeof std::sqrt(n) == 8, \"\");\n"
+      "  static_assert(sizeof std::pow(x, x) == 4 && sizeof std::pow(x, n) == 8, \"\");\n"
+      "  p[0] = std::sqrt(x) + std::sqrt(std::abs(n)) + std::isnan(x) + std::fmax(x, 1.f);\n"
+      "  p[1] = std::min(n, 1) * std::max<std::size_t>(2, 3) % 7;\n"
+      "  using namespace std;\n  p[2] = floor(x) + floor(n) + min(n, 0);\n}\n";
+  g_autoptr(Fixture) fixture = fixture_new(TEXT);
+  g_autoptr(Module) module = fixture_compile(fixture, "-std=c++14");
+  g_assert_cmpint(module->status, ==, MODULE_COMPILED);
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", TEXT);
+  user_run(user, "cureduce check k.cu --suspect ptx --reference cpu");
+  user_expect(user, 1, "agree");
+}
+
 /* Each crash and each hang costs a worker, and the reduction goes on. */
 static void test_survives(gconstpointer word) {
   g_autoptr(User) user = user_new();
@@ -118,6 +137,7 @@ static void test_blames_back_end(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/compiler/lowers-names", test_lowers_names);
+  g_test_add_func("/compiler/standard-math", test_standard_math);
   g_test_add_data_func("/compiler/survives-crash", "crashes", test_survives);
   g_test_add_data_func("/compiler/survives-hang", "hangs", test_survives);
   g_test_add_func("/compiler/keeps-to-its-crash", test_keeps_to_its_crash);

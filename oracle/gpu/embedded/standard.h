@@ -20,6 +20,7 @@ using ::int32_t;
 using ::int64_t;
 using ::int8_t;
 using ::intptr_t;
+using ::size_t;
 using ::uint16_t;
 using ::uint32_t;
 using ::uint64_t;
