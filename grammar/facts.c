@@ -283,7 +283,7 @@ static void note_use(const Walk *self, CXCursor use, CXCursor declaration) {
     meaning_at(self->facts, spot)->resolved = TRUE;
 }
 
-static void note_typing(const Walk *self, CXCursor cursor) {
+static void note_typing(const Walk *self, CXCursor cursor, CXCursor parent) {
   const Node *node = node_of(self, cursor);
   CXType type = clang_getCursorType(cursor);
   /* In an instance, an operator() has the extent of the whole call. */
@@ -293,6 +293,12 @@ static void note_typing(const Walk *self, CXCursor cursor) {
            CXType_Invalid))
     return;
   typings_note(self->facts->typings, node, cursor, record_of(self, type));
+  /* An instance has a literal where its template names a parameter; for an enumeration, cast. */
+  Symbol *named = meaning_at(self->facts, (Spot){node->tree, node->first})->symbol;
+  if (self->in_instance && cursor.kind == CXCursor_IntegerLiteral && named &&
+      named->kind == SYMBOL_PARAMETER && node_size(node) == 1 &&
+      parent.kind != CXCursor_CStyleCastExpr)
+    add_text(&named->arguments, instance_constant(cursor));
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
@@ -318,7 +324,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
   }
   if (cursor.kind == CXCursor_CallExpr || cursor.kind == CXCursor_DeclRefExpr)
     note_instance(self, clang_getCursorReferenced(cursor));
-  if (clang_isExpression(cursor.kind)) note_typing(self, cursor);
+  if (clang_isExpression(cursor.kind)) note_typing(self, cursor, parent);
   return CXChildVisit_Recurse;
 }
 

@@ -145,15 +145,19 @@ static char *pack_text(const Match *self, guint index) {
   return g_strdup(list->str);
 }
 
+static gboolean is_deduced(const Match *self, guint index) {
+  return self->pattern.kind == CXCursor_ClassTemplatePartialSpecialization ||
+         clang_Cursor_getTemplateArgumentKind(self->instance, index) ==
+             CXTemplateArgumentKind_Invalid;
+}
+
 static char *argument_text(const Match *self, guint index) {
-  if (self->pattern.kind == CXCursor_ClassTemplatePartialSpecialization)
-    return deduced_text(self, index);
+  if (is_deduced(self, index)) return deduced_text(self, index);
   switch (clang_Cursor_getTemplateArgumentKind(self->instance, index)) {
   case CXTemplateArgumentKind_Type:
     return type_text(clang_Cursor_getTemplateArgumentType(self->instance, index));
   case CXTemplateArgumentKind_Integral: return integer_text(self, index);
   case CXTemplateArgumentKind_Pack: return pack_text(self, index);
-  case CXTemplateArgumentKind_Invalid: return deduced_text(self, index);
   default: return NULL;
   }
 }
@@ -175,6 +179,9 @@ GArray *instance_arguments(CXCursor instance) {
   clang_visitChildren(self.pattern, add_parameter, &self);
   for (guint i = 0; i < parameters->len; i++) {
     char *text = argument_text(&self, i);
+    if (!text && is_deduced(&self, i) &&
+        g_array_index(parameters, CXCursor, i).kind == CXCursor_NonTypeTemplateParameter)
+      continue;
     TemplateArgument argument = {g_array_index(parameters, CXCursor, i),
                                  text ? text : g_strdup("")};
     g_array_append_val(arguments, argument);

@@ -19,7 +19,8 @@ typedef struct {
 } TemplateArgument;
 
 /* The arguments of a function or a class, as an array of TemplateArgument; for an instance of a
- * partial specialization, those of its own parameters. It is empty for what is no instance. */
+ * partial specialization, those of its own parameters. It is empty for what is no instance. The
+ * numbers of a method or a partial specialization are left out: only their uses show them. */
 GArray *instance_arguments(CXCursor instance);
 
 /* The type of a variable, field or parameter, of a function's result, or that a typedef stands for:
