@@ -45,16 +45,36 @@ static char *key_of(CXDiagnostic diagnostic, gboolean undefined) {
   return counts ? g_steal_pointer(&option) : NULL;
 }
 
+/* Takes `key`, which may be NULL. */
+static void tally(GHashTable *counts, char *key) {
+  guint before = key ? GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) : 0;
+  if (key) g_hash_table_insert(counts, key, GUINT_TO_POINTER(before + 1));
+}
+
+/* `printf(...)` still links, but no compiler checks its format any more. */
+static enum CXChildVisitResult count_formatless(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                                CXClientData counts) {
+  if (cursor.kind == CXCursor_LinkageSpec || cursor.kind == CXCursor_UnexposedDecl)
+    return CXChildVisit_Recurse;
+  if (cursor.kind != CXCursor_FunctionDecl || clang_Cursor_getNumArguments(cursor) ||
+      !clang_Cursor_isVariadic(cursor))
+    return CXChildVisit_Continue;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(cursor));
+  if (g_str_has_suffix(name, "printf")) tally(counts, g_steal_pointer(&name));
+  return CXChildVisit_Continue;
+}
+
 static GHashTable *count_diagnostics(const Unit *unit, gboolean undefined) {
   GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   guint total = clang_getNumDiagnostics(unit_translation(unit));
   for (guint i = 0; i < total; i++) {
     CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
-    char *key = key_of(diagnostic, undefined);
-    guint count = key ? GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) : 0;
-    if (key) g_hash_table_insert(counts, key, GUINT_TO_POINTER(count + 1));
+    tally(counts, key_of(diagnostic, undefined));
     clang_disposeDiagnostic(diagnostic);
   }
+  if (undefined)
+    clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), count_formatless,
+                        counts);
   return counts;
 }
 

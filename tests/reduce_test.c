@@ -36,7 +36,8 @@ static void test_host_program(void) {
   user_run(user,
            "cp \"$ROOT\"/bench/cases/script/neighbor_fma/* . && sed -i 's/timeout 1/timeout "
            "30/; s/clang++/clang++-16/' check.sh && cureduce main.cpp *.hpp --oracle check.sh "
-           "-j1 --no-report -o result && cd result && ../check.sh && ! grep . *.hpp");
+           "-j1 --no-report -o result && cd result && ../check.sh && ! grep . *.hpp && ! grep -F "
+           "'(...)' main.cpp");
   user_expect(user, 0, "Reduced");
   g_assert_cmpint(user_stat(user, "result", "tokens_after"), <=, 100);
   g_assert_cmpint(user_stat(user, "result", "oracle_calls"), <=, 300);
