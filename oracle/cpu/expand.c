@@ -63,7 +63,8 @@ Source *expansion_trim(const char *name, const char *output) {
   for (const char *line = output, *end; (end = strchr(line, '\n')); line = end + 1) {
     gboolean is_marker = g_str_has_prefix(line, "# ") && g_ascii_isdigit(line[2]);
     const char *flags = is_marker ? memrchr(line, '"', end - line) : NULL;
-    if (flags++) {
+    if (flags) {
+      flags++;
       gboolean enters = g_str_has_prefix(flags, " 1");
       if (enters && !hidden_depth && include && g_str_has_prefix(flags, " 1 3"))
         g_string_append_len(text, include, strcspn(include, "\n") + 1);
