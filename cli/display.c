@@ -6,6 +6,8 @@
 
 enum { LIVE_MICROSECONDS = 100000, PLAIN_MICROSECONDS = 1000000, SILENT_MICROSECONDS = 60000000 };
 
+#define ERASE_LINE "\r\033[K"
+
 static gboolean is_live(void) {
   return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
@@ -47,7 +49,7 @@ void display_update(Display *self, const Stats *stats, const char *pass) {
 }
 
 void display_clear(void) {
-  if (is_live()) g_printerr("\r\033[K");
+  if (is_live()) g_printerr(ERASE_LINE);
 }
 
-void display_say(const char *text) { fprintf(stderr, "%s%s\n", is_live() ? "\r\033[K" : "", text); }
+void display_say(const char *text) { fprintf(stderr, "%s%s\n", is_live() ? ERASE_LINE : "", text); }

@@ -14,9 +14,36 @@ static void digest_text(GChecksum *digest, const char *text, gsize length) {
   g_checksum_update(digest, (const guchar *)text, length);
 }
 
-char *identity_digest(const Task *task) {
+/* A folder in or below the input's or the current one is named from there. */
+static char *name_nearby(const Task *task, const char *folder) {
+  if (!g_path_is_absolute(folder)) return g_strdup(folder);
+  g_autoptr(GFile) file = g_file_new_for_path(folder);
+  const char *bases[] = {task->input->folder, "."};
+  for (guint i = 0; i < G_N_ELEMENTS(bases); i++) {
+    g_autoptr(GFile) base = g_file_new_for_path(bases[i]);
+    g_autofree char *below = g_file_get_relative_path(base, file);
+    if (below || g_file_equal(base, file)) return g_strconcat(i ? "./" : "<input>/", below, NULL);
+  }
+  return g_strdup(folder);
+}
+
+static GStrv relative_flags(const Task *task) {
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  for (const char *const *flag = task->settings.flags; *flag; flag++)
+    if (!g_str_has_prefix(*flag, "-I")) g_strv_builder_add(flags, *flag);
+  for (char **folder = task->options->includes; folder && *folder; folder++) {
+    g_autofree char *name = name_nearby(task, *folder);
+    g_strv_builder_add_many(flags, "-I", name, NULL);
+  }
+  return g_strv_builder_end(flags);
+}
+
+char *identity_digest(const Task *task, gboolean portable) {
   g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-  g_autofree char *options = options_format(task->options, &task->settings);
+  OracleSettings settings = task->settings;
+  g_auto(GStrv) flags = relative_flags(task);
+  if (portable) settings.flags = (const char **)flags;
+  g_autofree char *options = options_format(task->options, &settings);
   g_autofree char *script = NULL;
   gsize script_length = 0;
   if (task->options->oracle)
@@ -55,7 +82,7 @@ static void add_file(GString *tools, const char *path) {
 }
 
 static void add_named_compilers(GString *tools, const char *text) {
-  g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n\"'=;|&<>()`", -1);
+  g_auto(GStrv) words = script_words(text);
   for (char **word = words; *word; word++) {
     const char *name = strrchr(*word, '/') ? strrchr(*word, '/') + 1 : *word;
     if ((name != *word && **word != '/') || !g_regex_match_simple(COMPILERS, name, G_REGEX_RAW, 0))

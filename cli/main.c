@@ -112,8 +112,10 @@ int main(int argc, char **argv) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
   setlocale(LC_CTYPE, "C.UTF-8");
   signal(SIGPIPE, SIG_IGN);
-  /* Candidates crash by the thousand, and inherit this. */
-  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  /* Candidates crash by the thousand, and inherit this. A script may raise it again. */
+  struct rlimit cores = {0};
+  getrlimit(RLIMIT_CORE, &cores);
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, cores.rlim_max});
 
   /* The watching thread outlives this function. */
   Watch *watch = g_new0(Watch, 1);

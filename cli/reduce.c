@@ -117,8 +117,10 @@ static void print_summary(const Standing *standing, const char *folder, const ch
 }
 
 int reduce_run(Task *task, GError **error) {
-  g_autofree char *folder = options_result_folder(task->options), *digest = identity_digest(task);
-  if (!store_may_open(folder, (Identity){digest, NULL}, error) || !examine_in_time(task, error))
+  g_autofree char *folder = options_result_folder(task->options);
+  g_autofree char *digest = identity_digest(task, FALSE), *portable = identity_digest(task, TRUE);
+  Identity identity = {digest, portable, NULL, NULL};
+  if (!store_may_open(folder, identity, error) || !examine_in_time(task, error))
     return EXIT_BAD_INPUT;
   g_autofree char *explanation = explain_in_words(task);
   fputs(explanation, stderr);
@@ -128,7 +130,9 @@ int reduce_run(Task *task, GError **error) {
 
   g_autofree char *notes = format_notes(task), *tools = identity_tools(task);
   g_auto(Record) record = {.outset = describe_outset(task, notes)};
-  Store *store = store_open(folder, (Identity){digest, tools}, notes, &record.outset, error);
+  identity.tools = tools;
+  identity.symptom = task->judgement->symptom;
+  Store *store = store_open(folder, identity, notes, &record.outset, error);
   if (!store) return EXIT_BAD_INPUT;
   Referee referee = task_referee(task);
   g_auto(Witness) best = {0};

@@ -25,6 +25,7 @@ char *report_make(const Task *task, Referee *referee, const Record *record,
                  .referee = referee,
                  .settings = &task->settings,
                  .lab = task->lab,
+                 .compared = task->script.good != NULL,
                  .toolkits = options->toolkits,
                  .anonymize = options->anonymize,
                  .jobs = options->jobs,
@@ -95,7 +96,9 @@ gboolean report_again(const Options *options, GCancellable *cancellable, GError 
   g_autoptr(Options) recalled = recall_options(&record, options, error);
   g_autoptr(Task) task =
       recalled ? task_new_for(recall_input(&record), recalled, cancellable, error) : NULL;
-  if (!task || !task_examine_patiently(task, error)) return FALSE;
+  if (!task || !task_examine_patiently(task, error) ||
+      !store_may_open(folder, (Identity){.symptom = task->judgement->symptom}, error))
+    return FALSE;
   Referee referee = task_referee(task);
   referee.steadiness = record.standing.stats.steadiness;
   if (task->judgement->verdict == record.standing.stats.verdict)

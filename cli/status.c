@@ -1,13 +1,11 @@
 #include "cli/status.h"
 
 #include "cli/display.h"
+#include "oracle/json.h"
 #include "reducer/store.h"
 
 #include <glib/gstdio.h>
-#include <jansson.h>
 #include <stdio.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 static double number(const json_t *stats, const char *key) {
   return json_number_value(json_object_get(stats, key));
@@ -16,7 +14,7 @@ static double number(const json_t *stats, const char *key) {
 gboolean status_print(const char *folder, GError **error) {
   gboolean busy = FALSE;
   if (!store_is_busy(folder, &busy, error)) return FALSE;
-  g_autofree char *path = g_build_filename(folder, "stats.json", NULL);
+  g_autofree char *path = g_build_filename(folder, SHELF_STATS, NULL);
   g_autoptr(json_t) stats = json_load_file(path, 0, NULL);
   gboolean finished = json_is_true(json_object_get(stats, "finished"));
   printf("%s: %s\n", folder,

@@ -31,6 +31,7 @@ typedef struct {
   GPtrArray *remarks; /* sentences for the user */
   guint64 steps;      /* what the launch cost the emulator, or 0 if that did not finish it */
   double seconds;     /* what judging it took */
+  char *symptom; /* of an input, where one oracle can follow several failures: which; else NULL */
 } Judgement;
 
 Judgement *judgement_new(Verdict verdict);

@@ -2,7 +2,12 @@
 
 enum { NOT_RUNNABLE = 126, NOT_FOUND = 127 };
 
-void pair_clear(Pair *self) { g_clear_pointer(&self->complaint, g_free); }
+#define DIFFERS "--bad prints something else"
+
+void pair_clear(Pair *self) {
+  g_clear_pointer(&self->symptom, g_free);
+  g_clear_pointer(&self->complaint, g_free);
+}
 
 /* From the most telling word of a crash to the end of its line, less what a reduction changes:
  * numbers, paths and quoted names. */
@@ -16,8 +21,10 @@ static char *find_complaint(const char *output) {
     if (!g_regex_match(regex, output, 0, &match)) continue;
     g_autofree char *line = g_match_info_fetch(match, 0);
     g_autoptr(GRegex) changing =
-        g_regex_new("[`'\"\u2018].*?['`\"\u2019]|\\S*/\\S*|\\b\\d\\w*|\\s", 0, 0, NULL);
-    return g_regex_replace_literal(changing, line, -1, 0, "", 0, NULL);
+        g_regex_new("[`'\"\u2018].*?['`\"\u2019]|\\S*/\\S*|\\b\\d\\w*", 0, 0, NULL);
+    g_autoptr(GRegex) gaps = g_regex_new("\\s+", 0, 0, NULL);
+    g_autofree char *gist = g_regex_replace_literal(changing, line, -1, 0, " ", 0, NULL);
+    return g_strstrip(g_regex_replace_literal(gaps, gist, -1, 0, " ", 0, NULL));
   }
   return NULL;
 }
@@ -82,7 +89,8 @@ static Judgement *conclude_same(const Run *good, const Discord *discord) {
   return judgement;
 }
 
-Judgement *pair_examine(Pair *self, Site *site, GError **error) {
+/* Fills in what `self`, which has learnt nothing yet, sees of the input. */
+static Judgement *observe(Pair *self, Site *site, GError **error) {
   g_autoptr(Run) good = site_run_shell(site, self->good, TRUE, error);
   if (!good) return NULL;
   if (!run_succeeded(good)) return conclude_failed(VERDICT_INVALID, "--good", self->good, good);
@@ -91,17 +99,37 @@ Judgement *pair_examine(Pair *self, Site *site, GError **error) {
   if (bad->status == NOT_RUNNABLE || bad->status == NOT_FOUND || (bad->stopped && !bad->hung))
     return conclude_failed(VERDICT_INVALID, "--bad", self->bad, bad);
   if (!run_succeeded(bad)) {
-    pair_clear(self);
-    *self = (Pair){self->good,        self->bad,   self->tolerance,
-                   .hung = bad->hung, bad->status, find_complaint(bad->output)};
+    self->hung = bad->hung;
+    self->status = bad->status;
+    self->complaint = bad->hung ? NULL : find_complaint(bad->output);
+    g_autofree char *ending = bad->hung ? g_strdup("does not end") : run_describe(bad);
+    self->symptom =
+        g_strconcat("--bad ", ending, self->complaint ? ": " : NULL, self->complaint, NULL);
     return conclude_failed(VERDICT_INTERESTING, "--bad", self->bad, bad);
   }
   Discord discord = printout_compare(good->printed, bad->printed, self->tolerance, 0);
   if (!discord.kind) return conclude_same(good, &discord);
   /* A wrong value must not turn into the noise of a cancellation, such as 1e-17 for 0. */
-  self->floor = MIN(discord.size, 1);
+  self->floor = discord.size ? MIN(discord.size, 1) : 1;
   self->kind = discord.kind;
+  self->symptom = g_strdup(DIFFERS);
   return check_steady(self, site, good, conclude_different(self, good, bad, &discord), error);
+}
+
+Judgement *pair_examine(Pair *self, Site *site, GError **error) {
+  Pair seen = {self->good, self->bad, .tolerance = self->tolerance};
+  Judgement *judgement = observe(&seen, site, error);
+  if (judgement && judgement->verdict == VERDICT_INTERESTING) {
+    judgement->symptom = g_strdup(seen.symptom);
+    if (!self->symptom) return *self = seen, judgement;
+    if (!g_str_equal(self->symptom, seen.symptom)) {
+      judgement->verdict = VERDICT_AGREE;
+      judgement_remark(judgement, "That is another failure than at the start, which was: %s.",
+                       self->symptom);
+    }
+  }
+  pair_clear(&seen);
+  return judgement;
 }
 
 static Judgement *judge_crash(const Pair *self, Site *site, int *status, GError **error) {

@@ -10,7 +10,8 @@ typedef struct {
   const char *good, *bad;
   Tolerance tolerance;
 
-  /* What pair_examine() learns of the input. */
+  /* What pair_examine() learns of the input, the first time that it fails. */
+  char *symptom;    /* see Judgement; NULL until then */
   DiscordKind kind; /* DISCORD_NONE for a crash */
   double floor;
   gboolean hung;
@@ -20,7 +21,8 @@ typedef struct {
 
 void pair_clear(Pair *self);
 
-/* Judges the input: `interesting`, `agree`, or `invalid` if the commands cannot serve. */
+/* Judges the input: `interesting`, `agree`, or `invalid` if the commands cannot serve. Once it has
+ * seen one failure, another counts as none: the bad command also fails when its GPU is gone. */
 Judgement *pair_examine(Pair *self, Site *site, GError **error);
 
 /* Judges a candidate; `invalid` if the good command fails. `status` receives the bad one's. */

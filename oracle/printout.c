@@ -119,8 +119,9 @@ Discord printout_compare(GBytes *one, GBytes *other, Tolerance tolerance, double
         self.tolerated = fmax(self.tolerated, gap / size);
       } else {
         note(&self, DISCORD_NUMBER, readers);
-        if (isfinite(gap) && gap > widest) self.size = size;
-        if (isfinite(gap)) widest = fmax(widest, gap);
+        if (!isfinite(gap)) gap = size = INFINITY;
+        if (gap > widest) self.size = size;
+        widest = fmax(widest, gap);
       }
     }
     for (guint i = 0; i < 2; i++) advance(&readers[i], numeric ? numbers[i].length : 1);
@@ -134,6 +135,9 @@ char *printout_quote(GBytes *text, gsize at, guint *number) {
   if (reader.start + at == reader.end) return g_strdup("(nothing more)");
   gsize start = at, end = at;
   while (start && at - start < QUOTED_BEFORE && reader.start[start - 1] != '\n') start--;
+  /* The tail of a private path would not be known for one. */
+  if (at - start == QUOTED_BEFORE)
+    while (start < at && !g_ascii_isspace(reader.start[start - 1])) start++;
   while (end - at < QUOTED_AFTER && peek(&reader, end) && peek(&reader, end) != '\n') end++;
   return g_strstrip(g_utf8_make_valid(reader.start + start, end - start));
 }

@@ -9,7 +9,8 @@ typedef enum { DISCORD_NONE, DISCORD_NUMBER, DISCORD_TEXT } DiscordKind;
 typedef struct {
   DiscordKind kind; /* of the first difference */
   gsize at[2];      /* where that is in each text */
-  double size;      /* the larger value of the two finite numbers that are furthest apart, or 0 */
+  double size;      /* the larger of the two numbers that are furthest apart: 0 if none differ, and
+                       infinite if one of them is not finite */
   double tolerated; /* the largest relative difference that was within the tolerance */
 } Discord;
 

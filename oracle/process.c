@@ -9,7 +9,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-enum { KEPT_OUTPUT = 64 << 10, DYING_MILLISECONDS = 5000 };
+enum { KEPT_OUTPUT = 64 << 10, DYING_MILLISECONDS = 5000, LONGEST_GAP = G_USEC_PER_SEC / 5 };
 #define LARGEST_MESSAGE (G_GUINT64_CONSTANT(1) << 36)
 
 static gboolean start(Warden *warden, const Command *command, const Budget *budget, int input,
@@ -37,8 +37,22 @@ gboolean process_was_killed(int status) {
   return status == -SIGKILL || status == -SIGTERM || status == -SIGINT || status == -SIGHUP;
 }
 
-static gint64 deadline_after(double timeout) {
-  return timeout > 0 ? g_get_monotonic_time() + (gint64)(timeout * G_USEC_PER_SEC) : G_MAXINT64;
+/* Counts down a time limit for one who looks at it many times a second. A longer gap means that we
+ * were suspended, as by Ctrl-Z or a scheduler, and a child must not run out of time for that. */
+typedef struct {
+  gint64 left, seen; /* G_MAXINT64 is left if there is no limit */
+} Timer;
+
+static Timer timer_start(double timeout) {
+  return (Timer){timeout > 0 ? (gint64)(timeout * G_USEC_PER_SEC) : G_MAXINT64,
+                 g_get_monotonic_time()};
+}
+
+static gboolean timer_is_up(Timer *self) {
+  gint64 now = g_get_monotonic_time();
+  if (self->left != G_MAXINT64) self->left -= MIN(now - self->seen, LONGEST_GAP);
+  self->seen = now;
+  return self->left <= 0;
 }
 
 /* Reads what is there now. Returns FALSE once all writers have closed the pipe. */
@@ -46,8 +60,13 @@ static gboolean drain(int descriptor, GString *output) {
   char buffer[KEPT_OUTPUT];
   ssize_t count = read(descriptor, buffer, sizeof buffer);
   if (count > 0) g_string_append_len(output, buffer, count);
-  if (output->len > KEPT_OUTPUT) g_string_erase(output, 0, output->len - KEPT_OUTPUT);
-  return count != 0;
+  if (output->len <= KEPT_OUTPUT) return count != 0;
+  /* From the start of a line if one is near: the tail of a private path would not be known for one.
+   */
+  gsize cut = output->len - KEPT_OUTPUT;
+  const char *end = memchr(output->str + cut, '\n', KEPT_OUTPUT / 2);
+  g_string_erase(output, 0, end ? end + 1 - output->str : (gssize)cut);
+  return TRUE;
 }
 
 void exit_free(Exit *self) {
@@ -74,12 +93,12 @@ Exit *process_run_within(const Command *command, Budget *budget, GCancellable *c
 
   g_autoptr(Exit) self = g_new0(Exit, 1);
   GString *output = g_string_new(NULL);
-  gint64 deadline = deadline_after(command->timeout);
+  Timer timer = timer_start(command->timeout);
   struct pollfd events[] = {{.fd = warden.lifeline, .events = POLLIN},
                             {.fd = ends[0], .events = POLLIN}};
   while (!events[0].revents && !g_cancellable_is_cancelled(cancellable) && !self->timed_out) {
     if (poll(events, 2, 10) > 0 && events[1].revents && !drain(ends[0], output)) events[1].fd = -1;
-    self->timed_out = !events[0].revents && g_get_monotonic_time() > deadline;
+    self->timed_out = !events[0].revents && timer_is_up(&timer);
   }
   WardenReport report;
   gboolean ended = finish(&warden, command->argv[0], &report, error);
@@ -97,18 +116,17 @@ Exit *process_run_within(const Command *command, Budget *budget, GCancellable *c
 /* One end of a child's socket, during one exchange. */
 typedef struct {
   int descriptor;
-  gint64 deadline;
+  Timer timer;
   GCancellable *cancellable;
   gboolean cancelled;
 } Line;
 
 static gboolean line_wait(Line *self, short events, GError **error) {
   struct pollfd wanted = {.fd = self->descriptor, .events = events};
-  while (poll(&wanted, 1, self->deadline == G_MAXINT64 && !self->cancellable ? -1 : 50) <= 0) {
-    gint64 now = g_get_monotonic_time();
+  while (poll(&wanted, 1, self->timer.left == G_MAXINT64 && !self->cancellable ? -1 : 50) <= 0) {
     if (!self->cancelled && (self->cancelled = g_cancellable_is_cancelled(self->cancellable)))
-      self->deadline = MIN(self->deadline, now + G_USEC_PER_SEC);
-    if (now < self->deadline) continue;
+      self->timer.left = MIN(self->timer.left, G_USEC_PER_SEC);
+    if (!timer_is_up(&self->timer)) continue;
     return !g_cancellable_set_error_if_cancelled(self->cancellable, error) &&
            FAIL(error, ERROR_TIMEOUT, "it did not answer in time");
   }
@@ -207,7 +225,7 @@ static GBytes *exchange(Child *self, Line *line, GBytes *request, GError **error
 
 GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *cancellable,
                    GError **error) {
-  Line line = {self->descriptor, deadline_after(timeout), cancellable, FALSE};
+  Line line = {self->descriptor, timer_start(timeout), cancellable, FALSE};
   g_autoptr(GError) failure = NULL;
   GBytes *answer = exchange(self, &line, request, &failure);
   if (self->warden.pid && g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED))
@@ -218,7 +236,7 @@ GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *c
 }
 
 void child_serve(ChildHandler *handler, gpointer data) {
-  Line line = {STDIN_FILENO, G_MAXINT64, NULL, FALSE};
+  Line line = {STDIN_FILENO, timer_start(0), NULL, FALSE};
   for (;;) {
     g_autoptr(GBytes) request = line_receive(&line, NULL);
     g_autoptr(GBytes) answer = request ? handler(request, data) : NULL;
@@ -268,7 +286,7 @@ static gpointer warm(gpointer data) {
   ChildPool *self = data;
   for (guint i = 0; i < self->wanted && !g_atomic_int_get(&self->closing); i++) {
     g_autoptr(Child) child = start_pooled(self, NULL);
-    if (!child || !line_send(&(Line){child->descriptor, deadline_after(1), NULL, FALSE},
+    if (!child || !line_send(&(Line){child->descriptor, timer_start(1), NULL, FALSE},
                              self->first_request, NULL))
       break;
     child->owes_answer = TRUE;

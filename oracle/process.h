@@ -14,7 +14,7 @@ typedef struct {
   const char *const *argv;
   const char *folder;             /* or NULL for ours */
   const char *const *environment; /* NAME=VALUE, on top of ours; or NULL */
-  double timeout;                 /* in seconds; 0 for none */
+  double timeout;                 /* in seconds, while we are not suspended; 0 for none */
 } Command;
 
 typedef struct {

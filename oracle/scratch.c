@@ -1,16 +1,14 @@
 #include "oracle/scratch.h"
 
 #include "grammar/error.h"
+#include "oracle/embedded.h"
 #include "oracle/warden.h"
 #include "oracle/warden/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
-
-GResource *embedded_get_resource(void);
 
 struct Scratch {
   Folder *root;

@@ -37,9 +37,11 @@ char *script_text(const Script *self) {
   return g_string_free(text, FALSE);
 }
 
+GStrv script_words(const char *text) { return g_strsplit_set(text, " \t\r\n\"'=;|&<>()`", -1); }
+
 /* The first word of the commands that names a file here which their own folder lacks. */
 static char *find_relative_path(const char *text, const Case *input) {
-  g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n\"'=;|&<>()", -1);
+  g_auto(GStrv) words = script_words(text);
   for (char **word = words; *word; word++) {
     const char *path = g_str_has_prefix(*word, "-I") ? *word + 2 : *word;
     const char *name = g_str_has_prefix(path, "./") ? path + 2 : path;
@@ -69,11 +71,20 @@ static void guess_cause(const Scripted *self, const Case *input, Judgement *judg
                      case_text(input, 0)->name);
 }
 
+/* What a changed script says would be mixed with what the old one said. */
+static gboolean is_unchanged(const Scripted *self, GError **error) {
+  g_autofree char *now = script_text(self->script);
+  return g_str_equal(now, self->text) ||
+         FAIL(error, ERROR_MACHINERY, "%s was changed or removed during the run; put it back",
+              self->name);
+}
+
 static Judgement *judge_by_script(const Scripted *self, Site *site, int *status, GError **error) {
   const char *words[] = {"/bin/sh", self->program, NULL};
+  if (!is_unchanged(self, error)) return NULL;
   g_autoptr(Run) run = self->program ? site_run(site, words + !self->needs_shell, error)
                                      : site_run_shell(site, self->script->command, FALSE, error);
-  if (!run) return NULL;
+  if (!run || !is_unchanged(self, error)) return NULL;
   *status = run->status;
   Judgement *judgement = judgement_new(run_succeeded(run) ? VERDICT_INTERESTING : VERDICT_AGREE);
   judgement->message = g_strdup(run->output);
@@ -222,7 +233,12 @@ static gboolean find_script(Scripted *self, GError **error) {
   if (!binary && self->text[strcspn(self->text, "\r\n")] == '\r')
     return FAIL(error, ERROR_INPUT,
                 "%s has Windows line ends, which the shell cannot read; run dos2unix on it", path);
-  return TRUE;
+  if (!g_str_has_prefix(self->text, "#!")) return TRUE;
+  const char *start = self->text + 2 + strspn(self->text + 2, " \t");
+  g_autofree char *interpreter = g_strndup(start, strcspn(start, " \t\n"));
+  return g_file_test(interpreter, G_FILE_TEST_IS_EXECUTABLE) ||
+         FAIL(error, ERROR_INPUT, "%s:1: there is no program %s; correct the #! line", path,
+              interpreter);
 }
 
 /* C-Vise leaves the files at their paths from the current folder, and its scripts rely on that. */

@@ -23,6 +23,9 @@ typedef struct {
 /* The script's text and all commands. */
 char *script_text(const Script *self);
 
+/* The words of such a text, without the shell's quotes and operators. Some are empty. */
+GStrv script_words(const char *text);
+
 /* Borrows the script and the settings. `input` tells the language. Fails with ERROR_INPUT if the
  * script cannot be run; so does examine(), if it accepts empty files. */
 Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,

@@ -13,6 +13,10 @@ static const char MISHAPS[] =
     "Disk quota exceeded|Cannot allocate memory|out of memory allocating|ERROR: out of memory|"
     "Memory allocation failure).*";
 
+enum { COMPILE_SECONDS = 300 };
+
+double tool_compile_seconds(double timeout) { return timeout ? timeout : COMPILE_SECONDS; }
+
 Exit *tool_run(const Command *command, GCancellable *cancellable, GError **error) {
   g_autoptr(Exit) exit = process_run(command, cancellable, error);
   if (!exit || !exit->status || exit->timed_out) return g_steal_pointer(&exit);

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* Two arguments that have nvcc take what NVRTC and the cpu side take anyway. */
+#define NVCC_LAMBDA_FLAGS "--extended-lambda", "--expt-relaxed-constexpr"
+
 typedef struct {
   char *root;
   char *nvrtc;    /* the library */

@@ -1,16 +1,14 @@
 #include "oracle/warden.h"
 
 #include "grammar/error.h"
+#include "oracle/embedded.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <gio/gio.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-
-GResource *embedded_get_resource(void);
 
 /* A descriptor of the program, above those that it is given; or -1. It is kept in memory, since
  * many clusters let nothing run from their temporary folders. */

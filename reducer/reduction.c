@@ -153,8 +153,9 @@ static gboolean recover(Reduction *self, gboolean resuming, GError **error) {
     if (!retreat(self, &held, error)) return FALSE;
     if (!held && resuming) {
       resuming = FALSE;
-      if (!store_set_aside(self->settings->store, doubted, error)) return FALSE;
-      say(self, "The earlier result is kept in the subfolder " STORE_ABANDONED ".");
+      g_autofree char *name = shelf_set_aside(store_shelf(self->settings->store), doubted, error);
+      if (!name) return FALSE;
+      say(self, "The earlier result is kept in the subfolder %s.", name);
     }
     save(self, !held);
     if (!adopt(self, self->standing->best, &adopted, self->settings->search.cancellable, error))
@@ -173,10 +174,22 @@ static void recall_search(Reduction *self) {
   self->hazards = store_get(store, "hazards");
 }
 
-static gboolean begin(Reduction *self, GError **error) {
+static gboolean rescue_edits(const Reduction *self, GError **error) {
+  GError *failure = NULL;
+  g_autofree char *name =
+      shelf_rescue_edits(store_shelf(self->settings->store), self->standing->best, &failure);
+  if (name)
+    say(self,
+        "The result was changed by hand. Those files are kept in the subfolder %s; to reduce them, "
+        "give them as the input, and another folder with -o.",
+        name);
+  if (failure) g_propagate_error(error, failure);
+  return !failure;
+}
+
+static gboolean begin(Reduction *self, gboolean stored, GError **error) {
   const ReductionSettings *settings = self->settings;
   Standing *standing = self->standing;
-  gboolean stored = store_load(settings->store, settings->input->subject, standing);
   if (!stored) *standing = standing_start(settings->input->subject);
   self->earlier_seconds = standing->stats.seconds;
   self->referee->steadiness = standing->stats.steadiness;
@@ -234,9 +247,9 @@ static gboolean tidy(Reduction *self, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
-static gboolean shrink(Reduction *self, GError **error) {
+static gboolean shrink(Reduction *self, gboolean stored, GError **error) {
   Ending ending = ENDING_DOUBT;
-  if (!begin(self, error)) return FALSE;
+  if (!begin(self, stored, error)) return FALSE;
   while (ending == ENDING_DOUBT)
     if (!search(self, &ending, error) || (ending == ENDING_DOUBT && !recover(self, FALSE, error)))
       return FALSE;
@@ -246,14 +259,13 @@ static gboolean shrink(Reduction *self, GError **error) {
 
 gboolean reduction_run(const ReductionSettings *settings, Standing *standing, Witness *best,
                        GError **error) {
-  Reduction self = {settings,
-                    settings->search.referee,
-                    standing,
-                    best,
-                    history_load(settings->store, settings->input),
-                    .memo = memo_new()};
+  Reduction self = {settings, settings->search.referee, standing, .best = best};
+  gboolean stored = store_load(settings->store, settings->input->subject, standing);
+  if (stored && !rescue_edits(&self, error)) return FALSE;
+  self.history = history_load(settings->store, settings->input);
+  self.memo = memo_new();
   g_autoptr(GError) failure = NULL;
-  shrink(&self, &failure);
+  shrink(&self, stored, &failure);
   if (g_cancellable_is_cancelled(settings->search.cancellable)) {
     g_clear_error(&failure);
     g_autoptr(Deadline) deadline = deadline_new(NULL, TIDYING_SECONDS);

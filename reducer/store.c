@@ -1,18 +1,13 @@
 #include "reducer/store.h"
 
 #include "grammar/error.h"
-#include "oracle/scratch.h"
-#include "oracle/warden.h"
-#include "oracle/warden/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <jansson.h>
 #include <sqlite3.h>
 
 #define DATABASE ".cureduce.db"
-#define STAGING ".cureduce.new"
 enum { FORMAT_VERSION = 1 };
 
 /* A run that was just killed holds its lock until it is quite gone. */
@@ -26,22 +21,28 @@ static const char SCHEMA[] = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3, sqlite3_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 struct Store {
-  char *folder, *notes;
+  char *folder;
   GMutex lock;
   GHashTable *parts; /* the GBytes that are not written yet, by name; under the lock */
   sqlite3 *database;
   GThreadPool *writer;
-  GHashTable *written; /* the Source of each file in the folder; NULL for a data file */
-  GError *error;       /* set once, by the writer */
-  int pending;         /* snapshots not yet written; only the last of them is */
+  Shelf *shelf;
+  GError *error; /* set once, by the writer */
+  int pending;   /* snapshots not yet written; only the last of them is */
 };
 
 static gboolean fail_database(sqlite3 *database, const char *folder, GError **error) {
   if (sqlite3_errcode(database) == SQLITE_BUSY)
     return FAIL(error, ERROR_INPUT, "another cureduce is working in %s", folder);
+  if (sqlite3_errcode(database) == SQLITE_NOTADB || sqlite3_errcode(database) == SQLITE_CORRUPT)
+    return FAIL(error, ERROR_INPUT,
+                "%s/" DATABASE " is damaged. To lose no work, give the files in %s as the input, "
+                "and another folder with -o",
+                folder, folder);
+  if (g_access(folder, W_OK) != 0)
+    return FAIL(error, ERROR_MACHINERY, "cannot write into %s: %s", folder, g_strerror(errno));
   return FAIL(error, ERROR_MACHINERY, "%s/" DATABASE ": %s", folder, sqlite3_errmsg(database));
 }
 
@@ -124,6 +125,15 @@ static gboolean check_tools(const char *folder, const char *ours, const char *th
               folder);
 }
 
+static gboolean check_symptom(const char *folder, const char *ours, const char *theirs,
+                              GError **error) {
+  return !ours || !theirs || g_str_equal(ours, theirs) ||
+         FAIL(error, ERROR_INPUT,
+              "%s holds the result for another failure\n  then  %s\n  now   %s\nIf something that "
+              "the commands need is down, try again later; else choose another folder with -o.",
+              folder, theirs, ours);
+}
+
 gboolean store_may_open(const char *folder, Identity identity, GError **error) {
   g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
   if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
@@ -135,36 +145,20 @@ gboolean store_may_open(const char *folder, Identity identity, GError **error) {
   g_autoptr(sqlite3) database = open_existing(folder, path, error);
   if (!database) return FALSE;
   g_autofree char *digest = read_text(database, "identity"), *tools = read_text(database, "tools");
-  if (!digest || g_str_equal(digest, identity.digest))
-    return check_tools(folder, identity.tools, tools, error);
+  g_autofree char *portable = read_text(database, "portable");
+  g_autofree char *symptom = read_text(database, "symptom");
+  if (!digest || !identity.digest || g_str_equal(digest, identity.digest) ||
+      g_strcmp0(portable, identity.portable) == 0)
+    return check_tools(folder, identity.tools, tools, error) &&
+           check_symptom(folder, identity.symptom, symptom, error);
   return FAIL(error, ERROR_INPUT,
               "%s holds the result for another input, script or options; remove it, or choose "
               "another folder with -o",
               folder);
 }
 
-static char *format_stats(const Stats *stats) {
-  g_autoptr(json_t) json =
-      json_pack("{s:s, s:s?, s:I, s:I, s:I, s:I, s:I, s:f, s:b}", "verdict",
-                verdict_name(stats->verdict), "stage", stage_name(stats->stage), "tokens_before",
-                (json_int_t)stats->tokens_before, "tokens_after", (json_int_t)stats->tokens_after,
-                "oracle_calls", (json_int_t)stats->tally.calls, "invalid_calls",
-                (json_int_t)stats->tally.invalid, "vetoed_edits", (json_int_t)stats->tally.vetoed,
-                "seconds", stats->seconds, "finished", stats->finished);
-  const Steadiness *steadiness = &stats->steadiness;
-  json_object_set_new(
-      json, "failure_rate",
-      json_real(steadiness->runs ? (double)steadiness->failures / steadiness->runs : 1));
-  g_autofree char *text = json_dumps(json, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-  return g_strconcat(text, "\n", NULL);
-}
-
 static void release(gpointer bytes) {
   if (bytes) g_bytes_unref(bytes);
-}
-
-static void release_source(gpointer source) {
-  if (source) source_unref(source);
 }
 
 static GHashTable *parts_new(void) {
@@ -175,6 +169,12 @@ void store_put(Store *self, const char *name, GBytes *value) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   g_hash_table_insert(self->parts, g_strdup(name), value);
 }
+
+static void put_text(Store *self, const char *name, const char *text) {
+  if (text) store_put(self, name, g_bytes_new(text, strlen(text)));
+}
+
+const Shelf *store_shelf(const Store *self) { return self->shelf; }
 
 GBytes *store_get(Store *self, const char *name) { return read_part(self->database, name); }
 
@@ -194,59 +194,14 @@ static gboolean write_database(Store *self, const Standing *standing, GError **e
          fail_database(self->database, self->folder, error);
 }
 
-/* Half of the new files with half of the old might not fail, so a warden moves them into place. */
-static gboolean replace_files(const Store *self, const GPtrArray *files, GError **error) {
-  g_autoptr(Folder) staging = g_build_filename(self->folder, STAGING, NULL);
-  files_remove(staging);
-  if (!source_array_replace(files, staging, error)) return FALSE;
-  Warden mover;
-  WardenReport report;
-  const char *words[] = {"move", staging, self->folder, NULL};
-  if (files->len == 1 || !warden_start(&mover, words, NULL, NULL, NULL) ||
-      !warden_end(&mover, &report))
-    report.failure = files_move(staging, self->folder);
-  return !report.failure || FAIL(error, ERROR_MACHINERY, "cannot write into %s: %s", self->folder,
-                                 g_strerror(report.failure));
-}
-
-/* Data files never change. */
-static gboolean is_written(const Store *self, const Source *file) {
-  const Source *old = NULL;
-  return g_hash_table_lookup_extended(self->written, file->name, NULL, (gpointer *)&old) &&
-         (!old || g_str_equal(old->text, file->text));
-}
-
-/* A file goes when the case no longer has it. */
-static gboolean write_files(const Store *self, const Case *best, const char *stats,
-                            GError **error) {
-  g_autoptr(GPtrArray) files = case_files(best, self->notes), changed = g_ptr_array_new();
-  g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
-  g_ptr_array_add(files, source_new("stats.json", stats, -1));
-  for (guint i = 0; i < files->len; i++) {
-    Source *file = files->pdata[i];
-    g_hash_table_add(named, file->name);
-    if (is_written(self, file)) continue;
-    g_ptr_array_add(changed, file);
-    g_hash_table_insert(self->written, g_strdup(file->name),
-                        g_hash_table_contains(best->data, file->name) ? NULL : source_ref(file));
-  }
-  if (changed->len && !replace_files(self, changed, error)) return FALSE;
-  g_autoptr(GList) names = g_hash_table_get_keys(best->data);
-  for (guint i = 0; i < best->sources->len; i++)
-    names = g_list_prepend(names, case_text(best, i)->name);
-  for (const GList *name = names; name; name = name->next) {
-    if (g_hash_table_contains(named, name->data)) continue;
-    g_autofree char *path = g_build_filename(self->folder, name->data, NULL);
-    g_remove(path);
-    g_hash_table_remove(self->written, name->data);
-  }
-  return TRUE;
-}
-
-gboolean store_set_aside(const Store *self, const Case *subject, GError **error) {
-  g_autoptr(GPtrArray) files = case_files(subject, self->notes);
-  g_autofree char *folder = g_build_filename(self->folder, STORE_ABANDONED, NULL);
-  return source_array_replace(files, folder, error);
+/* SQLite would go on writing to its open file, and a new folder would get only part of the case. */
+static gboolean is_in_place(const Store *self, GError **error) {
+  int moved = FALSE;
+  sqlite3_file_control(self->database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return !moved || FAIL(error, ERROR_MACHINERY,
+                        "%s was moved or removed during the run; if it was moved, carry on with "
+                        "its new name in -o",
+                        self->folder);
 }
 
 static void write_snapshot(gpointer data, gpointer store) {
@@ -254,9 +209,9 @@ static void write_snapshot(gpointer data, gpointer store) {
   g_autofree Standing *copy = data;
   g_auto(Standing) standing = *copy;
   if (!g_atomic_int_dec_and_test(&self->pending) || self->error) return;
-  g_autofree char *stats = format_stats(&standing.stats);
   GError *error = NULL;
-  if (!write_database(self, &standing, &error) || !write_files(self, standing.best, stats, &error))
+  if (!is_in_place(self, &error) || !write_database(self, &standing, &error) ||
+      !is_in_place(self, &error) || !shelf_write(self->shelf, &standing, &error))
     g_atomic_pointer_set(&self->error, error);
 }
 
@@ -272,15 +227,13 @@ Store *store_open(const char *folder, Identity identity, const char *notes, cons
       sqlite3_exec(database, SCHEMA, NULL, NULL, NULL) != SQLITE_OK)
     return fail_database(database, folder, error), NULL;
   Store *self = g_new(Store, 1);
-  *self = (Store){g_strdup(folder),
-                  g_strdup(notes),
-                  .parts = parts_new(),
-                  g_steal_pointer(&database),
-                  g_thread_pool_new(write_snapshot, self, 1, TRUE, NULL),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_source)};
+  *self = (Store){g_strdup(folder), .parts = parts_new(), g_steal_pointer(&database),
+                  g_thread_pool_new(write_snapshot, self, 1, TRUE, NULL), shelf_new(folder, notes)};
   g_mutex_init(&self->lock);
-  store_put(self, "identity", g_bytes_new(identity.digest, strlen(identity.digest)));
-  store_put(self, "tools", g_bytes_new(identity.tools, strlen(identity.tools)));
+  put_text(self, "identity", identity.digest);
+  put_text(self, "portable", identity.portable);
+  put_text(self, "tools", identity.tools);
+  put_text(self, "symptom", identity.symptom);
   store_put(self, "outset", outset_encode(outset));
   return self;
 }
@@ -312,9 +265,8 @@ gboolean store_close(Store *self, GError **error) {
   gboolean ok = !self->error;
   if (!ok) g_propagate_error(error, self->error);
   sqlite3_close(self->database);
-  g_hash_table_unref(self->written);
+  shelf_free(self->shelf);
   g_free(self->folder);
-  g_free(self->notes);
   g_hash_table_unref(self->parts);
   g_mutex_clear(&self->lock);
   g_free(self);

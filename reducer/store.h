@@ -1,16 +1,18 @@
-/* The result folder. It holds the best case so far under the input's own file names, stats.json,
- * and a database with the record of the reduction. A thread of the store's own writes them, so that
- * the search never waits for the disk. The files change all at once, even if cureduce is killed. */
+/* The result folder: its plain files (reducer/shelf.h), and a database with the record of the
+ * reduction. A thread of the store's own writes them, so that the search never waits for the disk.
+ */
 #pragma once
 
-#include "reducer/record.h"
+#include "reducer/shelf.h"
 
 typedef struct Store Store;
 
-/* What tells one reduction from another. */
+/* What tells one reduction from another. A member that is NULL is not compared. */
 typedef struct {
-  const char *digest; /* of the input and of all that the user said about verdicts */
-  const char *tools;  /* a line for each compiler in use: its name, ": ", and its mark; or NULL */
+  const char *digest;   /* of the input and of all that the user said about verdicts */
+  const char *portable; /* the same, wherever the user's folders lie; one of the two must match */
+  const char *tools;    /* a line for each compiler in use: its name, ": ", and its mark */
+  const char *symptom;  /* see Judgement */
 } Identity;
 
 /* Fails with ERROR_INPUT unless the folder is missing, empty, or one that a run with this identity
@@ -28,10 +30,7 @@ GBytes *store_get(Store *self, const char *name);
 /* Takes `value`, which is written with the next save. NULL removes the part. */
 void store_put(Store *self, const char *name, GBytes *value);
 
-#define STORE_ABANDONED "abandoned"
-
-/* Writes a case into that subfolder. */
-gboolean store_set_aside(const Store *self, const Case *subject, GError **error);
+const Shelf *store_shelf(const Store *self);
 
 /* Fills in how far earlier runs came; FALSE if there was none. */
 gboolean store_load(Store *self, const Case *input, Standing *standing);

@@ -1,6 +1,6 @@
 #include "report/desk.h"
 
-enum { COMPILE_SECONDS = 300 };
+#include "oracle/tool.h"
 
 Section section_new(void) { return (Section){json_object(), source_array_new()}; }
 
@@ -50,5 +50,5 @@ gboolean desk_blames_compiler(const Desk *self) {
 }
 
 double desk_compile_seconds(const Desk *self) {
-  return self->brief->settings->timeout ? self->brief->settings->timeout : COMPILE_SECONDS;
+  return tool_compile_seconds(self->brief->settings->timeout);
 }

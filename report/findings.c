@@ -56,6 +56,12 @@ static void describe_gaps(const Judgement *judgement, json_t *values) {
     set_number(values, GAPS[i].key, judgement->gaps & GAPS[i].gap);
 }
 
+void findings_name_stage(Stage stage, json_t *values) {
+  set_text(values, "stage", stage == STAGE_NVVM ? "NVVM" : stage_name(stage));
+  set_number(values, "by_nvvm", stage == STAGE_NVVM);
+  set_number(values, "by_ptxas", stage == STAGE_PTXAS);
+}
+
 void findings_describe(const Desk *desk, json_t *values) {
   const Judgement *judgement = desk->judgement;
   const Lab *lab = desk->brief->lab;
@@ -64,6 +70,7 @@ void findings_describe(const Desk *desk, json_t *values) {
   set_number(values, key, TRUE);
   set_number(values, "blamed", desk_blames_compiler(desk));
   set_number(values, "scripted", !lab);
+  set_number(values, "compared", desk->brief->compared);
   if (!lab) return;
   const Source *code = case_text(desk->subject, 0);
   set_number(values, "code_lines", source_line(code, code->length) - 1);

@@ -4,3 +4,6 @@
 #include "report/desk.h"
 
 void findings_describe(const Desk *desk, json_t *values);
+
+/* Adds the part of the compiler that is blamed. */
+void findings_name_stage(Stage stage, json_t *values);

@@ -71,13 +71,9 @@ static void investigate(const Desk *desk, Section *sent, json_t *private) {
   }
   set_number(sent->values, "hurried", g_cancellable_is_cancelled(desk->brief->cancellable));
   findings_describe(desk, sent->values);
-  if (triaged) {
-    triage_conclude(triage, sent->values, private);
-  } else if (desk_blames_compiler(desk)) {
-    Stage stage = desk->judgement->stage;
-    set_text(sent->values, "stage", (const char *[]){NULL, "NVVM", "ptxas"}[stage]);
-    set_number(sent->values, stage == STAGE_NVVM ? "by_nvvm" : "by_ptxas", stage != STAGE_UNKNOWN);
-  }
+  if (triaged) triage_conclude(triage, sent->values, private);
+  if (desk_blames_compiler(desk))
+    findings_name_stage(triaged ? triage_stage(triage) : desk->judgement->stage, sent->values);
 }
 
 static void add_flag_folders(GStrvBuilder *folders, const char *const *flags) {

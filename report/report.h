@@ -11,8 +11,9 @@ typedef struct {
   const Judgement *judgement; /* of the record's best case */
   Referee *referee;
   const OracleSettings *settings;
-  const Lab *lab;  /* of the built-in oracle; NULL for a script */
-  char **toolkits; /* the folders of more toolkits to try, or NULL */
+  const Lab *lab;    /* of the built-in oracle; NULL for a script */
+  gboolean compared; /* the script is a good and a bad command */
+  char **toolkits;   /* the folders of more toolkits to try, or NULL */
   gboolean anonymize;
   guint jobs;
   GCancellable *cancellable; /* cuts it short: the report then has what was done by that time */

@@ -1,8 +1,6 @@
 #include "report/template.h"
 
-#include <gio/gio.h>
-
-GResource *embedded_get_resource(void);
+#include "oracle/embedded.h"
 
 typedef struct Scope {
   const json_t *value;

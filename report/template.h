@@ -11,10 +11,7 @@
  * may follow: {{a|block cuda}}. */
 #pragma once
 
-#include <glib.h>
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "oracle/json.h"
 
 char *template_render(const char *name, const json_t *values);
 

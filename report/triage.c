@@ -3,6 +3,7 @@
 #include "oracle/judge.h"
 #include "report/machine.h"
 #include "report/shell.h"
+#include "report/swap.h"
 
 enum { LAUNCHES = 20 };
 
@@ -159,31 +160,35 @@ static void count_repeats(Triage *self, Trial *trial) {
   }
 }
 
-/* The shipped case's tests come first, since they are the ones that must not be kept waiting. */
-void triage_run(Triage *self, guint test) {
+static Cell try_row(Triage *self, Row *row, gboolean shipped) {
   const Desk *desk = self->desk;
-  Row *row = row_at(self, test % self->rows->len);
-  gboolean shipped = test < self->rows->len;
-  if (!shipped && row->kind == ROW_EMULATOR) return;
-  Lab lab = *desk->brief->lab;
-  lab.suspect = &row->side;
+  const Case *subject = shipped ? desk->subject : desk->brief->record->outset.input;
+  g_autoptr(GError) error = NULL;
+  g_auto(Swap) swap = {0};
+  if (!swap_init(&swap, desk->brief->lab, &row->side, row->toolkit, subject, &error))
+    return no_result(desk, error->message);
   g_autoptr(Trial) trial =
-      trial_new(&lab, shipped ? desk->subject : desk->brief->record->outset.input,
-                shipped ? desk->judgement : NULL, desk->brief->cancellable);
+      trial_new(&swap.lab, subject, shipped ? desk->judgement : NULL, desk->brief->cancellable);
   Cell cell = !trial->launch ? no_result(desk, trial->unbound->message)
               : desk->judgement->verdict == VERDICT_COMPILER_CRASH ? try_compiling(desk, trial)
                                                                    : try_running(desk, trial);
   if (shipped && row->kind == ROW_SUSPECT && row->side.kind == SIDE_GPU && cell.detail &&
       cell.result)
     count_repeats(self, trial);
-  if (shipped)
-    row->version = machine_version(desk, row->toolkit, row->side.compiler, row->side.nvcc);
-  g_autoptr(GError) error = NULL;
-  if (!trial_succeeded(trial, &error)) {
-    g_free(cell.detail);
-    cell = no_result(desk, error->message);
+  if (trial_succeeded(trial, &error)) return cell;
+  g_free(cell.detail);
+  return no_result(desk, error->message);
+}
+
+/* The shipped case's tests come first, since they are the ones that must not be kept waiting. */
+void triage_run(Triage *self, guint test) {
+  Row *row = row_at(self, test % self->rows->len);
+  if (test < self->rows->len) {
+    row->shipped = try_row(self, row, TRUE);
+    row->version = machine_version(self->desk, row->toolkit, row->side.compiler, row->side.nvcc);
+  } else if (row->kind != ROW_EMULATOR) {
+    row->original = try_row(self, row, FALSE);
   }
-  *(shipped ? &row->shipped : &row->original) = cell;
 }
 
 static void describe_cell(json_t *item, const char *key, Cell cell) {
@@ -243,18 +248,14 @@ static Result result_of(const Triage *self, RowKind kind, const char *flag) {
 
 /* The oracle's emulator names the stage of a wrong result where it can. A crash without ptxas is
  * NVVM's. */
-static void find_stage(const Triage *self, json_t *values) {
+Stage triage_stage(const Triage *self) {
   const Judgement *judgement = self->desk->judgement;
-  Stage stage = judgement->stage;
+  if (judgement->verdict != VERDICT_COMPILER_CRASH || !self->rows->len) return judgement->stage;
   Result without_ptxas = row_at(self, 0)->side.kind == SIDE_PTX
                              ? row_at(self, 0)->shipped.result
                              : result_of(self, ROW_EMULATOR, NULL);
-  if (judgement->verdict == VERDICT_COMPILER_CRASH && without_ptxas)
-    stage = without_ptxas == RESULT_BAD ? STAGE_NVVM : STAGE_PTXAS;
-  set_text(values, "stage", stage == STAGE_NVVM ? "NVVM" : stage == STAGE_PTXAS ? "ptxas" : NULL);
-  set_number(values, "by_nvvm", stage == STAGE_NVVM);
-  set_number(values, "by_ptxas", stage == STAGE_PTXAS);
-  set_number(values, "cured_by_ptxas", result_of(self, ROW_FLAG, "-Xptxas=-O0") == RESULT_GOOD);
+  if (!without_ptxas) return judgement->stage;
+  return without_ptxas == RESULT_BAD ? STAGE_NVVM : STAGE_PTXAS;
 }
 
 static void find_workaround(const Triage *self, json_t *private) {
@@ -291,7 +292,7 @@ void triage_conclude(const Triage *self, json_t *values, json_t *private) {
   set_number(values, "repeats", self->repeats);
   find_workaround(self, private);
   if (!blamed) return;
-  find_stage(self, values);
+  set_number(values, "cured_by_ptxas", result_of(self, ROW_FLAG, "-Xptxas=-O0") == RESULT_GOOD);
   find_versions(self, values);
 }
 

@@ -20,5 +20,8 @@ void triage_run(Triage *self, guint test);
  * into `private`. */
 void triage_conclude(const Triage *self, json_t *values, json_t *private);
 
+/* The judgement's stage, or for a crash the one that the tests show. */
+Stage triage_stage(const Triage *self);
+
 /* Whether NVRTC has the failure, and the same toolkit's nvcc does not. */
 gboolean triage_clears_nvcc(const Triage *self);

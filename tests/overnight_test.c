@@ -79,6 +79,30 @@ static const UserCase INTERRUPTIONS[] = {
            " && { ! test -e $HERE/more || grep -qw 30 k.txt; }'; "
            "touch more; done; echo $(cat k.reduced/abandoned/k.txt) / $(cat k.reduced/k.txt)",
      0, "7 23 / 7 23 30"},
+    {"edited-by-hand", "",
+     SETUP QUIET "-c '" NEEDS "' && sleep 0.1 && echo 23 7 >k.reduced/k.txt && " QUIET "-c '" NEEDS
+                 "' && " QUIET "-c '" NEEDS "' && echo \"<$(cat k.reduced/edited*/k.txt)>\"",
+     0, "<23 7>"},
+    {"moved-with-its-input", "",
+     SETUP "mkdir -p a/include; mv k.txt a; run() { (cd $1 && " QUIET "-Iinclude -c '" NEEDS
+           "'); }; run a && mv a b && run b",
+     0, "Resuming from 2 tokens"},
+    {"result-folder-is-moved", "",
+     SETUP "run() { " QUIET "-o $1 " WITHOUT_7(
+         "until test -e $HERE/moved; do test -e $HERE/out/k.txt && mv $HERE/out $HERE/moved; "
+         "done") "--timeout 999; }; run out; [ $? = 3 ] && test ! -e out && run moved",
+     0, "Resuming"},
+    {"script-is-changed", "",
+     SETUP "echo 'grep -qw 7 k.txt || { test -s k.txt && echo true >$0; }; " NEEDS
+           "' >check.sh; chmod +x check.sh; " QUIET
+           "--oracle check.sh --patience 0.1; [ $? = 3 ] && grep -qw 7 k.reduced/k.txt",
+     0, "changed or removed during the run"},
+    /* All that runs is suspended for longer than the time limit, as by a scheduler. */
+    {"suspended", "",
+     SETUP "cureduce check k.txt --timeout 3 -c 'test -s k.txt || exit; echo $$ >$HERE/pid; kill "
+           "-STOP $$; sleep 0.1' & soon 'test -s pid'; kill -STOP $!; sleep 3.1; kill -CONT $! "
+           "$(cat pid); wait $!",
+     0, "accepts the input"},
     {"version-1", "",
      "mkdir out; cp $ROOT/tests/overnight/version-1.db out/.cureduce.db; cureduce report out && "
      "cureduce $ROOT/tests/overnight/version-1.cu --suspect ptx --no-report -o out",

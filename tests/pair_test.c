@@ -66,6 +66,19 @@ static const UserCase CASES[] = {
      REDUCE "--good 'sed \"s/big/1.0/; s/small/0.0/\" k.txt' --bad 'sed \"s/big/2.0/; "
             "s/small/1e-17/\" k.txt' --guard 'grep -q small k.txt'" THEN_SHOW,
      0, "<big small>"},
+    {"nan-does-not-become-noise", "big\nsmall\nother\n",
+     REDUCE "--good 'sed \"s/big/1.0/; s/small/0.0/\" k.txt' --bad 'sed \"s/big/NaN/; "
+            "s/small/1e-17/\" k.txt' --guard 'grep -q small k.txt'" THEN_SHOW,
+     0, "<big small>"},
+    /* The bad command loses its GPU after some runs, and has none when the run is resumed. */
+    {"outage-is-not-the-failure", "a\n1\nb\n2\nc\n",
+     "export HERE=$PWD; run() { " REDUCE ALL
+     "--patience 0.1 --bad 'echo >>$HERE/calls; test -s k.txt "
+     "&& ! test -e $HERE/go && (($(wc -l <$HERE/calls) > 4)) && { echo error: no GPU >&2; exit 1; "
+     "}; tr 2 3 <k.txt' >>log 2>&1; printf $?; }; "
+     "run; run; cureduce report k.reduced 2>>log; printf $?; touch go; run; echo \"<$(xargs "
+     "<k.reduced/k.txt)>\"",
+     0, "3220<2>"},
     {"good-fails", "1\n", REDUCE "--good 'echo oops >&2; false' --bad true", 2, "oops"},
     {"bad-is-missing", "1\n", REDUCE ALL "--bad no-such-compiler", 2, "not on PATH"},
     {"ignores-the-file", "1\n", REDUCE "--good 'echo 1' --bad 'echo 2'", 2, "tests nothing"},

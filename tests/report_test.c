@@ -2,6 +2,8 @@
  * a miscompile of NVVM's, which shows without a GPU. */
 #include "oracle/process.h"
 #include "oracle/toolkit.h"
+#include "oracle/trial.h"
+#include "report/swap.h"
 #include "tests/support/fixture.h"
 
 #include <unistd.h>
@@ -170,6 +172,27 @@ static void test_only_nvrtc(void) {
   assert_has(late, "^There may be two bugs: nvcc .* cures your original kernel but not the result");
 }
 
+/* In the triage's row for another toolkit, the cpu side compiles what that toolkit does. */
+static void test_version_macros(void) {
+  g_autoptr(Fixture) fixture =
+      fixture_new("// cureduce: k<<<1, 1>>>(zeros(1))\n"
+                  "#if __CUDACC_VER_MAJOR__ == 99\n#define N 1\n#else\n#define N 2\n#endif\n"
+                  "__global__ void k(int *p) { *p = N; }");
+  g_autoptr(Source) launch = source_new("launch", "k<<<1, 1>>>(zeros(1))", -1);
+  g_autoptr(GHashTable) data = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(Case) subject = case_new(fixture->sources, launch, data);
+  OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "ptx"};
+  g_autoptr(Lab) lab = lab_new(&settings, TRUE, NULL);
+  Side suspect = *lab->suspect;
+  suspect.compiler = NULL;
+  Toolkit other = {.macros = (char *[]){"-D__CUDACC_VER_MAJOR__=99", NULL}};
+  g_auto(Swap) swap = {0};
+  g_assert_true(swap_init(&swap, lab, &suspect, &other, subject, NULL));
+  g_autoptr(Trial) trial = trial_new(&swap.lab, subject, NULL, NULL);
+  const Outcome *outcome = trial_outcome(trial, swap.lab.reference);
+  g_assert_cmpint(*(const int *)g_bytes_get_data(outcome->memory->pdata[0], NULL), ==, 1);
+}
+
 /* The fault needs the very number that random() gives a buffer of this name. */
 static void test_anonymize_random(void) {
   g_autoptr(Folder) folder = new_folder();
@@ -273,6 +296,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/report/nvrtc", test_nvrtc);
   g_test_add_func("/report/only-nvrtc", test_only_nvrtc);
   g_test_add_func("/report/anonymize-random", test_anonymize_random);
+  g_test_add_func("/report/version-macros", test_version_macros);
   g_test_add_func("/report/crash", test_crash);
   g_test_add_func("/report/own-faults", test_own_faults);
   g_test_add_func("/report/script", test_script);

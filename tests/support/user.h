@@ -2,9 +2,8 @@
  */
 #pragma once
 
+#include "oracle/json.h"
 #include "oracle/scratch.h"
-
-#include <jansson.h>
 
 typedef struct {
   Folder *folder;
@@ -15,7 +14,6 @@ typedef struct {
 User *user_new(void);
 void user_free(User *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(User, user_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* A name that ends in .sh is made executable. */
 void user_write(const User *self, const char *name, const char *text);
