@@ -41,7 +41,9 @@ static gboolean examine(Node *self, GError **error) {
   self->station = (Station){task->oracle, task->subject, (goal ? goal : task->judgement)->verdict,
                             .tries = RETREAT_TRIES};
   if (goal) task->judgement = station_find_failure(&self->station, task->cancellable, error);
-  return task->judgement != NULL;
+  return task->judgement &&
+         (!goal || !task->judgement->symptom ||
+          is_as_wanted("failure", task->judgement->symptom, goal->symptom, error));
 }
 
 static Message *take_briefing(Node *self, const Message *request, GCancellable *cancellable,

@@ -25,8 +25,7 @@ static GStrv nvcc_command(const Lab *lab, const char *nvcc, gboolean reference) 
   g_auto(GStrv) flags = lab_flags(lab, reference ? lab->emulator : lab->suspect);
   g_auto(GStrv) math = side_math_flags(lab->suspect);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_strv_builder_add_many(words, nvcc, arch, "-w", "--extended-lambda", "--expt-relaxed-constexpr",
-                          NULL);
+  g_strv_builder_add_many(words, nvcc, arch, "-w", NVCC_LAMBDA_FLAGS, NULL);
   g_strv_builder_addv(words, (const char **)flags);
   if (reference) g_strv_builder_addv(words, (const char **)math);
   return g_strv_builder_end(words);

@@ -3,12 +3,10 @@
 #include "grammar/error.h"
 #include "grammar/notes.h"
 #include "grammar/tokens.h"
+#include "oracle/json.h"
 #include "report/shell.h"
 
-#include <jansson.h>
 #include <stdlib.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 gboolean project_is_unit(const char *name) {
   return g_regex_match_simple("\\.(cu|c|cc|cpp|cxx)$", name, G_REGEX_RAW, 0);

@@ -1,6 +1,7 @@
 #include "cli/slurm.h"
 
 #include "cli/briefing.h"
+#include "cli/display.h"
 #include "oracle/cluster/pack.h"
 #include "oracle/cluster/remote.h"
 
@@ -23,7 +24,8 @@ static void call_for_more(Task *task, guint workers, guint slots, const Equipmen
 }
 
 gboolean slurm_examine(Task *task, GError **error) {
-  CrewSettings settings = {{0}, task->program, START_SECONDS, SILENT_SECONDS, task->signalled};
+  CrewSettings settings = {
+      {0}, task->program, START_SECONDS, SILENT_SECONDS, task->signalled, display_say};
   if (!srun_plan(&settings.plan, task->options->slurm, error)) return FALSE;
   task->crew = crew_new(&settings);
   task->settings.workers = 0;

@@ -3,6 +3,7 @@
 #include "grammar/error.h"
 #include "oracle/bind.h"
 #include "oracle/queries.h"
+#include "oracle/tool.h"
 #include "oracle/veto.h"
 
 /* A candidate may run this many times as long as the case that it was made from, and at least this
@@ -10,7 +11,7 @@
 enum { STEP_FACTOR = 20, LEAST_STEPS = 2000000 };
 
 /* Time limits, in seconds, for when the user gives none. */
-enum { COMPILE_SECONDS = 300, RUN_SECONDS = 60, LEAST_RUN_SECONDS = 3 };
+enum { RUN_SECONDS = 60, LEAST_RUN_SECONDS = 3 };
 #define KNOWN_HANG_SECONDS 0.25
 #define SLOWEST_STEP_SECONDS 1e-7
 
@@ -173,7 +174,7 @@ static Errand *errand_new(Trial *self, const Side *side) {
                    {.flags = (const char **)run->flags,
                     .arch = lab->arch,
                     .nvcc = side->nvcc,
-                    .timeout = lab->settings->timeout ? lab->settings->timeout : COMPILE_SECONDS},
+                    .timeout = tool_compile_seconds(lab->settings->timeout)},
                    side->fell_back && self->is_candidate,
                    {.flags = (const char **)run->flags,
                     .guards = run == run_of(self, lab->host),

@@ -52,7 +52,7 @@ static GStrv build_command(const Shop *shop, Form form, gboolean unoptimized) {
   g_strv_builder_add(words, "nvcc");
   if (form != FORM_NVRTC) g_strv_builder_add(words, arch);
   if (form != FORM_NVRTC && lab->suspect->nvcc)
-    g_strv_builder_add_many(words, "--extended-lambda", "--expt-relaxed-constexpr", NULL);
+    g_strv_builder_add_many(words, NVCC_LAMBDA_FLAGS, NULL);
   for (const char *const *flag = desk->flags; form != FORM_NVRTC && *flag; flag++)
     if (!unoptimized ||
         !g_regex_match_simple("^-(G$|Xptxas|-ptxas|lineinfo)", *flag, G_REGEX_RAW, 0))

@@ -154,7 +154,7 @@ typedef struct {
 static void site_set_up(Site *self, G_GNUC_UNUSED gconstpointer data) {
   *self = (Site){user_new(), g_file_read_link("/proc/self/exe", NULL), g_cancellable_new(), NULL};
   g_assert_cmpint(g_chdir(self->user->folder), ==, 0);
-  CrewSettings settings = {{0}, self->program, START_SECONDS, SILENT_SECONDS, self->stopping};
+  CrewSettings settings = {{0}, self->program, START_SECONDS, SILENT_SECONDS, self->stopping, NULL};
   g_assert_true(srun_plan(&settings.plan, "", NULL));
   self->crew = crew_new(&settings);
 }

@@ -3,8 +3,6 @@
 #include "grammar/error.h"
 #include "oracle/cluster/shift.h"
 
-#include <unistd.h>
-
 enum {
   MOST_LOSSES = 5,   /* of workers that had one request, which then seems to be the cause */
   MOST_MISSES = 4,   /* starts in a row that came to nothing, before a place counts as hopeless */
@@ -173,9 +171,11 @@ static gpointer keep_filled(gpointer data) {
     g_clear_error(&crew->trouble);
     crew->trouble = g_error_copy(cause);
     if ((self->dismissed = is_final(crew, cause))) break;
-    if (!g_cancellable_is_cancelled(settings->stopping) && self->misses <= MOST_MISSES)
-      g_printerr("%scureduce: %s\nAsking Slurm for another worker.\n",
-                 isatty(STDERR_FILENO) ? "\r\033[K" : "", cause->message);
+    g_autofree char *news =
+        g_strdup_printf("cureduce: %s\nAsking Slurm for another worker.", cause->message);
+    if (settings->say && !g_cancellable_is_cancelled(settings->stopping) &&
+        self->misses <= MOST_MISSES)
+      settings->say(news);
     double pause =
         FIRST_PAUSE * settings->silent_seconds * (1 << MIN(self->misses, MOST_DOUBLINGS));
     for (gint64 start = g_get_monotonic_time();

@@ -11,6 +11,7 @@ typedef struct {
   double start_seconds;   /* see ShiftTerms; doubled for each srun in a row that takes longer */
   double silent_seconds;  /* see ShiftTerms; also sets the pace of all retries */
   GCancellable *stopping; /* once it is cancelled, no more workers are asked for */
+  void (*say)(const char *text); /* tells the user, from any thread; or NULL */
 } CrewSettings;
 
 typedef struct Crew Crew;

@@ -75,7 +75,7 @@ static const Member JUDGEMENT_MEMBERS[] = {
     TEXT(Judgement, reference), NUMBER(Judgement, line),  NUMBER(Judgement, other_line),
     NUMBER(Judgement, thread),  NUMBER(Judgement, stage), NUMBER(Judgement, findings),
     NUMBER(Judgement, gaps),    NUMBER(Judgement, steps), NUMBER(Judgement, seconds),
-    NUMBER(Judgement, verdict),
+    NUMBER(Judgement, verdict), TEXT(Judgement, symptom),
 };
 
 static const Member DIFFERENCE_MEMBERS[] = {

@@ -185,8 +185,7 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
   g_autofree char *arch = g_strconcat("-arch=sm_", recipe->arch, NULL);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add_many(words, self->toolkit->nvcc, recipe->cubin ? "-cubin" : "-ptx", arch, "-w",
-                          "--keep", "--extended-lambda", "--expt-relaxed-constexpr", "unit.cu",
-                          NULL);
+                          "--keep", NVCC_LAMBDA_FLAGS, "unit.cu", NULL);
   g_strv_builder_addv(words, (const char **)recipe->flags);
   g_auto(GStrv) argv = g_strv_builder_end(words);
   g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
