@@ -1,5 +1,6 @@
 /* The file in which the runs of a traced host program record. oracle/journal.c makes and reads it,
  * and host_probe.h writes it. It is compiled as C and as C++, and may include nothing. */
+/* The names must not clash with any of the program's. NOLINTBEGIN(bugprone-reserved-identifier) */
 
 enum { __CUREDUCE_MOST_PROBES = 1 << 14, __CUREDUCE_HISTORY = 1 << 25 };
 
@@ -34,3 +35,4 @@ static __inline__ void __cureduce_keep_moment(struct __cureduce_journal *journal
   journal->moments[moment] = journal->clock;
   __builtin_memcpy(journal->then[moment], journal->now, journal->probes * sizeof *journal->now);
 }
+/* NOLINTEND(bugprone-reserved-identifier) */
