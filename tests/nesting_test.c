@@ -10,7 +10,7 @@
  * `closing` as many times, and `tail`. */
 static const struct {
   const char *name, *head, *opening;
-  guint count;
+  gsize count;
   const char *core, *closing, *tail, *command;
   int status;
   const char *said;

@@ -1,5 +1,6 @@
 /* A source's notes and markers, and its launch from text to bytes. */
 #include "grammar/notes.h"
+#include "grammar/number.h"
 #include "oracle/bind.h"
 #include "oracle/queries.h"
 #include "reducer/keep.h"
@@ -58,8 +59,10 @@ static void bind(const LaunchSyntax *syntax) {
   for (guint i = 0; i < syntax->values->len; i++) {
     const Value *value = syntax->values->pdata[i];
     gboolean counted = value->kind >= VALUE_ZEROS && value->kind != VALUE_FILE;
-    guint64 count = counted ? measure_count(value_item(value, 0)) : 0;
-    if (count > MOST_ELEMENTS && count <= G_MAXUINT32) return;
+    Number count = 0;
+    if (counted && number_parse(value_item(value, 0)->text, &count) && count > MOST_ELEMENTS &&
+        count <= 0x1p32)
+      return;
   }
   g_autoptr(GBytes) file = g_bytes_new_static("0123456789abcdef", 16);
   g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
