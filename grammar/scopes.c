@@ -111,7 +111,7 @@ static Scope *scope_for(const Resolver *self, const Node *owner) {
 static char *arity_key(const Node *name) {
   const Node *list =
       name->parent->child == name && name->tree->language->has_methods ? name->next : NULL;
-  if (!node_is(list, NODE_PARAMETERS) && !(list && node_is_field(list, "arguments"))) return NULL;
+  if (!list || (list->kind != NODE_PARAMETERS && !node_is_field(list, "arguments"))) return NULL;
   guint count = 0;
   for (const Node *element = list->child;
        element && !tokens_is(name->tree->tokens, element->first - 1, ";"); element = element->next)

@@ -79,11 +79,11 @@ static gboolean respell_words(const GMatchInfo *match, GString *result, gpointer
  * conversions or edit descriptors, and what opens and closes an interpolation. NULL if it has no
  * words. */
 static char *fresh_piece(Plan *self, const char *old) {
-  gboolean format = self->view->language->is_fortran && old[1] == '(';
+  gboolean format = self->view->language->is_fortran && (old[1] == '(' || g_ascii_isalpha(*old));
   g_autofree char *pattern = g_strconcat(
       "(",
       format ? "(?i:\\b\\d*(?:p?[a-z]|e[sn]|t[lr]|sp)\\d*(?:e\\d+)?\\b)|\\.\\d+(?i:e\\d+)|" : "",
-      "^[A-Za-z]+(?=[\"'].)|^[:!=][^}\"']*\\}|\\\\.|%[-+ #0-9.*]*[a-zA-Z]|"
+      "^[A-Za-z]{1,3}(?=[\"'].)|^[:!=][^}\"']*\\}|\\\\.|%[-+ #0-9.*]*[a-zA-Z]|"
       "\\{\\d*(?:[:!][^}\"']*)?\\})|[A-Za-z_\\x80-\\xff][\\w\\x80-\\xff]*(?: +[\\w\\x80-\\xff]+)*",
       NULL);
   g_autoptr(GRegex) part = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
@@ -146,6 +146,20 @@ static void plan_piece(Plan *self, const Tree *tree, guint index) {
     add_range(self, tree->file, range, g_steal_pointer(&text), FALSE, fresh_piece);
 }
 
+/* Fortran has words that are no names: an operator of the user's, and Hollerith text in a format.
+ */
+static gboolean hides_words(const Tree *tree, guint index) {
+  const Tokens *tokens = tree->tokens;
+  const Token *token = tokens_at(tokens, index);
+  const Node *owner = tree->owners[index];
+  if (!tree->language->is_fortran) return FALSE;
+  if (token->kind == TOKEN_WORD)
+    return index > owner->first + 1 && tokens_is(tokens, owner->first + 1, "format");
+  return token->kind == TOKEN_SYMBOL && tokens->source->text[token->range.start] == '.' &&
+         !tokens_is_any(tokens, index,
+                        ".not. .and. .or. .xor. .eqv. .neqv. .eq. .ne. .lt. .le. .gt. .ge.");
+}
+
 /* A tree tells keywords from names, where it has no error. */
 static void plan_foreign(Plan *self, const Tree *tree, guint index) {
   const Node *owner = tree->owners[index];
@@ -157,7 +171,7 @@ static void plan_foreign(Plan *self, const Tree *tree, guint index) {
                      tokens_is_any(tree->tokens, index - 1, "/") ||
                      (tokens_at(tree->tokens, index)->in_directive &&
                       owner->kind != NODE_SPECIFIER && !tokens_is(tree->tokens, index - 1, "#"));
-  if (kind == TOKEN_STRING) plan_piece(self, tree, index);
+  if (kind == TOKEN_STRING || hides_words(tree, index)) plan_piece(self, tree, index);
   if (kind == TOKEN_WORD && !keyword && (declared || unknown || node_is_mention(owner)))
     add_token(self, tree->tokens, tree->file, index, declared);
 }

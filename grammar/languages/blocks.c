@@ -12,7 +12,7 @@ typedef struct {
 static void add_items(const Reader *self, Draft *holder, guint first, guint end, guint depth);
 
 static guint *match_brackets(const Tokens *tokens) {
-  guint *closers = g_new(guint, tokens->code->len + 1);
+  guint *closers = g_new0(guint, tokens->code->len + 1);
   g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
   for (guint i = 0; i < tokens->code->len; i++) {
     closers[i] = i;

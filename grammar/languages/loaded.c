@@ -35,11 +35,11 @@ static void shape_other(Sketch *sketch, Draft *draft) {
     guint end = i + 1;
     while (end < draft->children->len && tokens_is(tokens, draft_child(draft, end)->first - 1, ","))
       end++;
-    const Draft *child = draft_child(draft, i);
     if (end > i + 1) {
       sketch_wrap(sketch, draft, i, end, NODE_LIST, "");
       continue;
     }
+    const Draft *child;
     for (end = i; (child = draft_child(draft, end)); end++)
       if (child->first == draft->first ||
           !(g_str_has_suffix(child->type, "statement") ||

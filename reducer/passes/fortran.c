@@ -87,12 +87,12 @@ static void propose_scalar(Pass *pass, const Node *name) {
 }
 
 static void propose_plain_output(Pass *pass, const Node *statement) {
-  const Node *control = statement->child, *items = node_child(statement, NODE_ARGUMENTS);
-  const Node *format = node_field(statement, "format");
-  if (format) edit_node(pass_propose(pass), format, "*");
-  if (items && control != items &&
-      tokens_is_any(statement->tree->tokens, statement->first, "write print") && !format &&
-      items->first - statement->first > 2 && (control->kind != NODE_SPECIFIER))
+  const Node *items = node_child(statement, NODE_ARGUMENTS),
+             *format = node_field(statement, "format");
+  if (format)
+    edit_node(pass_propose(pass), format, "*");
+  else if (items && begins_with(statement, "write print") &&
+           !tokens_is(items->tree->tokens, statement->first + 1, "*"))
     edit_tokens(pass_propose(pass), statement->tree, statement->first, items->first, "print *, ");
 }
 

@@ -30,7 +30,7 @@ static void propose_turn(Pass *pass, const Node *loop, const char *constant) {
   const Node *body = node_field(loop, "body");
   if (!body) return;
   Edit *edit = pass_propose(pass);
-  edit->variant = *constant;
+  edit->variant = 1;
   edit_hoist(edit, loop, body);
   guint hoisted = edit->replacements->len;
   for (const Node *node = loop + 1; node < body; node++) {

@@ -72,8 +72,9 @@ static void append_assignments(GString *lines, const View *view, const Record *s
 /* `type(T) :: v` or `v = T(a, b)` becomes a variable for each field. */
 static void propose_spread(Pass *pass, const Record *self, Spot use) {
   const Node *item = enclosing_statement(spot_node(use));
+  if (!item) return;
   Call call = call_at(use);
-  gboolean declares = item && item->kind == NODE_DECLARATION && !call.node;
+  gboolean declares = item->kind == NODE_DECLARATION && !call.node;
   if (!declares && !(call.node && call.node->parent->kind == NODE_ASSIGNMENT &&
                      call.node->parent->parent == item))
     return;

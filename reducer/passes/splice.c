@@ -20,13 +20,13 @@ typedef struct {
 
 /* Takes the text. */
 static void substitute(const Splice *self, Spot spot, char *text) {
-  g_autofree char *plain = text;
   if (!tokens_is(spot.tree->tokens, spot.token, text))
     substitutes_put(
         self->substitutes, spot,
         g_strdup_printf(is_juxtaposed(spot.tree->tokens, spot.token) ? "(%s)" : "%s", text));
   else if (substitutes_have(self->substitutes, spot))
     substitutes_put(self->substitutes, spot, NULL);
+  g_free(text);
 }
 
 static gboolean find_call(Splice *self) {
@@ -41,6 +41,7 @@ static gboolean find_call(Splice *self) {
     self->object = call.object;
     self->arguments = call.arguments;
   }
+  if (!self->call) return FALSE;
   self->statement = enclosing_statement(self->call);
   return self->statement &&
          tokens_at(self->statement->tree->tokens, self->statement->first)->starts_line;
