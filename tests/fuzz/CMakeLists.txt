@@ -16,4 +16,4 @@ target_link_options(fuzz_child PRIVATE
 
 list(FILTER cli EXCLUDE REGEX "/main\\.c$")
 target_sources(fuzz_briefing PRIVATE ${cli})
-target_link_options(fuzz_briefing PRIVATE LINKER:--wrap=g_chdir)
+target_link_options(fuzz_briefing PRIVATE LINKER:--wrap=g_chdir,--wrap=lab_new)

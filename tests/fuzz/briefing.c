@@ -1,14 +1,22 @@
 /* What a worker on another machine is told of its task, and what it answers. That holds a command
  * line, and options as a file's notes have them. */
 #include "cli/briefing.h"
+#include "grammar/error.h"
 #include "tests/fuzz/target.h"
 
 #include <unistd.h>
 
 enum { TO_WORKER, TO_HEAD, TO_COUNT };
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker puts it in the place of g_chdir() */
+/* The linker puts these in the place of two that would act on what is read. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 int __wrap_g_chdir(G_GNUC_UNUSED const char *path) { return 0; }
+
+Lab *__wrap_lab_new(G_GNUC_UNUSED const OracleSettings *settings,
+                    G_GNUC_UNUSED gboolean guards_only, GError **error) {
+  return FAIL_NULL(error, ERROR_MACHINERY, "no compiler is started here");
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static Briefing head_new(void) {
   char *words[] = {"cureduce",
