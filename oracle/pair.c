@@ -11,7 +11,11 @@ void pair_clear(Pair *self) {
 
 /* From the most telling word of a crash to the end of its line, less what a reduction changes:
  * numbers, paths and quoted names. */
-static char *find_complaint(const char *output) {
+static char *find_complaint(const char *whole) {
+  /* Warnings, and the code that they quote, may have any word. */
+  g_autoptr(GRegex) asides = g_regex_new("^( *\\d* \\|.*|.*\\b(warning|note)( #\\S+)?: .*)",
+                                         G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+  g_autofree char *output = g_regex_replace_literal(asides, whole, -1, 0, "", 0, NULL);
   static const char *const WORDS[] = {"internal (compiler )?error", "assert",
                                       "segmentation|signal|abort|panic|fatal", "error|exception"};
   for (guint i = 0; i < G_N_ELEMENTS(WORDS); i++) {

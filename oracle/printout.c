@@ -50,7 +50,8 @@ static Printed read_special(const Reader *self, gsize sign) {
   return (Printed){0};
 }
 
-/* Fortran leaves out the letter of an exponent that has three digits. */
+/* Fortran leaves out the letter of an exponent that has three digits. With neither a point nor a
+ * sign, as in 12e45, it is more likely a checksum in hexadecimal. */
 static Printed read_number(const Reader *self) {
   gsize sign = is_sign(peek(self, 0)), digits = count_digits(self, sign);
   gboolean point = peek(self, sign + digits) == '.';
@@ -63,8 +64,8 @@ static Printed read_number(const Reader *self) {
   gsize signs = is_sign(peek(self, mantissa + letter));
   gsize power = count_digits(self, mantissa + letter + signs);
   gsize end = mantissa + letter + signs + power;
-  gboolean scaled = letter ? power && (point || !g_ascii_isalpha(peek(self, end)))
-                           : point && signs && power == 3 && peek(self, end) != '.';
+  gboolean scaled =
+      letter ? power && (point || signs) : point && signs && power == 3 && peek(self, end) != '.';
   char text[3 * LONGEST_NUMBER + 8];
   g_snprintf(text, sizeof text, "%.*se%.*s", (int)mantissa, self->at,
              scaled ? (int)(signs + power) : 0, scaled ? self->at + mantissa + letter : "");

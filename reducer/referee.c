@@ -53,6 +53,10 @@ static double expected_rate(const Steadiness *self) {
   return MIN(HIGHEST_RATE, rate * MAX(0.5, 1 - sqrt((1 - rate) / self->failures)));
 }
 
+guint steadiness_runs_to_clear(const Steadiness *self) {
+  return steadiness_is_flaky(self) ? (guint)ceil(log(0.001) / log(1 - expected_rate(self))) : 1;
+}
+
 /* Goes on from a first run, whose outcome is in `fails`, to the verdict. */
 static gboolean weigh(const Series *self, Bounds bounds, gboolean *fails, Judgement **judgement,
                       GError **error) {

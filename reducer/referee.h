@@ -15,6 +15,10 @@ static inline gboolean steadiness_is_flaky(const Steadiness *self) {
   return self->failures < self->runs;
 }
 
+/* How many runs must miss before a failure counts as gone. One as frequent as the input's slips
+ * through them one time in a thousand. */
+guint steadiness_runs_to_clear(const Steadiness *self);
+
 typedef struct {
   Oracle oracle; /* its `extra_calls` counts all runs but the first of each test */
   Oracle *inner;

@@ -73,7 +73,8 @@ void findings_describe(const Desk *desk, json_t *values) {
   set_number(values, "compared", desk->brief->compared);
   if (!lab) return;
   const Source *code = case_text(desk->subject, 0);
-  set_number(values, "code_lines", source_line(code, code->length) - 1);
+  guint lines = source_line(code, code->length) - 1;
+  set_format(values, "code_size", "%u line%s", lines, lines == 1 ? "" : "s");
   set_text(values, "arch", lab->arch);
   set_text(values, "front", lab->suspect->nvcc ? "nvcc" : "NVRTC");
   set_number(values, "on_gpu", lab->suspect->kind == SIDE_GPU);

@@ -28,6 +28,7 @@ struct Triage {
   const Desk *desk;
   GArray *rows; /* the suspect first, and then from the cheapest workaround to the dearest */
   GPtrArray *toolkits, *compilers;
+  guint runs;              /* without the failure, before a row counts as good */
   guint launches, repeats; /* on the device, and those that gave the same wrong value */
 };
 
@@ -88,6 +89,7 @@ Triage *triage_new(const Desk *desk) {
   *self = (Triage){desk, g_array_new(FALSE, FALSE, sizeof(Row)),
                    .compilers = g_ptr_array_new_with_free_func((GDestroyNotify)compiler_free)};
   g_array_set_clear_func(self->rows, row_clear);
+  self->runs = steadiness_runs_to_clear(&desk->brief->referee->steadiness);
   const Side *suspect = desk->brief->lab ? desk->brief->lab->suspect : NULL;
   if (!suspect || suspect->kind == SIDE_CPU || verdict_is_finding(desk->judgement->verdict))
     return self;
@@ -180,14 +182,21 @@ static Cell try_row(Triage *self, Row *row, gboolean shipped) {
   return no_result(desk, error->message);
 }
 
+static Cell try_often(Triage *self, Row *row, gboolean shipped) {
+  Cell cell = try_row(self, row, shipped);
+  for (guint runs = 1; runs < self->runs && cell.result == RESULT_GOOD; runs++)
+    cell = try_row(self, row, shipped);
+  return cell;
+}
+
 /* The shipped case's tests come first, since they are the ones that must not be kept waiting. */
 void triage_run(Triage *self, guint test) {
   Row *row = row_at(self, test % self->rows->len);
   if (test < self->rows->len) {
-    row->shipped = try_row(self, row, TRUE);
+    row->shipped = try_often(self, row, TRUE);
     row->version = machine_version(self->desk, row->toolkit, row->side.compiler, row->side.nvcc);
   } else if (row->kind != ROW_EMULATOR) {
-    row->original = try_row(self, row, FALSE);
+    row->original = try_often(self, row, FALSE);
   }
 }
 
@@ -285,6 +294,7 @@ void triage_conclude(const Triage *self, json_t *values, json_t *private) {
   gboolean crash = self->desk->judgement->verdict == VERDICT_COMPILER_CRASH,
            blamed = desk_blames_compiler(self->desk);
   set_number(values, "triaged", TRUE);
+  set_number(values, "row_runs", self->runs > 1 ? self->runs : 0);
   set_text(values, "good_word", crash ? "compiles" : blamed ? "right" : "agrees");
   set_text(values, "bad_word", crash ? "fails" : blamed ? "wrong" : "differs");
   set_text(values, "version", row_at(self, 0)->version);

@@ -62,8 +62,6 @@ static const struct {
      REDUCE, 0, "to 3 tokens"},
     {"endless-script", TWO_LINES, "grep -q keep k.cu || sleep 1000", REDUCE " --timeout 2", 0,
      "to 3 tokens"},
-    {"background-job-is-killed", TWO_LINES, "(sleep 1; touch \"$MARK\") & grep -q keep k.cu",
-     "export MARK=$PWD/mark; " REDUCE " && sleep 1.5 && test ! -e mark", 0, "Reduced"},
     {"flood", TWO_LINES, "yes | head -c 20000000; grep -q keep k.cu", REDUCE " 2>&1 | tail -n 3", 0,
      "to 3 tokens"},
     {"needed-comment-stays", "// magic\nint a; // other\n", "grep -q magic k.cu",

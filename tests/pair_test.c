@@ -24,6 +24,9 @@ static const struct {
     {"+007 1", "7 1.0", DISCORD_NONE},
     {"1 2", "12", DISCORD_NUMBER},
     {"x1.0000001", "x1.0000002", DISCORD_NUMBER},
+    {"sum 12e45678", "sum 13e45678", DISCORD_NUMBER},
+    {"sum 1234567D1", "sum 1234568D1", DISCORD_NUMBER},
+    {"1e+06", "999999.9", DISCORD_NONE},
     {"info", "INFO", DISCORD_TEXT},
     {"1.5", "*****", DISCORD_TEXT},
     {"1 2", "1", DISCORD_TEXT},
@@ -89,6 +92,10 @@ static const UserCase CASES[] = {
      REDUCE ALL
      "--bad 'if grep -q boom k.txt; then echo \"k.txt:$(wc -l <k.txt): internal compiler "
      "error: at x.c:7\"; else echo error: no boom; fi >&2; false'" THEN_SHOW,
+     0, "<boom>"},
+    {"warning-is-not-the-crash", "assert\nboom\n",
+     REDUCE ALL "--bad '{ sed \"s/^/  1 | /\" k.txt; grep -q boom k.txt && echo Fatal: boom || "
+                "echo Fatal: other; } >&2; false'" THEN_SHOW,
      0, "<boom>"},
     {"hang", "a\nspin\n",
      REDUCE ALL "--timeout 1 --bad '! grep -q spin k.txt || sleep 99'" THEN_SHOW, 0, "<spin>"},

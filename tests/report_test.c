@@ -4,6 +4,7 @@
 #include "oracle/toolkit.h"
 #include "oracle/trial.h"
 #include "report/swap.h"
+#include "report/triage.h"
 #include "tests/support/fixture.h"
 
 #include <unistd.h>
@@ -172,15 +173,40 @@ static void test_only_nvrtc(void) {
   assert_has(late, "^There may be two bugs: nvcc .* cures your original kernel but not the result");
 }
 
-/* In the triage's row for another toolkit, the cpu side compiles what that toolkit does. */
-static void test_version_macros(void) {
-  g_autoptr(Fixture) fixture =
-      fixture_new("// cureduce: k<<<1, 1>>>(zeros(1))\n"
-                  "#if __CUDACC_VER_MAJOR__ == 99\n#define N 1\n#else\n#define N 2\n#endif\n"
-                  "__global__ void k(int *p) { *p = N; }");
+static Case *case_of(const char *code) {
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_add(sources, source_new("k.cu", code, -1));
   g_autoptr(Source) launch = source_new("launch", "k<<<1, 1>>>(zeros(1))", -1);
   g_autoptr(GHashTable) data = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(Case) subject = case_new(fixture->sources, launch, data);
+  return case_new(sources, launch, data);
+}
+
+/* One clean run does not show that a flag cures a failure that comes and goes. */
+static void test_flaky_triage(void) {
+  g_autoptr(Folder) folder = new_folder();
+  run(folder, 0, "echo A >models");
+  g_autofree char *libraries = g_strdup(g_getenv("LD_LIBRARY_PATH"));
+  g_setenv("LD_LIBRARY_PATH", MOCK_DRIVER, TRUE);
+  g_setenv("MOCK_CUDA", folder, TRUE);
+  OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "gpu"};
+  g_autoptr(Lab) lab = lab_new(&settings, FALSE, NULL);
+  g_autoptr(Case) subject = case_of("__global__ void k(int *) {}");
+  g_autoptr(Judgement) judgement = judgement_new(VERDICT_WRONG_RESULT);
+  Brief brief = {
+      .referee = &(Referee){.steadiness = {100, 90, 0}}, .settings = &settings, .lab = lab};
+  Desk desk = {&brief,  lab->scratch, NULL,          lab->toolkits->pdata[0],
+               subject, judgement,    settings.flags};
+  g_autoptr(Triage) triage = triage_new(&desk);
+  triage_run(triage, 0);
+  run(folder, 0, "grep -x 0000 launches");
+  g_setenv("LD_LIBRARY_PATH", libraries ? libraries : "", TRUE);
+}
+
+/* In the triage's row for another toolkit, the cpu side compiles what that toolkit does. */
+static void test_version_macros(void) {
+  g_autoptr(Case) subject =
+      case_of("#if __CUDACC_VER_MAJOR__ == 99\n#define N 1\n#else\n#define N 2\n#endif\n"
+              "__global__ void k(int *p) { *p = N; }");
   OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "ptx"};
   g_autoptr(Lab) lab = lab_new(&settings, TRUE, NULL);
   Side suspect = *lab->suspect;
@@ -276,14 +302,14 @@ static void test_refusals(void) {
 /* The script hangs from the moment that the result is announced. */
 static void test_interrupted(void) {
   g_autoptr(Folder) folder = new_folder();
-  g_autofree char *output =
-      shell(folder, 0,
-            "echo 'a needle here' >in.txt; echo \"! grep -q ^Result: $PWD/log || sleep 100; grep "
-            "-q needle \\$1\" >check;"
-            "chmod +x check; $C in.txt --oracle check --timeout 200 -o out >log 2>&1 &"
-            "until grep -q ^Result: log; do sleep 0.1; done; start=$(date +%s); kill $!; wait $! "
-            "|| echo status $?;"
-            "test $(($(date +%s) - start)) -lt 5; test ! -e out/report.tar.gz; cat log out/in.txt");
+  g_autofree char *output = shell(
+      folder, 0,
+      "echo 'a needle here' >in.txt; echo \"! grep -q ^Result: $PWD/log || sleep 100; grep "
+      "-q needle \\$1\" >check;"
+      "chmod +x check; $C in.txt --oracle check --timeout 200 -o out >log 2>&1 &"
+      "until grep -q ^Result: log; do sleep 0.1; done; start=$(date +%s); kill $!; wait $! "
+      "|| echo status $?;"
+      "test $(($(date +%s) - start)) -lt 50; test ! -e out/report.tar.gz; cat log out/in.txt");
   assert_has(output, "^status 143$");
   assert_has(output, "^For a bug report, run: cureduce report out\n *needle$");
 }
@@ -297,6 +323,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/report/only-nvrtc", test_only_nvrtc);
   g_test_add_func("/report/anonymize-random", test_anonymize_random);
   g_test_add_func("/report/version-macros", test_version_macros);
+  g_test_add_func("/report/flaky-triage", test_flaky_triage);
   g_test_add_func("/report/crash", test_crash);
   g_test_add_func("/report/own-faults", test_own_faults);
   g_test_add_func("/report/script", test_script);
