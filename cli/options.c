@@ -154,6 +154,9 @@ static gboolean check_script_usage(Options *self, GError **error) {
     return FAIL(
         error, ERROR_INPUT,
         "give one of --oracle, --command, and --good with --bad; --guard adds a check to it");
+  if (!self->script && self->files && self->files[1] && g_str_has_suffix(self->files[0], ".sh"))
+    return FAIL(error, ERROR_INPUT, "to have a script decide, name it in an option: --oracle %s",
+                self->files[0]);
   if (self->grammar && !self->script)
     return FAIL(error, ERROR_INPUT, "--grammar goes with --oracle, --command, or --good and --bad");
   if (self->no_guards && !self->script)

@@ -1,11 +1,10 @@
 #include "cli/task.h"
 
 #include "cli/display.h"
+#include "cli/guesses.h"
 #include "cli/program.h"
 #include "cli/slurm.h"
-#include "grammar/error.h"
 #include "oracle/builtin.h"
-#include "oracle/guess.h"
 #include "reducer/patience.h"
 #include "reducer/retreat.h"
 
@@ -64,55 +63,6 @@ gboolean task_examine_subject(Task *self, GError **error) {
   return self->judgement != NULL;
 }
 
-static gboolean examine_guess(Task *self, const Unit *unit, guint attempt, guint first_seed,
-                              GError **error) {
-  g_autoptr(Source) launch = guess_launch(unit, attempt, error);
-  if (!launch) return FALSE;
-  case_unref(self->subject);
-  self->subject = case_new(self->input->subject->sources, launch, self->input->subject->data);
-  self->settings.seed = first_seed + attempt;
-  return task_examine_subject(self, error);
-}
-
-/* An overrun or a trap says only that the guess is wrong. Other findings count under the first,
- * tame guess alone: the wider numbers of the later ones may overflow any kernel. */
-static gboolean guess_misfits(const Judgement *judgement, guint attempt) {
-  return judgement->verdict == VERDICT_OUT_OF_BOUNDS ||
-         judgement->verdict == VERDICT_DEVICE_FAULT ||
-         (attempt && verdict_is_finding(judgement->verdict));
-}
-
-static gboolean examine_guesses(Task *self, GError **error) {
-  g_autoptr(Unit) unit = unit_parse(self->lab->parser, self->subject->sources, NULL);
-  if (!unit) return FAIL(error, ERROR_INPUT, "libclang crashed on %s", self->options->files[0]);
-  guint first_seed = self->settings.seed, chosen = GUESS_ATTEMPTS, attempt = 0;
-  Verdict best = VERDICT_INVALID;
-  for (gboolean settled = FALSE; !settled && attempt < GUESS_ATTEMPTS; attempt++) {
-    if (!examine_guess(self, unit, attempt, first_seed, error)) return FALSE;
-    Verdict verdict = self->judgement->verdict;
-    gboolean misfits = guess_misfits(self->judgement, attempt);
-    g_printerr("No launch given; tried %s with --seed %u: %s\n", self->subject->launch->text,
-               self->settings.seed, misfits ? "the guess does not fit" : verdict_name(verdict));
-    if (misfits) continue;
-    settled = verdict != VERDICT_AGREE && verdict != VERDICT_ROUNDING;
-    if (settled || verdict > best) {
-      chosen = attempt;
-      best = verdict;
-    }
-  }
-  if (chosen == GUESS_ATTEMPTS)
-    return FAIL(error, ERROR_INPUT,
-                "%s: the guessed launch does not fit the kernel (at line %u it %s); write its real "
-                "launch in --launch",
-                self->options->files[0], self->judgement->line, self->judgement->message);
-  if (chosen + 1 != attempt && !examine_guess(self, unit, chosen, first_seed, error)) return FALSE;
-  if (verdict_is_finding(best))
-    judgement_remark(self->judgement,
-                     "The launch was guessed. If the kernel is never run like that, "
-                     "write its real launch in --launch.");
-  return TRUE;
-}
-
 gboolean task_equip(Task *self, gboolean guards_only, GError **error) {
   if (self->options->script)
     self->oracle = script_oracle_new(&self->script, &self->settings, self->subject, error);
@@ -126,7 +76,7 @@ gboolean task_examine(Task *self, GError **error) {
   if (!self->oracle && !task_equip(self, FALSE, error)) return FALSE;
   if (self->options->script) return task_examine_subject(self, error);
   if (program_is_given(self)) return program_examine(self, error);
-  if (!self->subject->launch) return examine_guesses(self, error);
+  if (!self->subject->launch) return guesses_examine(self, error);
   g_autoptr(Case) written = self->subject;
   self->subject = builtin_detach_launch(self->lab, written);
   return task_examine_subject(self, error);

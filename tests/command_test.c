@@ -46,6 +46,7 @@ static const struct {
      "cureduce check \"$ROOT\"/examples/diffusion.cu --oracle \"$ROOT\"/examples/check.sh", 0,
      "accepts the input"},
     {"missing-script", TWO_LINES, NULL, REDUCE, 2, "check.sh: there is no such script"},
+    {"script-first", TWO_LINES, "true", "cureduce check.sh k.cu", 2, "--oracle check.sh"},
     {"no-run-bit", TWO_LINES, "true", "chmod -x check.sh; " REDUCE, 2, "chmod +x"},
     {"windows-script", TWO_LINES, "#!/bin/sh\r\ntrue\r\n", REDUCE, 2, "Windows line ends"},
     {"no-interpreter", TWO_LINES, "#! /no/bash -e\n", REDUCE, 2, "there is no program /no/bash;"},
