@@ -88,7 +88,7 @@ static void propose_pointee(Pass *pass, const Symbol *symbol) {
   }
 }
 
-/* An array that is used as `*a` or `a->m` becomes its first element. */
+/* An array that is used as `*a` or `a->m`, or that the launch sets, becomes its first element. */
 static void propose_first_element(Pass *pass, const Symbol *array) {
   const Node *name = spot_node(spot_at(array->declarations, 0));
   if (!node_is(name->parent, NODE_ARRAY)) return;
@@ -116,27 +116,7 @@ static void propose_first_element(Pass *pass, const Symbol *array) {
     edit_add(edit, pass->view->launch_file, (Range){list->range.start, first.start}, NULL);
     edit_add(edit, pass->view->launch_file, (Range){first.end, list->range.end}, NULL);
   }
-  if (!is_followed) pass_withdraw(pass);
-}
-
-/* Shared memory that one function has to itself becomes a local variable. */
-static void propose_unshared(Pass *pass, const Symbol *symbol) {
-  Variable variable;
-  if (!symbol->uses->len || !variable_find(symbol, &variable) ||
-      variable.declaration->parent->kind != NODE_SCOPE)
-    return;
-  const Tokens *tokens = variable.name->tree->tokens;
-  const Node *body =
-      node_child(node_enclosing(spot_node(spot_at(symbol->uses, 0)), NODE_FUNCTION), NODE_BLOCK);
-  if (!body || !tokens_is(tokens, variable.type->first - 1, "__shared__") ||
-      !spot_is_in(spot_at(symbol->uses, symbol->uses->len - 1), body))
-    return;
-  g_autoptr(GString) text = g_string_new("{ ");
-  append_tokens(text, tokens, variable.type->first, variable.declarator->end, NULL);
-  g_string_replace(g_string_append_c(text, ';'), "[]", "[1]", 1);
-  Edit *edit = pass_propose(pass);
-  edit_drop_variable(edit, &variable);
-  edit_spot(edit, (Spot){body->tree, body->first}, text->str);
+  if (!is_followed && !list) pass_withdraw(pass);
 }
 
 void propose_without_addresses(Pass *pass) {
@@ -155,7 +135,6 @@ void propose_without_addresses(Pass *pass) {
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->type == TYPE_POINTER) propose_pointee(pass, symbol);
-    propose_unshared(pass, symbol);
     if (symbol->type == TYPE_ARRAY && symbol->declarations->len == 1)
       propose_first_element(pass, symbol);
   }

@@ -33,6 +33,7 @@ static const struct {
     {"inline-variables", propose_inlined_variables, FALSE, 2000, 0.1, 0.1},
     {"types", propose_simpler_types, FALSE, 3000, 0.05, 1},
     {"scalars", propose_scalars, FALSE, 2000, 0.3, 0.5},
+    {"ordinary", propose_ordinary_code, FALSE, 2000, 0.3, 0.5},
     {"names", propose_names, FALSE, ANY, 0.02, 1},
     {"parts", propose_parts, FALSE, 20000, 0.03, 1},
     {"fortran", propose_plainer_fortran, FALSE, 20000, 0.05, 0.5},

@@ -81,6 +81,8 @@ PassFunction propose_inlined_functions;
 PassFunction propose_simpler_types, propose_scalars;
 /* temporaries.c */
 PassFunction propose_without_temporaries;
+/* ordinary.c */
+PassFunction propose_ordinary_code;
 /* addresses.c */
 PassFunction propose_without_addresses;
 /* preprocess.c */

@@ -99,6 +99,21 @@ static void propose_declaration_at(Pass *pass, const Node *step) {
   edit_node(edit, step->child, text->str);
 }
 
+/* `(t = a, &t)` becomes `(&(a))`. This goes by tokens, since tree-sitter cannot parse it. */
+static void propose_only_step(Pass *pass, const Symbol *symbol) {
+  if (symbol->kind != SYMBOL_VARIABLE || symbol->uses->len != 2) return;
+  Spot set = spot_at(symbol->uses, 0), use = spot_at(symbol->uses, 1);
+  const Tokens *tokens = set.tree->tokens;
+  guint comma = use.token - 1 - tokens_is(tokens, use.token - 1, "&");
+  if (set.tree != use.tree || !tokens_is(tokens, set.token - 1, "(") ||
+      !tokens_is(tokens, set.token + 1, "=") || !tokens_is(tokens, comma, ",") ||
+      tokens_closer(tokens, set.token - 1) != use.token + 1)
+    return;
+  Edit *edit = pass_propose(pass);
+  edit_tokens(edit, set.tree, comma, use.token + 1, ")");
+  edit_tokens(edit, set.tree, set.token, set.token + 2, comma + 1 < use.token ? "&(" : "(");
+}
+
 static gboolean is_step(const Node *node) {
   while (is_wrapper(node->parent)) node = node->parent;
   return has_sign(node->parent, ",");
@@ -106,6 +121,8 @@ static gboolean is_step(const Node *node) {
 
 void propose_without_temporaries(Pass *pass) {
   pass->moves = TRUE;
+  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  for (guint i = 0; i < symbols->len; i++) propose_only_step(pass, symbols->pdata[i]);
   FOR_EACH_NODE(node, pass->view) {
     if (has_sign(node, ",") && !is_step(node)) propose_without_steps(pass, node);
     if (node->kind == NODE_STATEMENT && node->child && node_is(node->parent, NODE_BLOCK))
