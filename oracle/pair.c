@@ -126,7 +126,7 @@ Judgement *pair_examine(Pair *self, Site *site, GError **error) {
   if (judgement && judgement->verdict == VERDICT_INTERESTING) {
     judgement->symptom = g_strdup(seen.symptom);
     if (!self->symptom) return *self = seen, judgement;
-    if (!g_str_equal(self->symptom, seen.symptom)) {
+    if (g_strcmp0(self->symptom, seen.symptom) != 0) {
       judgement->verdict = VERDICT_AGREE;
       judgement_remark(judgement, "That is another failure than at the start, which was: %s.",
                        self->symptom);
