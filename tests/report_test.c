@@ -95,6 +95,9 @@ static void check_page(const char *folder) {
              "<code>-G</code>.*\\s*<td><span class=\"good\">right.*\\s*<td><span class=\"good\">");
 }
 
+/* The report of a stopped run has a time limit, which a busy machine would reach. */
+#define THEN_REPORT " -o out --max-time 0.01 --no-report; $C report out"
+
 #define REDUCE_PROJECT                                                                             \
   "$C $T/project/filter.cu -DSECRET_LAST=6 -DUNUSED=CONFIDENTIAL -I$PWD -o out "
 
@@ -136,7 +139,7 @@ static void test_anonymize(void) {
 static void test_bytes(void) {
   g_autoptr(Folder) folder = new_folder();
   if (!has_miscompile(folder)) return;
-  run(folder, 0, "$C $T/functor.cu -o out --max-time 0.01");
+  run(folder, 0, "$C $T/functor.cu" THEN_REPORT);
   g_autofree char *sent = unpack(folder);
   assert_has(sent, "cudaLaunchKernel");
   follow_instructions(folder, sent);
@@ -163,8 +166,7 @@ static void test_nvrtc(void) {
 static void test_only_nvrtc(void) {
   g_autoptr(Folder) folder = new_folder();
   if (!has_miscompile(folder)) return;
-  g_autofree char *early = shell(folder, 0, "$C $T/nvrtc.cu -o out --max-time 0.01"),
-                  *sent = unpack(folder);
+  g_autofree char *early = shell(folder, 0, "$C $T/nvrtc.cu" THEN_REPORT), *sent = unpack(folder);
   assert_has(early, "^Workaround: your original kernel is right with (nvcc|NVRTC) ");
   assert_lacks(early, "two bugs");
   assert_has(sent, "Only NVRTC shows this");
@@ -228,7 +230,7 @@ static void test_anonymize_random(void) {
             "launch='k<<<1, 1>>>(random(1, 100, 9999), zeros(1))'; kernel 'c[*secret] = 1';"
             "number=$($C check k.cu --launch \"$launch\" | grep -o '[0-9]\\{3,\\}' | head -1);"
             "kernel \"c[*secret == $number] = 1\";"
-            "$C k.cu --launch \"$launch\" -o out --max-time 0.01 --anonymize");
+            "$C k.cu --launch \"$launch\"" THEN_REPORT " --anonymize");
   g_autofree char *sent = unpack(folder);
   assert_lacks(summary, "not renamed");
   assert_lacks(sent, "secret");
@@ -238,11 +240,12 @@ static void test_anonymize_random(void) {
 static void test_crash(void) {
   g_autoptr(Folder) folder = new_folder();
   g_autofree char *summary =
-      shell(folder, 0, "$C $T/crash.cu -o out --max-time 0.01 || test $? = 1");
+      shell(folder, 0, "$C $T/crash.cu -o out --max-time 0.01 --no-report || test $? = 1");
   if (!strstr(summary, "verdict: compiler-crash")) {
     assert_has(summary, "^agree:");
     return g_test_skip("there is no GPU, so ptxas is not run; or it does not have this bug");
   }
+  run(folder, 0, "$C report out");
   g_autofree char *sent = unpack(folder);
   assert_has(sent, "then ptxas fails on it");
   assert_has(sent, "That command fails while the bug exists");
@@ -252,7 +255,7 @@ static void test_crash(void) {
 
 static void test_own_faults(void) {
   g_autoptr(Folder) folder = new_folder();
-  run(folder, 0, "$C $T/../verdicts/race.missing-barrier.cu -o out --max-time 0.01");
+  run(folder, 0, "$C $T/../verdicts/race.missing-barrier.cu" THEN_REPORT);
   g_autofree char *race = unpack(folder);
   assert_has(race, "not of the compiler");
   assert_has(race, "^kernel.cu:\\d+: .*\nkernel.cu:\\d+: ");
@@ -260,8 +263,7 @@ static void test_own_faults(void) {
   assert_lacks(race, "miscompiles|The fault is|Triage|NOT TESTED");
   run(folder, 0, "cd sent/report; $C check kernel.cu --expect race");
 
-  run(folder, 0,
-      "rm -r out; $C $T/../verdicts/rounding.fused-cancellation.cu -o out --max-time 0.01");
+  run(folder, 0, "rm -r out; $C $T/../verdicts/rounding.fused-cancellation.cu" THEN_REPORT);
   g_autofree char *rounding = unpack(folder);
   assert_has(rounding, "not a fault of the compiler");
   assert_lacks(rounding, "miscompiles|The fault is|wrong|bad version|NOT TESTED");
@@ -271,7 +273,7 @@ static void test_script(void) {
   g_autoptr(Folder) folder = new_folder();
   run(folder, 0,
       "cp -r $T/noisy.sh $T/project .;"
-      "$C project/filter.cu --oracle noisy.sh --no-guards -DSECRET_LAST=6 -o out --max-time 0.01");
+      "$C project/filter.cu --oracle noisy.sh --no-guards -DSECRET_LAST=6" THEN_REPORT);
   g_autofree char *sent = unpack(folder);
   assert_has(sent, "^````\nchecking filter.cu in ");
   assert_has(sent, "secret_sum");
@@ -302,16 +304,16 @@ static void test_refusals(void) {
 /* The script hangs from the moment that the result is announced. */
 static void test_interrupted(void) {
   g_autoptr(Folder) folder = new_folder();
-  g_autofree char *output = shell(
-      folder, 0,
-      "echo 'a needle here' >in.txt; echo \"! grep -q ^Result: $PWD/log || sleep 100; grep "
-      "-q needle \\$1\" >check;"
-      "chmod +x check; $C in.txt --oracle check --timeout 200 -o out >log 2>&1 &"
-      "until grep -q ^Result: log; do sleep 0.1; done; start=$(date +%s); kill $!; wait $! "
-      "|| echo status $?;"
-      "test $(($(date +%s) - start)) -lt 50; test ! -e out/report.tar.gz; cat log out/in.txt");
+  g_autofree char *output =
+      shell(folder, 0,
+            "echo 'a needle here' >in.txt; echo \"! grep -q ^Result: $PWD/log || sleep 100; grep "
+            "-q needle \\$1\" >check;"
+            "chmod +x check; $C in.txt --oracle check --timeout 200 -o out >log 2>&1 &"
+            "until grep -q ^Result: log; do sleep 0.1; done; start=$(date +%s); kill $!; wait $! "
+            "|| echo status $?;"
+            "test $(($(date +%s) - start)) -lt 50; cat out/report/report.md log out/in.txt");
   assert_has(output, "^status 143$");
-  assert_has(output, "^For a bug report, run: cureduce report out\n *needle$");
+  assert_has(output, "(?s)report was cut short.*was not run without them.*^To send: .*^ *needle$");
 }
 
 int main(int argc, char **argv) {
