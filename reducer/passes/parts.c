@@ -26,11 +26,9 @@ static void propose_arguments(Pass *pass, const Node *list) {
 }
 
 /* One turn of a loop, with a constant for each of its variables. */
-static void propose_turn(Pass *pass, const Node *loop, const char *constant) {
-  const Node *body = node_field(loop, "body");
-  if (!body) return;
+static void propose_turn(Pass *pass, const Node *loop, const Node *body, const char *constant) {
   Edit *edit = pass_propose(pass);
-  edit->variant = 1;
+  edit->variant = g_str_hash(constant);
   edit_hoist(edit, loop, body);
   guint hoisted = edit->replacements->len;
   for (const Node *node = loop + 1; node < body; node++) {
@@ -42,6 +40,21 @@ static void propose_turn(Pass *pass, const Node *loop, const char *constant) {
         edit_spot(edit, spot_at(symbol->uses, i), constant);
   }
   if (edit->replacements->len == hoisted) pass_withdraw(pass);
+}
+
+/* The numbers in a loop's head are likely its bounds. */
+static void propose_turns(Pass *pass, const Node *loop) {
+  const char *first = loop->tree->language->layout == LAYOUT_INDENTED ? "0" : "1";
+  const Node *body = node_field(loop, "body");
+  if (!body) return;
+  propose_turn(pass, loop, body, first);
+  guint count = 0;
+  for (const Node *node = loop + 1; node < body && count < 2; node++) {
+    g_autofree char *number = node->kind == NODE_LITERAL ? node_text(node) : NULL;
+    if (!number || !g_ascii_isdigit(*number) || g_str_equal(number, first)) continue;
+    propose_turn(pass, loop, body, number);
+    count++;
+  }
 }
 
 static void propose_open_module(Pass *pass, const Node *module) {
@@ -96,8 +109,7 @@ void propose_parts(Pass *pass) {
     const Node *whole = node_is_field(node, "branch") ? enclosing_statement(node->parent) : NULL;
     if (whole) edit_hoist(pass_propose(pass), whole, node);
     if (node->kind == NODE_ARGUMENTS) propose_arguments(pass, node);
-    if (node->kind == NODE_LOOP)
-      propose_turn(pass, node, language->layout == LAYOUT_INDENTED ? "0" : "1");
+    if (node->kind == NODE_LOOP) propose_turns(pass, node);
     if (node->kind == NODE_NAMESPACE) propose_open_module(pass, node);
     if (node->kind == NODE_SPECIFIER) propose_nameless(pass, node);
     if (node->kind == NODE_STATEMENT && !language->is_fortran) propose_effects(pass, node, node);

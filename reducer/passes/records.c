@@ -25,6 +25,25 @@ static void propose_without_field(Pass *pass, const Record *self, guint index) {
     pass_withdraw(pass);
 }
 
+/* The constant that a field is first constructed with takes the place of its reads. */
+static void propose_constructed_value(Pass *pass, const Record *self, guint index) {
+  const Symbol *field = view_symbol(pass->view, self->fields->pdata[index]);
+  const Node *value = NULL;
+  for (guint i = 0; !node_is(value, NODE_LITERAL) && i < self->symbol->uses->len; i++)
+    value = value_for(pass->view, call_at(spot_at(self->symbol->uses, i)).arguments, field, index);
+  if (!node_is(value, NODE_LITERAL)) return;
+  g_autofree char *text = node_text(value);
+  Edit *edit = pass_propose(pass);
+  edit->exposure = 0.1;
+  gboolean written = FALSE;
+  for (guint i = 0; i < field->uses->len; i++) {
+    const Node *member = spot_node(spot_at(field->uses, i))->parent;
+    written |= node_is_written(member);
+    if (member->kind == NODE_MEMBER) edit_node(edit, member, text);
+  }
+  if (written) pass_withdraw(pass);
+}
+
 /* A field's variable has its name, unless something else has. */
 static char *name_for(const View *view, const Symbol *variable, const Symbol *field) {
   const Symbol *all = facts_named(view->facts, field->name);
@@ -161,7 +180,10 @@ void propose_records(Pass *pass) {
     Record self = {node, first_declared(pass->view, node), fields};
     find_fields(pass->view, &self);
     if (!self.symbol || self.symbol->kind != SYMBOL_TYPE || !fields->len) continue;
-    for (guint i = 0; i < fields->len; i++) propose_without_field(pass, &self, i);
+    for (guint i = 0; i < fields->len; i++) {
+      propose_without_field(pass, &self, i);
+      propose_constructed_value(pass, &self, i);
+    }
     for (guint i = 0; i < self.symbol->uses->len; i++)
       propose_spread(pass, &self, spot_at(self.symbol->uses, i));
   }

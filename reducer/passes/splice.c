@@ -29,12 +29,25 @@ static void substitute(const Splice *self, Spot spot, char *text) {
   g_free(text);
 }
 
+/* The same call again in the same statement can share the result. */
+static gboolean is_repeated(const Splice *self, const Node *call) {
+  if (!self->call || !call || enclosing_statement(call) != enclosing_statement(self->call))
+    return FALSE;
+  for (guint i = 0; node_size(call) == node_size(self->call); i++) {
+    if (i == node_size(call)) return TRUE;
+    g_autofree char *token = tokens_text(call->tree->tokens, call->first + i);
+    if (!tokens_is(call->tree->tokens, self->call->first + i, token)) break;
+  }
+  return FALSE;
+}
+
 static gboolean find_call(Splice *self) {
   for (guint i = 0; i < self->symbol->uses->len; i++) {
     Spot use = spot_at(self->symbol->uses, i);
     Call call = call_at(use);
     if (spot_is_in(use, self->function) ? !call.node : node_is_field(spot_node(use), "declarator"))
       continue;
+    if (is_repeated(self, call.node)) continue;
     gboolean bare = tokens_is(use.tree->tokens, use.token - 1, "call") && !call.node;
     if (self->call || !(call.node || bare) || spot_is_in(use, self->function)) return FALSE;
     self->call = bare ? spot_node(use) : call.node;
@@ -214,6 +227,10 @@ static void propose_splice(Pass *pass, const Splice *self) {
   if (first) append_lines(self->lines, first, end, self->substitutes, self->statement);
   edit_insert_lines(edit, self->statement->tree, self->statement->first, self->lines);
   g_autofree char *result = result_text(self, returns ? last->child : NULL);
+  for (guint i = 0; result && i < self->symbol->uses->len; i++) {
+    const Node *call = call_at(spot_at(self->symbol->uses, i)).node;
+    if (call != self->call && is_repeated(self, call)) edit_node(edit, call, result);
+  }
   /* Not a deletion, since the block is not left empty. */
   edit_node(edit, result ? self->call : self->statement,
             result             ? result
