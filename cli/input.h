@@ -11,7 +11,7 @@ typedef struct {
 
 /* Also adds the options in the main file's notes to `options`. For the built-in oracle the case
  * gets the headers beside the main file that it includes, and loses its notes. Fails with
- * ERROR_INPUT. */
+ * ERROR_INPUT, also past a limit or for a marker without its partner; see docs/input.md. */
 Input *input_load(Options *options, GError **error);
 void input_free(Input *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)

@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-/* The costliest level, a cast, takes libclang 16 about 5 KiB. Only pages in use take memory. */
+/* Enough for libclang on a chain of casts at the limit. Only pages in use take memory. */
 enum { STACK_BYTES = 128 << 20 };
 
 /* The limit on the stack is left alone: a child may be a compiler whose crash depends on it. */

@@ -64,8 +64,7 @@ Source *notes_write(const Source *source, const Source *launch, const char *opti
     g_string_append_printf(text, " %s\n", *line);
     continued = !strchr(");}", text->str[text->len - 2]);
   }
-  gsize skipped = g_str_has_prefix(source->text, "\xef\xbb\xbf") ? 3 : 0;
-  skipped += strspn(source->text + skipped, "\r\n");
+  gsize skipped = strspn(source->text, "\r\n");
   g_string_append_len(text, source->text + skipped, source->length - skipped);
   return source_new(source->name, text->str, text->len);
 }

@@ -2,12 +2,9 @@
 
 #include "grammar/error.h"
 #include "oracle/capture/format.h"
-#include "oracle/gpu/library.h"
 #include "oracle/toolkit.h"
 
 #include <jansson.h>
-
-const Type RAW_BYTE = {.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1};
 
 static void omission_clear(gpointer data) {
   Omission *self = data;
@@ -235,95 +232,4 @@ void recording_free(Recording *self) {
   g_ptr_array_unref(self->takes);
   g_array_unref(self->omissions);
   g_free(self);
-}
-
-int take_locate(const Take *self, guint64 address) {
-  int ending = -1;
-  for (guint i = 0; i < self->regions->len; i++) {
-    const Region *region = &g_array_index(self->regions, Region, i);
-    if (address < region->address) continue;
-    gsize size = g_bytes_get_size(region->before);
-    if (address - region->address < size) return i;
-    if (address - region->address == size) ending = i;
-  }
-  return ending;
-}
-
-static Data find_pointers(const Take *self, GBytes *bytes) {
-  Data data = {g_bytes_ref(bytes), g_array_new(FALSE, FALSE, sizeof(Pointer))};
-  gsize size;
-  const guint64 *words = g_bytes_get_data(bytes, &size);
-  for (gsize i = 0; i < size / sizeof *words; i++) {
-    int region = take_locate(self, words[i]);
-    if (region < 0) continue;
-    Pointer pointer = {i * sizeof *words, region,
-                       words[i] - g_array_index(self->regions, Region, region).address};
-    g_array_append_val(data.pointers, pointer);
-  }
-  return data;
-}
-
-void take_shape_launch(const Take *self, Launch *launch) {
-  memcpy(launch->grid, self->grid, sizeof self->grid);
-  memcpy(launch->block, self->block, sizeof self->block);
-  launch->shared_bytes = self->shared_bytes;
-}
-
-Launch *take_launch(const Take *self) {
-  Launch *launch = launch_new();
-  launch->kernel = g_strdup(self->kernel);
-  take_shape_launch(self, launch);
-  for (guint i = 0; i < self->regions->len; i++) {
-    const Region *region = &g_array_index(self->regions, Region, i);
-    Allocation allocation = {g_strdup(region->symbol), &RAW_BYTE,
-                             find_pointers(self, region->before),
-                             .variable = region->symbol != NULL};
-    g_array_append_val(launch->allocations, allocation);
-  }
-  for (guint i = 0; i < self->arguments->len; i++) {
-    Data data = find_pointers(self, self->arguments->pdata[i]);
-    g_array_append_val(launch->arguments, data);
-    for (guint j = 0; j < data.pointers->len; j++) {
-      guint64 target = g_array_index(data.pointers, Pointer, j).allocation;
-      char **name = &g_array_index(launch->allocations, Allocation, target).name;
-      if (!*name) *name = g_strdup_printf("the allocation behind argument %u", i + 1);
-    }
-  }
-  for (guint i = 0; i < launch->allocations->len; i++) {
-    char **name = &g_array_index(launch->allocations, Allocation, i).name;
-    if (!*name) *name = g_strdup("an allocation reached through memory");
-  }
-  return launch;
-}
-
-Module *take_module(const Take *self, const char *ptx) {
-  Module module = {.ptx = g_strdup(ptx),
-                   .cubin = g_bytes_ref(self->code),
-                   .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
-  if (!ptx && self->ptx)
-    module.ptx = g_strndup(g_bytes_get_data(self->ptx, NULL), g_bytes_get_size(self->ptx));
-  g_hash_table_insert(module.symbols, g_strdup(self->kernel), g_strdup(self->kernel));
-  for (guint i = 0; i < self->regions->len; i++) {
-    const char *symbol = g_array_index(self->regions, Region, i).symbol;
-    /* What the compiler made up, such as $str$1, is something else in another build. */
-    if (symbol && !(ptx && strchr(symbol, '$')))
-      g_hash_table_insert(module.symbols, g_strdup(symbol), g_strdup(symbol));
-  }
-  return g_memdup2(&module, sizeof module);
-}
-
-char *symbol_demangle(const char *symbol) {
-  char *(*demangle)(const char *symbol, char *buffer, size_t *size, int *status) = NULL;
-  if (g_str_has_prefix(symbol, "_Z"))
-    library_load("libstdc++.so.6", &(Import){"__cxa_demangle", &demangle}, 1, NULL);
-  g_autofree char *whole = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
-  if (!whole) return g_strdup(symbol);
-  GString *name = g_string_new(whole + (g_str_has_prefix(whole, "void ") ? strlen("void ") : 0));
-  g_string_replace(name, "(anonymous namespace)::", "", 0);
-  gsize end = name->len;
-  for (int depth = 0; end && (depth || (end == name->len && name->str[end - 1] == ')'));) {
-    end--;
-    depth += (name->str[end] == ')') - (name->str[end] == '(');
-  }
-  return g_string_free(g_string_truncate(name, end), FALSE);
 }

@@ -2,30 +2,9 @@
  * once open, and may be read by many threads. */
 #pragma once
 
-#include "oracle/launch.h"
-#include "oracle/module.h"
+#include "oracle/capture/take.h"
 #include "oracle/process.h"
 #include "oracle/scratch.h"
-
-/* An allocation or a variable, where the program had it. */
-typedef struct {
-  guint64 address;
-  char *symbol; /* of a variable, or NULL */
-  GBytes *before;
-} Region;
-
-/* One recorded launch. */
-typedef struct {
-  guint64 number; /* among all launches of the program, from 1 */
-  char *kernel;   /* its symbol */
-  guint grid[3], block[3], shared_bytes;
-  GBytes *code;          /* the module, as the driver loads it */
-  GBytes *ptx;           /* the same object for all launches from one module; or NULL */
-  GPtrArray *arguments;  /* of GBytes */
-  GArray *regions;       /* of Region */
-  GPtrArray *after;      /* of GBytes, one per region; NULL unless it ran to its end */
-  char *fault, *refusal; /* else the driver's error, during it or instead of it; or neither */
-} Take;
 
 /* Launches of one kernel that were not recorded, or not checked, for one reason. */
 typedef struct {
@@ -63,21 +42,3 @@ Exit *recording_make(const char *const *argv, const char *path, RecordingLimits 
 Recording *recording_open(const char *path, GError **error);
 void recording_free(Recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
-
-/* The region that an address lies in, or else ends at; -1 if there is none. */
-int take_locate(const Take *self, guint64 address);
-
-/* The element of memory whose type is not known. */
-extern const Type RAW_BYTE;
-
-/* The launch, with an allocation of bytes for each region. Its names are symbols. */
-Launch *take_launch(const Take *self);
-
-/* Gives a launch the grid, the block and the shared memory of this one. */
-void take_shape_launch(const Take *self, Launch *launch);
-
-/* The module, for that launch. `ptx` stands in for its own, unless it is NULL. */
-Module *take_module(const Take *self, const char *ptx);
-
-/* A symbol as C++ writes its name, with no parameters: `geo::flux<double>`. */
-char *symbol_demangle(const char *symbol);

@@ -428,7 +428,6 @@ static void note_traits(PtxProgram *program, const Instruction *instruction) {
 }
 
 static gboolean read_unguarded(Decoder *self) {
-
   if (ptx_is(&self->main, "brx.idx")) return read_indexed_branch(self);
   if (!(ptx_is(&self->main, "call") ? read_call(self) : read_operands(self)) ||
       !ptx_lexer_at(self->lexer, ';'))
