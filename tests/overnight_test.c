@@ -220,7 +220,7 @@ static const UserCase CONTROL[] = {
      0, "Reduced"},
     {"list-passes", "", "cureduce --list-passes", 0, "\nlines\n"},
     {"remove-pass", "a b\nc\n",
-     QUIET "-c 'grep -q a k.txt' --remove-pass $(cureduce --list-passes | grep -v lines | paste "
+     QUIET "-c 'grep -q a k.txt' --remove-pass $(cureduce --list-passes | grep -v delete | paste "
            "-sd,) && " SHOW,
      0, "<a b>"},
     {"no-such-pass", "", QUIET "-c true --remove-pass lines,frob", 2,
