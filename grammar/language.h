@@ -18,6 +18,9 @@ typedef enum {
   LAYOUT_INDENTED, /* and indentation makes blocks */
 } Layout;
 
+/* Of fixed form: how many columns come before the code, and where that ends. */
+enum { FIXED_MARGIN = 6, FIXED_WIDTH = 72 };
+
 typedef struct Tokens Tokens;
 typedef struct Sketch Sketch;
 

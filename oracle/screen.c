@@ -1,6 +1,7 @@
 #include "oracle/screen.h"
 
 #include "grammar/scopes.h"
+#include "oracle/unset.h"
 
 /* What may be wrong with a name. A complaint is one of these letters and then the name. */
 enum { UNDECLARED = 'd', NO_MEMBER = 'm', UNTYPED = 't', READ_FIRST = 'f', NEVER_SET = 'n' };
@@ -36,123 +37,6 @@ static void complain(const Reading *self, char letter, const char *name) {
   g_ptr_array_add(self->complaints, complaint_new(letter, name));
 }
 
-static const Symbol *symbol_at(const Reading *self, const Node *node) {
-  return facts_symbol_at(self->facts, (Spot){node->tree, node->first});
-}
-
-typedef enum { ACCESS_NONE, ACCESS_READS, ACCESS_SETS } Access;
-
-/* Calls are followed only so far, as they may be recursive. */
-enum { DEEPEST_CALL = 6 };
-
-static Access first_access(const Reading *self, const Symbol *symbol, guint depth);
-
-/* A procedure that is not in the sources may set anything, but an intrinsic function does not. */
-static Access access_by_call(const Reading *self, const Node *call, const Node *argument,
-                             guint depth) {
-  const Symbol *callee = symbol_at(self, call);
-  const Node *signature = callee && callee->kind == SYMBOL_FUNCTION
-                              ? spot_node(spot_at(callee->declarations, 0))->parent
-                              : NULL;
-  if (!signature || depth >= DEEPEST_CALL || node_field(argument, "key"))
-    return call->parent->kind == NODE_STATEMENT || signature ? ACCESS_SETS : ACCESS_READS;
-  const Node *parameter = node_nth(node_child(signature, NODE_PARAMETERS), 0);
-  for (const Node *other = argument->parent->child; parameter && other != argument;
-       other = other->next)
-    parameter = parameter->next;
-  const Symbol *dummy = parameter ? symbol_at(self, parameter) : NULL;
-  return dummy ? first_access(self, dummy, depth + 1) : ACCESS_SETS;
-}
-
-/* What happens to a member is told of that, and not of its object. */
-static Access access_at(const Reading *self, const Node *node, guint depth) {
-  if (node_is_field(node, "declarator"))
-    return node->parent->kind == NODE_INITIALIZED || node->parent->parent->kind == NODE_INITIALIZED
-               ? ACCESS_SETS
-               : ACCESS_NONE;
-  if (node_is_field(node, "key") || node_is_field(node, "name"))
-    return node_is_field(node, "name") && node->parent->kind == NODE_OTHER ? ACCESS_SETS
-                                                                           : ACCESS_NONE;
-  if (node_is_field(node, "field")) node = node->parent;
-  while ((node->parent->kind == NODE_CALL || node->parent->kind == NODE_SUBSCRIPT) &&
-         node->parent->child == node)
-    node = node->parent;
-  if (node_is_written(node)) return ACCESS_SETS;
-  if (node->parent->kind == NODE_MEMBER || node->parent->kind == NODE_LIST) return ACCESS_NONE;
-  if (node_field(node->parent, "key")) node = node->parent;
-  const Node *user = node->parent->parent;
-  if (node->parent->kind != NODE_ARGUMENTS || user->kind == NODE_SUBSCRIPT) return ACCESS_READS;
-  if (user->kind == NODE_CALL)
-    return tokens_is_any(user->tree->tokens, user->first,
-                         "size kind shape lbound ubound len allocated")
-               ? ACCESS_NONE
-               : access_by_call(self, user, node, depth);
-  guint keyword = user->first + (tokens_at(user->tree->tokens, user->first)->kind == TOKEN_NUMBER);
-  if (tokens_is_any(user->tree->tokens, keyword, "allocate deallocate")) return ACCESS_NONE;
-  return tokens_is_any(user->tree->tokens, keyword, "print write stop") ? ACCESS_READS
-                                                                        : ACCESS_SETS;
-}
-
-static const Node *unit_of(Spot spot) {
-  const Node *node = spot_node(spot);
-  while (node && node->reach != REACH_ASSIGNED) node = node->parent;
-  return node;
-}
-
-/* Within a procedure it goes by the order of the text, except that `x = x + 1` reads first. Of
- * several procedures, one that sets it first may run first. */
-static Access first_access(const Reading *self, const Symbol *symbol, guint depth) {
-  Access first = access_at(self, spot_node(spot_at(symbol->declarations, 0)), depth);
-  const Node *reader = NULL;
-  for (guint i = 0; first != ACCESS_SETS && i < symbol->uses->len; i++) {
-    Spot use = spot_at(symbol->uses, i);
-    Access access =
-        first && unit_of(use) == reader ? ACCESS_NONE : access_at(self, spot_node(use), depth);
-    const Node *assignment =
-        access == ACCESS_SETS ? node_enclosing(spot_node(use), NODE_ASSIGNMENT) : NULL;
-    for (guint j = i + 1;
-         assignment && j < symbol->uses->len && spot_is_in(spot_at(symbol->uses, j), assignment);
-         j++)
-      if (access_at(self, spot_node(spot_at(symbol->uses, j)), depth) == ACCESS_READS)
-        access = ACCESS_READS;
-    if (!access) continue;
-    first = access;
-    reader = unit_of(use);
-  }
-  return first;
-}
-
-/* A type's constructor sets all its members. */
-static gboolean is_constructed(const Reading *self, const Symbol *field) {
-  const Node *name = node_field(
-      node_enclosing(spot_node(spot_at(field->declarations, 0)), NODE_RECORD), "declarator");
-  const Symbol *type = name ? symbol_at(self, name) : NULL;
-  for (guint i = 0; type && i < type->uses->len; i++)
-    if (spot_node(spot_at(type->uses, i))->parent->kind == NODE_CALL) return TRUE;
-  return FALSE;
-}
-
-/* A function's result is read when it returns. */
-static void check_set(const Reading *self, const Symbol *symbol) {
-  const Node *name = spot_node(spot_at(symbol->declarations, 0));
-  gboolean result = symbol->kind == SYMBOL_FUNCTION
-                        ? tokens_is(name->tree->tokens, name->first - 1, "function") &&
-                              !node_field(name->parent->parent, "result")
-                        : node_is_field(name->parent->parent, "result");
-  if (!result && symbol->kind != SYMBOL_VARIABLE &&
-      (symbol->kind != SYMBOL_FIELD || is_constructed(self, symbol)))
-    return;
-  gboolean read = result, set = access_at(self, name, 0) == ACCESS_SETS;
-  for (guint i = 0; i < symbol->uses->len; i++) {
-    Access access = access_at(self, spot_node(spot_at(symbol->uses, i)), 0);
-    read |= access == ACCESS_READS;
-    set |= access == ACCESS_SETS;
-  }
-  if (read && !set) complain(self, NEVER_SET, symbol->name);
-  if (symbol->kind != SYMBOL_FUNCTION && first_access(self, symbol, 0) == ACCESS_READS)
-    complain(self, READ_FIRST, symbol->name);
-}
-
 static void check_fortran(const Reading *self, const Symbol *symbol, gboolean undefined) {
   const Node *name = spot_node(spot_at(symbol->declarations, 0));
   if (!name->tree->language->is_fortran || symbol->kind == SYMBOL_MACRO) return;
@@ -161,12 +45,16 @@ static void check_fortran(const Reading *self, const Symbol *symbol, gboolean un
   for (guint i = 0; i < symbol->uses->len; i++)
     typed |= node_is_field(spot_node(spot_at(symbol->uses, i)), "declarator");
   if (!typed) complain(self, UNTYPED, symbol->name);
-  if (undefined) check_set(self, symbol);
+  Unset unset = undefined ? unset_find(self->facts, symbol) : (Unset){0};
+  if (unset.always) complain(self, NEVER_SET, symbol->name);
+  if (unset.at_first) complain(self, READ_FIRST, symbol->name);
 }
 
 static void check_node(Reading *self, const Node *node) {
   self->errors += node->kind == NODE_ERROR;
-  if (!node_is_mention(node) || symbol_at(self, node) || node_is_field(node, "key")) return;
+  if (!node_is_mention(node) || facts_symbol_at(self->facts, (Spot){node->tree, node->first}) ||
+      node_is_field(node, "key"))
+    return;
   g_autofree char *name = tokens_name(node->tree->tokens, node->first);
   complain(self, node_is_field(node, "field") ? NO_MEMBER : UNDECLARED, name);
 }

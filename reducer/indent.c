@@ -1,6 +1,6 @@
 #include "reducer/indent.h"
 
-enum { LABEL_COLUMNS = 6, FIXED_WIDTH = 72, FREE_WIDTH = 100 };
+enum { FREE_WIDTH = 100 };
 
 typedef struct {
   const Tree *tree;
@@ -92,7 +92,7 @@ static void put_statement(Indenter *self, guint first, guint end) {
   guint column = tokens_column(tokens, first), start = tokens_at(tokens, first)->range.start;
   g_autoptr(GString) line = g_string_new(NULL);
   if (labelled) append_range(line, tokens, tokens_at(tokens, first)->range);
-  while (line->len < (fixed ? LABEL_COLUMNS : 0) + depth * language->indent)
+  while (line->len < (fixed ? FIXED_MARGIN : 0) + depth * language->indent)
     g_string_append_c(line, ' ');
   gsize margin = line->len;
   append_statement(line, tokens, first + labelled, end, TRUE);

@@ -3,7 +3,7 @@
  * comments. */
 #include "grammar/languages/readers.h"
 
-enum { MARK_COLUMN = 5, LAST_COLUMN = 72, CARD_COLUMNS = 80 };
+enum { MARK_COLUMN = FIXED_MARGIN - 1, CARD_COLUMNS = 80 };
 
 typedef struct {
   Tokens *tokens;
@@ -127,9 +127,9 @@ static guint sentinel_length(const char *at) {
 static const char *code_end(const Scanner *self, const char *line) {
   const char *end = line_end(line);
   if (!self->fixed || end - line != CARD_COLUMNS || !g_ascii_isdigit(end[-1])) return end;
-  for (const char *at = line + LAST_COLUMN; at < end; at++)
+  for (const char *at = line + FIXED_WIDTH; at < end; at++)
     if (!g_ascii_isalnum(*at) && *at != ' ') return end;
-  return line + LAST_COLUMN;
+  return line + FIXED_WIDTH;
 }
 
 /* `continued` says whether the line before ended with an ampersand, and then whether this does. */
@@ -144,7 +144,7 @@ static const char *scan_line(Scanner *self, const char *line, gboolean *continue
     return at;
   }
   if (sentinel && self->fixed && at == line && sentinel == MARK_COLUMN &&
-      !strchr(" 0\t\r\n", at[5]))
+      !strchr(" 0\t\r\n", at[MARK_COLUMN]))
     marked = line + MARK_COLUMN + 1;
   gboolean directive = !marked && (sentinel || *at == '#');
   if (marked) {

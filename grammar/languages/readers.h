@@ -16,3 +16,6 @@ void blocks_parse(Sketch *sketch);
 void fortran_parse(Sketch *sketch);
 void julia_parse(Sketch *sketch);
 void python_parse(Sketch *sketch);
+
+/* For the rows that have no reader. Fills in the nodes and the decorations. */
+void cuda_parse(Tree *self, const Disguise *disguise);

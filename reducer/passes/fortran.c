@@ -1,7 +1,7 @@
 /* What only Fortran has: kinds, formats, modules that must be used, and directives that come in
  * pairs. */
 #include "reducer/passes/calls.h"
-#include "reducer/passes/layout.h"
+#include "reducer/passes/lines.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/specification.h"
 
@@ -34,9 +34,6 @@ static const Node *kind_selector(const Node *use) {
   const Node *element = node_field(use->parent, "key") ? use->parent : use, *list = element->parent;
   if (list->kind != NODE_ARGUMENTS || element->next) return NULL;
   if (list->parent->kind == NODE_SPECIFIER && node_is_field(list->parent->parent, "type"))
-    return list->parent;
-  if (node_is_field(list->parent, "type") ||
-      (list->parent->kind == NODE_SPECIFIER && list->parent->parent->kind == NODE_SPECIFIER))
     return list->parent;
   return list->child != element && tokens_is_any(use->tree->tokens, list->parent->first,
                                                  "real int nint cmplx floor ceiling")

@@ -1,8 +1,7 @@
 #include "reducer/passes/layout.h"
 
+#include "reducer/passes/lines.h"
 #include "reducer/passes/removal.h"
-
-enum { CODE_COLUMN = 6 };
 
 /* One replacement, and the tokens that it takes. */
 typedef struct {
@@ -18,12 +17,7 @@ static void set_text(Cut *self, char *text) {
   self->text = text;
 }
 
-static char *indentation_of(const Tokens *tokens, guint index) {
-  guint start = tokens_at(tokens, index)->range.start;
-  return source_slice(tokens->source, (Range){start - tokens_column(tokens, index), start});
-}
-
-/* The outermost node that has just these tokens, or NULL. */
+/* A wanted node that has just these tokens, or NULL. */
 static const Node *node_of(const Cut *self, gboolean (*wanted)(const Node *)) {
   for (const Node *node = self->tree->owners[self->first];
        node && node->first == self->first && node->end <= self->end; node = node->parent)
@@ -129,7 +123,7 @@ static void keep_columns(Cut *self) {
   guint column = tokens_column(tokens, self->first);
   g_autofree char *before = indentation_of(tokens, self->first);
   if (starts_line(tokens, self->end) || strchr(before, '\t')) return;
-  if (column < CODE_COLUMN) set_text(self, g_strnfill(CODE_COLUMN - column, ' '));
+  if (column < FIXED_MARGIN) set_text(self, g_strnfill(FIXED_MARGIN - column, ' '));
 }
 
 /* A block that takes the place of its statement moves left to where that was. */
@@ -235,42 +229,4 @@ void edit_fit(Edit *self, const View *view) {
       const Replacement *replacement = edit_at(parts[part], i);
       edit_add(self, replacement->file, replacement->range, replacement->text);
     }
-}
-
-void append_line_start(GString *text, const Node *sibling) {
-  const Tokens *tokens = sibling->tree->tokens;
-  guint first = sibling->first;
-  while (!tokens_at(tokens, first)->starts_line) first--;
-  g_autofree char *indentation = tokens->language->layout == LAYOUT_COLUMNS
-                                     ? g_strnfill(CODE_COLUMN, ' ')
-                                     : indentation_of(tokens, first);
-  g_string_append_printf(text, "\n%s", indentation);
-}
-
-void append_lines(GString *text, const Node *item, guint end, GHashTable *substitutes,
-                  const Node *sibling) {
-  const Tokens *tokens = item->tree->tokens;
-  guint base = tokens_column(tokens, item->first);
-  for (guint i = item->first; i < end; i++) {
-    const Token *token = tokens_at(tokens, i);
-    gboolean starts = token->starts_line && !token->embedded;
-    g_autofree char *own = tokens_text(tokens, i),
-                    *before = starts ? indentation_of(tokens, i) : NULL;
-    if (starts && (token->in_directive || tokens->language->layout == LAYOUT_COLUMNS)) {
-      g_string_append_printf(text, "\n%s", before);
-    } else if (starts || i == item->first) {
-      append_line_start(text, sibling);
-      if (starts) g_string_append(text, before + MIN(base, strlen(before)));
-    } else {
-      g_string_append_len(text, tokens->source->text + token[-1].range.end,
-                          token->range.start - token[-1].range.end);
-    }
-    const char *substitute =
-        substitutes ? g_hash_table_lookup(substitutes, GUINT_TO_POINTER(i + 1)) : NULL;
-    g_string_append(text, substitute ? substitute : own);
-  }
-}
-
-void edit_insert_lines(Edit *self, const Tree *tree, guint index, GString *lines) {
-  if (lines->len) edit_tokens(self, tree, index, index, g_string_append_c(lines, '\n')->str);
 }

@@ -11,14 +11,3 @@ void edit_fit(Edit *self, const View *view);
 
 /* Whether a name is as in Julia's `2x` or `"$x"`, where anything else needs parentheses. */
 gboolean is_juxtaposed(const Tokens *tokens, guint index);
-
-/* Appends tokens as whole lines, each after a line end, and indented to stand beside `sibling`.
- * `substitutes` is as for append_tokens(), and may be NULL. */
-void append_lines(GString *text, const Node *item, guint end, GHashTable *substitutes,
-                  const Node *sibling);
-
-/* Appends a line end, and the indentation of a statement beside `sibling`. */
-void append_line_start(GString *text, const Node *sibling);
-
-/* Inserts such lines before token `index`, which starts a line or is the end. */
-void edit_insert_lines(Edit *self, const Tree *tree, guint index, GString *lines);

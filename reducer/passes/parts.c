@@ -7,18 +7,17 @@ static const Symbol *declared_by(const View *view, const Node *node) {
   return node ? facts_declared_at(view->facts, (Spot){node->tree, node->first}) : NULL;
 }
 
-/* The arguments of the case's own functions go with their parameters. */
+/* The arguments of the case's own functions go with their parameters. Within an expression, Fortran
+ * would miss a subscript or an only argument. */
 static void propose_arguments(Pass *pass, const Node *list) {
   const Node *parent = list->parent;
   if (parent->kind == NODE_ARRAY || parent->kind == NODE_SPECIFIER) return;
+  const Symbol *callee = node_is_expression(parent) ? view_symbol(pass->view, parent) : NULL;
   gboolean nested = node_is_expression(parent) && parent->parent->kind != NODE_STATEMENT;
-  gboolean own = node_is_expression(parent) && view_symbol(pass->view, parent->child) &&
-                 view_symbol(pass->view, parent->child)->kind >= SYMBOL_FUNCTION;
-  if (nested && list->tree->language->is_fortran &&
-      (view_symbol(pass->view, parent) || !node_nth(list, 1)))
-    own = TRUE;
+  gboolean needed = (callee && callee->kind >= SYMBOL_FUNCTION) ||
+                    (nested && list->tree->language->is_fortran && (callee || !node_nth(list, 1)));
   for (const Node *argument = list->child; argument; argument = argument->next) {
-    if (own && !node_field(argument, "key")) continue;
+    if (needed && !node_field(argument, "key")) continue;
     Edit *edit = pass_propose(pass);
     edit->risk += nested ? 0.7 : 0;
     edit_drop_element(edit, argument);

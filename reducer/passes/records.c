@@ -2,7 +2,7 @@
  * derived types, and Python's classes. */
 #include "reducer/passes/arguments.h"
 #include "reducer/passes/calls.h"
-#include "reducer/passes/layout.h"
+#include "reducer/passes/lines.h"
 #include "reducer/passes/removal.h"
 
 typedef struct {

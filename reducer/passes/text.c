@@ -1,5 +1,5 @@
-/* Edits that need no syntax tree: for comments, for code that does not parse,
- * and for the last few tokens that no other pass has a name for. */
+/* Edits that need no syntax tree: for comments, for code that does not parse, and for the last few
+ * tokens that no other pass has a name for. */
 #include "reducer/passes/pass.h"
 
 /* Notes stay: a script's candidate keeps its launch in them. */
