@@ -92,7 +92,7 @@ static void test_strip(void) {
        "#define A 1\n  f(\"// y\");\n"},
       {"a.CUF", "print *, 'a!' // b ! it's\n!$cuf kernel do\n",
        "print *, 'a!' // b\n!$cuf kernel do\n"},
-      {"a.f", "C note\n      c = 1\n", "\n      c = 1\n"},
+      {"a.f", "C note\n      c = 1\n", "      c = 1\n"},
       {"a.jl", "a' * \"#\" #= b\nc =# # d\n", "a' * \"#\"\n"},
       {"a.txt", "# b // c\n", "# b // c\n"},
   };
