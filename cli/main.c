@@ -21,7 +21,7 @@
 #include <unistd.h>
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-enum { ECHO_MICROSECONDS = 200000 };
+enum { ECHO_MICROSECONDS = 200000, STOPPING_MICROSECONDS = 25000000 };
 
 static int check(Task *task, GError **error) {
   if (!task_examine(task, error)) return EXIT_BAD_INPUT;
@@ -80,7 +80,9 @@ typedef struct {
 } Watch;
 
 /* The first signal stops the run in good order; the second ends it at once. A closing terminal and
- * `timeout` send one signal twice, so that which follows within a moment does not count. */
+ * `timeout` send one signal twice, so that which follows within a moment does not count. Nothing
+ * can interrupt libclang on a huge file, and the store is safe from any end, so the wait is
+ * bounded. */
 static gpointer watch_signals(gpointer data) {
   Watch *watch = data;
   int received = 0;
@@ -88,8 +90,11 @@ static gpointer watch_signals(gpointer data) {
   g_atomic_int_set(&watch->received, received);
   g_cancellable_cancel(watch->cancellable);
   gint64 first = g_get_monotonic_time();
-  do sigwait(&watch->signals, &received);
-  while (received == SIGHUP || g_get_monotonic_time() - first < ECHO_MICROSECONDS);
+  for (gint64 since = 0; since < STOPPING_MICROSECONDS;) {
+    int next = sigtimedwait(&watch->signals, NULL, &(struct timespec){1, 0});
+    since = g_get_monotonic_time() - first;
+    if (next > 0 && next != SIGHUP && since > ECHO_MICROSECONDS) _exit(128 + next);
+  }
   _exit(128 + received);
 }
 
