@@ -1,7 +1,6 @@
 #include "grammar/nesting.h"
 
 #include "grammar/error.h"
-#include "grammar/language.h"
 #include "grammar/tree.h"
 
 #include <pthread.h>

@@ -1,5 +1,6 @@
 /* The `// cureduce:` comments of a source file, which let it stand alone. A note that begins with a
- * dash holds command-line options; the others together hold the launch. */
+ * dash holds command-line options; the others together hold the launch. The markers of a region
+ * to keep are no notes. */
 #pragma once
 
 #include "grammar/source.h"

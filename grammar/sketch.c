@@ -79,6 +79,10 @@ void draft_dissolve(Draft *self, guint index) {
     g_ptr_array_insert(self->children, index + i, child->children->pdata[i]);
 }
 
+gboolean draft_is(const Draft *self, const char *types) {
+  return self && is_among_words(self->type, strlen(self->type), types, FALSE);
+}
+
 Draft *draft_child(const Draft *self, int index) {
   if (!self) return NULL;
   guint position = index < 0 ? self->children->len + index : (guint)index;

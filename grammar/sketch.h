@@ -10,7 +10,7 @@ typedef struct {
   const char *field;
   guint first, end;
   Reach reach;
-  const char *type, *role; /* what a tree-sitter grammar calls it, and its field there; or "" */
+  const char *type, *role; /* for the reader alone: a grammar's name and field for it; or "" */
   GPtrArray *children;     /* of Draft, in order */
 } Draft;
 
@@ -46,6 +46,9 @@ Draft *draft_add(Draft *self, Draft *child, const char *field);
 
 /* Puts the children of a child in its place. */
 void draft_dissolve(Draft *self, guint index);
+
+/* Whether the `type` of a draft, which may be NULL, is one of the space-separated `types`. */
+gboolean draft_is(const Draft *self, const char *types);
 
 /* A child, counted from the end if `index` is negative; or NULL, also if there is no `self`. */
 Draft *draft_child(const Draft *self, int index);

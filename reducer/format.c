@@ -115,10 +115,11 @@ static Source *format_code(const Tree *tree) {
   return source_new(tokens->source->name, text->str, text->len);
 }
 
-static Source *replace_all(const Source *source, const char *pattern, const char *replacement) {
-  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+static Source *trim_lines(const Source *source) {
+  g_autoptr(GRegex) regex =
+      g_regex_new("^[ \\t\\r]*\\n|[ \\t]+$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
   g_autofree char *text =
-      g_regex_replace_literal(regex, source->text, source->length, 0, replacement, 0, NULL);
+      g_regex_replace_literal(regex, source->text, source->length, 0, "", 0, NULL);
   return source_new(source->name, text, -1);
 }
 
@@ -131,7 +132,7 @@ Case *format_case(const Case *subject) {
     g_ptr_array_add(texts, !tree->language->parse ? format_code(tree)
                            : tree->language->layout != LAYOUT_FREE
                                ? indent_lines(tree)
-                               : replace_all(case_text(subject, i), "^[ \\t\\r]*\\n|[ \\t]+$", ""));
+                               : trim_lines(case_text(subject, i)));
   }
   if (subject->launch) g_ptr_array_add(texts, source_ref(subject->launch));
   return case_with_texts(subject, texts);

@@ -7,6 +7,9 @@
 #define RESERVED                                                                                   \
   "auto bool char const defined double else extern float for if inline int long main operator "    \
   "return short signed static struct unsigned void volatile while"
+#define DIRECTIVES                                                                                 \
+  "define undef include include_next import if ifdef ifndef elif elifdef elifndef else endif "     \
+  "pragma error warning line ident"
 #define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim"
 
 typedef struct {
@@ -170,13 +173,23 @@ static gboolean is_worded_string(const Tokens *tokens, guint index) {
          !g_regex_match_simple("^\"([=+]\\w|memory)\"$", text, G_REGEX_RAW, 0);
 }
 
+/* What was taken for CUDA in a string may be prose or a query, with words in single quotes. */
+static gboolean is_quotation(const Tokens *tokens, guint index) {
+  const Token *token = tokens_at(tokens, index);
+  return token->embedded && token->range.end - token->range.start > strlen("'c'") &&
+         tokens->source->text[token->range.start] == '\'';
+}
+
 static void plan_source(Plan *self, const Tree *tree) {
   const Tokens *tokens = tree->tokens;
   for (guint i = 0; i < tokens->code->len; i++) {
     const Token *token = tokens_at(tokens, i);
     if (!tree_is_c_at(tree, i) || (token->embedded && !tree_is_c_at(tree, i + 1))) {
       plan_foreign(self, tree, i);
-    } else if (token->in_directive && token->starts_line) {
+    } else if (is_quotation(tokens, i)) {
+      plan_piece(self, tree, i);
+    } else if (token->in_directive && token->starts_line &&
+               tokens_is_any(tokens, i + 1, DIRECTIVES)) {
       gboolean includes = tokens_is(tokens, ++i, "include");
       if (includes && tokens_is(tokens, i + 1, "<")) i = tokens_line_end(tokens, i);
       if (includes && i + 1 < tokens->code->len && !tokens_at(tokens, i + 1)->starts_line) i++;

@@ -11,12 +11,8 @@ typedef struct {
   guint next;
 } Reader;
 
-static gboolean is_one_of(const char *word, const char *words) {
-  return is_among_words(word, strlen(word), words, FALSE);
-}
-
 static gboolean opens_unit(const Draft *statement) {
-  return g_str_equal(statement->role, "opens") && is_one_of(statement->type, UNITS);
+  return g_str_equal(statement->role, "opens") && draft_is(statement, UNITS);
 }
 
 /* The preprocessor's conditions get no node, since its own pass takes them apart. In a compiler's
@@ -92,9 +88,9 @@ static Draft *add_body(const Reader *self, Draft *block, guint first) {
     field = "contents";
   else if (block->kind == NODE_RECORD)
     body->kind = NODE_MEMBERS;
-  else if (is_one_of(block->type, UNITS))
+  else if (draft_is(block, UNITS))
     body->kind = NODE_BLOCK;
-  else if (is_one_of(block->type, "associate block critical"))
+  else if (draft_is(block, "associate block critical"))
     field = "branch";
   return draft_add(block, body, field);
 }
@@ -104,7 +100,7 @@ static Draft *read_item(Reader *self, guint depth);
 /* A block that nothing closes is an error. Loops may share the statement that ends them. */
 static void read_block(Reader *self, Draft *block, guint depth) {
   g_autofree char *label = label_of_loop(self, block);
-  gboolean unit = is_one_of(block->type, UNITS);
+  gboolean unit = draft_is(block, UNITS);
   Draft *part = block, *body = add_body(self, block, block->end);
   for (Draft *next; (next = peek(self));) {
     gboolean closes = g_str_equal(next->role, "closes");

@@ -9,6 +9,11 @@ typedef void Reader(Cursor *cursor, Draft *statement);
 
 static gboolean at_end(const Cursor *cursor) { return cursor->failed || cursor->at >= cursor->end; }
 
+/* Steps over the brackets at the cursor, with all that they hold. */
+static void skip_brackets(Cursor *cursor) {
+  cursor->at = MIN(tokens_closer(cursor->tokens, cursor->at) + 1, cursor->end);
+}
+
 static void mark(Draft *statement, const char *role, const char *type) {
   statement->role = role;
   statement->type = type;
@@ -56,7 +61,7 @@ static void read_clause(Cursor *cursor, Draft *option) {
   gboolean result = cursor_sees(cursor, 0, "result");
   fortran_name(cursor, NODE_OTHER);
   if (plain)
-    cursor->at = MIN(tokens_closer(cursor->tokens, cursor->at) + 1, cursor->end);
+    skip_brackets(cursor);
   else if (cursor_sees(cursor, 0, "( ["))
     draft_add(option, fortran_list(cursor, "key"), "");
   Draft *name = result ? draft_child(draft_child(option, 0), 0) : NULL;
@@ -151,7 +156,8 @@ static Draft *read_items(Cursor *cursor, NodeKind kind) {
     if (items->children->len) cursor_expect(cursor, ",");
     if (cursor_sees(cursor, 0, "operator assignment") && cursor_sees(cursor, 1, "(")) {
       Draft *generic = draft_add(items, cursor_open(cursor, NODE_OTHER), "");
-      cursor->at = MIN(tokens_closer(cursor->tokens, cursor->at + 1) + 1, cursor->end);
+      cursor->at++;
+      skip_brackets(cursor);
       cursor_close(cursor, generic);
     } else if (cursor_sees(cursor, 1, "=>")) {
       Draft *renamed = draft_add(items, cursor_open(cursor, NODE_OTHER), "");
@@ -166,8 +172,7 @@ static Draft *read_items(Cursor *cursor, NodeKind kind) {
 }
 
 static void read_names(Cursor *cursor, Draft *statement) {
-  if (cursor_sees(cursor, 0, "("))
-    cursor->at = MIN(tokens_closer(cursor->tokens, cursor->at) + 1, cursor->end);
+  if (cursor_sees(cursor, 0, "(")) skip_brackets(cursor);
   cursor->failed |= cursor_takes(cursor, "::") && at_end(cursor);
   draft_add(statement, read_items(cursor, NODE_LIST), "");
 }
@@ -192,6 +197,21 @@ static void read_words(Cursor *cursor, Draft *statement) {
     if (cursor_sees_kind(cursor, 0, TOKEN_WORD))
       draft_add(statement, sketch_draft(cursor->sketch, NODE_NAME, cursor->at, cursor->at + 1),
                 "name");
+}
+
+/* With brackets, it pairs Cray's pointers with what they point to. */
+static void read_pointers(Cursor *cursor, Draft *statement) {
+  (cursor_sees(cursor, 0, "(") ? read_words : read_names)(cursor, statement);
+}
+
+/* In `real(wp) (a-h)`, only the brackets that others follow hold names. */
+static void read_implicit(Cursor *cursor, Draft *statement) {
+  for (; !at_end(cursor); skip_brackets(cursor)) {
+    Cursor inside = *cursor;
+    inside.end = tokens_closer(cursor->tokens, cursor->at);
+    if (inside.end + 1 < cursor->end && tokens_is(cursor->tokens, inside.end + 1, "("))
+      read_words(&inside, statement);
+  }
 }
 
 static void read_jump(Cursor *cursor, Draft *statement) {
@@ -433,10 +453,12 @@ static const struct {
     {"dimension common", read_dimensions, NULL},
     {"parameter", read_parameters, NULL},
     {"public private protected save external intrinsic import value optional intent allocatable "
-     "pointer target volatile contiguous asynchronous attributes moduleprocedure",
+     "target volatile contiguous asynchronous attributes moduleprocedure",
      read_names, NULL},
+    {"pointer", read_pointers, NULL},
     {"data equivalence namelist procedure generic final entry bind sync", read_words, NULL},
-    {"implicit format include", read_nothing, NULL},
+    {"implicit", read_implicit, NULL},
+    {"format include", read_nothing, NULL},
     {"contains", read_contains, NULL},
     {"selectcase selecttype selectrank", read_construct, "select"},
     {"associate", read_construct, "associate"},

@@ -95,10 +95,6 @@ Draft *sitter_gather(Sketch *sketch, Draft *parent, guint from, guint to, NodeKi
   return holder;
 }
 
-gboolean draft_is(const Draft *self, const char *types) {
-  return self && is_among_words(self->type, strlen(self->type), types, FALSE);
-}
-
 Draft *draft_role(const Draft *self, const char *role) {
   for (guint i = 0; i < self->children->len; i++)
     if (g_str_equal(draft_child(self, i)->role, role)) return draft_child(self, i);

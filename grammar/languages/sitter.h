@@ -34,10 +34,6 @@ Draft *sitter_gather(Sketch *sketch, Draft *parent, guint from, guint to, NodeKi
 /* Makes items of all children. */
 Shaper sitter_itemize;
 
-/* Whether the grammar's name for a draft, which may be NULL, is one of the space-separated `types`.
- */
-gboolean draft_is(const Draft *self, const char *types);
-
 /* The first child in one of the grammar's fields, or NULL. */
 Draft *draft_role(const Draft *self, const char *role);
 
