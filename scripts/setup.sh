@@ -58,7 +58,8 @@ install_toolkit() {
   nvcc=$(readlink -f "$(command -v nvcc || echo /nonexistent)")
   for root in "${CUDA_HOME:-}" "${CUDA_PATH:-}" "${nvcc%/bin/nvcc}" "${CONDA_PREFIX:-}" \
     /usr/local/cuda /opt/cuda "$PWD/.toolkit"; do
-    if [ -n "$root" ] && compgen -G "$root/lib*/libnvrtc.so*" >/dev/null ||
+    [ -n "$root" ] || continue
+    if compgen -G "$root/lib*/libnvrtc.so*" >/dev/null ||
       compgen -G "$root/lib/*-linux-gnu/libnvrtc.so*" >/dev/null; then
       export CUDA_HOME=$root
       return
