@@ -1,8 +1,7 @@
 #include "grammar/facts.h"
 
-#include "grammar/scopes.h"
-
 #include "grammar/instance.h"
+#include "grammar/scopes.h"
 
 /* What is known of one token. */
 typedef struct {
@@ -73,6 +72,12 @@ gboolean symbol_is_operator(const Symbol *self) {
   const char *rest =
       g_str_has_prefix(self->name, "operator") ? self->name + strlen("operator") : "";
   return *rest && !g_ascii_isalnum(*rest) && *rest != '_';
+}
+
+gboolean symbol_is_written(const Symbol *self) {
+  for (guint i = 0; i < self->uses->len; i++)
+    if (node_is_written(spot_node(spot_at(self->uses, i)))) return TRUE;
+  return FALSE;
 }
 
 gboolean symbol_has_instance_in(const Symbol *self, const Node *item) {
@@ -380,6 +385,7 @@ static void note_other_words(Facts *self, const Tree *tree) {
   }
 }
 
+/* The main file comes last, as it does after the headers that it includes. */
 static int compare_spots(gconstpointer one, gconstpointer other) {
   const Spot *a = one, *b = other;
   return a->tree != b->tree ? (int)b->tree->file - (int)a->tree->file

@@ -1,7 +1,8 @@
 /* What the names in a case mean, and what types its expressions have, tied to the nodes of its
  * trees. libclang resolves what it can; in a template, that is what holds in the instances that the
  * sources use. A word that it does not (in a macro, in a template without instances, after an
- * error) is taken for a use of whatever has that name. */
+ * error) is taken for a use of whatever has that name. In languages that libclang does not read,
+ * names come from grammar/scopes.h, and no types are known. */
 #pragma once
 
 #include "grammar/typings.h"
@@ -49,6 +50,9 @@ struct Symbol {
 const char *only_text(const GPtrArray *texts);
 
 gboolean symbol_is_operator(const Symbol *self);
+
+/* Whether node_is_written() holds for any of its uses. */
+gboolean symbol_is_written(const Symbol *self);
 
 /* Whether a template has an instance that is made from the declaration in `item`. */
 gboolean symbol_has_instance_in(const Symbol *self, const Node *item);

@@ -53,7 +53,7 @@ static gboolean gives_value(CXCursor cursor, const Node *node) {
 
 /* To evaluate every operator as well would take a time that grows with the square of the depth. */
 static gboolean may_hide_constant(const Node *node) {
-  return node->parent->kind == NODE_CONDITION || g_str_equal(node->field, "condition") ||
+  return node->parent->kind == NODE_CONDITION || node_is_field(node, "condition") ||
          node->kind == NODE_PRIMARY || (node->kind == NODE_CALL && node_size(node) < 40) ||
          tokens_is(node->tree->tokens, node->first, "sizeof");
 }

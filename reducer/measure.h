@@ -8,9 +8,8 @@
 
 typedef struct {
   guint64 threads;
-  guint64 weight; /* tokens of the sources, plus a surcharge for each indirection */
-  guint64
-      names; /* their words, other than `int` and `void`: a constant is simpler than a variable */
+  guint64 weight;   /* tokens of the sources, plus a surcharge for each indirection */
+  guint64 names;    /* their words but `int` and `void`: a constant is simpler than a variable */
   guint64 data;     /* numbers in the launch; a data file counts as very many */
   guint64 letters;  /* bytes of all tokens and comments */
   guint64 tokens;   /* of the sources: the size that users are told. Not compared. */

@@ -7,6 +7,7 @@
 /* The hazard of removing more than an edit that failed did. */
 #define DOUBT 3.0
 
+/* An edit with no more exposure than this is taken to keep the meaning. */
 #define REWRITE_EXPOSURE 0.1
 
 /* The hazard that a group of edits which worked stops working when it is merged with others. */

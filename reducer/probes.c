@@ -97,7 +97,7 @@ static gboolean is_plain_statement(const Node *node) {
 
 static gboolean is_condition(const Node *node) {
   while (node->parent->kind == NODE_PARENTHESES) node = node->parent;
-  return g_str_equal(node->field, "condition") || node->parent->kind == NODE_CONDITION;
+  return node_is_field(node, "condition") || node->parent->kind == NODE_CONDITION;
 }
 
 static gboolean is_part_of_calculation(const View *view, const Node *node, ProbeKind *kind) {

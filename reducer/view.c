@@ -96,6 +96,10 @@ const Symbol *view_symbol(const View *self, const Node *node) {
   return facts_symbol_at(self->facts, (Spot){node->tree, node->first});
 }
 
+const Symbol *view_declared(const View *self, const Node *node) {
+  return node ? facts_declared_at(self->facts, (Spot){node->tree, node->first}) : NULL;
+}
+
 gboolean view_has_one_thread(const View *self) {
   return self->launch && measure_threads(self->launch) == 1;
 }

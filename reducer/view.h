@@ -55,5 +55,8 @@ const Node *view_next(const View *self, const Node *node);
 /* The symbol that a node's first token declares or spells, or NULL. */
 const Symbol *view_symbol(const View *self, const Node *node);
 
+/* The symbol that its first token declares; NULL if there is none, or no `node`. */
+const Symbol *view_declared(const View *self, const Node *node);
+
 /* Whether the launch has just one thread. */
 gboolean view_has_one_thread(const View *self);

@@ -1,5 +1,5 @@
-/* Makes one file of a case with headers. `flags` are the -I and -D options that it is compiled
- * with.
+/* Puts headers in the place of their #include lines: a case's own, to make one file of it, or the
+ * user's others, to bring them into it. `flags` are the -I and -D options that it is compiled with.
  */
 #pragma once
 

@@ -18,6 +18,6 @@ typedef enum {
 json_t *program_describe(const Trial *trial, const Judgement *judgement, Form form,
                          const char *const *flags);
 
-/* Whether what the program printed begins with the judgement's expected value, if it has one. */
+/* Whether the value that the program printed as expected is the judgement's, if that has one. */
 gboolean program_expects_rightly(const Trial *trial, const Judgement *judgement,
                                  const char *output);

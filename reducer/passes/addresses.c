@@ -1,6 +1,5 @@
 /* Doing without addresses that are taken only to be followed. C passes objects that way, and so
  * does code in which a compiler has replaced references; inlining then leaves `(&x)->m`. */
-#include "reducer/passes/calls.h"
 #include "reducer/passes/variable.h"
 
 static const Node *inside_parentheses(const Node *node) {
@@ -97,7 +96,7 @@ static void propose_first_element(Pass *pass, const Symbol *array) {
   gboolean is_followed = FALSE;
   for (guint i = 0; i < array->uses->len; i++) {
     const Node *use = spot_node(spot_at(array->uses, i));
-    use = with_parentheses(g_str_equal(use->field, "field") ? use->parent : use);
+    use = with_parentheses(node_is_field(use, "field") ? use->parent : use);
     if (node_is(use->parent, NODE_SUBSCRIPT) && use->parent->child == use) {
       edit_tokens(edit, use->tree, use->end, use->parent->end, NULL);
     } else if (operand_of(use->parent, "*")) {
@@ -111,11 +110,8 @@ static void propose_first_element(Pass *pass, const Symbol *array) {
   const LaunchSyntax *launch = pass->view->launch;
   int set = launch ? launch_syntax_find(launch, array->name) : -1;
   const Value *list = set < 0 ? NULL : g_array_index(launch->definitions, Definition, set).value;
-  if (list && list->kind == VALUE_LIST && list->items->len) {
-    Range first = value_item(list, 0)->range;
-    edit_add(edit, pass->view->launch_file, (Range){list->range.start, first.start}, NULL);
-    edit_add(edit, pass->view->launch_file, (Range){first.end, list->range.end}, NULL);
-  }
+  if (list && list->kind == VALUE_LIST && list->items->len)
+    edit_hoist_value(edit, pass->view, list, 0);
   if (!is_followed && !list) pass_withdraw(pass);
 }
 

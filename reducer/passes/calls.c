@@ -1,10 +1,8 @@
 #include "reducer/passes/calls.h"
 
-#include "reducer/passes/removal.h"
-
 const Node *whole_name(Spot spot) {
   const Node *node = spot_node(spot);
-  while (node->parent && (g_str_equal(node->field, "name") || g_str_equal(node->field, "field")))
+  while (node->parent && (node_is_field(node, "name") || node_is_field(node, "field")))
     node = node->parent;
   return node;
 }
@@ -45,58 +43,4 @@ const Node *kernel_parameter(const View *view, guint position) {
   return view->kernel && position < view->launch->arguments->items->len
              ? node_nth(parameters_at(main_declaration(view->kernel)), position)
              : NULL;
-}
-
-GHashTable *substitutes_new(void) { return g_hash_table_new_full(NULL, NULL, NULL, g_free); }
-
-void substitutes_put(GHashTable *substitutes, Spot spot, char *text) {
-  g_hash_table_insert(substitutes, GUINT_TO_POINTER(spot.token + 1), text);
-}
-
-gboolean substitutes_have(GHashTable *substitutes, Spot spot) {
-  return g_hash_table_contains(substitutes, GUINT_TO_POINTER(spot.token + 1));
-}
-
-void substitute_uses(const Symbol *parameter, NodeKind kind, const char *text,
-                     GHashTable *substitutes) {
-  for (guint i = 0; parameter && i < parameter->uses->len; i++) {
-    Spot use = spot_at(parameter->uses, i);
-    substitutes_put(substitutes, use,
-                    g_strdup_printf(needs_parentheses(kind, spot_node(use)) ? "(%s)" : "%s", text));
-    if (tokens_is(use.tree->tokens, use.token + 1, "..."))
-      substitutes_put(substitutes, (Spot){use.tree, use.token + 1}, g_strdup(""));
-  }
-}
-
-void substitute_arguments(const View *view, const Node *parameters, const Node *argument,
-                          GHashTable *inner, GHashTable *substitutes) {
-  for (const Node *parameter = node_nth(parameters, 0); parameter; parameter = parameter->next) {
-    const Node *first = argument ? argument : node_field(parameter, "default_value"), *last = first;
-    if (!first) return;
-    gboolean pack = tokens_is(parameter->tree->tokens, parameter->end - 2, "...");
-    while (pack && last->next) last = last->next;
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_tokens(text, first->tree->tokens, first->first, last->end, argument ? inner : NULL);
-    substitute_uses(first_declared(view, parameter), first->kind, text->str, substitutes);
-    argument = argument ? last->next : NULL;
-  }
-}
-
-void append_tokens(GString *text, const Tokens *tokens, guint first, guint end,
-                   GHashTable *substitutes) {
-  for (guint i = first; i < end; i++) {
-    const Token *token = tokens_at(tokens, i);
-    const char *other =
-        substitutes ? g_hash_table_lookup(substitutes, GUINT_TO_POINTER(i + 1)) : NULL;
-    g_autofree char *own = tokens_text(tokens, i);
-    const char *next = other ? other : own;
-    gboolean as_written = i > first && !other &&
-                          !(substitutes && g_hash_table_contains(substitutes, GUINT_TO_POINTER(i)));
-    if (token->starts_line && (i > first || token->in_directive))
-      g_string_append_c(text, '\n');
-    else if (text->len && ((i > first && token[-1].range.end < token->range.start) ||
-                           (!as_written && tokens_would_join(text->str[text->len - 1], *next))))
-      g_string_append_c(text, ' ');
-    g_string_append(text, next);
-  }
 }

@@ -28,25 +28,3 @@ const Symbol *first_declared(const View *view, const Node *node);
 /* The kernel's parameter that takes the launch's argument at a position; NULL if either is missing.
  */
 const Node *kernel_parameter(const View *view, guint position);
-
-/* Texts to put in the place of some of one file's tokens, by their index plus 1. */
-GHashTable *substitutes_new(void);
-
-/* Takes `text`. */
-void substitutes_put(GHashTable *substitutes, Spot spot, char *text);
-
-gboolean substitutes_have(GHashTable *substitutes, Spot spot);
-
-/* Has each use of the parameters give way to its argument or default. `argument` is the first, or
- * NULL. `inner` has substitutes for the arguments' own tokens, or is NULL. */
-void substitute_arguments(const View *view, const Node *parameters, const Node *argument,
-                          GHashTable *inner, GHashTable *substitutes);
-
-/* The same for one parameter, whose argument is of that kind. */
-void substitute_uses(const Symbol *parameter, NodeKind kind, const char *text,
-                     GHashTable *substitutes);
-
-/* Appends tokens with a space wherever the source has any, and with the texts in `substitutes` in
- * place of the tokens that it has; it may be NULL. Directives keep lines of their own. */
-void append_tokens(GString *text, const Tokens *tokens, guint first, guint end,
-                   GHashTable *substitutes);

@@ -1,7 +1,6 @@
 /* Making a class a plain struct, whose members other passes can then take out one by one: all
  * public, with no base and no constructor. */
-#include "reducer/passes/calls.h"
-#include "reducer/passes/removal.h"
+#include "reducer/passes/substitutes.h"
 #include "reducer/passes/variable.h"
 
 typedef struct {
@@ -86,10 +85,10 @@ static void append_member_value(GString *text, const Constructor *self, const Sy
   while (given && view_symbol(view, given) != field) given = given->next;
   const Node *list = node_nth(given, 1), *type = node_field(member, "type");
   gboolean constructs = list && field->type == TYPE_STRUCT && !is_copy(view, list, field->record);
-  if (constructs && type) append_tokens(text, type->tree->tokens, type->first, type->end, NULL);
+  if (constructs && type) append_node(text, type, NULL);
   if (list) value = constructs || field->type == TYPE_ARRAY ? list : list->child;
   if (value)
-    append_tokens(text, value->tree->tokens, value->first, value->end, substitutes);
+    append_node(text, value, substitutes);
   else
     g_string_append(text, "{}");
 }

@@ -4,9 +4,8 @@
  * The failure may also need the calculations that gave those operands. They are found by value: an
  * operand came from the latest calculation with that result, through whatever calls, templates and
  * memory lie between the two. */
-#include "reducer/passes/calls.h"
 #include "reducer/passes/known.h"
-#include "reducer/passes/removal.h"
+#include "reducer/passes/substitutes.h"
 #include "reducer/probes.h"
 
 #include <math.h>
@@ -160,7 +159,7 @@ static void append_operand(Excerpt *self, GString *text, const Node *node, int d
     g_string_append_printf(text, "(%s)", only_text(symbol->values));
   } else {
     if (node->kind != NODE_LITERAL) carry_declarations(self, node->tree, node->first, node->end, 0);
-    append_tokens(text, node->tree->tokens, node->first, node->end, NULL);
+    append_node(text, node, NULL);
   }
 }
 

@@ -161,8 +161,7 @@ void propose_plainer_fortran(Pass *pass) {
   propose_openness(pass);
   FOR_EACH_NODE(node, pass->view) {
     if (!node->tree->language->is_fortran) continue;
-    const Symbol *declared =
-        node->child ? NULL : facts_declared_at(pass->view->facts, (Spot){node->tree, node->first});
+    const Symbol *declared = node->child ? NULL : view_declared(pass->view, node);
     if (declared && declared->kind == SYMBOL_VARIABLE) {
       propose_kind(pass, declared, NULL);
       propose_kind(pass, declared, "8");

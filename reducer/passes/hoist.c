@@ -233,7 +233,7 @@ void propose_operands(Pass *pass) {
     if (node->kind == NODE_ASSIGNMENT && tokens_is(tokens, node->child->end, "="))
       propose_compound(pass, node);
     if (node->kind == NODE_PARENTHESES) {
-      if (g_str_equal(node->field, "condition") && node->parent->kind == NODE_LOOP) continue;
+      if (node_is_field(node, "condition") && node->parent->kind == NODE_LOOP) continue;
       /* tree-sitter cannot parse `(a = b, c)`. */
       if (node->child->kind == NODE_ASSIGNMENT && tokens_is(tokens, node->first - 1, "(") &&
           tokens_is(tokens, node->end, ","))
@@ -260,8 +260,7 @@ static gboolean is_replaceable(const Node *node) {
   const Node *parent = node->parent;
   return node_is_expression(node) && node->kind != NODE_INITIALIZERS && !node_is_written(node) &&
          parent->kind != NODE_STATEMENT && parent->kind != NODE_PARENTHESES &&
-         parent->kind != NODE_PRIMARY &&
-         !(parent->child == node && parent->kind >= NODE_CALL && parent->kind <= NODE_MEMBER);
+         parent->kind != NODE_PRIMARY && !is_head_of_postfix(node);
 }
 
 static void propose_constant(Pass *pass, const Node *node, const char *text, double risk) {

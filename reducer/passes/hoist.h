@@ -1,4 +1,4 @@
-/* What other passes need of hoist.c. */
+/* Choosing a branch, for the passes that know what its condition comes to. */
 #pragma once
 
 #include "reducer/passes/pass.h"

@@ -1,6 +1,7 @@
 /* Inlining a function, a method or a lambda into its callers, and deleting it. */
 #include "reducer/passes/calls.h"
 #include "reducer/passes/removal.h"
+#include "reducer/passes/substitutes.h"
 #include "reducer/passes/variable.h"
 
 typedef struct {
@@ -106,8 +107,8 @@ static char *result_text(const Callee *self, const Node *call, const Node *resul
   gboolean wrap = needs_parentheses(result->kind, call);
   GString *text = g_string_new(wrap ? "(" : "");
   const Node *type = result->kind == NODE_INITIALIZERS ? node_field(self->function, "type") : NULL;
-  if (type) append_tokens(text, type->tree->tokens, type->first, type->end, substitutes);
-  append_tokens(text, result->tree->tokens, result->first, result->end, substitutes);
+  if (type) append_node(text, type, substitutes);
+  append_node(text, result, substitutes);
   return g_string_free(g_string_append(text, wrap ? ")" : ""), FALSE);
 }
 
@@ -281,8 +282,7 @@ static void propose_inlined(Pass *pass, const Symbol *symbol, const Node *functi
                  NULL,       calls};
   if (!self.body) return;
   g_array_sort(calls, by_size);
-  const Node *last = self.body->child;
-  while (last && last->next) last = last->next;
+  const Node *last = last_child(self.body);
   self.result = node_is(last, NODE_RETURN) ? last->child : NULL;
   gboolean is_expression = last && last == self.body->child && last->kind >= NODE_RETURN &&
                            node_is_expression(last->child);

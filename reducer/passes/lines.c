@@ -1,5 +1,7 @@
 #include "reducer/passes/lines.h"
 
+#include "reducer/passes/substitutes.h"
+
 char *indentation_of(const Tokens *tokens, guint index) {
   guint start = tokens_at(tokens, index)->range.start;
   return source_slice(tokens->source, (Range){start - tokens_column(tokens, index), start});
@@ -33,8 +35,7 @@ void append_lines(GString *text, const Node *item, guint end, GHashTable *substi
       g_string_append_len(text, tokens->source->text + token[-1].range.end,
                           token->range.start - token[-1].range.end);
     }
-    const char *substitute =
-        substitutes ? g_hash_table_lookup(substitutes, GUINT_TO_POINTER(i + 1)) : NULL;
+    const char *substitute = substitutes_at(substitutes, i);
     g_string_append(text, substitute ? substitute : own);
   }
 }

@@ -1,7 +1,6 @@
 #include "reducer/passes/members.h"
 
 #include "reducer/passes/calls.h"
-#include "reducer/passes/removal.h"
 
 /* Each deleted member looks at every list. */
 enum { MOST_LISTS = 300 };
@@ -50,12 +49,6 @@ static void drop_in_list(const Dropper *self, const Node *list) {
   }
 }
 
-static void unwrap(const Dropper *self, const Value *list, const Value *item) {
-  edit_add(self->edit, self->view->launch_file, (Range){list->range.start, item->range.start},
-           NULL);
-  edit_add(self->edit, self->view->launch_file, (Range){item->range.end, list->range.end}, NULL);
-}
-
 /* `holder` is the parameter or the member that the value is for. */
 static void drop_in_value(const Dropper *self, const Symbol *holder, const Value *value,
                           gboolean is_element, int depth) {
@@ -70,7 +63,7 @@ static void drop_in_value(const Dropper *self, const Symbol *holder, const Value
     if (!is_element && holder->type != TYPE_STRUCT)
       drop_in_value(self, holder, value_item(value, i), TRUE, depth + 1);
     else if (i < fields->len && fields->pdata[i] == self->kept)
-      unwrap(self, value, value_item(value, i));
+      edit_hoist_value(self->edit, self->view, value, i);
     else if (i < fields->len && is_gone(self, fields->pdata[i]))
       edit_drop_value(self->edit, self->view, value, i);
     else if (i < fields->len)

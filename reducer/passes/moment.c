@@ -1,7 +1,6 @@
 /* Edits that know which statements of a host program ran, and where its runs first parted or one
  * of them died. */
 #include "reducer/passes/known.h"
-#include "reducer/passes/removal.h"
 #include "reducer/probes.h"
 
 static gboolean never_ran(const Sample *sample) { return !sample->seen; }
@@ -9,8 +8,7 @@ static gboolean came_later(const Sample *sample) { return !sample->age; }
 
 /* A function that returned a value must still seem to. */
 static void edit_drop_rest(Edit *edit, const View *view, const Node *first) {
-  const Node *block = first->parent, *last = first;
-  while (last->next) last = last->next;
+  const Node *block = first->parent, *last = last_child(block);
   gboolean returns = last->kind == NODE_RETURN && last->child &&
                      (block->parent->kind == NODE_FUNCTION || block->parent->kind == NODE_LAMBDA);
   edit_tokens(edit, first->tree, first->first, last->end,

@@ -1,11 +1,6 @@
 /* The parts of statements that C has no likeness of, or that libclang's types decide there: the
  * block of a `with`, a keyword argument, a module's frame. */
-#include "reducer/passes/calls.h"
 #include "reducer/passes/removal.h"
-
-static const Symbol *declared_by(const View *view, const Node *node) {
-  return node ? facts_declared_at(view->facts, (Spot){node->tree, node->first}) : NULL;
-}
 
 /* The arguments of the case's own functions go with their parameters. Within an expression, Fortran
  * would miss a subscript or an only argument. */
@@ -32,7 +27,7 @@ static void propose_turn(Pass *pass, const Node *loop, const Node *body, const c
   guint hoisted = edit->replacements->len;
   for (const Node *node = loop + 1; node < body; node++) {
     const Symbol *symbol =
-        node_is_written(node) ? view_symbol(pass->view, node) : declared_by(pass->view, node);
+        node_is_written(node) ? view_symbol(pass->view, node) : view_declared(pass->view, node);
     for (guint i = 0;
          symbol && !node->child && symbol->kind == SYMBOL_VARIABLE && i < symbol->uses->len; i++)
       if (spot_is_in(spot_at(symbol->uses, i), body))
@@ -57,7 +52,7 @@ static void propose_turns(Pass *pass, const Node *loop) {
 }
 
 static void propose_open_module(Pass *pass, const Node *module) {
-  const Symbol *symbol = declared_by(pass->view, node_field(module, "declarator"));
+  const Symbol *symbol = view_declared(pass->view, node_field(module, "declarator"));
   const Node *contents = node_field(module, "contents");
   if (!symbol || !contents || module->tree->language->is_fortran) return;
   Edit *edit = pass_propose(pass);
@@ -74,7 +69,7 @@ static void propose_open_module(Pass *pass, const Node *module) {
 
 /* A block's name goes from both its ends. */
 static void propose_nameless(Pass *pass, const Node *option) {
-  const Symbol *symbol = declared_by(pass->view, node_field(option, "declarator"));
+  const Symbol *symbol = view_declared(pass->view, node_field(option, "declarator"));
   if (!symbol || !symbol->uses->len) return;
   Edit *edit = pass_propose(pass);
   edit->exposure = 0.1;

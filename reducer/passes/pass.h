@@ -4,7 +4,8 @@
 #pragma once
 
 #include "reducer/attempt.h"
-#include "reducer/view.h"
+#include "reducer/passes/editing.h"
+#include "reducer/passes/nodes.h"
 
 /* Runs the passes that need a trace, or those that do not. Unless `thorough`, each leaves out cases
  * too large for it to be worth its time. The result has an element for each pass: NULL if it is of
@@ -31,29 +32,6 @@ Edit *pass_propose(Pass *self);
 
 /* Takes back the edit that was proposed last. */
 void pass_withdraw(Pass *self);
-
-/* For an edit that leaves the meaning, and most likely the compiled code, as it is. */
-void edit_mark_harmless(Edit *self);
-
-/* In all of these, a NULL text deletes. */
-void edit_tokens(Edit *self, const Tree *tree, guint first, guint end, const char *text);
-void edit_node(Edit *self, const Node *node, const char *text);
-void edit_spot(Edit *self, Spot spot, const char *text);
-
-/* Leaves of `outer` only `inner`, in parentheses if an expression needs them there. */
-void edit_hoist(Edit *self, const Node *outer, const Node *inner);
-
-/* Deletes an element of a list, with one of the commas beside it. */
-void edit_drop_element(Edit *self, const Node *element);
-
-/* The same for a list in the launch. */
-void edit_drop_value(Edit *self, const View *view, const Value *list, guint index);
-
-/* The text of `expression`, in parentheses if it needs them to stand in for `place`. */
-char *operand_text(const Node *expression, const Node *place);
-
-/* Whether an expression of a kind needs parentheses to stand in for `place`. */
-gboolean needs_parentheses(NodeKind kind, const Node *place);
 
 typedef void PassFunction(Pass *pass);
 

@@ -1,7 +1,8 @@
 /* Doing the preprocessor's work: choosing a branch of an #if, expanding a macro, and putting a
  * header in the place of its #include. These go by tokens, so they work where the tree does not. */
 #include "reducer/measure.h"
-#include "reducer/passes/calls.h"
+#include "reducer/passes/pass.h"
+#include "reducer/passes/substitutes.h"
 
 static gboolean is_directive(const Tokens *tokens, guint index, const char *names) {
   const Token *token = tokens_at(tokens, index);

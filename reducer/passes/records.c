@@ -4,6 +4,7 @@
 #include "reducer/passes/calls.h"
 #include "reducer/passes/lines.h"
 #include "reducer/passes/removal.h"
+#include "reducer/passes/substitutes.h"
 
 typedef struct {
   const Node *node;
@@ -98,8 +99,7 @@ static void propose_spread(Pass *pass, const Record *self, Spot use) {
                      call.node->parent->parent == item))
     return;
   const Node *name = declares ? node_field(item, "declarator") : call.node->parent->child;
-  const Symbol *variable =
-      name ? facts_declared_at(pass->view->facts, (Spot){name->tree, name->first}) : NULL;
+  const Symbol *variable = view_declared(pass->view, name);
   if (!variable || variable->kind != SYMBOL_VARIABLE ||
       !tokens_at(item->tree->tokens, item->first)->starts_line)
     return;

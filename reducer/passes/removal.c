@@ -13,16 +13,10 @@ typedef struct {
   int patches;
 } Removal;
 
-const Node *enclosing_statement(const Node *node) {
-  while (node && !node_is_item(node) && (node->kind < NODE_IF || node->kind > NODE_STATEMENT))
-    node = node->parent;
-  return node;
-}
-
 gboolean is_one_of_declarators(const Node *node) {
   const Tokens *tokens = node->tree->tokens;
   return (node->parent->kind == NODE_DECLARATION || node->parent->kind == NODE_TYPEDEF) &&
-         g_str_equal(node->field, "declarator") &&
+         node_is_field(node, "declarator") &&
          (tokens_is(tokens, node->end, ",") || tokens_is(tokens, node->first - 1, ","));
 }
 
@@ -31,10 +25,10 @@ void edit_delete(Edit *self, const Node *node) {
 }
 
 const Node *edit_drop_declarator(Edit *self, const Node *node) {
-  while (g_str_equal(node->parent->field, "declarator")) node = node->parent;
+  while (node_is_field(node->parent, "declarator")) node = node->parent;
   gboolean listed = node->parent->kind == NODE_LIST;
   for (const Node *other = node->parent->child; other; other = other->next)
-    if (other != node && (listed || g_str_equal(other->field, "declarator"))) {
+    if (other != node && (listed || node_is_field(other, "declarator"))) {
       edit_drop_element(self, node);
       return node;
     }
@@ -53,17 +47,6 @@ void edit_all_uses(Edit *self, const Symbol *symbol, const char *text) {
     edit_tokens(self, use.tree, use.token,
                 use.token + 1 + tokens_is(use.tree->tokens, use.token + 1, "..."), text);
   }
-}
-
-Spot main_declaration(const Symbol *symbol) {
-  for (guint i = 0; i < symbol->declarations->len; i++) {
-    Spot spot = spot_at(symbol->declarations, i);
-    const Node *item = enclosing_statement(spot_node(spot));
-    const Tokens *tokens = spot.tree->tokens;
-    if (item && (tokens_is(tokens, item->end - 1, "}") || tokens_is(tokens, item->end - 2, "}")))
-      return spot;
-  }
-  return spot_at(symbol->declarations, 0);
 }
 
 static gboolean is_gone(const Removal *self, Spot spot) {
@@ -85,10 +68,8 @@ static const Node *find_patchable(const Removal *self, const Node *node, const N
     const Node *parent = node->parent;
     if (node_is_written(node) || parent->kind == NODE_STATEMENT) return NULL;
     Typing typing = facts_typing(self->view->facts, node);
-    gboolean continues =
-        parent->child == node && parent->kind >= NODE_CALL && parent->kind <= NODE_MEMBER;
     if (typing.known ? type_kind_is_number(typing.kind)
-                     : !continues && parent->kind != NODE_PRIMARY)
+                     : !is_head_of_postfix(node) && parent->kind != NODE_PRIMARY)
       return node;
   }
   return NULL;
@@ -100,7 +81,7 @@ static gboolean drop_mention(Removal *self, const Node *name, const Node *statem
   while (option != statement && option->kind != NODE_SPECIFIER) option = option->parent;
   gboolean listed = name->parent->kind == NODE_LIST && name->parent->child->next;
   if (listed || (option == statement && statement->kind == NODE_DECLARATION &&
-                 g_str_equal(name->field, "declarator"))) {
+                 node_is_field(name, "declarator"))) {
     note_gone(self, edit_drop_declarator(self->edit, name));
   } else if (option != statement) {
     edit_node(self->edit, option, NULL);

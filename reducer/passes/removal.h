@@ -28,9 +28,3 @@ void edit_all_uses(Edit *self, const Symbol *symbol, const char *text);
 
 /* Whether a declaration has other declarators beside this one. */
 gboolean is_one_of_declarators(const Node *node);
-
-/* The nearest statement or item, from this node up; or NULL. */
-const Node *enclosing_statement(const Node *node);
-
-/* The declaration of a symbol that has its body, or else the first. */
-Spot main_declaration(const Symbol *symbol);

@@ -6,6 +6,7 @@
 #include "reducer/passes/lines.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/specification.h"
+#include "reducer/passes/substitutes.h"
 
 typedef struct {
   const View *view;
@@ -110,18 +111,9 @@ static void rename_clashes(const Splice *self) {
   }
 }
 
-static const Node *last_child(const Node *node) {
-  const Node *last = node->child;
-  while (last && last->next) last = last->next;
-  return last;
-}
-
 static void pass_argument(const Splice *self, const Symbol *parameter, const Node *argument) {
-  gboolean written = FALSE;
-  for (guint i = 0; i < parameter->uses->len; i++)
-    written |= node_is_written(spot_node(spot_at(parameter->uses, i)));
   if (!self->function->tree->language->is_fortran &&
-      (written || (node_size(argument) > 1 && parameter->uses->len > 1))) {
+      (symbol_is_written(parameter) || (node_size(argument) > 1 && parameter->uses->len > 1))) {
     g_autofree char *name = name_in_caller(self, parameter), *value = node_text(argument);
     append_line_start(self->lines, self->statement);
     g_string_append_printf(self->lines, "%s = %s", name, value);

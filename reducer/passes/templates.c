@@ -69,7 +69,7 @@ static void edit_postpone(Edit *edit, const View *view, const Slot *slot) {
   edit->moves = TRUE;
 }
 
-/* Where the template was named, it is none any more. */
+/* Its uses lose their arguments, and its explicit instantiations go. */
 static void edit_untemplate_uses(Edit *edit, const Symbol *subject) {
   for (guint i = 0; i < subject->uses->len; i++) {
     Spot use = spot_at(subject->uses, i);

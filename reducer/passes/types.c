@@ -2,11 +2,12 @@
 #include "reducer/passes/calls.h"
 #include "reducer/passes/members.h"
 #include "reducer/passes/removal.h"
+#include "reducer/passes/substitutes.h"
 
 /* A use of a type with the `ns::`, the `struct` or the `typename` before it. */
 static const Node *whole_type(Spot use) {
   const Node *node = spot_node(use);
-  while (g_str_equal(node->field, "name") && node->parent->kind != NODE_ALIAS) node = node->parent;
+  while (node_is_field(node, "name") && node->parent->kind != NODE_ALIAS) node = node->parent;
   return node->first && tokens_is(use.tree->tokens, node->first - 1, "typename") ? node->parent
                                                                                  : node;
 }
@@ -103,7 +104,7 @@ void propose_simpler_types(Pass *pass) {
       Edit *edit = pass_propose(pass);
       edit_node(edit, node, NULL);
       edit->exposure = 0.3;
-    } else if (g_str_equal(node->field, "type") &&
+    } else if (node_is_field(node, "type") &&
                (node->kind == NODE_TYPE || node->kind == NODE_PRIMARY)) {
       propose_plainer(pass, node);
     }
@@ -190,9 +191,7 @@ static void propose_spread(Pass *pass, const Node *parameter, const Value *argum
 /* `p[i]` becomes `*p`. */
 static void propose_dereference(Pass *pass, const Node *subscript) {
   const Node *pointer = subscript->child;
-  if (node_size(subscript) != node_size(pointer) + 3 ||
-
-      needs_parentheses(NODE_UNARY, subscript) ||
+  if (node_size(subscript) != node_size(pointer) + 3 || needs_parentheses(NODE_UNARY, subscript) ||
       facts_typing(pass->view->facts, pointer).kind != TYPE_POINTER)
     return;
   Edit *edit = pass_propose(pass);

@@ -3,7 +3,7 @@
  *
  * Items are marked as live from the roots. A live item makes live what encloses it, what declares
  * the names that it uses, and those items within it that have an effect of their own. */
-#include "reducer/passes/removal.h"
+#include "reducer/passes/pass.h"
 
 typedef struct {
   const View *view;

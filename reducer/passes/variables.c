@@ -2,35 +2,11 @@
 #include "reducer/passes/removal.h"
 #include "reducer/passes/variable.h"
 
-gboolean variable_find(const Symbol *symbol, Variable *self) {
-  if (symbol->kind != SYMBOL_VARIABLE || symbol->declarations->len != 1) return FALSE;
-  *self = (Variable){symbol, .name = spot_node(spot_at(symbol->declarations, 0))};
-  self->declarator = self->name;
-  while (self->declarator->parent && self->declarator->parent->kind >= NODE_INITIALIZED &&
-         self->declarator->parent->kind <= NODE_POINTER)
-    self->declarator = self->declarator->parent;
-  self->declaration = self->declarator->parent;
-  if (!node_is(self->declaration, NODE_DECLARATION)) return FALSE;
-  self->type = node_field(self->declaration, "type");
-  self->value = node_field(self->declarator, "value");
-  if (!self->value) self->value = node_field(self->declaration, "default_value");
-  for (guint i = 0; i < symbol->uses->len; i++)
-    self->written |= node_is_written(spot_node(spot_at(symbol->uses, i)));
-  return self->type != NULL;
-}
-
-void edit_drop_variable(Edit *self, const Variable *variable) {
-  if (is_one_of_declarators(variable->declarator))
-    edit_drop_element(self, variable->declarator);
-  else
-    edit_delete(self, variable->declaration);
-}
-
 /* The whole of a use, with the `ns::` or the `object.` before it. */
 static const Node *use_node(const Symbol *symbol, guint index) {
   const Node *node = spot_node(spot_at(symbol->uses, index));
-  while ((g_str_equal(node->field, "name") && node->parent->kind == NODE_PRIMARY) ||
-         g_str_equal(node->field, "field"))
+  while ((node_is_field(node, "name") && node->parent->kind == NODE_PRIMARY) ||
+         node_is_field(node, "field"))
     node = node->parent;
   return node;
 }
