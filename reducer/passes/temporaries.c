@@ -10,12 +10,13 @@ static gboolean has_sign(const Node *node, const char *sign) {
          tokens_is(node->tree->tokens, node->child->end, sign);
 }
 
-/* Parentheses, or a cast to void. */
-static gboolean is_wrapper(const Node *node) {
-  return node->child &&
-         (node->kind == NODE_PARENTHESES ||
-          (node->kind == NODE_CAST && tokens_is(node->tree->tokens, node->first + 1, "void") &&
-           tokens_is(node->tree->tokens, node->first + 2, ")")));
+/* What parentheses, or a cast to void, hold; or NULL. */
+static const Node *unwrapped(const Node *node) {
+  if (node->kind == NODE_PARENTHESES) return node->child;
+  gboolean discards = node->kind == NODE_CAST &&
+                      tokens_is(node->tree->tokens, node->first + 1, "void") &&
+                      tokens_is(node->tree->tokens, node->first + 2, ")");
+  return discards ? node_field(node, "value") : NULL;
 }
 
 /* The operands of commas, however they are grouped. */
@@ -23,8 +24,8 @@ static void list_steps(const Node *node, GPtrArray *steps) {
   if (has_sign(node, ",")) {
     list_steps(node->child, steps);
     list_steps(node->child->next, steps);
-  } else if (is_wrapper(node)) {
-    list_steps(node->kind == NODE_CAST ? node_field(node, "value") : node->child, steps);
+  } else if (unwrapped(node)) {
+    list_steps(unwrapped(node), steps);
   } else {
     g_ptr_array_add(steps, (gpointer)node);
   }
@@ -115,7 +116,7 @@ static void propose_only_step(Pass *pass, const Symbol *symbol) {
 }
 
 static gboolean is_step(const Node *node) {
-  while (is_wrapper(node->parent)) node = node->parent;
+  while (unwrapped(node->parent)) node = node->parent;
   return has_sign(node->parent, ",");
 }
 
