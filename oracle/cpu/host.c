@@ -287,7 +287,7 @@ const char *host_await_server(Host *self) {
   return self->no_server;
 }
 
-gboolean host_had_mishap(const Host *self, GError **error) {
+gboolean host_had_mishap(Host *self, GError **error) {
   const GError *mishap = g_atomic_pointer_get(&self->mishap);
   if (mishap) g_propagate_error(error, g_error_copy(mishap));
   return mishap != NULL;

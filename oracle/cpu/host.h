@@ -28,7 +28,7 @@ const char *host_await_server(Host *self);
 
 /* Whether the machine spoiled what those two waited for, in which case a refusal of theirs says
  * nothing. Then it sets `error`. */
-gboolean host_had_mishap(const Host *self, GError **error);
+gboolean host_had_mishap(Host *self, GError **error);
 
 /* Borrowed, and known from the start. */
 const char *host_server_path(const Host *self);
