@@ -6,7 +6,8 @@
 
 struct Parser {
   GPtrArray *arguments;
-  char *root; /* the sources are said to lie here; nothing is written to it */
+  char *root;        /* the sources are said to lie here; nothing is written to it */
+  gint *crash_bytes; /* see parser_expect_crashes(); 0 while none is expected; atomic */
 };
 
 struct Unit {
@@ -93,6 +94,7 @@ Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArra
                    const char *folder, GError **error) {
   g_autoptr(Parser) self = g_new(Parser, 1);
   self->root = g_build_filename(folder, "case", NULL);
+  self->crash_bytes = g_new0(gint, 1);
   self->arguments = g_ptr_array_new_with_free_func(g_free);
   if (prelude) add_arguments(self, CUDA_ARGUMENTS);
   add_arguments(self, COMMON_ARGUMENTS);
@@ -119,7 +121,18 @@ Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArra
 void parser_free(Parser *self) {
   g_ptr_array_unref(self->arguments);
   g_free(self->root);
+  g_free(self->crash_bytes);
   g_free(self);
+}
+
+static gint count_bytes(const GPtrArray *sources) {
+  guint64 bytes = 0;
+  for (guint i = 0; i < sources->len; i++) bytes += ((const Source *)sources->pdata[i])->length;
+  return MIN(bytes, G_MAXINT);
+}
+
+void parser_expect_crashes(Parser *self, const GPtrArray *input) {
+  g_atomic_int_set(self->crash_bytes, count_bytes(input));
 }
 
 /* At the end of a unit clang instantiates templates, and for CUDA also reads in every function of
@@ -145,6 +158,8 @@ gboolean unit_is_separate(const GPtrArray *sources, guint file) {
 }
 
 Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue) {
+  gint crash_bytes = g_atomic_int_get(parser->crash_bytes);
+  if (crash_bytes && count_bytes(sources) > crash_bytes / 4) return NULL;
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GArray) unsaved = g_array_new(FALSE, FALSE, sizeof(struct CXUnsavedFile));
   g_autoptr(GString) main_text = g_string_new(NULL);
@@ -171,6 +186,8 @@ Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue)
   self->index = clang_createIndex(TRUE, FALSE);
   self->translation =
       translate(parser, self->index, paths->pdata[0], unsaved, options_for(sources));
+  if (crash_bytes)
+    g_atomic_int_set(parser->crash_bytes, self->translation ? 0 : count_bytes(sources));
   if (!self->translation) return NULL;
   for (guint i = 0; i < sources->len; i++)
     self->files[i] = clang_getFile(self->translation, paths->pdata[i]);

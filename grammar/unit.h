@@ -24,6 +24,10 @@ Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArra
 void parser_free(Parser *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
 
+/* Says that libclang crashed on `input`. Each crash prints a page and leaks, so until a parse
+ * succeeds, only sources of at most a quarter of the size of the last that crashed are tried. */
+void parser_expect_crashes(Parser *self, const GPtrArray *input);
+
 /* Whether one of the sources after the first is compiled on its own: it is named so, and no other
  * includes it. */
 gboolean unit_is_separate(const GPtrArray *sources, guint file);

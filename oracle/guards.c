@@ -97,6 +97,10 @@ gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
   const Parser *parser = guards_parser(self);
   g_autoptr(Unit) unit = parser ? unit_parse(parser, input->sources, NULL) : NULL;
   if (unit) self->veto = veto_new(unit);
+  if (self->parser && !unit) {
+    parser_expect_crashes(self->parser, input->sources);
+    judgement_remark(judgement, "libclang crashes on the input, so it turns no candidate away.");
+  }
   if (!self->lab) return TRUE;
   if (!(self->guarded = judge(self, input, cancellable, error))) return FALSE;
   if (self->guarded->verdict == VERDICT_INVALID)

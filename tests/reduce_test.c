@@ -78,6 +78,18 @@ static void test_separate_files(void) {
   user_expect(user, 0, "to 9 tokens");
 }
 
+/* libclang prints a page at each crash, so it is not shown every smaller case. */
+static void test_libclang_crash(void) {
+  g_autoptr(User) user = user_new();
+  user_run(user, "{ echo '#pragma clang __debug crash'; seq -f 'int v%%g = 1 + 2;' 12; } >a.c; "
+                 "cureduce a.c --command 'grep -q \"^#pragma clang __debug crash$\" a.c && "
+                 "grep -q v3 a.c && grep -q v9 a.c' -j1 --no-report -o result >log 2>&1; "
+                 "cat log; echo crashes: $(grep -c 'crash detected' log).");
+  user_expect(user, 0, "libclang crashes on the input");
+  user_expect(user, 0, "Reduced");
+  user_expect(user, 0, "crashes: 2.");
+}
+
 static const Target BUILT_IN[] = {
     {"examples", "smoothing.cu", 70, 600, "wrong-result"},
     {"bench/cases/wrong-result", "sum_diff-gen410.cu", 70, 600, "wrong-result"},
@@ -144,6 +156,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/reduce/host/program", test_host_program);
   g_test_add_func("/reduce/host/traced-copies", test_traced_copies);
   g_test_add_func("/reduce/host/separate-files", test_separate_files);
+  g_test_add_func("/reduce/libclang-crash", test_libclang_crash);
   g_test_add_func("/reduce/race-stays-the-same", test_race_stays_the_same);
   g_test_add_func("/reduce/conflicting-winners", test_conflicting_winners);
   return g_test_run();
