@@ -37,7 +37,7 @@ static GStrv list_units(const Task *task, gboolean with_c) {
   for (guint i = 0; i < task->subject->sources->len; i++) {
     const char *name = case_text(task->subject, i)->name;
     g_autofree char *path = g_build_filename(task->input->folder, name, NULL);
-    if (!i || (project_is_unit(name) && (with_c || !g_str_has_suffix(name, ".c"))))
+    if (!i || (unit_has_suffix(name) && (with_c || !g_str_has_suffix(name, ".c"))))
       g_strv_builder_add(paths, path);
   }
   return g_strv_builder_end(paths);

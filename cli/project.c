@@ -3,14 +3,11 @@
 #include "grammar/error.h"
 #include "grammar/notes.h"
 #include "grammar/tokens.h"
+#include "grammar/unit.h"
 #include "oracle/json.h"
 #include "report/shell.h"
 
 #include <stdlib.h>
-
-gboolean project_is_unit(const char *name) {
-  return g_regex_match_simple("\\.(cu|c|cc|cpp|cxx)$", name, G_REGEX_RAW, 0);
-}
 
 gboolean project_has_main(Source *source) {
   g_autoptr(Tokens) tokens = tokens_new(source);
@@ -35,7 +32,7 @@ static gboolean list_folder(const char *folder, GPtrArray *paths, GError **error
     if (*name == '.') continue;
     if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
       if (!is_passed_over(path) && !list_folder(path, paths, error)) return FALSE;
-    } else if (project_is_unit(name) ||
+    } else if (unit_has_suffix(name) ||
                g_regex_match_simple("\\.(cuh|h|hh|hpp|hxx|inl|inc|tpp)$", name, G_REGEX_RAW, 0)) {
       g_ptr_array_add(paths, g_steal_pointer(&path));
     }
@@ -56,7 +53,7 @@ typedef enum {
 /* How strong a file's claim is to be the main one. */
 static Claim claim_of(const char *path) {
   g_autofree char *text = NULL;
-  if (!project_is_unit(path) || !g_file_get_contents(path, &text, NULL, NULL)) return CLAIM_NONE;
+  if (!unit_has_suffix(path) || !g_file_get_contents(path, &text, NULL, NULL)) return CLAIM_NONE;
   g_autoptr(Source) source = source_new(path, text, -1);
   g_autoptr(Notes) notes = notes_read(source);
   if (notes->launch || *notes->options) return CLAIM_NOTES;

@@ -13,7 +13,5 @@ gboolean project_list_files(Options *options, GError **error);
  * with ERROR_INPUT. */
 gboolean project_add_flags(Options *options, GError **error);
 
-/* Whether a file of this name is compiled by itself, and not only included. */
-gboolean project_is_unit(const char *name);
-
+/* Whether it has the tokens `int main(`. */
 gboolean project_has_main(Source *source);

@@ -1,14 +1,11 @@
 #include "grammar/kernels.h"
 
+#include "grammar/cursor.h"
+
 typedef struct {
   const Unit *unit;
   GArray *kernels;
 } Finder;
-
-static enum CXChildVisitResult find_global(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                           G_GNUC_UNUSED CXClientData data) {
-  return cursor.kind == CXCursor_CUDAGlobalAttr ? CXChildVisit_Break : CXChildVisit_Continue;
-}
 
 static enum CXChildVisitResult find_kernels(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                             CXClientData data) {
@@ -18,7 +15,7 @@ static enum CXChildVisitResult find_kernels(CXCursor cursor, G_GNUC_UNUSED CXCur
     return CXChildVisit_Continue;
   if (cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_FunctionTemplate)
     return CXChildVisit_Recurse;
-  if (clang_isCursorDefinition(cursor) && clang_visitChildren(cursor, find_global, NULL))
+  if (clang_isCursorDefinition(cursor) && cursor_has_child(cursor, CXCursor_CUDAGlobalAttr))
     g_array_append_val(finder->kernels, cursor);
   return CXChildVisit_Continue;
 }

@@ -2,6 +2,8 @@
 
 #include "grammar/unit.h"
 
+const Type RAW_BYTE = {.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1};
+
 struct TypeSet {
   GHashTable *by_name; /* which also ends the recursion of a struct that points to itself */
 };
@@ -150,4 +152,28 @@ GArray *type_leaves(const Type *self) {
   g_array_set_clear_func(leaves, leaf_clear);
   add_leaves(leaves, (Leaf){self, 0, 0, g_strdup("")});
   return leaves;
+}
+
+static void mark_values(const Type *type, gsize first_bit, gsize bits, guint8 *mask) {
+  if (type && type->kind == TYPE_STRUCT) {
+    for (guint i = 0; i < type->fields->len; i++) {
+      const Field *field = &g_array_index(type->fields, Field, i);
+      gsize width = field->bit_width ? field->bit_width : field->type->size * 8;
+      if (field->bit_offset + width <= bits)
+        mark_values(field->type, first_bit + field->bit_offset, width, mask);
+    }
+  } else if (type && type->kind == TYPE_ARRAY && type->element->size) {
+    gsize step = type->element->size * 8;
+    for (gsize at = 0; at + step <= bits; at += step)
+      mark_values(type->element, first_bit + at, step, mask);
+  } else {
+    for (gsize bit = first_bit; bit < first_bit + bits; bit++) mask[bit / 8] |= 1 << bit % 8;
+  }
+}
+
+guint8 *type_value_mask(const Type *self) {
+  gsize size = self && self->size ? self->size : 1;
+  guint8 *mask = g_malloc0(size);
+  mark_values(self, 0, 8 * size, mask);
+  return mask;
 }

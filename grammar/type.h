@@ -34,6 +34,9 @@ struct Type {
   GArray *fields;      /* of a struct, those of its bases first; of a union, only the first */
 };
 
+/* The element of memory whose type is not known. */
+extern const Type RAW_BYTE;
+
 typedef struct TypeSet TypeSet;
 
 TypeSet *type_set_new(void);
@@ -65,3 +68,7 @@ typedef struct {
 
 /* The leaves of a type, in order; an array of Leaf. Padding belongs to none. */
 GArray *type_leaves(const Type *self);
+
+/* A new value of the type, with all bits set but those of padding. For NULL, or a type of no known
+ * size, it is one such byte. */
+guint8 *type_value_mask(const Type *self);

@@ -147,10 +147,13 @@ static unsigned options_for(const GPtrArray *sources) {
   return CXTranslationUnit_KeepGoing | CXTranslationUnit_Incomplete;
 }
 
+gboolean unit_has_suffix(const char *name) {
+  return g_regex_match_simple("\\.(cu|c|cc|cpp|cxx)$", name, G_REGEX_RAW, 0);
+}
+
 gboolean unit_is_separate(const GPtrArray *sources, guint file) {
   const char *name = ((const Source *)sources->pdata[file])->name;
-  if (!file || !g_regex_match_simple("^[^\"\n]*\\.(c|cc|cpp|cxx|cu)$", name, G_REGEX_RAW, 0))
-    return FALSE;
+  if (!file || !unit_has_suffix(name) || strpbrk(name, "\"\n")) return FALSE;
   g_autofree char *base = g_path_get_basename(name), *quoted = g_strconcat(base, "\"", NULL);
   for (guint i = 0; i < sources->len; i++)
     if (strstr(((const Source *)sources->pdata[i])->text, quoted)) return FALSE;

@@ -28,6 +28,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
  * succeeds, only sources of at most a quarter of the size of the last that crashed are tried. */
 void parser_expect_crashes(Parser *self, const GPtrArray *input);
 
+/* Whether a file of this name is one to compile, and not only to include. */
+gboolean unit_has_suffix(const char *name);
+
 /* Whether one of the sources after the first is compiled on its own: it is named so, and no other
  * includes it. */
 gboolean unit_is_separate(const GPtrArray *sources, guint file);

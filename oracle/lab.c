@@ -1,6 +1,7 @@
 #include "oracle/lab.h"
 
 #include "grammar/error.h"
+#include "oracle/cpu/files.h"
 
 static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
   for (char **folder = toolkit ? toolkit->includes : NULL; folder && *folder; folder++)
@@ -10,7 +11,7 @@ static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
 Parser *lab_parser_new(const Scratch *scratch, const Toolkit *toolkit, const char *const *flags,
                        const GPtrArray *input, GError **error) {
   g_autofree char *shim = scratch_path(scratch, CPU_SHIM);
-  g_autofree char *stand_ins = scratch_path(scratch, "oracle/cpu/embedded/include");
+  g_autofree char *stand_ins = scratch_path(scratch, CPU_STAND_INS);
   g_autofree char *folder = scratch_path(scratch, NULL);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add_many(builder, "-isystem", stand_ins, NULL);

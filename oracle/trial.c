@@ -267,7 +267,7 @@ GBytes *trial_trace(const Lab *lab, const Case *subject, guint64 thread, const G
   gsize size = probes->len * sizeof(Sample);
   Allocation samples = {
       .name = g_strdup(TRACE_VARIABLE),
-      .element = &(Type){.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1},
+      .element = &RAW_BYTE,
       .data = {g_bytes_new_take(g_malloc0(size), size), g_array_new(FALSE, FALSE, sizeof(Pointer))},
       .variable = TRUE};
   g_array_append_val(self->launch->allocations, samples);

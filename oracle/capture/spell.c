@@ -1,7 +1,6 @@
 #include "oracle/capture/spell.h"
 
 #include "grammar/error.h"
-#include "oracle/capture/survey.h"
 #include "oracle/queries.h"
 
 /* More numbers than this go into a file, unless there are pointers among them. */

@@ -14,34 +14,6 @@ void survey_omit(Survey *self, const Take *take, const char *reason) {
   omissions_add(self->omissions, (Omission){take->kernel, line, take->number, 1});
 }
 
-static void append_extent(GString *text, const guint extent[3]) {
-  if (extent[2] > 1)
-    g_string_append_printf(text, "dim3(%u, %u, %u)", extent[0], extent[1], extent[2]);
-  else if (extent[1] > 1)
-    g_string_append_printf(text, "dim3(%u, %u)", extent[0], extent[1]);
-  else
-    g_string_append_printf(text, "%u", extent[0]);
-}
-
-void take_append_shape(const Take *take, GString *text) {
-  append_extent(g_string_append(text, "<<<"), take->grid);
-  append_extent(g_string_append(text, ", "), take->block);
-  if (take->shared_bytes) g_string_append_printf(text, ", %u", take->shared_bytes);
-  g_string_append(text, ">>>");
-}
-
-/* Those of template libraries run to thousands of bytes. */
-enum { LONGEST_NAME = 300 };
-
-char *take_describe(const Take *take) {
-  g_autofree char *name = symbol_demangle(take->kernel);
-  GString *text = g_string_new(NULL);
-  g_string_printf(text, "launch %" G_GUINT64_FORMAT ", %.*s%s", take->number, LONGEST_NAME, name,
-                  strlen(name) > LONGEST_NAME ? "..." : "");
-  take_append_shape(take, text);
-  return g_string_free(text, FALSE);
-}
-
 char *difference_describe(const Difference *difference, const Launch *launch, const char *expected,
                           const char *actual) {
   const Type *type = g_array_index(launch->allocations, Allocation, difference->allocation).element;

@@ -26,12 +26,6 @@ typedef struct {
   gboolean was_counted; /* its result agrees, and the survey says so; only a guard objects */
 } Suspicion;
 
-/* "launch 32, smooth<<<dim3(16, 32, 4), dim3(16, 8)>>>" */
-char *take_describe(const Take *take);
-
-/* Appends "<<<dim3(16, 32, 4), dim3(16, 8)>>>". */
-void take_append_shape(const Take *take, GString *text);
-
 /* Lines, each ended, that name the sides as given. */
 char *difference_describe(const Difference *difference, const Launch *launch, const char *expected,
                           const char *actual);

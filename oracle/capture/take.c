@@ -2,8 +2,6 @@
 
 #include "oracle/gpu/library.h"
 
-const Type RAW_BYTE = {.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1};
-
 int take_locate(const Take *self, guint64 address) {
   int ending = -1;
   for (guint i = 0; i < self->regions->len; i++) {
@@ -77,6 +75,34 @@ Module *take_module(const Take *self, const char *ptx) {
       g_hash_table_insert(module.symbols, g_strdup(symbol), g_strdup(symbol));
   }
   return g_memdup2(&module, sizeof module);
+}
+
+static void append_extent(GString *text, const guint extent[3]) {
+  if (extent[2] > 1)
+    g_string_append_printf(text, "dim3(%u, %u, %u)", extent[0], extent[1], extent[2]);
+  else if (extent[1] > 1)
+    g_string_append_printf(text, "dim3(%u, %u)", extent[0], extent[1]);
+  else
+    g_string_append_printf(text, "%u", extent[0]);
+}
+
+void take_append_shape(const Take *take, GString *text) {
+  append_extent(g_string_append(text, "<<<"), take->grid);
+  append_extent(g_string_append(text, ", "), take->block);
+  if (take->shared_bytes) g_string_append_printf(text, ", %u", take->shared_bytes);
+  g_string_append(text, ">>>");
+}
+
+/* Those of template libraries run to thousands of bytes. */
+enum { LONGEST_NAME = 300 };
+
+char *take_describe(const Take *take) {
+  g_autofree char *name = symbol_demangle(take->kernel);
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "launch %" G_GUINT64_FORMAT ", %.*s%s", take->number, LONGEST_NAME, name,
+                  strlen(name) > LONGEST_NAME ? "..." : "");
+  take_append_shape(take, text);
+  return g_string_free(text, FALSE);
 }
 
 char *symbol_demangle(const char *symbol) {

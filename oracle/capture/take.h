@@ -27,9 +27,6 @@ typedef struct {
 /* The region that an address lies in, or else ends at; -1 if there is none. */
 int take_locate(const Take *self, guint64 address);
 
-/* The element of memory whose type is not known. */
-extern const Type RAW_BYTE;
-
 /* The launch, with an allocation of bytes for each region. Its names are symbols. */
 Launch *take_launch(const Take *self);
 
@@ -38,6 +35,12 @@ void take_shape_launch(const Take *self, Launch *launch);
 
 /* The module, for that launch. `ptx` stands in for its own, unless it is NULL. */
 Module *take_module(const Take *self, const char *ptx);
+
+/* "launch 32, smooth<<<dim3(16, 32, 4), dim3(16, 8)>>>" */
+char *take_describe(const Take *take);
+
+/* Appends "<<<dim3(16, 32, 4), dim3(16, 8)>>>". */
+void take_append_shape(const Take *take, GString *text);
 
 /* A symbol as C++ writes its name, with no parameters: `geo::flux<double>`. */
 char *symbol_demangle(const char *symbol);

@@ -40,12 +40,6 @@ void cpu_side_free(CpuSide *self) {
   g_free(self);
 }
 
-static Outcome *unsupported(const char *reason) {
-  Outcome *outcome = outcome_new();
-  outcome->unsupported = g_strdup(reason);
-  return outcome;
-}
-
 /* The sources, the first of them after a prologue and ending in the entry point (see shim/entry.h).
  */
 static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, const Launch *launch) {
@@ -89,7 +83,7 @@ static Outcome *run_program(CpuSide *self, const Program *program, const Launch 
                             const CpuOptions *options, GCancellable *cancellable, GError **error) {
   const char *refusal = host_await_server(self->host);
   if (host_had_mishap(self->host, error)) return NULL;
-  if (refusal) return unsupported(refusal);
+  if (refusal) return outcome_new_unsupported(refusal);
   g_autoptr(GBytes) request = exchange_request(program, launch, options);
   double patience = options->timeout > 0 ? WAIT_FACTOR * options->timeout + WAIT_SECONDS : 0;
   g_autoptr(GBytes) answer = child_pool_call(self->servers, request, patience, cancellable, error);
@@ -102,7 +96,7 @@ Outcome *cpu_side_run(CpuSide *self, const Unit *unit, const Launch *launch,
                       const CpuOptions *options, GCancellable *cancellable, GError **error) {
   const char *no_compiler = host_await_compiler(self->host);
   if (host_had_mishap(self->host, error)) return NULL;
-  if (no_compiler) return unsupported(no_compiler);
+  if (no_compiler) return outcome_new_unsupported(no_compiler);
   g_autoptr(Folder) folder = scratch_folder(self->scratch, error);
   if (!folder) return NULL;
 
@@ -116,7 +110,7 @@ Outcome *cpu_side_run(CpuSide *self, const Unit *unit, const Launch *launch,
   g_autoptr(GPtrArray) sources = prepare(self, &build, unit, launch, error);
   g_autofree char *library = sources ? host_compile(self->host, &build, sources, error) : NULL;
   g_autofree char *refusal = build.refusal;
-  if (!library) return refusal ? unsupported(refusal) : NULL;
+  if (!library) return refusal ? outcome_new_unsupported(refusal) : NULL;
   Program program = {library, folder, unit_sources(unit)};
   return run_program(self, &program, launch, options, cancellable, error);
 }

@@ -8,9 +8,6 @@
 
 #include <gio/gio.h>
 
-/* The shim, for scratch_path(). libclang reads it too, as the prelude of every unit. */
-#define CPU_SHIM "oracle/cpu/embedded/shim.h"
-
 typedef struct CpuSide CpuSide;
 
 /* Picks the host compiler: $CXX, else clang++, else g++.

@@ -49,31 +49,12 @@ static Finding locate(const Program *program, const Event *event, Verdict verdic
   return finding;
 }
 
-/* Sets the bits of a value that are not padding. */
-static void mark_value_bits(const Type *type, guint8 *mask) {
-  if (type->kind == TYPE_ARRAY && type->element->size) {
-    for (gsize at = 0; at < type->size; at += type->element->size)
-      mark_value_bits(type->element, mask + at);
-  } else if (type->kind == TYPE_STRUCT) {
-    for (guint i = 0; i < type->fields->len; i++) {
-      const Field *field = &g_array_index(type->fields, Field, i);
-      if (!field->bit_width) mark_value_bits(field->type, mask + field->bit_offset / 8);
-      for (gsize bit = field->bit_offset; bit < field->bit_offset + field->bit_width; bit++)
-        mask[bit / 8] |= 1U << bit % 8;
-    }
-  } else {
-    memset(mask, 0xff, type->size);
-  }
-}
-
 /* Finds the first element that the runs left different, other than by not writing to it. */
 static gboolean find_difference(const Allocation *allocation, GBytes *first, GBytes *second,
                                 gsize *element) {
   if (g_bytes_equal(first, second)) return FALSE;
   gsize size, element_size = MAX(allocation->element->size, 1);
-  g_autofree guint8 *mask = g_malloc0(element_size);
-  mask[0] = allocation->element->size ? 0 : 0xff;
-  mark_value_bits(allocation->element, mask);
+  g_autofree guint8 *mask = type_value_mask(allocation->element);
   const guint8 *a = g_bytes_get_data(first, &size), *b = g_bytes_get_data(second, NULL);
   for (gsize i = 0; i < size; i++) {
     guint8 differing = (a[i] ^ b[i]) & mask[i % element_size];

@@ -2,6 +2,7 @@
 
 #include "grammar/error.h"
 #include "oracle/cpu/expand.h"
+#include "oracle/cpu/files.h"
 #include "oracle/cpu/includes.h"
 #include "oracle/tool.h"
 
@@ -187,7 +188,7 @@ static gpointer compile_part(gpointer data) {
 
 /* Every run waits for this, so all files are compiled at once. */
 static char *build_server(Host *self) {
-  g_autofree char *path = scratch_path(self->scratch, HOST_FILES "/server");
+  g_autofree char *path = scratch_path(self->scratch, CPU_FILES "/server");
   g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
   g_autoptr(GPtrArray) threads = g_ptr_array_new();
   const char *flags[] = {"-rdynamic", "-Wl,--as-needed", "-o", self->server_path, NULL};
@@ -306,7 +307,7 @@ static GStrvBuilder *setting_command(const Setting *self) {
 static gpointer precompile(gpointer data) {
   Prelude *self = data;
   const Host *host = self->setting->host;
-  g_autofree char *shim = scratch_path(host->scratch, HOST_FILES "/shim.h");
+  g_autofree char *shim = scratch_path(host->scratch, CPU_SHIM);
   g_autofree char *text = g_strdup_printf("#include \"%s\"\n%s", shim, self->includes);
   g_autofree char *output = g_strconcat(self->path, ".gch", NULL);
   if (!g_file_set_contents_full(self->path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL))
@@ -338,7 +339,7 @@ static const char *find_prelude(Setting *self, const char *includes) {
 
 /* Adds the flags that decide what code a compiler sees. */
 static void add_search_flags(const Host *self, const Build *build, GStrvBuilder *command) {
-  g_autofree char *stand_ins = scratch_path(self->scratch, HOST_FILES "/include");
+  g_autofree char *stand_ins = scratch_path(self->scratch, CPU_STAND_INS);
   g_strv_builder_add_many(command, "-isystem", stand_ins, NULL);
   g_strv_builder_addv(command, (const char **)build->flags);
 }
@@ -369,7 +370,7 @@ static const Parser *find_parser(Setting *self, const Build *build, const Source
                                  GError **error) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->parser_lock);
   if (self->parser) return self->parser;
-  g_autofree char *shim = scratch_path(self->host->scratch, HOST_FILES "/shim.h");
+  g_autofree char *shim = scratch_path(self->host->scratch, CPU_SHIM);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   add_search_flags(self->host, build, builder);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
@@ -399,7 +400,7 @@ static gboolean translate(const Setting *self, Build *build, const GPtrArray *so
 
 Unit *host_expand(Host *self, Build *build, const GPtrArray *sources, GError **error) {
   Setting *setting = find_setting(self, build, error);
-  g_autofree char *prelude = scratch_path(self->scratch, HOST_FILES "/expand.h");
+  g_autofree char *prelude = scratch_path(self->scratch, CPU_FILES "/expand.h");
   g_autofree char *path = g_build_filename(build->folder, ".expanded", NULL);
   g_autofree char *output = NULL;
   const char *tail[] = {"-imacros", prelude, "-E", "-dI", "-o", path, NULL};
@@ -419,7 +420,7 @@ char *host_compile(Host *self, Build *build, const GPtrArray *sources, GError **
   Setting *setting = find_setting(self, build, error);
   if (!setting) return NULL;
   g_autofree char *includes = includes_leading(sources->pdata[0]);
-  g_autofree char *shim = scratch_path(self->scratch, HOST_FILES "/shim.h");
+  g_autofree char *shim = scratch_path(self->scratch, CPU_SHIM);
   const char *prelude = find_prelude(setting, includes);
   if (!prelude && *includes) prelude = find_prelude(setting, "");
   if (!prelude) prelude = shim;

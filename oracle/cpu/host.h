@@ -9,9 +9,6 @@
 
 #include <gio/gio.h>
 
-/* Where the shim and the server lie in the scratch folder. */
-#define HOST_FILES "oracle/cpu/embedded"
-
 typedef struct Host Host;
 
 /* Returns at once, and goes on in the background. Borrows `scratch`. */

@@ -29,18 +29,6 @@ GPtrArray *syntax_read(CXCursor cursor) {
   return reader.nodes;
 }
 
-static guint cursor_hash(gconstpointer cursor) {
-  return clang_hashCursor(*(const CXCursor *)cursor);
-}
-
-static gboolean cursor_equal(gconstpointer a, gconstpointer b) {
-  return clang_equalCursors(*(const CXCursor *)a, *(const CXCursor *)b);
-}
-
-GHashTable *cursor_table_new(GDestroyNotify free_value) {
-  return g_hash_table_new_full(cursor_hash, cursor_equal, g_free, free_value);
-}
-
 GHashTable *syntax_index(const GPtrArray *nodes) {
   GHashTable *index = cursor_table_new((GDestroyNotify)g_ptr_array_unref);
   for (guint i = 0; i < nodes->len; i++) {
@@ -53,29 +41,6 @@ GHashTable *syntax_index(const GPtrArray *nodes) {
     g_ptr_array_add(uses, node);
   }
   return index;
-}
-
-typedef struct {
-  enum CXCursorKind kind;
-  CXCursor found;
-} Search;
-
-static enum CXChildVisitResult match_child(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                           CXClientData data) {
-  Search *search = data;
-  if (clang_getCursorKind(cursor) != search->kind) return CXChildVisit_Continue;
-  search->found = cursor;
-  return CXChildVisit_Break;
-}
-
-CXCursor cursor_child(CXCursor cursor, enum CXCursorKind kind) {
-  Search search = {kind, clang_getNullCursor()};
-  clang_visitChildren(cursor, match_child, &search);
-  return search.found;
-}
-
-gboolean cursor_has_child(CXCursor cursor, enum CXCursorKind kind) {
-  return !clang_Cursor_isNull(cursor_child(cursor, kind));
 }
 
 gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span) {
@@ -187,7 +152,8 @@ static gboolean find_open_operands(const Syntax *node, Operation *operation) {
   return TRUE;
 }
 
-gboolean function_operation(const Function *self, const Syntax *node, Operation *operation) {
+/* FALSE if the node is no operator, or one inside a macro. */
+static gboolean function_operation(const Function *self, const Syntax *node, Operation *operation) {
   if (!node->first) return FALSE;
   if (node->kind == CXCursor_UnaryOperator)
     *operation = (Operation){.left = node->first};

@@ -2,6 +2,7 @@
  * cursors cannot, with the questions about it that the rewriting asks. */
 #pragma once
 
+#include "grammar/cursor.h"
 #include "grammar/unit.h"
 #include "oracle/cpu/edits.h"
 
@@ -28,14 +29,8 @@ GPtrArray *syntax_read(CXCursor cursor);
 /* Their `uses`. */
 GHashTable *syntax_index(const GPtrArray *nodes);
 
-/* The first child of a kind, or a null cursor. */
-CXCursor cursor_child(CXCursor cursor, enum CXCursorKind kind);
-gboolean cursor_has_child(CXCursor cursor, enum CXCursorKind kind);
-
+/* unit_range(), as a Span. */
 gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span);
-
-/* An empty table whose keys are copies of cursors. `free_value` may be NULL. */
-GHashTable *cursor_table_new(GDestroyNotify free_value);
 
 /* The canonical type. */
 CXType syntax_type(const Syntax *self);
@@ -65,10 +60,8 @@ typedef struct {
   const Syntax *left, *right; /* `right` is NULL for a unary operator */
 } Operation;
 
-/* FALSE if the node is no operator, or one inside a macro. */
-gboolean function_operation(const Function *self, const Syntax *node, Operation *operation);
-
-/* Whether the node is an operator, one of those that `choices` lists between spaces: " + - ". */
+/* Whether the node is an operator, one of those that `choices` lists between spaces: " + - ". One
+ * inside a macro is none. */
 gboolean function_operates(const Function *self, const Syntax *node, const char *choices,
                            Operation *operation);
 

@@ -43,7 +43,8 @@ static void take_out_directives(Listing *self) {
   g_array_set_size(tokens->code, kept);
 }
 
-gboolean listing_is_decoration(const Listing *self, guint token) {
+/* Whether a token begins something like `__attribute__((...))`. */
+static gboolean is_decoration(const Listing *self, guint token) {
   return tokens_is(self->tokens, token + 1, "(") &&
          tokens_is_any(self->tokens, token,
                        "__attribute__ ___device__ __launch_bounds__ __maxnreg__ __cluster_dims__ "
@@ -54,7 +55,7 @@ gboolean listing_is_decoration(const Listing *self, guint token) {
 static guint find_name(const Listing *self, guint first, guint end) {
   const Tokens *tokens = self->tokens;
   for (guint i = first; i < end; i++) {
-    if (listing_is_decoration(self, i))
+    if (is_decoration(self, i))
       i = tokens_closer(tokens, i + 1);
     else if (tokens_at(tokens, i)->kind == TOKEN_WORD &&
              (tokens_is_any(tokens, i + 1, "; [ = ) {") ||

@@ -39,6 +39,3 @@ const Declared *listing_find_record(const Listing *self, const char *name);
 
 /* Its file is borrowed. */
 Provenance listing_provenance(const Listing *self, guint token);
-
-/* Whether a token begins something like `__attribute__((...))`. */
-gboolean listing_is_decoration(const Listing *self, guint token);
