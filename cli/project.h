@@ -6,7 +6,7 @@
 /* Replaces each folder among the options' files by the C, C++ and CUDA files below it, but for
  * hidden folders, CMake's build folders and results. If the first is a folder, the main file is
  * chosen: one with a cureduce comment, else a .cu file with main(), else one with a kernel, else
- * any file with main(). Fails with ERROR_INPUT. */
+ * any .cu file, else any file with main(). Fails with ERROR_INPUT. */
 gboolean project_list_files(Options *options, GError **error);
 
 /* Adds the -I, -D and -std of the main file's entry in --compile-commands, if that is given. Fails

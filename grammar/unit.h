@@ -1,5 +1,5 @@
-/* libclang's reading of a set of CUDA sources, as device code. The toolkit's own headers are too
- * slow and too new for it, so a small precompiled prelude declares what CUDA provides.
+/* libclang's reading of a set of sources: C, C++, or CUDA as device code. The toolkit's own headers
+ * are too slow and too new for it, so a small precompiled prelude declares what CUDA provides.
  *
  * A Parser holds the settings and may be used by many threads at once; a Unit by one at a time. */
 #pragma once

@@ -1,5 +1,6 @@
-/* What stands between a candidate and the user's commands: libclang's veto, and the run-time guards
- * if there is a launch. Once they have learnt the input, any number of threads may use them. */
+/* What stands between a candidate and the user's commands: libclang's veto or another language's
+ * screen, and the run-time guards if there is a launch. The script oracle's traces come from here
+ * too. Once they have learnt the input, any number of threads may use them. */
 #pragma once
 
 #include "oracle/oracle.h"

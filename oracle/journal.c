@@ -42,7 +42,6 @@ static Source *instrument(Source *source, guint file, const GArray *probes, cons
 
 /* The file is sparse: only what the runs write takes room. */
 static gboolean create_records(const Journal *self) {
-
   char head[offsetof(Records, running)] = {0};
   memcpy(head + offsetof(Records, probes), &self->probes, sizeof self->probes);
   return g_file_set_contents_full(self->path, head, sizeof head, G_FILE_SET_CONTENTS_NONE, 0600,

@@ -7,6 +7,7 @@
 #include "grammar/number.h"
 #include "grammar/unit.h"
 
+/* The questions, for unit_parse(). */
 char *queries_epilogue(const LaunchSyntax *syntax);
 
 /* Whether the launch has an expression that is no literal. */

@@ -29,9 +29,12 @@ typedef struct {
   guint8 was_zero, was_nonzero; /* in any thread; neither, if it never ran */
   guint8 seen, varies;          /* in the thread in question */
   guint8 kind;                  /* of `bits`: 0 unsigned, 1 signed, 2 a double */
-  guint16
-      age; /* 1 for the last probe before the moment, 2 for the one before; 0 if it came after */
+  /* 1 for the last probe before the moment, 2 for the one before; 0 if it came after. */
+  guint16 age;
 } Sample;
+
+/* What its `bits` stand for. */
+Number sample_number(const Sample *self);
 
 /* The case with `probes` (of Probe; outer ones before those that they hold) recording. `thread` is
  * the one in question, or LAUNCH_NO_THREAD for all. `header` is the path of probe.h. The samples
@@ -50,5 +53,3 @@ Source *trace_instrument_source(const Source *source, guint file, const GArray *
 typedef struct {
   guint file, line;
 } SliceLine;
-
-Number sample_number(const Sample *self);

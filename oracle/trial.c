@@ -24,8 +24,8 @@ typedef struct {
   PtxProgram *program;
   Outcome *emulated, *native;
   guint64 steps;
-  GThread
-      *thread; /* that is making `module`, or `native` on the host; it returns a GError or NULL */
+  /* It is making `module`, or `native` on the host, and returns a GError or NULL. */
+  GThread *thread;
 } Run;
 
 static void run_free(gpointer data) {

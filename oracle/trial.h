@@ -20,8 +20,8 @@ typedef struct {
   GError *unbound;
   GError *error;
   GPtrArray *runs;
-  GCancellable
-      *ending; /* follows `cancellable`, and also stops what is left when the trial is freed */
+  /* Follows `cancellable`, and also stops what is left when the trial is freed. */
+  GCancellable *ending;
   gulong forwarding;
 } Trial;
 
@@ -41,7 +41,8 @@ gboolean trial_was_rejected(const Trial *self);
  * a result that will most likely be asked for. Needs a launch. */
 void trial_start(Trial *self, const Side *side);
 
-/* These need a launch; the first two, a side other than `cpu`. */
+/* All that follow and take a trial need a launch; and all but trial_outcome(), a side other than
+ * `cpu`. */
 const Module *trial_module(Trial *self, const Side *side);
 
 /* The side's PTX in the emulator. Only the lab's `emulator` runs with guards. */

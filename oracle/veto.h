@@ -6,6 +6,7 @@
 
 typedef struct Veto Veto;
 
+/* Keeps nothing of the unit. */
 Veto *veto_new(const Unit *input);
 void veto_free(Veto *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Veto, veto_free)

@@ -37,6 +37,7 @@ guint edits_skip_blanks(const Edits *self, guint file, guint offset);
 /* The text from an offset to the end of its source. */
 const char *edits_text(const Edits *self, guint file, guint offset);
 
+/* The text of a span, as it was before any edit. */
 char *edits_copy(const Edits *self, Span span);
 
 /* The offset of the first of `stops` outside brackets from `offset` on, or the source's length. */

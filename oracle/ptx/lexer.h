@@ -53,5 +53,5 @@ static inline gboolean ptx_text_is(Text text, const char *word) {
   return strlen(word) == text.length && memcmp(text.start, word, text.length) == 0;
 }
 
-/* A table whose keys are Text.  */
+/* A table whose keys are Text. */
 GHashTable *ptx_text_table_new(GDestroyNotify free_key, GDestroyNotify free_value);

@@ -1,5 +1,6 @@
 /* What the parts of the parser share: parser.c reads the module and its declarations, decode.c the
- * instructions, and flow.c works over each function once it is read.
+ * instructions, depot.c finds the variables in a function's local memory, and flow.c works over
+ * each function once it is read.
  *
  * Nothing here fails. What cannot be read becomes an instruction that ends the run as unsupported,
  * or is left undeclared, so that its uses do. */

@@ -57,22 +57,18 @@ __CUREDUCE_VALUE double __hiloint2double(int high, int low) {
 __CUREDUCE_VALUE double __int2double_rn(int x) { return x; }
 __CUREDUCE_VALUE double __uint2double_rn(unsigned x) { return x; }
 
-#define __CUREDUCE_COMPUTE(Ty, mode, operation, ...)                                               \
-  { return (Ty)__cureduce_compute(operation, sizeof(Ty), __cureduce_##mode, __VA_ARGS__); }
+#define __CUREDUCE_COMPUTE(Ty, mode, declarator, operation, ...)                                   \
+  __CUREDUCE_VALUE Ty declarator {                                                                 \
+    return (Ty)__cureduce_compute(operation, sizeof(Ty), __cureduce_##mode, __VA_ARGS__);          \
+  }
 #define __CUREDUCE_ARITHMETIC(Ty, prefix, fused, mode)                                             \
-  __CUREDUCE_VALUE Ty prefix##add_##mode(Ty a, Ty b) __CUREDUCE_COMPUTE(Ty, mode, '+', a, b, 0)    \
-      __CUREDUCE_VALUE Ty prefix##sub_##mode(Ty a, Ty b)                                           \
-          __CUREDUCE_COMPUTE(Ty, mode, '+', a, -b, 0)                                              \
-              __CUREDUCE_VALUE Ty prefix##mul_##mode(Ty a, Ty b)                                   \
-                  __CUREDUCE_COMPUTE(Ty, mode, '*', a, b, 0)                                       \
-                      __CUREDUCE_VALUE Ty prefix##div_##mode(Ty a, Ty b)                           \
-                          __CUREDUCE_COMPUTE(Ty, mode, '/', a, b, 0)                               \
-                              __CUREDUCE_VALUE Ty prefix##rcp_##mode(Ty a)                         \
-                                  __CUREDUCE_COMPUTE(Ty, mode, '/', 1, a, 0)                       \
-                                      __CUREDUCE_VALUE Ty prefix##sqrt_##mode(Ty a)                \
-                                          __CUREDUCE_COMPUTE(Ty, mode, 'r', a, 0, 0)               \
-                                              __CUREDUCE_VALUE Ty fused##_##mode(Ty a, Ty b, Ty c) \
-                                                  __CUREDUCE_COMPUTE(Ty, mode, 'f', a, b, c)
+  __CUREDUCE_COMPUTE(Ty, mode, prefix##add_##mode(Ty a, Ty b), '+', a, b, 0)                       \
+  __CUREDUCE_COMPUTE(Ty, mode, prefix##sub_##mode(Ty a, Ty b), '+', a, -b, 0)                      \
+  __CUREDUCE_COMPUTE(Ty, mode, prefix##mul_##mode(Ty a, Ty b), '*', a, b, 0)                       \
+  __CUREDUCE_COMPUTE(Ty, mode, prefix##div_##mode(Ty a, Ty b), '/', a, b, 0)                       \
+  __CUREDUCE_COMPUTE(Ty, mode, prefix##rcp_##mode(Ty a), '/', 1, a, 0)                             \
+  __CUREDUCE_COMPUTE(Ty, mode, prefix##sqrt_##mode(Ty a), 'r', a, 0, 0)                            \
+  __CUREDUCE_COMPUTE(Ty, mode, fused##_##mode(Ty a, Ty b, Ty c), 'f', a, b, c)
 
 #define __CUREDUCE_TO_INTEGER(Real, name, Ty, mode)                                                \
   __CUREDUCE_VALUE Ty __##Real##2##name##_##mode(Real x) {                                         \
