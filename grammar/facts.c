@@ -1,5 +1,6 @@
 #include "grammar/facts.h"
 
+#include "grammar/cursor.h"
 #include "grammar/instance.h"
 #include "grammar/scopes.h"
 
@@ -125,14 +126,6 @@ static SymbolKind kind_of(CXCursor declaration) {
   case CXCursor_Namespace: return SYMBOL_NAMESPACE;
   default: return SYMBOL_OTHER;
   }
-}
-
-static guint cursor_hash(gconstpointer cursor) {
-  return clang_hashCursor(*(const CXCursor *)cursor);
-}
-
-static gboolean cursor_equal(gconstpointer one, gconstpointer other) {
-  return clang_equalCursors(*(const CXCursor *)one, *(const CXCursor *)other) != 0;
 }
 
 static enum CXChildVisitResult find_alias(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
@@ -335,8 +328,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
 
 /* libclang walks a template as it is written. An instance is reached only from a use of it. */
 static void walk_unit(Facts *facts, const Unit *unit) {
-  g_autoptr(GHashTable) by_cursor = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
-  g_autoptr(GHashTable) is_listed = g_hash_table_new_full(cursor_hash, cursor_equal, g_free, NULL);
+  g_autoptr(GHashTable) by_cursor = cursor_table_new(NULL);
+  g_autoptr(GHashTable) is_listed = cursor_table_new(NULL);
   g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(CXCursor));
   Walk self = {facts, unit, by_cursor, by_place, instances, is_listed, FALSE};

@@ -141,23 +141,6 @@ gboolean ptx_memory_instantiate(Run *run, Region *region) {
   return TRUE;
 }
 
-static void mark_meaningful(const Type *type, gsize first_bit, gsize bits, guint8 *mask) {
-  if (type && type->kind == TYPE_STRUCT) {
-    for (guint i = 0; i < type->fields->len; i++) {
-      const Field *field = &g_array_index(type->fields, Field, i);
-      gsize width = field->bit_width ? field->bit_width : field->type->size * 8;
-      if (field->bit_offset + width <= bits)
-        mark_meaningful(field->type, first_bit + field->bit_offset, width, mask);
-    }
-  } else if (type && type->kind == TYPE_ARRAY && type->element->size) {
-    gsize step = type->element->size * 8;
-    for (gsize at = 0; at + step <= bits; at += step)
-      mark_meaningful(type->element, first_bit + at, step, mask);
-  } else {
-    for (gsize bit = first_bit; bit < first_bit + bits; bit++) mask[bit / 8] |= 1 << bit % 8;
-  }
-}
-
 void ptx_memory_spoil(const Instruction *instruction, Thread *thread, Span *span, guint size,
                       const Value *value) {
   Region *region = span->region;
@@ -168,8 +151,7 @@ void ptx_memory_spoil(const Instruction *instruction, Thread *thread, Span *span
 
   gsize element = ptx_element_size(region);
   if (!region->meaningful) {
-    region->meaningful = g_malloc0(element);
-    mark_meaningful(region->allocation->element, 0, element * 8, region->meaningful);
+    region->meaningful = type_value_mask(region->allocation->element);
     region->spoiled = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   }
   Site site = ptx_site(thread, instruction);
