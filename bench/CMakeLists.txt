@@ -5,3 +5,10 @@ foreach(name counted meter tokens nvrtc-cc)
   target_link_libraries(${name} PRIVATE cureduce_library)
   target_link_options(${name} PRIVATE -Wl,--as-needed)
 endforeach()
+
+# The benchmarks of two sides alone. They land in build/.
+foreach(name emulator cpu_side)
+  add_executable(${name}_bench ${name}.c)
+  target_link_libraries(${name}_bench PRIVATE test_support)
+  set_target_properties(${name}_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
+endforeach()

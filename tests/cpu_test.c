@@ -237,49 +237,6 @@ static void test_many_at_once(gconstpointer data) {
   cpu_side_free(bench.side);
 }
 
-static int compare_seconds(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* Returns the median of several runs, in microseconds. */
-static gpointer time_job(gpointer data) {
-  double seconds[9];
-  for (guint i = 0; i < G_N_ELEMENTS(seconds); i++) {
-    g_autoptr(GTimer) timer = g_timer_new();
-    g_autoptr(Outcome) outcome = run_job(data);
-    seconds[i] = g_timer_elapsed(timer, NULL);
-    assert_clean(outcome);
-  }
-  qsort(seconds, G_N_ELEMENTS(seconds), sizeof *seconds, compare_seconds);
-  return GUINT_TO_POINTER(seconds[G_N_ELEMENTS(seconds) / 2] * G_USEC_PER_SEC);
-}
-
-static void measure(Bench *bench, const char *path, guint count) {
-  g_autofree Job *jobs = g_new(Job, count);
-  g_autofree GThread **threads = g_new(GThread *, count);
-  for (guint i = 0; i < count; i++) jobs[i] = (Job){bench, fixture_load(path)};
-  if (!bench->side) {
-    g_test_timer_start();
-    outcome_free(run_job(jobs));
-    g_test_message("set-up and first run: %.0f ms", g_test_timer_elapsed() * 1000);
-  }
-  for (guint i = 0; i < count; i++) threads[i] = g_thread_new("job", time_job, &jobs[i]);
-  double sum = 0;
-  for (guint i = 0; i < count; i++) sum += GPOINTER_TO_UINT(g_thread_join(threads[i]));
-  for (guint i = 0; i < count; i++) fixture_free(jobs[i].fixture);
-  g_test_message("%s, %u at once: %.0f ms", path, count, sum / count / 1000);
-}
-
-/* The figures in docs/cpu-side.md. */
-static void test_speed(gconstpointer data) {
-  const char *paths[] = {MISCOMPILES "sum_diff-small.cu", MISCOMPILES "sum_diff-gen410.cu",
-                         MISCOMPILES "clamp_eq-woven966.cu"};
-  for (guint i = 0; i < G_N_ELEMENTS(paths); i++) {
-    measure((Bench *)data, paths[i], 1);
-    measure((Bench *)data, paths[i], g_get_num_processors());
-  }
-}
-
 static void test_cancelled(gconstpointer data) {
   Bench *bench = (Bench *)data;
   g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
@@ -369,7 +326,6 @@ static void add_tests(Bench *bench) {
   add(bench, "outside-header", test_outside_header, bench, NULL);
   add(bench, "following-nvcc", test_following_nvcc, bench, NULL);
   add(bench, "many-at-once", test_many_at_once, bench, NULL);
-  if (g_test_perf()) add(bench, "speed", test_speed, bench, NULL);
   add(bench, "cancelled", test_cancelled, bench, NULL);
 }
 

@@ -36,7 +36,8 @@ static void test_host_program(void) {
   user_run(user,
            "cp \"$ROOT\"/bench/cases/script/neighbor_fma/* . && sed -i 's/timeout 1/timeout "
            "30/; s/clang++/clang++-16/' check.sh && cureduce main.cpp *.hpp --oracle check.sh "
-           "-j1 --no-report -o result && cd result && ../check.sh && ! grep . *.hpp && ! grep -F "
+           "-j1 --no-report -o result && cd result && ../check.sh && cat *.hpp >rest && ! grep . "
+           "rest && ! grep -F "
            "'(...)' main.cpp");
   user_expect(user, 0, "Reduced");
   g_assert_cmpint(user_stat(user, "result", "tokens_after"), <=, 100);
@@ -73,8 +74,9 @@ static void test_separate_files(void) {
              "#include \"lib.h\"\nint spare(void) { return 1; }\n"
              "int needed(int unused) { return 42; }\n");
   user_write(user, "main.c", "#include \"lib.h\"\nint main(void) { return needed(spare()); }\n");
-  user_run(user, "cureduce main.c lib.c lib.h --command 'gcc main.c lib.c -o p; ./p; [ $? = 42 ]' "
-                 "-j1 --no-report -o result && ! grep . result/lib.c result/lib.h");
+  user_run(user,
+           "cureduce main.c lib.c lib.h --command 'gcc main.c lib.c -o p; ./p; [ $? = 42 ]' "
+           "-j1 --no-report -o result && cat result/lib.c result/lib.h >rest && ! grep . rest");
   user_expect(user, 0, "to 9 tokens");
 }
 

@@ -1,4 +1,4 @@
-# The programs that go with the emulator's tests: its benchmark, and the recorder of a device's answers.
+# What goes with the emulator's tests: the recorder of a device's answers.
 
 add_library(ptx_probes STATIC probe.c)
 target_link_libraries(ptx_probes PUBLIC test_support)
@@ -6,7 +6,4 @@ target_link_libraries(ptx_instruction_test PRIVATE ptx_probes)
 
 add_executable(ptx_record record.c)
 target_link_libraries(ptx_record PRIVATE ptx_probes)
-
-add_executable(emulator_bench "${PROJECT_SOURCE_DIR}/bench/emulator.c")
-target_link_libraries(emulator_bench PRIVATE test_support)
-set_target_properties(ptx_record emulator_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
+set_target_properties(ptx_record PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
