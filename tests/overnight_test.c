@@ -119,9 +119,9 @@ static const UserCase MISBEHAVIOR[] = {
      "--timeout 1 --remove-pass tokens " WITHOUT_7("grep -qw 23 k.txt && yes") "&& " SHOW,
      0, RESULT},
     {"memory", "",
-     SETUP QUIET
-     "--timeout 999 " WITHOUT_7("mkdir $HERE/once && { head -c 6000000000 /dev/zero | tail; touch "
-                                "$HERE/fed; }") "&& test -e once && test ! -e fed && " SHOW,
+     SETUP QUIET "--timeout 999 " WITHOUT_7(
+         "mkdir $HERE/once && { { head -c 3000000000 /dev/zero; sleep 60; } | tail; touch "
+         "$HERE/fed; }") "&& test -e once && test ! -e fed && " SHOW,
      0, RESULT},
     {"sanitizers-keep-their-room", "",
      SETUP
@@ -129,9 +129,9 @@ static const UserCase MISBEHAVIOR[] = {
      "-c '" NEEDS " && $HERE/a.out' && " SHOW,
      0, RESULT},
     {"forks", "",
-     SETUP QUIET
-     "--timeout 999 " WITHOUT_7("mkdir $HERE/once && { for i in $(seq 4000); do sleep 999 & done; "
-                                "touch $HERE/fed; }") "&& test -e once && test ! -e fed && " SHOW,
+     SETUP QUIET "--timeout 999 " WITHOUT_7(
+         "mkdir $HERE/once && { for i in $(seq 4000); do sleep 999 & done; sleep 60; "
+         "touch $HERE/fed; }") "&& test -e once && test ! -e fed && " SHOW,
      0, RESULT},
     {"kills-its-group", "", SETUP QUIET WITHOUT_7("kill -9 0") "&& " SHOW, 0, RESULT},
     {"killed-from-outside", "",

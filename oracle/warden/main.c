@@ -77,13 +77,13 @@ static bool has_ended(pid_t command) {
   }
 }
 
-static int64_t milliseconds(void) {
+static int64_t milliseconds(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* Sampling takes at most a tenth of the time, however many files there are. */
+/* Sampling takes at most a tenth of a core, however many files there are. */
 static void watch(WardenReport *report, pid_t command, const char *watched, Usage limit) {
   sigset_t deaths;
   sigemptyset(&deaths);
@@ -91,12 +91,13 @@ static void watch(WardenReport *report, pid_t command, const char *watched, Usag
   struct pollfd events[] = {{.fd = WARDEN_LIFELINE, .events = POLLIN},
                             {.fd = signalfd(-1, &deaths, SFD_CLOEXEC), .events = POLLIN}};
   bool limited = limit.memory || limit.disk;
-  int64_t due = milliseconds() + SAMPLE_MILLISECONDS;
+  int64_t due = milliseconds(CLOCK_MONOTONIC) + SAMPLE_MILLISECONDS;
   while (!has_ended(command) && !events[0].revents && !report->excess) {
-    int64_t now = milliseconds();
+    int64_t now = milliseconds(CLOCK_MONOTONIC);
     if (limited && now >= due) {
+      int64_t spent = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
       sample(report, watched, limit);
-      due = now + 10 * (milliseconds() - now) + SAMPLE_MILLISECONDS;
+      due = now + 10 * (milliseconds(CLOCK_PROCESS_CPUTIME_ID) - spent) + SAMPLE_MILLISECONDS;
     } else if (poll(events, 2, limited ? (int)(due - now) : -1) > 0 && events[1].revents) {
       if (read(events[1].fd, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo)) < 0)
         return;
