@@ -31,7 +31,7 @@ endif()
 
 # Whatever lies in a folder named "embedded" is text for other compilers, not part of our build.
 file(GLOB_RECURSE library CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  grammar/* oracle/* reducer/* report/*)
+  base/* capture/* driver/* grammar/* oracle/* reducer/* report/*)
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" cli/embedded/*)
 list(APPEND embedded ${library})
 list(FILTER embedded INCLUDE REGEX "/embedded/")
@@ -39,27 +39,27 @@ list(FILTER library EXCLUDE REGEX "/embedded/")
 list(FILTER library INCLUDE REGEX "\\.c$")
 
 # The recorder is loaded into the user's process, so it needs only libc and is never sanitized.
-set(injected ${library})
-list(FILTER injected INCLUDE REGEX "/injected/")
-list(FILTER library EXCLUDE REGEX "/injected/")
-add_library(recorder MODULE ${injected})
+set(recorder ${library})
+list(FILTER recorder INCLUDE REGEX "^capture/recorder/")
+list(FILTER library EXCLUDE REGEX "^capture/recorder/")
+add_library(recorder MODULE ${recorder})
 set_target_properties(recorder PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(recorder PRIVATE ${CMAKE_DL_LIBS} pthread)
 
-# The warden starts with every command, so the same goes for it.
-list(REMOVE_ITEM library oracle/warden/main.c)
-add_executable(warden oracle/warden/main.c oracle/warden/files.c)
-foreach(plain recorder warden)
+# The supervisor starts with every command, so the same goes for it.
+list(REMOVE_ITEM library base/supervisor/main.c)
+add_executable(supervisor base/supervisor/main.c base/supervisor/files.c)
+foreach(plain recorder supervisor)
   target_include_directories(${plain} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_definitions(${plain} PRIVATE _GNU_SOURCE)
   target_compile_options(${plain} PRIVATE -fno-sanitize=all)
   target_link_options(${plain} PRIVATE -fno-sanitize=all -s)
 endforeach()
 embed_files("${CMAKE_BINARY_DIR}/embedded.c" ${embedded} "${CMAKE_BINARY_DIR}/librecorder.so"
-  "${CMAKE_BINARY_DIR}/warden")
+  "${CMAKE_BINARY_DIR}/supervisor")
 
 add_library(cureduce_library STATIC ${library} "${CMAKE_BINARY_DIR}/embedded.c")
-add_dependencies(cureduce_library recorder warden)
+add_dependencies(cureduce_library recorder supervisor)
 target_include_directories(cureduce_library PUBLIC "${PROJECT_SOURCE_DIR}")
 target_include_directories(cureduce_library SYSTEM PUBLIC "${CLANG_INCLUDE_DIR}")
 target_compile_definitions(cureduce_library PUBLIC _GNU_SOURCE

@@ -1,6 +1,6 @@
 /* cpu_side_bench KERNEL.cu...: the time that the cpu side takes from a parsed source to its
  * findings, alone and on all cores at once. CXX chooses the compiler. */
-#include "oracle/cpu/cpu.h"
+#include "oracle/sides/cpu/cpu.h"
 #include "tests/support/fixture.h"
 
 #include <stdio.h>

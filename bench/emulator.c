@@ -3,7 +3,7 @@
  *   emulator_bench FILE...
  *
  * Each file holds a kernel and its launch comment, as those in bench/emulator/ do. */
-#include "oracle/ptx/ptx.h"
+#include "oracle/sides/ptx/ptx.h"
 #include "tests/support/fixture.h"
 
 #include <sys/resource.h>

@@ -1,20 +1,15 @@
 #include "cli/display.h"
 
-#include <stdio.h>
+#include "base/terminal.h"
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { LIVE_MICROSECONDS = 100000, PLAIN_MICROSECONDS = 1000000, SILENT_MICROSECONDS = 60000000 };
 
-#define ERASE_LINE "\r\033[K"
-
-static gboolean is_live(void) {
-  return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-}
-
 Display display_start(const Stats *stats) {
   gint64 now = g_get_monotonic_time();
-  return (Display){is_live(), now, now, stats->tally.calls, stats->tokens_after};
+  return (Display){terminal_is_live(), now, now, stats->counts.calls, stats->tokens_after};
 }
 
 char *display_time(double seconds) {
@@ -34,11 +29,11 @@ void display_update(Display *self, const Stats *stats, const char *pass) {
 
   g_autofree char *time = display_time(stats->seconds);
   double rate =
-      (double)(stats->tally.calls - self->first_calls) * G_USEC_PER_SEC / (now - self->started);
+      (double)(stats->counts.calls - self->first_calls) * G_USEC_PER_SEC / (now - self->started);
   g_autofree char *line = g_strdup_printf(
       "%s | %" G_GUINT64_FORMAT " tokens (%.1f%%) | %" G_GUINT64_FORMAT " tests, %.1f/s | %s", time,
       stats->tokens_after, 100.0 * stats->tokens_after / MAX(stats->tokens_before, 1),
-      stats->tally.calls, rate, pass);
+      stats->counts.calls, rate, pass);
   struct winsize size = {0};
   if (self->live && (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || !size.ws_col))
     size.ws_col = 80;
@@ -47,9 +42,3 @@ void display_update(Display *self, const Stats *stats, const char *pass) {
   else
     g_printerr("%s\n", line);
 }
-
-void display_clear(void) {
-  if (is_live()) g_printerr(ERASE_LINE);
-}
-
-void display_say(const char *text) { fprintf(stderr, "%s%s\n", is_live() ? ERASE_LINE : "", text); }

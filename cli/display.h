@@ -2,7 +2,7 @@
  * plain line now and then. */
 #pragma once
 
-#include "reducer/store.h"
+#include "reducer/store/store.h"
 
 typedef struct {
   gboolean live;
@@ -13,12 +13,6 @@ typedef struct {
 /* `stats` are those that the run starts from. */
 Display display_start(const Stats *stats);
 void display_update(Display *self, const Stats *stats, const char *pass);
-
-/* Takes the live line off the screen. */
-void display_clear(void);
-
-/* Prints a line in its place. Thread-safe. */
-void display_say(const char *text);
 
 /* "4.2 s", "12 min 5 s", "3 h 20 min". */
 char *display_time(double seconds);

@@ -1,12 +1,12 @@
 #include "cli/doctor.h"
 
-#include "cli/task.h"
-#include "grammar/error.h"
-#include "oracle/bind.h"
-#include "oracle/capture/recording.h"
-#include "oracle/gpu/library.h"
-#include "oracle/ptx/ptx.h"
-#include "oracle/queries.h"
+#include "base/error.h"
+#include "capture/recording.h"
+#include "driver/task.h"
+#include "oracle/launch/bind.h"
+#include "oracle/launch/queries.h"
+#include "oracle/sides/gpu/library.h"
+#include "oracle/sides/ptx/ptx.h"
 #include "report/machine.h"
 
 #include <errno.h>
@@ -55,20 +55,22 @@ static Launch *launch_sample(const Doctor *self, const char *spec, Unit **unit, 
   return launch;
 }
 
-static Module *compile(const Doctor *self, const Launch *launch, Recipe recipe, GError **error) {
-  recipe.flags = recipe.flags ? recipe.flags : NO_FLAGS;
-  recipe.arch = recipe.arch ? recipe.arch : G_STRINGIFY(LAB_DEFAULT_ARCH);
-  recipe.timeout = TRY_SECONDS;
-  g_autoptr(Module) module =
-      compiler_compile(self->compiler, self->sample, launch, &recipe, self->cancellable, error);
+static Module *compile(const Doctor *self, const Launch *launch, CompileOptions compile_options,
+                       GError **error) {
+  compile_options.flags = compile_options.flags ? compile_options.flags : NO_FLAGS;
+  compile_options.arch =
+      compile_options.arch ? compile_options.arch : G_STRINGIFY(TOOLCHAIN_DEFAULT_ARCH);
+  compile_options.timeout = TRY_SECONDS;
+  g_autoptr(Module) module = compiler_compile(self->compiler, self->sample, launch,
+                                              &compile_options, self->cancellable, error);
   if (module && module->status != MODULE_COMPILED)
     return LACK(error, "%s", *module->log ? module->log : "it fails without a word");
   return g_steal_pointer(&module);
 }
 
-static Module *compile_sample(const Doctor *self, Recipe recipe, GError **error) {
+static Module *compile_sample(const Doctor *self, CompileOptions compile_options, GError **error) {
   g_autoptr(Launch) launch = launch_sample(self, SIGN, NULL, error);
-  return launch ? compile(self, launch, recipe, error) : NULL;
+  return launch ? compile(self, launch, compile_options, error) : NULL;
 }
 
 /* What the kernel `sign` wrote. */
@@ -133,7 +135,7 @@ static gboolean read_header(const Doctor *self, const char *header, GError **err
 }
 
 static char *try_libclang(Doctor *self, GError **error) {
-  self->parser = lab_parser_new(self->scratch, NULL, NO_FLAGS, NULL, error);
+  self->parser = toolchain_parser_new(self->scratch, NULL, NO_FLAGS, NULL, error);
   if (!self->parser || !read_header(self, "stddef.h", error)) return NULL;
   return unit_take_string(clang_getClangVersion());
 }
@@ -150,7 +152,7 @@ static Outcome *run_on_cpu(const Doctor *self, CpuSide *side, const char *spec, 
 }
 
 static char *try_host_compiler(Doctor *self, GError **error) {
-  g_autoptr(CpuSide) side = cpu_side_new(self->scratch, LAB_DEFAULT_ARCH);
+  g_autoptr(CpuSide) side = cpu_side_new(self->scratch, TOOLCHAIN_DEFAULT_ARCH);
   g_autoptr(Outcome) sound = run_on_cpu(self, side, SIGN, error);
   g_autofree char *name = read_signature(sound, error);
   g_autoptr(Outcome) faulty = name ? run_on_cpu(self, side, STUMBLE, error) : NULL;
@@ -168,7 +170,7 @@ static char *try_nvrtc(Doctor *self, GError **error) {
     return NULL;
   self->compiler = compiler_new(self->program, self->toolkit, self->scratch);
   g_autoptr(Launch) launch = launch_sample(self, SIGN, NULL, error);
-  g_autoptr(Module) module = launch ? compile(self, launch, (Recipe){0}, error) : NULL;
+  g_autoptr(Module) module = launch ? compile(self, launch, (CompileOptions){0}, error) : NULL;
   g_autoptr(PtxProgram) program = module ? ptx_program_new(module, self->sample) : NULL;
   g_autoptr(Outcome) outcome =
       program ? ptx_run(program, launch, &(PtxOptions){0}, NULL, self->cancellable) : NULL;
@@ -188,14 +190,15 @@ static char *try_other_toolkits(Doctor *self, GError **error) {
 
 static char *try_cuda_headers(Doctor *self, GError **error) {
   if (!self->toolkit->includes[0]) return LACK(error, "%s has none", self->toolkit->root);
-  Recipe recipe = {.flags = (const char *[]){"-DTOOLKIT_HEADERS", NULL}};
-  g_autoptr(Module) module = compile_sample(self, recipe, error);
+  CompileOptions compile_options = {.flags = (const char *[]){"-DTOOLKIT_HEADERS", NULL}};
+  g_autoptr(Module) module = compile_sample(self, compile_options, error);
   return module ? g_canonicalize_filename(self->toolkit->includes[0], NULL) : NULL;
 }
 
 static char *try_nvcc(Doctor *self, GError **error) {
   if (!self->toolkit->nvcc) return LACK(error, "%s has none", self->toolkit->root);
-  g_autoptr(Module) module = compile_sample(self, (Recipe){.cubin = TRUE, .nvcc = TRUE}, error);
+  g_autoptr(Module) module =
+      compile_sample(self, (CompileOptions){.cubin = TRUE, .nvcc = TRUE}, error);
   return module ? describe_compiler(module, self->toolkit->nvcc) : NULL;
 }
 
@@ -216,7 +219,7 @@ static char *try_gpu(Doctor *self, GError **error) {
   g_autofree char *arch = g_strdup_printf("%u", number);
   g_autoptr(Launch) launch = launch_sample(self, SIGN, NULL, error);
   g_autoptr(Module) module =
-      launch ? compile(self, launch, (Recipe){.arch = arch, .cubin = TRUE}, error) : NULL;
+      launch ? compile(self, launch, (CompileOptions){.arch = arch, .cubin = TRUE}, error) : NULL;
   g_autoptr(Outcome) outcome =
       module ? device_run(device, module, launch, TRY_SECONDS, self->cancellable, error) : NULL;
   g_autofree char *name = read_signature(outcome, error);

@@ -1,16 +1,18 @@
 /* Picks the subcommand, and turns errors and signals into exit statuses. */
+#include "base/error.h"
 #include "cli/capture.h"
+#include "cli/command_line.h"
 #include "cli/doctor.h"
-#include "cli/explain.h"
-#include "cli/node.h"
 #include "cli/reduce.h"
 #include "cli/report.h"
 #include "cli/status.h"
-#include "grammar/error.h"
+#include "cli/worker.h"
+#include "driver/examine.h"
+#include "driver/explain.h"
 #include "grammar/nesting.h"
-#include "oracle/cluster/srun.h"
-#include "oracle/gpu/device_worker.h"
-#include "oracle/gpu/nvrtc_worker.h"
+#include "oracle/sides/gpu/device_worker.h"
+#include "oracle/sides/gpu/nvrtc_worker.h"
+#include "oracle/slurm/srun.h"
 #include "reducer/passes/pass.h"
 
 #include <fcntl.h>
@@ -24,7 +26,7 @@ static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 enum { ECHO_MICROSECONDS = 200000, STOPPING_MICROSECONDS = 25000000 };
 
 static int check(Task *task, GError **error) {
-  if (!task_examine(task, error)) return EXIT_BAD_INPUT;
+  if (!examine_input(task, error)) return EXIT_BAD_INPUT;
   const Options *options = task->options;
   g_autofree char *text = options->json ? explain_in_json(task) : explain_in_words(task);
   fputs(text, task_status(task) == EXIT_BAD_INPUT && !options->json ? stderr : stdout);
@@ -57,7 +59,7 @@ static int dispatch(Options *options, GCancellable *cancellable, GError **error)
 
 static int run(char **argv, GCancellable *cancellable) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(Options) options = options_parse(argv, &error);
+  g_autoptr(Options) options = command_line_parse(argv, &error);
   if (options && !options_find_toolkits(options, &error)) g_clear_pointer(&options, options_free);
   int status = options ? dispatch(options, cancellable, &error) : EXIT_BAD_INPUT;
   if (!error || g_cancellable_is_cancelled(cancellable)) return status;
@@ -101,7 +103,7 @@ static gpointer watch_signals(gpointer data) {
 /* In a thread, because the first one's stack is too small for deeply nested code. */
 static gpointer run_watched(gpointer data) {
   const Watch *watch = data;
-  return GINT_TO_POINTER(watch->is_node ? node_run(watch->cancellable)
+  return GINT_TO_POINTER(watch->is_node ? worker_run(watch->cancellable)
                                         : run(watch->argv, watch->cancellable));
 }
 

@@ -1,12 +1,14 @@
 #include "cli/report.h"
 
-#include "cli/explain.h"
-#include "cli/slurm.h"
-#include "grammar/error.h"
-#include "oracle/deadline.h"
-#include "reducer/store.h"
+#include "base/deadline.h"
+#include "base/error.h"
+#include "base/shell.h"
+#include "cli/command_line.h"
+#include "driver/examine.h"
+#include "driver/explain.h"
+#include "driver/slurm.h"
+#include "reducer/store/store.h"
 #include "report/report.h"
-#include "report/shell.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -16,34 +18,34 @@
  * soon send a harder one. */
 enum { SIGNALLED_SECONDS = 4, STOPPED_SECONDS = 10 };
 
-char *report_make(const Task *task, Referee *referee, const Record *record,
+char *report_make(const Task *task, RetryingOracle *retrying, const RunRecord *record,
                   const Judgement *judgement, const char *folder, const char *shown,
                   GCancellable *cancellable, GError **error) {
   const Options *options = task->options;
-  Brief brief = {.record = record,
-                 .judgement = judgement,
-                 .referee = referee,
-                 .settings = &task->settings,
-                 .lab = task->lab,
-                 .compared = task->script.good != NULL,
-                 .toolkits = options->toolkits,
-                 .anonymize = options->anonymize,
-                 .jobs = options->jobs,
-                 .cancellable = cancellable};
-  return task->crew ? slurm_report(task, judgement, cancellable, error)
-                    : report_write(&brief, folder, shown, error);
+  ReportRequest request = {.record = record,
+                           .judgement = judgement,
+                           .retrying = retrying,
+                           .settings = &task->settings,
+                           .toolchain = task->toolchain,
+                           .compared = task->script.good != NULL,
+                           .toolkits = options->toolkits,
+                           .anonymize = options->anonymize,
+                           .jobs = options->jobs,
+                           .cancellable = cancellable};
+  return task->worker_pool ? slurm_report(task, judgement, cancellable, error)
+                           : report_write(&request, folder, shown, error);
 }
 
-static gboolean write_report(const Task *task, Referee *referee, const Record *record,
+static gboolean write_report(const Task *task, RetryingOracle *retrying, const RunRecord *record,
                              const Judgement *judgement, const char *folder, const char *shown,
                              GCancellable *cancellable, GError **error) {
   g_autofree char *summary =
-      report_make(task, referee, record, judgement, folder, shown, cancellable, error);
+      report_make(task, retrying, record, judgement, folder, shown, cancellable, error);
   if (summary) fputs(summary, stdout);
   return summary != NULL;
 }
 
-void report_after_reduction(const Task *task, Referee *referee, const Record *record,
+void report_after_reduction(const Task *task, RetryingOracle *retrying, const RunRecord *record,
                             const Judgement *judgement, const char *folder) {
   g_autoptr(GError) error = NULL;
   report_remove(record, folder);
@@ -51,13 +53,13 @@ void report_after_reduction(const Task *task, Referee *referee, const Record *re
   g_autoptr(Deadline) deadline =
       signalled ? deadline_new(NULL, SIGNALLED_SECONDS)
                 : deadline_new(task->cancellable,
-                               record->standing.stats.finished ? INFINITY : STOPPED_SECONDS);
+                               record->checkpoint.stats.finished ? INFINITY : STOPPED_SECONDS);
   if (task->options->no_report ||
-      (judgement && write_report(task, referee, record, judgement, folder, folder,
+      (judgement && write_report(task, retrying, record, judgement, folder, folder,
                                  deadline->cancellable, &error)))
     return;
   g_autoptr(GString) command = g_string_new(NULL);
-  if (task->crew) g_string_printf(command, "srun %s -N1 -n1 ", task->options->slurm);
+  if (task->worker_pool) g_string_printf(command, "srun %s -N1 -n1 ", task->options->slurm);
   g_string_append(command, "cureduce report");
   shell_append(command, folder);
   if (!error || g_cancellable_is_cancelled(deadline->cancellable))
@@ -68,45 +70,45 @@ void report_after_reduction(const Task *task, Referee *referee, const Record *re
 }
 
 /* Those of the run, and then the ones given now. */
-static Options *recall_options(const Record *record, const Options *given, GError **error) {
+static Options *recall_options(const RunRecord *record, const Options *given, GError **error) {
   g_autofree char *rest = options_format_rest(given);
   g_autofree char *line =
-      g_strdup_printf("cureduce result %s %s -j %d", record->outset.options, rest, given->jobs);
+      g_strdup_printf("cureduce result %s %s -j %d", record->config.options, rest, given->jobs);
   g_auto(GStrv) words = NULL;
-  return g_shell_parse_argv(line, NULL, &words, error) ? options_parse(words, error) : NULL;
+  return g_shell_parse_argv(line, NULL, &words, error) ? command_line_parse(words, error) : NULL;
 }
 
-static Input *recall_input(const Record *record) {
-  Case *best = record->standing.best;
-  Source *launch = best->launch ? best->launch : record->outset.launch;
+static Input *recall_input(const RunRecord *record) {
+  Case *best = record->checkpoint.best;
+  Source *launch = best->launch ? best->launch : record->config.launch;
   Input input = {.subject = case_ref(best),
                  .launch = launch ? source_ref(launch) : NULL,
-                 .folder = g_strdup(record->outset.folder)};
+                 .folder = g_strdup(record->config.folder)};
   return g_memdup2(&input, sizeof input);
 }
 
 gboolean report_again(const Options *options, GCancellable *cancellable, GError **error) {
   const char *shown = options->files[0];
-  g_auto(Record) record = {0};
+  g_auto(RunRecord) record = {0};
   if (!store_read(shown, &record, error)) return FALSE;
   g_autofree char *folder = g_canonicalize_filename(shown, NULL);
   /* A script or a side may have been given by a relative path. */
-  if (g_chdir(record.outset.directory) != 0)
+  if (g_chdir(record.config.directory) != 0)
     g_printerr("The folder in which the reduction ran is gone; trying from here.\n");
   g_autoptr(Options) recalled = recall_options(&record, options, error);
   g_autoptr(Task) task =
       recalled ? task_new_for(recall_input(&record), recalled, cancellable, error) : NULL;
-  if (!task || !task_examine_patiently(task, error) ||
+  if (!task || !examine_input_with_retries(task, error) ||
       !store_may_open(folder, (Identity){.symptom = task->judgement->symptom}, error))
     return FALSE;
-  Referee referee = task_referee(task);
-  referee.steadiness = record.standing.stats.steadiness;
-  if (task->judgement->verdict == record.standing.stats.verdict)
-    return write_report(task, &referee, &record, task->judgement, folder, shown, cancellable,
+  RetryingOracle retrying = task_retrying_oracle(task);
+  retrying.failure_rate = record.checkpoint.stats.failure_rate;
+  if (task->judgement->verdict == record.checkpoint.stats.verdict)
+    return write_report(task, &retrying, &record, task->judgement, folder, shown, cancellable,
                         error);
   g_autofree char *explanation = explain_in_words(task);
   fputs(explanation, stderr);
   return FAIL(error, ERROR_INPUT,
               "the result in %s was %s, and no longer is; has the toolkit or the GPU changed?",
-              shown, verdict_name(record.standing.stats.verdict));
+              shown, verdict_name(record.checkpoint.stats.verdict));
 }

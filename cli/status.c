@@ -1,8 +1,8 @@
 #include "cli/status.h"
 
+#include "base/json.h"
 #include "cli/display.h"
-#include "oracle/json.h"
-#include "reducer/store.h"
+#include "reducer/store/store.h"
 
 #include <glib/gstdio.h>
 #include <stdio.h>
@@ -14,7 +14,7 @@ static double number(const json_t *stats, const char *key) {
 gboolean status_print(const char *folder, GError **error) {
   gboolean busy = FALSE;
   if (!store_is_busy(folder, &busy, error)) return FALSE;
-  g_autofree char *path = g_build_filename(folder, SHELF_STATS, NULL);
+  g_autofree char *path = g_build_filename(folder, RESULT_FILES_STATS, NULL);
   g_autoptr(json_t) stats = json_load_file(path, 0, NULL);
   gboolean finished = json_is_true(json_object_get(stats, "finished"));
   printf("%s: %s\n", folder,

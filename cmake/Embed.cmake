@@ -1,6 +1,6 @@
 # embed_files(OUTPUT_C FILE...) compiles files of the source tree into a GResource, each under its
 # path from the project's root. One given by an absolute path goes under its name alone.
-# oracle/scratch.c unpacks them.
+# base/scratch.c unpacks them.
 
 function(embed_files output)
   find_program(GLIB_COMPILE_RESOURCES glib-compile-resources REQUIRED)

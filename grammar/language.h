@@ -22,19 +22,19 @@ typedef enum {
 enum { FIXED_MARGIN = 6, FIXED_WIDTH = 72 };
 
 typedef struct Tokens Tokens;
-typedef struct Sketch Sketch;
+typedef struct TreeBuilder TreeBuilder;
 
 typedef struct {
   const char *extensions; /* space-separated, in any case */
   ClangMode clang;
   Layout layout;
-  void (*scan)(Tokens *tokens);  /* NULL for C's tokens */
-  void (*parse)(Sketch *sketch); /* NULL for the CUDA grammar */
-  const char *clang_flag;        /* or NULL */
-  const char *qualifiers;        /* words that the CUDA grammar lacks, or NULL */
-  const char *keywords;          /* words that a tree does not tell from names, or NULL */
-  const char *nothing;           /* the statement that does nothing */
-  const char *truths[2];         /* false and true, where a number will not do */
+  void (*scan)(Tokens *tokens);        /* NULL for C's tokens */
+  void (*parse)(TreeBuilder *builder); /* NULL for the CUDA grammar */
+  const char *clang_flag;              /* or NULL */
+  const char *qualifiers;              /* words that the CUDA grammar lacks, or NULL */
+  const char *keywords;                /* words that a tree does not tell from names, or NULL */
+  const char *nothing;                 /* the statement that does nothing */
+  const char *truths[2];               /* false and true, where a number will not do */
   guint indent;
   gboolean has_methods; /* several functions may have one name */
   gboolean is_fortran;  /* letter case means nothing, and variables start unset */

@@ -1,6 +1,6 @@
 #include "grammar/launch_syntax.h"
 
-#include "grammar/error.h"
+#include "base/error.h"
 #include "grammar/tokens.h"
 
 /* Named buffers can point to each other in a chain, which is followed by recursion; so is an

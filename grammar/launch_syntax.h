@@ -3,7 +3,8 @@
  *   u = iota(64); __constant__ scale = {0.5, 4};
  *   flux<float><<<2, 32>>>(u, u + 1, out(64), {8, 0.1})
  *
- * What a value means depends on the type that it is given to; that is oracle/bind.h's business. */
+ * What a value means depends on the type that it is given to; that is oracle/launch/bind.h's
+ * business. */
 #pragma once
 
 #include "grammar/source.h"

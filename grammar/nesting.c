@@ -1,6 +1,6 @@
 #include "grammar/nesting.h"
 
-#include "grammar/error.h"
+#include "base/error.h"
 #include "grammar/tree.h"
 
 #include <pthread.h>

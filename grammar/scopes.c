@@ -122,7 +122,7 @@ static char *arity_key(const Node *name) {
 
 static void declare_method(Resolver *self, Scope *scope, const Node *name, guint first) {
   g_autofree char *key = arity_key(name),
-                  *other = arity_key(spot_node(first_mention(self, first)->spot));
+                  *other = arity_key(token_ref_node(first_mention(self, first)->ref));
   if (key && g_strcmp0(key, other) != 0 && !find_in(scope, key))
     add_symbol(self, scope, name, SYMBOL_FUNCTION, key);
 }
@@ -177,7 +177,7 @@ static void borrow(Resolver *self, const Node *node) {
   guint module = find_in(scope_of(self, NULL), word);
   if (module)
     lend(scope_of(self, reaching(node, REACH_DECLARED)),
-         scope_of(self, spot_node(first_mention(self, module)->spot)->parent));
+         scope_of(self, token_ref_node(first_mention(self, module)->ref)->parent));
 }
 
 /* Outside Fortran, an assignment in a function hides an outermost name. */
@@ -211,7 +211,7 @@ static guint find_key(const Resolver *self, const Node *key, const char *word) {
   guint callee = find_name(self, call, call->tree->owners[call->first]);
   if (!callee) return 0;
   const Mention *declaration = first_mention(self, callee);
-  const Node *function = reaching(spot_node(declaration->spot), REACH_DECLARED);
+  const Node *function = reaching(token_ref_node(declaration->ref), REACH_DECLARED);
   return find_in(declaration->kind == SYMBOL_FUNCTION && function ? scope_of(self, function)
                                                                   : self->members,
                  word);
@@ -264,11 +264,11 @@ GArray *scopes_resolve(const GPtrArray *trees) {
   visit(&self, trees, declare_assigned);
   visit(&self, trees, resolve);
   for (guint file = 0; file < trees->len; file++)
-    for (Spot spot = {trees->pdata[file], 0}; spot.token < spot.tree->tokens->code->len;
-         spot.token++)
-      if (tokens_at(spot.tree->tokens, spot.token)->kind == TOKEN_WORD &&
-          !g_hash_table_contains(settled, spot_node(spot)))
-        g_array_append_vals(self.mentions, &(Mention){.spot = spot}, 1);
+    for (TokenRef ref = {trees->pdata[file], 0}; ref.token < ref.tree->tokens->code->len;
+         ref.token++)
+      if (tokens_at(ref.tree->tokens, ref.token)->kind == TOKEN_WORD &&
+          !g_hash_table_contains(settled, token_ref_node(ref)))
+        g_array_append_vals(self.mentions, &(Mention){.ref = ref}, 1);
   scope_free(self.members);
   return self.mentions;
 }

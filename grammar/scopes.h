@@ -11,10 +11,10 @@
  * - A "module" lends its names to the node that mentions it. */
 #pragma once
 
-#include "grammar/facts.h"
+#include "grammar/symbol_table.h"
 
 typedef struct {
-  Spot spot;
+  TokenRef ref;
   guint symbol; /* numbered from 1; 0 if the word means nothing that the sources declare */
   SymbolKind kind;
   gboolean declares;

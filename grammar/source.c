@@ -1,6 +1,6 @@
 #include "grammar/source.h"
 
-#include "grammar/error.h"
+#include "base/error.h"
 
 #include <errno.h>
 

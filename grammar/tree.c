@@ -35,18 +35,19 @@ static const Language *choose_language(const Tokens *tokens, const Tokens *main,
 
 GPtrArray *tree_array_new(const GPtrArray *files, const Language *language) {
   GPtrArray *trees = g_ptr_array_new_with_free_func(tree_free);
-  g_autoptr(Disguise) disguise = NULL;
+  g_autoptr(MacroMask) mask = NULL;
   for (guint file = 0; file < files->len; file++) {
     const Tokens *tokens = files->pdata[file];
     Tree *self = g_new(Tree, 1);
     *self = (Tree){file, tokens, .owners = g_new(Node *, tokens->code->len + 1),
                    .decorations = g_array_new(FALSE, FALSE, sizeof(Range)),
                    .language = choose_language(tokens, files->pdata[0], language)};
-    g_autoptr(Sketch) sketch = self->language->parse ? sketch_new(tokens, self->language) : NULL;
-    if (sketch)
-      sketch_finish(sketch, self);
+    g_autoptr(TreeBuilder) builder =
+        self->language->parse ? tree_builder_new(tokens, self->language) : NULL;
+    if (builder)
+      tree_builder_finish(builder, self);
     else
-      cuda_parse(self, disguise ? disguise : (disguise = disguise_new(files, language)));
+      cuda_parse(self, mask ? mask : (mask = macro_mask_new(files, language)));
     find_owners(self);
     g_ptr_array_add(trees, self);
   }

@@ -3,7 +3,7 @@
  * NODE_ERROR, or in no node at all. */
 #pragma once
 
-#include "grammar/disguise.h"
+#include "grammar/macro_mask.h"
 
 typedef enum {
   NODE_OTHER,
@@ -92,7 +92,7 @@ struct Tree {
   const Tokens *tokens;
   Node *nodes, *end;   /* parents before their children, the root first */
   Node **owners;       /* of each token, the innermost node */
-  GArray *decorations; /* of Range; see grammar/disguise.h */
+  GArray *decorations; /* of Range; see grammar/macro_mask.h */
   const Language *language;
 };
 

@@ -1,5 +1,6 @@
-/* The types and constant values of a case's expressions, as grammar/facts.c collects them: first
- * from the sources as they are written, and then from one instance of a template after another. */
+/* The types and constant values of a case's expressions, as grammar/symbol_table.c collects them:
+ * first from the sources as they are written, and then from one instance of a template after
+ * another. */
 #pragma once
 
 #include "grammar/tree.h"

@@ -1,6 +1,6 @@
 #include "grammar/unit.h"
 
-#include "grammar/error.h"
+#include "base/error.h"
 #include "grammar/headers.h"
 #include "grammar/tokens.h"
 
@@ -239,4 +239,21 @@ char *unit_take_string(CXString string) {
   char *copy = g_strdup(text ? text : "");
   clang_disposeString(string);
   return copy;
+}
+
+char *unit_first_error(const Unit *unit) {
+  char *text = NULL;
+  guint total = clang_getNumDiagnostics(unit_translation(unit));
+  for (guint i = 0; i < total && !text; i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
+    Place place;
+    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
+        unit_locate(unit, clang_getDiagnosticLocation(diagnostic), &place)) {
+      g_autofree char *message = unit_take_string(clang_getDiagnosticSpelling(diagnostic));
+      const Source *source = unit_sources(unit)->pdata[place.file];
+      text = g_strdup_printf("%s:%u: %s", source->name, place.line, message);
+    }
+    clang_disposeDiagnostic(diagnostic);
+  }
+  return text;
 }

@@ -55,3 +55,6 @@ gboolean unit_range(const Unit *self, CXCursor cursor, guint *file, Range *range
 
 /* Turns one of libclang's strings into one of ours, disposing of it. */
 char *unit_take_string(CXString string);
+
+/* The first error in the unit's own sources, as "file:line: message"; or NULL. */
+char *unit_first_error(const Unit *unit);

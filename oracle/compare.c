@@ -94,7 +94,7 @@ void differences_free(Differences *self) {
   g_free(self);
 }
 
-void differences_add_evaluation(Differences *self, const GPtrArray *memory) {
+void differences_add_variant(Differences *self, const GPtrArray *memory) {
   for (guint i = 0; i < self->entries->len; i++) {
     Entry *entry = &g_array_index(self->entries, Entry, i);
     Number number = load(self, entry, memory);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "oracle/launch.h"
+#include "oracle/launch/launch.h"
 
 typedef struct {
   double relative; /* negative for the default of each type */
@@ -20,10 +20,10 @@ void differences_free(Differences *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Differences, differences_free)
 
 /* How many legal evaluations stand for all of them. */
-enum { EVALUATIONS = 12 };
+enum { LEGAL_VARIANTS = 12 };
 
 /* Takes note of what one more legal evaluation of the program gives. */
-void differences_add_evaluation(Differences *self, const GPtrArray *memory);
+void differences_add_variant(Differences *self, const GPtrArray *memory);
 
 /* How a difference stands to the spread of the legal evaluations. */
 typedef enum {

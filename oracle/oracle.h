@@ -1,6 +1,6 @@
 /* An oracle says whether a case fails. It knows nothing of edits or of the search. There are two:
- * oracle/script.h and oracle/builtin.h. Once the input has been examined, any number of threads may
- * call test() and trace() at once. */
+ * oracle/script/script.h and oracle/builtin/builtin.h. Once the input has been examined, any number
+ * of threads may call test() and trace() at once. */
 #pragma once
 
 #include "grammar/language.h"
@@ -26,11 +26,11 @@ typedef struct {
 } OracleSettings;
 
 typedef enum {
-  ANSWER_VETOED,  /* libclang saw that it was hopeless; this is not counted as a call */
-  ANSWER_GUARDED, /* a run-time guard kept it from a script; nor is this */
-  ANSWER_INVALID, /* it does not compile */
-  ANSWER_OTHER,   /* it does not fail, or not in the same way */
-  ANSWER_FAILS,
+  ANSWER_PRECHECK_REJECTED, /* libclang saw that it was hopeless; this is not counted as a call */
+  ANSWER_GUARD_REJECTED,    /* a run-time guard kept it from a script; nor is this */
+  ANSWER_INVALID,           /* it does not compile */
+  ANSWER_UNINTERESTING,     /* it does not fail, or not in the same way */
+  ANSWER_INTERESTING,
 } Answer;
 
 typedef struct Oracle Oracle;
@@ -68,7 +68,8 @@ struct Oracle {
   const Parser *parser;     /* set up to read this oracle's cases; NULL if they are not C or C++ */
   const Language *language; /* of its cases, or NULL if their names tell */
 
-  gboolean traces_host; /* trace() has the user's commands run a program; see oracle/journal.h */
+  gboolean traces_host; /* trace() has the user's commands run a program; see
+                           oracle/script/host_trace.h */
   guint extra_calls;    /* runs that no test counts, such as those, until the search has; atomic */
 };
 

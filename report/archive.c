@@ -1,6 +1,6 @@
 #include "report/archive.h"
 
-#include "grammar/error.h"
+#include "base/error.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,6 +1,6 @@
 #include "report/findings.h"
 
-#include "report/shell.h"
+#include "base/shell.h"
 
 static void describe_difference(const Difference *difference, json_t *values) {
   json_t *item = json_object();
@@ -11,9 +11,9 @@ static void describe_difference(const Difference *difference, json_t *values) {
   json_object_set_new(values, "difference", item);
 }
 
-static void quote_lines(const Desk *desk, json_t *values) {
-  const Source *code = case_text(desk->subject, 0);
-  guint line = desk->judgement->line, other = desk->judgement->other_line;
+static void quote_lines(const ReportContext *context, json_t *values) {
+  const Source *code = case_text(context->subject, 0);
+  guint line = context->judgement->line, other = context->judgement->other_line;
   const guint lines[] = {line == other ? 0 : MIN(line, other), MAX(line, other)};
   GString *quoted = g_string_new(NULL);
   for (guint i = 0; i < G_N_ELEMENTS(lines); i++) {
@@ -27,11 +27,12 @@ static void quote_lines(const Desk *desk, json_t *values) {
 }
 
 /* A side's own text may hold folders, and macros that the shipped code no longer has. */
-static void describe_reference(const Desk *desk, json_t *values) {
-  const Lab *lab = desk->brief->lab;
-  if (!desk->judgement->reference) return;
-  const Side *side = g_str_equal(desk->judgement->reference, lab->reference->text) ? lab->reference
-                                                                                   : lab->emulator;
+static void describe_reference(const ReportContext *context, json_t *values) {
+  const Toolchain *toolchain = context->request->toolchain;
+  if (!context->judgement->reference) return;
+  const Side *side = g_str_equal(context->judgement->reference, toolchain->reference->text)
+                         ? toolchain->reference
+                         : toolchain->emulator;
   set_number(values, "from_gpu", side->kind == SIDE_GPU);
   set_number(values, "from_cpu", side->kind == SIDE_CPU);
   set_number(values, "from_ptx", side->kind == SIDE_PTX);
@@ -40,7 +41,7 @@ static void describe_reference(const Desk *desk, json_t *values) {
   g_autoptr(GString) flags = g_string_new(NULL);
   for (char **flag = side->flags; *flag; flag++)
     if (!g_strv_contains((const char **)language, *flag)) shell_append(flags, *flag);
-  set_taken(values, "reference_flags", privacy_scrub(desk->privacy, flags->str));
+  set_taken(values, "reference_flags", privacy_scrub(context->privacy, flags->str));
 }
 
 static void describe_gaps(const Judgement *judgement, json_t *values) {
@@ -62,29 +63,29 @@ void findings_name_stage(Stage stage, json_t *values) {
   set_number(values, "by_ptxas", stage == STAGE_PTXAS);
 }
 
-void findings_describe(const Desk *desk, json_t *values) {
-  const Judgement *judgement = desk->judgement;
-  const Lab *lab = desk->brief->lab;
+void findings_describe(const ReportContext *context, json_t *values) {
+  const Judgement *judgement = context->judgement;
+  const Toolchain *toolchain = context->request->toolchain;
   g_autofree char *key = g_strconcat("is_", verdict_name(judgement->verdict), NULL);
   set_text(values, "verdict", verdict_name(judgement->verdict));
   set_number(values, key, TRUE);
-  set_number(values, "blamed", desk_blames_compiler(desk));
-  set_number(values, "scripted", !lab);
-  set_number(values, "compared", desk->brief->compared);
-  if (!lab) return;
-  const Source *code = case_text(desk->subject, 0);
+  set_number(values, "blamed", report_context_blames_compiler(context));
+  set_number(values, "scripted", !toolchain);
+  set_number(values, "compared", context->request->compared);
+  if (!toolchain) return;
+  const Source *code = case_text(context->subject, 0);
   guint lines = source_line(code, code->length) - 1;
   set_format(values, "code_size", "%u line%s", lines, lines == 1 ? "" : "s");
-  set_text(values, "arch", lab->arch);
-  set_text(values, "front", lab->suspect->nvcc ? "nvcc" : "NVRTC");
-  set_number(values, "on_gpu", lab->suspect->kind == SIDE_GPU);
-  set_number(values, "in_emulator", lab->suspect->kind == SIDE_PTX);
+  set_text(values, "arch", toolchain->arch);
+  set_text(values, "front", toolchain->suspect->nvcc ? "nvcc" : "NVRTC");
+  set_number(values, "on_gpu", toolchain->suspect->kind == SIDE_GPU);
+  set_number(values, "in_emulator", toolchain->suspect->kind == SIDE_PTX);
   set_number(values, "own_fault", verdict_is_finding(judgement->verdict));
   set_text(values, "thread", judgement->thread_name);
   set_taken(values, "message",
-            judgement->message ? privacy_scrub(desk->privacy, judgement->message) : NULL);
+            judgement->message ? privacy_scrub(context->privacy, judgement->message) : NULL);
   if (judgement->difference) describe_difference(judgement->difference, values);
-  quote_lines(desk, values);
-  describe_reference(desk, values);
+  quote_lines(context, values);
+  describe_reference(context, values);
   describe_gaps(judgement, values);
 }

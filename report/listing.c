@@ -1,81 +1,90 @@
 #include "report/listing.h"
 
+#include "base/shell.h"
 #include "grammar/notes.h"
-#include "oracle/trial.h"
-#include "report/shell.h"
+#include "oracle/builtin/evaluation.h"
 
 enum { TOOL_SECONDS = 120 };
 
-static void add_sass(const Desk *desk, const char *disassembler, GBytes *cubin, Section *section) {
-  g_autoptr(Folder) folder = scratch_folder(desk->scratch, NULL);
+static void add_sass(const ReportContext *context, const char *disassembler, GBytes *cubin,
+                     ReportSection *section) {
+  g_autoptr(Folder) folder = scratch_folder(context->scratch, NULL);
   g_autoptr(GPtrArray) files = source_array_new();
   g_ptr_array_add(
       files, source_new("kernel.cubin", g_bytes_get_data(cubin, NULL), g_bytes_get_size(cubin)));
   if (!folder || !source_array_write(files, folder, NULL)) return;
   const char *argv[] = {"/bin/sh", "-c", "\"$0\" --print-code kernel.cubin >kernel.sass",
                         disassembler, NULL};
-  g_autoptr(Exit) exit = desk_run(desk, argv, folder, TOOL_SECONDS);
+  g_autoptr(Exit) exit = report_context_run(context, argv, folder, TOOL_SECONDS);
   g_autofree char *path = g_build_filename(folder, "kernel.sass", NULL), *text = NULL;
   if (exit->status || !g_file_get_contents(path, &text, NULL, NULL)) return;
-  g_autofree char *scrubbed = privacy_scrub_code(desk->privacy, text);
+  g_autofree char *scrubbed = privacy_scrub_code(context->privacy, text);
   g_ptr_array_add(section->files, source_new("kernel.sass", scrubbed, -1));
   set_number(section->values, "sass", TRUE);
 }
 
-void listing_compile(const Desk *desk, Section *section) {
-  const Lab *lab = desk->brief->lab;
-  const Side *suspect = lab->suspect;
-  GCancellable *cancellable = desk->brief->cancellable;
-  g_autoptr(Trial) trial = trial_new(lab, desk->subject, desk->judgement, cancellable);
-  if (!trial->launch || suspect->kind == SIDE_CPU) return;
-  g_autofree char *disassembler = desk_find_program(desk, "nvdisasm");
-  g_auto(GStrv) flags = lab_flags(lab, suspect);
+void listing_compile(const ReportContext *context, ReportSection *section) {
+  const Toolchain *toolchain = context->request->toolchain;
+  const Side *suspect = toolchain->suspect;
+  GCancellable *cancellable = context->request->cancellable;
+  g_autoptr(Evaluation) evaluation =
+      evaluation_new(toolchain, context->subject, context->judgement, cancellable);
+  if (!evaluation->launch || suspect->kind == SIDE_CPU) return;
+  g_autofree char *disassembler = report_context_find_program(context, "nvdisasm");
+  g_auto(GStrv) flags = toolchain_flags(toolchain, suspect);
   /* Where ptxas crashes, there is still the PTX that it was given. */
-  Recipe recipe = {.flags = (const char **)flags,
-                   .arch = lab->arch,
-                   .cubin = disassembler && desk->judgement->verdict != VERDICT_COMPILER_CRASH,
-                   .nvcc = suspect->nvcc,
-                   .timeout = desk_compile_seconds(desk)};
-  g_autoptr(Module) module = compiler_compile(suspect->compiler, desk->subject->sources,
-                                              trial->launch, &recipe, cancellable, NULL);
+  CompileOptions compile_options = {.flags = (const char **)flags,
+                                    .arch = toolchain->arch,
+                                    .cubin = disassembler &&
+                                             context->judgement->verdict != VERDICT_COMPILER_CRASH,
+                                    .nvcc = suspect->nvcc,
+                                    .timeout = report_context_compile_seconds(context)};
+  g_autoptr(Module) module =
+      compiler_compile(suspect->compiler, context->subject->sources, evaluation->launch,
+                       &compile_options, cancellable, NULL);
   if (!module || module->status != MODULE_COMPILED) return;
-  g_autofree char *ptx = privacy_scrub_ptx(desk->privacy, module->ptx);
+  g_autofree char *ptx = privacy_scrub_ptx(context->privacy, module->ptx);
   g_ptr_array_add(section->files, source_new("kernel.ptx", ptx, -1));
   set_number(section->values, "ptx", TRUE);
-  if (module->cubin) add_sass(desk, disassembler, module->cubin, section);
+  if (module->cubin) add_sass(context, disassembler, module->cubin, section);
 }
 
 /* The notes come last, so that the lines of the code keep their numbers. */
-static Source *with_notes(const Desk *desk) {
-  const OracleSettings *settings = desk->brief->settings;
+static Source *with_notes(const ReportContext *context) {
+  const OracleSettings *settings = context->request->settings;
   g_autoptr(GString) options = g_string_new(NULL);
-  g_string_printf(options, "--suspect ptx --arch sm_%s", desk->brief->lab->arch);
+  g_string_printf(options, "--suspect ptx --arch sm_%s", context->request->toolchain->arch);
   if (settings->seed) g_string_append_printf(options, " --seed %u", settings->seed);
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
     if (settings->ignored & VERDICT_BIT(verdict))
       g_string_append_printf(options, " --ignore %s", verdict_name(verdict));
-  for (const char *const *flag = desk->flags; *flag; flag++)
+  for (const char *const *flag = context->flags; *flag; flag++)
     if (g_regex_match_simple("^-(D|std=)", *flag, G_REGEX_RAW, 0)) shell_append(options, *flag);
-  const Source *code = case_text(desk->subject, 0);
+  const Source *code = case_text(context->subject, 0);
   g_autoptr(Source) empty = source_new(code->name, "", 0);
-  g_autoptr(Source) notes = notes_write(empty, desk->subject->launch, options->str);
+  g_autoptr(Source) notes = notes_write(empty, context->subject->launch, options->str);
   g_autofree char *text = g_strconcat(code->text, notes->text, NULL);
   return source_new(code->name, text, -1);
 }
 
-void listing_add_source(const Desk *desk, Section *section) {
-  Verdict verdict = desk->judgement->verdict;
+void listing_add_source(const ReportContext *context, ReportSection *section) {
+  Verdict verdict = context->judgement->verdict;
   /* The user's data files are not sent. */
-  g_autoptr(GPtrArray) needed = case_files(desk->subject, NULL);
+  g_autoptr(GPtrArray) needed = case_files(context->subject, NULL);
   gboolean noted = verdict_is_finding(verdict) && needed->len == 1;
-  Source *source = noted ? with_notes(desk) : source_ref(case_text(desk->subject, 0));
+  Source *source = noted ? with_notes(context) : source_ref(case_text(context->subject, 0));
   g_ptr_array_add(section->files, source);
   set_text(section->values, "code", source->text);
-  g_autoptr(Folder) folder = noted ? scratch_folder(desk->scratch, NULL) : NULL;
+  g_autoptr(Folder) folder = noted ? scratch_folder(context->scratch, NULL) : NULL;
   if (!folder || !source_array_write(section->files, folder, NULL)) return;
-  const char *argv[] = {desk->brief->settings->program, "check", source->name, "--expect",
-                        verdict_name(verdict),          NULL};
-  g_autoptr(Exit) exit = desk_run(desk, argv, folder, desk_compile_seconds(desk));
+  const char *argv[] = {context->request->settings->program,
+                        "check",
+                        source->name,
+                        "--expect",
+                        verdict_name(verdict),
+                        NULL};
+  g_autoptr(Exit) exit =
+      report_context_run(context, argv, folder, report_context_compile_seconds(context));
   argv[0] = "cureduce";
   if (!exit->status) set_taken(section->values, "checker", shell_join(argv));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grammar/number.h"
-#include "oracle/launch.h"
+#include "oracle/launch/launch.h"
 
 /* An identifier for an allocation that no other of the launch has. */
 char *literal_name(const Launch *launch, guint allocation);

@@ -12,8 +12,8 @@ static char *find(const char *pattern, const char *text) {
   return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static char *ask(const Desk *desk, const char *const *argv, const char *pattern) {
-  g_autoptr(Exit) exit = argv[0] ? desk_run(desk, argv, NULL, QUERY_SECONDS) : NULL;
+static char *ask(const ReportContext *context, const char *const *argv, const char *pattern) {
+  g_autoptr(Exit) exit = argv[0] ? report_context_run(context, argv, NULL, QUERY_SECONDS) : NULL;
   return exit && !exit->status ? find(pattern, exit->output) : NULL;
 }
 
@@ -24,15 +24,16 @@ char *machine_find_version(const char *text) { return find(VERSION, text); }
 const char *const MACHINE_GPU_QUERY[] = {"nvidia-smi", "--query-gpu=name,driver_version",
                                          "--format=csv,noheader", NULL};
 
-static void describe_gpu(const Desk *desk, json_t *machine) {
-  g_autofree char *line = ask(desk, MACHINE_GPU_QUERY, "^(.+, [\\d.]+)");
+static void describe_gpu(const ReportContext *context, json_t *machine) {
+  g_autofree char *line = ask(context, MACHINE_GPU_QUERY, "^(.+, [\\d.]+)");
   set_taken(machine, "gpu", line ? find("(.*),", line) : NULL);
   set_taken(machine, "driver", line ? find(".*, (.*)", line) : NULL);
   /* Of several, the one that the kernel ran on. */
-  const Lab *lab = desk->brief->lab;
+  const Toolchain *toolchain = context->request->toolchain;
   guint arch = 0;
   g_autofree char *name = NULL;
-  if (lab && lab->device && device_identify(lab->device, &arch, &name, NULL) && arch)
+  if (toolchain && toolchain->device && device_identify(toolchain->device, &arch, &name, NULL) &&
+      arch)
     set_format(machine, "gpu", "%s, compute capability %u.%u", name, arch / 10, arch % 10);
 }
 
@@ -43,14 +44,14 @@ static char *find_host_compiler(void) {
   return g_build_filename(chosen, g_file_test(chosen, G_FILE_TEST_IS_DIR) ? "g++" : NULL, NULL);
 }
 
-void machine_describe(const Desk *desk, Section *section) {
+void machine_describe(const ReportContext *context, ReportSection *section) {
   json_t *machine = json_object();
   json_object_set_new(section->values, "machine", machine);
-  describe_gpu(desk, machine);
-  g_autofree char *nvcc = desk_find_program(desk, "nvcc");
-  set_taken(machine, "nvcc", ask(desk, (const char *[]){nvcc, "--version", NULL}, VERSION));
+  describe_gpu(context, machine);
+  g_autofree char *nvcc = report_context_find_program(context, "nvcc");
+  set_taken(machine, "nvcc", ask(context, (const char *[]){nvcc, "--version", NULL}, VERSION));
   g_autofree char *host = find_host_compiler();
-  set_taken(machine, "host", ask(desk, (const char *[]){host, "--version", NULL}, "(.+)"));
+  set_taken(machine, "host", ask(context, (const char *[]){host, "--version", NULL}, "(.+)"));
   g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
   struct utsname kernel = {0};
   uname(&kernel);
@@ -60,27 +61,30 @@ void machine_describe(const Desk *desk, Section *section) {
              kernel.machine);
 }
 
-GPtrArray *machine_other_toolkits(const Desk *desk) {
+GPtrArray *machine_other_toolkits(const ReportContext *context) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  const char *reference = desk->brief->lab->reference->toolkit;
+  const char *reference = context->request->toolchain->reference->toolkit;
   if (reference) g_strv_builder_add(builder, reference);
-  if (desk->brief->toolkits) g_strv_builder_addv(builder, (const char **)desk->brief->toolkits);
+  if (context->request->toolkits)
+    g_strv_builder_addv(builder, (const char **)context->request->toolkits);
   g_auto(GStrv) named = g_strv_builder_end(builder);
-  return toolkit_find_others(desk->toolkit, (const char **)named);
+  return toolkit_find_others(context->toolkit, (const char **)named);
 }
 
-char *machine_version(const Desk *desk, const Toolkit *toolkit, Compiler *compiler, gboolean nvcc) {
+char *machine_version(const ReportContext *context, const Toolkit *toolkit, Compiler *compiler,
+                      gboolean nvcc) {
   char *version =
-      nvcc ? ask(desk, (const char *[]){toolkit->nvcc, "--version", NULL}, VERSION) : NULL;
+      nvcc ? ask(context, (const char *[]){toolkit->nvcc, "--version", NULL}, VERSION) : NULL;
   if (version) return version;
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("empty.cu", "__global__ void empty() {}", -1));
   g_autoptr(Launch) launch = launch_new();
   launch->kernel = g_strdup("empty");
-  Recipe recipe = {
-      .flags = (const char *[]){NULL}, .arch = desk->brief->lab->arch, .timeout = QUERY_SECONDS};
-  g_autoptr(Module) module =
-      compiler_compile(compiler, sources, launch, &recipe, desk->brief->cancellable, NULL);
+  CompileOptions compile_options = {.flags = (const char *[]){NULL},
+                                    .arch = context->request->toolchain->arch,
+                                    .timeout = QUERY_SECONDS};
+  g_autoptr(Module) module = compiler_compile(compiler, sources, launch, &compile_options,
+                                              context->request->cancellable, NULL);
   if (module && module->ptx) version = machine_find_version(module->ptx);
   g_autofree char *library = version ? NULL : realpath(toolkit->nvrtc, NULL);
   if (library) version = find("\\.so\\.([\\d.]+)$", library);

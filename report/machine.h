@@ -1,7 +1,7 @@
 /* What is installed here. */
 #pragma once
 
-#include "report/desk.h"
+#include "report/context.h"
 
 /* The command that prints "NAME, DRIVER" for each GPU. */
 extern const char *const MACHINE_GPU_QUERY[];
@@ -10,11 +10,12 @@ extern const char *const MACHINE_GPU_QUERY[];
 char *machine_find_version(const char *text);
 
 /* Adds "machine": the GPU, its driver, the toolkit, the host compiler and the operating system. */
-void machine_describe(const Desk *desk, Section *section);
+void machine_describe(const ReportContext *context, ReportSection *section);
 
 /* Of Toolkit, without the suspect's and without repeats: the reference's, those that the user
  * named, and those in the usual places. */
-GPtrArray *machine_other_toolkits(const Desk *desk);
+GPtrArray *machine_other_toolkits(const ReportContext *context);
 
 /* The version of a toolkit's nvcc or NVRTC, as "13.0.88". `compiler` is that of the toolkit. */
-char *machine_version(const Desk *desk, const Toolkit *toolkit, Compiler *compiler, gboolean nvcc);
+char *machine_version(const ReportContext *context, const Toolkit *toolkit, Compiler *compiler,
+                      gboolean nvcc);

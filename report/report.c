@@ -1,20 +1,20 @@
 #include "report/report.h"
 
-#include "grammar/error.h"
+#include "base/error.h"
 #include "report/archive.h"
-#include "report/exhibit.h"
 #include "report/findings.h"
+#include "report/line_map.h"
 #include "report/listing.h"
 #include "report/machine.h"
 #include "report/repro.h"
-#include "report/retrospect.h"
+#include "report/shipped_case.h"
 #include "report/triage.h"
 
 #define FOLDER "report"
 #define ARCHIVE "report.tar.gz"
 #define PAGE "report.html"
 
-typedef void Writer(const Desk *desk, Section *section);
+typedef void Writer(const ReportContext *context, ReportSection *section);
 
 /* The source is needed even in a hurry, and then the slowest come first. A script's report has only
  * the first part. */
@@ -22,9 +22,9 @@ enum { PART_MACHINE, PART_SOURCE, PART_REPRO, PART_LISTINGS, PART_COUNT };
 static Writer *const PARTS[] = {machine_describe, listing_add_source, repro_make, listing_compile};
 
 typedef struct {
-  const Desk *desk;
+  const ReportContext *context;
   Triage *triage;
-  Section sections[PART_COUNT];
+  ReportSection sections[PART_COUNT];
   gboolean whole[PART_COUNT];
   int triaged; /* tests that ran to their end; atomic */
 } Work;
@@ -33,10 +33,10 @@ typedef struct {
 static void do_job(gpointer job, gpointer data) {
   Work *work = data;
   guint index = GPOINTER_TO_UINT(job) - 1;
-  GCancellable *cancellable = work->desk->brief->cancellable;
+  GCancellable *cancellable = work->context->request->cancellable;
   if (g_cancellable_is_cancelled(cancellable) && index != PART_SOURCE) return;
   if (index < PART_COUNT)
-    PARTS[index](work->desk, &work->sections[index]);
+    PARTS[index](work->context, &work->sections[index]);
   else
     triage_run(work->triage, index - PART_COUNT);
   if (g_cancellable_is_cancelled(cancellable) && index != PART_SOURCE) return;
@@ -47,12 +47,12 @@ static void do_job(gpointer job, gpointer data) {
 }
 
 /* What was cut short is left out, since it would pass for what could not be done. */
-static void investigate(const Desk *desk, Section *sent, json_t *private) {
-  g_autoptr(Triage) triage = triage_new(desk);
-  Work work = {desk, .triage = triage};
-  GThreadPool *pool = g_thread_pool_new(do_job, &work, desk->brief->jobs, FALSE, NULL);
+static void investigate(const ReportContext *context, ReportSection *sent, json_t *private) {
+  g_autoptr(Triage) triage = triage_new(context);
+  Work work = {context, .triage = triage};
+  GThreadPool *pool = g_thread_pool_new(do_job, &work, context->request->jobs, FALSE, NULL);
   for (guint i = 0; i < PART_COUNT; i++) work.sections[i] = section_new();
-  for (guint i = 0; i < (desk->brief->lab ? PART_COUNT + triage_count(triage) : 1); i++)
+  for (guint i = 0; i < (context->request->toolchain ? PART_COUNT + triage_count(triage) : 1); i++)
     g_thread_pool_push(pool, GUINT_TO_POINTER(i + 1), NULL);
   g_thread_pool_free(pool, FALSE, TRUE);
 
@@ -62,18 +62,18 @@ static void investigate(const Desk *desk, Section *sent, json_t *private) {
   if (triaged && triage_clears_nvcc(triage) && is_set(repro, "unrun") && !is_set(repro, "nvrtc")) {
     g_ptr_array_set_size(work.sections[PART_REPRO].files, 0);
     json_object_clear(work.sections[PART_REPRO].values);
-    repro_make_for_nvrtc(desk, &work.sections[PART_REPRO]);
-    work.whole[PART_REPRO] = !g_cancellable_is_cancelled(desk->brief->cancellable);
+    repro_make_for_nvrtc(context, &work.sections[PART_REPRO]);
+    work.whole[PART_REPRO] = !g_cancellable_is_cancelled(context->request->cancellable);
   }
   for (guint i = 0; i < PART_COUNT; i++) {
     if (work.whole[i]) section_merge(sent, &work.sections[i]);
     section_clear(&work.sections[i]);
   }
-  set_number(sent->values, "hurried", g_cancellable_is_cancelled(desk->brief->cancellable));
-  findings_describe(desk, sent->values);
+  set_number(sent->values, "hurried", g_cancellable_is_cancelled(context->request->cancellable));
+  findings_describe(context, sent->values);
   if (triaged) triage_conclude(triage, sent->values, private);
-  if (desk_blames_compiler(desk))
-    findings_name_stage(triaged ? triage_stage(triage) : desk->judgement->stage, sent->values);
+  if (report_context_blames_compiler(context))
+    findings_name_stage(triaged ? triage_stage(triage) : context->judgement->stage, sent->values);
 }
 
 static void add_flag_folders(GStrvBuilder *folders, const char *const *flags) {
@@ -81,15 +81,17 @@ static void add_flag_folders(GStrvBuilder *folders, const char *const *flags) {
     if (g_str_has_prefix(*flags, "-I")) g_strv_builder_add(folders, *flags + 2);
 }
 
-static Privacy *privacy_for(const Brief *brief, const char *folder, const Toolkit *toolkit) {
+static Privacy *privacy_for(const ReportRequest *request, const char *folder,
+                            const Toolkit *toolkit) {
   g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
   g_autofree char *result = g_canonicalize_filename(folder, NULL);
-  const Outset *outset = &brief->record->outset;
-  g_strv_builder_add_many(folders, result, outset->directory, outset->folder, g_get_tmp_dir(),
+  const RunConfig *config = &request->record->config;
+  g_strv_builder_add_many(folders, result, config->directory, config->folder, g_get_tmp_dir(),
                           toolkit ? toolkit->root : NULL, NULL);
-  add_flag_folders(folders, brief->settings->flags);
-  if (brief->lab) add_flag_folders(folders, (const char **)brief->lab->suspect->flags);
-  if (brief->toolkits) g_strv_builder_addv(folders, (const char **)brief->toolkits);
+  add_flag_folders(folders, request->settings->flags);
+  if (request->toolchain)
+    add_flag_folders(folders, (const char **)request->toolchain->suspect->flags);
+  if (request->toolkits) g_strv_builder_addv(folders, (const char **)request->toolkits);
   g_auto(GStrv) all = g_strv_builder_end(folders);
   return privacy_new((const char **)all);
 }
@@ -109,20 +111,20 @@ static gboolean is_in_the_way(const Case *input) {
   return FALSE;
 }
 
-void report_remove(const Record *record, const char *folder) {
+void report_remove(const RunRecord *record, const char *folder) {
   const char *names[] = {ARCHIVE, PAGE, FOLDER};
-  for (guint i = 0; !is_in_the_way(record->outset.input) && i < G_N_ELEMENTS(names); i++)
+  for (guint i = 0; !is_in_the_way(record->config.input) && i < G_N_ELEMENTS(names); i++)
     folder_remove(g_build_filename(folder, names[i], NULL));
 }
 
-static void describe_run(const Brief *brief, json_t *values) {
-  const Stats *stats = &brief->record->standing.stats;
+static void describe_run(const ReportRequest *request, json_t *values) {
+  const Stats *stats = &request->record->checkpoint.stats;
   set_text(values, "cureduce", CUREDUCE_VERSION);
-  set_number(values, "anonymized", brief->anonymize);
+  set_number(values, "anonymized", request->anonymize);
   set_number(values, "finished", stats->finished);
   set_number(values, "tokens_before", (gint64)stats->tokens_before);
   set_number(values, "tokens_after", (gint64)stats->tokens_after);
-  set_number(values, "tests", (gint64)stats->tally.calls);
+  set_number(values, "tests", (gint64)stats->counts.calls);
   const char *sentences[] = {"title", "conclusion"};
   for (guint i = 0; i < G_N_ELEMENTS(sentences); i++) {
     g_autofree char *name = g_strconcat(sentences[i], ".txt", NULL);
@@ -137,9 +139,9 @@ static void add_rendered(GPtrArray *files, const char *name, const json_t *value
 }
 
 /* What is to be sent is rendered before anything private joins its values. */
-static char *publish(const Brief *brief, Section *sent, json_t *private, const char *folder,
-                     GError **error) {
-  describe_run(brief, sent->values);
+static char *publish(const ReportRequest *request, ReportSection *sent, json_t *private,
+                     const char *folder, GError **error) {
+  describe_run(request, sent->values);
   add_rendered(sent->files, "report.md", sent->values);
   g_autoptr(GPtrArray) files = source_array_new();
   for (guint i = 0; i < sent->files->len; i++) {
@@ -151,7 +153,7 @@ static char *publish(const Brief *brief, Section *sent, json_t *private, const c
   if (!archive) return NULL;
   g_ptr_array_add(files, archive);
 
-  retrospect_describe(brief->record, private);
+  line_map_describe(request->record, private);
   json_object_update_missing(private, sent->values);
   set_taken(private, "advice", g_strchomp(template_render("advice.txt", private)));
   add_rendered(files, PAGE, private);
@@ -159,28 +161,31 @@ static char *publish(const Brief *brief, Section *sent, json_t *private, const c
                                                     : NULL;
 }
 
-char *report_write(const Brief *brief, const char *folder, const char *shown, GError **error) {
-  if (is_in_the_way(brief->record->outset.input))
+char *report_write(const ReportRequest *request, const char *folder, const char *shown,
+                   GError **error) {
+  if (is_in_the_way(request->record->config.input))
     return FAIL_NULL(error, ERROR_INPUT,
                      "a file of the result is called " FOLDER ", " ARCHIVE " or " PAGE
                      "; rename it in the input");
-  report_remove(brief->record, folder);
-  g_autoptr(Scratch) own = brief->lab ? NULL : scratch_new(error);
-  if (!brief->lab && !own) return NULL;
+  report_remove(request->record, folder);
+  g_autoptr(Scratch) own = request->toolchain ? NULL : scratch_new(error);
+  if (!request->toolchain && !own) return NULL;
   g_autoptr(Toolkit) toolkit =
-      toolkit_find(brief->lab ? brief->lab->suspect->toolkit : NULL, brief->lab ? error : NULL);
-  if (brief->lab && !toolkit) return NULL;
-  g_autoptr(Privacy) privacy = privacy_for(brief, folder, toolkit);
-  Desk desk = {brief, own ? own : brief->lab->scratch, privacy, .toolkit = toolkit};
+      toolkit_find(request->toolchain ? request->toolchain->suspect->toolkit : NULL,
+                   request->toolchain ? error : NULL);
+  if (request->toolchain && !toolkit) return NULL;
+  g_autoptr(Privacy) privacy = privacy_for(request, folder, toolkit);
+  ReportContext context = {request, own ? own : request->toolchain->scratch, privacy,
+                           .toolkit = toolkit};
 
-  g_auto(Section) sent = section_new();
-  g_auto(Exhibit) exhibit = {0};
-  if (!exhibit_make(&exhibit, &desk, &sent, error)) return NULL;
-  desk.subject = exhibit.witness.subject;
-  desk.judgement = exhibit.witness.judgement;
-  desk.flags = (const char **)exhibit.flags;
+  g_auto(ReportSection) sent = section_new();
+  g_auto(ShippedCase) shipped = {0};
+  if (!shipped_case_make(&shipped, &context, &sent, error)) return NULL;
+  context.subject = shipped.interesting.subject;
+  context.judgement = shipped.interesting.judgement;
+  context.flags = (const char **)shipped.flags;
   g_autoptr(json_t) private = json_object();
   set_text(private, "folder", shown);
-  investigate(&desk, &sent, private);
-  return publish(brief, &sent, private, folder, error);
+  investigate(&context, &sent, private);
+  return publish(request, &sent, private, folder, error);
 }

@@ -3,24 +3,25 @@
  * it states is run afresh, on the very code that it ships. */
 #pragma once
 
-#include "oracle/lab.h"
-#include "reducer/record.h"
+#include "oracle/builtin/toolchain.h"
+#include "reducer/store/record.h"
 
 typedef struct {
-  const Record *record;
+  const RunRecord *record;
   const Judgement *judgement; /* of the record's best case */
-  Referee *referee;
+  RetryingOracle *retrying;
   const OracleSettings *settings;
-  const Lab *lab;    /* of the built-in oracle; NULL for a script */
-  gboolean compared; /* the script is a good and a bad command */
-  char **toolkits;   /* the folders of more toolkits to try, or NULL */
+  const Toolchain *toolchain; /* of the built-in oracle; NULL for a script */
+  gboolean compared;          /* the script is a good and a bad command */
+  char **toolkits;            /* the folders of more toolkits to try, or NULL */
   gboolean anonymize;
   guint jobs;
   GCancellable *cancellable; /* cuts it short: the report then has what was done by that time */
-} Brief;
+} ReportRequest;
 
 /* Replaces the report in `folder`. Returns what to tell the user, where the folder is `shown`. */
-char *report_write(const Brief *brief, const char *folder, const char *shown, GError **error);
+char *report_write(const ReportRequest *request, const char *folder, const char *shown,
+                   GError **error);
 
 /* Removes a report, which may no longer be true. The result's own files are never touched. */
-void report_remove(const Record *record, const char *folder);
+void report_remove(const RunRecord *record, const char *folder);

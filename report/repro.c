@@ -1,7 +1,7 @@
 #include "report/repro.h"
 
-#include "report/program.h"
-#include "report/shell.h"
+#include "base/shell.h"
+#include "report/repro_source.h"
 
 enum { RUN_SECONDS = 30, STATUS_FAILS = 1 };
 
@@ -10,8 +10,8 @@ typedef enum { STATE_UNBUILT, STATE_UNRUN, STATE_PASSED, STATE_REPRODUCED } Stat
 static const char *const STATES[] = {"unbuilt", "unrun", "passed", "reproduced"};
 
 typedef struct {
-  const Desk *desk;
-  Trial *trial;
+  const ReportContext *context;
+  Evaluation *evaluation;
   char *nvcc;
   gboolean crash, finding, endless;
 } Shop;
@@ -19,7 +19,7 @@ typedef struct {
 /* One build of a program, and one run. */
 typedef struct {
   const Shop *shop;
-  Form form;
+  ReproForm form;
   const char *text;
   gboolean unoptimized;
   Folder *folder;
@@ -43,17 +43,17 @@ static char *nvrtc_library(const Toolkit *toolkit) {
                          (int)g_ascii_strtoll(version + strlen(".so."), NULL, 10));
 }
 
-static GStrv build_command(const Shop *shop, Form form, gboolean unoptimized) {
-  const Desk *desk = shop->desk;
-  const Lab *lab = desk->brief->lab;
+static GStrv build_command(const Shop *shop, ReproForm form, gboolean unoptimized) {
+  const ReportContext *context = shop->context;
+  const Toolchain *toolchain = context->request->toolchain;
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_autofree char *arch = g_strconcat("-arch=sm_", lab->arch, NULL),
-                  *library = nvrtc_library(desk->toolkit);
+  g_autofree char *arch = g_strconcat("-arch=sm_", toolchain->arch, NULL),
+                  *library = nvrtc_library(context->toolkit);
   g_strv_builder_add(words, "nvcc");
   if (form != FORM_NVRTC) g_strv_builder_add(words, arch);
-  if (form != FORM_NVRTC && lab->suspect->nvcc)
+  if (form != FORM_NVRTC && toolchain->suspect->nvcc)
     g_strv_builder_add_many(words, NVCC_LAMBDA_FLAGS, NULL);
-  for (const char *const *flag = desk->flags; form != FORM_NVRTC && *flag; flag++)
+  for (const char *const *flag = context->flags; form != FORM_NVRTC && *flag; flag++)
     if (!unoptimized ||
         !g_regex_match_simple("^-(G$|Xptxas|-ptxas|lineinfo)", *flag, G_REGEX_RAW, 0))
       g_strv_builder_add(words, *flag);
@@ -65,32 +65,34 @@ static GStrv build_command(const Shop *shop, Form form, gboolean unoptimized) {
 
 /* A kernel that was not seen to end is kept from the device. */
 static gboolean may_run(const Shop *shop) {
-  const Judgement *judgement = shop->desk->judgement;
+  const Judgement *judgement = shop->context->judgement;
   return !shop->endless &&
          (!shop->finding || judgement->steps || judgement->verdict == VERDICT_DEVICE_FAULT);
 }
 
 static Exit *run_built(const Build *self, const char *argument) {
-  return desk_run(self->shop->desk, (const char *[]){"./repro", argument, NULL}, self->folder,
-                  self->shop->crash ? desk_compile_seconds(self->shop->desk) : RUN_SECONDS);
+  return report_context_run(
+      self->shop->context, (const char *[]){"./repro", argument, NULL}, self->folder,
+      self->shop->crash ? report_context_compile_seconds(self->shop->context) : RUN_SECONDS);
 }
 
 static gpointer build_and_run(gpointer data) {
   Build *self = data;
   const Shop *shop = self->shop;
-  const Desk *desk = shop->desk;
+  const ReportContext *context = shop->context;
   g_autoptr(GPtrArray) files = source_array_new();
   g_ptr_array_add(files, source_new("repro.cu", self->text, -1));
-  if (!shop->nvcc || !(self->folder = scratch_folder(desk->scratch, NULL)) ||
+  if (!shop->nvcc || !(self->folder = scratch_folder(context->scratch, NULL)) ||
       !source_array_write(files, self->folder, NULL))
     return NULL;
-  g_autofree char *libraries = g_path_get_dirname(desk->toolkit->nvrtc);
+  g_autofree char *libraries = g_path_get_dirname(context->toolkit->nvrtc);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add(words, shop->nvcc);
   g_strv_builder_addv(words, (const char **)self->words + 1);
   if (self->form == FORM_NVRTC) g_strv_builder_add_many(words, "-L", libraries, NULL);
   g_auto(GStrv) argv = g_strv_builder_end(words);
-  self->built = desk_run(desk, (const char **)argv, self->folder, desk_compile_seconds(desk));
+  self->built = report_context_run(context, (const char **)argv, self->folder,
+                                   report_context_compile_seconds(context));
   if (!self->built->status && may_run(shop) && (!shop->crash || self->form == FORM_NVRTC))
     self->ran = run_built(self, NULL);
   return NULL;
@@ -113,7 +115,7 @@ static State build_state(const Build *self) {
   if (!self->built || self->built->status) return STATE_UNBUILT;
   if (!ran) return STATE_UNRUN;
   if (self->form == FORM_COMPUTED &&
-      !program_expects_rightly(shop->trial, shop->desk->judgement, ran->output))
+      !repro_source_expects_rightly(shop->evaluation, shop->context->judgement, ran->output))
     return STATE_UNBUILT;
   if (ran->status == STATUS_FAILS || (shop->crash && ran->status < 0)) return STATE_REPRODUCED;
   return ran->status ? STATE_UNRUN : STATE_PASSED;
@@ -128,14 +130,15 @@ static json_t *describe_exit(const char *command, const Exit *exit) {
 }
 
 static void describe_sanitizer(const Build *made, json_t *values) {
-  const Desk *desk = made->shop->desk;
-  const char *tool = desk->judgement->verdict == VERDICT_RACE            ? "racecheck"
-                     : desk->judgement->verdict == VERDICT_UNINITIALIZED ? "initcheck"
-                                                                         : "memcheck";
-  g_autofree char *program = desk_find_program(desk, "compute-sanitizer");
+  const ReportContext *context = made->shop->context;
+  const char *tool = context->judgement->verdict == VERDICT_RACE            ? "racecheck"
+                     : context->judgement->verdict == VERDICT_UNINITIALIZED ? "initcheck"
+                                                                            : "memcheck";
+  g_autofree char *program = report_context_find_program(context, "compute-sanitizer");
   const char *argv[] = {program, "--tool",  tool, "--error-exitcode", "1", "--print-limit",
                         "1",     "./repro", NULL};
-  g_autoptr(Exit) exit = program ? desk_run(desk, argv, made->folder, RUN_SECONDS) : NULL;
+  g_autoptr(Exit) exit =
+      program ? report_context_run(context, argv, made->folder, RUN_SECONDS) : NULL;
   if (!exit || exit->status != STATUS_FAILS ||
       !g_regex_match_simple("Race reported|Invalid __|Uninitialized __", exit->output, G_REGEX_RAW,
                             0))
@@ -168,21 +171,22 @@ static void describe_kind(const Shop *self, const Build *made, json_t *values) {
   set_number(values, "endless", self->endless);
   set_number(values, "no_nvcc", !self->nvcc);
   set_number(values, "kept_from_device", !may_run(self));
-  set_text(values, "finding", self->finding ? verdict_name(self->desk->judgement->verdict) : NULL);
+  set_text(values, "finding",
+           self->finding ? verdict_name(self->context->judgement->verdict) : NULL);
   g_autofree char *draft = template_render("repro.cu", values);
   set_number(values, "mathematical",
              g_regex_match_simple("std::(fabs|isnan)|NAN|INFINITY", draft, G_REGEX_RAW, 0));
 }
 
 /* Builds and runs one form, and adds what came of it to its values. */
-static State try_form(const Shop *self, Form form, json_t *values) {
+static State try_form(const Shop *self, ReproForm form, json_t *values) {
   g_auto(Build) made = {self, form, .words = build_command(self, form, self->finding)};
   g_auto(Build) control = {self, form, .words = build_command(self, form, TRUE)};
   describe_kind(self, &made, values);
   g_autofree char *text = template_render("repro.cu", values);
   made.text = control.text = text;
-  gboolean controlled =
-      !self->crash && !self->finding && may_run(self) && !self->desk->brief->lab->no_device;
+  gboolean controlled = !self->crash && !self->finding && may_run(self) &&
+                        !self->context->request->toolchain->no_device;
   GThread *beside =
       controlled && form != FORM_NVRTC ? g_thread_new("control", build_and_run, &control) : NULL;
   build_and_run(&made);
@@ -197,42 +201,46 @@ static State try_form(const Shop *self, Form form, json_t *values) {
   return state;
 }
 
-static gboolean is_endless(Trial *trial, const Judgement *judgement) {
+static gboolean is_endless(Evaluation *evaluation, const Judgement *judgement) {
   if (judgement->verdict < VERDICT_AGREE)
     return (judgement->findings & VERDICT_BIT(VERDICT_HANG)) != 0;
-  const Side *suspect = trial->lab->suspect;
+  const Side *suspect = evaluation->toolchain->suspect;
   return !judgement->difference &&
-         (suspect->kind == SIDE_CPU || outcome_find(trial_emulated(trial, suspect), VERDICT_HANG) ||
+         (suspect->kind == SIDE_CPU ||
+          outcome_find(evaluation_emulated(evaluation, suspect), VERDICT_HANG) ||
           strstr(judgement->message, "does not end"));
 }
 
-static void make(const Desk *desk, gboolean only_nvrtc, Section *section) {
-  const Lab *lab = desk->brief->lab;
-  const Judgement *judgement = desk->judgement;
-  g_autoptr(Trial) trial = trial_new(lab, desk->subject, judgement, desk->brief->cancellable);
-  if (!trial->launch) return;
-  g_autofree char *nvcc = desk_find_program(desk, "nvcc");
-  Shop shop = {desk,
-               trial,
+static void make(const ReportContext *context, gboolean only_nvrtc, ReportSection *section) {
+  const Toolchain *toolchain = context->request->toolchain;
+  const Judgement *judgement = context->judgement;
+  g_autoptr(Evaluation) evaluation =
+      evaluation_new(toolchain, context->subject, judgement, context->request->cancellable);
+  if (!evaluation->launch) return;
+  g_autofree char *nvcc = report_context_find_program(context, "nvcc");
+  Shop shop = {context,
+               evaluation,
                nvcc,
                judgement->verdict == VERDICT_COMPILER_CRASH,
                verdict_is_finding(judgement->verdict),
-               is_endless(trial, judgement)};
-  gboolean by_nvrtc = !lab->suspect->nvcc && lab->suspect->kind != SIDE_CPU && !shop.finding;
+               is_endless(evaluation, judgement)};
+  gboolean by_nvrtc =
+      !toolchain->suspect->nvcc && toolchain->suspect->kind != SIDE_CPU && !shop.finding;
   /* Another toolkit's nvcc would say nothing of the suspect. */
-  only_nvrtc |= by_nvrtc && nvcc && !desk->toolkit->nvcc;
+  only_nvrtc |= by_nvrtc && nvcc && !context->toolkit->nvcc;
 
   g_autoptr(json_t) best = NULL;
   State best_state = STATE_UNBUILT;
-  for (Form form = only_nvrtc ? FORM_NVRTC : 0; form < (by_nvrtc ? FORM_COUNT : FORM_NVRTC);
+  for (ReproForm form = only_nvrtc ? FORM_NVRTC : 0; form < (by_nvrtc ? FORM_COUNT : FORM_NVRTC);
        form++) {
     if (best_state == STATE_PASSED && form != FORM_NVRTC) continue;
-    g_autoptr(json_t) values = form == FORM_COMPUTED && !nvcc
-                                   ? NULL
-                                   : program_describe(trial, judgement, form, desk->flags);
+    g_autoptr(json_t) values =
+        form == FORM_COMPUTED && !nvcc
+            ? NULL
+            : repro_source_describe(evaluation, judgement, form, context->flags);
     if (!values) continue;
     set_number(values, "only_nvrtc",
-               best_state == STATE_PASSED || (only_nvrtc && desk->toolkit->nvcc));
+               best_state == STATE_PASSED || (only_nvrtc && context->toolkit->nvcc));
     State state = try_form(&shop, form, values);
     /* Of two that do not build, the one that is easier to mend. */
     if (!best || state > best_state || (is_set(best, "copy") && best_state == STATE_UNBUILT)) {
@@ -241,7 +249,7 @@ static void make(const Desk *desk, gboolean only_nvrtc, Section *section) {
       best_state = state;
     }
     if (best_state == STATE_UNRUN || best_state == STATE_REPRODUCED || !nvcc ||
-        g_cancellable_is_cancelled(desk->brief->cancellable))
+        g_cancellable_is_cancelled(context->request->cancellable))
       break;
   }
   if (!best) return;
@@ -250,6 +258,10 @@ static void make(const Desk *desk, gboolean only_nvrtc, Section *section) {
   json_object_set(section->values, "repro", best);
 }
 
-void repro_make(const Desk *desk, Section *section) { make(desk, FALSE, section); }
+void repro_make(const ReportContext *context, ReportSection *section) {
+  make(context, FALSE, section);
+}
 
-void repro_make_for_nvrtc(const Desk *desk, Section *section) { make(desk, TRUE, section); }
+void repro_make_for_nvrtc(const ReportContext *context, ReportSection *section) {
+  make(context, TRUE, section);
+}

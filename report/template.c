@@ -1,6 +1,6 @@
 #include "report/template.h"
 
-#include "oracle/embedded.h"
+#include "base/embedded.h"
 
 typedef struct Scope {
   const json_t *value;

@@ -11,7 +11,7 @@
  * may follow: {{a|block cuda}}. */
 #pragma once
 
-#include "oracle/json.h"
+#include "base/json.h"
 
 char *template_render(const char *name, const json_t *values);
 

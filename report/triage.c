@@ -1,9 +1,9 @@
 #include "report/triage.h"
 
-#include "oracle/judge.h"
+#include "base/shell.h"
+#include "oracle/builtin/judge.h"
 #include "report/machine.h"
-#include "report/shell.h"
-#include "report/swap.h"
+#include "report/toolchain_variant.h"
 
 enum { LAUNCHES = 20 };
 
@@ -25,7 +25,7 @@ typedef struct {
 } Row;
 
 struct Triage {
-  const Desk *desk;
+  const ReportContext *context;
   GArray *rows; /* the suspect first, and then from the cheapest workaround to the dearest */
   GPtrArray *toolkits, *compilers;
   guint runs;              /* without the failure, before a row counts as good */
@@ -66,37 +66,39 @@ static GStrv edit_flags(const char *const *flags, const char *dropped, const cha
 }
 
 static Row *add_row(Triage *self, RowKind kind, const char *dropped, const char *flag) {
-  Row row = {kind, flag, *self->desk->brief->lab->suspect, .toolkit = self->desk->toolkit};
+  Row row = {kind, flag, *self->context->request->toolchain->suspect,
+             .toolkit = self->context->toolkit};
   row.side.flags = edit_flags((const char **)row.side.flags, dropped, flag);
   g_array_append_val(self->rows, row);
   return row_at(self, self->rows->len - 1);
 }
 
 static void add_toolkit_rows(Triage *self) {
-  const Desk *desk = self->desk;
-  self->toolkits = machine_other_toolkits(desk);
+  const ReportContext *context = self->context;
+  self->toolkits = machine_other_toolkits(context);
   for (guint i = 0; i < self->toolkits->len; i++) {
     Row *row = add_row(self, ROW_TOOLKIT, NULL, NULL);
     row->toolkit = self->toolkits->pdata[i];
     row->side.nvcc &= row->toolkit->nvcc != NULL;
-    row->side.compiler = compiler_new(desk->brief->settings->program, row->toolkit, desk->scratch);
+    row->side.compiler =
+        compiler_new(context->request->settings->program, row->toolkit, context->scratch);
     g_ptr_array_add(self->compilers, row->side.compiler);
   }
 }
 
-Triage *triage_new(const Desk *desk) {
+Triage *triage_new(const ReportContext *context) {
   Triage *self = g_new(Triage, 1);
-  *self = (Triage){desk, g_array_new(FALSE, FALSE, sizeof(Row)),
+  *self = (Triage){context, g_array_new(FALSE, FALSE, sizeof(Row)),
                    .compilers = g_ptr_array_new_with_free_func((GDestroyNotify)compiler_free)};
   g_array_set_clear_func(self->rows, row_clear);
-  self->runs = steadiness_runs_to_clear(&desk->brief->referee->steadiness);
-  const Side *suspect = desk->brief->lab ? desk->brief->lab->suspect : NULL;
-  if (!suspect || suspect->kind == SIDE_CPU || verdict_is_finding(desk->judgement->verdict))
+  self->runs = failure_rate_runs_to_clear(&context->request->retrying->failure_rate);
+  const Side *suspect = context->request->toolchain ? context->request->toolchain->suspect : NULL;
+  if (!suspect || suspect->kind == SIDE_CPU || verdict_is_finding(context->judgement->verdict))
     return self;
 
   add_row(self, ROW_SUSPECT, NULL, NULL);
   add_toolkit_rows(self);
-  if (desk->toolkit->nvcc) add_row(self, ROW_COMPILER, NULL, NULL)->side.nvcc = !suspect->nvcc;
+  if (context->toolkit->nvcc) add_row(self, ROW_COMPILER, NULL, NULL)->side.nvcc = !suspect->nvcc;
   g_auto(GStrv) math = side_math_flags(suspect);
   g_autofree char *any_math = g_strjoinv("|", math);
   if (math[0]) add_row(self, ROW_FLAG, any_math, "");
@@ -116,45 +118,45 @@ void triage_free(Triage *self) {
 
 guint triage_count(const Triage *self) { return 2 * self->rows->len; }
 
-static Cell no_result(const Desk *desk, const char *why) {
+static Cell no_result(const ReportContext *context, const char *why) {
   g_autofree char *line = g_strndup(why ? why : "", why ? strcspn(why, "\n") : 0);
-  return (Cell){RESULT_NONE, privacy_scrub(desk->privacy, line)};
+  return (Cell){RESULT_NONE, privacy_scrub(context->privacy, line)};
 }
 
-static Cell try_compiling(const Desk *desk, Trial *trial) {
-  const Module *module = trial_module(trial, trial->lab->suspect);
-  if (module->status == MODULE_REJECTED) return no_result(desk, module->log);
+static Cell try_compiling(const ReportContext *context, Evaluation *evaluation) {
+  const Module *module = evaluation_module(evaluation, evaluation->toolchain->suspect);
+  if (module->status == MODULE_REJECTED) return no_result(context, module->log);
   return (Cell){module->status == MODULE_CRASHED ? RESULT_BAD : RESULT_GOOD, NULL};
 }
 
-static Cell try_running(const Desk *desk, Trial *trial) {
-  g_autoptr(Judgement) own = judge_fully(trial);
-  const Difference *ours = own->difference, *known = desk->judgement->difference;
-  if (own->verdict < VERDICT_AGREE) return no_result(desk, own->message);
+static Cell try_running(const ReportContext *context, Evaluation *evaluation) {
+  g_autoptr(Judgement) own = judge_fully(evaluation);
+  const Difference *ours = own->difference, *known = context->judgement->difference;
+  if (own->verdict < VERDICT_AGREE) return no_result(context, own->message);
   if (own->verdict == VERDICT_AGREE ||
-      (own->verdict == VERDICT_ROUNDING && desk->judgement->verdict != VERDICT_ROUNDING))
+      (own->verdict == VERDICT_ROUNDING && context->judgement->verdict != VERDICT_ROUNDING))
     return (Cell){RESULT_GOOD, NULL};
-  gboolean in_place = trial->subject == desk->subject && ours && known &&
+  gboolean in_place = evaluation->subject == context->subject && ours && known &&
                       ours->allocation == known->allocation && ours->index == known->index &&
                       g_str_equal(ours->member, known->member);
   return (Cell){RESULT_BAD, in_place ? g_strdup(ours->actual) : NULL};
 }
 
-static void count_repeats(Triage *self, Trial *trial) {
-  const Lab *lab = trial->lab;
-  const Difference *difference = self->desk->judgement->difference;
-  const Outcome *first = trial_outcome(trial, lab->suspect);
+static void count_repeats(Triage *self, Evaluation *evaluation) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  const Difference *difference = self->context->judgement->difference;
+  const Outcome *first = evaluation_outcome(evaluation, toolchain->suspect);
   if (!first->memory) return;
-  gsize size =
-      g_array_index(trial->launch->allocations, Allocation, difference->allocation).element->size;
+  gsize size = g_array_index(evaluation->launch->allocations, Allocation, difference->allocation)
+                   .element->size;
   g_autoptr(GBytes) wrong = g_bytes_new_from_bytes(first->memory->pdata[difference->allocation],
                                                    difference->index * size, size);
   gint64 deadline = g_get_monotonic_time() + G_USEC_PER_SEC;
   for (self->launches = self->repeats = 1;
        self->launches < LAUNCHES && g_get_monotonic_time() < deadline; self->launches++) {
-    g_autoptr(Outcome) again =
-        device_run(lab->device, trial_module(trial, lab->suspect), trial->launch,
-                   desk_compile_seconds(self->desk), trial->cancellable, NULL);
+    g_autoptr(Outcome) again = device_run(
+        toolchain->device, evaluation_module(evaluation, toolchain->suspect), evaluation->launch,
+        report_context_compile_seconds(self->context), evaluation->cancellable, NULL);
     if (!again || !again->memory) return;
     g_autoptr(GBytes) value = g_bytes_new_from_bytes(again->memory->pdata[difference->allocation],
                                                      difference->index * size, size);
@@ -163,23 +165,25 @@ static void count_repeats(Triage *self, Trial *trial) {
 }
 
 static Cell try_row(Triage *self, Row *row, gboolean shipped) {
-  const Desk *desk = self->desk;
-  const Case *subject = shipped ? desk->subject : desk->brief->record->outset.input;
+  const ReportContext *context = self->context;
+  const Case *subject = shipped ? context->subject : context->request->record->config.input;
   g_autoptr(GError) error = NULL;
-  g_auto(Swap) swap = {0};
-  if (!swap_init(&swap, desk->brief->lab, &row->side, row->toolkit, subject, &error))
-    return no_result(desk, error->message);
-  g_autoptr(Trial) trial =
-      trial_new(&swap.lab, subject, shipped ? desk->judgement : NULL, desk->brief->cancellable);
-  Cell cell = !trial->launch ? no_result(desk, trial->unbound->message)
-              : desk->judgement->verdict == VERDICT_COMPILER_CRASH ? try_compiling(desk, trial)
-                                                                   : try_running(desk, trial);
+  g_auto(ToolchainVariant) swap = {0};
+  if (!toolchain_variant_init(&swap, context->request->toolchain, &row->side, row->toolkit, subject,
+                              &error))
+    return no_result(context, error->message);
+  g_autoptr(Evaluation) evaluation = evaluation_new(
+      &swap.toolchain, subject, shipped ? context->judgement : NULL, context->request->cancellable);
+  Cell cell = !evaluation->launch ? no_result(context, evaluation->unbound->message)
+              : context->judgement->verdict == VERDICT_COMPILER_CRASH
+                  ? try_compiling(context, evaluation)
+                  : try_running(context, evaluation);
   if (shipped && row->kind == ROW_SUSPECT && row->side.kind == SIDE_GPU && cell.detail &&
       cell.result)
-    count_repeats(self, trial);
-  if (trial_succeeded(trial, &error)) return cell;
+    count_repeats(self, evaluation);
+  if (evaluation_succeeded(evaluation, &error)) return cell;
   g_free(cell.detail);
-  return no_result(desk, error->message);
+  return no_result(context, error->message);
 }
 
 static Cell try_often(Triage *self, Row *row, gboolean shipped) {
@@ -194,7 +198,7 @@ void triage_run(Triage *self, guint test) {
   Row *row = row_at(self, test % self->rows->len);
   if (test < self->rows->len) {
     row->shipped = try_often(self, row, TRUE);
-    row->version = machine_version(self->desk, row->toolkit, row->side.compiler, row->side.nvcc);
+    row->version = machine_version(self->context, row->toolkit, row->side.compiler, row->side.nvcc);
   } else if (row->kind != ROW_EMULATOR) {
     row->original = try_often(self, row, FALSE);
   }
@@ -218,7 +222,7 @@ static void describe_row(const Triage *self, const Row *row, json_t *item) {
   /* Of the row's flags, those that may be shown. */
   g_autoptr(GString) flags = g_string_new(NULL);
   for (char **flag = row->side.flags; *flag; flag++)
-    if (g_strv_contains(self->desk->flags, *flag) || !g_strcmp0(*flag, row->flag))
+    if (g_strv_contains(self->context->flags, *flag) || !g_strcmp0(*flag, row->flag))
       shell_append(flags, *flag);
   set_text(item, "flags", flags->str);
   describe_cell(item, "shipped", row->shipped);
@@ -258,7 +262,7 @@ static Result result_of(const Triage *self, RowKind kind, const char *flag) {
 /* The oracle's emulator names the stage of a wrong result where it can. A crash without ptxas is
  * NVVM's. */
 Stage triage_stage(const Triage *self) {
-  const Judgement *judgement = self->desk->judgement;
+  const Judgement *judgement = self->context->judgement;
   if (judgement->verdict != VERDICT_COMPILER_CRASH || !self->rows->len) return judgement->stage;
   Result without_ptxas = row_at(self, 0)->side.kind == SIDE_PTX
                              ? row_at(self, 0)->shipped.result
@@ -277,7 +281,7 @@ static void find_workaround(const Triage *self, json_t *private) {
       json_object_set(private, "workaround", item);
     if (row->original.result && row->shipped.result &&
         row->original.result != row->shipped.result && !json_object_get(private, "two_bugs") &&
-        self->desk->judgement->verdict != VERDICT_ROUNDING)
+        self->context->judgement->verdict != VERDICT_ROUNDING)
       json_object_set(private, "two_bugs", item);
   }
 }
@@ -291,8 +295,8 @@ void triage_conclude(const Triage *self, json_t *values, json_t *private) {
     if (row_at(self, i)->kind != ROW_EMULATOR)
       describe_cell(item, "original", row_at(self, i)->original);
   }
-  gboolean crash = self->desk->judgement->verdict == VERDICT_COMPILER_CRASH,
-           blamed = desk_blames_compiler(self->desk);
+  gboolean crash = self->context->judgement->verdict == VERDICT_COMPILER_CRASH,
+           blamed = report_context_blames_compiler(self->context);
   set_number(values, "triaged", TRUE);
   set_number(values, "row_runs", self->runs > 1 ? self->runs : 0);
   set_text(values, "good_word", crash ? "compiles" : blamed ? "right" : "agrees");

@@ -3,12 +3,12 @@
  * workaround. */
 #pragma once
 
-#include "report/desk.h"
+#include "report/context.h"
 
 typedef struct Triage Triage;
 
 /* Chooses the rows; there are none for a fault of the program's own, or for a script. */
-Triage *triage_new(const Desk *desk);
+Triage *triage_new(const ReportContext *context);
 void triage_free(Triage *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Triage, triage_free)
 

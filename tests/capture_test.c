@@ -1,10 +1,10 @@
 /* Whole programs. The recordings in tests/capture/ were made on an H100 with CUDA 13.0, in version
  * 1 of the format. They are never made again: they prove that old recordings still open. */
-#include "oracle/capture/cut/cut.h"
-#include "oracle/capture/format.h"
-#include "oracle/capture/rebuild.h"
-#include "oracle/capture/recording.h"
-#include "oracle/toolkit.h"
+#include "capture/extract/extract.h"
+#include "capture/format.h"
+#include "capture/rebuild.h"
+#include "capture/recording.h"
+#include "oracle/sides/toolkit.h"
 #include "tests/support/user.h"
 
 #define HERE "$ROOT/tests/capture/"
@@ -104,8 +104,8 @@ static void test_damage(void) {
     g_autofree char *path = save(user, file);
     g_autoptr(Recording) recording = recording_open(path, NULL);
     refused += !recording;
-    for (guint i = 0; recording && i < recording->takes->len; i++)
-      launch_free(take_launch(recording->takes->pdata[i]));
+    for (guint i = 0; recording && i < recording->recorded_launches->len; i++)
+      launch_free(recorded_launch_to_launch(recording->recorded_launches->pdata[i]));
     file->data[at] ^= 1;
   }
   g_assert_cmpuint(refused, >, 50);
@@ -226,11 +226,12 @@ static void test_cut_keeps_meaning(void) {
       rebuild_start((const char *[]){CUREDUCE_ROOT "/tests/capture/language.cu", NULL}, &settings);
   const Rebuilt *file = rebuild_wait(rebuild)->pdata[0];
   g_assert_no_error(file->error);
-  g_assert_null(cut_new(file->listing, "_Z6absentPi", "cut.cu", NULL));
-  g_autoptr(Cut) cut = cut_new(file->listing, "_Z5speakPi", "cut.cu", NULL);
-  g_assert_null(strstr(cut->source->text, "template"));
+  g_assert_null(extracted_kernel_new(file->listing, "_Z6absentPi", "cut.cu", NULL));
+  g_autoptr(ExtractedKernel) extracted =
+      extracted_kernel_new(file->listing, "_Z5speakPi", "cut.cu", NULL);
+  g_assert_null(strstr(extracted->source->text, "template"));
   g_autoptr(User) user = user_new();
-  user_write(user, "cut.cu", cut->source->text);
+  user_write(user, "cut.cu", extracted->source->text);
   user_run(user, "cureduce check cut.cu --suspect ptx --launch 'speak<<<1, 32>>>({1})'");
   user_expect(user, 1, "agree");
   user_run(user, "cureduce check cut.cu --suspect ptx --launch 'speak<<<1, 32>>>({0})'");

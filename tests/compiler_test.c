@@ -1,5 +1,5 @@
-#include "grammar/error.h"
-#include "oracle/tool.h"
+#include "base/error.h"
+#include "oracle/sides/tool.h"
 #include "tests/support/fixture.h"
 #include "tests/support/user.h"
 

@@ -1,5 +1,5 @@
 /* The shim's intrinsics against the device's or, where there is none, the emulator's. */
-#include "oracle/cpu/cpu.h"
+#include "oracle/sides/cpu/cpu.h"
 #include "tests/ptx/harness.h"
 
 #include <float.h>

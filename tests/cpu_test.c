@@ -1,8 +1,8 @@
 /* The cpu side with each host compiler that is installed, on the cases in tests/cpu/ and on the
  * kernels whose verdicts and answers are known. */
-#include "oracle/cpu/cpu.h"
-#include "oracle/cpu/includes.h"
-#include "oracle/toolkit.h"
+#include "oracle/sides/cpu/cpu.h"
+#include "oracle/sides/cpu/includes.h"
+#include "oracle/sides/toolkit.h"
 #include "tests/support/fixture.h"
 
 #define MISCOMPILES "bench/cases/wrong-result/"

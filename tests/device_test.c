@@ -1,6 +1,6 @@
 /* Several GPUs, and GPUs that fail, with tests/mock/cuda.c for a driver. */
-#include "grammar/error.h"
-#include "oracle/gpu/device.h"
+#include "base/error.h"
+#include "oracle/sides/gpu/device.h"
 #include "tests/support/user.h"
 
 #include <glib/gstdio.h>

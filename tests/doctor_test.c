@@ -1,5 +1,5 @@
 /* cureduce doctor, on this machine and with one thing after another taken away. */
-#include "oracle/toolkit.h"
+#include "oracle/sides/toolkit.h"
 #include "tests/support/user.h"
 
 /* Checks the row of a part. The pattern starts at the row's text, and may go on to later lines. */

@@ -1,7 +1,7 @@
 /* Seeded properties of edits. */
-#include "reducer/keep.h"
-#include "reducer/measure.h"
-#include "reducer/origins.h"
+#include "reducer/edit/keep.h"
+#include "reducer/edit/measure.h"
+#include "reducer/edit/origins.h"
 
 enum { WORDS = 12 };
 
@@ -143,8 +143,9 @@ static void test_survivors_are_followed(void) {
                       case_text(base, file)->text + old.start, old.end - old.start);
       if (file == TEXTS - 1) continue;
       g_assert_cmpuint(next, <, descents->len);
-      Descent wanted = {file, source_line(case_text(changed, file), new.start), {file, word + 1}};
-      g_assert_cmpmem(&g_array_index(descents, Descent, next), sizeof wanted, &wanted,
+      LineOrigin wanted = {
+          file, source_line(case_text(changed, file), new.start), {file, word + 1}};
+      g_assert_cmpmem(&g_array_index(descents, LineOrigin, next), sizeof wanted, &wanted,
                       sizeof wanted);
       next++;
     }

@@ -1,5 +1,5 @@
 /* What needs a real device. */
-#include "oracle/gpu/device.h"
+#include "oracle/sides/gpu/device.h"
 #include "tests/support/fixture.h"
 #include "tests/support/user.h"
 

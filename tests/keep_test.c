@@ -1,6 +1,6 @@
 /* Regions between `cureduce: keep` and `cureduce: end`. */
-#include "oracle/builtin.h"
-#include "reducer/keep.h"
+#include "oracle/builtin/builtin.h"
+#include "reducer/edit/keep.h"
 #include "reducer/passes/pass.h"
 #include "tests/support/user.h"
 
@@ -38,8 +38,8 @@ static void expect_regions(const char *kernel, const char *header) {
 static void test_no_edit_touches_a_region(void) {
   OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "ptx",
                              .tolerance = {-1, 0}};
-  g_autoptr(Lab) lab = lab_new(&settings, FALSE, NULL);
-  g_autoptr(Oracle) oracle = builtin_oracle_new(lab);
+  g_autoptr(Toolchain) toolchain = toolchain_new(&settings, FALSE, NULL);
+  g_autoptr(Oracle) oracle = builtin_oracle_new(toolchain);
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("k.cu", KERNEL, -1));
   g_ptr_array_add(sources, source_new("a.h", HEADER, -1));
@@ -47,7 +47,7 @@ static void test_no_edit_touches_a_region(void) {
   g_autoptr(GHashTable) data = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(Case) subject = case_new(sources, launch, data);
   g_autoptr(Judgement) judgement = oracle->examine(oracle, subject, NULL, NULL);
-  Witness base = {subject, judgement, measure_case(subject)};
+  InterestingCase base = {subject, judgement, measure_case(subject)};
   for (gboolean traced = FALSE; traced <= TRUE; traced++) {
     g_autoptr(GPtrArray) proposals = passes_propose(&base, oracle, traced, TRUE, NULL);
     guint count = 0;

@@ -1,9 +1,9 @@
 /* The languages other than CUDA: the cases in languages/cases.txt, and whole reductions of the
  * sources beside it. */
-#include "oracle/screen.h"
-#include "reducer/format.h"
+#include "oracle/precheck/syntax_precheck.h"
+#include "reducer/edit/format.h"
 #include "reducer/passes/pass.h"
-#include "reducer/rename.h"
+#include "report/rename.h"
 #include "report/strip.h"
 #include "tests/support/user.h"
 
@@ -26,7 +26,7 @@ static char *read_file(const char *name) {
 /* What each edit of a pass makes of a case; of all passes, if `name` is NULL. */
 static GPtrArray *list_candidates(Case *subject, const char *name) {
   g_autoptr(Judgement) judgement = judgement_new(VERDICT_INTERESTING);
-  Witness base = {subject, judgement, measure_case(subject)};
+  InterestingCase base = {subject, judgement, measure_case(subject)};
   g_autoptr(GPtrArray) proposals = passes_propose(&base, &(Oracle){0}, FALSE, TRUE, NULL);
   GPtrArray *candidates = g_ptr_array_new_with_free_func((GDestroyNotify)case_unref);
   for (guint pass = 0; pass < proposals->len; pass++) {
@@ -43,8 +43,9 @@ static GPtrArray *list_candidates(Case *subject, const char *name) {
 }
 
 static gboolean is_admitted(const Case *input, const Case *candidate) {
-  g_autoptr(Screen) screen = screen_new(input->sources, language_of(input->sources), TRUE);
-  return screen_admits(screen, candidate->sources);
+  g_autoptr(SyntaxPrecheck) precheck =
+      syntax_precheck_new(input->sources, language_of(input->sources), TRUE);
+  return syntax_precheck_admits(precheck, candidate->sources);
 }
 
 static void check_pass(const char *name, Case *before, const char *after) {
@@ -65,18 +66,19 @@ static gboolean needs_one_word(G_GNUC_UNUSED Oracle *self, const Case *candidate
                                G_GNUC_UNUSED const Judgement *goal, Answer *answer,
                                Judgement **judgement, G_GNUC_UNUSED GCancellable *cancellable,
                                G_GNUC_UNUSED GError **error) {
-  *answer = strstr(case_text(candidate, 0)->text, "kept") ? ANSWER_FAILS : ANSWER_OTHER;
-  if (*answer == ANSWER_FAILS) *judgement = judgement_new(VERDICT_INTERESTING);
+  *answer =
+      strstr(case_text(candidate, 0)->text, "kept") ? ANSWER_INTERESTING : ANSWER_UNINTERESTING;
+  if (*answer == ANSWER_INTERESTING) *judgement = judgement_new(VERDICT_INTERESTING);
   return TRUE;
 }
 
 static Case *anonymize(Case *subject) {
-  g_auto(Witness) witness = {case_ref(subject), judgement_new(VERDICT_INTERESTING),
-                             measure_case(subject)};
+  g_auto(InterestingCase) interesting = {case_ref(subject), judgement_new(VERDICT_INTERESTING),
+                                         measure_case(subject)};
   g_autoptr(Renaming) renaming =
-      renaming_new(&witness, &(Oracle){.test = needs_one_word}, NULL, NULL);
+      renaming_new(&interesting, &(Oracle){.test = needs_one_word}, NULL, NULL);
   g_assert_cmpstrv(renaming->kept->pdata, ((const char *[]){"kept", NULL}));
-  return case_ref(witness.subject);
+  return case_ref(interesting.subject);
 }
 
 static void check_case(const char *verb, Case *before, const char *after) {

@@ -1,8 +1,8 @@
 /* From a launch's text to its bytes. */
 #include "grammar/number.h"
-#include "oracle/bind.h"
-#include "oracle/lab.h"
-#include "oracle/queries.h"
+#include "oracle/builtin/toolchain.h"
+#include "oracle/launch/bind.h"
+#include "oracle/launch/queries.h"
 #include "tests/support/fixture.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The files in npy/ were written by NumPy 1.24. */
-#include "oracle/npy.h"
+#include "oracle/launch/npy.h"
 #include "tests/support/user.h"
 
 #include <gio/gio.h>

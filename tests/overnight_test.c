@@ -55,7 +55,7 @@ static const UserCase INTERRUPTIONS[] = {
                                          "grep -qw 23 k.reduced/k.txt && cureduce status k.reduced",
      0, "stopped; the same command carries on"},
     {"all-are-killed", "",
-     SETUP QUIET STALLING "& " STALLED "kill -9 $(pgrep -P $! -f 'warden sweep') $!; wait; "
+     SETUP QUIET STALLING "& " STALLED "kill -9 $(pgrep -P $! -f 'supervisor sweep') $!; wait; "
                           "test -n \"$(ls $TMPDIR)\" && " THEN_CARRY_ON,
      0, RESULT},
     {"rejections-are-kept", "",
@@ -138,7 +138,7 @@ static const UserCase MISBEHAVIOR[] = {
      SETUP QUIET "-c '" COUNTED "((n % 3)) || kill -9 $$; " NEEDS
                  "' >log 2>&1 && ! grep flaky log && " SHOW,
      0, RESULT},
-    {"warden-is-killed", "",
+    {"supervisor-is-killed", "",
      SETUP QUIET "-c '" COUNTED
                  "((n % 5)) || { echo $$ >>$HERE/pids; kill -9 $PPID; sleep 999; }; " NEEDS
                  "' >log 2>&1 && ! grep flaky log && soon '! ps -o stat= -p $(paste -sd, pids) | "

@@ -1,44 +1,44 @@
 /* --good with --bad, --guard, and the other ways to give a test without a script. */
-#include "oracle/printout.h"
+#include "oracle/script/output_compare.h"
 #include "tests/support/user.h"
 
 static const struct {
   const char *one, *other;
-  DiscordKind kind;
+  OutputDifferenceKind kind;
 } PRINTOUTS[] = {
-    {"sum = 1.5\n", "sum =   1.5", DISCORD_NONE},
-    {"1.000000 x", "1.000004 x", DISCORD_NONE},
-    {"1.000000", "1.000040", DISCORD_NUMBER},
-    {"0.1234567D+03", "123.4568", DISCORD_NONE},
-    {"0.1234567D+03", "0.1234567D+04", DISCORD_NUMBER},
-    {"0.1000000-100", "0.9999999-101", DISCORD_NONE},
-    {"0.1000000-100", "0.1000000-101", DISCORD_NUMBER},
-    {"1.5E+00-2.500000E+00", "1.5E+00-2.500001E+00", DISCORD_NONE},
-    {"[1.0f-5, 2.0f0]", "[9.999999f-6, 2.0f0]", DISCORD_NONE},
-    {"NaN -0.0 +Infinity", "-nan 0 inf", DISCORD_NONE},
-    {"NaN", "1.0", DISCORD_NUMBER},
-    {"Inf", "-Inf", DISCORD_NUMBER},
-    {"Inf", "1e308", DISCORD_NUMBER},
-    {"10000000", "10000001", DISCORD_NUMBER},
-    {"18446744073709551615", "18446744073709551614", DISCORD_NUMBER},
-    {"+007 1", "7 1.0", DISCORD_NONE},
-    {"1 2", "12", DISCORD_NUMBER},
-    {"x1.0000001", "x1.0000002", DISCORD_NUMBER},
-    {"sum 12e45678", "sum 13e45678", DISCORD_NUMBER},
-    {"sum 1234567D1", "sum 1234568D1", DISCORD_NUMBER},
-    {"1e+06", "999999.9", DISCORD_NONE},
-    {"info", "INFO", DISCORD_TEXT},
-    {"1.5", "*****", DISCORD_TEXT},
-    {"1 2", "1", DISCORD_TEXT},
-    {"", "0", DISCORD_TEXT},
+    {"sum = 1.5\n", "sum =   1.5", OUTPUT_DIFFERENCE_NONE},
+    {"1.000000 x", "1.000004 x", OUTPUT_DIFFERENCE_NONE},
+    {"1.000000", "1.000040", OUTPUT_DIFFERENCE_NUMBER},
+    {"0.1234567D+03", "123.4568", OUTPUT_DIFFERENCE_NONE},
+    {"0.1234567D+03", "0.1234567D+04", OUTPUT_DIFFERENCE_NUMBER},
+    {"0.1000000-100", "0.9999999-101", OUTPUT_DIFFERENCE_NONE},
+    {"0.1000000-100", "0.1000000-101", OUTPUT_DIFFERENCE_NUMBER},
+    {"1.5E+00-2.500000E+00", "1.5E+00-2.500001E+00", OUTPUT_DIFFERENCE_NONE},
+    {"[1.0f-5, 2.0f0]", "[9.999999f-6, 2.0f0]", OUTPUT_DIFFERENCE_NONE},
+    {"NaN -0.0 +Infinity", "-nan 0 inf", OUTPUT_DIFFERENCE_NONE},
+    {"NaN", "1.0", OUTPUT_DIFFERENCE_NUMBER},
+    {"Inf", "-Inf", OUTPUT_DIFFERENCE_NUMBER},
+    {"Inf", "1e308", OUTPUT_DIFFERENCE_NUMBER},
+    {"10000000", "10000001", OUTPUT_DIFFERENCE_NUMBER},
+    {"18446744073709551615", "18446744073709551614", OUTPUT_DIFFERENCE_NUMBER},
+    {"+007 1", "7 1.0", OUTPUT_DIFFERENCE_NONE},
+    {"1 2", "12", OUTPUT_DIFFERENCE_NUMBER},
+    {"x1.0000001", "x1.0000002", OUTPUT_DIFFERENCE_NUMBER},
+    {"sum 12e45678", "sum 13e45678", OUTPUT_DIFFERENCE_NUMBER},
+    {"sum 1234567D1", "sum 1234568D1", OUTPUT_DIFFERENCE_NUMBER},
+    {"1e+06", "999999.9", OUTPUT_DIFFERENCE_NONE},
+    {"info", "INFO", OUTPUT_DIFFERENCE_TEXT},
+    {"1.5", "*****", OUTPUT_DIFFERENCE_TEXT},
+    {"1 2", "1", OUTPUT_DIFFERENCE_TEXT},
+    {"", "0", OUTPUT_DIFFERENCE_TEXT},
 };
 
 static void test_printouts(void) {
   for (guint i = 0; i < G_N_ELEMENTS(PRINTOUTS); i++) {
     g_autoptr(GBytes) one = g_bytes_new(PRINTOUTS[i].one, strlen(PRINTOUTS[i].one));
     g_autoptr(GBytes) other = g_bytes_new(PRINTOUTS[i].other, strlen(PRINTOUTS[i].other));
-    if (printout_compare(one, other, (Tolerance){-1, 0}, 0).kind != PRINTOUTS[i].kind ||
-        printout_compare(other, one, (Tolerance){-1, 0}, 0).kind != PRINTOUTS[i].kind)
+    if (output_compare(one, other, (Tolerance){-1, 0}, 0).kind != PRINTOUTS[i].kind ||
+        output_compare(other, one, (Tolerance){-1, 0}, 0).kind != PRINTOUTS[i].kind)
       g_error("misjudged '%s' and '%s'", PRINTOUTS[i].one, PRINTOUTS[i].other);
   }
 }

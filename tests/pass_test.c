@@ -1,8 +1,8 @@
 /* Runs the cases in passes.txt. */
 #include "grammar/notes.h"
-#include "oracle/builtin.h"
-#include "oracle/script.h"
-#include "reducer/format.h"
+#include "oracle/builtin/builtin.h"
+#include "oracle/script/script.h"
+#include "reducer/edit/format.h"
 #include "reducer/passes/pass.h"
 #include "tests/support/fixture.h"
 
@@ -19,7 +19,7 @@ static void check_pass(Oracle *oracle, const char *name, Case *before, const Cas
   g_autoptr(Judgement) judgement = before->launch || oracle->traces_host
                                        ? oracle->examine(oracle, before, NULL, NULL)
                                        : judgement_new(VERDICT_INTERESTING);
-  Witness base = {before, judgement, measure_case(before)};
+  InterestingCase base = {before, judgement, measure_case(before)};
   g_autoptr(GString) tried = g_string_new(NULL);
   for (gboolean traced = FALSE; traced <= TRUE; traced++) {
     g_autoptr(GPtrArray) proposals = passes_propose(&base, oracle, traced, TRUE, NULL);
@@ -42,8 +42,8 @@ static void check_pass(Oracle *oracle, const char *name, Case *before, const Cas
 static void test_passes(void) {
   OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "ptx",
                              .timeout = 100, .tolerance = {-1, 0}};
-  g_autoptr(Lab) lab = lab_new(&settings, FALSE, NULL);
-  g_autoptr(Oracle) oracle = builtin_oracle_new(lab);
+  g_autoptr(Toolchain) toolchain = toolchain_new(&settings, FALSE, NULL);
+  g_autoptr(Oracle) oracle = builtin_oracle_new(toolchain);
   g_autofree char *text = NULL;
   g_assert_true(g_file_get_contents(CUREDUCE_ROOT "/tests/passes.txt", &text, NULL, NULL));
   g_auto(GStrv) cases = g_strsplit(text, "\n== ", -1);

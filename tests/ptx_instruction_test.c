@@ -1,5 +1,5 @@
 /* Each instruction against the answers that a device gave. See tests/ptx/record.c. */
-#include "oracle/ptx/ptx.h"
+#include "oracle/sides/ptx/ptx.h"
 #include "tests/ptx/probe.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 /* The parts of the report that need no compiler. */
-#include "reducer/origins.h"
+#include "base/shell.h"
+#include "reducer/edit/origins.h"
 #include "report/flatten.h"
 #include "report/literal.h"
 #include "report/privacy.h"
-#include "report/shell.h"
 #include "report/strip.h"
 #include "report/template.h"
 
@@ -37,8 +37,8 @@ static void test_origins(void) {
   g_autoptr(GBytes) before = origins_new(input),
                     after = origins_follow(before, input, change, changed);
   g_autoptr(GArray) descents = origins_by_line(after, changed);
-  const Descent expected[] = {{0, 2, {0, 2}}, {0, 2, {0, 4}}};
-  g_assert_cmpmem(descents->data, descents->len * sizeof(Descent), expected, sizeof expected);
+  const LineOrigin expected[] = {{0, 2, {0, 2}}, {0, 2, {0, 4}}};
+  g_assert_cmpmem(descents->data, descents->len * sizeof(LineOrigin), expected, sizeof expected);
 }
 
 static void test_flatten(void) {

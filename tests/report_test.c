@@ -1,9 +1,9 @@
 /* The report as users get it: each test runs cureduce in a folder of its own. Its wrong results are
  * a miscompile of NVVM's, which shows without a GPU. */
-#include "oracle/process.h"
-#include "oracle/toolkit.h"
-#include "oracle/trial.h"
-#include "report/swap.h"
+#include "base/process.h"
+#include "oracle/builtin/evaluation.h"
+#include "oracle/sides/toolkit.h"
+#include "report/toolchain_variant.h"
 #include "report/triage.h"
 #include "tests/support/fixture.h"
 
@@ -191,14 +191,16 @@ static void test_flaky_triage(void) {
   g_setenv("LD_LIBRARY_PATH", MOCK_DRIVER, TRUE);
   g_setenv("MOCK_CUDA", folder, TRUE);
   OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "gpu"};
-  g_autoptr(Lab) lab = lab_new(&settings, FALSE, NULL);
+  g_autoptr(Toolchain) toolchain = toolchain_new(&settings, FALSE, NULL);
   g_autoptr(Case) subject = case_of("__global__ void k(int *) {}");
   g_autoptr(Judgement) judgement = judgement_new(VERDICT_WRONG_RESULT);
-  Brief brief = {
-      .referee = &(Referee){.steadiness = {100, 90, 0}}, .settings = &settings, .lab = lab};
-  Desk desk = {&brief,  lab->scratch, NULL,          lab->toolkits->pdata[0],
-               subject, judgement,    settings.flags};
-  g_autoptr(Triage) triage = triage_new(&desk);
+  ReportRequest request = {.retrying = &(RetryingOracle){.failure_rate = {100, 90, 0}},
+                           .settings = &settings,
+                           .toolchain = toolchain};
+  ReportContext context = {
+      &request, toolchain->scratch, NULL,          toolchain->toolkits->pdata[0],
+      subject,  judgement,          settings.flags};
+  g_autoptr(Triage) triage = triage_new(&context);
   triage_run(triage, 0);
   run(folder, 0, "grep -x 0000 launches");
   g_setenv("LD_LIBRARY_PATH", libraries ? libraries : "", TRUE);
@@ -210,14 +212,14 @@ static void test_version_macros(void) {
       case_of("#if __CUDACC_VER_MAJOR__ == 99\n#define N 1\n#else\n#define N 2\n#endif\n"
               "__global__ void k(int *p) { *p = N; }");
   OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "ptx"};
-  g_autoptr(Lab) lab = lab_new(&settings, TRUE, NULL);
-  Side suspect = *lab->suspect;
+  g_autoptr(Toolchain) toolchain = toolchain_new(&settings, TRUE, NULL);
+  Side suspect = *toolchain->suspect;
   suspect.compiler = NULL;
   Toolkit other = {.macros = (char *[]){"-D__CUDACC_VER_MAJOR__=99", NULL}};
-  g_auto(Swap) swap = {0};
-  g_assert_true(swap_init(&swap, lab, &suspect, &other, subject, NULL));
-  g_autoptr(Trial) trial = trial_new(&swap.lab, subject, NULL, NULL);
-  const Outcome *outcome = trial_outcome(trial, swap.lab.reference);
+  g_auto(ToolchainVariant) swap = {0};
+  g_assert_true(toolchain_variant_init(&swap, toolchain, &suspect, &other, subject, NULL));
+  g_autoptr(Evaluation) evaluation = evaluation_new(&swap.toolchain, subject, NULL, NULL);
+  const Outcome *outcome = evaluation_outcome(evaluation, swap.toolchain.reference);
   g_assert_cmpint(*(const int *)g_bytes_get_data(outcome->memory->pdata[0], NULL), ==, 1);
 }
 

@@ -140,7 +140,7 @@ static void test_bad_options(void) {
   assert_nothing_left(user);
 }
 
-static void test_refuses_other_equipment(void) {
+static void test_refuses_other_worker_environment(void) {
   g_autoptr(User) user = user_start();
   user_write(user, "k.cu", "// cureduce: k<<<1, 1>>>()\n__global__ void k() {}");
   user_write(user, "older.sh", "#!/bin/sh\necho export CUDA_HOME=" MOCK_DRIVER "/..");
@@ -226,7 +226,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/slurm/broken-node", test_broken_node);
   g_test_add_func("/slurm/report-when-stopped", test_report_when_stopped);
   g_test_add_func("/slurm/bad-options", test_bad_options);
-  g_test_add_func("/slurm/refuses-other-equipment", test_refuses_other_equipment);
+  g_test_add_func("/slurm/refuses-other-equipment", test_refuses_other_worker_environment);
   g_test_add_data_func("/slurm/interrupted", "INT", test_stopped);
   g_test_add_data_func("/slurm/killed", "KILL", test_stopped);
   g_test_add_func("/slurm/cancelled-in-queue", test_cancelled_in_queue);

@@ -4,7 +4,7 @@
 #include "grammar/languages/readers.h"
 
 typedef struct {
-  Sketch *sketch;
+  TreeBuilder *builder;
   const Tokens *tokens;
   guint *closers; /* of each token that opens a bracket; else the token itself */
 } Reader;
@@ -31,7 +31,7 @@ static guint *match_brackets(const Tokens *tokens) {
 }
 
 static void add_suite(const Reader *self, Draft *item, guint first, guint end, guint depth) {
-  Draft *suite = sketch_draft(self->sketch, NODE_SUITE, first, end);
+  Draft *suite = tree_builder_draft(self->builder, NODE_SUITE, first, end);
   add_items(self, draft_add(item, suite, "branch"), first, end, depth + 1);
 }
 
@@ -49,12 +49,13 @@ static void add_brackets(const Reader *self, Draft *parent, guint first, guint e
 
 static void add_list(const Reader *self, Draft *parent, guint open, guint depth) {
   guint close = self->closers[open];
-  Draft *list = draft_add(parent, sketch_draft(self->sketch, NODE_LIST, open, close + 1), "");
+  Draft *list =
+      draft_add(parent, tree_builder_draft(self->builder, NODE_LIST, open, close + 1), "");
   for (guint start = open + 1, i = start; i <= close;
        i = i < close ? self->closers[i] + 1 : i + 1) {
     if (i < close && !tokens_is(self->tokens, i, ",")) continue;
-    add_brackets(self, draft_add(list, sketch_draft(self->sketch, NODE_OTHER, start, i), ""), start,
-                 i, depth + 1);
+    add_brackets(self, draft_add(list, tree_builder_draft(self->builder, NODE_OTHER, start, i), ""),
+                 start, i, depth + 1);
     start = i + 1;
   }
 }
@@ -81,7 +82,7 @@ static guint head_end(const Reader *self, guint first, guint end) {
 static guint add_item(const Reader *self, Draft *holder, guint first, guint end, guint depth) {
   const Tokens *tokens = self->tokens;
   guint body = head_end(self, first, end), next = body;
-  Draft *item = draft_add(holder, sketch_draft(self->sketch, NODE_OTHER, first, body), "");
+  Draft *item = draft_add(holder, tree_builder_draft(self->builder, NODE_OTHER, first, body), "");
   add_brackets(self, item, first, body, depth);
   if (!tokens_at(tokens, first)->starts_line || tokens_is_any(tokens, body - 1, "; }")) return body;
   guint column = tokens_column(tokens, first);
@@ -102,7 +103,7 @@ static void add_items(const Reader *self, Draft *holder, guint first, guint end,
   while (first < end && depth < DEEPEST_DRAFT) first = add_item(self, holder, first, end, depth);
 }
 
-void blocks_parse(Sketch *sketch) {
-  g_autofree guint *closers = match_brackets(sketch->tokens);
-  add_items(&(Reader){sketch, sketch->tokens, closers}, sketch->root, 0, sketch->root->end, 0);
+void blocks_parse(TreeBuilder *builder) {
+  g_autofree guint *closers = match_brackets(builder->tokens);
+  add_items(&(Reader){builder, builder->tokens, closers}, builder->root, 0, builder->root->end, 0);
 }

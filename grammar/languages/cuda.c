@@ -144,8 +144,8 @@ static void add_nodes(Tree *self, TSNode root, const char *disguised) {
   ts_tree_cursor_delete(&cursor);
 }
 
-void cuda_parse(Tree *self, const Disguise *disguise) {
-  g_autofree char *text = disguise_apply(disguise, self->tokens, self->decorations);
+void cuda_parse(Tree *self, const MacroMask *mask) {
+  g_autofree char *text = macro_mask_apply(mask, self->tokens, self->decorations);
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, tree_sitter_cuda());
   TSTree *parsed = ts_parser_parse_string(parser, NULL, text, self->tokens->source->length);

@@ -3,11 +3,11 @@
  * is not understood is a NODE_ERROR, and does no harm to the others. */
 #pragma once
 
-#include "grammar/sketch.h"
+#include "grammar/tree_builder.h"
 
 /* A place in one statement. */
 typedef struct {
-  Sketch *sketch;
+  TreeBuilder *builder;
   const Tokens *tokens;
   guint at, end;
   guint depth;

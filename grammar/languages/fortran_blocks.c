@@ -5,7 +5,7 @@
 #define UNITS "subroutine function program module submodule blockdata"
 
 typedef struct {
-  Sketch *sketch;
+  TreeBuilder *builder;
   const Tokens *tokens;
   GPtrArray *statements;
   guint next;
@@ -17,31 +17,31 @@ static gboolean opens_unit(const Draft *statement) {
 
 /* The preprocessor's conditions get no node, since its own pass takes them apart. In a compiler's
  * directive, each clause may be left out. */
-static Draft *read_directive(Sketch *sketch, guint first, guint end) {
-  const Tokens *tokens = sketch->tokens;
+static Draft *read_directive(TreeBuilder *builder, guint first, guint end) {
+  const Tokens *tokens = builder->tokens;
   gboolean cpp = tokens_is(tokens, first, "#");
   if (cpp && !tokens_is_any(tokens, first + 1, "define include undef pragma")) return NULL;
-  Draft *directive = sketch_draft(
-      sketch, tokens_is(tokens, first + 1, "define") ? NODE_DEFINE : NODE_OTHER, first, end);
+  Draft *directive = tree_builder_draft(
+      builder, tokens_is(tokens, first + 1, "define") ? NODE_DEFINE : NODE_OTHER, first, end);
   directive->type = cpp ? "preprocessor" : "directive";
   Draft *clause = directive;
   for (guint i = first + 1; !cpp && i < end; i++) {
     if (i >= clause->end) clause = directive;
     if (clause == directive && tokens_is(tokens, i + 1, "(")) {
       guint start = i + tokens_is(tokens, i, "do");
-      clause = draft_add(
-          directive,
-          sketch_draft(sketch, NODE_SPECIFIER, start, MIN(tokens_closer(tokens, i + 1) + 1, end)),
-          "");
+      clause = draft_add(directive,
+                         tree_builder_draft(builder, NODE_SPECIFIER, start,
+                                            MIN(tokens_closer(tokens, i + 1) + 1, end)),
+                         "");
     } else if (tokens_at(tokens, i)->kind == TOKEN_WORD) {
-      draft_add(clause, sketch_draft(sketch, NODE_NAME, i, i + 1), "name");
+      draft_add(clause, tree_builder_draft(builder, NODE_NAME, i, i + 1), "name");
     }
   }
   return directive;
 }
 
-static GPtrArray *read_statements(Sketch *sketch) {
-  const Tokens *tokens = sketch->tokens;
+static GPtrArray *read_statements(TreeBuilder *builder) {
+  const Tokens *tokens = builder->tokens;
   GPtrArray *statements = g_ptr_array_new();
   for (guint first = 0, end; first < tokens->code->len; first = end) {
     gboolean directive = tokens_at(tokens, first)->in_directive;
@@ -49,9 +49,9 @@ static GPtrArray *read_statements(Sketch *sketch) {
                       (end == first || !tokens_at(tokens, end)->starts_line) &&
                       (directive || !tokens_is(tokens, end, ";"));)
       end++;
-    Draft *statement = directive ? read_directive(sketch, first, end)
+    Draft *statement = directive ? read_directive(builder, first, end)
                        : end > first
-                           ? fortran_statement(&(Cursor){sketch, tokens, .at = first, .end = end})
+                           ? fortran_statement(&(Cursor){builder, tokens, .at = first, .end = end})
                            : NULL;
     if (statement) g_ptr_array_add(statements, statement);
     end += end == first;
@@ -78,7 +78,7 @@ static void take_ending(Reader *self, Draft *block) {
 }
 
 static Draft *add_body(const Reader *self, Draft *block, guint first) {
-  Draft *body = sketch_draft(self->sketch, NODE_SUITE, first, first);
+  Draft *body = tree_builder_draft(self->builder, NODE_SUITE, first, first);
   const char *field = "body";
   if (block->kind == NODE_ELSE)
     field = block->type;
@@ -156,18 +156,18 @@ static Draft *read_item(Reader *self, guint depth) {
 }
 
 /* A main program needs no first line. An included file has no last line either. */
-void fortran_parse(Sketch *sketch) {
-  g_autoptr(GPtrArray) statements = read_statements(sketch);
-  Reader self = {sketch, sketch->tokens, statements, 0};
+void fortran_parse(TreeBuilder *builder) {
+  g_autoptr(GPtrArray) statements = read_statements(builder);
+  Reader self = {builder, builder->tokens, statements, 0};
   for (const Draft *next; (next = peek(&self));) {
     if (tokens_at(self.tokens, next->first)->in_directive || opens_unit(next)) {
-      draft_add(sketch->root, read_item(&self, 0), "");
+      draft_add(builder->root, read_item(&self, 0), "");
       continue;
     }
-    Draft *program = sketch_draft(sketch, NODE_OTHER, next->first, next->first);
+    Draft *program = tree_builder_draft(builder, NODE_OTHER, next->first, next->first);
     program->type = "program";
     program->reach = REACH_ASSIGNED;
     read_block(&self, program, 0);
-    draft_add(sketch->root, program, "");
+    draft_add(builder->root, program, "");
   }
 }

@@ -23,7 +23,7 @@ void cursor_expect(Cursor *self, const char *choices) {
 }
 
 Draft *cursor_open(const Cursor *self, NodeKind kind) {
-  return sketch_draft(self->sketch, kind, self->at, self->at);
+  return tree_builder_draft(self->builder, kind, self->at, self->at);
 }
 
 Draft *cursor_close(const Cursor *self, Draft *draft) {
@@ -105,7 +105,7 @@ static Draft *read_primary(Cursor *cursor) {
     cursor->failed |= plain && !list->children->len;
     if (plain || tokens_is(tokens, list->first, "[")) return list;
     /* Of `(/` and `/)`, the slashes are the list's brackets. */
-    Draft *whole = sketch_draft(cursor->sketch, NODE_PRIMARY, list->first++, list->end--);
+    Draft *whole = tree_builder_draft(cursor->builder, NODE_PRIMARY, list->first++, list->end--);
     draft_add(whole, list, "");
     return whole;
   }

@@ -39,8 +39,8 @@ static void make_label(const Cursor *cursor, Draft *number) {
 static Draft *add_label(Cursor *cursor, Draft *parent, const char *field) {
   if (!cursor_sees_kind(cursor, 0, TOKEN_NUMBER)) return NULL;
   cursor->at++;
-  return draft_add(parent, sketch_draft(cursor->sketch, NODE_NAME, cursor->at - 1, cursor->at),
-                   field);
+  return draft_add(
+      parent, tree_builder_draft(cursor->builder, NODE_NAME, cursor->at - 1, cursor->at), field);
 }
 
 /* `(8)`, `*8` or `*(n)`. */
@@ -123,7 +123,7 @@ static gboolean add_declarators(Cursor *cursor, Draft *statement) {
 
 static void read_declaration(Cursor *cursor, Draft *statement) {
   gboolean derived = tokens_is_any(cursor->tokens, cursor->at - 1, "type class procedure");
-  Draft *type = sketch_draft(cursor->sketch, NODE_OTHER, statement->first, cursor->at);
+  Draft *type = tree_builder_draft(cursor->builder, NODE_OTHER, statement->first, cursor->at);
   if (!derived)
     add_size(cursor, type, FALSE);
   else if (cursor_sees(cursor, 0, "("))
@@ -195,8 +195,8 @@ static void read_nothing(Cursor *cursor, G_GNUC_UNUSED Draft *statement) {
 static void read_words(Cursor *cursor, Draft *statement) {
   for (; !at_end(cursor); cursor->at++)
     if (cursor_sees_kind(cursor, 0, TOKEN_WORD))
-      draft_add(statement, sketch_draft(cursor->sketch, NODE_NAME, cursor->at, cursor->at + 1),
-                "name");
+      draft_add(statement,
+                tree_builder_draft(cursor->builder, NODE_NAME, cursor->at, cursor->at + 1), "name");
 }
 
 /* With brackets, it pairs Cray's pointers with what they point to. */
@@ -344,7 +344,8 @@ static void read_module(Cursor *cursor, Draft *statement) {
 static void read_program(Cursor *cursor, Draft *statement) {
   statement->reach = REACH_ASSIGNED;
   Draft *head = draft_add(
-      statement, sketch_draft(cursor->sketch, NODE_SPECIFIER, statement->first, cursor->at), "");
+      statement, tree_builder_draft(cursor->builder, NODE_SPECIFIER, statement->first, cursor->at),
+      "");
   if (!at_end(cursor)) draft_add(head, fortran_name(cursor, NODE_NAME), "declarator");
 }
 
@@ -388,8 +389,8 @@ static gboolean read_end(Cursor *cursor, Draft *statement) {
   mark(statement, "closes", word ? word : "");
   Draft *rest = statement;
   if (unit && cursor->at == start + 2)
-    rest = draft_add(statement,
-                     sketch_draft(cursor->sketch, NODE_SPECIFIER, start + 1, cursor->end), "");
+    rest = draft_add(
+        statement, tree_builder_draft(cursor->builder, NODE_SPECIFIER, start + 1, cursor->end), "");
   if (cursor->at + 1 == cursor->end) add_optional_name(cursor, rest);
   cursor->at = cursor->end;
   return TRUE;
@@ -425,7 +426,7 @@ static void read_procedure(Cursor *cursor, Draft *statement) {
     cursor->failed |=
         draft_child(list, i)->kind != NODE_NAME && draft_child(list, i)->kind != NODE_OTHER;
     draft_child(list, i)->field = "declarator";
-    sketch_wrap(cursor->sketch, list, i, i + 1, NODE_PARAMETER, "");
+    tree_builder_wrap(cursor->builder, list, i, i + 1, NODE_PARAMETER, "");
   }
   if (list) list->kind = NODE_PARAMETERS;
   while (!at_end(cursor)) read_clause(cursor, add_option(cursor, statement));
@@ -522,11 +523,11 @@ Draft *fortran_statement(Cursor *cursor) {
     read_keyword_statement(cursor, statement);
   if (cursor->failed || cursor->at < cursor->end) {
     g_ptr_array_set_size(statement->children, labels);
-    *cursor = (Cursor){cursor->sketch, cursor->tokens, .at = start, .end = cursor->end};
+    *cursor = (Cursor){cursor->builder, cursor->tokens, .at = start, .end = cursor->end};
     Draft *error = statement;
     if (*statement->role)
-      error =
-          draft_add(statement, sketch_draft(cursor->sketch, NODE_ERROR, start, cursor->end), "");
+      error = draft_add(statement,
+                        tree_builder_draft(cursor->builder, NODE_ERROR, start, cursor->end), "");
     error->kind = NODE_ERROR;
     read_words(cursor, error);
   }

@@ -11,40 +11,48 @@ static guint clauses_start(const Draft *draft, guint from) {
   return from;
 }
 
-static void gather_body(Sketch *sketch, Draft *draft, guint from, const char *field) {
-  sitter_gather(sketch, draft, from, clauses_start(draft, from), NODE_SUITE, field);
+static void gather_body(TreeBuilder *builder, Draft *draft, guint from, const char *field) {
+  sitter_gather(builder, draft, from, clauses_start(draft, from), NODE_SUITE, field);
 }
 
-static void shape_wrapper(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 0, "branch"); }
-static void shape_else(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 0, ""); }
-static void shape_elseif(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 1, "branch"); }
-static void shape_if(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 1, "consequence"); }
-static void shape_while(Sketch *sketch, Draft *draft) { gather_body(sketch, draft, 1, "body"); }
+static void shape_wrapper(TreeBuilder *builder, Draft *draft) {
+  gather_body(builder, draft, 0, "branch");
+}
+static void shape_else(TreeBuilder *builder, Draft *draft) { gather_body(builder, draft, 0, ""); }
+static void shape_elseif(TreeBuilder *builder, Draft *draft) {
+  gather_body(builder, draft, 1, "branch");
+}
+static void shape_if(TreeBuilder *builder, Draft *draft) {
+  gather_body(builder, draft, 1, "consequence");
+}
+static void shape_while(TreeBuilder *builder, Draft *draft) {
+  gather_body(builder, draft, 1, "body");
+}
 
 /* `for`, `let` and `catch` have names of their own, in their first line. */
-static void shape_binder(Sketch *sketch, Draft *draft) {
+static void shape_binder(TreeBuilder *builder, Draft *draft) {
   guint body = 0;
   for (Draft *child; (child = draft_child(draft, body)); body++) {
     if (!draft_is(child, "for_binding let_binding") &&
-        (!draft_is(child, "identifier") || tokens_at(sketch->tokens, child->first)->starts_line))
+        (!draft_is(child, "identifier") || tokens_at(builder->tokens, child->first)->starts_line))
       break;
     sitter_bind(child, "declarator");
   }
   draft->reach = REACH_DECLARED;
-  gather_body(sketch, draft, body, draft->kind == NODE_LOOP ? "body" : "branch");
+  gather_body(builder, draft, body, draft->kind == NODE_LOOP ? "body" : "branch");
 }
 
-static void shape_for_clause(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_for_clause(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   for (guint i = 0; i < draft->children->len; i++) sitter_bind(draft_child(draft, i), "declarator");
 }
 
-static void shape_generator(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_generator(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   for (guint i = 0; i < draft->children->len; i++)
     if (draft_is(draft_child(draft, i), "for_clause")) draft->reach = REACH_DECLARED;
 }
 
-static void shape_annotated(Sketch *sketch, Draft *draft) {
-  sitter_make_optional(sketch, draft, 1);
+static void shape_annotated(TreeBuilder *builder, Draft *draft) {
+  sitter_make_optional(builder, draft, 1);
 }
 
 static Draft *without_annotations(Draft *head) {
@@ -54,64 +62,64 @@ static Draft *without_annotations(Draft *head) {
 
 /* A method of another module's function is called without being named, so it counts as no function.
  */
-static void shape_head(Sketch *sketch, Draft *function) {
+static void shape_head(TreeBuilder *builder, Draft *function) {
   while (draft_is(draft_child(function, 0), "typed_expression where_expression"))
     draft_dissolve(function, 0);
   function->reach = REACH_ASSIGNED;
   Draft *head = draft_child(function, 0), *name = draft_child(head, 0);
-  if (draft_is(head, "argument_list")) sitter_shape_parameters(sketch, head);
+  if (draft_is(head, "argument_list")) sitter_shape_parameters(builder, head);
   if (!draft_is(head, "call_expression") || !draft_is(draft_child(head, 1), "argument_list"))
     return;
   head->kind = NODE_SIGNATURE;
-  sitter_shape_parameters(sketch, draft_child(head, 1));
+  sitter_shape_parameters(builder, draft_child(head, 1));
   function->kind = name->kind == NODE_NAME ? NODE_FUNCTION : NODE_OTHER;
   if (name->kind == NODE_NAME) name->field = "declarator";
 }
 
 /* The last expression is the result. */
-static void shape_function(Sketch *sketch, Draft *draft) {
-  Draft *body = sitter_gather(sketch, draft, 1, draft->children->len, NODE_BLOCK, "body");
+static void shape_function(TreeBuilder *builder, Draft *draft) {
+  Draft *body = sitter_gather(builder, draft, 1, draft->children->len, NODE_BLOCK, "body");
   Draft *last = draft_child(body, -1), *value = draft_child(last, 0);
   if (value && last->kind == NODE_STATEMENT && value->kind != NODE_ASSIGNMENT &&
       value->kind != NODE_SPECIFIER && value->kind != NODE_CALL && value->kind != NODE_CAST)
     last->kind = NODE_RETURN;
-  shape_head(sketch, draft);
+  shape_head(builder, draft);
 }
 
-static void shape_assignment(Sketch *sketch, Draft *draft) {
+static void shape_assignment(TreeBuilder *builder, Draft *draft) {
   if (!draft_is(without_annotations(draft_child(draft, 0)), "call_expression")) {
     sitter_bind(draft_child(draft, 0), "target");
     return;
   }
   draft->kind = NODE_OTHER;
-  shape_function(sketch, draft);
+  shape_function(builder, draft);
   Draft *result = draft_child(draft_child(draft, -1), 0);
   if (result && result->kind == NODE_STATEMENT) result->kind = NODE_RETURN;
 }
 
-static void shape_lambda(Sketch *sketch, Draft *draft) {
+static void shape_lambda(TreeBuilder *builder, Draft *draft) {
   draft->reach = REACH_ASSIGNED;
   gboolean listed = draft_is(draft_child(draft, 0), "argument_list");
   if (listed)
-    sitter_shape_parameters(sketch, draft_child(draft, 0));
+    sitter_shape_parameters(builder, draft_child(draft, 0));
   else if (!draft_is(draft, "do_clause"))
     sitter_bind(draft_child(draft, 0), "declarator");
-  if (draft_is(draft, "do_clause")) gather_body(sketch, draft, listed, "branch");
+  if (draft_is(draft, "do_clause")) gather_body(builder, draft, listed, "branch");
 }
 
-static void shape_struct(Sketch *sketch, Draft *draft) {
+static void shape_struct(TreeBuilder *builder, Draft *draft) {
   Draft *name = draft_child(draft, 0);
   if (draft_is(name, "binary_expression")) {
-    sitter_make_optional(sketch, name, 1);
+    sitter_make_optional(builder, name, 1);
     name->kind = NODE_OTHER;
   }
   while (draft_child(name, 0)) name = draft_child(name, 0);
   sitter_bind(name, "declarator");
-  if (tokens_is(sketch->tokens, draft->first, "mutable"))
+  if (tokens_is(builder->tokens, draft->first, "mutable"))
     g_ptr_array_insert(draft->children, 0,
-                       sketch_draft(sketch, NODE_SPECIFIER, draft->first, draft->first + 1));
-  guint from = 1 + tokens_is(sketch->tokens, draft->first, "mutable");
-  Draft *members = sitter_gather(sketch, draft, from, draft->children->len, NODE_MEMBERS, "body");
+                       tree_builder_draft(builder, NODE_SPECIFIER, draft->first, draft->first + 1));
+  guint from = 1 + tokens_is(builder->tokens, draft->first, "mutable");
+  Draft *members = sitter_gather(builder, draft, from, draft->children->len, NODE_MEMBERS, "body");
   for (guint i = 0; members && i < members->children->len; i++) {
     Draft *member = draft_child(members, i), *field = draft_child(member, 0);
     if (member->kind != NODE_STATEMENT || draft_is(field, "string_literal")) continue;
@@ -122,23 +130,23 @@ static void shape_struct(Sketch *sketch, Draft *draft) {
   }
 }
 
-static void shape_module(Sketch *sketch, Draft *draft) {
+static void shape_module(TreeBuilder *builder, Draft *draft) {
   sitter_bind(draft_child(draft, 0), "declarator");
-  gather_body(sketch, draft, 1, "contents");
+  gather_body(builder, draft, 1, "contents");
 }
 
-static void shape_call(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_call(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   if (draft_is(draft_child(draft, 1), "argument_list")) draft_child(draft, 1)->field = "arguments";
 }
 
-static void shape_index(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_index(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   if (draft_is(draft_child(draft, 1), "vector_expression"))
     draft_child(draft, 1)->kind = NODE_ARGUMENTS;
 }
 
 /* A macro may be left out, and so may each of its arguments but the last: `@cuda threads=n f(x)`.
  * A definition or a loop stays what it is. */
-static void shape_macro(Sketch *sketch, Draft *draft) {
+static void shape_macro(TreeBuilder *builder, Draft *draft) {
   if (!draft_is(draft_child(draft, -1), "macro_argument_list")) {
     draft->kind = NODE_CALL;
     return;
@@ -149,46 +157,47 @@ static void shape_macro(Sketch *sketch, Draft *draft) {
   for (guint i = from; i < last; i++) {
     if (draft_is(draft_child(draft, i), "assignment")) {
       draft_child(draft, i)->kind = NODE_OTHER;
-      sitter_shape_keyword(sketch, draft_child(draft, i));
+      sitter_shape_keyword(builder, draft_child(draft, i));
     }
-    sketch_wrap(sketch, draft, i, i + 1, NODE_SPECIFIER, "");
+    tree_builder_wrap(builder, draft, i, i + 1, NODE_SPECIFIER, "");
   }
   const Draft *subject = draft_child(draft, -1);
-  if (!sketch_wrap(sketch, draft, 0, last, NODE_SPECIFIER, "") || draft_is_expression(subject))
+  if (!tree_builder_wrap(builder, draft, 0, last, NODE_SPECIFIER, "") ||
+      draft_is_expression(subject))
     return;
   draft->kind = subject->kind;
   draft->reach = subject->reach;
   draft_dissolve(draft, 1);
 }
 
-static void shape_macro_name(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_macro_name(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   if (draft_child(draft, 0)) draft_child(draft, 0)->field = "name";
 }
 
 /* `const`, `local` and `global`. */
-static void shape_qualified(Sketch *sketch, Draft *draft) {
+static void shape_qualified(TreeBuilder *builder, Draft *draft) {
   Draft *subject = draft_child(draft, 0);
   if (draft_is(draft, "global_statement"))
     sitter_bind(subject && subject->kind == NODE_ASSIGNMENT ? draft_child(subject, 0) : subject,
                 "global");
   g_ptr_array_insert(draft->children, 0,
-                     sketch_draft(sketch, NODE_SPECIFIER, draft->first, draft->first + 1));
+                     tree_builder_draft(builder, NODE_SPECIFIER, draft->first, draft->first + 1));
 }
 
-static void shape_list(Sketch *sketch, Draft *draft) {
+static void shape_list(TreeBuilder *builder, Draft *draft) {
   guint from = draft_is(draft, "selected_import");
   if (draft->children->len > from + 1)
-    sketch_wrap(sketch, draft, from, draft->children->len, NODE_LIST, "");
+    tree_builder_wrap(builder, draft, from, draft->children->len, NODE_LIST, "");
 }
 
 /* `:name` is no variable. */
-static void shape_symbol(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_symbol(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   if (!draft_is(draft_child(draft, 0), "identifier")) return;
   draft_child(draft, 0)->kind = NODE_OTHER;
   draft_child(draft, 0)->field = "field";
 }
 
-static void shape_string(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_string(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   if (draft->end - draft->first > 1)
     draft->kind = NODE_CAST;
   else
@@ -197,7 +206,7 @@ static void shape_string(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
 
 /* The grammar takes `32 f(x)` for a product, as in `@cuda threads=32 f(x)`. So it is shown a name
  * in place of a number that a space follows. */
-static char *disguise_numbers(const Tokens *tokens) {
+static char *macro_mask_numbers(const Tokens *tokens) {
   char *text = g_strdup(tokens->source->text);
   for (guint i = 0; i < tokens->code->len; i++) {
     Range range = tokens_at(tokens, i)->range;
@@ -208,8 +217,8 @@ static char *disguise_numbers(const Tokens *tokens) {
   return text;
 }
 
-static void shape_name(Sketch *sketch, Draft *draft) {
-  if (tokens_at(sketch->tokens, draft->first)->kind != TOKEN_NUMBER) return;
+static void shape_name(TreeBuilder *builder, Draft *draft) {
+  if (tokens_at(builder->tokens, draft->first)->kind != TOKEN_NUMBER) return;
   draft->kind = NODE_LITERAL;
   draft->type = "integer_literal";
 }
@@ -261,8 +270,8 @@ static gpointer prepare(G_GNUC_UNUSED gpointer data) {
   return sitter_new(tree_sitter_julia(), RULES);
 }
 
-void julia_parse(Sketch *sketch) {
+void julia_parse(TreeBuilder *builder) {
   static GOnce sitter = G_ONCE_INIT;
-  g_autofree char *text = disguise_numbers(sketch->tokens);
-  sitter_parse(g_once(&sitter, prepare, NULL), sketch, text);
+  g_autofree char *text = macro_mask_numbers(builder->tokens);
+  sitter_parse(g_once(&sitter, prepare, NULL), builder, text);
 }

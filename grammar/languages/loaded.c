@@ -1,24 +1,24 @@
 /* A grammar that the user brings. Its nodes are sorted into kinds by the names that grammars
  * customarily give them. */
-#include "grammar/error.h"
+#include "base/error.h"
 #include "grammar/languages/sitter.h"
 
 #include <gmodule.h>
 
-static gboolean is_wrapped(const Sketch *sketch, const Draft *draft) {
-  return tokens_is_any(sketch->tokens, draft->first, "( [ {") &&
-         tokens_closer(sketch->tokens, draft->first) + 1 == draft->end;
+static gboolean is_wrapped(const TreeBuilder *builder, const Draft *draft) {
+  return tokens_is_any(builder->tokens, draft->first, "( [ {") &&
+         tokens_closer(builder->tokens, draft->first) + 1 == draft->end;
 }
 
 /* A block may stand for the statement that it is part of. Without its brackets, if it has any. */
-static void shape_block(Sketch *sketch, Draft *draft) {
-  sitter_gather(sketch, draft, 0, draft->children->len, NODE_SUITE, "branch");
+static void shape_block(TreeBuilder *builder, Draft *draft) {
+  sitter_gather(builder, draft, 0, draft->children->len, NODE_SUITE, "branch");
 }
 
 /* Passes count on an operator to have operands. */
-static void shape_operation(Sketch *sketch, Draft *draft) {
+static void shape_operation(TreeBuilder *builder, Draft *draft) {
   gboolean sound = draft->kind == NODE_PARENTHESES
-                       ? is_wrapped(sketch, draft) && draft->children->len == 1
+                       ? is_wrapped(builder, draft) && draft->children->len == 1
                        : draft->children->len > (draft->kind == NODE_UNARY ? 0 : 1);
   if (!sound) draft->kind = NODE_PRIMARY;
 }
@@ -29,14 +29,14 @@ static gboolean is_block(const Draft *draft) {
 
 /* Whatever else has children that are parted by commas is a list; one that has statements, or
  * children on lines of their own, holds items. */
-static void shape_other(Sketch *sketch, Draft *draft) {
-  const Tokens *tokens = sketch->tokens;
+static void shape_other(TreeBuilder *builder, Draft *draft) {
+  const Tokens *tokens = builder->tokens;
   for (guint i = 0; i < draft->children->len; i++) {
     guint end = i + 1;
     while (end < draft->children->len && tokens_is(tokens, draft_child(draft, end)->first - 1, ","))
       end++;
     if (end > i + 1) {
-      sketch_wrap(sketch, draft, i, end, NODE_LIST, "");
+      tree_builder_wrap(builder, draft, i, end, NODE_LIST, "");
       continue;
     }
     const Draft *child;
@@ -46,7 +46,7 @@ static void shape_other(Sketch *sketch, Draft *draft) {
             tokens_at(tokens, child->first)->starts_line) ||
           is_block(child) || child->kind == NODE_ELSE)
         break;
-    sitter_gather(sketch, draft, i, end, NODE_SUITE, "branch");
+    sitter_gather(builder, draft, i, end, NODE_SUITE, "branch");
   }
 }
 
@@ -69,9 +69,9 @@ static const Rule RULES[] = {
     {0},
 };
 
-static void parse(Sketch *sketch) {
-  g_autofree Sitter *sitter = sitter_new(sketch->language->grammar, RULES);
-  sitter_parse(sitter, sketch, sketch->tokens->source->text);
+static void parse(TreeBuilder *builder) {
+  g_autofree Sitter *sitter = sitter_new(builder->language->grammar, RULES);
+  sitter_parse(sitter, builder, builder->tokens->source->text);
 }
 
 /* The library's one function is called tree_sitter_NAME, whatever the file is called. */

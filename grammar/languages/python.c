@@ -16,52 +16,52 @@ static Draft *mark_block(Draft *draft, const char *field) {
   return NULL;
 }
 
-static void shape_compound(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_compound(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   mark_block(draft, draft->kind == NODE_IF           ? "consequence"
                     : draft->kind == NODE_LOOP       ? "body"
                     : draft_is(draft, "else_clause") ? ""
                                                      : "branch");
 }
 
-static void shape_binder(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_binder(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   sitter_bind(draft_role(draft, "left"), "declarator");
 }
 
-static void shape_for(Sketch *sketch, Draft *draft) {
+static void shape_for(TreeBuilder *builder, Draft *draft) {
   draft->reach = REACH_DECLARED;
-  shape_binder(sketch, draft);
-  shape_compound(sketch, draft);
+  shape_binder(builder, draft);
+  shape_compound(builder, draft);
 }
 
-static void shape_comprehension(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_comprehension(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   draft->reach = REACH_DECLARED;
 }
 
-static void make_annotation_optional(Sketch *sketch, Draft *draft) {
+static void make_annotation_optional(TreeBuilder *builder, Draft *draft) {
   for (guint i = 1; i < draft->children->len; i++)
-    if (draft_is(draft_child(draft, i), "type")) sitter_make_optional(sketch, draft, i);
+    if (draft_is(draft_child(draft, i), "type")) sitter_make_optional(builder, draft, i);
 }
 
-static void shape_function(Sketch *sketch, Draft *draft) {
-  make_annotation_optional(sketch, draft);
+static void shape_function(TreeBuilder *builder, Draft *draft) {
+  make_annotation_optional(builder, draft);
   draft->reach = REACH_ASSIGNED;
   Draft *body = mark_block(draft, "body");
   if (body) body->kind = NODE_BLOCK;
   sitter_bind(draft_child(draft, 0), "declarator");
-  Draft *signature = sketch_wrap(sketch, draft, 0, 2, NODE_SIGNATURE, "");
+  Draft *signature = tree_builder_wrap(builder, draft, 0, 2, NODE_SIGNATURE, "");
   Draft *list = draft_child(signature, 1), *object = draft_child(list, 0);
   /* No argument stands for `self`. */
-  if (object && tokens_is_any(sketch->tokens, object->first, "self cls")) {
+  if (object && tokens_is_any(builder->tokens, object->first, "self cls")) {
     g_ptr_array_insert(signature->children, 1, g_ptr_array_remove_index(list->children, 0));
     list->first = object->end;
   }
 }
 
-static void shape_lambda(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_lambda(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   draft->reach = REACH_ASSIGNED;
 }
 
-static void shape_class(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_class(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   sitter_bind(draft_child(draft, 0), "declarator");
   Draft *members = mark_block(draft, "body"), *bases = draft_role(draft, "superclasses");
   if (bases) bases->kind = NODE_SPECIFIER;
@@ -76,7 +76,7 @@ static void shape_class(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
 }
 
 /* A definition with decorators stays what it is. */
-static void shape_decorated(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_decorated(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   const Draft *definition = draft_child(draft, -1);
   if (!definition) return;
   draft->kind = definition->kind;
@@ -84,73 +84,73 @@ static void shape_decorated(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
   draft_dissolve(draft, draft->children->len - 1);
 }
 
-static void shape_assignment(Sketch *sketch, Draft *draft) {
-  make_annotation_optional(sketch, draft);
+static void shape_assignment(TreeBuilder *builder, Draft *draft) {
+  make_annotation_optional(builder, draft);
   sitter_bind(draft_child(draft, 0), "target");
 }
 
-static void shape_alias(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_alias(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   sitter_bind(draft_child(draft, -1), "target");
 }
 
-static void shape_global(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_global(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   for (guint i = 0; i < draft->children->len; i++) sitter_bind(draft_child(draft, i), "global");
 }
 
 /* Its words are no variables, unless an import makes the first one so. */
-static void shape_path(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_path(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   for (guint i = 0; i < draft->children->len; i++) {
     draft_child(draft, i)->kind = NODE_OTHER;
     draft_child(draft, i)->field = "field";
   }
 }
 
-static void shape_import(Sketch *sketch, Draft *draft) {
+static void shape_import(TreeBuilder *builder, Draft *draft) {
   guint from = draft_role(draft, "module_name") != NULL;
   for (guint i = from; i < draft->children->len; i++) {
     Draft *name = draft_child(draft, i);
     sitter_bind(draft_child(name, draft_is(name, "aliased_import") ? -1 : 0), "declarator");
   }
   if (draft->children->len > from + 1)
-    sketch_wrap(sketch, draft, from, draft->children->len, NODE_LIST, "");
+    tree_builder_wrap(builder, draft, from, draft->children->len, NODE_LIST, "");
 }
 
 /* `kernel[grid](x)` is a call of the kernel. */
-static void shape_call(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+static void shape_call(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   Draft *callee = draft_child(draft, 0), *arguments = draft_child(draft, 1);
   if (draft_is(arguments, "argument_list")) arguments->field = "arguments";
   if (draft_is(callee, "subscript") && draft_is(draft_child(callee, 0), "identifier"))
     draft_child(callee, 0)->field = "name";
 }
 
-static void add_copies(Sketch *sketch, Draft *parent, const Node *original, guint offset,
+static void add_copies(TreeBuilder *builder, Draft *parent, const Node *original, guint offset,
                        guint depth) {
   for (const Node *node = original->child; node && depth < DEEPEST_DRAFT; node = node->next) {
-    Draft *copy = sketch_draft(sketch, node->kind, node->first + offset, node->end + offset);
+    Draft *copy = tree_builder_draft(builder, node->kind, node->first + offset, node->end + offset);
     copy->reach = node->reach;
-    add_copies(sketch, draft_add(parent, copy, node->field), node, offset, depth + 1);
+    add_copies(builder, draft_add(parent, copy, node->field), node, offset, depth + 1);
   }
 }
 
-static void add_cuda(Sketch *sketch, Draft *string) {
-  guint start = tokens_at(sketch->tokens, string->first)->range.end;
+static void add_cuda(TreeBuilder *builder, Draft *string) {
+  guint start = tokens_at(builder->tokens, string->first)->range.end;
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources,
-                  source_new(".cu", sketch->tokens->source->text + start,
-                             tokens_at(sketch->tokens, string->end - 1)->range.start - start));
+                  source_new(".cu", builder->tokens->source->text + start,
+                             tokens_at(builder->tokens, string->end - 1)->range.start - start));
   g_autoptr(GPtrArray) files = tokens_array_new(sources),
                        trees = tree_array_new(files, language_of(sources));
-  Draft *scope = sketch_draft(sketch, NODE_SCOPE, string->first + 1, string->end - 1);
+  Draft *scope = tree_builder_draft(builder, NODE_SCOPE, string->first + 1, string->end - 1);
   scope->reach = REACH_DECLARED;
-  add_copies(sketch, scope, ((const Tree *)trees->pdata[0])->nodes, scope->first, 0);
+  add_copies(builder, scope, ((const Tree *)trees->pdata[0])->nodes, scope->first, 0);
   draft_add(string, scope, "");
 }
 
-static void shape_string(Sketch *sketch, Draft *draft) {
+static void shape_string(TreeBuilder *builder, Draft *draft) {
   if (draft->end - draft->first == 1) return;
-  gboolean cuda = tokens_at(sketch->tokens, draft->end - 1)->embedded;
+  gboolean cuda = tokens_at(builder->tokens, draft->end - 1)->embedded;
   draft->kind = cuda ? NODE_PRIMARY : NODE_CAST;
-  if (cuda) add_cuda(sketch, draft);
+  if (cuda) add_cuda(builder, draft);
 }
 
 static const Rule RULES[] = {
@@ -201,7 +201,7 @@ static gpointer prepare(G_GNUC_UNUSED gpointer data) {
   return sitter_new(tree_sitter_python(), RULES);
 }
 
-void python_parse(Sketch *sketch) {
+void python_parse(TreeBuilder *builder) {
   static GOnce sitter = G_ONCE_INIT;
-  sitter_parse(g_once(&sitter, prepare, NULL), sketch, sketch->tokens->source->text);
+  sitter_parse(g_once(&sitter, prepare, NULL), builder, builder->tokens->source->text);
 }

@@ -1,7 +1,7 @@
 /* What the rows of grammar/language.c point to. */
 #pragma once
 
-#include "grammar/sketch.h"
+#include "grammar/tree_builder.h"
 
 /* Each fills the empty arrays of the tokens. Any bytes can be scanned. */
 void fortran_scan(Tokens *tokens);
@@ -12,10 +12,10 @@ void python_scan(Tokens *tokens);
 gboolean fortran_is_free(const char *text);
 
 /* Each adds children to the root of the sketch. */
-void blocks_parse(Sketch *sketch);
-void fortran_parse(Sketch *sketch);
-void julia_parse(Sketch *sketch);
-void python_parse(Sketch *sketch);
+void blocks_parse(TreeBuilder *builder);
+void fortran_parse(TreeBuilder *builder);
+void julia_parse(TreeBuilder *builder);
+void python_parse(TreeBuilder *builder);
 
 /* For the rows that have no reader. Fills in the nodes and the decorations. */
-void cuda_parse(Tree *self, const Disguise *disguise);
+void cuda_parse(Tree *self, const MacroMask *mask);

@@ -20,78 +20,78 @@ Sitter *sitter_new(const TSLanguage *grammar, const Rule *rules) {
   return self;
 }
 
-static void add_children(const Sitter *self, Sketch *sketch, TSTreeCursor *cursor, Draft *parent,
-                         guint depth);
+static void add_children(const Sitter *self, TreeBuilder *builder, TSTreeCursor *cursor,
+                         Draft *parent, guint depth);
 
 /* A token that the parser had to make up makes its parent an error. */
-static void add_node(const Sitter *self, Sketch *sketch, TSTreeCursor *cursor, Draft *parent,
+static void add_node(const Sitter *self, TreeBuilder *builder, TSTreeCursor *cursor, Draft *parent,
                      guint depth) {
   TSNode node = ts_tree_cursor_current_node(cursor);
-  if (ts_node_is_missing(node) && parent != sketch->root) parent->kind = NODE_ERROR;
+  if (ts_node_is_missing(node) && parent != builder->root) parent->kind = NODE_ERROR;
   gboolean broken = ts_node_is_error(node);
   if (!ts_node_is_named(node) || (ts_node_is_extra(node) && !broken)) return;
   const Rule *rule = broken ? NULL : self->by_symbol[ts_node_symbol(node)];
   if (rule && rule->kind == RULE_DISSOLVE) {
-    add_children(self, sketch, cursor, parent, depth);
+    add_children(self, builder, cursor, parent, depth);
     return;
   }
-  Draft *draft = sketch_draft(sketch,
-                              broken ? NODE_ERROR
-                              : rule ? rule->kind
-                                     : NODE_OTHER,
-                              tokens_find(sketch->tokens, ts_node_start_byte(node)),
-                              tokens_find(sketch->tokens, ts_node_end_byte(node)));
+  Draft *draft = tree_builder_draft(builder,
+                                    broken ? NODE_ERROR
+                                    : rule ? rule->kind
+                                           : NODE_OTHER,
+                                    tokens_find(builder->tokens, ts_node_start_byte(node)),
+                                    tokens_find(builder->tokens, ts_node_end_byte(node)));
   const char *role = ts_tree_cursor_current_field_name(cursor);
   draft->type = ts_node_type(node);
   draft->role = role ? role : "";
   if (g_str_equal(draft->role, "condition")) draft->field = role;
-  add_children(self, sketch, cursor, draft, depth);
+  add_children(self, builder, cursor, draft, depth);
   if (rule && rule->shape && draft->kind != NODE_ERROR && draft->first < draft->end)
-    rule->shape(sketch, draft);
+    rule->shape(builder, draft);
   if (draft->first < draft->end) g_ptr_array_add(parent->children, draft);
 }
 
-static void add_children(const Sitter *self, Sketch *sketch, TSTreeCursor *cursor, Draft *parent,
-                         guint depth) {
+static void add_children(const Sitter *self, TreeBuilder *builder, TSTreeCursor *cursor,
+                         Draft *parent, guint depth) {
   if (depth > DEEPEST_DRAFT || !ts_tree_cursor_goto_first_child(cursor)) return;
-  do add_node(self, sketch, cursor, parent, depth + 1);
+  do add_node(self, builder, cursor, parent, depth + 1);
   while (ts_tree_cursor_goto_next_sibling(cursor));
   ts_tree_cursor_goto_parent(cursor);
 }
 
 /* Some grammars need the last line to end. */
-void sitter_parse(const Sitter *self, Sketch *sketch, const char *text) {
+void sitter_parse(const Sitter *self, TreeBuilder *builder, const char *text) {
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, self->grammar);
   g_autofree char *ended = g_strconcat(text, "\n", NULL);
   TSTree *parsed = ts_parser_parse_string(parser, NULL, ended, strlen(ended));
   TSNode root = ts_tree_root_node(parsed);
   TSTreeCursor cursor = ts_tree_cursor_new(root);
-  add_children(self, sketch, &cursor, sketch->root, 0);
-  sitter_itemize(sketch, sketch->root);
+  add_children(self, builder, &cursor, builder->root, 0);
+  sitter_itemize(builder, builder->root);
   if (ts_node_is_error(root)) {
-    Draft *all = sketch_draft(sketch, NODE_ERROR, 0, sketch->root->end);
-    g_ptr_array_extend(all->children, sketch->root->children, NULL, NULL);
-    g_ptr_array_set_size(sketch->root->children, 0);
-    draft_add(sketch->root, all, "");
+    Draft *all = tree_builder_draft(builder, NODE_ERROR, 0, builder->root->end);
+    g_ptr_array_extend(all->children, builder->root->children, NULL, NULL);
+    g_ptr_array_set_size(builder->root->children, 0);
+    draft_add(builder->root, all, "");
   }
   ts_tree_cursor_delete(&cursor);
   ts_tree_delete(parsed);
   ts_parser_delete(parser);
 }
 
-void sitter_itemize(Sketch *sketch, Draft *draft) {
+void sitter_itemize(TreeBuilder *builder, Draft *draft) {
   for (guint i = 0; i < draft->children->len; i++) {
     draft_child(draft, i)->field = "";
     if (draft_is_expression(draft_child(draft, i)))
-      sketch_wrap(sketch, draft, i, i + 1, NODE_STATEMENT, "");
+      tree_builder_wrap(builder, draft, i, i + 1, NODE_STATEMENT, "");
   }
 }
 
-Draft *sitter_gather(Sketch *sketch, Draft *parent, guint from, guint to, NodeKind kind,
+Draft *sitter_gather(TreeBuilder *builder, Draft *parent, guint from, guint to, NodeKind kind,
                      const char *field) {
-  Draft *holder = sketch_wrap(sketch, parent, from, to, kind, field);
-  if (holder) sitter_itemize(sketch, holder);
+  Draft *holder = tree_builder_wrap(builder, parent, from, to, kind, field);
+  if (holder) sitter_itemize(builder, holder);
   return holder;
 }
 
@@ -101,8 +101,8 @@ Draft *draft_role(const Draft *self, const char *role) {
   return NULL;
 }
 
-void sitter_make_optional(Sketch *sketch, Draft *parent, guint index) {
-  Draft *option = sketch_wrap(sketch, parent, index, index + 1, NODE_SPECIFIER, "");
+void sitter_make_optional(TreeBuilder *builder, Draft *parent, guint index) {
+  Draft *option = tree_builder_wrap(builder, parent, index, index + 1, NODE_SPECIFIER, "");
   if (option && index) option->first = draft_child(parent, index - 1)->end;
 }
 
@@ -112,11 +112,11 @@ static void mark_word(Draft *word, const char *field) {
   word->field = field;
 }
 
-void sitter_shape_member(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+void sitter_shape_member(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   if (draft->children->len > 1) mark_word(draft_child(draft, -1), "field");
 }
 
-void sitter_shape_keyword(G_GNUC_UNUSED Sketch *sketch, Draft *draft) {
+void sitter_shape_keyword(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   mark_word(draft_child(draft, 0), "key");
 }
 
@@ -135,7 +135,7 @@ void sitter_bind(Draft *pattern, const char *field) {
   }
 }
 
-void sitter_shape_parameters(Sketch *sketch, Draft *list) {
+void sitter_shape_parameters(TreeBuilder *builder, Draft *list) {
   list->kind = NODE_PARAMETERS;
   list->field = "";
   for (guint i = 0; i < list->children->len; i++) {
@@ -145,6 +145,6 @@ void sitter_shape_parameters(Sketch *sketch, Draft *list) {
         (parameter->kind == NODE_OTHER && draft_child(parameter, 0)))
       parameter->kind = NODE_PARAMETER;
     else
-      sketch_wrap(sketch, list, i, i + 1, NODE_PARAMETER, "");
+      tree_builder_wrap(builder, list, i, i + 1, NODE_PARAMETER, "");
   }
 }

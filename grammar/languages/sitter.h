@@ -2,12 +2,12 @@
  */
 #pragma once
 
-#include "grammar/sketch.h"
+#include "grammar/tree_builder.h"
 
 #include <tree_sitter/api.h>
 
 /* Reshapes a draft whose children are finished. */
-typedef void Shaper(Sketch *sketch, Draft *draft);
+typedef void Shaper(TreeBuilder *builder, Draft *draft);
 
 typedef struct {
   const char *types; /* a regular expression for the grammar's names; NULL ends the table */
@@ -24,11 +24,11 @@ typedef struct Sitter Sitter;
 Sitter *sitter_new(const TSLanguage *grammar, const Rule *rules);
 
 /* `text` is the source, or a disguise of it that is just as long. */
-void sitter_parse(const Sitter *self, Sketch *sketch, const char *text);
+void sitter_parse(const Sitter *self, TreeBuilder *builder, const char *text);
 
 /* Makes items of the children `from` up to `to`, and wraps them in a draft of a kind. Returns that,
  * or NULL if there are none. */
-Draft *sitter_gather(Sketch *sketch, Draft *parent, guint from, guint to, NodeKind kind,
+Draft *sitter_gather(TreeBuilder *builder, Draft *parent, guint from, guint to, NodeKind kind,
                      const char *field);
 
 /* Makes items of all children. */
@@ -38,7 +38,7 @@ Shaper sitter_itemize;
 Draft *draft_role(const Draft *self, const char *role);
 
 /* Makes a child one that may be left out, together with the tokens from the child before it. */
-void sitter_make_optional(Sketch *sketch, Draft *parent, guint index);
+void sitter_make_optional(TreeBuilder *builder, Draft *parent, guint index);
 
 /* For `object.member` and `key = value`: these words are not variables. */
 Shaper sitter_shape_member, sitter_shape_keyword;
@@ -47,4 +47,4 @@ Shaper sitter_shape_member, sitter_shape_keyword;
 void sitter_bind(Draft *pattern, const char *field);
 
 /* Makes a list one of parameters. */
-void sitter_shape_parameters(Sketch *sketch, Draft *list);
+void sitter_shape_parameters(TreeBuilder *builder, Draft *list);

@@ -45,7 +45,7 @@ static void propose_direct_member(Pass *pass, const Node *member) {
 static void propose_subscript(Pass *pass, const Node *whole, const Node *sum) {
   const Node *pointer = sum->child, *index = pointer ? pointer->next : NULL;
   if (!index || !tokens_is(sum->tree->tokens, pointer->end, "+") || pointer->kind < NODE_CALL ||
-      !type_kind_is_number(facts_typing(pass->view->facts, index).kind))
+      !type_kind_is_number(symbol_table_typing(pass->view->symbol_table, index).kind))
     return;
   Edit *edit = propose_harmless(pass);
   edit_tokens(edit, sum->tree, whole->first, pointer->first, NULL);
@@ -77,7 +77,7 @@ static void propose_pointee(Pass *pass, const Symbol *symbol) {
   Edit *edit = pass_propose(pass);
   edit_drop_variable(edit, &variable);
   for (guint i = 0; i < symbol->uses->len; i++) {
-    const Node *use = with_parentheses(spot_node(spot_at(symbol->uses, i)));
+    const Node *use = with_parentheses(token_ref_node(token_ref_at(symbol->uses, i)));
     if (is_arrow(use->parent))
       edit_tokens(edit, use->tree, use->first, use->end + 1, dotted);
     else if (operand_of(use->parent, "*"))
@@ -89,13 +89,13 @@ static void propose_pointee(Pass *pass, const Symbol *symbol) {
 
 /* An array that is used as `*a` or `a->m`, or that the launch sets, becomes its first element. */
 static void propose_first_element(Pass *pass, const Symbol *array) {
-  const Node *name = spot_node(spot_at(array->declarations, 0));
+  const Node *name = token_ref_node(token_ref_at(array->declarations, 0));
   if (!node_is(name->parent, NODE_ARRAY)) return;
   Edit *edit = pass_propose(pass);
   edit_tokens(edit, name->tree, name->end, name->parent->end, NULL);
   gboolean is_followed = FALSE;
   for (guint i = 0; i < array->uses->len; i++) {
-    const Node *use = spot_node(spot_at(array->uses, i));
+    const Node *use = token_ref_node(token_ref_at(array->uses, i));
     use = with_parentheses(node_is_field(use, "field") ? use->parent : use);
     if (node_is(use->parent, NODE_SUBSCRIPT) && use->parent->child == use) {
       edit_tokens(edit, use->tree, use->end, use->parent->end, NULL);
@@ -127,7 +127,7 @@ void propose_without_addresses(Pass *pass) {
     if (node_is(inside_parentheses(pointer), NODE_BINARY))
       propose_subscript(pass, node, inside_parentheses(pointer));
   }
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->type == TYPE_POINTER) propose_pointee(pass, symbol);

@@ -13,7 +13,7 @@ const Node *value_for(const View *view, const Node *arguments, const Symbol *sym
   const Node *argument = argument_for(view, arguments, symbol, position);
   if (argument) return node_field(argument, "key") ? argument->child->next : argument;
   /* A type may stand between the name and its default, beside the name or with it. */
-  const Node *name = spot_node(spot_at(symbol->declarations, 0));
+  const Node *name = token_ref_node(token_ref_at(symbol->declarations, 0));
   for (const Node *part = name->parent->kind == NODE_PRIMARY ? name->parent : name; part;
        part = part->next)
     if (tokens_is(part->tree->tokens, part->first - 1, "=")) return part;

@@ -1,7 +1,7 @@
 /* Which argument of a call goes with a parameter or a field, where arguments may have keywords. */
 #pragma once
 
-#include "reducer/view.h"
+#include "reducer/passes/view.h"
 
 /* The argument with the symbol's keyword, or else the one at a position if that has none; or NULL.
  * `arguments` may be NULL. */

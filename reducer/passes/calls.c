@@ -1,18 +1,18 @@
 #include "reducer/passes/calls.h"
 
-const Node *whole_name(Spot spot) {
-  const Node *node = spot_node(spot);
+const Node *whole_name(TokenRef ref) {
+  const Node *node = token_ref_node(ref);
   while (node->parent && (node_is_field(node, "name") || node_is_field(node, "field")))
     node = node->parent;
   return node;
 }
 
-const Node *parameters_at(Spot declaration) {
+const Node *parameters_at(TokenRef declaration) {
   const Node *signature = whole_name(declaration)->parent;
   return node_is(signature, NODE_SIGNATURE) ? node_child(signature, NODE_PARAMETERS) : NULL;
 }
 
-Call call_at(Spot use) {
+Call call_at(TokenRef use) {
   const Node *name = whole_name(use), *call = name->parent;
   if (name->kind >= NODE_ASSIGNMENT && name->kind <= NODE_UPDATE) return (Call){name, NULL, name};
   if (call && tokens_is_any(use.tree->tokens, use.token, "( ) [ ]"))
@@ -34,8 +34,8 @@ const Node *definition_of(const Symbol *function) {
 
 const Symbol *first_declared(const View *view, const Node *node) {
   const Symbol *symbol = NULL;
-  for (Spot spot = {node->tree, node->first}; !symbol && spot.token < node->end; spot.token++)
-    symbol = facts_declared_at(view->facts, spot);
+  for (TokenRef ref = {node->tree, node->first}; !symbol && ref.token < node->end; ref.token++)
+    symbol = symbol_table_declared_at(view->symbol_table, ref);
   return symbol;
 }
 

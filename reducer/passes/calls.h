@@ -4,10 +4,10 @@
 #include "reducer/passes/pass.h"
 
 /* Climbs out of what still names the same thing: `ns::f`, `f<int>`, `object.f`. */
-const Node *whole_name(Spot spot);
+const Node *whole_name(TokenRef ref);
 
 /* The parameters of the function whose name is at `declaration`, or NULL. */
-const Node *parameters_at(Spot declaration);
+const Node *parameters_at(TokenRef declaration);
 
 typedef struct {
   const Node *node;      /* the whole; NULL if the use is no call */
@@ -17,7 +17,7 @@ typedef struct {
 
 /* The call of the function whose name is at `use`. operator() and operator[] are used at a bracket.
  */
-Call call_at(Spot use);
+Call call_at(TokenRef use);
 
 /* The NODE_FUNCTION that defines a symbol, or NULL. */
 const Node *definition_of(const Symbol *function);

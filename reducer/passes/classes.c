@@ -22,7 +22,7 @@ static void propose_all_public(Pass *pass, const Class *self) {
     if (is_access_label(base)) edit_node(edit, base, NULL);
   if (edit->replacements->len &&
       tokens_is(self->record->tree->tokens, self->record->first, "class"))
-    edit_spot(edit, (Spot){self->record->tree, self->record->first}, "struct");
+    edit_token_ref(edit, (TokenRef){self->record->tree, self->record->first}, "struct");
   edit_mark_harmless(edit);
 }
 
@@ -30,16 +30,17 @@ static void propose_all_public(Pass *pass, const Class *self) {
 static void propose_merged_base(Pass *pass, const Class *self) {
   const Node *bases = node_child(self->record, NODE_SPECIFIER);
   if (!bases || !tokens_is(bases->tree->tokens, bases->first, ":")) return;
-  const Symbol *base = facts_symbol_at(self->view->facts, (Spot){bases->tree, bases->end - 1});
+  const Symbol *base =
+      symbol_table_symbol_at(self->view->symbol_table, (TokenRef){bases->tree, bases->end - 1});
   if (!base || base->kind != SYMBOL_TYPE || base->declarations->len != 1) return;
-  const Node *record = spot_node(spot_at(base->declarations, 0))->parent,
+  const Node *record = token_ref_node(token_ref_at(base->declarations, 0))->parent,
              *members = node_child(record, NODE_MEMBERS);
   if (!members || !node_is_item(record) || !node_field(record, "name")) return;
 
   g_autoptr(GHashTable) substitutes = substitutes_new();
   for (guint i = members->first; i < members->end; i++)
     if (tokens_is(members->tree->tokens, i, base->name))
-      substitutes_put(substitutes, (Spot){members->tree, i}, g_strdup(self->symbol->name));
+      substitutes_put(substitutes, (TokenRef){members->tree, i}, g_strdup(self->symbol->name));
   g_autoptr(GString) text = g_string_new(NULL);
   append_tokens(text, members->tree->tokens, node_field(record, "name")->end, members->end - 1,
                 substitutes);
@@ -47,7 +48,7 @@ static void propose_merged_base(Pass *pass, const Class *self) {
   edit_node(edit, record, NULL);
   edit_tokens(edit, bases->tree, bases->first, self->members->first + 1, text->str);
   for (guint i = 0; i < base->uses->len; i++)
-    edit_spot(edit, spot_at(base->uses, i), self->symbol->name);
+    edit_token_ref(edit, token_ref_at(base->uses, i), self->symbol->name);
 }
 
 /* A constructor that does nothing but initialize members. */
@@ -74,13 +75,13 @@ static gboolean find_constructor(const Class *class, Constructor *self) {
 static gboolean is_copy(const View *view, const Node *list, const Symbol *record) {
   if (list->kind == NODE_PARAMETERS && node_size(list) == 3) list = list->child;
   return list->child && !list->child->next &&
-         facts_typing(view->facts, list->child).record == record;
+         symbol_table_typing(view->symbol_table, list->child).record == record;
 }
 
 static void append_member_value(GString *text, const Constructor *self, const Symbol *field,
                                 GHashTable *substitutes) {
   const View *view = self->class->view;
-  const Node *member = enclosing_statement(spot_node(main_declaration(field)));
+  const Node *member = enclosing_statement(token_ref_node(main_declaration(field)));
   const Node *value = node_field(member, "default_value"), *given = node_nth(self->initializers, 0);
   while (given && view_symbol(view, given) != field) given = given->next;
   const Node *list = node_nth(given, 1), *type = node_field(member, "type");
@@ -117,12 +118,12 @@ static gboolean is_construction(const Class *self, const Node *node) {
     while (node_field(before, "name")) before = node_field(before, "name");
     named = view_symbol(self->view, before);
     constructs = named && named->kind == SYMBOL_TYPE &&
-                 facts_typing(self->view->facts, node->parent).record == self->symbol;
+                 symbol_table_typing(self->view->symbol_table, node->parent).record == self->symbol;
   } else if (named && (named->kind == SYMBOL_VARIABLE || named->kind == SYMBOL_FIELD)) {
     constructs = named->record == self->symbol && named->type == TYPE_STRUCT;
   } else {
     constructs = node->kind == NODE_INITIALIZERS &&
-                 facts_typing(self->view->facts, node).record == self->symbol;
+                 symbol_table_typing(self->view->symbol_table, node).record == self->symbol;
   }
   return constructs && !is_copy(self->view, node, self->symbol);
 }
@@ -139,13 +140,13 @@ static void propose_aggregate(Pass *pass, const Class *class) {
     edit_node(edit, node, text);
   }
   /* A constructor of one argument also converts. */
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     Variable variable;
     if (symbol->record != class->symbol || symbol->type != TYPE_STRUCT ||
         !variable_find(symbol, &variable) || !node_is_expression(variable.value) ||
-        facts_typing(pass->view->facts, variable.value).record == class->symbol ||
+        symbol_table_typing(pass->view->symbol_table, variable.value).record == class->symbol ||
         variable.value->kind == NODE_INITIALIZERS)
       continue;
     g_autofree char *text = aggregate_text(&constructor, variable.value);

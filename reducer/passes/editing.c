@@ -18,8 +18,8 @@ void edit_node(Edit *self, const Node *node, const char *text) {
   edit_tokens(self, node->tree, node->first, node->end, text);
 }
 
-void edit_spot(Edit *self, Spot spot, const char *text) {
-  edit_add(self, spot.tree->file, spot_range(spot), text);
+void edit_token_ref(Edit *self, TokenRef ref, const char *text) {
+  edit_add(self, ref.tree->file, token_ref_range(ref), text);
 }
 
 gboolean needs_parentheses(NodeKind kind, const Node *place) {

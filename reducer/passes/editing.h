@@ -1,8 +1,8 @@
 /* Writing an edit in terms of tokens, nodes and the values of the launch. */
 #pragma once
 
-#include "reducer/edit.h"
-#include "reducer/view.h"
+#include "reducer/edit/edit.h"
+#include "reducer/passes/view.h"
 
 /* For an edit that leaves the meaning, and most likely the compiled code, as it is. */
 void edit_mark_harmless(Edit *self);
@@ -10,7 +10,7 @@ void edit_mark_harmless(Edit *self);
 /* In all of these, a NULL text deletes. */
 void edit_tokens(Edit *self, const Tree *tree, guint first, guint end, const char *text);
 void edit_node(Edit *self, const Node *node, const char *text);
-void edit_spot(Edit *self, Spot spot, const char *text);
+void edit_token_ref(Edit *self, TokenRef ref, const char *text);
 
 /* Leaves of `outer` only `inner`, in parentheses if an expression needs them there. */
 void edit_hoist(Edit *self, const Node *outer, const Node *inner);

@@ -48,7 +48,7 @@ static void propose_kind(Pass *pass, const Symbol *symbol, const char *number) {
   edit->exposure = 0.05;
   gboolean any = FALSE;
   for (guint i = 0; i < symbol->uses->len; i++) {
-    const Node *use = spot_node(spot_at(symbol->uses, i)), *selector = kind_selector(use);
+    const Node *use = token_ref_node(token_ref_at(symbol->uses, i)), *selector = kind_selector(use);
     if (!selector) continue;
     any = TRUE;
     if (number)
@@ -76,7 +76,7 @@ static void propose_scalar(Pass *pass, const Node *name) {
   edit->risk += 0.3;
   edit_node(edit, shape, NULL);
   for (guint i = 0; i < symbol->uses->len; i++) {
-    const Node *use = spot_node(spot_at(symbol->uses, i));
+    const Node *use = token_ref_node(token_ref_at(symbol->uses, i));
     if (node_is_field(use, "field")) use = use->parent;
     if (use->parent->child == use && use->next && node_is_field(use->next, "arguments"))
       edit_node(edit, use->next, NULL);
@@ -108,7 +108,7 @@ static void propose_bare_label(Pass *pass, const Node *item) {
 static const Node *only_user(const Symbol *module) {
   const Node *user = NULL;
   for (guint i = 0; module && i < module->uses->len; i++) {
-    const Node *use = spot_node(spot_at(module->uses, i));
+    const Node *use = token_ref_node(token_ref_at(module->uses, i));
     if (!node_is_field(use, "module")) continue;
     if (user) return NULL;
     user = use->parent;

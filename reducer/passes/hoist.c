@@ -93,7 +93,7 @@ static void propose_open_namespace(Pass *pass, const Node *space) {
   const Symbol *symbol = name ? view_symbol(view, name) : NULL;
   if (!symbol) return;
   for (guint i = 0; i < symbol->uses->len; i++) {
-    Spot use = spot_at(symbol->uses, i);
+    TokenRef use = token_ref_at(symbol->uses, i);
     if (tokens_is(use.tree->tokens, use.token + 1, "::"))
       edit_tokens(edit, use.tree, use.token, use.token + 2, NULL);
   }
@@ -184,14 +184,16 @@ static gboolean are_redundant(const Node *parentheses) {
 }
 
 static gboolean may_stand_for(const View *view, const Node *inner, const Node *outer) {
-  Typing ours = facts_typing(view->facts, inner), theirs = facts_typing(view->facts, outer);
+  Typing ours = symbol_table_typing(view->symbol_table, inner),
+         theirs = symbol_table_typing(view->symbol_table, outer);
   if (!ours.known || !theirs.known) return TRUE;
   return type_kind_is_number(theirs.kind) ? type_kind_is_number(ours.kind)
                                           : ours.kind == theirs.kind || ours.kind == TYPE_ARRAY;
 }
 
 static gboolean is_idle_cast(const View *view, const Node *cast, const Node *value) {
-  Typing from = facts_typing(view->facts, value), to = facts_typing(view->facts, cast);
+  Typing from = symbol_table_typing(view->symbol_table, value),
+         to = symbol_table_typing(view->symbol_table, cast);
   return cast->kind == NODE_CAST && from.size && from.size == to.size && from.kind == to.kind;
 }
 
@@ -240,12 +242,12 @@ void propose_operands(Pass *pass) {
         continue;
       if (are_redundant(node)) {
         Edit *edit = pass_propose(pass);
-        edit_spot(edit, (Spot){node->tree, node->first}, NULL);
-        edit_spot(edit, (Spot){node->tree, node->end - 1}, NULL);
+        edit_token_ref(edit, (TokenRef){node->tree, node->first}, NULL);
+        edit_token_ref(edit, (TokenRef){node->tree, node->end - 1}, NULL);
         edit_mark_harmless(edit);
       }
     } else if (node->kind == NODE_ASSIGNMENT && !tokens_is_any(tokens, node->child->end, "= ,")) {
-      edit_spot(pass_propose(pass), (Spot){node->tree, node->child->end}, "=");
+      edit_token_ref(pass_propose(pass), (TokenRef){node->tree, node->child->end}, "=");
       if (tokens_is_any(tokens, node->child->end, "+= -=") && node->parent->kind >= NODE_LOOP &&
           node->parent->kind <= NODE_STATEMENT && node->child->kind == NODE_NAME)
         edit_tokens(pass_propose(pass), node->tree, node->child->end, node->end,
@@ -297,7 +299,7 @@ static void propose_simpler_literal(Pass *pass, const Node *literal) {
 void propose_constants(Pass *pass) {
   FOR_EACH_NODE(node, pass->view) {
     if (!is_replaceable(node)) continue;
-    Typing typing = facts_typing(pass->view->facts, node);
+    Typing typing = symbol_table_typing(pass->view->symbol_table, node);
     if (node->kind == NODE_LITERAL) {
       propose_simpler_literal(pass, node);
       continue;

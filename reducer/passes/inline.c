@@ -13,9 +13,10 @@ typedef struct {
 } Callee;
 
 static gboolean is_member(const Symbol *symbol) {
-  const Node *item = symbol->declarations->len
-                         ? enclosing_statement(spot_node(spot_at(symbol->declarations, 0)))
-                         : NULL;
+  const Node *item =
+      symbol->declarations->len
+          ? enclosing_statement(token_ref_node(token_ref_at(symbol->declarations, 0)))
+          : NULL;
   return item && item->parent->kind == NODE_MEMBERS && symbol->kind != SYMBOL_PARAMETER;
 }
 
@@ -48,25 +49,25 @@ static char *member_prefix(const Callee *self, Call call, GHashTable *inlined) {
   return text->len ? g_strdup(text->str) : NULL;
 }
 
-static void substitute_this(Spot spot, const char *prefix, GHashTable *substitutes) {
-  const Tokens *tokens = spot.tree->tokens;
+static void substitute_this(TokenRef ref, const char *prefix, GHashTable *substitutes) {
+  const Tokens *tokens = ref.tree->tokens;
   gboolean pointer = g_str_has_suffix(prefix, "->");
   int length = (int)strlen(prefix) - 1 - pointer;
-  if (tokens_is(tokens, spot.token + 1, "->")) {
-    substitutes_put(substitutes, spot, g_strdup(prefix));
-    substitutes_put(substitutes, (Spot){spot.tree, spot.token + 1}, g_strdup(""));
-  } else if (!pointer && tokens_is(tokens, spot.token - 1, "*")) {
-    substitutes_put(substitutes, (Spot){spot.tree, spot.token - 1}, g_strdup(""));
-    substitutes_put(substitutes, spot, g_strndup(prefix, length));
+  if (tokens_is(tokens, ref.token + 1, "->")) {
+    substitutes_put(substitutes, ref, g_strdup(prefix));
+    substitutes_put(substitutes, (TokenRef){ref.tree, ref.token + 1}, g_strdup(""));
+  } else if (!pointer && tokens_is(tokens, ref.token - 1, "*")) {
+    substitutes_put(substitutes, (TokenRef){ref.tree, ref.token - 1}, g_strdup(""));
+    substitutes_put(substitutes, ref, g_strndup(prefix, length));
   } else {
-    substitutes_put(substitutes, spot,
+    substitutes_put(substitutes, ref,
                     g_strdup_printf(pointer ? "%.*s" : "(&%.*s)", length, prefix));
   }
 }
 
 /* What the call gives a parameter of the callee's template or its class's; or NULL. */
 static char *template_argument(const Callee *self, Call call, const Symbol *parameter) {
-  const Node *declared = spot_node(spot_at(parameter->declarations, 0)),
+  const Node *declared = token_ref_node(token_ref_at(parameter->declarations, 0)),
              *list = node_enclosing(declared, NODE_TEMPLATE_PARAMETERS);
   if (!list || node_contains(list->parent, call.node)) return NULL;
   const Node *name = call.node->child, *argument = NULL;
@@ -84,20 +85,20 @@ static char *template_argument(const Callee *self, Call call, const Symbol *para
 static void substitute_context(const Callee *self, Call call, const char *prefix,
                                GHashTable *substitutes) {
   const Tokens *tokens = self->body->tree->tokens;
-  for (Spot spot = {self->body->tree, self->function->first}; spot.token < self->body->end;
-       spot.token++) {
-    const Symbol *symbol = facts_symbol_at(self->view->facts, spot);
-    if (prefix && tokens_is(tokens, spot.token, "this")) substitute_this(spot, prefix, substitutes);
-    if (!symbol || !symbol->declarations->len || tokens_is_any(tokens, spot.token - 1, ". -> ::"))
+  for (TokenRef ref = {self->body->tree, self->function->first}; ref.token < self->body->end;
+       ref.token++) {
+    const Symbol *symbol = symbol_table_symbol_at(self->view->symbol_table, ref);
+    if (prefix && tokens_is(tokens, ref.token, "this")) substitute_this(ref, prefix, substitutes);
+    if (!symbol || !symbol->declarations->len || tokens_is_any(tokens, ref.token - 1, ". -> ::"))
       continue;
-    g_autofree char *word = tokens_text(tokens, spot.token);
+    g_autofree char *word = tokens_text(tokens, ref.token);
     char *text = NULL;
     if (symbol->kind == SYMBOL_PARAMETER)
       text = template_argument(self, call, symbol);
     else if (prefix && is_member(symbol))
       text = symbol->kind == SYMBOL_TYPE ? g_strdup(only_text(symbol->types))
                                          : g_strconcat(prefix, word, NULL);
-    if (text) substitutes_put(substitutes, spot, text);
+    if (text) substitutes_put(substitutes, ref, text);
   }
 }
 
@@ -115,7 +116,8 @@ static char *result_text(const Callee *self, const Node *call, const Node *resul
 static Edit *propose_without(Pass *pass, const Callee *self) {
   Edit *edit = pass_propose(pass);
   for (guint i = 0; self->symbol && i < self->symbol->declarations->len; i++)
-    edit_delete(edit, enclosing_statement(spot_node(spot_at(self->symbol->declarations, i))));
+    edit_delete(edit,
+                enclosing_statement(token_ref_node(token_ref_at(self->symbol->declarations, i))));
   return edit;
 }
 
@@ -135,8 +137,9 @@ static void propose_as_expression(Pass *pass, const Callee *self, const Node *ex
                          substitutes);
     g_autofree char *text = result_text(self, call.node, expression, substitutes);
     edit_node(edit, call.node, text);
-    for (Spot spot = {call.node->tree, call.node->first}; spot.token < call.node->end; spot.token++)
-      substitutes_put(inlined, spot, g_strdup(spot.token == call.node->first ? text : ""));
+    for (TokenRef ref = {call.node->tree, call.node->first}; ref.token < call.node->end;
+         ref.token++)
+      substitutes_put(inlined, ref, g_strdup(ref.token == call.node->first ? text : ""));
   }
 }
 
@@ -146,10 +149,10 @@ static char *free_name(const Callee *self, const Node *caller, const char *wante
   GString *name = g_string_new(wanted);
   for (;; g_string_append_c(name, '_')) {
     gboolean clashes = g_hash_table_contains(taken, name->str);
-    for (Spot spot = {caller->tree, caller->first}; !clashes && spot.token < caller->end;
-         spot.token++)
-      clashes =
-          tokens_is(spot.tree->tokens, spot.token, name->str) && !spot_is_in(spot, self->function);
+    for (TokenRef ref = {caller->tree, caller->first}; !clashes && ref.token < caller->end;
+         ref.token++)
+      clashes = tokens_is(ref.tree->tokens, ref.token, name->str) &&
+                !token_ref_is_in(ref, self->function);
     if (!clashes) break;
   }
   g_hash_table_add(taken, g_strdup(name->str));
@@ -159,11 +162,11 @@ static char *free_name(const Callee *self, const Node *caller, const char *wante
 static void rename_clashes(const Callee *self, const Node *caller, GHashTable *taken,
                            GHashTable *substitutes) {
   const Node *first = self->parameters ? self->parameters : self->body;
-  for (Spot spot = {first->tree, first->first}; spot.token < self->function->end; spot.token++) {
-    const Symbol *symbol = facts_declared_at(self->view->facts, spot);
+  for (TokenRef ref = {first->tree, first->first}; ref.token < self->function->end; ref.token++) {
+    const Symbol *symbol = symbol_table_declared_at(self->view->symbol_table, ref);
     g_autofree char *name = symbol ? free_name(self, caller, symbol->name, taken) : NULL;
     for (guint i = 0; name && i <= symbol->uses->len; i++)
-      substitutes_put(substitutes, i ? spot_at(symbol->uses, i - 1) : spot, g_strdup(name));
+      substitutes_put(substitutes, i ? token_ref_at(symbol->uses, i - 1) : ref, g_strdup(name));
   }
 }
 
@@ -175,12 +178,12 @@ static gboolean is_plain(const Node *node) {
 
 static gboolean can_stand_for(const View *view, const Node *argument, const Symbol *parameter) {
   if (parameter->uses->len == 1 && argument->kind == NODE_LAMBDA) return TRUE;
-  gboolean reference = tokens_is_any(spot_at(parameter->declarations, 0).tree->tokens,
-                                     spot_at(parameter->declarations, 0).token - 1, "& &&");
-  Typing given = facts_typing(view->facts, argument);
+  gboolean reference = tokens_is_any(token_ref_at(parameter->declarations, 0).tree->tokens,
+                                     token_ref_at(parameter->declarations, 0).token - 1, "& &&");
+  Typing given = symbol_table_typing(view->symbol_table, argument);
   for (guint i = 0; !reference && i < parameter->uses->len; i++) {
-    const Node *use = spot_node(spot_at(parameter->uses, i));
-    Typing taken = facts_typing(view->facts, use);
+    const Node *use = token_ref_node(token_ref_at(parameter->uses, i));
+    Typing taken = symbol_table_typing(view->symbol_table, use);
     while (use->parent->kind == NODE_MEMBER && taken.kind == TYPE_STRUCT) use = use->parent;
     if (node_is_written(use) || taken.record != given.record || taken.size != given.size ||
         (taken.size && taken.kind != given.kind))
@@ -191,9 +194,10 @@ static gboolean can_stand_for(const View *view, const Node *argument, const Symb
 
 /* Whether a parameter's type is one that each call deduces anew. */
 static gboolean is_deduced(const Callee *self, const Node *parameter, GHashTable *substitutes) {
-  for (Spot spot = {parameter->tree, parameter->first}; spot.token < parameter->end; spot.token++) {
-    const Symbol *symbol = facts_symbol_at(self->view->facts, spot);
-    if (symbol && symbol->arguments && !substitutes_have(substitutes, spot)) return TRUE;
+  for (TokenRef ref = {parameter->tree, parameter->first}; ref.token < parameter->end;
+       ref.token++) {
+    const Symbol *symbol = symbol_table_symbol_at(self->view->symbol_table, ref);
+    if (symbol && symbol->arguments && !substitutes_have(substitutes, ref)) return TRUE;
   }
   return FALSE;
 }
@@ -212,7 +216,7 @@ static void bind_parameters(const Callee *self, Call call, GString *text, GHashT
       substitute_uses(symbol, given->kind, value, substitutes);
       continue;
     }
-    guint name = spot_at(symbol->declarations, 0).token, first = parameter->first;
+    guint name = token_ref_at(symbol->declarations, 0).token, first = parameter->first;
     if (is_deduced(self, parameter, substitutes)) {
       g_string_append(text, tokens_is_any(parameter->tree->tokens, name - 1, "& &&") ? "auto &&"
                                                                                      : "auto ");
@@ -327,12 +331,12 @@ static void propose_lambda(Pass *pass, const Node *lambda) {
 static GArray *calls_of(const Symbol *symbol, const Node *function) {
   g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Call));
   for (guint i = 0; i < symbol->uses->len; i++) {
-    Call call = call_at(spot_at(symbol->uses, i));
+    Call call = call_at(token_ref_at(symbol->uses, i));
     if (!call.node || node_contains(function, call.node)) return NULL;
     g_array_append_val(calls, call);
   }
   for (guint i = 0; i < symbol->declarations->len; i++)
-    if (!enclosing_statement(spot_node(spot_at(symbol->declarations, i)))) return NULL;
+    if (!enclosing_statement(token_ref_node(token_ref_at(symbol->declarations, i)))) return NULL;
   return g_steal_pointer(&calls);
 }
 
@@ -341,7 +345,7 @@ void propose_inlined_functions(Pass *pass) {
   FOR_EACH_NODE(node, pass->view) {
     if (node->kind == NODE_LAMBDA) propose_lambda(pass, node);
   }
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol == pass->view->kernel || !symbol->uses->len || symbol->uses->len > MOST_CALLS)

@@ -21,7 +21,7 @@ const char *typing_name(Typing typing) {
 }
 
 gboolean known_from(const View *view, const Node *node, const Sample *sample, Known *known) {
-  Typing typing = facts_typing(view->facts, node);
+  Typing typing = symbol_table_typing(view->symbol_table, node);
   if (!sample || !sample->seen || !typing.size || typing.size > 8) return FALSE;
   *known = (Known){sample_number(sample),
                    {typing.kind, .size = typing.size},
@@ -67,7 +67,7 @@ char *fresh_name(const View *view, guint *serial) {
     guint next = (*serial)++;
     char *name = next < 26 ? g_strdup_printf("%c", 'a' + next)
                            : g_strdup_printf("%c_%u", 'a' + next % 26, next / 26);
-    if (!facts_named(view->facts, name)) return name;
+    if (!symbol_table_named(view->symbol_table, name)) return name;
     g_free(name);
   }
 }

@@ -1,5 +1,5 @@
 /* Shrinking the launch: fewer threads, and less data. */
-#include "reducer/measure.h"
+#include "reducer/edit/measure.h"
 #include "reducer/passes/pass.h"
 
 /* The grid or the block. */

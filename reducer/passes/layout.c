@@ -35,8 +35,8 @@ static gboolean is_argument(const Node *node) {
 /* What turns digits into a real like a Fortran variable, or NULL if that is no real. */
 static const char *real_suffix(const Symbol *symbol) {
   for (guint i = 0; i <= symbol->uses->len; i++) {
-    const Node *name =
-        spot_node(i ? spot_at(symbol->uses, i - 1) : spot_at(symbol->declarations, 0));
+    const Node *name = token_ref_node(i ? token_ref_at(symbol->uses, i - 1)
+                                        : token_ref_at(symbol->declarations, 0));
     const Node *type =
         node_is_field(name, "declarator") ? node_field(enclosing_statement(name), "type") : NULL;
     if (type && tokens_is_any(type->tree->tokens, type->first, "real double doubleprecision"))
@@ -49,12 +49,12 @@ static const char *real_suffix(const Symbol *symbol) {
 /* Fortran converts no argument, so a constant must be a real if it stands for one. */
 static void match_argument(Cut *self, const View *view) {
   const char *suffix = NULL;
-  for (Spot spot = {self->tree, self->first}; !suffix && spot.token < self->end; spot.token++) {
-    const Symbol *symbol = facts_symbol_at(view->facts, spot);
-    g_autofree char *text = tokens_name(self->tokens, spot.token);
+  for (TokenRef ref = {self->tree, self->first}; !suffix && ref.token < self->end; ref.token++) {
+    const Symbol *symbol = symbol_table_symbol_at(view->symbol_table, ref);
+    g_autofree char *text = tokens_name(self->tokens, ref.token);
     if (symbol && symbol->declarations->len)
       suffix = real_suffix(symbol);
-    else if (tokens_at(self->tokens, spot.token)->kind == TOKEN_NUMBER && strpbrk(text, ".de"))
+    else if (tokens_at(self->tokens, ref.token)->kind == TOKEN_NUMBER && strpbrk(text, ".de"))
       suffix = strpbrk(text, "d_") ? "d0" : ".0";
   }
   set_text(self, g_strconcat(self->text, suffix, NULL));
@@ -172,7 +172,7 @@ static void fit_deletion(Cut *self, Edit *edit, GHashTable *gone) {
 }
 
 /* Its tokens are none unless it replaces whole ones of a language other than C. */
-static Cut cut_new(const View *view, const Replacement *replacement) {
+static Cut extracted_kernel_new(const View *view, const Replacement *replacement) {
   const Tree *tree = view->trees->pdata[replacement->file];
   Cut self = {tree,
               tree->tokens,
@@ -189,7 +189,7 @@ static Cut cut_new(const View *view, const Replacement *replacement) {
 /* Where a constant takes the place of one of Fortran's parameters, its type is not needed. */
 static void drop_constant_declarators(Edit *self, const View *view) {
   for (guint i = self->replacements->len; i-- > 0;) {
-    Cut cut = cut_new(view, edit_at(self, i));
+    Cut cut = extracted_kernel_new(view, edit_at(self, i));
     if (cut.end != cut.first + 1 || !cut.text || g_ascii_isalpha(*cut.text) ||
         !cut.tree->language->is_fortran)
       continue;
@@ -204,14 +204,14 @@ void edit_fit(Edit *self, const View *view) {
   drop_constant_declarators(self, view);
   g_autoptr(GHashTable) gone = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < self->replacements->len; i++) {
-    Cut cut = cut_new(view, edit_at(self, i));
+    Cut cut = extracted_kernel_new(view, edit_at(self, i));
     if (cut.first < cut.end && !cut.text)
       g_hash_table_add(gone, (gpointer)node_of(&cut, node_is_item));
   }
   g_autoptr(Edit) fitted = edit_new(), spaces = edit_new();
   gboolean usable = TRUE;
   for (guint i = 0; i < self->replacements->len; i++) {
-    Cut cut = cut_new(view, edit_at(self, i));
+    Cut cut = extracted_kernel_new(view, edit_at(self, i));
     cut.text = g_strdup(cut.text);
     if (cut.first < cut.end && !cut.text) {
       fit_deletion(&cut, spaces, gone);

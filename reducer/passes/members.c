@@ -13,7 +13,7 @@ typedef struct {
 } Dropper;
 
 static gboolean is_gone(const Dropper *self, const Symbol *field) {
-  return self->gone && spot_is_in(spot_at(field->declarations, 0), self->gone);
+  return self->gone && token_ref_is_in(token_ref_at(field->declarations, 0), self->gone);
 }
 
 /* Takes the elements that initialize one struct, from `element` on, and returns the next. The
@@ -27,7 +27,7 @@ static const Node *take_struct(const Dropper *self, const Symbol *record, const 
     for (guint j = 0; element && j < (braced ? 1 : field->count); j++) {
       if (field->record && field->type != TYPE_POINTER && field->record->fields &&
           element->kind != NODE_INITIALIZERS &&
-          facts_typing(self->view->facts, element).record != field->record) {
+          symbol_table_typing(self->view->symbol_table, element).record != field->record) {
         element = take_struct(self, field->record, element, goes);
         continue;
       }
@@ -41,9 +41,9 @@ static const Node *take_struct(const Dropper *self, const Symbol *record, const 
 }
 
 static void drop_in_list(const Dropper *self, const Node *list) {
-  const Symbol *record = facts_typing(self->view->facts, list).record;
+  const Symbol *record = symbol_table_typing(self->view->symbol_table, list).record;
   for (const Node *element = list->child, *next; element; element = next) {
-    gboolean whole = facts_typing(self->view->facts, element).record == record;
+    gboolean whole = symbol_table_typing(self->view->symbol_table, element).record == record;
     next = whole ? element : take_struct(self, record, element, FALSE);
     if (next == element) next = element->next;
   }
@@ -80,7 +80,8 @@ static void drop_in_launch(const Dropper *self) {
   for (guint i = 0; view->launch && i < view->launch->definitions->len; i++) {
     const Definition *definition = &g_array_index(view->launch->definitions, Definition, i);
     if (definition->variable)
-      drop_in_value(self, facts_named(view->facts, definition->name), definition->value, FALSE, 0);
+      drop_in_value(self, symbol_table_named(view->symbol_table, definition->name),
+                    definition->value, FALSE, 0);
   }
 }
 

@@ -1,7 +1,7 @@
 /* Edits that know which statements of a host program ran, and where its runs first parted or one
  * of them died. */
 #include "reducer/passes/known.h"
-#include "reducer/probes.h"
+#include "reducer/passes/probes.h"
 
 static gboolean never_ran(const Sample *sample) { return !sample->seen; }
 static gboolean came_later(const Sample *sample) { return !sample->age; }
@@ -45,7 +45,7 @@ static void propose_stop(Pass *pass, const Node *focus) {
   if (!statement || statement == focus || statement->kind == NODE_LOOP) return;
   gboolean assigns = focus->kind == NODE_ASSIGNMENT, braces = !node_is_item(statement);
   g_autofree char *value = node_text(assigns ? focus->child : focus);
-  g_autofree char *print = print_statement(facts_typing(view->facts, focus), value);
+  g_autofree char *print = print_statement(symbol_table_typing(view->symbol_table, focus), value);
   g_autofree char *before = g_strconcat(braces ? "{" : "", assigns ? "" : print, NULL),
                   *after = g_strconcat(assigns ? print : "", braces ? "}" : "", NULL),
                   *declaration = g_strconcat(printf_declaration(view), "\n", NULL);

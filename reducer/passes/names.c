@@ -30,27 +30,28 @@ static void propose_words(Pass *pass) {
   }
 }
 
-static gboolean is_target(Spot spot) { return node_is_field(spot_node(spot), "target"); }
+static gboolean is_target(TokenRef ref) { return node_is_field(token_ref_node(ref), "target"); }
 
 static gboolean is_defined_outside(const Symbol *symbol, const Node *item) {
   for (guint i = 0; i < symbol->declarations->len; i++)
-    if (!spot_is_in(spot_at(symbol->declarations, i), item)) return TRUE;
+    if (!token_ref_is_in(token_ref_at(symbol->declarations, i), item)) return TRUE;
   for (guint i = 0; i < symbol->uses->len; i++)
-    if (is_target(spot_at(symbol->uses, i)) && !spot_is_in(spot_at(symbol->uses, i), item))
+    if (is_target(token_ref_at(symbol->uses, i)) &&
+        !token_ref_is_in(token_ref_at(symbol->uses, i), item))
       return TRUE;
   return FALSE;
 }
 
 /* A name's users need not go with its first assignment, or a function's with its first method. */
 void propose_names(Pass *pass) {
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   if (!pass->view->language->scan) propose_words(pass);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (!symbol->declarations->len) continue;
-    Spot first = main_declaration(symbol);
+    TokenRef first = main_declaration(symbol);
     if (!is_target(first) && symbol->declarations->len == 1) continue;
-    for (const Node *item = enclosing_statement(spot_node(first));
+    for (const Node *item = enclosing_statement(token_ref_node(first));
          item && is_defined_outside(symbol, item); item = enclosing_statement(item->parent))
       edit_delete(pass_propose(pass), item);
   }
@@ -69,14 +70,14 @@ static const Node *assigned_value(const Node *name) {
 }
 
 /* The value goes to the reads from use `next` on, up to those in the next assignment. */
-static void propose_reads(Pass *pass, const Symbol *symbol, Spot target, guint next) {
-  const Node *name = spot_node(target), *value = assigned_value(name), *last = NULL;
+static void propose_reads(Pass *pass, const Symbol *symbol, TokenRef target, guint next) {
+  const Node *name = token_ref_node(target), *value = assigned_value(name), *last = NULL;
   if (!value) return;
   Edit *edit = pass_propose(pass);
   edit_drop_declarator(edit, name->parent);
   guint reads = 0;
   for (; next < symbol->uses->len; next++) {
-    const Node *use = spot_node(spot_at(symbol->uses, next));
+    const Node *use = token_ref_node(token_ref_at(symbol->uses, next));
     if (node_contains(name->parent, use) || node_is_field(use, "declarator")) continue;
     if (last && !node_contains(last, use)) break;
     if (node_is_written(use)) {
@@ -92,20 +93,20 @@ static void propose_reads(Pass *pass, const Symbol *symbol, Spot target, guint n
     reads++;
   }
   /* The first reader of a later assignment is for inline-variables. */
-  gboolean first =
-      facts_declared_at(pass->view->facts, target) || name->parent->kind == NODE_INITIALIZED;
+  gboolean first = symbol_table_declared_at(pass->view->symbol_table, target) ||
+                   name->parent->kind == NODE_INITIALIZED;
   if (reads < (first ? 1 : 2) || (node_size(value) - 1) * reads > node_size(name->parent))
     pass_withdraw(pass);
 }
 
 void propose_assigned_values(Pass *pass) {
   pass->moves = TRUE;
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->kind != SYMBOL_VARIABLE || symbol->uses->len > MOST_MENTIONS) continue;
-    propose_reads(pass, symbol, spot_at(symbol->declarations, 0), 0);
+    propose_reads(pass, symbol, token_ref_at(symbol->declarations, 0), 0);
     for (guint j = 0; j < symbol->uses->len; j++)
-      propose_reads(pass, symbol, spot_at(symbol->uses, j), j + 1);
+      propose_reads(pass, symbol, token_ref_at(symbol->uses, j), j + 1);
   }
 }

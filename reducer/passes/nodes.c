@@ -6,15 +6,15 @@ const Node *enclosing_statement(const Node *node) {
   return node;
 }
 
-Spot main_declaration(const Symbol *symbol) {
+TokenRef main_declaration(const Symbol *symbol) {
   for (guint i = 0; i < symbol->declarations->len; i++) {
-    Spot spot = spot_at(symbol->declarations, i);
-    const Node *item = enclosing_statement(spot_node(spot));
-    const Tokens *tokens = spot.tree->tokens;
+    TokenRef ref = token_ref_at(symbol->declarations, i);
+    const Node *item = enclosing_statement(token_ref_node(ref));
+    const Tokens *tokens = ref.tree->tokens;
     if (item && (tokens_is(tokens, item->end - 1, "}") || tokens_is(tokens, item->end - 2, "}")))
-      return spot;
+      return ref;
   }
-  return spot_at(symbol->declarations, 0);
+  return token_ref_at(symbol->declarations, 0);
 }
 
 const Node *last_child(const Node *node) {

@@ -1,13 +1,13 @@
 /* Finding the way about a tree, as many passes must. */
 #pragma once
 
-#include "grammar/facts.h"
+#include "grammar/symbol_table.h"
 
 /* The nearest statement or item, from this node up; or NULL. */
 const Node *enclosing_statement(const Node *node);
 
 /* The declaration of a symbol that has its body, or else the first. */
-Spot main_declaration(const Symbol *symbol);
+TokenRef main_declaration(const Symbol *symbol);
 
 /* NULL if it has no children. */
 const Node *last_child(const Node *node);

@@ -12,22 +12,22 @@ static void propose_unshared(Pass *pass, const Symbol *symbol) {
       variable.declaration->parent->kind != NODE_SCOPE)
     return;
   const Tokens *tokens = variable.name->tree->tokens;
-  const Node *body =
-      node_child(node_enclosing(spot_node(spot_at(symbol->uses, 0)), NODE_FUNCTION), NODE_BLOCK);
+  const Node *body = node_child(
+      node_enclosing(token_ref_node(token_ref_at(symbol->uses, 0)), NODE_FUNCTION), NODE_BLOCK);
   if (!body || !tokens_is(tokens, variable.type->first - 1, "__shared__") ||
-      !spot_is_in(spot_at(symbol->uses, symbol->uses->len - 1), body))
+      !token_ref_is_in(token_ref_at(symbol->uses, symbol->uses->len - 1), body))
     return;
   g_autoptr(GString) text = g_string_new("{ ");
   append_tokens(text, tokens, variable.type->first, variable.declarator->end, NULL);
   g_string_replace(g_string_append_c(text, ';'), "[]", "[1]", 1);
   Edit *edit = pass_propose(pass);
   edit_drop_variable(edit, &variable);
-  edit_spot(edit, (Spot){body->tree, body->first}, text->str);
+  edit_token_ref(edit, (TokenRef){body->tree, body->first}, text->str);
 }
 
 static void propose_as_argument(Pass *pass, const Definition *definition) {
   const View *view = pass->view;
-  const Symbol *symbol = facts_named(view->facts, definition->name);
+  const Symbol *symbol = symbol_table_named(view->symbol_table, definition->name);
   const Node *parameters = view->kernel ? parameters_at(main_declaration(view->kernel)) : NULL;
   Variable variable;
   if (!definition->variable || !symbol || !parameters || !variable_find(symbol, &variable) ||
@@ -72,7 +72,7 @@ static void propose_assignment(Pass *pass, const Tree *tree, guint keyword) {
 
 void propose_ordinary_code(Pass *pass) {
   const View *view = pass->view;
-  const GPtrArray *symbols = facts_symbols(view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) propose_unshared(pass, symbols->pdata[i]);
   for (guint i = 0; view->launch && i < view->launch->definitions->len; i++)
     propose_as_argument(pass, &g_array_index(view->launch->definitions, Definition, i));

@@ -12,11 +12,11 @@ static Edit *propose_without(Pass *pass, const Symbol *function, const Node *par
   Edit *edit = pass_propose(pass);
   edit_drop_element(edit, parameter);
   for (guint i = 0; i < function->declarations->len; i++) {
-    const Node *list = parameters_at(spot_at(function->declarations, i));
+    const Node *list = parameters_at(token_ref_at(function->declarations, i));
     if (list != parameter->parent) edit_drop_nth(edit, list, position);
   }
   for (guint i = 0; i < function->uses->len; i++) {
-    Spot use = spot_at(function->uses, i);
+    TokenRef use = token_ref_at(function->uses, i);
     Call call = call_at(use);
     if (call.node && call.node == call.arguments) continue;
     edit_drop_nth(edit, call.node ? call.arguments : parameters_at(use), position);
@@ -31,7 +31,7 @@ static char *constant_argument(const View *view, const Symbol *function, guint p
   const Value *value = launch_argument(view, function, position);
   if (value && value->kind == VALUE_EXPRESSION) return g_strdup(value->text);
   for (guint i = 0; i < function->uses->len; i++) {
-    const Node *argument = node_nth(call_at(spot_at(function->uses, i)).arguments, position);
+    const Node *argument = node_nth(call_at(token_ref_at(function->uses, i)).arguments, position);
     if (node_is(argument, NODE_LITERAL)) return node_text(argument);
   }
   return NULL;
@@ -56,7 +56,7 @@ static void propose_function_parameter(Pass *pass, const Symbol *function, const
 }
 
 void propose_parameters(Pass *pass) {
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *function = symbols->pdata[i];
     if (function->kind != SYMBOL_FUNCTION || !function->declarations->len) continue;

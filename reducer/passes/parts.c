@@ -30,8 +30,8 @@ static void propose_turn(Pass *pass, const Node *loop, const Node *body, const c
         node_is_written(node) ? view_symbol(pass->view, node) : view_declared(pass->view, node);
     for (guint i = 0;
          symbol && !node->child && symbol->kind == SYMBOL_VARIABLE && i < symbol->uses->len; i++)
-      if (spot_is_in(spot_at(symbol->uses, i), body))
-        edit_spot(edit, spot_at(symbol->uses, i), constant);
+      if (token_ref_is_in(token_ref_at(symbol->uses, i), body))
+        edit_token_ref(edit, token_ref_at(symbol->uses, i), constant);
   }
   if (edit->replacements->len == hoisted) pass_withdraw(pass);
 }
@@ -59,7 +59,7 @@ static void propose_open_module(Pass *pass, const Node *module) {
   edit->exposure = 0;
   edit_hoist(edit, module, contents);
   for (guint i = 0; i < symbol->uses->len; i++) {
-    const Node *use = spot_node(spot_at(symbol->uses, i));
+    const Node *use = token_ref_node(token_ref_at(symbol->uses, i));
     if (use->parent->kind == NODE_MEMBER)
       edit_tokens(edit, use->tree, use->parent->first, use->end + 1, NULL);
     else
@@ -75,7 +75,7 @@ static void propose_nameless(Pass *pass, const Node *option) {
   edit->exposure = 0.1;
   edit_node(edit, option, NULL);
   for (guint i = 0; i < symbol->uses->len; i++) {
-    const Node *other = spot_node(spot_at(symbol->uses, i))->parent;
+    const Node *other = token_ref_node(token_ref_at(symbol->uses, i))->parent;
     if (other->kind != NODE_SPECIFIER) {
       pass_withdraw(pass);
       return;

@@ -1,6 +1,6 @@
 #include "reducer/passes/pass.h"
 
-#include "reducer/keep.h"
+#include "reducer/edit/keep.h"
 #include "reducer/passes/layout.h"
 
 #define ANY G_MAXUINT
@@ -45,7 +45,7 @@ static const struct {
     {"slice", propose_slice, TRUE, ANY, 0.05, 0.1},
     {"branches", propose_taken_branches, TRUE, ANY, 0.005, 0.4},
     {"values", propose_values, TRUE, ANY, 0.05, 0.8},
-    {"excerpt", propose_excerpts, TRUE, ANY, 0.5, 0},
+    {"excerpt", propose_calculations, TRUE, ANY, 0.5, 0},
     {"moment", propose_moment, TRUE, ANY, 0.2, 0.1},
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(PASSES) < 64);
@@ -93,8 +93,8 @@ static gboolean trace(View *view, Oracle *oracle, guint64 size, GCancellable *ca
   return view_trace(view, oracle, full ? PROBES_VALUES : PROBES_CONDITIONS, cancellable);
 }
 
-GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, gboolean thorough,
-                          GCancellable *cancellable) {
+GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean traced,
+                          gboolean thorough, GCancellable *cancellable) {
   guint64 size = thorough ? 0 : base->measure.tokens;
   gboolean possible =
       !traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS);

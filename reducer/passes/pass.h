@@ -3,15 +3,15 @@
  */
 #pragma once
 
-#include "reducer/attempt.h"
 #include "reducer/passes/editing.h"
 #include "reducer/passes/nodes.h"
+#include "reducer/search/attempt.h"
 
 /* Runs the passes that need a trace, or those that do not. Unless `thorough`, each leaves out cases
  * too large for it to be worth its time. The result has an element for each pass: NULL if it is of
  * the other sort, and otherwise an array that owns its edits. */
-GPtrArray *passes_propose(const Witness *base, Oracle *oracle, gboolean traced, gboolean thorough,
-                          GCancellable *cancellable);
+GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean traced,
+                          gboolean thorough, GCancellable *cancellable);
 
 /* NULL after the last. There are fewer than 64. */
 const char *passes_name(guint index);
@@ -68,7 +68,7 @@ PassFunction propose_preprocessing;
 /* values.c */
 PassFunction propose_slice, propose_taken_branches, propose_values;
 /* excerpt.c */
-PassFunction propose_excerpts;
+PassFunction propose_calculations;
 /* moment.c */
 PassFunction propose_moment;
 /* names.c */

@@ -1,6 +1,6 @@
 /* Doing the preprocessor's work: choosing a branch of an #if, expanding a macro, and putting a
  * header in the place of its #include. These go by tokens, so they work where the tree does not. */
-#include "reducer/measure.h"
+#include "reducer/edit/measure.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/substitutes.h"
 
@@ -64,7 +64,7 @@ static char *meaning_of(const Macro *self, guint index, GPtrArray *parameters,
   return g_string_free(text, FALSE);
 }
 
-static void edit_expansion(Edit *edit, const Macro *self, Spot use) {
+static void edit_expansion(Edit *edit, const Macro *self, TokenRef use) {
   const Tokens *at_use = use.tree->tokens, *tokens = self->tokens;
   guint last = self->takes_arguments ? tokens_closer(at_use, use.token + 1) : use.token;
   if (last >= at_use->code->len ||
@@ -86,18 +86,18 @@ static void edit_expansion(Edit *edit, const Macro *self, Spot use) {
   edit_tokens(edit, use.tree, use.token, last + 1, text->str);
 }
 
-static void propose_expansion(Pass *pass, const Symbol *symbol, Spot definition) {
+static void propose_expansion(Pass *pass, const Symbol *symbol, TokenRef definition) {
   const Tokens *tokens = definition.tree->tokens;
   Macro macro = {tokens, definition.token, definition.token + 1,
                  .end = tokens_line_end(tokens, definition.token) + 1};
-  macro.takes_arguments = tokens->source->text[spot_range(definition).end] == '(';
+  macro.takes_arguments = tokens->source->text[token_ref_range(definition).end] == '(';
   if (macro.takes_arguments) macro.body = tokens_closer(tokens, macro.body) + 1;
   if (macro.body > macro.end) return;
   Edit *edit = pass_propose(pass);
   edit->detour = TRUE;
   edit_tokens(edit, definition.tree, macro.name - 2, macro.end, NULL);
   for (guint i = 0; i < symbol->uses->len; i++) {
-    Spot use = spot_at(symbol->uses, i);
+    TokenRef use = token_ref_at(symbol->uses, i);
     if (tokens_is(use.tree->tokens, use.token - 1, "undef"))
       edit_tokens(edit, use.tree, use.token - 2, use.token + 1, NULL);
     else if (!tokens_is_any(use.tree->tokens, use.token - 1, "ifdef ifndef defined"))
@@ -148,10 +148,10 @@ void propose_preprocessing(Pass *pass) {
       if (is_directive(tree->tokens, i, "include")) propose_inclusion(pass, tree, i);
     }
   }
-  const GPtrArray *symbols = facts_symbols(view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     for (guint j = 0; symbol->kind == SYMBOL_MACRO && j < symbol->declarations->len; j++)
-      propose_expansion(pass, symbol, spot_at(symbol->declarations, j));
+      propose_expansion(pass, symbol, token_ref_at(symbol->declarations, j));
   }
 }

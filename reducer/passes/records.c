@@ -18,7 +18,7 @@ static void propose_without_field(Pass *pass, const Record *self, guint index) {
   edit_drop_declarator(edit, field);
   for (guint i = 0; i < self->symbol->uses->len; i++) {
     const Node *argument =
-        argument_for(pass->view, call_at(spot_at(self->symbol->uses, i)).arguments,
+        argument_for(pass->view, call_at(token_ref_at(self->symbol->uses, i)).arguments,
                      view_symbol(pass->view, field), index);
     if (argument && !node_field(argument, "key")) edit_drop_element(edit, argument);
   }
@@ -31,14 +31,15 @@ static void propose_constructed_value(Pass *pass, const Record *self, guint inde
   const Symbol *field = view_symbol(pass->view, self->fields->pdata[index]);
   const Node *value = NULL;
   for (guint i = 0; !node_is(value, NODE_LITERAL) && i < self->symbol->uses->len; i++)
-    value = value_for(pass->view, call_at(spot_at(self->symbol->uses, i)).arguments, field, index);
+    value =
+        value_for(pass->view, call_at(token_ref_at(self->symbol->uses, i)).arguments, field, index);
   if (!node_is(value, NODE_LITERAL)) return;
   g_autofree char *text = node_text(value);
   Edit *edit = pass_propose(pass);
   edit->exposure = 0.1;
   gboolean written = FALSE;
   for (guint i = 0; i < field->uses->len; i++) {
-    const Node *member = spot_node(spot_at(field->uses, i))->parent;
+    const Node *member = token_ref_node(token_ref_at(field->uses, i))->parent;
     written |= node_is_written(member);
     if (member->kind == NODE_MEMBER) edit_node(edit, member, text);
   }
@@ -47,7 +48,7 @@ static void propose_constructed_value(Pass *pass, const Record *self, guint inde
 
 /* A field's variable has its name, unless something else has. */
 static char *name_for(const View *view, const Symbol *variable, const Symbol *field) {
-  const Symbol *all = facts_named(view->facts, field->name);
+  const Symbol *all = symbol_table_named(view->symbol_table, field->name);
   return all->namesakes ? g_strconcat(variable->name, "_", field->name, NULL)
                         : g_strdup(field->name);
 }
@@ -55,7 +56,7 @@ static char *name_for(const View *view, const Symbol *variable, const Symbol *fi
 /* Turns each `variable.field` into a name. FALSE if the variable is also used whole. */
 static gboolean edit_spread_uses(Edit *edit, const View *view, const Symbol *variable) {
   for (guint i = 0; i < variable->uses->len; i++) {
-    const Node *use = spot_node(spot_at(variable->uses, i));
+    const Node *use = token_ref_node(token_ref_at(variable->uses, i));
     const Symbol *field =
         use->parent->kind == NODE_MEMBER && use->next ? view_symbol(view, use->next) : NULL;
     if (!field || field->kind != SYMBOL_FIELD) return FALSE;
@@ -70,7 +71,7 @@ static void append_declarations(GString *lines, const View *view, const Record *
   g_autoptr(GHashTable) names = substitutes_new();
   for (guint i = 0; i < self->fields->len; i++) {
     const Node *field = self->fields->pdata[i];
-    substitutes_put(names, (Spot){field->tree, field->first},
+    substitutes_put(names, (TokenRef){field->tree, field->first},
                     name_for(view, variable, view_symbol(view, field)));
   }
   const Node *members = node_child(self->node, NODE_MEMBERS);
@@ -90,8 +91,8 @@ static void append_assignments(GString *lines, const View *view, const Record *s
 }
 
 /* `type(T) :: v` or `v = T(a, b)` becomes a variable for each field. */
-static void propose_spread(Pass *pass, const Record *self, Spot use) {
-  const Node *item = enclosing_statement(spot_node(use));
+static void propose_spread(Pass *pass, const Record *self, TokenRef use) {
+  const Node *item = enclosing_statement(token_ref_node(use));
   if (!item) return;
   Call call = call_at(use);
   gboolean declares = item->kind == NODE_DECLARATION && !call.node;
@@ -115,7 +116,7 @@ static void propose_spread(Pass *pass, const Record *self, Spot use) {
   edit_insert_lines(edit, item->tree, item->first, lines);
   guint users = 0;
   for (guint i = 0; i < self->symbol->uses->len; i++)
-    users += !spot_is_in(spot_at(self->symbol->uses, i), self->node);
+    users += !token_ref_is_in(token_ref_at(self->symbol->uses, i), self->node);
   if (users == 1 && !(declares && name->next)) edit_delete(edit, self->node);
   if (!edit_spread_uses(edit, pass->view, variable)) pass_withdraw(pass);
 }
@@ -128,7 +129,7 @@ static void substitute_constructed(const View *view, const Node *method, GHashTa
   if (!type || !signature || !tokens_is(method->tree->tokens, signature->first, "__init__")) return;
   const Node *arguments = NULL;
   for (guint i = 0; !arguments && i < type->uses->len; i++)
-    arguments = call_at(spot_at(type->uses, i)).arguments;
+    arguments = call_at(token_ref_at(type->uses, i)).arguments;
   substitute_arguments(view, node_child(signature, NODE_PARAMETERS), node_nth(arguments, 0), NULL,
                        substitutes);
 }
@@ -185,6 +186,6 @@ void propose_records(Pass *pass) {
       propose_constructed_value(pass, &self, i);
     }
     for (guint i = 0; i < self.symbol->uses->len; i++)
-      propose_spread(pass, &self, spot_at(self.symbol->uses, i));
+      propose_spread(pass, &self, token_ref_at(self.symbol->uses, i));
   }
 }

@@ -43,14 +43,14 @@ void edit_drop_nth(Edit *self, const Node *list, guint position) {
 
 void edit_all_uses(Edit *self, const Symbol *symbol, const char *text) {
   for (guint i = 0; symbol && i < symbol->uses->len; i++) {
-    Spot use = spot_at(symbol->uses, i);
+    TokenRef use = token_ref_at(symbol->uses, i);
     edit_tokens(self, use.tree, use.token,
                 use.token + 1 + tokens_is(use.tree->tokens, use.token + 1, "..."), text);
   }
 }
 
-static gboolean is_gone(const Removal *self, Spot spot) {
-  for (const Node *node = spot_node(spot); node; node = node->parent)
+static gboolean is_gone(const Removal *self, TokenRef ref) {
+  for (const Node *node = token_ref_node(ref); node; node = node->parent)
     if (g_hash_table_contains(self->is_gone, node)) return TRUE;
   return FALSE;
 }
@@ -67,7 +67,7 @@ static const Node *find_patchable(const Removal *self, const Node *node, const N
     if (!node_is_expression(node)) continue;
     const Node *parent = node->parent;
     if (node_is_written(node) || parent->kind == NODE_STATEMENT) return NULL;
-    Typing typing = facts_typing(self->view->facts, node);
+    Typing typing = symbol_table_typing(self->view->symbol_table, node);
     if (typing.known ? type_kind_is_number(typing.kind)
                      : !is_head_of_postfix(node) && parent->kind != NODE_PRIMARY)
       return node;
@@ -87,16 +87,17 @@ static gboolean drop_mention(Removal *self, const Node *name, const Node *statem
     edit_node(self->edit, option, NULL);
     note_gone(self, option);
   }
-  return is_gone(self, (Spot){name->tree, name->first});
+  return is_gone(self, (TokenRef){name->tree, name->first});
 }
 
-static void mend(Removal *self, Spot use) {
-  const Node *statement = enclosing_statement(spot_node(use));
+static void mend(Removal *self, TokenRef use) {
+  const Node *statement = enclosing_statement(token_ref_node(use));
   if (!statement || is_gone(self, use)) return;
-  if (!tree_is_c_at(use.tree, use.token) && drop_mention(self, spot_node(use), statement)) return;
-  const Node *initializer = spot_node(use)->parent;
+  if (!tree_is_c_at(use.tree, use.token) && drop_mention(self, token_ref_node(use), statement))
+    return;
+  const Node *initializer = token_ref_node(use)->parent;
   if (initializer && node_is(initializer->parent, NODE_LIST) &&
-      initializer->child == spot_node(use) && initializer->parent->parent == statement &&
+      initializer->child == token_ref_node(use) && initializer->parent->parent == statement &&
       statement->kind == NODE_FUNCTION) {
     if (initializer->parent->child->next)
       edit_drop_element(self->edit, initializer);
@@ -106,8 +107,9 @@ static void mend(Removal *self, Spot use) {
     return;
   }
   gboolean steers = statement->kind >= NODE_IF && statement->kind <= NODE_RETURN;
-  const Node *patched =
-      steers || self->style == PATCH_USES ? find_patchable(self, spot_node(use), statement) : NULL;
+  const Node *patched = steers || self->style == PATCH_USES
+                            ? find_patchable(self, token_ref_node(use), statement)
+                            : NULL;
   if (patched) {
     edit_node(self->edit, patched,
               tokens_is_any(use.tree->tokens, patched->first - 1, "/ % /= %= [") ? "1" : "0");
@@ -120,15 +122,15 @@ static void mend(Removal *self, Spot use) {
   note_gone(self, patched ? patched : statement);
 }
 
-static gboolean stays_within(const GArray *spots, const Node *node) {
-  return !spots->len ||
-         (spot_is_in(spot_at(spots, 0), node) && spot_is_in(spot_at(spots, spots->len - 1), node));
+static gboolean stays_within(const GArray *refs, const Node *node) {
+  return !refs->len || (token_ref_is_in(token_ref_at(refs, 0), node) &&
+                        token_ref_is_in(token_ref_at(refs, refs->len - 1), node));
 }
 
 static gboolean mend_symbols_of(Removal *self, const Node *node) {
-  for (Spot spot = {node->tree, node->first}; spot.token < node->end; spot.token++) {
-    const Symbol *symbol = facts_declared_at(self->view->facts, spot);
-    if (!symbol || !spot_is_in(main_declaration(symbol), node)) continue;
+  for (TokenRef ref = {node->tree, node->first}; ref.token < node->end; ref.token++) {
+    const Symbol *symbol = symbol_table_declared_at(self->view->symbol_table, ref);
+    if (!symbol || !token_ref_is_in(main_declaration(symbol), node)) continue;
     /* What a macro stood for is not known here, and an expansion does better. */
     if (symbol == self->view->kernel ||
         (symbol->kind == SYMBOL_MACRO && !stays_within(symbol->uses, node)))
@@ -137,7 +139,7 @@ static gboolean mend_symbols_of(Removal *self, const Node *node) {
     const GArray *lists[] = {symbol->declarations, symbol->uses};
     for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
       for (guint j = 0; !stays_within(lists[i], node) && j < lists[i]->len; j++) {
-        mend(self, spot_at(lists[i], j));
+        mend(self, token_ref_at(lists[i], j));
         if (self->gone->len > MOST_DEPENDENTS) return FALSE;
       }
   }

@@ -1,7 +1,7 @@
 /* Putting what the compiler worked out in the place of how it did: a type for the traits that lead
  * to it, a number for a constant expression, and nothing for a template that has no instance. What
  * was needed only on the way is then unreachable. */
-#include "reducer/measure.h"
+#include "reducer/edit/measure.h"
 #include "reducer/passes/calls.h"
 #include "reducer/passes/hoist.h"
 #include "reducer/passes/removal.h"
@@ -18,7 +18,7 @@ static Edit *propose_lighter(Pass *pass, const Tree *tree, guint first, guint en
   return edit;
 }
 
-static void propose_type(Pass *pass, const Symbol *symbol, Spot declared) {
+static void propose_type(Pass *pass, const Symbol *symbol, TokenRef declared) {
   const Node *name = whole_name(declared), *declarator = name;
   g_autofree char *text = g_strdup(only_text(symbol->types));
   if (!text || strchr(text, '(') || !name->parent) return;
@@ -40,14 +40,14 @@ static void propose_type(Pass *pass, const Symbol *symbol, Spot declared) {
   propose_lighter(pass, name->tree, first, name->first, text + (implied ? strlen("const ") : 0));
 }
 
-static void propose_initial_value(Pass *pass, const Symbol *symbol, Spot declared) {
-  const Node *name = spot_node(declared), *value = name->next;
+static void propose_initial_value(Pass *pass, const Symbol *symbol, TokenRef declared) {
+  const Node *name = token_ref_node(declared), *value = name->next;
   if (only_text(symbol->values) && value && tokens_is(name->tree->tokens, name->end, "="))
     propose_lighter(pass, name->tree, value->first, value->end, only_text(symbol->values));
 }
 
 /* Such a one may still be named, as one of several overloads. */
-static gboolean is_idle(const Symbol *symbol, Spot declared, const Node *item) {
+static gboolean is_idle(const Symbol *symbol, TokenRef declared, const Node *item) {
   gboolean templated = node_enclosing(item, NODE_TEMPLATE) != NULL;
   if (symbol->kind == SYMBOL_FUNCTION)
     return templated ? !symbol->instantiated : symbol_is_operator(symbol) && !symbol->uses->len;
@@ -56,33 +56,33 @@ static gboolean is_idle(const Symbol *symbol, Spot declared, const Node *item) {
          tokens_is(declared.tree->tokens, declared.token + 1, "<");
 }
 
-static void propose_without_idle(Pass *pass, const Symbol *symbol, Spot declared) {
-  const Node *item = enclosing_statement(spot_node(declared));
+static void propose_without_idle(Pass *pass, const Symbol *symbol, TokenRef declared) {
+  const Node *item = enclosing_statement(token_ref_node(declared));
   if (!item || symbol == pass->view->kernel || !is_idle(symbol, declared, item)) return;
   Edit *edit = pass_propose(pass);
   edit_delete(edit, item);
   for (guint i = 0; symbol->kind == SYMBOL_FUNCTION && i < symbol->declarations->len; i++) {
-    const Node *other = enclosing_statement(spot_node(spot_at(symbol->declarations, i)));
+    const Node *other = enclosing_statement(token_ref_node(token_ref_at(symbol->declarations, i)));
     if (other && other != item) edit_delete(edit, other);
   }
 }
 
 static const char *constant_within(const View *view, const Node *node) {
   while (node_is(node, NODE_PARENTHESES) || node_is(node, NODE_CONDITION)) {
-    if (facts_constant(view->facts, node)) break;
+    if (symbol_table_constant(view->symbol_table, node)) break;
     node = node->child;
   }
-  return node ? facts_constant(view->facts, node) : NULL;
+  return node ? symbol_table_constant(view->symbol_table, node) : NULL;
 }
 
 void propose_resolutions(Pass *pass) {
   const View *view = pass->view;
-  const GPtrArray *symbols = facts_symbols(view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     for (guint j = 0; j < symbol->declarations->len; j++) {
-      Spot declared = spot_at(symbol->declarations, j);
-      if (facts_declared_at(view->facts, declared) != symbol) continue;
+      TokenRef declared = token_ref_at(symbol->declarations, j);
+      if (symbol_table_declared_at(view->symbol_table, declared) != symbol) continue;
       propose_without_idle(pass, symbol, declared);
       if (symbol->declarations->len > 1) continue;
       propose_type(pass, symbol, declared);
@@ -92,7 +92,7 @@ void propose_resolutions(Pass *pass) {
   FOR_EACH_NODE(node, view) {
     const char *condition = constant_within(view, node_field(node, "condition"));
     if (condition) propose_branch(pass, node, !g_str_equal(condition, "0"));
-    const char *value = facts_constant(view->facts, node);
+    const char *value = symbol_table_constant(view->symbol_table, node);
     if (value && node_is_expression(node) && node->kind != NODE_PARENTHESES)
       propose_lighter(pass, node->tree, node->first, node->end, value);
   }

@@ -21,13 +21,13 @@ typedef struct {
 } Splice;
 
 /* Takes the text. */
-static void substitute(const Splice *self, Spot spot, char *text) {
-  if (!tokens_is(spot.tree->tokens, spot.token, text))
+static void substitute(const Splice *self, TokenRef ref, char *text) {
+  if (!tokens_is(ref.tree->tokens, ref.token, text))
     substitutes_put(
-        self->substitutes, spot,
-        g_strdup_printf(is_juxtaposed(spot.tree->tokens, spot.token) ? "(%s)" : "%s", text));
-  else if (substitutes_have(self->substitutes, spot))
-    substitutes_put(self->substitutes, spot, NULL);
+        self->substitutes, ref,
+        g_strdup_printf(is_juxtaposed(ref.tree->tokens, ref.token) ? "(%s)" : "%s", text));
+  else if (substitutes_have(self->substitutes, ref))
+    substitutes_put(self->substitutes, ref, NULL);
   g_free(text);
 }
 
@@ -45,14 +45,15 @@ static gboolean is_repeated(const Splice *self, const Node *call) {
 
 static gboolean find_call(Splice *self) {
   for (guint i = 0; i < self->symbol->uses->len; i++) {
-    Spot use = spot_at(self->symbol->uses, i);
+    TokenRef use = token_ref_at(self->symbol->uses, i);
     Call call = call_at(use);
-    if (spot_is_in(use, self->function) ? !call.node : node_is_field(spot_node(use), "declarator"))
+    if (token_ref_is_in(use, self->function) ? !call.node
+                                             : node_is_field(token_ref_node(use), "declarator"))
       continue;
     if (is_repeated(self, call.node)) continue;
     gboolean bare = tokens_is(use.tree->tokens, use.token - 1, "call") && !call.node;
-    if (self->call || !(call.node || bare) || spot_is_in(use, self->function)) return FALSE;
-    self->call = bare ? spot_node(use) : call.node;
+    if (self->call || !(call.node || bare) || token_ref_is_in(use, self->function)) return FALSE;
+    self->call = bare ? token_ref_node(use) : call.node;
     self->object = call.object;
     self->arguments = call.arguments;
   }
@@ -64,10 +65,10 @@ static gboolean find_call(Splice *self) {
 
 /* Whether the caller has, or sees, another thing of the same name. */
 static gboolean clashes(const Splice *self, const Symbol *symbol) {
-  const Symbol *all = facts_named(self->view->facts, symbol->name);
+  const Symbol *all = symbol_table_named(self->view->symbol_table, symbol->name);
   for (guint i = 0; all && all->namesakes && i < all->namesakes->len; i++) {
     const Symbol *other = all->namesakes->pdata[i];
-    const Node *owner = spot_node(spot_at(other->declarations, 0));
+    const Node *owner = token_ref_node(token_ref_at(other->declarations, 0));
     while (owner && (!owner->reach || owner->kind == NODE_NAMESPACE)) owner = owner->parent;
     if (other != symbol && other->kind != SYMBOL_FIELD &&
         (!owner || node_contains(owner, self->call)))
@@ -78,8 +79,8 @@ static gboolean clashes(const Splice *self, const Symbol *symbol) {
 
 static gboolean is_in_common(const Symbol *symbol) {
   for (guint i = 0; i <= symbol->uses->len; i++) {
-    const Node *item = enclosing_statement(
-        spot_node(i ? spot_at(symbol->uses, i - 1) : spot_at(symbol->declarations, 0)));
+    const Node *item = enclosing_statement(token_ref_node(
+        i ? token_ref_at(symbol->uses, i - 1) : token_ref_at(symbol->declarations, 0)));
     if (node_is(item, NODE_DECLARATION) && tokens_is(item->tree->tokens, item->first, "common"))
       return TRUE;
   }
@@ -97,17 +98,17 @@ static char *name_in_caller(const Splice *self, const Symbol *symbol) {
   for (guint serial = 2;; serial++) {
     g_autofree char *name = label ? g_strdup_printf("%" G_GUINT64_FORMAT, label + serial - 1)
                                   : g_strdup_printf("%s_%u", symbol->name, serial);
-    if (!facts_named(self->view->facts, name)) return g_steal_pointer(&name);
+    if (!symbol_table_named(self->view->symbol_table, name)) return g_steal_pointer(&name);
   }
 }
 
 static void rename_clashes(const Splice *self) {
-  for (Spot spot = {self->function->tree, self->function->first}; spot.token < self->function->end;
-       spot.token++) {
-    const Symbol *symbol = facts_symbol_at(self->view->facts, spot);
+  for (TokenRef ref = {self->function->tree, self->function->first};
+       ref.token < self->function->end; ref.token++) {
+    const Symbol *symbol = symbol_table_symbol_at(self->view->symbol_table, ref);
     if (symbol && symbol != self->symbol &&
-        spot_is_in(spot_at(symbol->declarations, 0), self->function))
-      substitute(self, spot, name_in_caller(self, symbol));
+        token_ref_is_in(token_ref_at(symbol->declarations, 0), self->function))
+      substitute(self, ref, name_in_caller(self, symbol));
   }
 }
 
@@ -121,8 +122,9 @@ static void pass_argument(const Splice *self, const Symbol *parameter, const Nod
   }
   g_hash_table_add(self->replaced, (gpointer)parameter);
   for (guint i = 0; i < parameter->uses->len; i++) {
-    Spot use = spot_at(parameter->uses, i);
-    if (spot_is_in(use, self->body)) substitute(self, use, operand_text(argument, spot_node(use)));
+    TokenRef use = token_ref_at(parameter->uses, i);
+    if (token_ref_is_in(use, self->body))
+      substitute(self, use, operand_text(argument, token_ref_node(use)));
   }
 }
 
@@ -136,10 +138,10 @@ static gboolean pass_arguments(const Splice *self) {
     if (symbol) pass_argument(self, symbol, argument);
     position++;
   }
-  for (Spot spot = {self->body->tree, self->body->first};
-       self->object && spot.token < self->body->end; spot.token++)
-    if (tokens_is(spot.tree->tokens, spot.token, "self"))
-      substitute(self, spot, node_text(self->object));
+  for (TokenRef ref = {self->body->tree, self->body->first};
+       self->object && ref.token < self->body->end; ref.token++)
+    if (tokens_is(ref.tree->tokens, ref.token, "self"))
+      substitute(self, ref, node_text(self->object));
   return TRUE;
 }
 
@@ -221,7 +223,7 @@ static void propose_splice(Pass *pass, const Splice *self) {
   edit_insert_lines(edit, self->statement->tree, self->statement->first, self->lines);
   g_autofree char *result = result_text(self, returns ? last->child : NULL);
   for (guint i = 0; result && i < self->symbol->uses->len; i++) {
-    const Node *call = call_at(spot_at(self->symbol->uses, i)).node;
+    const Node *call = call_at(token_ref_at(self->symbol->uses, i)).node;
     if (call != self->call && is_repeated(self, call)) edit_node(edit, call, result);
   }
   /* Not a deletion, since the block is not left empty. */
@@ -233,13 +235,13 @@ static void propose_splice(Pass *pass, const Splice *self) {
 
 void propose_spliced_functions(Pass *pass) {
   pass->moves = TRUE;
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->kind != SYMBOL_FUNCTION || symbol->declarations->len != 1) continue;
     g_autoptr(GHashTable) substitutes = substitutes_new(), replaced = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
-    const Node *function = node_enclosing(spot_node(main_declaration(symbol)), NODE_FUNCTION);
+    const Node *function = node_enclosing(token_ref_node(main_declaration(symbol)), NODE_FUNCTION);
     Splice self = {pass->view,
                    symbol,
                    function,

@@ -4,12 +4,12 @@
 
 GHashTable *substitutes_new(void) { return g_hash_table_new_full(NULL, NULL, NULL, g_free); }
 
-void substitutes_put(GHashTable *substitutes, Spot spot, char *text) {
-  g_hash_table_insert(substitutes, GUINT_TO_POINTER(spot.token + 1), text);
+void substitutes_put(GHashTable *substitutes, TokenRef ref, char *text) {
+  g_hash_table_insert(substitutes, GUINT_TO_POINTER(ref.token + 1), text);
 }
 
-gboolean substitutes_have(GHashTable *substitutes, Spot spot) {
-  return g_hash_table_contains(substitutes, GUINT_TO_POINTER(spot.token + 1));
+gboolean substitutes_have(GHashTable *substitutes, TokenRef ref) {
+  return g_hash_table_contains(substitutes, GUINT_TO_POINTER(ref.token + 1));
 }
 
 const char *substitutes_at(GHashTable *substitutes, guint token) {
@@ -19,11 +19,12 @@ const char *substitutes_at(GHashTable *substitutes, guint token) {
 void substitute_uses(const Symbol *parameter, NodeKind kind, const char *text,
                      GHashTable *substitutes) {
   for (guint i = 0; parameter && i < parameter->uses->len; i++) {
-    Spot use = spot_at(parameter->uses, i);
-    substitutes_put(substitutes, use,
-                    g_strdup_printf(needs_parentheses(kind, spot_node(use)) ? "(%s)" : "%s", text));
+    TokenRef use = token_ref_at(parameter->uses, i);
+    substitutes_put(
+        substitutes, use,
+        g_strdup_printf(needs_parentheses(kind, token_ref_node(use)) ? "(%s)" : "%s", text));
     if (tokens_is(use.tree->tokens, use.token + 1, "..."))
-      substitutes_put(substitutes, (Spot){use.tree, use.token + 1}, g_strdup(""));
+      substitutes_put(substitutes, (TokenRef){use.tree, use.token + 1}, g_strdup(""));
   }
 }
 

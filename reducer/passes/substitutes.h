@@ -1,15 +1,15 @@
 /* Copying tokens to another place with other texts for some of them, as inlining does. */
 #pragma once
 
-#include "reducer/view.h"
+#include "reducer/passes/view.h"
 
 /* Texts to put in the place of some of one file's tokens. */
 GHashTable *substitutes_new(void);
 
 /* Takes `text`. */
-void substitutes_put(GHashTable *substitutes, Spot spot, char *text);
+void substitutes_put(GHashTable *substitutes, TokenRef ref, char *text);
 
-gboolean substitutes_have(GHashTable *substitutes, Spot spot);
+gboolean substitutes_have(GHashTable *substitutes, TokenRef ref);
 
 /* The text for a token, or NULL. `substitutes` may be NULL. */
 const char *substitutes_at(GHashTable *substitutes, guint token);

@@ -9,8 +9,8 @@ typedef struct {
   const Symbol *subject;
 } Slot;
 
-static const Node *template_arguments_at(Spot use) {
-  const Node *next = spot_node(use)->next;
+static const Node *template_arguments_at(TokenRef use) {
+  const Node *next = token_ref_node(use)->next;
   return node_is(next, NODE_TEMPLATE_ARGUMENTS) ? next : NULL;
 }
 
@@ -43,7 +43,7 @@ static gboolean find_in_launch(const View *view, const Slot *slot, gboolean whol
 /* The outermost item that first uses a template from outside it, or NULL. */
 static const Node *first_user(const Slot *slot) {
   for (guint i = 0; i < slot->subject->uses->len; i++) {
-    const Node *node = spot_node(spot_at(slot->subject->uses, i));
+    const Node *node = token_ref_node(token_ref_at(slot->subject->uses, i));
     while (node->parent && node->parent->kind != NODE_SCOPE) node = node->parent;
     if (node->parent && node != slot->declaration) return node;
   }
@@ -72,8 +72,9 @@ static void edit_postpone(Edit *edit, const View *view, const Slot *slot) {
 /* Its uses lose their arguments, and its explicit instantiations go. */
 static void edit_untemplate_uses(Edit *edit, const Symbol *subject) {
   for (guint i = 0; i < subject->uses->len; i++) {
-    Spot use = spot_at(subject->uses, i);
-    const Node *arguments = template_arguments_at(use), *item = enclosing_statement(spot_node(use));
+    TokenRef use = token_ref_at(subject->uses, i);
+    const Node *arguments = template_arguments_at(use),
+               *item = enclosing_statement(token_ref_node(use));
     if (node_is(item, NODE_INSTANTIATION) && parameters_at(use))
       edit_node(edit, item, NULL);
     else if (arguments)
@@ -95,7 +96,8 @@ static Edit *propose_instance(Pass *pass, const Slot *slot, const char *argument
   edit_all_uses(edit, first_declared(pass->view, slot->parameter), argument);
   if (last) edit_untemplate_uses(edit, slot->subject);
   for (guint i = 0; !last && i < slot->subject->uses->len; i++)
-    edit_drop_nth(edit, template_arguments_at(spot_at(slot->subject->uses, i)), slot->position);
+    edit_drop_nth(edit, template_arguments_at(token_ref_at(slot->subject->uses, i)),
+                  slot->position);
   Range range;
   if (find_in_launch(pass->view, slot, TRUE, &range))
     edit_add(edit, pass->view->launch_file, range, NULL);
@@ -105,7 +107,7 @@ static Edit *propose_instance(Pass *pass, const Slot *slot, const char *argument
 static gboolean names_own_type(const View *view, const char *text) {
   g_auto(GStrv) words = g_strsplit_set(text, " <>,:*&", -1);
   for (char **word = words; *word; word++)
-    if (facts_named(view->facts, *word)) return TRUE;
+    if (symbol_table_named(view->symbol_table, *word)) return TRUE;
   return FALSE;
 }
 
@@ -127,7 +129,7 @@ static void propose_template_parameter(Pass *pass, const Slot *slot) {
     if (*(const char *)actual->pdata[i]) g_ptr_array_add(arguments, g_strdup(actual->pdata[i]));
   for (guint i = 0; i < slot->subject->uses->len && arguments->len < MOST_INSTANCES; i++) {
     const Node *argument =
-        node_nth(template_arguments_at(spot_at(slot->subject->uses, i)), slot->position);
+        node_nth(template_arguments_at(token_ref_at(slot->subject->uses, i)), slot->position);
     if (argument) g_ptr_array_add(arguments, node_text(argument));
   }
   const Node *fallback = node_field(slot->parameter, "default_value");
@@ -153,7 +155,7 @@ static void propose_template_parameter(Pass *pass, const Slot *slot) {
 /* `arguments` are those that a specialization has after its name, or NULL. */
 static gboolean is_needed(const Symbol *parameter, const Node *arguments) {
   for (guint i = 0; parameter && i < parameter->uses->len; i++)
-    if (!arguments || !spot_is_in(spot_at(parameter->uses, i), arguments)) return TRUE;
+    if (!arguments || !token_ref_is_in(token_ref_at(parameter->uses, i), arguments)) return TRUE;
   return FALSE;
 }
 
@@ -165,10 +167,10 @@ static void propose_whole_instance(Pass *pass, const Slot *slot, const Node *lis
   edit_tokens(edit, list->tree, slot->declaration->first, list->end, NULL);
   const Node *arguments = NULL;
   for (guint i = 0; i < subject->declarations->len; i++) {
-    Spot declared = spot_at(subject->declarations, i);
-    const Node *item = enclosing_statement(spot_node(declared));
+    TokenRef declared = token_ref_at(subject->declarations, i);
+    const Node *item = enclosing_statement(token_ref_node(declared));
     g_autofree char *forward = g_strdup_printf("struct %s;", subject->name);
-    if (spot_is_in(declared, slot->declaration))
+    if (token_ref_is_in(declared, slot->declaration))
       arguments = template_arguments_at(declared);
     else if (item)
       edit_node(edit, item, !i && subject->kind == SYMBOL_TYPE ? forward : NULL);

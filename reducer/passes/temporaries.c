@@ -39,7 +39,7 @@ static gboolean sets_temporary(const View *view, const Node *step, Variable *var
          variable->declaration->parent->kind == NODE_BLOCK &&
          variable->declarator->end + 1 == variable->declaration->end &&
          !tokens_is(step->tree->tokens, variable->declarator->first - 1, ",") &&
-         symbol->uses->len && spot_is_in(spot_at(symbol->uses, 0), step->child);
+         symbol->uses->len && token_ref_is_in(token_ref_at(symbol->uses, 0), step->child);
 }
 
 static gboolean has_comma(const Node *node) {
@@ -55,7 +55,7 @@ static gboolean edit_step(Edit *edit, const View *view, const Node *step, const 
   Variable variable;
   if (!sets_temporary(view, step, &variable) || has_comma(step)) return FALSE;
   const GArray *uses = variable.symbol->uses;
-  const Node *value = step->child->next, *use = spot_node(spot_at(uses, uses->len - 1));
+  const Node *value = step->child->next, *use = token_ref_node(token_ref_at(uses, uses->len - 1));
   if (uses->len == 2 && !declarations->len && node_contains(last, use) && !node_is_written(use)) {
     g_autofree char *text = operand_text(value, use);
     edit_node(edit, use, text);
@@ -91,7 +91,7 @@ static void propose_declaration_at(Pass *pass, const Node *step) {
   Variable variable;
   if (!sets_temporary(pass->view, step, &variable)) return;
   const GArray *uses = variable.symbol->uses;
-  if (!spot_is_in(spot_at(uses, uses->len - 1), step->parent->parent)) return;
+  if (!token_ref_is_in(token_ref_at(uses, uses->len - 1), step->parent->parent)) return;
   g_autoptr(GString) text = g_string_new(NULL);
   append_tokens(text, step->tree->tokens, variable.declaration->first, variable.declarator->end,
                 NULL);
@@ -103,7 +103,7 @@ static void propose_declaration_at(Pass *pass, const Node *step) {
 /* `(t = a, &t)` becomes `(&(a))`. This goes by tokens, since tree-sitter cannot parse it. */
 static void propose_only_step(Pass *pass, const Symbol *symbol) {
   if (symbol->kind != SYMBOL_VARIABLE || symbol->uses->len != 2) return;
-  Spot set = spot_at(symbol->uses, 0), use = spot_at(symbol->uses, 1);
+  TokenRef set = token_ref_at(symbol->uses, 0), use = token_ref_at(symbol->uses, 1);
   const Tokens *tokens = set.tree->tokens;
   guint comma = use.token - 1 - tokens_is(tokens, use.token - 1, "&");
   if (set.tree != use.tree || !tokens_is(tokens, set.token - 1, "(") ||
@@ -122,7 +122,7 @@ static gboolean is_step(const Node *node) {
 
 void propose_without_temporaries(Pass *pass) {
   pass->moves = TRUE;
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) propose_only_step(pass, symbols->pdata[i]);
   FOR_EACH_NODE(node, pass->view) {
     if (has_sign(node, ",") && !is_step(node)) propose_without_steps(pass, node);

@@ -63,11 +63,11 @@ enum { LONGEST_RUN = 4 };
 
 /* Whether some tokens hold the declaration of a name that is used elsewhere. */
 static gboolean declare_used(const View *view, const Tree *tree, guint first, guint end) {
-  for (Spot spot = {tree, first}; spot.token < end; spot.token++) {
-    const Symbol *symbol = facts_declared_at(view->facts, spot);
+  for (TokenRef ref = {tree, first}; ref.token < end; ref.token++) {
+    const Symbol *symbol = symbol_table_declared_at(view->symbol_table, ref);
     if (!symbol || symbol->declarations->len > 1) continue;
     if (symbol == view->kernel) return TRUE;
-    Spot last = symbol->uses->len ? spot_at(symbol->uses, symbol->uses->len - 1) : spot;
+    TokenRef last = symbol->uses->len ? token_ref_at(symbol->uses, symbol->uses->len - 1) : ref;
     if (last.tree != tree || last.token >= end) return TRUE;
   }
   return FALSE;
@@ -90,8 +90,8 @@ static void propose_runs_from(Pass *pass, const Tree *tree, guint first) {
   if (!declare_used(pass->view, tree, first + 1, closer))
     edit_tokens(pass_propose(pass), tree, first + 1, closer, NULL);
   Edit *brackets = pass_propose(pass);
-  edit_spot(brackets, (Spot){tree, first}, NULL);
-  edit_spot(brackets, (Spot){tree, closer}, NULL);
+  edit_token_ref(brackets, (TokenRef){tree, first}, NULL);
+  edit_token_ref(brackets, (TokenRef){tree, closer}, NULL);
 }
 
 void propose_token_runs(Pass *pass) {

@@ -5,8 +5,8 @@
 #include "reducer/passes/substitutes.h"
 
 /* A use of a type with the `ns::`, the `struct` or the `typename` before it. */
-static const Node *whole_type(Spot use) {
-  const Node *node = spot_node(use);
+static const Node *whole_type(TokenRef use) {
+  const Node *node = token_ref_node(use);
   while (node_is_field(node, "name") && node->parent->kind != NODE_ALIAS) node = node->parent;
   return node->first && tokens_is(use.tree->tokens, node->first - 1, "typename") ? node->parent
                                                                                  : node;
@@ -17,22 +17,22 @@ static Edit *propose_substitute(Pass *pass, const Symbol *type, const char *text
   Edit *edit = pass_propose(pass);
   edit->variant = g_str_hash(text);
   for (guint i = 0; i < type->declarations->len; i++) {
-    const Node *item = enclosing_statement(spot_node(spot_at(type->declarations, i)));
+    const Node *item = enclosing_statement(token_ref_node(token_ref_at(type->declarations, i)));
     if (item) edit_delete(edit, item);
   }
   for (guint i = 0; i < type->uses->len; i++) {
-    Spot use = spot_at(type->uses, i);
-    if (node_size(spot_node(use)) == 1)
+    TokenRef use = token_ref_at(type->uses, i);
+    if (node_size(token_ref_node(use)) == 1)
       edit_node(edit, whole_type(use), text);
     else if (tokens_is(use.tree->tokens, use.token, type->name))
-      edit_spot(edit, use, text);
+      edit_token_ref(edit, use, text);
   }
   return edit;
 }
 
 static void propose_resolved(Pass *pass, const Symbol *type) {
-  Spot name = main_declaration(type);
-  const Node *item = enclosing_statement(spot_node(name));
+  TokenRef name = main_declaration(type);
+  const Node *item = enclosing_statement(token_ref_node(name));
   if (!item || !type->uses->len) return;
   g_autoptr(GString) meaning = g_string_new(NULL);
   if (item->kind == NODE_TYPEDEF && name.token + 2 == item->end)
@@ -78,7 +78,7 @@ static void propose_plainer(Pass *pass, const Node *type) {
     if (tokens_is_any(tokens, i, "int long") &&
         tokens_is_any(tokens, i - 1, "unsigned long short") &&
         !(tokens_is(tokens, i, "long") && tokens_is(tokens, i - 1, "unsigned"))) {
-      edit_spot(edit = pass_propose(pass), (Spot){type->tree, i}, NULL);
+      edit_token_ref(edit = pass_propose(pass), (TokenRef){type->tree, i}, NULL);
       edit->risk += 0.1;
     }
 }
@@ -109,7 +109,7 @@ void propose_simpler_types(Pass *pass) {
       propose_plainer(pass, node);
     }
   }
-  const GPtrArray *symbols = facts_symbols(view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->kind == SYMBOL_TYPE && symbol->declarations->len) propose_resolved(pass, symbol);
@@ -118,14 +118,15 @@ void propose_simpler_types(Pass *pass) {
 
 /* `a[i]` becomes `a`, everywhere, and its initializer the first element. */
 static void propose_element_only(Pass *pass, const Symbol *array) {
-  const Node *name = spot_node(spot_at(array->declarations, 0)), *declarator = name->parent;
+  const Node *name = token_ref_node(token_ref_at(array->declarations, 0)),
+             *declarator = name->parent;
   if (!node_is(declarator, NODE_ARRAY)) return;
   Edit *edit = pass_propose(pass);
   edit_tokens(edit, name->tree, name->end, declarator->end, NULL);
   const Node *list = node_child(declarator->parent, NODE_INITIALIZERS);
   if (list && list->child) edit_hoist(edit, list, list->child);
   for (guint i = 0; i < array->uses->len; i++) {
-    Spot use = spot_at(array->uses, i);
+    TokenRef use = token_ref_at(array->uses, i);
     const Tokens *tokens = use.tree->tokens;
     if (tokens_is(tokens, use.token + 1, "["))
       edit_tokens(edit, use.tree, use.token + 1,
@@ -135,7 +136,7 @@ static void propose_element_only(Pass *pass, const Symbol *array) {
 
 /* A struct becomes the type of one of its members, and `s.member` becomes `s`. */
 static void propose_member_only(Pass *pass, const Symbol *field) {
-  const Node *name = spot_node(spot_at(field->declarations, 0)),
+  const Node *name = token_ref_node(token_ref_at(field->declarations, 0)),
              *member = enclosing_statement(name);
   const Node *record = node_enclosing(member, NODE_RECORD),
              *record_name = node_field(record, "name");
@@ -149,12 +150,12 @@ static void propose_member_only(Pass *pass, const Symbol *field) {
   g_string_truncate(text, 0);
   append_tokens(text, member->tree->tokens, name->end, member->end - 1, NULL);
   for (guint i = 0; text->len && i < type->uses->len; i++) {
-    Spot use = spot_at(type->uses, i);
+    TokenRef use = token_ref_at(type->uses, i);
     if (use.token + 2 < use.tree->tokens->code->len)
       edit_tokens(edit, use.tree, use.token + 2, use.token + 2, text->str);
   }
   for (guint i = 0; i < field->uses->len; i++) {
-    Spot use = spot_at(field->uses, i);
+    TokenRef use = token_ref_at(field->uses, i);
     edit_tokens(edit, use.tree, use.token - 1, use.token + 1,
                 tokens_is(use.tree->tokens, use.token - 1, "->") ? "[0]" : NULL);
   }
@@ -168,7 +169,7 @@ static void propose_spread(Pass *pass, const Node *parameter, const Value *argum
   if (!fields || argument->kind != VALUE_LIST || argument->items->len != fields->len) return;
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < fields->len; i++) {
-    const Node *member = enclosing_statement(spot_node(main_declaration(fields->pdata[i])));
+    const Node *member = enclosing_statement(token_ref_node(main_declaration(fields->pdata[i])));
     if (!member) return;
     append_tokens(g_string_append(text, i ? ", " : ""), member->tree->tokens, member->first,
                   member->end - 1, NULL);
@@ -176,12 +177,12 @@ static void propose_spread(Pass *pass, const Node *parameter, const Value *argum
   Edit *edit = pass_propose(pass);
   edit_node(edit, parameter, text->str);
   for (guint i = 0; i < symbol->uses->len; i++) {
-    Spot use = spot_at(symbol->uses, i);
+    TokenRef use = token_ref_at(symbol->uses, i);
     if (tokens_is(use.tree->tokens, use.token + 1, "."))
       edit_tokens(edit, use.tree, use.token, use.token + 2, NULL);
   }
   if (symbol->record->uses->len == 1)
-    edit_delete(edit, enclosing_statement(spot_node(main_declaration(symbol->record))));
+    edit_delete(edit, enclosing_statement(token_ref_node(main_declaration(symbol->record))));
   edit_add(edit, pass->view->launch_file, (Range){argument->range.start, argument->range.start + 1},
            NULL);
   edit_add(edit, pass->view->launch_file,
@@ -192,7 +193,7 @@ static void propose_spread(Pass *pass, const Node *parameter, const Value *argum
 static void propose_dereference(Pass *pass, const Node *subscript) {
   const Node *pointer = subscript->child;
   if (node_size(subscript) != node_size(pointer) + 3 || needs_parentheses(NODE_UNARY, subscript) ||
-      facts_typing(pass->view->facts, pointer).kind != TYPE_POINTER)
+      symbol_table_typing(pass->view->symbol_table, pointer).kind != TYPE_POINTER)
     return;
   Edit *edit = pass_propose(pass);
   edit_tokens(edit, pointer->tree, pointer->end, subscript->end, NULL);
@@ -215,7 +216,7 @@ void propose_scalars(Pass *pass) {
   const Node *parameter;
   for (guint i = 0; (parameter = kernel_parameter(view, i)); i++)
     propose_spread(pass, parameter, value_item(view->launch->arguments, i));
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->declarations->len != 1) continue;

@@ -35,13 +35,15 @@ static const Symbol *assigned_local(const View *view, const Node *change) {
   const Node *target = change->child;
   for (; target && target->kind != NODE_NAME; target = target->child)
     if (target->kind < NODE_SUBSCRIPT || target->kind > NODE_PARENTHESES ||
-        (target->child && facts_typing(view->facts, target->child).kind == TYPE_POINTER))
+        (target->child &&
+         symbol_table_typing(view->symbol_table, target->child).kind == TYPE_POINTER))
       return NULL;
   const Symbol *symbol = target ? view_symbol(view, target) : NULL;
   gboolean plain = symbol && symbol->kind == SYMBOL_VARIABLE && symbol->declarations->len &&
                    symbol->type != TYPE_OPAQUE && symbol->type != TYPE_POINTER;
-  return plain && node_enclosing(spot_node(spot_at(symbol->declarations, 0)), NODE_BLOCK) ? symbol
-                                                                                          : NULL;
+  return plain && node_enclosing(token_ref_node(token_ref_at(symbol->declarations, 0)), NODE_BLOCK)
+             ? symbol
+             : NULL;
 }
 
 /* One of the toolkit's functions from numbers to a number. */
@@ -49,11 +51,11 @@ static gboolean is_pure_call(const View *view, const Node *call) {
   const Node *arguments = node_field(call, "arguments");
   const Symbol *callee = view_symbol(view, call);
   if (!arguments || !arguments->child || (callee && callee->kind != SYMBOL_TYPE) ||
-      !type_kind_is_number(facts_typing(view->facts, call).kind) ||
+      !type_kind_is_number(symbol_table_typing(view->symbol_table, call).kind) ||
       g_str_has_prefix(call->tree->tokens->source->text + node_range(call).start, "__syncthreads"))
     return FALSE;
   for (const Node *argument = arguments->child; argument; argument = argument->next)
-    if (!type_kind_is_number(facts_typing(view->facts, argument).kind)) return FALSE;
+    if (!type_kind_is_number(symbol_table_typing(view->symbol_table, argument).kind)) return FALSE;
   return TRUE;
 }
 
@@ -69,7 +71,7 @@ static gboolean has_effect(const View *view, const Node *part, const Node *item)
   if (part->kind == NODE_UPDATE ||
       (part->kind == NODE_ASSIGNMENT && node_is_written(part->child))) {
     const Symbol *local = assigned_local(view, part);
-    if (!local || !spot_is_in(spot_at(local->declarations, 0), item)) return TRUE;
+    if (!local || !token_ref_is_in(token_ref_at(local->declarations, 0), item)) return TRUE;
   }
   for (const Node *child = part->child; child; child = child->next)
     if (!node_is_item(child) && has_effect(view, child, item)) return TRUE;
@@ -92,7 +94,7 @@ static const Symbol *subject_of(const View *view, const Node *item, gboolean *ke
   const Tokens *tokens = item->tree->tokens;
   for (guint i = item->first; i < item->end && !tokens_is_any(tokens, i, "{ operator virtual");
        i++) {
-    const Symbol *symbol = facts_declared_at(view->facts, (Spot){item->tree, i});
+    const Symbol *symbol = symbol_table_declared_at(view->symbol_table, (TokenRef){item->tree, i});
     *kernel |= tokens_is(tokens, i, "__global__");
     if (symbol && symbol->kind != SYMBOL_PARAMETER) return symbol;
   }
@@ -145,7 +147,7 @@ static void mark_symbol(Marker *self, const Symbol *symbol) {
     if (namesake->kind != SYMBOL_PARAMETER) mark_symbol(self, namesake);
   }
   for (guint i = 0; i < symbol->declarations->len; i++)
-    mark_item(self, enclosing_item(spot_node(spot_at(symbol->declarations, i))));
+    mark_item(self, enclosing_item(token_ref_node(token_ref_at(symbol->declarations, i))));
   const GPtrArray *writes = g_hash_table_lookup(self->writes, symbol);
   for (guint i = 0; writes && i < writes->len; i++) mark_item(self, writes->pdata[i]);
 }
@@ -167,7 +169,8 @@ static void mark_launch(Marker *self) {
   g_autoptr(Tokens) tokens = tokens_new(self->view->launch->source);
   for (guint i = 0; i < tokens->code->len; i++) {
     g_autofree char *word = tokens_text(tokens, i);
-    if (!tokens_is(tokens, i + 1, "(")) mark_symbol(self, facts_named(self->view->facts, word));
+    if (!tokens_is(tokens, i + 1, "("))
+      mark_symbol(self, symbol_table_named(self->view->symbol_table, word));
   }
 }
 
@@ -193,12 +196,12 @@ static void delete_dead(const Marker *self, Edit *edit, const Node *node) {
 
 void propose_unreachable(Pass *pass) {
   const View *view = pass->view;
-  const GPtrArray *symbols = facts_symbols(view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(view->symbol_table);
   g_autoptr(GHashTable) uses = lists_new(), writes = lists_new();
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     for (guint j = 0; j < symbol->uses->len; j++)
-      lists_add(uses, enclosing_item(spot_node(spot_at(symbol->uses, j))), symbol);
+      lists_add(uses, enclosing_item(token_ref_node(token_ref_at(symbol->uses, j))), symbol);
   }
   FOR_EACH_NODE(node, view) {
     const Symbol *assigned = node_is_item(node) ? only_assigns(view, node) : NULL;

@@ -106,10 +106,10 @@ static void propose_promotion(Kernel *self, const Symbol *symbol) {
   Variable variable;
   Known known;
   if (!variable_find(symbol, &variable) || !variable.value || !type_kind_is_number(symbol->type) ||
-      !symbol->uses->len || !spot_is_in(spot_at(symbol->uses, 0), self->body) ||
+      !symbol->uses->len || !token_ref_is_in(token_ref_at(symbol->uses, 0), self->body) ||
       !node_is_item(variable.declaration))
     return;
-  const Node *read = variable.written ? NULL : spot_node(spot_at(symbol->uses, 0));
+  const Node *read = variable.written ? NULL : token_ref_node(token_ref_at(symbol->uses, 0));
   if (!(read && find_known(self->pass->view, read, &known)) &&
       !find_known(self->pass->view, variable.value, &known))
     return;
@@ -136,7 +136,7 @@ static void propose_gathered(Kernel *self, const Node *parameter, const Value *a
   edit->variant = scalars;
   edit->exposure = 0.3;
   for (guint i = 0; i < symbol->uses->len; i++) {
-    const Node *element = spot_node(spot_at(symbol->uses, i))->parent;
+    const Node *element = token_ref_node(token_ref_at(symbol->uses, i))->parent;
     Known known;
     if (!(node_is(element, NODE_SUBSCRIPT) || node_is(element, NODE_UNARY)) ||
         !find_known(view, element, &known) || known.risk) {
@@ -170,7 +170,7 @@ static void propose_arguments(Pass *pass, const Node *function) {
   for (guint i = 0; (parameter = kernel_parameter(view, i)); i++)
     for (gboolean scalars = FALSE; scalars <= TRUE; scalars++)
       propose_gathered(&kernel, parameter, value_item(view->launch->arguments, i), scalars);
-  const GPtrArray *symbols = facts_symbols(view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) propose_promotion(&kernel, symbols->pdata[i]);
   FOR_EACH_NODE(node, view) {
     Known known;

@@ -4,7 +4,7 @@
 
 gboolean variable_find(const Symbol *symbol, Variable *self) {
   if (symbol->kind != SYMBOL_VARIABLE || symbol->declarations->len != 1) return FALSE;
-  *self = (Variable){symbol, .name = spot_node(spot_at(symbol->declarations, 0))};
+  *self = (Variable){symbol, .name = token_ref_node(token_ref_at(symbol->declarations, 0))};
   self->declarator = self->name;
   while (self->declarator->parent && self->declarator->parent->kind >= NODE_INITIALIZED &&
          self->declarator->parent->kind <= NODE_POINTER)

@@ -4,7 +4,7 @@
 
 /* The whole of a use, with the `ns::` or the `object.` before it. */
 static const Node *use_node(const Symbol *symbol, guint index) {
-  const Node *node = spot_node(spot_at(symbol->uses, index));
+  const Node *node = token_ref_node(token_ref_at(symbol->uses, index));
   while ((node_is_field(node, "name") && node->parent->kind == NODE_PRIMARY) ||
          node_is_field(node, "field"))
     node = node->parent;
@@ -12,8 +12,8 @@ static const Node *use_node(const Symbol *symbol, guint index) {
 }
 
 static gboolean converts(const View *view, const Variable *variable) {
-  Typing from = facts_typing(view->facts, variable->value),
-         to = facts_typing(view->facts, use_node(variable->symbol, 0));
+  Typing from = symbol_table_typing(view->symbol_table, variable->value),
+         to = symbol_table_typing(view->symbol_table, use_node(variable->symbol, 0));
   return from.size && to.size && (from.size != to.size || from.kind != to.kind);
 }
 
@@ -108,14 +108,14 @@ static void propose_enumerator(Pass *pass, const Symbol *symbol) {
   if (!value) return;
   Edit *edit = pass_propose(pass);
   for (guint i = 0; i < symbol->uses->len; i++)
-    if (node_size(spot_node(spot_at(symbol->uses, i))) == 1)
+    if (node_size(token_ref_node(token_ref_at(symbol->uses, i))) == 1)
       edit_node(edit, use_node(symbol, i), value);
   edit_mark_harmless(edit);
 }
 
 /* The position of the member that `use.member` names, in its struct or in one of CUDA's vectors. */
 static guint member_position(const View *view, const Node *use) {
-  const Symbol *record = facts_typing(view->facts, use).record;
+  const Symbol *record = symbol_table_typing(view->symbol_table, use).record;
   const Tokens *tokens = use->tree->tokens;
   static const char *const AXES[] = {"x", "y", "z", "w"};
   gboolean own = record && record->fields;
@@ -154,7 +154,7 @@ enum { MOST_USES = 12 };
 
 void propose_inlined_variables(Pass *pass) {
   pass->moves = TRUE;
-  const GPtrArray *symbols = facts_symbols(pass->view->facts);
+  const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->kind == SYMBOL_ENUMERATOR) propose_enumerator(pass, symbol);

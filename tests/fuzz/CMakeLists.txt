@@ -2,7 +2,7 @@
 # a program for libFuzzer.
 
 set(driver $<IF:$<BOOL:${CUREDUCE_FUZZ}>,libfuzzer.c,replay.c>)
-foreach(name briefing child launch npy ptx record recording remote wire)
+foreach(name worker_setup child launch npy ptx record recording remote wire)
   add_executable(fuzz_${name} ${name}.c target.c ${driver})
   target_link_libraries(fuzz_${name} PRIVATE ptx_probes)
   target_compile_definitions(fuzz_${name} PRIVATE FUZZ_NAME="${name}")
@@ -14,6 +14,5 @@ endforeach()
 target_link_options(fuzz_child PRIVATE
   LINKER:--wrap=child_start,--wrap=child_free,--wrap=child_call,--wrap=child_pool_call,--wrap=process_run)
 
-list(FILTER cli EXCLUDE REGEX "/main\\.c$")
-target_sources(fuzz_briefing PRIVATE ${cli})
-target_link_options(fuzz_briefing PRIVATE LINKER:--wrap=g_chdir,--wrap=lab_new)
+target_sources(fuzz_worker_setup PRIVATE ../../cli/command_line.c)
+target_link_options(fuzz_worker_setup PRIVATE LINKER:--wrap=g_chdir,--wrap=toolchain_new)

@@ -1,12 +1,12 @@
 /* What the NVRTC worker, the device's worker and the cpu side's server answer. Each runs code that
  * may write over its memory. The linker puts the functions here in the place of process.c's. */
+#include "base/process.h"
 #include "oracle/compare.h"
-#include "oracle/cpu/findings.h"
-#include "oracle/gpu/compiler.h"
-#include "oracle/gpu/device.h"
-#include "oracle/gpu/device_worker.h"
-#include "oracle/gpu/nvrtc_worker.h"
-#include "oracle/process.h"
+#include "oracle/sides/cpu/findings.h"
+#include "oracle/sides/gpu/compiler.h"
+#include "oracle/sides/gpu/device.h"
+#include "oracle/sides/gpu/device_worker.h"
+#include "oracle/sides/gpu/nvrtc_worker.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/fixture.h"
 
@@ -81,10 +81,10 @@ static void use_outcome(const Outcome *outcome, const Launch *launch) {
 static void compile(const Fixture *fixture) {
   Toolkit toolkit = {.nvrtc = "", .includes = (char *[]){NULL}};
   g_autoptr(Compiler) compiler = compiler_new("", &toolkit, fixture_scratch());
-  Recipe recipe = {.flags = (const char *[]){NULL}, .arch = "90", .cubin = TRUE};
+  CompileOptions compile_options = {.flags = (const char *[]){NULL}, .arch = "90", .cubin = TRUE};
   g_autoptr(GError) error = NULL;
   g_autoptr(Module) module =
-      compiler_compile(compiler, fixture->sources, fixture->launch, &recipe, NULL, &error);
+      compiler_compile(compiler, fixture->sources, fixture->launch, &compile_options, NULL, &error);
   g_assert_true(!module != !error);
   /* The symbols go on to the device's worker, as strings of a GVariant. */
   const char *symbol = module ? g_hash_table_lookup(module->symbols, "k") : NULL;

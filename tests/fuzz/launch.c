@@ -1,10 +1,10 @@
 /* A source's notes and markers, and its launch from text to bytes. */
 #include "grammar/notes.h"
 #include "grammar/number.h"
-#include "oracle/bind.h"
-#include "oracle/queries.h"
-#include "reducer/keep.h"
-#include "reducer/measure.h"
+#include "oracle/launch/bind.h"
+#include "oracle/launch/queries.h"
+#include "reducer/edit/keep.h"
+#include "reducer/edit/measure.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/fixture.h"
 

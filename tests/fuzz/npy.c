@@ -1,4 +1,4 @@
-#include "oracle/npy.h"
+#include "oracle/launch/npy.h"
 #include "tests/fuzz/target.h"
 
 void target_add_seeds(GPtrArray *seeds) { seeds_add_files(seeds, "tests/npy", ".npy"); }

@@ -1,7 +1,7 @@
 /* PTX is read, and its last kernel run: with the guards, as a variant, or for a slice. Recordings
  * and inline assembly bring PTX that no ptxas has seen. */
-#include "oracle/capture/take.h"
-#include "oracle/ptx/program.h"
+#include "capture/recorded_launch.h"
+#include "oracle/sides/ptx/parsed.h"
 #include "tests/fuzz/target.h"
 #include "tests/ptx/probe.h"
 #include "tests/support/fixture.h"

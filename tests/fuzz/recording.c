@@ -1,7 +1,7 @@
 /* A recording is opened, and each launch made ready and compared as a replay does. */
-#include "oracle/capture/format.h"
-#include "oracle/capture/survey.h"
-#include "oracle/capture/untyped.h"
+#include "capture/format.h"
+#include "capture/replay_summary.h"
+#include "capture/untyped.h"
 #include "tests/fuzz/target.h"
 
 #include <unistd.h>
@@ -37,18 +37,19 @@ void target_add_seeds(GPtrArray *seeds) {
   g_ptr_array_add(seeds, g_byte_array_free_to_bytes(file));
 }
 
-static void use_take(const Take *take) {
-  g_free(take_describe(take));
-  g_autoptr(Module) module = take_module(take, NULL);
-  g_autoptr(Launch) launch = take_launch(take);
-  if (!take->after) return;
+static void use_recorded(const RecordedLaunch *recorded) {
+  g_free(recorded_launch_describe(recorded));
+  g_autoptr(Module) module = recorded_launch_module(recorded, NULL);
+  g_autoptr(Launch) launch = recorded_launch_to_launch(recorded);
+  if (!recorded->after) return;
   g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-  for (guint i = 0; i < take->regions->len; i++)
-    g_ptr_array_add(memory, g_bytes_ref(g_array_index(take->regions, Region, i).before));
-  untyped_level(take, memory);
-  untyped_guess(launch, take, memory, module->ptx);
+  for (guint i = 0; i < recorded->regions->len; i++)
+    g_ptr_array_add(memory,
+                    g_bytes_ref(g_array_index(recorded->regions, RecordedMemory, i).before));
+  untyped_level(recorded, memory);
+  untyped_guess(launch, recorded, memory, module->ptx);
   g_autoptr(Differences) differences =
-      differences_new(launch, memory, take->after, (Tolerance){-1, 0});
+      differences_new(launch, memory, recorded->after, (Tolerance){-1, 0});
   g_autoptr(Difference) worst = differences_worst(differences);
   if (worst) g_free(difference_describe(worst, launch, "before", "after"));
 }
@@ -60,6 +61,6 @@ void target_run(GBytes *input) {
   g_autoptr(Recording) recording = recording_open(path, &error);
   close(file);
   g_assert_true(!recording != !error);
-  for (guint i = 0; recording && i < recording->takes->len; i++)
-    use_take(recording->takes->pdata[i]);
+  for (guint i = 0; recording && i < recording->recorded_launches->len; i++)
+    use_recorded(recording->recorded_launches->pdata[i]);
 }

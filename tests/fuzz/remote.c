@@ -1,5 +1,5 @@
 /* The calls of an oracle on another machine, and their results. */
-#include "oracle/cluster/query.h"
+#include "oracle/slurm/query.h"
 #include "tests/fuzz/target.h"
 
 /* The first byte of an input is twice the call, plus one for its result. The rest is the body. */
@@ -13,7 +13,8 @@ static Message *message_for(guint choice) {
   g_autoptr(GBytes) bytes = g_bytes_new_static("0123456789abcdef", 16);
   MessageKind kind = MESSAGE_EXAMINE + choice / 2;
   if (choice % 2)
-    return reply_pack(&(Reply){ANSWER_FAILS, kind <= MESSAGE_CONFIRM ? judgement : NULL, bytes, 1});
+    return reply_pack(
+        &(Reply){ANSWER_INTERESTING, kind <= MESSAGE_CONFIRM ? judgement : NULL, bytes, 1});
 
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("k.cu", "int a = 1 + 2;", -1));

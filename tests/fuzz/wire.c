@@ -1,5 +1,5 @@
 /* The stream between the head of a run and a worker on another machine. */
-#include "oracle/cluster/channel.h"
+#include "oracle/slurm/channel.h"
 #include "tests/fuzz/target.h"
 
 /* No fuzzer guesses a checksum, so a frame can also be given bare. */

@@ -1,7 +1,7 @@
 /* Compiles a fixture and runs it in the emulator. */
 #pragma once
 
-#include "oracle/ptx/ptx.h"
+#include "oracle/sides/ptx/ptx.h"
 #include "tests/support/fixture.h"
 
 static inline PtxProgram *harness_compile(const Fixture *fixture, const char *flags) {

@@ -1,9 +1,9 @@
 #include "tests/support/fixture.h"
 
 #include "grammar/notes.h"
-#include "oracle/bind.h"
-#include "oracle/lab.h"
-#include "oracle/queries.h"
+#include "oracle/builtin/toolchain.h"
+#include "oracle/launch/bind.h"
+#include "oracle/launch/queries.h"
 
 /* Setting these up takes longer than most tests, so a test program has one of each. */
 static struct {
@@ -32,7 +32,7 @@ const Scratch *fixture_scratch(void) {
   shared.compiler = compiler_new(CUREDUCE_PROGRAM, shared.toolkit, shared.scratch);
 
   shared.parser =
-      lab_parser_new(shared.scratch, shared.toolkit, (const char *[]){NULL}, NULL, &error);
+      toolchain_parser_new(shared.scratch, shared.toolkit, (const char *[]){NULL}, NULL, &error);
   g_assert_no_error(error);
   atexit(tear_down);
   return shared.scratch;
@@ -94,10 +94,11 @@ void fixture_free(Fixture *self) {
 
 Module *fixture_compile(const Fixture *self, const char *flags) {
   g_auto(GStrv) words = g_strsplit(flags, " ", -1);
-  Recipe recipe = {.flags = (const char **)words, .arch = "90", .cubin = TRUE, .timeout = 300};
+  CompileOptions compile_options = {
+      .flags = (const char **)words, .arch = "90", .cubin = TRUE, .timeout = 300};
   g_autoptr(GError) error = NULL;
-  Module *module =
-      compiler_compile(shared.compiler, self->sources, self->launch, &recipe, NULL, &error);
+  Module *module = compiler_compile(shared.compiler, self->sources, self->launch, &compile_options,
+                                    NULL, &error);
   g_assert_no_error(error);
   if (module->status != MODULE_COMPILED) g_error("%s", module->log);
   return module;

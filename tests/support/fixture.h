@@ -1,10 +1,10 @@
 /* A kernel with its launch comment, made ready for a side to run. Any failure fails the test. */
 #pragma once
 
+#include "base/scratch.h"
 #include "grammar/unit.h"
-#include "oracle/launch.h"
-#include "oracle/module.h"
-#include "oracle/scratch.h"
+#include "oracle/launch/launch.h"
+#include "oracle/sides/module.h"
 
 typedef struct {
   GPtrArray *sources;

@@ -1,6 +1,6 @@
 #include "tests/support/user.h"
 
-#include "oracle/process.h"
+#include "base/process.h"
 #include "tests/support/fixture.h"
 
 #include <glib/gstdio.h>

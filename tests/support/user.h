@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "oracle/json.h"
-#include "oracle/scratch.h"
+#include "base/json.h"
+#include "base/scratch.h"
 
 typedef struct {
   Folder *folder;

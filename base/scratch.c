@@ -1,0 +1,123 @@
+#include "base/scratch.h"
+
+#include "base/embedded.h"
+#include "base/error.h"
+#include "base/supervised.h"
+#include "base/supervisor/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/file.h>
+
+struct Scratch {
+  Folder *root;
+  char *path;         /* what others know it by */
+  int descriptor;     /* of the folder */
+  int claim;          /* a file in it that is locked while it is in use, or -1 */
+  Supervisor sweeper; /* for when we are killed; its pid is 0 if it did not start */
+};
+
+static gboolean unpack(const Scratch *self, const char *name, GError **error) {
+  GResource *resource = embedded_get_resource();
+  g_autofree char *path = scratch_path(self, name);
+  if (!g_str_has_suffix(name, "/")) {
+    g_autoptr(GBytes) bytes = g_resource_lookup_data(resource, name, 0, error);
+    return bytes &&
+           g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                                    G_FILE_SET_CONTENTS_NONE, 0600, error);
+  }
+  g_mkdir(path, 0700);
+  g_auto(GStrv) children = g_resource_enumerate_children(resource, name, 0, error);
+  for (char **child = children; child && *child; child++) {
+    g_autofree char *inner = g_strconcat(name, *child, NULL);
+    if (!unpack(self, inner, error)) return FALSE;
+  }
+  return children != NULL;
+}
+
+#define PREFIX "cureduce-"
+
+/* Where the temporary folder is shared, a lock may not reach other machines. */
+static char *claim_path(const char *root) {
+  return g_strconcat(root, "/claimed by ", g_get_host_name(), NULL);
+}
+
+/* The file gets its name only once it is locked. */
+static int claim(const char *root) {
+  g_autofree char *draft = g_build_filename(root, "claim", NULL), *path = claim_path(root);
+  int file = open(draft, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0) g_rename(draft, path);
+  return file;
+}
+
+/* Those of runs whose sweeper was killed too, as by a scheduler or a power cut. */
+static void remove_unclaimed(void) {
+  g_autoptr(GDir) entries = g_dir_open(g_get_tmp_dir(), 0, NULL);
+  for (const char *name; entries && (name = g_dir_read_name(entries));) {
+    if (!g_str_has_prefix(name, PREFIX)) continue;
+    g_autofree char *root = g_build_filename(g_get_tmp_dir(), name, NULL), *path = claim_path(root);
+    GStatBuf status;
+    gboolean ours =
+        g_lstat(root, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid();
+    int file = ours ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (file < 0) continue;
+    if (flock(file, LOCK_EX | LOCK_NB) == 0) files_remove(root);
+    close(file);
+  }
+}
+
+/* Whatever its own name holds. */
+static char *plain_path(const Scratch *self, const char *name) {
+  return g_strdup_printf("/proc/%d/fd/%d%s%s", getpid(), self->descriptor, *name ? "/" : "", name);
+}
+
+Scratch *scratch_new(GError **error) {
+  remove_unclaimed();
+  g_autofree char *root = g_dir_make_tmp(PREFIX "XXXXXX", error);
+  if (!root) return NULL;
+  g_autoptr(Scratch) self = g_new0(Scratch, 1);
+  self->root = g_canonicalize_filename(root, NULL);
+  self->descriptor = open(self->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  /* No #include can name a path with a double quote, and nvcc hands paths to a shell within such.
+   */
+  self->path = strpbrk(self->root, "\"$`\\\n") ? plain_path(self, "") : g_strdup(self->root);
+  self->claim = claim(self->root);
+  const char *words[] = {"sweep", self->root, NULL};
+  return supervisor_start(&self->sweeper, words, NULL, NULL, error) && unpack(self, "/", error)
+             ? g_steal_pointer(&self)
+             : NULL;
+}
+
+void scratch_free(Scratch *self) {
+  folder_remove(self->root);
+  /* NFS keeps a file while it is open, and so its folder; the sweeper removes that. */
+  if (self->claim >= 0) close(self->claim);
+  close(self->descriptor);
+  g_free(self->path);
+  if (self->sweeper.pid) supervisor_end(&self->sweeper, &(SupervisorReport){0});
+  g_free(self);
+}
+
+char *scratch_path(const Scratch *self, const char *name) {
+  return g_build_filename(self->path, name, NULL);
+}
+
+char *scratch_link(const Scratch *self, const char *target) {
+  g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_MD5, target, -1);
+  return symlinkat(target, self->descriptor, name) == 0 || errno == EEXIST ? plain_path(self, name)
+                                                                           : NULL;
+}
+
+Folder *scratch_folder(const Scratch *self, GError **error) {
+  g_autofree char *path = scratch_path(self, "XXXXXX");
+  if (!g_mkdtemp(path))
+    return FAIL_NULL(error, ERROR_MACHINERY, "cannot make a folder in %s: %s", self->root,
+                     g_strerror(errno));
+  return g_steal_pointer(&path);
+}
+
+void folder_remove(Folder *self) {
+  files_remove(self);
+  g_free(self);
+}

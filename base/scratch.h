@@ -1,0 +1,28 @@
+/* A private temporary folder that lasts for one run, also for one that is killed. It starts out
+ * holding the files embedded in the program, each under its path in the source tree
+ * (oracle/sides/cpu/embedded/shim.h). Thread-safe. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct Scratch Scratch;
+
+Scratch *scratch_new(GError **error);
+
+/* Removes the folder and all in it. */
+void scratch_free(Scratch *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
+
+/* The absolute path of `name` in the folder. */
+char *scratch_path(const Scratch *self, const char *name);
+
+/* Another path to an absolute one, of letters, digits and slashes, for this machine; or NULL. */
+char *scratch_link(const Scratch *self, const char *target);
+
+/* The path of a folder that is removed, with all in it, by folder_remove() or g_autoptr(Folder). */
+typedef char Folder;
+
+/* A new empty folder inside the scratch folder. */
+Folder *scratch_folder(const Scratch *self, GError **error);
+void folder_remove(Folder *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folder, folder_remove)

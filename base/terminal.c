@@ -1,0 +1,18 @@
+#include "base/terminal.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
+
+gboolean terminal_is_live(void) {
+  return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
+void terminal_clear_line(void) {
+  if (terminal_is_live()) g_printerr(ERASE_LINE);
+}
+
+void terminal_say(const char *text) {
+  fprintf(stderr, "%s%s\n", terminal_is_live() ? ERASE_LINE : "", text);
+}

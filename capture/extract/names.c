@@ -1,0 +1,133 @@
+#include "capture/extract/names.h"
+
+#include "capture/recording.h"
+
+#define WORD_BYTES G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
+struct Names {
+  const Tokens *tokens;
+  GHashTable *taken;
+  GHashTable *chosen; /* by the listing's name; the values belong to `taken` */
+};
+
+/* The name that the source has for a local variable or a parameter, borrowed; or NULL. */
+static const char *local_name(const char *word) {
+  if (g_str_equal(word, "this")) return "self";
+  if (g_str_has_prefix(word, "__cuda_local_var_") && strstr(word, "_const_"))
+    return strstr(word, "_const_") + strlen("_const_");
+  /* An element of a parameter pack. */
+  if (!g_str_has_prefix(word, "__") || !g_ascii_isdigit(word[2])) return NULL;
+  word += strspn(word, G_CSET_DIGITS "_");
+  return *word ? word : "element";
+}
+
+static GHashTable *words_of(const Tokens *tokens, guint first, guint end) {
+  GHashTable *words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = first; i < end; i++)
+    if (tokens_at(tokens, i)->kind == TOKEN_WORD && !tokens_is_any(tokens, i - 1, ". ->"))
+      g_hash_table_add(words, tokens_text(tokens, i));
+  return words;
+}
+
+Names *names_new(const Tokens *tokens) {
+  Names *self = g_new(Names, 1);
+  *self = (Names){tokens, words_of(tokens, 0, tokens->code->len),
+                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  g_autofree const char **words = (const char **)g_hash_table_get_keys_as_array(self->taken, NULL);
+  for (const char **word = words; *word; word++)
+    if (local_name(*word) && !g_hash_table_contains(self->taken, local_name(*word)))
+      g_hash_table_add(self->taken, g_strdup(local_name(*word)));
+  return self;
+}
+
+void names_free(Names *self) {
+  g_hash_table_unref(self->chosen);
+  g_hash_table_unref(self->taken);
+  g_free(self);
+}
+
+/* The demangler gives up on very long symbols. Their first names can be read without it. */
+static char *leading_identifier(const char *symbol) {
+  const char *name = "symbol";
+  gsize length = strlen(name);
+  for (char *at = (char *)symbol + strcspn(symbol, G_CSET_DIGITS); g_ascii_isdigit(*at);) {
+    length = g_ascii_strtoull(at, &at, 10);
+    length = MIN(length, strlen(at));
+    name = at;
+    at += length;
+  }
+  return g_strndup(name, length);
+}
+
+char *symbol_identifier(const char *symbol) {
+  g_autofree char *text = symbol_demangle(symbol);
+  if (g_str_has_prefix(text, "_Z")) return leading_identifier(symbol);
+  g_autoptr(GString) last = g_string_new(NULL);
+  int depth = 0;
+  for (const char *at = text; *at;) {
+    gsize length = strspn(at, WORD_BYTES);
+    g_autofree char *word = g_strndup(at, length);
+    if (!depth && g_str_equal(word, "operator")) {
+      g_string_append(last, at[length] == '(' ? "_call" : at[length] == '[' ? "_at" : "_operator");
+      break;
+    }
+    if (!depth && g_str_has_prefix(at, "{lambda"))
+      g_string_assign(last, "lambda");
+    else if (!depth && length && !g_str_equal(word, "const") && !g_str_equal(word, "volatile"))
+      g_string_assign(last, word);
+    depth += (strchr("<({[", *at) != NULL) - (strchr(">)}]", *at) != NULL);
+    at += MAX(length, 1);
+  }
+  return g_strdup(last->str);
+}
+
+static const char *choose(GHashTable *taken, const char *stem, const char *first_suffix) {
+  /* Names that begin with two underscores are the compiler's. */
+  stem += strspn(stem, "_");
+  if (!g_ascii_isalpha(*stem)) stem = "unnamed";
+  char *name = g_strconcat(stem, first_suffix, NULL);
+  for (guint i = 2; g_hash_table_contains(taken, name); i++) {
+    g_free(name);
+    name = g_strdup_printf("%s_%u", stem, i);
+  }
+  g_hash_table_add(taken, name);
+  return name;
+}
+
+static const char *remember(Names *self, const char *word, const char *name) {
+  g_hash_table_insert(self->chosen, g_strdup(word), (char *)name);
+  return name;
+}
+
+/* The underscore keeps a library's `min` or `floor` apart from CUDA's. */
+const char *names_global(Names *self, const char *word) {
+  const char *known = g_hash_table_lookup(self->chosen, word);
+  if (known) return known;
+  if (g_str_has_prefix(word, "_Z")) {
+    g_autofree char *identifier = symbol_identifier(word);
+    return remember(self, word, choose(self->taken, identifier, "_"));
+  }
+  if (g_str_has_prefix(word, "__b_")) return remember(self, word, choose(self->taken, "base", ""));
+  if (g_regex_match_simple("^__([TC]\\d+|SO__.*)$", word, 0, 0))
+    return remember(self, word, choose(self->taken, word[2] == 'S' ? "Part" : word, ""));
+  return word;
+}
+
+const char *names_kernel(Names *self, const char *symbol) {
+  if (!g_str_has_prefix(symbol, "_Z")) return symbol;
+  g_autofree char *identifier = symbol_identifier(symbol);
+  return remember(self, symbol, choose(self->taken, identifier, ""));
+}
+
+GHashTable *names_locals(const Names *self, guint first, guint end) {
+  GHashTable *locals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr(GHashTable) taken = words_of(self->tokens, first, end);
+  for (guint i = first; i < end; i++) {
+    g_autofree char *word = tokens_text(self->tokens, i);
+    const char *wish = local_name(word);
+    if (!wish || g_hash_table_contains(locals, word)) continue;
+    char *name = g_strdup(choose(taken, wish, *wish == '_' ? "_" : ""));
+    g_hash_table_insert(locals, g_steal_pointer(&word), name);
+  }
+  return locals;
+}

@@ -1,0 +1,232 @@
+#include "capture/launch_printer.h"
+
+#include "base/error.h"
+#include "oracle/launch/queries.h"
+
+/* More numbers than this go into a file, unless there are pointers among them. */
+enum { LONGEST_LIST = 16, LONGEST_WITH_POINTERS = 100000 };
+
+typedef struct {
+  const RecordedLaunch *recorded;
+  GPtrArray *names; /* of each region, once it has one */
+  GString *definitions;
+  GHashTable *data;
+  GHashTable *taken; /* the names in use */
+  GError **error;
+} Speller;
+
+static char *choose_name(const Speller *self, const char *wish) {
+  g_autofree char *plain =
+      g_strdup(g_regex_match_simple("^[A-Za-z_]\\w*$", wish, G_REGEX_RAW, 0) ? wish : "buffer");
+  char *name = g_strdup(plain);
+  for (guint i = 2; g_hash_table_contains(self->taken, name); i++) {
+    g_free(name);
+    name = g_strdup_printf("%s%u", plain, i);
+  }
+  g_hash_table_add(self->taken, name);
+  return name;
+}
+
+/* The region that a pointer points into, or an integer that holds an address; else -1. */
+static int locate_leaf(const Speller *self, const Leaf *leaf, const char *bytes, guint64 *address) {
+  if (!type_may_hold_address(leaf->type) || leaf->bit_width) return -1;
+  memcpy(address, bytes + leaf->bit_offset / 8, sizeof *address);
+  return recorded_launch_locate(self->recorded, *address);
+}
+
+static gboolean has_pointers(const Speller *self, const GArray *leaves, const char *bytes,
+                             gsize size, gsize count) {
+  for (guint i = 0; i < leaves->len; i++) {
+    const Leaf *leaf = &g_array_index(leaves, Leaf, i);
+    if (leaf->type->kind == TYPE_POINTER) return TRUE;
+    guint64 address;
+    for (gsize j = 0; type_may_hold_address(leaf->type) && j < count; j++)
+      if (locate_leaf(self, leaf, bytes + j * size, &address) >= 0) return TRUE;
+  }
+  return FALSE;
+}
+
+/* What a leaf points to; bytes, unless its type tells. */
+static const Type *pointee_of(const Leaf *leaf) {
+  return leaf->type->element && leaf->type->element->size ? leaf->type->element : &RAW_BYTE;
+}
+
+static gboolean spell(Speller *self, GString *text, Leaf place, const char *bytes);
+
+/* `first` is the first of `count` elements; its path names the file, if one is needed. */
+static gboolean print_elements(Speller *self, GString *text, Leaf first, const char *bytes,
+                               gsize count) {
+  const Type *type = first.type;
+  g_autoptr(GArray) leaves = type_leaves(type);
+  /* A list has no place for a type, so even a few untyped bytes go into a file. */
+  if (type == &RAW_BYTE ||
+      (count > 1 && count * leaves->len > LONGEST_LIST &&
+       !has_pointers(self, leaves, bytes + first.bit_offset / 8, type->size, count))) {
+    g_autofree char *file = g_strconcat(first.path, ".bin", NULL);
+    for (guint i = 2; g_hash_table_contains(self->data, file); i++) {
+      g_free(file);
+      file = g_strdup_printf("%s%u.bin", first.path, i);
+    }
+    g_string_append_printf(text, "file%s(\"%s\")", type == &RAW_BYTE ? "<unsigned char>" : "",
+                           file);
+    g_hash_table_insert(self->data, g_steal_pointer(&file),
+                        g_bytes_new(bytes + first.bit_offset / 8, count * type->size));
+    return TRUE;
+  }
+  if (count * leaves->len > LONGEST_WITH_POINTERS)
+    return FAIL(self->error, ERROR_INPUT, "%s has too many pointers to write out", first.path);
+  g_string_append_c(text, '{');
+  for (gsize i = 0; i < count; i++, first.bit_offset += 8 * type->size)
+    if (!spell(self, g_string_append(text, i ? ", " : ""), first, bytes)) return FALSE;
+  g_string_append_c(text, '}');
+  return TRUE;
+}
+
+/* As the binder does, this takes a buffer's type from the first pointer to it. */
+static gboolean define_buffer(Speller *self, guint index, const Leaf *pointer) {
+  const Type *element = pointee_of(pointer);
+  char *name = self->names->pdata[index] = choose_name(self, pointer->path);
+  gsize size;
+  const char *bytes =
+      g_bytes_get_data(g_array_index(self->recorded->regions, RecordedMemory, index).before, &size);
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (!print_elements(self, text, (Leaf){element, .path = name}, bytes, size / element->size))
+    return FALSE;
+  g_string_append_printf(self->definitions, "%s = %s; ", name, text->str);
+  return TRUE;
+}
+
+static gboolean print_pointer(Speller *self, GString *text, Leaf place, const char *bytes) {
+  guint64 address;
+  int index = locate_leaf(self, &place, bytes, &address);
+  if (index < 0) return g_string_append(text, "nullptr"), TRUE;
+  if (!self->names->pdata[index] && !define_buffer(self, index, &place)) return FALSE;
+  guint64 offset = address - g_array_index(self->recorded->regions, RecordedMemory, index).address;
+  gsize step = pointee_of(&place)->size;
+  if (offset % step)
+    return FAIL(self->error, ERROR_INPUT, "%s points between the elements of its allocation",
+                place.path);
+  g_string_append(text, self->names->pdata[index]);
+  if (offset) g_string_append_printf(text, " + %" G_GUINT64_FORMAT, offset / step);
+  return TRUE;
+}
+
+/* The place's path is the name of the nearest member or parameter. */
+static gboolean spell(Speller *self, GString *text, Leaf place, const char *bytes) {
+  const Type *type = place.type;
+  guint64 address;
+  if (type->kind == TYPE_POINTER || locate_leaf(self, &place, bytes, &address) >= 0)
+    return print_pointer(self, text, place, bytes);
+  if (type_kind_is_number(type->kind)) {
+    g_autofree char *number = number_format(number_load(&place, bytes), type);
+    return g_string_append(text, number), TRUE;
+  }
+  if (type->kind == TYPE_ARRAY && (place.type = type->element)->size)
+    return print_elements(self, text, place, bytes, type->size / type->element->size);
+  if (type->kind != TYPE_STRUCT)
+    return FAIL(self->error, ERROR_INPUT, "the layout of %s is not known", type->name);
+  g_string_append_c(text, '{');
+  for (guint i = 0; i < type->fields->len; i++) {
+    const Field *field = &g_array_index(type->fields, Field, i);
+    Leaf member = {field->type, place.bit_offset + field->bit_offset, field->bit_width,
+                   field->name};
+    if (!spell(self, g_string_append(text, i ? ", " : ""), member, bytes)) return FALSE;
+  }
+  g_string_append_c(text, '}');
+  return TRUE;
+}
+
+/* A launch with no values, to learn the types from. `variables` receives the region of each of its
+ * definitions. */
+static LaunchSyntax *sketch(const RecordedLaunch *recorded, GArray *variables, GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = 0; i < recorded->regions->len; i++) {
+    const char *symbol = g_array_index(recorded->regions, RecordedMemory, i).symbol;
+    g_autofree char *name = symbol ? symbol_demangle(symbol) : NULL;
+    if (!name || !g_regex_match_simple("^(?!__)[A-Za-z_]\\w*(::\\w+)*$", name, 0, 0)) continue;
+    g_string_append_printf(text, "__device__ %s = 0; ", name);
+    g_array_append_val(variables, i);
+  }
+  g_autofree char *kernel = symbol_demangle(recorded->kernel);
+  g_string_append_printf(text, "%s<<<1, 1>>>()", kernel);
+  g_autoptr(Source) source = source_new("its name", text->str, text->len);
+  return launch_syntax_parse(source, error);
+}
+
+static gboolean is_constant(CXType type) {
+  return clang_isConstQualifiedType(type) ||
+         (type.kind == CXType_ConstantArray && is_constant(clang_getArrayElementType(type)));
+}
+
+/* All are named before any is spelled, since they may point to each other. One that is const keeps
+ * its initializer. */
+static gboolean print_variables(Speller *self, const LaunchSyntax *syntax, const Answers *answers,
+                                const GArray *variables, TypeSet *types) {
+  for (int spelling = FALSE; spelling <= TRUE; spelling++)
+    for (guint i = 0; i < variables->len; i++) {
+      guint index = g_array_index(variables, guint, i);
+      GBytes *bytes = g_array_index(self->recorded->regions, RecordedMemory, index).before;
+      CXType declared = answers_variable(answers, i);
+      const Type *type = type_set_describe(types, declared);
+      if (!type->size || type->size > g_bytes_get_size(bytes) || is_constant(declared)) continue;
+      char *name = self->names->pdata[index] =
+          g_array_index(syntax->definitions, Definition, i).name;
+      if (!spelling) g_hash_table_add(self->taken, g_strdup(name));
+      if (!spelling) continue;
+      g_autoptr(GString) text = g_string_new(NULL);
+      g_autofree char *plain = g_strdelimit(g_strdup(name), ":", '_');
+      if (!spell(self, text, (Leaf){type, .path = plain}, g_bytes_get_data(bytes, NULL)))
+        return FALSE;
+      g_string_append_printf(self->definitions, "__device__ %s = %s; ", name, text->str);
+    }
+  return TRUE;
+}
+
+static gboolean print_arguments(Speller *self, GString *text, CXCursor kernel, TypeSet *types) {
+  CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
+  const GPtrArray *arguments = self->recorded->arguments;
+  if (clang_getNumArgTypes(signature) != (int)arguments->len)
+    return FAIL(self->error, ERROR_INPUT, "the source has no one kernel of that name");
+  for (guint i = 0; i < arguments->len; i++) {
+    const Type *type = type_set_describe(types, clang_getArgType(signature, i));
+    g_autofree char *name =
+        unit_take_string(clang_getCursorSpelling(clang_Cursor_getArgument(kernel, i)));
+    if (type->size != g_bytes_get_size(arguments->pdata[i]))
+      return FAIL(self->error, ERROR_INPUT, "argument %u has another size in the source", i + 1);
+    if (!spell(self, g_string_append(text, i ? ", " : ""), (Leaf){type, .path = name},
+               g_bytes_get_data(arguments->pdata[i], NULL)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *parser,
+                               GPtrArray *sources, GError **error) {
+  g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(guint));
+  g_autoptr(LaunchSyntax) syntax = sketch(recorded, variables, error);
+  if (!syntax) return NULL;
+  g_autofree char *epilogue = queries_epilogue(syntax);
+  g_autoptr(Unit) unit = unit_parse(parser, sources, epilogue);
+  if (!unit) return FAIL_NULL(error, ERROR_INPUT, "libclang crashed on the source");
+  g_autoptr(Answers) answers = answers_new(syntax, unit);
+
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  g_ptr_array_set_size(names, recorded->regions->len);
+  g_autoptr(GString) definitions = g_string_new(NULL), call = g_string_new(syntax->kernel);
+  g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) data =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  const char *words[] = {"zeros", "iota", "random", "out", "file", "dim3", "nan", "inf"};
+  for (guint i = 0; i < G_N_ELEMENTS(words); i++) g_hash_table_add(taken, g_strdup(words[i]));
+  Speller self = {recorded, names, definitions, data, taken, error};
+  recorded_launch_append_shape(recorded, call);
+  TypeSet *types = type_set_new();
+  gboolean ok =
+      print_variables(&self, syntax, answers, variables, types) &&
+      print_arguments(&self, g_string_append_c(call, '('), answers_kernel(answers), types);
+  type_set_free(types);
+  if (!ok) return NULL;
+  g_string_append_printf(definitions, "%s)", call->str);
+  g_autoptr(Source) launch = source_new("the recorded launch", definitions->str, definitions->len);
+  return case_new(sources, launch, data);
+}

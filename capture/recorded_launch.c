@@ -1,0 +1,122 @@
+#include "capture/recorded_launch.h"
+
+#include "oracle/sides/gpu/library.h"
+
+int recorded_launch_locate(const RecordedLaunch *self, guint64 address) {
+  int ending = -1;
+  for (guint i = 0; i < self->regions->len; i++) {
+    const RecordedMemory *region = &g_array_index(self->regions, RecordedMemory, i);
+    if (address < region->address) continue;
+    gsize size = g_bytes_get_size(region->before);
+    if (address - region->address < size) return i;
+    if (address - region->address == size) ending = i;
+  }
+  return ending;
+}
+
+static Data find_pointers(const RecordedLaunch *self, GBytes *bytes) {
+  Data data = {g_bytes_ref(bytes), g_array_new(FALSE, FALSE, sizeof(Pointer))};
+  gsize size;
+  const guint64 *words = g_bytes_get_data(bytes, &size);
+  for (gsize i = 0; i < size / sizeof *words; i++) {
+    int region = recorded_launch_locate(self, words[i]);
+    if (region < 0) continue;
+    Pointer pointer = {i * sizeof *words, region,
+                       words[i] - g_array_index(self->regions, RecordedMemory, region).address};
+    g_array_append_val(data.pointers, pointer);
+  }
+  return data;
+}
+
+void recorded_launch_copy_shape(const RecordedLaunch *self, Launch *launch) {
+  memcpy(launch->grid, self->grid, sizeof self->grid);
+  memcpy(launch->block, self->block, sizeof self->block);
+  launch->shared_bytes = self->shared_bytes;
+}
+
+Launch *recorded_launch_to_launch(const RecordedLaunch *self) {
+  Launch *launch = launch_new();
+  launch->kernel = g_strdup(self->kernel);
+  recorded_launch_copy_shape(self, launch);
+  for (guint i = 0; i < self->regions->len; i++) {
+    const RecordedMemory *region = &g_array_index(self->regions, RecordedMemory, i);
+    Allocation allocation = {g_strdup(region->symbol), &RAW_BYTE,
+                             find_pointers(self, region->before),
+                             .variable = region->symbol != NULL};
+    g_array_append_val(launch->allocations, allocation);
+  }
+  for (guint i = 0; i < self->arguments->len; i++) {
+    Data data = find_pointers(self, self->arguments->pdata[i]);
+    g_array_append_val(launch->arguments, data);
+    for (guint j = 0; j < data.pointers->len; j++) {
+      guint64 target = g_array_index(data.pointers, Pointer, j).allocation;
+      char **name = &g_array_index(launch->allocations, Allocation, target).name;
+      if (!*name) *name = g_strdup_printf("the allocation behind argument %u", i + 1);
+    }
+  }
+  for (guint i = 0; i < launch->allocations->len; i++) {
+    char **name = &g_array_index(launch->allocations, Allocation, i).name;
+    if (!*name) *name = g_strdup("an allocation reached through memory");
+  }
+  return launch;
+}
+
+Module *recorded_launch_module(const RecordedLaunch *self, const char *ptx) {
+  Module module = {.ptx = g_strdup(ptx),
+                   .cubin = g_bytes_ref(self->code),
+                   .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+  if (!ptx && self->ptx)
+    module.ptx = g_strndup(g_bytes_get_data(self->ptx, NULL), g_bytes_get_size(self->ptx));
+  g_hash_table_insert(module.symbols, g_strdup(self->kernel), g_strdup(self->kernel));
+  for (guint i = 0; i < self->regions->len; i++) {
+    const char *symbol = g_array_index(self->regions, RecordedMemory, i).symbol;
+    /* What the compiler made up, such as $str$1, is something else in another build. */
+    if (symbol && !(ptx && strchr(symbol, '$')))
+      g_hash_table_insert(module.symbols, g_strdup(symbol), g_strdup(symbol));
+  }
+  return g_memdup2(&module, sizeof module);
+}
+
+static void append_extent(GString *text, const guint extent[3]) {
+  if (extent[2] > 1)
+    g_string_append_printf(text, "dim3(%u, %u, %u)", extent[0], extent[1], extent[2]);
+  else if (extent[1] > 1)
+    g_string_append_printf(text, "dim3(%u, %u)", extent[0], extent[1]);
+  else
+    g_string_append_printf(text, "%u", extent[0]);
+}
+
+void recorded_launch_append_shape(const RecordedLaunch *recorded, GString *text) {
+  append_extent(g_string_append(text, "<<<"), recorded->grid);
+  append_extent(g_string_append(text, ", "), recorded->block);
+  if (recorded->shared_bytes) g_string_append_printf(text, ", %u", recorded->shared_bytes);
+  g_string_append(text, ">>>");
+}
+
+/* Those of template libraries run to thousands of bytes. */
+enum { LONGEST_NAME = 300 };
+
+char *recorded_launch_describe(const RecordedLaunch *recorded) {
+  g_autofree char *name = symbol_demangle(recorded->kernel);
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "launch %" G_GUINT64_FORMAT ", %.*s%s", recorded->number, LONGEST_NAME,
+                  name, strlen(name) > LONGEST_NAME ? "..." : "");
+  recorded_launch_append_shape(recorded, text);
+  return g_string_free(text, FALSE);
+}
+
+char *symbol_demangle(const char *symbol) {
+  char *(*demangle)(const char *symbol, char *buffer, size_t *size, int *status) = NULL;
+  if (g_str_has_prefix(symbol, "_Z"))
+    library_load("libstdc++.so.6", &(Import){"__cxa_demangle", &demangle}, 1, NULL);
+  g_autofree char *whole = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+  if (!whole) return g_strdup(symbol);
+  GString *name = g_string_new(whole + (g_str_has_prefix(whole, "void ") ? strlen("void ") : 0));
+  g_string_replace(name, "(anonymous namespace)::", "", 0);
+  gsize end = name->len;
+  for (int depth = 0; end && (depth || (end == name->len && name->str[end - 1] == ')'));) {
+    end--;
+    depth += (name->str[end] == ')') - (name->str[end] == '(');
+  }
+  return g_string_free(g_string_truncate(name, end), FALSE);
+}

@@ -1,0 +1,294 @@
+/* The library that the driver loads into the user's process, as CUDA_INJECTION64_PATH tells it to.
+ * CUPTI calls it before and after each call of the driver's. It waits for the device on both sides
+ * of a launch that it records, and holds a lock in between, so the launch has the device to itself.
+ */
+#include "capture/recorder/image.h"
+#include "capture/recorder/snapshot.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Kernel {
+  char *name;
+  uint64_t launches;
+  struct Kernel *next;
+} Kernel;
+
+typedef struct Loaded {
+  void *handle, *module; /* a library's module is NULL until it is asked for */
+  bool is_library;
+  Image *image;
+  uint64_t code, ptx; /* their chunks, once they are stored */
+  Kernel *kernels;
+  struct Loaded *next;
+} Loaded;
+
+static Driver driver;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Loaded *loaded;
+static int graph_captures;
+
+static _Thread_local bool busy;      /* in a callback, whose own calls are not the program's */
+static _Thread_local uint64_t begun; /* the launch that this thread holds the lock for, or 0 */
+static Snapshot snapshot;
+
+static bool starts(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static void note_load(const ApiCall *call) {
+  const LoadCall *load = call->parameters;
+  bool from_file = strcmp(call->function, "cuModuleLoad") == 0 || strstr(call->function, "File");
+  Image *image = from_file ? image_read(load->image) : image_new(load->image);
+  if (!image) return;
+  Loaded *self = resize(NULL, sizeof *self);
+  *self = (Loaded){*load->handle, .is_library = starts(call->function, "cuLibrary"), .image = image,
+                   .next = loaded};
+  if (!self->is_library) self->module = self->handle;
+  loaded = self;
+}
+
+static void note_unload(const void *handle) {
+  Loaded **link = &loaded;
+  while (*link && (*link)->handle != handle) link = &(*link)->next;
+  Loaded *self = *link;
+  if (!self) return;
+  *link = self->next;
+  for (Kernel *kernel; (kernel = self->kernels); free(kernel)) {
+    self->kernels = kernel->next;
+    free(kernel->name);
+  }
+  image_free(self->image);
+  free(self);
+}
+
+/* A library has a module in each context, so one that is remembered may not be the one. */
+static Loaded *find_loaded(const void *module) {
+  for (Loaded *self = loaded; self; self = self->next)
+    if (self->module == module) return self;
+  for (Loaded *self = loaded; self; self = self->next)
+    if (self->is_library && !driver.library_module(&self->module, self->handle) &&
+        self->module == module)
+      return self;
+  return NULL;
+}
+
+/* A kernel's first launches are recorded, and then those whose count is a power of two. */
+static bool is_sampled(Loaded *self, const char *name) {
+  Kernel *kernel = self->kernels;
+  while (kernel && strcmp(kernel->name, name) != 0) kernel = kernel->next;
+  if (!kernel) {
+    kernel = resize(NULL, sizeof *kernel);
+    *kernel = (Kernel){strdup(name), 0, self->kernels};
+    self->kernels = kernel;
+  }
+  uint64_t count = ++kernel->launches;
+  return count <= recording_writer_header()->per_kernel || !(count & (count - 1));
+}
+
+static void write_code(Loaded *self, void *module, JsonChunk *json) {
+  int major = 0, minor = 0;
+  driver.device_attribute(&major, DEVICE_MAJOR, snapshot.device);
+  driver.device_attribute(&minor, DEVICE_MINOR, snapshot.device);
+  Image *image = self->image;
+  image_study(image, 10 * major + minor);
+  if (!self->code) self->code = snapshot_store(&snapshot, image->bytes, image->size);
+  if (!self->ptx && image->ptx)
+    self->ptx = snapshot_store(&snapshot, image->ptx, strlen(image->ptx));
+  fprintf(json->stream, ",\"arch\":%d,\"code\":%lu", 10 * major + minor, self->code);
+  if (self->ptx) fprintf(json->stream, ",\"ptx\":%lu", self->ptx);
+  for (size_t i = 0; i < image->variable_count; i++) {
+    RecordedMemory region = {.symbol = image->variables[i]};
+    if (!driver.global(&region.address, &region.size, module, region.symbol))
+      snapshot_add(&snapshot, region);
+  }
+}
+
+static void write_arguments(const LaunchCall *launch, JsonChunk *json) {
+  const char *packed = NULL;
+  for (void **extra = launch->extra; extra && *extra; extra += 2)
+    if ((uintptr_t)extra[0] == EXTRA_BUFFER_POINTER) packed = extra[1];
+  fputs(",\"arguments\":[", json->stream);
+  size_t offset, size;
+  for (size_t i = 0; !driver.function_parameter(launch->function, i, &offset, &size); i++) {
+    if (!launch->arguments && !packed) {
+      snapshot.obstacle = "it was given no arguments";
+      break;
+    }
+    const void *bytes = launch->arguments ? launch->arguments[i] : packed + offset;
+    snapshot_follow(&snapshot, bytes, size);
+    fprintf(json->stream, "%s%lu", i ? "," : "", snapshot_store(&snapshot, bytes, size));
+  }
+  fputs("],", json->stream);
+}
+
+/* Returns why it was not recorded, or NULL. */
+static const char *record(LaunchCall launch, const char *name, uint64_t number) {
+  if (graph_captures) return "it ran while a graph was being captured";
+  /* The runtime passes a CUkernel where a CUfunction is declared. */
+  void *module = NULL;
+  size_t offset, size;
+  if (driver.function_module(&module, launch.function) ||
+      (driver.function_parameter(launch.function, 0, &offset, &size) &&
+       !driver.kernel_parameter(launch.function, 0, &offset, &size)))
+    if (!driver.kernel_function(&launch.function, launch.function))
+      driver.function_module(&module, launch.function);
+  Loaded *origin = module ? find_loaded(module) : NULL;
+  if (!origin) return "its module was not seen being loaded";
+  if (!is_sampled(origin, name)) return "later launches are only sampled (see --per-kernel)";
+  if (driver.synchronize()) return "the device had failed before it";
+
+  snapshot_clear(&snapshot);
+  snapshot.driver = &driver;
+  driver.current_device(&snapshot.device);
+  const unsigned *s = launch.shape;
+  JsonChunk json;
+  json_chunk_begin(&json);
+  fprintf(json.stream,
+          "{\"number\":%lu,\"grid\":[%u,%u,%u],\"block\":[%u,%u,%u],\"shared\":%u,\"kernel\":",
+          number, s[0], s[1], s[2], s[3], s[4], s[5], s[6]);
+  json_chunk_quote(&json, name);
+  write_code(origin, module, &json);
+  write_arguments(&launch, &json);
+  snapshot_write(&snapshot, &json, true);
+  fputc('}', json.stream);
+  if (json_chunk_end(&json, snapshot.obstacle ? NULL : CHUNK_LAUNCH)) return NULL;
+  return snapshot.obstacle ? snapshot.obstacle : "the recording was full";
+}
+
+static void record_result(int refusal) {
+  int failure = refusal ? refusal : driver.synchronize();
+  JsonChunk json;
+  json_chunk_begin(&json);
+  fprintf(json.stream, "{\"number\":%lu,", begun);
+  if (failure) {
+    const char *text = NULL;
+    driver.error_text(failure, &text);
+    fprintf(json.stream, "\"%s\":", refusal ? "refusal" : "fault");
+    json_chunk_quote(&json, text ? text : "unknown error");
+  } else {
+    snapshot_write(&snapshot, &json, false);
+  }
+  fputc('}', json.stream);
+  json_chunk_end(&json, snapshot.obstacle ? NULL : CHUNK_RESULT);
+  begun = 0;
+}
+
+/* Returns why this kind of launch cannot be replayed, or NULL. */
+static const char *read_launch(const ApiCall *call, LaunchCall *launch) {
+  if (starts(call->function, "cuGraphLaunch")) return "graphs cannot be replayed";
+  if (strstr(call->function, "MultiDevice")) return "it runs on several GPUs";
+  if (!strstr(call->function, "Kernel")) return "it uses cuLaunch or cuLaunchGrid";
+  if (!starts(call->function, "cuLaunchKernelEx")) {
+    bool cooperative = strstr(call->function, "Cooperative");
+    memcpy(launch, call->parameters, cooperative ? offsetof(LaunchCall, extra) : sizeof *launch);
+    return NULL;
+  }
+  const LaunchExCall *ex = call->parameters;
+  if (!ex->config) return "it has no configuration";
+  *launch = (LaunchCall){ex->function, {0}, ex->config->stream, ex->arguments, ex->extra};
+  memcpy(launch->shape, ex->config->shape, sizeof launch->shape);
+  for (unsigned i = 0; i < ex->config->attribute_count; i++) {
+    const LaunchAttribute *attribute = &ex->config->attributes[i];
+    if (attribute->id == LAUNCH_CLUSTER_DIMENSION &&
+        attribute->value[0] * attribute->value[1] * attribute->value[2] > 1)
+      return "clusters cannot be replayed";
+  }
+  return NULL;
+}
+
+static void note_launch(const ApiCall *call) {
+  LaunchCall launch = {0};
+  const char *obstacle = read_launch(call, &launch);
+  if (!launch.stream && strstr(call->function, "_ptsz")) launch.stream = (void *)STREAM_PER_THREAD;
+  /* Nothing runs now; it counts when its graph is launched. */
+  int capturing = 0;
+  if (graph_captures && launch.stream && !driver.is_capturing(launch.stream, &capturing) &&
+      capturing)
+    return;
+  const char *name = launch.function && call->symbol ? call->symbol : call->function;
+  uint64_t number = recording_writer_count_launch();
+  if (obstacle || (obstacle = record(launch, name, number)))
+    recording_writer_skip(number, name, obstacle);
+  else
+    begun = number;
+}
+
+static void on_call(void *data, int domain, uint32_t id, const ApiCall *call) {
+  (void)data, (void)id;
+  if (busy || domain != DOMAIN_DRIVER_API) return;
+  const char *name = call->function;
+  bool entering = call->site == SITE_ENTER;
+  bool launches =
+      (starts(name, "cuLaunch") && !strstr(name, "HostFunc")) || starts(name, "cuGraphLaunch");
+  bool loads = starts(name, "cuModuleLoad") || starts(name, "cuLibraryLoad");
+  bool unloads = starts(name, "cuModuleUnload") || starts(name, "cuLibraryUnload");
+  int captures = starts(name, "cuStreamBeginCapture") - starts(name, "cuStreamEndCapture");
+  if (!launches && (begun || !(loads || unloads || captures))) return;
+
+  busy = true;
+  if (!begun) pthread_mutex_lock(&lock);
+  if (launches && entering && !begun) note_launch(call);
+  if (launches && !entering && begun) record_result(*call->result);
+  if (loads && !entering && !*call->result) note_load(call);
+  if (unloads && entering) note_unload(*(void *const *)call->parameters);
+  if (captures && !entering && (captures < 0 ? graph_captures : !*call->result))
+    graph_captures += captures;
+  if (!begun) pthread_mutex_unlock(&lock);
+  busy = false;
+}
+
+static bool load_driver(void) {
+  const struct {
+    const char *name;
+    void *slot;
+  } imports[] = {
+      {"cuCtxSynchronize", &driver.synchronize},
+      {"cuCtxGetDevice", &driver.current_device},
+      {"cuDeviceGetAttribute", &driver.device_attribute},
+      {"cuGetErrorString", &driver.error_text},
+      {"cuStreamIsCapturing", &driver.is_capturing},
+      {"cuPointerGetAttributes", &driver.pointer_attributes},
+      {"cuMemcpy", &driver.copy},
+      {"cuFuncGetModule", &driver.function_module},
+      {"cuFuncGetParamInfo", &driver.function_parameter},
+      {"cuKernelGetFunction", &driver.kernel_function},
+      {"cuKernelGetParamInfo", &driver.kernel_parameter},
+      {"cuLibraryGetModule", &driver.library_module},
+      {"cuModuleGetGlobal_v2", &driver.global},
+  };
+  void *library = dlopen("libcuda.so.1", RTLD_LAZY);
+  for (size_t i = 0; library && i < sizeof imports / sizeof *imports; i++)
+    if (!(*(void **)imports[i].slot = dlsym(library, imports[i].name))) return false;
+  return library;
+}
+
+/* A CUPTI that the process has loaded already is the one that suits it. */
+static const char *subscribe(void) {
+  if (!load_driver()) return "recording needs a driver for CUDA 12.4 or later";
+  void *cupti = dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD);
+  if (!cupti) cupti = dlopen("libcupti.so.12", RTLD_LAZY | RTLD_NOLOAD);
+  const char *path = getenv(CUPTI_VARIABLE);
+  if (!cupti) cupti = dlopen(path ? path : "libcupti.so", RTLD_LAZY);
+  if (!cupti) return "libcupti.so was not found; set " CUPTI_VARIABLE " to its path";
+  int (*join)(void **, void *, void *) = dlsym(cupti, "cuptiSubscribe");
+  int (*enable)(uint32_t, void *, int) = dlsym(cupti, "cuptiEnableDomain");
+  void *subscriber;
+  if (!join || !enable || join(&subscriber, on_call, NULL) ||
+      enable(1, subscriber, DOMAIN_DRIVER_API))
+    return "CUPTI refused the recorder; is a profiler running, or the driver older than CUPTI?";
+  return NULL;
+}
+
+__attribute__((visibility("default"))) int InitializeInjection(void) {
+  if (!recording_writer_open(getenv(RECORDING_VARIABLE))) {
+    fputs("cureduce: this process cannot write to the recording\n", stderr);
+    return 1;
+  }
+  const char *obstacle = subscribe();
+  if (obstacle)
+    recording_writer_skip(recording_writer_count_launch(), "(a whole process)", obstacle);
+  return 1;
+}

@@ -1,0 +1,238 @@
+#include "capture/recording.h"
+
+#include "base/error.h"
+#include "capture/format.h"
+#include "oracle/sides/toolkit.h"
+
+#include <jansson.h>
+
+static void omission_clear(gpointer data) {
+  Omission *self = data;
+  g_free(self->kernel);
+  g_free(self->reason);
+}
+
+GArray *omissions_new(void) {
+  GArray *self = g_array_new(FALSE, FALSE, sizeof(Omission));
+  g_array_set_clear_func(self, omission_clear);
+  return self;
+}
+
+void omissions_add(GArray *self, Omission omission) {
+  for (guint i = 0; i < self->len; i++) {
+    Omission *known = &g_array_index(self, Omission, i);
+    if (!g_str_equal(known->kernel, omission.kernel) ||
+        !g_str_equal(known->reason, omission.reason))
+      continue;
+    known->count += omission.count;
+    return;
+  }
+  omission.kernel = g_strdup(omission.kernel);
+  omission.reason = g_strdup(omission.reason);
+  g_array_append_val(self, omission);
+}
+
+static gboolean has_magic(GMappedFile *file) {
+  return file && g_mapped_file_get_length(file) >= sizeof(RecordingHeader) &&
+         memcmp(g_mapped_file_get_contents(file), RECORDING_MAGIC, strlen(RECORDING_MAGIC)) == 0;
+}
+
+char *recording_find_cupti(void) {
+  if (g_getenv(CUPTI_VARIABLE)) return g_strdup(g_getenv(CUPTI_VARIABLE));
+  g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+  return g_strdup(toolkit && toolkit->cupti ? toolkit->cupti : "libcupti.so");
+}
+
+Exit *recording_make(const char *const *argv, const char *path, RecordingLimits limits,
+                     const Scratch *scratch, GCancellable *cancellable, GError **error) {
+  g_autoptr(GMappedFile) older = g_mapped_file_new(path, FALSE, NULL);
+  if (g_file_test(path, G_FILE_TEST_EXISTS) && !has_magic(older))
+    return FAIL_NULL(error, ERROR_INPUT, "%s exists and is no recording; choose another name",
+                     path);
+  RecordingHeader header = {.version = RECORDING_VERSION,
+                            .limit = limits.bytes,
+                            .per_kernel = limits.per_kernel,
+                            .end = sizeof header};
+  memcpy(header.magic, RECORDING_MAGIC, sizeof header.magic);
+  if (!g_file_set_contents_full(path, (char *)&header, sizeof header,
+                                G_FILE_SET_CONTENTS_CONSISTENT, 0600, error))
+    return NULL;
+
+  g_autofree char *recorder = scratch_path(scratch, "librecorder.so"),
+                  *cupti = recording_find_cupti();
+  g_autofree char *whole = g_canonicalize_filename(path, NULL);
+  /* CuPy hands the driver no PTX unless it is told to. */
+  g_auto(GStrv) environment = g_environ_setenv(NULL, "CUPY_COMPILE_WITH_PTX", "1", TRUE);
+  environment = g_environ_setenv(environment, "CUDA_INJECTION64_PATH", recorder, TRUE);
+  environment = g_environ_setenv(environment, RECORDING_VARIABLE, whole, TRUE);
+  environment = g_environ_setenv(environment, CUPTI_VARIABLE, cupti, TRUE);
+  return process_run(&(Command){argv, .environment = (const char **)environment}, cancellable,
+                     error);
+}
+
+static void region_clear(gpointer data) {
+  RecordedMemory *self = data;
+  g_free(self->symbol);
+  g_bytes_unref(self->before);
+}
+
+static void recorded_launch_free(gpointer data) {
+  RecordedLaunch *self = data;
+  g_free(self->kernel);
+  g_free(self->fault);
+  g_free(self->refusal);
+  g_bytes_unref(self->code);
+  g_bytes_unref(self->ptx);
+  g_ptr_array_unref(self->arguments);
+  g_array_unref(self->regions);
+  g_clear_pointer(&self->after, g_ptr_array_unref);
+  g_free(self);
+}
+
+typedef struct {
+  Recording *recording;
+  GHashTable *bytes;             /* by the offset of their chunk */
+  GHashTable *recorded_launches; /* by number */
+} Reader;
+
+static GBytes *read_bytes(const Reader *self, const json_t *offset) {
+  GBytes *bytes = g_hash_table_lookup(self->bytes, GSIZE_TO_POINTER(json_integer_value(offset)));
+  return bytes ? g_bytes_ref(bytes) : NULL;
+}
+
+static GPtrArray *bytes_array_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+}
+
+static gboolean read_launch(const Reader *self, json_t *object) {
+  RecordedLaunch *recorded = g_new0(RecordedLaunch, 1);
+  g_ptr_array_add(self->recording->recorded_launches, recorded);
+  recorded->arguments = bytes_array_new();
+  recorded->regions = g_array_new(FALSE, FALSE, sizeof(RecordedMemory));
+  g_array_set_clear_func(recorded->regions, region_clear);
+  const char *kernel;
+  json_t *arguments, *memory, *item;
+  guint *grid = recorded->grid, *block = recorded->block;
+  if (json_unpack(object, "{sI ss s[iii] s[iii] si so so}", "number", &recorded->number, "kernel",
+                  &kernel, "grid", grid, grid + 1, grid + 2, "block", block, block + 1, block + 2,
+                  "shared", &recorded->shared_bytes, "arguments", &arguments, "memory", &memory))
+    return FALSE;
+  recorded->kernel = g_strdup(kernel);
+  recorded->code = read_bytes(self, json_object_get(object, "code"));
+  recorded->ptx = read_bytes(self, json_object_get(object, "ptx"));
+  gsize i;
+  json_array_foreach(arguments, i, item) {
+    g_ptr_array_add(recorded->arguments, read_bytes(self, item));
+    if (!recorded->arguments->pdata[i]) return FALSE;
+  }
+  json_array_foreach(memory, i, item) {
+    RecordedMemory region = {json_integer_value(json_object_get(item, "address")),
+                             g_strdup(json_string_value(json_object_get(item, "symbol"))),
+                             read_bytes(self, json_object_get(item, "bytes"))};
+    g_array_append_val(recorded->regions, region);
+    if (!region.before) return FALSE;
+  }
+  return recorded->code &&
+         g_hash_table_insert(self->recorded_launches, GSIZE_TO_POINTER(recorded->number), recorded);
+}
+
+static gboolean read_result(const Reader *self, json_t *object) {
+  gpointer number = GSIZE_TO_POINTER(json_integer_value(json_object_get(object, "number")));
+  RecordedLaunch *recorded = g_hash_table_lookup(self->recorded_launches, number);
+  if (!g_hash_table_remove(self->recorded_launches, number)) return FALSE;
+  recorded->fault = g_strdup(json_string_value(json_object_get(object, "fault")));
+  recorded->refusal = g_strdup(json_string_value(json_object_get(object, "refusal")));
+  const json_t *memory = json_object_get(object, "memory");
+  if (memory) recorded->after = bytes_array_new();
+  for (guint i = 0; memory && i < recorded->regions->len; i++) {
+    GBytes *bytes = read_bytes(self, json_object_get(json_array_get(memory, i), "bytes"));
+    g_ptr_array_add(recorded->after, bytes);
+    if (!bytes || g_bytes_get_size(bytes) !=
+                      g_bytes_get_size(g_array_index(recorded->regions, RecordedMemory, i).before))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean read_skipped(const Reader *self, json_t *object, guint64 count) {
+  Omission omission = {.count = count};
+  if (json_unpack(object, "{sI ss ss}", "first", &omission.first, "kernel", &omission.kernel,
+                  "reason", &omission.reason))
+    return FALSE;
+  omissions_add(self->recording->omissions, omission);
+  return TRUE;
+}
+
+static gboolean has_tag(const Chunk *chunk, const char *tag) {
+  return strncmp(chunk->tag, tag, sizeof chunk->tag) == 0;
+}
+
+static gboolean read_description(const Reader *self, const Chunk *chunk) {
+  gboolean launch = has_tag(chunk, CHUNK_LAUNCH), skipped = has_tag(chunk, CHUNK_SKIPPED);
+  if (!launch && !skipped && !has_tag(chunk, CHUNK_RESULT)) return TRUE;
+  gsize start = skipped ? sizeof(guint64) : 0;
+  if (chunk->size < start) return FALSE;
+  json_t *object = json_loadb((const char *)(chunk + 1) + start, chunk->size - start, 0, NULL);
+  gboolean ok = object && (launch    ? read_launch(self, object)
+                           : skipped ? read_skipped(self, object, *(const guint64 *)(chunk + 1))
+                                     : read_result(self, object));
+  json_decref(object);
+  return ok;
+}
+
+static gboolean read_chunks(Recording *recording, GBytes *file, guint64 end) {
+  g_autoptr(GHashTable) bytes =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
+  g_autoptr(GHashTable) recorded_launches = g_hash_table_new(NULL, NULL);
+  for (guint64 at = sizeof(RecordingHeader); at < end;) {
+    const Chunk *chunk = (const Chunk *)((const char *)g_bytes_get_data(file, NULL) + at);
+    if (end - at < sizeof *chunk || chunk->size > end - at - sizeof *chunk) return FALSE;
+    if (has_tag(chunk, CHUNK_BYTES))
+      g_hash_table_insert(bytes, GSIZE_TO_POINTER(at),
+                          g_bytes_new_from_bytes(file, at + sizeof *chunk, chunk->size));
+    else if (!read_description(&(Reader){recording, bytes, recorded_launches}, chunk))
+      return FALSE;
+    at += chunk_span(chunk->size);
+  }
+  return TRUE;
+}
+
+static int by_number(gconstpointer a, gconstpointer b) {
+  guint64 one = (*(RecordedLaunch *const *)a)->number,
+          other = (*(RecordedLaunch *const *)b)->number;
+  return (one > other) - (one < other);
+}
+
+Recording *recording_open(const char *path, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, &failure);
+  if (!file) return FAIL_NULL(error, ERROR_INPUT, "%s", failure->message);
+  if (!has_magic(file)) return FAIL_NULL(error, ERROR_INPUT, "%s is not a recording", path);
+  g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
+  const RecordingHeader *header = g_bytes_get_data(bytes, NULL);
+  if (header->version > RECORDING_VERSION)
+    return FAIL_NULL(error, ERROR_INPUT, "%s was recorded by a later cureduce; upgrade to read it",
+                     path);
+  g_autoptr(Recording) self = g_new(Recording, 1);
+  *self = (Recording){header->launches, g_ptr_array_new_with_free_func(recorded_launch_free),
+                      omissions_new()};
+  if (header->end > g_bytes_get_size(bytes) || !read_chunks(self, bytes, header->end))
+    return FAIL_NULL(error, ERROR_INPUT, "%s is damaged or cut short; copy or record it again",
+                     path);
+  g_ptr_array_sort(self->recorded_launches, by_number);
+
+  guint64 known = self->recorded_launches->len;
+  for (guint i = 0; i < self->omissions->len; i++)
+    known += g_array_index(self->omissions, Omission, i).count;
+  if (known < self->launches)
+    omissions_add(self->omissions,
+                  (Omission){"(unknown kernels)", "the recording was full, or the process killed",
+                             .count = self->launches - known});
+  return g_steal_pointer(&self);
+}
+
+void recording_free(Recording *self) {
+  g_ptr_array_unref(self->recorded_launches);
+  g_array_unref(self->omissions);
+  g_free(self);
+}

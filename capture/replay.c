@@ -1,0 +1,236 @@
+#include "capture/replay.h"
+
+#include "capture/untyped.h"
+#include "oracle/sides/ptx/ptx.h"
+
+/* Thread-instructions; a minute or two. */
+#define BUDGET G_GUINT64_CONSTANT(10000000000)
+
+/* The guards take about a second for every hundred million. */
+enum { ALWAYS_GUARDED = 20000000, ONCE_GUARDED = 1000000000 };
+
+typedef enum {
+  STATE_OPEN,
+  STATE_AGREES,
+  STATE_ROUNDING,
+  STATE_UNCHECKED,
+  STATE_WRONG,
+  STATE_DONE
+} State;
+
+typedef struct {
+  State state;
+  SuspectLaunch suspect; /* its message is also the reason for STATE_UNCHECKED */
+  guint64 steps;
+  GCancellable *cancellable;
+} Check;
+
+struct Replay {
+  const ReplaySettings *settings;
+  ReplaySummary *summary;
+  Check *checks;
+  guint count, next;
+  GMutex lock;
+  GHashTable *programs; /* by the kernel and its PTX */
+};
+
+Replay *replay_new(const Recording *recording, const ReplaySettings *settings,
+                   ReplaySummary *summary) {
+  Replay *self = g_new(Replay, 1);
+  guint count = recording->recorded_launches->len;
+  *self = (Replay){settings, summary, g_new0(Check, count), count,
+                   .programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                     (GDestroyNotify)ptx_program_free)};
+  g_mutex_init(&self->lock);
+  for (guint i = 0; i < count; i++)
+    self->checks[i] = (Check){.suspect.recorded = recording->recorded_launches->pdata[i],
+                              .cancellable = g_cancellable_new()};
+  return self;
+}
+
+void replay_free(Replay *self) {
+  for (guint i = 0; i < self->count; i++) {
+    g_free(self->checks[i].suspect.message);
+    g_object_unref(self->checks[i].cancellable);
+  }
+  g_free(self->checks);
+  g_hash_table_unref(self->programs);
+  g_mutex_clear(&self->lock);
+  g_free(self);
+}
+
+static const PtxProgram *program_of(Replay *self, const RecordedLaunch *recorded,
+                                    const Module *module) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  g_autofree char *key = g_strdup_printf("%p %s", (void *)recorded->code, recorded->kernel);
+  PtxProgram *program = g_hash_table_lookup(self->programs, key);
+  if (program) return program;
+  g_autoptr(GPtrArray) sources = source_array_new();
+  program = ptx_program_new(module, sources);
+  g_hash_table_insert(self->programs, g_steal_pointer(&key), program);
+  return program;
+}
+
+/* One launch in the emulator. */
+typedef struct {
+  const ReplaySettings *settings;
+  Check *check;
+  const RecordedLaunch *recorded;
+  const char *ptx;
+  const PtxProgram *program;
+  Launch *launch;
+} Rerun;
+
+static G_GNUC_PRINTF(3, 4) State say(Check *check, State state, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  check->suspect.message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  return state;
+}
+
+static Outcome *emulate(const Rerun *self, PtxOptions options) {
+  options.budget = BUDGET;
+  Outcome *outcome =
+      ptx_run(self->program, self->launch, &options, &self->check->steps, self->check->cancellable);
+  if (outcome->memory && self->recorded->after) untyped_level(self->recorded, outcome->memory);
+  return outcome;
+}
+
+static char *describe_finding(const Rerun *self, const Finding *finding) {
+  g_autofree char *thread = finding->thread == LAUNCH_NO_THREAD
+                                ? g_strdup("the kernel")
+                                : launch_describe_thread(self->launch, finding->thread);
+  return g_strdup_printf("  %s in the emulator: %s %s\n", verdict_name(finding->verdict), thread,
+                         finding->message);
+}
+
+/* With a reference of the caller's, the caller has the source, and better guards than these. */
+static char *describe_race(const Rerun *self) {
+  g_autoptr(Outcome) guarded =
+      self->settings->files
+          ? outcome_new()
+          : emulate(self, (PtxOptions){.guards = TRUE, .stop_at = VERDICT_BIT(VERDICT_RACE)});
+  const Finding *race = outcome_find(guarded, VERDICT_RACE);
+  return race ? describe_finding(self, race) : g_strdup("");
+}
+
+static State compare(const Rerun *self, const GPtrArray *expected) {
+  untyped_guess(self->launch, self->recorded, expected, self->ptx);
+  g_autoptr(Differences) differences =
+      differences_new(self->launch, expected, self->recorded->after, self->settings->tolerance);
+  differences_add_variant(differences, expected);
+  g_autoptr(Difference) worst = differences_worst(differences);
+  if (!worst) return STATE_AGREES;
+  guint variants = ptx_program_may_vary(self->program) ? LEGAL_VARIANTS : 1;
+  for (guint i = 1; i < variants && worst->kind != DIFFERENCE_ROUNDING; i++) {
+    g_autoptr(Outcome) other = emulate(self, (PtxOptions){.variant = i});
+    if (other->memory) differences_add_variant(differences, other->memory);
+    difference_free(worst);
+    worst = differences_worst(differences);
+  }
+  if (worst->kind == DIFFERENCE_ROUNDING) return STATE_ROUNDING;
+  g_autofree char *race = describe_race(self);
+  g_autofree char *values =
+      difference_describe(worst, self->launch, "in the emulator", "on the device");
+  return say(self->check, STATE_WRONG, "%s%s", values, race);
+}
+
+static State guard(const Rerun *self) {
+  g_autoptr(Outcome) outcome = emulate(self, (PtxOptions){.guards = TRUE, .stop_at = ~0u});
+  return outcome->findings->len ? STATE_WRONG : STATE_DONE;
+}
+
+static State examine(Replay *replay, Check *check) {
+  const RecordedLaunch *recorded = check->suspect.recorded;
+  if (recorded->refusal)
+    return say(check, STATE_UNCHECKED, "the driver refused it: %s", recorded->refusal);
+  const GPtrArray *files = replay->settings->files;
+  g_autoptr(GError) error = NULL;
+  const Rebuilt *file = check->suspect.file = files ? rebuilt_find(files, recorded, &error) : NULL;
+  if (error && recorded->fault)
+    return say(check, STATE_UNCHECKED, "it stopped on the device (%s), but %s", recorded->fault,
+               error->message);
+  if (error) return say(check, STATE_UNCHECKED, "%s", error->message);
+  g_autoptr(Module) module =
+      file ? rebuilt_module(file, recorded) : recorded_launch_module(recorded, NULL);
+  if (!module->ptx && recorded->fault)
+    return say(check, STATE_WRONG, "  it stopped on the device: %s\n", recorded->fault);
+  if (!module->ptx) return say(check, STATE_UNCHECKED, "its module carries no PTX");
+  g_autoptr(Launch) launch = recorded_launch_to_launch(recorded);
+  Rerun self = {
+      replay->settings, check, recorded, module->ptx, program_of(replay, recorded, module), launch};
+  if (check->suspect.was_counted) return guard(&self);
+  g_autoptr(Outcome) outcome = emulate(&self, (PtxOptions){0});
+  const Finding *finding = outcome->findings->len ? (Finding *)outcome->findings->data : NULL;
+  g_autofree char *found = finding ? describe_finding(&self, finding) : g_strdup("");
+  if (recorded->fault)
+    return say(check, STATE_WRONG, "  it stopped on the device: %s\n%s", recorded->fault, found);
+  if (finding && finding->verdict == VERDICT_HANG && recorded->after)
+    return say(check, STATE_UNCHECKED, "it takes too long in the emulator");
+  if (finding) return say(check, STATE_WRONG, "%s", found);
+  if (!outcome->memory)
+    return say(check, STATE_UNCHECKED, "%s",
+               outcome->unsupported ? outcome->unsupported : "the emulator did not finish it");
+  if (!recorded->after) return say(check, STATE_UNCHECKED, "its result was not recorded");
+  return compare(&self, outcome->memory);
+}
+
+static void cancel_from(Replay *self, guint first) {
+  for (guint i = first; i < self->count; i++) g_cancellable_cancel(self->checks[i].cancellable);
+}
+
+static void cancel_all(G_GNUC_UNUSED GCancellable *from, gpointer self) { cancel_from(self, 0); }
+
+/* Launches after a wrong one are called off, and stay open. */
+static void work(gpointer item, gpointer data) {
+  Replay *self = data;
+  Check *check = item;
+  State state = g_cancellable_is_cancelled(check->cancellable) ? STATE_OPEN : examine(self, check);
+  if (g_cancellable_is_cancelled(check->cancellable))
+    g_clear_pointer(&check->suspect.message, g_free);
+  else if ((check->state = state) == STATE_WRONG)
+    cancel_from(self, check - self->checks + 1);
+}
+
+static void examine_open(Replay *self) {
+  for (guint i = self->next; i < self->count; i++) g_cancellable_reset(self->checks[i].cancellable);
+  GCancellable *outer = self->settings->cancellable;
+  gulong link = outer ? g_cancellable_connect(outer, G_CALLBACK(cancel_all), self, NULL) : 0;
+  GThreadPool *pool = g_thread_pool_new(work, self, self->settings->jobs, TRUE, NULL);
+  for (guint i = self->next; i < self->count; i++)
+    if (self->checks[i].state == STATE_OPEN) g_thread_pool_push(pool, &self->checks[i], NULL);
+  g_thread_pool_free(pool, FALSE, TRUE);
+  g_cancellable_disconnect(outer, link);
+}
+
+const SuspectLaunch *replay_next(Replay *self) {
+  while (self->next < self->count) {
+    const Check *check = &self->checks[self->next];
+    if (check->state == STATE_OPEN) examine_open(self);
+    if (check->state == STATE_OPEN) return NULL;
+    self->next++;
+    if (check->state == STATE_WRONG) return &check->suspect;
+    self->summary->agreeing += check->state == STATE_AGREES;
+    self->summary->rounding += check->state == STATE_ROUNDING;
+    if (check->state == STATE_UNCHECKED)
+      replay_summary_omit(self->summary, check->suspect.recorded, check->suspect.message);
+  }
+  return NULL;
+}
+
+guint replay_begin_guards(Replay *self) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  guint count = 0;
+  for (Check *check = self->checks; check < self->checks + self->count; check++) {
+    gboolean agreed = check->state == STATE_AGREES || check->state == STATE_ROUNDING;
+    gboolean chosen =
+        agreed && check->steps <= ONCE_GUARDED &&
+        (g_hash_table_add(seen, check->suspect.recorded->kernel) || check->steps <= ALWAYS_GUARDED);
+    check->state = chosen ? STATE_OPEN : STATE_DONE;
+    check->suspect.was_counted = TRUE;
+    count += chosen;
+  }
+  self->next = 0;
+  return count;
+}

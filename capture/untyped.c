@@ -1,0 +1,113 @@
+#include "capture/untyped.h"
+
+#include "grammar/number.h"
+
+#include <math.h>
+
+/* The narrowest come first: the halves of a wide number look like noise, but a pair of narrow
+ * numbers looks like a wide one. */
+static const struct {
+  Type type;
+  const char *mention; /* that the PTX must have, or NULL */
+  Number least, most;  /* of the magnitudes that programs usually hold */
+} FLOATS[] = {
+    {{.kind = TYPE_BFLOAT, .name = "__nv_bfloat16", .size = 2}, ".bf16", 1e-12, 1e12},
+    {{.kind = TYPE_FLOAT, .name = "__half", .size = 2}, ".f16", 6e-5, 6e4},
+    {{.kind = TYPE_FLOAT, .name = "float", .size = 4}, NULL, 1e-20, 1e20},
+    {{.kind = TYPE_FLOAT, .name = "double", .size = 8}, NULL, 1e-100, 1e100},
+};
+static const Type INTEGER = {.kind = TYPE_SIGNED, .name = "int", .size = 4};
+
+/* At most one in so many values of a type may be unusual. */
+enum { UNUSUAL_SHARE = 20 };
+
+void untyped_level(const RecordedLaunch *recorded, GPtrArray *memory) {
+  for (guint i = 0; i < memory->len; i++) {
+    if (g_bytes_equal(memory->pdata[i], recorded->after->pdata[i])) continue;
+    gsize size;
+    char *bytes = g_bytes_unref_to_data(memory->pdata[i], &size);
+    const guint64 *words = g_bytes_get_data(recorded->after->pdata[i], NULL);
+    for (gsize j = 0; j < size / sizeof *words; j++)
+      if (recorded_launch_locate(recorded, words[j]) >= 0)
+        memcpy(bytes + j * sizeof *words, &words[j], sizeof *words);
+    memory->pdata[i] = g_bytes_new_take(bytes, size);
+  }
+}
+
+/* Walks the elements of one allocation that the recorded launch or the replay changed. */
+typedef struct {
+  const char *before, *after, *replay;
+  gsize size, next;
+  Number recorded, replayed;
+} Walk;
+
+static Walk walk_start(const RecordedLaunch *recorded, const GPtrArray *memory, guint index) {
+  GBytes *before = g_array_index(recorded->regions, RecordedMemory, index).before;
+  return (Walk){g_bytes_get_data(before, NULL),
+                g_bytes_get_data(recorded->after->pdata[index], NULL),
+                g_bytes_get_data(memory->pdata[index], NULL), .size = g_bytes_get_size(before)};
+}
+
+static gboolean walk_on(Walk *self, const Type *type) {
+  while (self->next + type->size <= self->size) {
+    gsize at = self->next;
+    self->next += type->size;
+    if (memcmp(self->after + at, self->before + at, type->size) == 0 &&
+        memcmp(self->after + at, self->replay + at, type->size) == 0)
+      continue;
+    self->recorded = number_load(&(Leaf){.type = type}, self->after + at);
+    self->replayed = number_load(&(Leaf){.type = type}, self->replay + at);
+    return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean looks_like(Walk walk, guint candidate) {
+  const Type *type = &FLOATS[candidate].type;
+  guint64 count = 0, unusual = 0;
+  while (walk.size % type->size == 0 && walk_on(&walk, type)) {
+    Number size = fabsl(isnormal(walk.recorded) ? walk.recorded : walk.replayed);
+    if (!isnormal(size)) continue;
+    count++;
+    unusual += size < FLOATS[candidate].least || size > FLOATS[candidate].most;
+  }
+  return count && unusual * UNUSUAL_SHARE <= count;
+}
+
+void untyped_guess(Launch *launch, const RecordedLaunch *recorded, const GPtrArray *memory,
+                   const char *ptx) {
+  for (guint i = 0; i < memory->len; i++) {
+    if (g_bytes_equal(memory->pdata[i], recorded->after->pdata[i])) continue;
+    Walk walk = walk_start(recorded, memory, i);
+    const Type **element = &g_array_index(launch->allocations, Allocation, i).element;
+    if (walk.size % INTEGER.size == 0) *element = &INTEGER;
+    for (guint j = 0; j < G_N_ELEMENTS(FLOATS); j++) {
+      const char *mention = FLOATS[j].mention;
+      if ((mention && !(ptx && strstr(ptx, mention))) || !looks_like(walk, j)) continue;
+      *element = &FLOATS[j].type;
+      break;
+    }
+  }
+}
+
+double untyped_distance(const Launch *launch, const RecordedLaunch *recorded,
+                        const GPtrArray *memory, double tolerance, gboolean *beyond) {
+  double worst = 0;
+  *beyond = FALSE;
+  for (guint i = 0; i < memory->len; i++) {
+    if (g_bytes_equal(memory->pdata[i], recorded->after->pdata[i])) continue;
+    const Type *type = g_array_index(launch->allocations, Allocation, i).element;
+    Number gap = 0, scale = 0;
+    for (Walk walk = walk_start(recorded, memory, i); walk_on(&walk, type);) {
+      if (isfinite(walk.recorded)) scale = fmaxl(scale, fabsl(walk.recorded));
+      if (walk.recorded == walk.replayed || (isnan(walk.recorded) && isnan(walk.replayed)))
+        continue;
+      Number apart = fabsl(walk.recorded - walk.replayed);
+      gap = fmaxl(gap, isnan(apart) ? INFINITY : apart);
+    }
+    double distance = gap ? gap / scale : 0, epsilon = number_epsilon(type);
+    *beyond |= distance > (epsilon && tolerance >= 0 ? tolerance : sqrt(epsilon));
+    worst = MAX(worst, distance);
+  }
+  return worst;
+}

@@ -1,0 +1,157 @@
+#include "driver/explain.h"
+
+#include <jansson.h>
+
+static void append_indented(GString *text, const char *lines) {
+  g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+  for (char **line = split; *line; line++) g_string_append_printf(text, "  %s\n", *line);
+}
+
+/* The judgement, with a finding at its place in the user's own files. It borrows all. */
+static Judgement as_written(const Task *task) {
+  Judgement judgement = *task->judgement;
+  if (!task->written.source) return judgement;
+  judgement.file = task->written.source->name;
+  judgement.line = task->written.line;
+  judgement.other_line = task->written.other_line;
+  return judgement;
+}
+
+static void append_source_line(GString *text, const Task *task, guint line) {
+  const Source *source = task->written.source;
+  for (guint i = 0; !source && i < task->subject->sources->len; i++)
+    if (!g_strcmp0(case_text(task->subject, i)->name, task->judgement->file))
+      source = case_text(task->subject, i);
+  if (!source || !line) return;
+  g_autofree char *code = source_slice(source, source_line_range(source, line));
+  g_string_append_printf(text, "  %5u | %.200s\n", line, code);
+}
+
+static void append_finding(GString *text, const Task *task) {
+  const Judgement written = as_written(task), *judgement = &written;
+  if (judgement->file && judgement->line)
+    g_string_append_printf(text, "%s:%u: ", judgement->file, judgement->line);
+  g_string_append_printf(text, "%s %s\n",
+                         judgement->thread_name ? judgement->thread_name : "the kernel",
+                         judgement->message);
+  guint other = judgement->other_line == judgement->line ? 0 : judgement->other_line;
+  append_source_line(text, task, MIN(judgement->line, other));
+  append_source_line(text, task, MAX(judgement->line, other));
+  g_string_append(text, "  This is a fault of the program as written, not of the compiler.\n");
+}
+
+static void append_difference(GString *text, const Task *task) {
+  const Judgement *judgement = task->judgement;
+  const Difference *difference = judgement->difference;
+  if (!difference) {
+    g_string_append_printf(text, "%s\n", judgement->message);
+  } else {
+    g_string_append_printf(
+        text, "%s[%" G_GUINT64_FORMAT "]%s differs, the first of %" G_GUINT64_FORMAT " value%s\n",
+        difference->buffer, difference->index, difference->member, difference->count,
+        difference->count == 1 ? "" : "s");
+    g_string_append_printf(text, "  expected  %s (%s) on %s\n  actual    %s (%s) on %s\n",
+                           difference->expected, difference->expected_bits, judgement->reference,
+                           difference->actual, difference->actual_bits,
+                           task->toolchain->suspect->text);
+  }
+  if (judgement->thread_name)
+    g_string_append_printf(text, "  in        %s\n", judgement->thread_name);
+  if (judgement->verdict == VERDICT_ROUNDING)
+    g_string_append(text, "  Legal evaluations of this code differ as much among themselves; the "
+                          "compiler is not at fault.\n");
+  if (judgement->verdict == VERDICT_MISMATCH)
+    g_string_append(text,
+                    "  Nobody is blamed, since a fault of the program could not be ruled out.\n");
+  if (judgement->verdict != VERDICT_WRONG_RESULT) return;
+  g_string_append(text, "  Every guard ran and is clean.");
+  if (judgement->stage)
+    g_string_append(text, judgement->stage == STAGE_NVVM
+                              ? " The optimized PTX is wrong already: the fault is NVVM's."
+                              : " The optimized PTX is right: the fault lies in ptxas or below.");
+  g_string_append_c(text, '\n');
+}
+
+char *explain_in_words(const Task *task) {
+  const Judgement *judgement = task->judgement;
+  GString *text = g_string_new(NULL);
+  g_string_append_printf(text, "%s: ", verdict_name(judgement->verdict));
+  if (task->options->script && (task->script.good || judgement->verdict == VERDICT_INVALID)) {
+    gsize first = strcspn(judgement->message, "\n");
+    g_string_append_printf(text, "%.*s\n", (int)first, judgement->message);
+    if (judgement->message[first]) append_indented(text, judgement->message + first + 1);
+  } else if (task->options->script) {
+    g_string_append_printf(text, "%s %s the input\n",
+                           task->script.path ? task->script.path : "the command",
+                           judgement_is_failure(judgement) ? "accepts" : "rejects");
+    append_indented(text, judgement->message);
+  } else if (verdict_is_finding(judgement->verdict)) {
+    append_finding(text, task);
+  } else if (judgement->verdict == VERDICT_AGREE) {
+    g_string_append_printf(text, "%s and %s give the same results\n",
+                           task->toolchain->suspect->text, judgement->reference);
+  } else if (judgement->verdict > VERDICT_AGREE) {
+    append_difference(text, task);
+  } else {
+    g_string_append_printf(text, "%s\n", judgement->message);
+  }
+  for (guint i = 0; i < judgement->remarks->len; i++)
+    append_indented(text, judgement->remarks->pdata[i]);
+  return g_string_free(text, FALSE);
+}
+
+/* Names and messages come from the user's files, in any encoding. */
+static json_t *json_text(const char *text) {
+  g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+  return valid ? json_string(valid) : json_null();
+}
+
+static json_t *json_count(gboolean applies, guint64 count) {
+  return applies ? json_integer((json_int_t)count) : json_null();
+}
+
+static char *format_json(const Judgement *judgement, const char *suspect) {
+  const Difference *difference = judgement->difference ? judgement->difference : &(Difference){0};
+  json_t *remarks = json_array(), *object = json_object();
+  for (guint i = 0; i < judgement->remarks->len; i++)
+    json_array_append_new(remarks, json_text(judgement->remarks->pdata[i]));
+  const struct {
+    const char *key;
+    json_t *value;
+  } members[] = {
+      {"verdict", json_text(verdict_name(judgement->verdict))},
+      {"file", json_text(judgement->file)},
+      {"line", json_count(judgement->line, judgement->line)},
+      {"other_line", json_count(judgement->other_line, judgement->other_line)},
+      {"thread", json_count(judgement->thread_name != NULL, judgement->thread)},
+      {"message", json_text(judgement->message)},
+      {"buffer", json_text(difference->buffer)},
+      {"index", json_count(difference->count > 0, difference->index)},
+      {"member", json_text(difference->member)},
+      {"count", json_count(difference->count > 0, difference->count)},
+      {"expected", json_text(difference->expected)},
+      {"actual", json_text(difference->actual)},
+      {"expected_bits", json_text(difference->expected_bits)},
+      {"actual_bits", json_text(difference->actual_bits)},
+      {"stage", json_text(stage_name(judgement->stage))},
+      {"suspect", json_text(suspect)},
+      {"reference", json_text(judgement->reference)},
+      {"remarks", remarks},
+  };
+  for (guint i = 0; i < G_N_ELEMENTS(members); i++)
+    json_object_set_new(object, members[i].key, members[i].value);
+  g_autofree char *text = json_dumps(object, 0);
+  json_decref(object);
+  return g_strconcat(text, "\n", NULL);
+}
+
+char *explain_in_json(const Task *task) {
+  Judgement written = as_written(task);
+  return format_json(&written, task->toolchain ? task->toolchain->suspect->text : NULL);
+}
+
+char *explain_error_in_json(const GError *error) {
+  g_autoptr(Judgement) judgement = judgement_new(VERDICT_INVALID);
+  judgement->message = g_strdup(error->message);
+  return format_json(judgement, NULL);
+}

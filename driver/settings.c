@@ -1,0 +1,94 @@
+#include "driver/settings.h"
+
+#include "base/error.h"
+#include "base/shell.h"
+
+static gboolean read_tolerance(const char *text, Tolerance *tolerance, GError **error) {
+  char *end = NULL;
+  *tolerance = (Tolerance){text ? g_ascii_strtod(text, &end) : -1, 0};
+  if (!text) return TRUE;
+  if (end > text && *end == ',') tolerance->absolute = g_ascii_strtod(end + 1, &end);
+  return (end > text && !*end && tolerance->relative >= 0 && tolerance->absolute >= 0) ||
+         FAIL(error, ERROR_INPUT, "--tolerance %s: write REL or REL,ABS, such as 1e-4,1e-7", text);
+}
+
+static gboolean read_ignored(char **kinds, VerdictSet *ignored, GError **error) {
+  for (; kinds && *kinds; kinds++) {
+    Verdict verdict;
+    if (!verdict_from_name(*kinds, &verdict) || !verdict_is_finding(verdict) ||
+        verdict >= VERDICT_HANG)
+      return FAIL(error, ERROR_INPUT,
+                  "--ignore %s: write out-of-bounds, race, uninitialized or undefined", *kinds);
+    *ignored |= VERDICT_BIT(verdict);
+  }
+  return TRUE;
+}
+
+static void add_flag(GStrvBuilder *flags, const char *option, const char *value) {
+  g_autofree char *flag = g_strconcat(option, value, NULL);
+  g_strv_builder_add(flags, flag);
+}
+
+gboolean options_settle(const Options *self, OracleSettings *settings, GError **error) {
+  guint64 seed = 0;
+  if (self->seed && !g_ascii_string_to_unsigned(self->seed, 10, 0, G_MAXINT, &seed, NULL))
+    return FAIL(error, ERROR_INPUT, "--seed %s: write a whole number", self->seed);
+  if (self->arch &&
+      !g_regex_match_simple("^(sm_|compute_)?[0-9]{2,3}[af]?$", self->arch, G_REGEX_RAW, 0))
+    return FAIL(error, ERROR_INPUT, "--arch %s: write it as sm_90", self->arch);
+  *settings =
+      (OracleSettings){.suspect = self->suspect, .reference = self->reference, .seed = seed};
+  settings->grammar = self->grammar;
+  settings->arch = self->arch ? strpbrk(self->arch, "0123456789") : NULL;
+  if (!options_read_seconds("--timeout", self->timeout, &settings->timeout, error) ||
+      !read_tolerance(self->tolerance, &settings->tolerance, error) ||
+      !read_ignored(self->ignored, &settings->ignored, error))
+    return FALSE;
+
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  if (self->standard)
+    add_flag(flags, g_ascii_isdigit(*self->standard) ? "-std=c++" : "-std=", self->standard);
+  for (char **define = self->defines; define && *define; define++) add_flag(flags, "-D", *define);
+  for (char **include = self->includes; include && *include; include++) {
+    g_autofree char *folder = g_canonicalize_filename(*include, NULL);
+    add_flag(flags, "-I", folder);
+  }
+  settings->flags = (const char **)g_strv_builder_end(flags);
+  return TRUE;
+}
+
+static void append_option(GString *text, const char *option, const char *value) {
+  if (!value) return;
+  shell_append(text, option);
+  shell_append(text, value);
+}
+
+char *options_format(const Options *self, const OracleSettings *settings) {
+  GString *text = g_string_new(NULL);
+  g_autofree char *arch = settings->arch ? g_strconcat("sm_", settings->arch, NULL) : NULL;
+  g_autofree char *seed = settings->seed ? g_strdup_printf("%u", settings->seed) : NULL;
+  append_option(text, "--suspect", settings->suspect);
+  append_option(text, "--reference", settings->reference);
+  append_option(text, "--arch", arch);
+  append_option(text, "--tolerance", self->tolerance);
+  append_option(text, "--seed", seed);
+  for (char **kind = self->ignored; kind && *kind; kind++) append_option(text, "--ignore", *kind);
+  for (const char *const *flag = settings->flags; *flag; flag++) shell_append(text, *flag);
+  return g_string_free(text, FALSE);
+}
+
+char *options_format_rest(const Options *self) {
+  GString *text = g_string_new(NULL);
+  append_option(text, "--oracle", self->oracle);
+  append_option(text, "--command", self->command);
+  append_option(text, "--grammar", self->grammar);
+  append_option(text, "--good", self->good);
+  append_option(text, "--bad", self->bad);
+  for (char **command = self->conditions; command && *command; command++)
+    append_option(text, "--guard", *command);
+  append_option(text, "--timeout", self->timeout);
+  for (char **root = self->toolkits; root && *root; root++) append_option(text, "--toolkit", *root);
+  if (self->no_guards) shell_append(text, "--no-guards");
+  if (self->anonymize) shell_append(text, "--anonymize");
+  return g_string_free(text, FALSE);
+}

@@ -1,0 +1,76 @@
+#include "driver/task.h"
+
+#include "base/terminal.h"
+#include "oracle/builtin/builtin.h"
+
+Task *task_new(Options *options, GCancellable *cancellable, GError **error) {
+  Input *input = input_load(options, error);
+  return input ? task_new_for(input, options, cancellable, error) : NULL;
+}
+
+Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GError **error) {
+  g_autoptr(Task) self = g_new(Task, 1);
+  *self =
+      (Task){options, cancellable, cancellable, .started = g_get_monotonic_time(), .input = input};
+  if (!options_settle(options, &self->settings, error) ||
+      !(self->program = g_file_read_link("/proc/self/exe", error)))
+    return NULL;
+  self->settings.program = self->program;
+  self->settings.input = self->input->subject->sources;
+  self->settings.workers = options->mode == MODE_CHECK ? 0 : options->jobs;
+  self->subject = case_ref(self->input->subject);
+  g_autofree char *folder = options_result_folder(options);
+  self->also_folder = g_build_filename(folder, "also-interesting", NULL);
+  self->script =
+      (Script){options->oracle,           options->command,    options->good, options->bad,
+               options->conditions,       !options->no_guards, input->launch, input->folder,
+               options->also_interesting, self->also_folder};
+  return g_steal_pointer(&self);
+}
+
+static void drop_oracle(Task *self) {
+  g_clear_pointer(&self->written.source, source_unref);
+  g_clear_pointer(&self->judgement, judgement_unref);
+  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->oracle, oracle_free);
+  g_clear_pointer(&self->worker_pool, worker_pool_free);
+  g_clear_pointer(&self->toolchain, toolchain_free);
+}
+
+void task_reset(Task *self) {
+  drop_oracle(self);
+  self->subject = case_ref(self->input->subject);
+}
+
+void task_free(Task *self) {
+  drop_oracle(self);
+  g_clear_pointer(&self->input, input_free);
+  g_strfreev((char **)self->settings.flags);
+  g_free(self->program);
+  g_free(self->also_folder);
+  g_free(self);
+}
+
+gboolean task_examine_subject(Task *self, GError **error) {
+  g_clear_pointer(&self->judgement, judgement_unref);
+  self->judgement = self->oracle->examine(self->oracle, self->subject, self->cancellable, error);
+  return self->judgement != NULL;
+}
+
+gboolean task_set_up_oracle(Task *self, gboolean guards_only, GError **error) {
+  if (self->options->script)
+    self->oracle = script_oracle_new(&self->script, &self->settings, self->subject, error);
+  else if ((self->toolchain = toolchain_new(&self->settings, guards_only, error)))
+    self->oracle = builtin_oracle_new(self->toolchain);
+  return self->oracle != NULL;
+}
+
+RetryingOracle task_retrying_oracle(const Task *self) {
+  return retrying_oracle_for(self->oracle, self->options->patience, self->options->jobs,
+                             terminal_say);
+}
+
+int task_status(const Task *self) {
+  if (self->judgement->verdict == VERDICT_INVALID) return EXIT_BAD_INPUT;
+  return judgement_is_failure(self->judgement) ? EXIT_SUCCESS : EXIT_NO_FAILURE;
+}

@@ -1,0 +1,174 @@
+#include "driver/whole_program.h"
+
+#include "base/error.h"
+#include "capture/replay.h"
+#include "driver/launch_isolation.h"
+#include "driver/project.h"
+#include "driver/record.h"
+#include "oracle/sides/tool.h"
+
+gboolean whole_program_is_given(const Task *task) {
+  const Options *options = task->options;
+  if (options->recording || options->record || options->arguments) return TRUE;
+  for (guint i = 0; !task->subject->launch && i < task->subject->sources->len; i++) {
+    if (!project_has_main(case_text(task->subject, i))) continue;
+    if (!task->toolchain->device)
+      g_printerr("Without a GPU the program cannot be run; --recording takes a recording of it.\n");
+    return task->toolchain->device != NULL;
+  }
+  return FALSE;
+}
+
+/* nvcc with a side's flags. The reference allows its floating point what the suspect's may do. */
+static GStrv nvcc_command(const Toolchain *toolchain, const char *nvcc, gboolean reference) {
+  g_autofree char *arch = g_strconcat("-arch=sm_", toolchain->arch, NULL);
+  g_auto(GStrv) flags =
+      toolchain_flags(toolchain, reference ? toolchain->emulator : toolchain->suspect);
+  g_auto(GStrv) math = side_math_flags(toolchain->suspect);
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_add_many(words, nvcc, arch, "-w", NVCC_LAMBDA_FLAGS, NULL);
+  g_strv_builder_addv(words, (const char **)flags);
+  if (reference) g_strv_builder_addv(words, (const char **)math);
+  return g_strv_builder_end(words);
+}
+
+/* The paths of the files that are compiled, the main one first. */
+static GStrv list_units(const Task *task, gboolean with_c) {
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+  for (guint i = 0; i < task->subject->sources->len; i++) {
+    const char *name = case_text(task->subject, i)->name;
+    g_autofree char *path = g_build_filename(task->input->folder, name, NULL);
+    if (!i || (unit_has_suffix(name) && (with_c || !g_str_has_suffix(name, ".c"))))
+      g_strv_builder_add(paths, path);
+  }
+  return g_strv_builder_end(paths);
+}
+
+static gboolean build_program(const Task *task, const char *nvcc, const char *product,
+                              GError **error) {
+  g_auto(GStrv) start = nvcc_command(task->toolchain, nvcc, FALSE), paths = list_units(task, TRUE);
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_addv(words, (const char **)start);
+  g_strv_builder_add_many(words, "-o", product, NULL);
+  /* Programs on libraries like Kokkos keep their device code in C++ files. */
+  gboolean has_cu = FALSE;
+  for (char **path = paths; *path; path++) has_cu |= g_str_has_suffix(*path, ".cu");
+  if (!has_cu) g_strv_builder_add_many(words, "-x", "cu", NULL);
+  g_strv_builder_addv(words, (const char **)paths);
+  g_auto(GStrv) argv = g_strv_builder_end(words);
+  g_autofree char *folder = scratch_path(task->toolchain->scratch, NULL);
+  g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
+  Command command = {(const char **)argv, .environment = (const char *[]){temporary, NULL}};
+  g_autoptr(Exit) exit = tool_run(&command, task->cancellable, error);
+  if (exit && exit->status)
+    return FAIL(error, ERROR_INPUT,
+                "nvcc cannot build %s. If it needs a build of its own, record it with cureduce "
+                "capture --record FILE, and pass that in --recording.\n%s",
+                task->options->files[0], g_strchomp(exit->output));
+  return exit != NULL;
+}
+
+static Recording *record(const Task *task, const char *nvcc, GError **error) {
+  const Options *options = task->options;
+  if (options->recording) return recording_open(options->recording, error);
+  g_printerr("Building and recording %s\n", options->files[0]);
+  g_autofree char *product = scratch_path(task->toolchain->scratch, "program");
+  if (!build_program(task, nvcc, product, error)) return NULL;
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  g_strv_builder_add(words, product);
+  if (options->arguments) g_strv_builder_addv(words, (const char **)options->arguments);
+  g_auto(GStrv) argv = g_strv_builder_end(words);
+  return record_command(options, (const char **)argv, options->record, task->toolchain->scratch,
+                        task->cancellable, error);
+}
+
+/* The oracle has the types and all guards, so it has the last word on a suspicion. If it sees no
+ * failure, the survey says what became of the launch. */
+static gboolean is_confirmed(const Task *task, const SuspectLaunch *suspect,
+                             ReplaySummary *summary) {
+  Verdict verdict = task->judgement->verdict;
+  if (judgement_is_failure(task->judgement) && verdict != VERDICT_ROUNDING) return TRUE;
+  if (suspect->was_counted && verdict != VERDICT_INVALID) return FALSE;
+  if (verdict == VERDICT_ROUNDING) return summary->rounding++, FALSE;
+  const char *why = task->toolchain->device
+                        ? "are the flags and the toolkit those of the recording?"
+                        : "a fault of ptxas shows only with a GPU";
+  g_autofree char *reason =
+      verdict == VERDICT_INVALID
+          ? g_strconcat("it seems wrong, but cannot be cut out: ", task->judgement->message, NULL)
+          : g_strconcat("it seems wrong, but is right when built and run alone; ", why, NULL);
+  replay_summary_omit(summary, suspect->recorded, reason);
+  return FALSE;
+}
+
+/* `wrong` stays NULL if the oracle confirms none of the replay's suspicions. */
+static gboolean judge_suspect_launches(Isolator *isolator, Replay *replay, ReplaySummary *summary,
+                                       const RecordedLaunch **wrong, GError **error) {
+  for (const SuspectLaunch *suspect; !*wrong && (suspect = replay_next(replay));) {
+    g_autofree char *launch = recorded_launch_describe(suspect->recorded);
+    g_printerr("Judging %s\n", launch);
+    if (!isolator_judge(isolator, suspect, error)) return FALSE;
+    if (!is_confirmed(isolator->task, suspect, summary)) continue;
+    g_printerr("The first wrong launch is %s\n", launch);
+    *wrong = suspect->recorded;
+    isolator->stands = TRUE;
+  }
+  return !g_cancellable_set_error_if_cancelled(isolator->task->cancellable, error);
+}
+
+/* A harmless race in an early launch must not hide a wrong result, so the guards come second. */
+static gboolean find_wrong_launch(Task *task, const Recording *recording, const GPtrArray *files,
+                                  GError **error) {
+  g_auto(ReplaySummary) summary = replay_summary_start(recording);
+  ReplaySettings settings = {files, task->settings.tolerance, task->options->jobs,
+                             task->cancellable};
+  g_autoptr(Replay) replay = replay_new(recording, &settings, &summary);
+  g_auto(Isolator) isolator = isolator_start(task);
+  g_printerr("Replaying %u launches against the unoptimized code\n",
+             recording->recorded_launches->len);
+  const RecordedLaunch *wrong = NULL;
+  if (!judge_suspect_launches(&isolator, replay, &summary, &wrong, error)) return FALSE;
+  g_autofree char *text = record_summarize(&summary, wrong);
+  g_printerr("%s", text);
+  if (wrong) return TRUE;
+
+  guint omissions = summary.omissions->len, guarded = replay_begin_guards(replay);
+  if (guarded) g_printerr("Running %u of them under the emulator's guards\n", guarded);
+  if (!judge_suspect_launches(&isolator, replay, &summary, &wrong, error)) return FALSE;
+  if (wrong) return TRUE;
+  for (guint i = omissions; i < summary.omissions->len; i++) {
+    const Omission *omission = &g_array_index(summary.omissions, Omission, i);
+    g_printerr("Launch %" G_GUINT64_FORMAT ": %s\n", omission->first, omission->reason);
+  }
+  if (record_exit_status(&summary) == EXIT_UNCHECKED)
+    return FAIL(error, ERROR_UNCHECKED, "%s: no verdict, since not all launches were checked",
+                task->options->files[0]);
+  g_clear_pointer(&task->judgement, judgement_unref);
+  task->judgement = judgement_new(VERDICT_AGREE);
+  task->judgement->reference = g_strdup(task->toolchain->emulator->text);
+  return TRUE;
+}
+
+gboolean whole_program_examine(Task *task, GError **error) {
+  g_autoptr(Toolkit) toolkit = toolkit_find(task->toolchain->suspect->toolkit, error);
+  if (!toolkit) return FALSE;
+  if (!toolkit->nvcc)
+    return FAIL(error, ERROR_INPUT, "a whole program needs nvcc, and the toolkit in %s has none",
+                toolkit->root);
+  g_auto(GStrv) command = nvcc_command(task->toolchain, toolkit->nvcc, TRUE);
+  g_auto(GStrv) paths = list_units(task, FALSE);
+  RebuildSettings settings = {(const char **)command, task->toolchain->scratch, task->options->jobs,
+                              task->cancellable};
+  g_autoptr(Rebuild) rebuild = rebuild_start((const char **)paths, &settings);
+  g_autoptr(Recording) recording = record(task, toolkit->nvcc, error);
+  if (!recording) return FALSE;
+  const GPtrArray *files = rebuild_wait(rebuild);
+  const Rebuilt *main = files->pdata[0];
+  if (!main->error) return find_wrong_launch(task, recording, files, error);
+  g_propagate_error(error, g_error_copy(main->error));
+  if (g_error_matches(main->error, CUREDUCE_ERROR, ERROR_INPUT))
+    g_prefix_error(error,
+                   "nvcc cannot build %s; give its flags with --compile-commands, or -I and -D\n",
+                   task->options->files[0]);
+  return FALSE;
+}

@@ -1,0 +1,13 @@
+/* A whole program as the input: it is built and recorded, and its first wrong launch becomes the
+ * task's launch. */
+#pragma once
+
+#include "driver/task.h"
+
+/* Whether the task is one: it has a recording or arguments, or else a main(), no launch and a GPU.
+ * Needs the toolchain. */
+gboolean whole_program_is_given(const Task *task);
+
+/* Fills in `subject` and `judgement`. If no launch is wrong the verdict is `agree`; but if that
+ * leaves some out, this fails with ERROR_UNCHECKED. */
+gboolean whole_program_examine(Task *task, GError **error);

@@ -1,0 +1,170 @@
+#include "driver/worker_setup.h"
+
+#include "base/error.h"
+#include "base/shell.h"
+#include "oracle/slurm/pack.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
+
+#define WORKER_ENVIRONMENT "(" PACKED_TEXT PACKED_TEXT ")"
+
+/* (the command line; the options that were settled, as notes; the current folder; that of the
+ * input; that of the result; the name and text of its launch, if it has one; the equipment; the
+ * goal) */
+#define WORKER_SETUP "(aayayayayayaay" WORKER_ENVIRONMENT PACKED_JUDGEMENT ")"
+
+/* Task.written: (its source's name and text, if it has one; its lines) */
+#define WRITTEN "(aayuu)"
+
+/* (the equipment; the judgement; the seed; the misses; with a toolchain, its suspect, reference and
+ * architecture; whether the subject is a cut, which needs none of the input's flags; WRITTEN) */
+#define ANSWER "(" WORKER_ENVIRONMENT PACKED_JUDGEMENT "uuaayb" WRITTEN ")"
+
+void worker_environment_clear(WorkerEnvironment *self) {
+  g_clear_pointer(&self->toolkit, g_free);
+  g_clear_pointer(&self->gpu, g_free);
+}
+
+static char *name_library(const Toolkit *toolkit) {
+  g_autofree char *path = toolkit ? realpath(toolkit->nvrtc, NULL) : NULL;
+  return g_path_get_basename(path ? path : "none");
+}
+
+char *worker_environment_name_toolkit(const Task *task) {
+  g_autoptr(Toolkit) usual = task->toolchain ? NULL : toolkit_find(NULL, NULL);
+  if (!task->toolchain) return name_library(usual);
+  g_auto(GStrv) names = g_new0(char *, task->toolchain->toolkits->len + 1);
+  for (guint i = 0; i < task->toolchain->toolkits->len; i++)
+    names[i] = name_library(task->toolchain->toolkits->pdata[i]);
+  return g_strjoinv(" and ", names);
+}
+
+static GVariant *pack_worker_environment(const WorkerEnvironment *self) {
+  return g_variant_new("(@*@*)", pack_text(self->toolkit), pack_text(self->gpu));
+}
+
+static WorkerEnvironment unpack_worker_environment(GVariant *packed) {
+  g_autoptr(GVariant) toolkit = NULL, gpu = NULL;
+  g_variant_get(packed, "(@*@*)", &toolkit, &gpu);
+  return (WorkerEnvironment){unpack_text(toolkit), unpack_text(gpu)};
+}
+
+static GVariant *pack_source(const Source *source) {
+  return g_variant_new_bytestring_array(
+      (const char *[]){source ? source->name : NULL, source ? source->text : NULL, NULL}, -1);
+}
+
+static Source *unpack_source(char **texts) {
+  return texts[0] && texts[1] ? source_new(texts[0], texts[1], -1) : NULL;
+}
+
+Message *worker_setup_new(const Task *task, const WorkerEnvironment *wanted) {
+  const Options *options = task->options;
+  g_autofree char *settled = options_format(options, &task->settings), *here = g_get_current_dir();
+  g_autoptr(GString) notes = g_string_new(settled);
+  if (options->timeout) {
+    shell_append(notes, "--timeout");
+    shell_append(notes, options->timeout);
+  }
+  g_autofree char *result = options_result_folder(options);
+  GVariant *head = g_variant_new("(^aay^ay^ay^ay^ay@*@*@*)", options->words, notes->str, here,
+                                 task->input->folder, result, pack_source(task->input->launch),
+                                 pack_worker_environment(wanted), pack_judgement(task->judgement));
+  return pack_message(MESSAGE_SETUP, head, task->subject);
+}
+
+/* The notes have all that the head found in the command line, the input and its project. */
+static Options *read_options(OptionsParser *parse, char **words, const char *notes,
+                             const char *folder, GError **error) {
+  if (!*words || !g_path_is_absolute(folder))
+    return FAIL_NULL(error, ERROR_MACHINERY,
+                     "a setup message lacks its command line or its folder");
+  g_autoptr(Options) options = parse(words, error);
+  if (!options) return NULL;
+  g_clear_pointer(&options->slurm, g_free);
+  g_clear_pointer(&options->seed, g_free);
+  g_clear_pointer(&options->standard, g_free);
+  g_clear_pointer(&options->includes, g_strfreev);
+  g_clear_pointer(&options->defines, g_strfreev);
+  g_clear_pointer(&options->ignored, g_strfreev);
+  return options_add_notes(options, notes, folder, error) ? g_steal_pointer(&options) : NULL;
+}
+
+gboolean worker_setup_read(WorkerSetup *self, const Message *message, OptionsParser *parse,
+                           guint jobs, GCancellable *cancellable, GError **error) {
+  g_autoptr(GVariant) head = NULL, environment = NULL, goal = NULL;
+  g_autoptr(Case) subject = unpack_message(message, WORKER_SETUP, &head, error);
+  if (!subject) return FALSE;
+  g_auto(GStrv) words = NULL, launch = NULL;
+  const char *notes, *here, *folder, *result;
+  g_variant_get(head, "(^aay^&ay^&ay^&ay^&ay^aay@*@*)", &words, &notes, &here, &folder, &result,
+                &launch, &environment, &goal);
+  self->wanted = unpack_worker_environment(environment);
+  self->goal = unpack_judgement(goal);
+  if (g_chdir(here) != 0)
+    return FAIL(error, ERROR_INPUT, "%s: %s; run cureduce in a folder that the nodes share", here,
+                g_strerror(errno));
+  if (!(self->options = read_options(parse, words, notes, here, error))) return FALSE;
+  self->options->jobs = jobs;
+  if (!self->options->output) self->options->output = g_strdup(result);
+  Input input = {
+      .subject = case_ref(subject), .launch = unpack_source(launch), .folder = g_strdup(folder)};
+  self->task = task_new_for(g_memdup2(&input, sizeof input), self->options, cancellable, error);
+  return self->task != NULL;
+}
+
+void worker_setup_clear(WorkerSetup *self) {
+  g_clear_pointer(&self->task, task_free);
+  g_clear_pointer(&self->options, options_free);
+  g_clear_pointer(&self->goal, judgement_unref);
+  worker_environment_clear(&self->wanted);
+}
+
+Message *worker_setup_answer(const Task *task, const WorkerEnvironment *environment) {
+  const Toolchain *toolchain = task->toolchain;
+  const char *choices[] = {toolchain ? toolchain->suspect->text : NULL,
+                           toolchain ? toolchain->reference->text : NULL,
+                           toolchain ? toolchain->arch : NULL, NULL};
+  GVariant *head = g_variant_new("(@*@*uu^aayb(@*uu))", pack_worker_environment(environment),
+                                 pack_judgement(task->judgement), task->settings.seed, task->misses,
+                                 choices, !task->settings.input, pack_source(task->written.source),
+                                 task->written.line, task->written.other_line);
+  return pack_message(MESSAGE_ANSWER, head, task->subject);
+}
+
+static gboolean set_up_for_extracted(Task *task, GError **error) {
+  g_clear_pointer(&task->oracle, oracle_free);
+  g_clear_pointer(&task->toolchain, toolchain_free);
+  g_strfreev((char **)task->settings.flags);
+  task->settings.flags = g_new0(const char *, 1);
+  task->settings.input = NULL;
+  return task_set_up_oracle(task, TRUE, error);
+}
+
+gboolean worker_setup_adopt(Task *task, const Message *answer, WorkerEnvironment *environment,
+                            GError **error) {
+  g_autoptr(GVariant) head = NULL, packed_worker_environment = NULL, judgement = NULL;
+  Case *subject = unpack_message(answer, ANSWER, &head, error);
+  if (!subject) return FALSE;
+  case_unref(task->subject);
+  task->subject = subject;
+  g_auto(GStrv) choices = NULL, written = NULL;
+  gboolean extracted;
+  g_variant_get(head, "(@*@*uu^aayb(^aayuu))", &packed_worker_environment, &judgement,
+                &task->settings.seed, &task->misses, &choices, &extracted, &written,
+                &task->written.line, &task->written.other_line);
+  *environment = unpack_worker_environment(packed_worker_environment);
+  task->written.source = unpack_source(written);
+  if (extracted && !set_up_for_extracted(task, error)) return FALSE;
+  Toolchain *toolchain = task->toolchain;
+  for (guint i = 0; toolchain && i < 3 && choices[i]; i++) {
+    char **ours =
+        (char **[]){&toolchain->suspect->text, &toolchain->reference->text, &toolchain->arch}[i];
+    g_free(*ours);
+    *ours = g_strdup(choices[i]);
+  }
+  return (task->judgement = unpack_judgement(judgement)) ||
+         FAIL(error, ERROR_MACHINERY, "a worker gave no verdict");
+}

@@ -1,0 +1,58 @@
+/* A tree while a language's reader builds it, and can still reshape it. All readers give their
+ * trees the shapes that the CUDA grammar has, so that the same passes serve; docs/languages.md
+ * lists the fields that passes go by. */
+#pragma once
+
+#include "grammar/tree.h"
+
+typedef struct {
+  NodeKind kind;
+  const char *field;
+  guint first, end;
+  Reach reach;
+  const char *type, *role; /* for the reader alone: a grammar's name and field for it; or "" */
+  GPtrArray *children;     /* of Draft, in order */
+} Draft;
+
+struct TreeBuilder {
+  const Tokens *tokens;
+  const Language *language;
+  Draft *root;
+  GPtrArray *drafts; /* owns them all */
+};
+
+/* Readers do not descend further than this, so that no input overflows the stack. */
+enum { DEEPEST_DRAFT = 400 };
+
+/* The sketch of the tokens, by the language's reader. */
+TreeBuilder *tree_builder_new(const Tokens *tokens, const Language *language);
+void tree_builder_free(TreeBuilder *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeBuilder, tree_builder_free)
+
+/* Fills in the nodes of a tree. A draft is cut to the tokens that its parent and its elder siblings
+ * leave it, and an item takes the semicolon after it. */
+void tree_builder_finish(const TreeBuilder *self, Tree *tree);
+
+/* A new draft, which is not yet anyone's child. */
+Draft *tree_builder_draft(TreeBuilder *self, NodeKind kind, guint first, guint end);
+
+/* Puts a new draft in the place of the children `from` up to but not including `to`, and those into
+ * it. Returns NULL if there are none. */
+Draft *tree_builder_wrap(TreeBuilder *self, Draft *parent, guint from, guint to, NodeKind kind,
+                         const char *field);
+
+/* Appends a child, which may be NULL, widens the draft to hold it, and returns it. */
+Draft *draft_add(Draft *self, Draft *child, const char *field);
+
+/* Puts the children of a child in its place. */
+void draft_dissolve(Draft *self, guint index);
+
+/* Whether the `type` of a draft, which may be NULL, is one of the space-separated `types`. */
+gboolean draft_is(const Draft *self, const char *types);
+
+/* A child, counted from the end if `index` is negative; or NULL, also if there is no `self`. */
+Draft *draft_child(const Draft *self, int index);
+
+static inline gboolean draft_is_expression(const Draft *self) {
+  return self->kind >= NODE_INITIALIZERS && self->kind <= NODE_LITERAL;
+}

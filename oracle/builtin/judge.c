@@ -1,0 +1,291 @@
+#include "oracle/builtin/judge.h"
+
+static void blame_thread(Judgement *judgement, const Evaluation *evaluation, guint64 thread) {
+  judgement->thread = thread;
+  if (thread != LAUNCH_NO_THREAD)
+    judgement->thread_name = launch_describe_thread(evaluation->launch, thread);
+}
+
+static void adopt(Judgement *judgement, const Evaluation *evaluation, const Finding *finding) {
+  judgement->verdict = finding->verdict;
+  judgement->message = g_strdup(finding->message);
+  judgement->file = g_strdup(finding->file);
+  judgement->line = finding->line;
+  judgement->other_line = finding->other_line;
+  blame_thread(judgement, evaluation, finding->thread);
+}
+
+static void add_gap(Judgement *judgement, Gap gap, const char *what, const char *why) {
+  judgement->gaps |= gap;
+  judgement_remark(judgement, "%s: %.*s", what, (int)strcspn(why, "\n"), why);
+}
+
+Judgement *judge_guards(Evaluation *evaluation) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  const Outcome *emulated = evaluation_outcome(evaluation, toolchain->emulator);
+  /* A finding that the emulator made alone needs no second try at what the host could not build. */
+  const Judgement *goal = evaluation->goal;
+  gboolean futile = goal && verdict_is_finding(goal->verdict) && goal->gaps & GAP_HOST;
+  g_autoptr(Outcome) skipped =
+      futile ? outcome_new_unsupported("it could not run the input") : NULL;
+  const Outcome *hosted = futile ? skipped : evaluation_outcome(evaluation, toolchain->host);
+  Judgement *judgement = judgement_new(VERDICT_AGREE);
+  judgement->steps = emulated->memory ? evaluation_steps(evaluation, toolchain->emulator) : 0;
+
+  /* Where one guard reached the end, the other was only slow. */
+  VerdictSet doubted = emulated->memory || hosted->memory ? VERDICT_BIT(VERDICT_HANG) : 0;
+  judgement->findings = (outcome_verdicts(emulated) | outcome_verdicts(hosted)) & ~doubted;
+  if (emulated->unsupported || !(emulated->memory || judgement->findings))
+    add_gap(judgement, GAP_EMULATOR,
+            "The emulator's guards (races, unset memory, bounds) were not applied in full",
+            emulated->unsupported ? emulated->unsupported : "it did not finish");
+  if (hosted->unsupported || !(hosted->memory || judgement->findings))
+    add_gap(
+        judgement, GAP_HOST,
+        "The cpu side's guards (undefined behavior of C++, local arrays) were not applied in full",
+        hosted->unsupported ? hosted->unsupported : "it ran out of time");
+
+  for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+    if (!(judgement->findings & VERDICT_BIT(verdict))) continue;
+    const Finding *finding = outcome_find(emulated, verdict),
+                  *other = outcome_find(hosted, verdict);
+    if (!finding || (!finding->line && other && other->line)) finding = other;
+    if (toolchain->settings->ignored & VERDICT_BIT(verdict))
+      add_gap(judgement, GAP_IGNORED, "A finding is ignored", verdict_name(verdict));
+    else if (judgement->verdict == VERDICT_AGREE)
+      adopt(judgement, evaluation, finding);
+  }
+  return judgement;
+}
+
+/* The default reference is the cpu side, and the emulator for what that cannot build. */
+static const Side *reference_of(Evaluation *evaluation) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  gboolean replaced = !toolchain->settings->reference &&
+                      !evaluation_outcome(evaluation, toolchain->reference)->memory;
+  return replaced ? toolchain->emulator : toolchain->reference;
+}
+
+static gboolean is_settled(const Differences *differences) {
+  g_autoptr(Difference) worst = differences_worst(differences);
+  return !worst || worst->kind == DIFFERENCE_ROUNDING;
+}
+
+static void add_variants(Evaluation *evaluation, const Side *side, guint first,
+                         Differences *differences) {
+  for (guint variant = first; variant < LEGAL_VARIANTS && !is_settled(differences); variant++) {
+    g_autoptr(Outcome) outcome = evaluation_variant(evaluation, side, variant);
+    if (!outcome) return;
+    if (outcome->memory) differences_add_variant(differences, outcome->memory);
+  }
+}
+
+/* The unoptimized code, with the liberties that a side's flags allow its floating point. */
+static void add_loose_variants(Evaluation *evaluation, const Side *side, Differences *differences) {
+  g_auto(GStrv) math = side_math_flags(side);
+  if (!math[0]) return;
+  Side loose = *evaluation->toolchain->emulator;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_addv(builder, (const char **)loose.flags);
+  g_strv_builder_addv(builder, (const char **)math);
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  loose.flags = flags;
+  add_variants(evaluation, &loose, 0, differences);
+}
+
+/* The worst difference between two finished runs, once rounding has had its say; or NULL. */
+static Difference *weigh(Evaluation *evaluation, const Outcome *expected, const Outcome *actual) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  g_autoptr(Differences) differences = differences_new(
+      evaluation->launch, expected->memory, actual->memory, toolchain->settings->tolerance);
+  const Outcome *emulated = evaluation_outcome(evaluation, toolchain->emulator);
+  if (emulated->memory) {
+    differences_add_variant(differences, emulated->memory);
+    add_variants(evaluation, toolchain->emulator, 1, differences);
+    add_loose_variants(evaluation, toolchain->suspect, differences);
+    add_loose_variants(evaluation, toolchain->reference, differences);
+  }
+  return differences_worst(differences);
+}
+
+/* If the optimized PTX is wrong already, NVVM made it so. */
+static Stage find_stage(Evaluation *evaluation, const Outcome *expected) {
+  const Side *suspect = evaluation->toolchain->suspect;
+  if (suspect->kind != SIDE_GPU) return suspect->kind == SIDE_PTX ? STAGE_NVVM : STAGE_UNKNOWN;
+  const Outcome *optimized = evaluation_emulated(evaluation, suspect);
+  if (optimized->findings->len) return STAGE_NVVM;
+  if (!optimized->memory) return STAGE_UNKNOWN;
+  g_autoptr(Difference) difference = weigh(evaluation, expected, optimized);
+  return difference && difference->kind == DIFFERENCE_REAL ? STAGE_NVVM : STAGE_PTXAS;
+}
+
+static void refuse(Judgement *judgement, const Side *side, const Outcome *outcome) {
+  judgement->verdict = VERDICT_INVALID;
+  const char *why = outcome->unsupported ? outcome->unsupported : "it does not reach the end";
+  if (!outcome->unsupported && outcome->findings->len)
+    why = g_array_index(outcome->findings, Finding, outcome->findings->len - 1).message;
+  judgement->message = g_strdup_printf("the side '%s' cannot run this: %s", side->text, why);
+}
+
+/* Code that was seen not to end never reaches the device. */
+static const Outcome *run_suspect(Evaluation *evaluation) {
+  const Side *suspect = evaluation->toolchain->suspect;
+  if (suspect->kind == SIDE_GPU &&
+      evaluation_outcome(evaluation, evaluation->toolchain->emulator)->memory &&
+      outcome_find(evaluation_emulated(evaluation, suspect), VERDICT_HANG))
+    return evaluation_emulated(evaluation, suspect);
+  return evaluation_outcome(evaluation, suspect);
+}
+
+static gboolean compile_alike(const Toolchain *toolchain) {
+  g_auto(GStrv) ours = side_language_flags(toolchain->suspect),
+                theirs = side_language_flags(toolchain->reference);
+  return g_strv_equal((const char **)ours, (const char **)theirs);
+}
+
+static void note_writer(Evaluation *evaluation, Judgement *judgement) {
+  const GPtrArray *writers =
+      evaluation_outcome(evaluation, evaluation->toolchain->emulator)->writers;
+  const Difference *difference = judgement->difference;
+  if (!writers) return;
+  const GArray *threads = writers->pdata[difference->allocation];
+  blame_thread(judgement, evaluation, g_array_index(threads, guint64, difference->index));
+}
+
+static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  const Side *reference = reference_of(evaluation);
+  const Outcome *expected = evaluation_outcome(evaluation, reference);
+  judgement->reference = g_strdup(reference->text);
+  if (!expected->memory) {
+    refuse(judgement, reference, expected);
+    return;
+  }
+  const Outcome *actual = run_suspect(evaluation);
+  if (actual->memory) {
+    judgement->difference = weigh(evaluation, expected, actual);
+    /* ptxas fuses on its own, so an emulated suspect that agrees is tried that way too. */
+    g_autoptr(Outcome) fused = !judgement->difference && toolchain->suspect->kind == SIDE_PTX
+                                   ? evaluation_variant(evaluation, toolchain->suspect, 1)
+                                   : NULL;
+    if (fused && fused->memory) judgement->difference = weigh(evaluation, expected, fused);
+    if (!judgement->difference) return;
+    note_writer(evaluation, judgement);
+  } else if (actual->findings->len && !actual->unsupported) {
+    const Finding *finding = &g_array_index(actual->findings, Finding, 0);
+    judgement->message = g_strdup_printf("only the suspect %s", finding->message);
+    blame_thread(judgement, evaluation, finding->thread);
+  } else {
+    refuse(judgement, toolchain->suspect, actual);
+    return;
+  }
+
+  DifferenceKind kind = judgement->difference ? judgement->difference->kind : DIFFERENCE_REAL;
+  if (!compile_alike(toolchain))
+    add_gap(judgement, GAP_PROGRAMS, "The sides compile different code", "their macros differ");
+  else if (kind == DIFFERENCE_DISPUTED)
+    add_gap(judgement, GAP_REFERENCES, "The reference differs from the unoptimized device code too",
+            "the result may depend on addresses, the order of evaluation or the math library");
+  judgement->verdict = kind == DIFFERENCE_ROUNDING ? VERDICT_ROUNDING
+                       : judgement->gaps           ? VERDICT_MISMATCH
+                                                   : VERDICT_WRONG_RESULT;
+  if (kind == DIFFERENCE_REAL && compile_alike(toolchain))
+    judgement->stage = find_stage(evaluation, expected);
+}
+
+static void suggest_ignoring(Evaluation *evaluation, Judgement *judgement) {
+  if (judgement->findings & (VERDICT_BIT(VERDICT_HANG) | VERDICT_BIT(VERDICT_DEVICE_FAULT))) return;
+  g_autoptr(Judgement) beyond = judgement_new(VERDICT_AGREE);
+  compare_sides(evaluation, beyond);
+  if (beyond->difference)
+    judgement_remark(judgement,
+                     "The sides also differ, in %s. To reduce that instead, add --ignore %s.",
+                     beyond->difference->buffer, verdict_name(judgement->verdict));
+}
+
+static Judgement *judge_compilation(Evaluation *evaluation) {
+  const Side *sides[] = {evaluation->toolchain->suspect, evaluation->toolchain->reference};
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++) {
+    if (sides[i]->kind == SIDE_CPU) continue;
+    const Module *module = evaluation_module(evaluation, sides[i]);
+    if (module->status == MODULE_COMPILED) continue;
+    Judgement *judgement =
+        judgement_new(module->status == MODULE_CRASHED ? VERDICT_COMPILER_CRASH : VERDICT_INVALID);
+    judgement->message = g_strdup(module->log);
+    return judgement;
+  }
+  return NULL;
+}
+
+/* A launch cannot fit a kernel that libclang could not read, so the code's own error comes first.
+ */
+static Judgement *judge_unbound(const Evaluation *evaluation) {
+  Judgement *judgement = judgement_new(VERDICT_INVALID);
+  judgement->message = evaluation->unit ? unit_first_error(evaluation->unit) : NULL;
+  if (judgement->message)
+    judgement_remark(judgement, "%s", evaluation->unbound->message);
+  else
+    judgement->message = g_strdup(evaluation->unbound->message);
+  return judgement;
+}
+
+Judgement *judge_fully(Evaluation *evaluation) {
+  if (!evaluation->launch) return judge_unbound(evaluation);
+  /* A finding is the guards' alone, so a candidate for one is not compiled for the sides. */
+  if (evaluation->goal && verdict_is_finding(evaluation->goal->verdict))
+    return judge_guards(evaluation);
+  Judgement *judgement = judge_compilation(evaluation);
+  if (judgement) return judgement;
+  judgement = judge_guards(evaluation);
+  if (judgement->verdict == VERDICT_AGREE)
+    compare_sides(evaluation, judgement);
+  else if (!evaluation->goal)
+    suggest_ignoring(evaluation, judgement);
+  return judgement;
+}
+
+static gboolean are_same(const Evaluation *evaluation, const Outcome *one, const Outcome *other) {
+  if (!one->memory || !other->memory) return FALSE;
+  g_autoptr(Differences) differences = differences_new(
+      evaluation->launch, one->memory, other->memory, evaluation->toolchain->settings->tolerance);
+  g_autoptr(Difference) worst = differences_worst(differences);
+  return !worst;
+}
+
+static gboolean emulator_objects(Evaluation *evaluation) {
+  const Outcome *emulated = evaluation_outcome(evaluation, evaluation->toolchain->emulator);
+  return outcome_verdicts(emulated) & ~evaluation->goal->findings ||
+         (emulated->unsupported && !(evaluation->goal->gaps & GAP_EMULATOR));
+}
+
+/* One compile of the suspect gives both its PTX and its cubin. Most candidates are turned away by
+ * running those two, or the first of them and the unoptimized PTX. */
+static gboolean may_still_differ(Evaluation *evaluation) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  const Judgement *goal = evaluation->goal;
+  if (evaluation_module(evaluation, toolchain->suspect)->status != MODULE_COMPILED) return FALSE;
+  const Outcome *optimized = evaluation_emulated(evaluation, toolchain->suspect);
+  if (optimized->findings->len && !goal->findings &&
+      (goal->difference || goal->stage != STAGE_NVVM))
+    return FALSE;
+  if (goal->stage == STAGE_PTXAS) {
+    if ((!optimized->memory && !goal->findings) ||
+        are_same(evaluation, optimized, evaluation_outcome(evaluation, toolchain->suspect)))
+      return FALSE;
+    evaluation_start(evaluation, toolchain->host);
+    return !emulator_objects(evaluation);
+  }
+  return !emulator_objects(evaluation) &&
+         !are_same(evaluation, optimized, evaluation_outcome(evaluation, toolchain->emulator));
+}
+
+gboolean judge_may_keep(Evaluation *evaluation) {
+  const Judgement *goal = evaluation->goal;
+  if (goal->verdict == VERDICT_COMPILER_CRASH) return TRUE;
+  if (goal->stage) return may_still_differ(evaluation);
+  if (emulator_objects(evaluation)) return FALSE;
+  /* No other guard sees a race. */
+  return goal->verdict != VERDICT_RACE ||
+         outcome_find(evaluation_outcome(evaluation, evaluation->toolchain->emulator),
+                      VERDICT_RACE);
+}

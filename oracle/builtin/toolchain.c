@@ -1,0 +1,145 @@
+#include "oracle/builtin/toolchain.h"
+
+#include "base/error.h"
+#include "oracle/sides/cpu/files.h"
+
+static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
+  for (char **folder = toolkit ? toolkit->includes : NULL; folder && *folder; folder++)
+    g_strv_builder_add_many(flags, "-isystem", *folder, NULL);
+}
+
+Parser *toolchain_parser_new(const Scratch *scratch, const Toolkit *toolkit,
+                             const char *const *flags, const GPtrArray *input, GError **error) {
+  g_autofree char *shim = scratch_path(scratch, CPU_SHIM);
+  g_autofree char *stand_ins = scratch_path(scratch, CPU_STAND_INS);
+  g_autofree char *folder = scratch_path(scratch, NULL);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_add_many(builder, "-isystem", stand_ins, NULL);
+  if (toolkit) g_strv_builder_addv(builder, (const char **)toolkit->macros);
+  g_strv_builder_addv(builder, (const char **)flags);
+  add_system_includes(builder, toolkit);
+  g_auto(GStrv) all = g_strv_builder_end(builder);
+  return parser_new(shim, (const char **)all, input, folder, error);
+}
+
+/* nvcc takes a comma or a quote in a folder's name for syntax. NULL for any other flag. */
+static char *plain_include(const Toolchain *self, const char *flag) {
+  gboolean awkward = g_str_has_prefix(flag, "-I") && strpbrk(flag, ",'\"`\\");
+  g_autofree char *link = awkward ? scratch_link(self->scratch, flag + 2) : NULL;
+  return link ? g_strconcat("-I", link, NULL) : NULL;
+}
+
+GStrv toolchain_flags(const Toolchain *self, const Side *side) {
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  const Toolkit *toolkit = side->kind == SIDE_CPU ? self->toolkits->pdata[0] : NULL;
+  if (toolkit) g_strv_builder_addv(flags, (const char **)toolkit->macros);
+  for (const char *const *flag = self->settings->flags; *flag; flag++) {
+    g_autofree char *plain = side->kind == SIDE_CPU ? NULL : plain_include(self, *flag);
+    g_strv_builder_add(flags, plain ? plain : *flag);
+  }
+  g_strv_builder_addv(flags, (const char **)side->flags);
+  add_system_includes(flags, toolkit);
+  return g_strv_builder_end(flags);
+}
+
+/* Sides with the same toolkit share its compiler. */
+static gboolean equip(Toolchain *self, Side *side, GError **error) {
+  g_autoptr(Toolkit) toolkit = toolkit_find(side->toolkit, error);
+  if (!toolkit) return FALSE;
+  if (side->nvcc && !toolkit->nvcc)
+    return FAIL(error, ERROR_INPUT, "the toolkit in %s has no nvcc", toolkit->root);
+  guint i = 0;
+  while (i < self->toolkits->len &&
+         !g_str_equal(((Toolkit *)self->toolkits->pdata[i])->root, toolkit->root))
+    i++;
+  if (i == self->toolkits->len) {
+    g_ptr_array_add(self->compilers, compiler_new(self->settings->program, toolkit, self->scratch));
+    g_ptr_array_add(self->toolkits, g_steal_pointer(&toolkit));
+  }
+  side->compiler = self->compilers->pdata[i];
+  return TRUE;
+}
+
+static Side *guard_new(const Side *suspect, SideKind kind) {
+  g_auto(GStrv) language = side_language_flags(suspect);
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  if (kind == SIDE_PTX) g_strv_builder_add(flags, "-G");
+  g_strv_builder_addv(flags, (const char **)language);
+  Side guard = {.kind = kind,
+                .text = g_strdup(kind == SIDE_PTX ? "ptx -G" : "cpu"),
+                .flags = g_strv_builder_end(flags),
+                .nvcc = suspect->nvcc,
+                .compiler = suspect->compiler};
+  return g_memdup2(&guard, sizeof guard);
+}
+
+static gboolean ask_device(Toolchain *self, guint *arch, GError **error) {
+  g_autofree char *text = NULL;
+  if (!device_identify(self->device, arch, &text, error)) return FALSE;
+  if (*arch) return TRUE;
+  if (self->settings->suspect || self->reference->kind == SIDE_GPU)
+    return FAIL(error, ERROR_INPUT,
+                "a side is gpu, but there is no GPU here (%s); --suspect ptx needs none", text);
+  g_clear_pointer(&self->device, device_free);
+  self->no_device = g_steal_pointer(&text);
+  self->suspect->kind = SIDE_PTX;
+  g_free(self->suspect->text);
+  self->suspect->text = g_strdup("ptx");
+  return TRUE;
+}
+
+static void warm_compilers(const Toolchain *self) {
+  CompileOptions compile_options = {.flags = (const char *[]){NULL},
+                                    .arch = G_STRINGIFY(TOOLCHAIN_DEFAULT_ARCH),
+                                    .cubin = self->device != NULL};
+  guint count = CLAMP(self->settings->workers, 1, g_get_num_processors());
+  compiler_warm(self->suspect->compiler, &compile_options, count);
+  compile_options =
+      (CompileOptions){.flags = (const char *[]){"-G", NULL}, .arch = compile_options.arch};
+  compiler_warm(self->emulator->compiler, &compile_options, count);
+}
+
+Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, GError **error) {
+  g_autoptr(Toolchain) self = g_new0(Toolchain, 1);
+  self->settings = settings;
+  self->toolkits = g_ptr_array_new_with_free_func((GDestroyNotify)toolkit_free);
+  self->compilers = g_ptr_array_new_with_free_func((GDestroyNotify)compiler_free);
+  if (!(self->suspect = side_parse(settings->suspect ? settings->suspect : "gpu", error)) ||
+      !(self->reference = side_parse(settings->reference ? settings->reference : "cpu", error)) ||
+      !(self->scratch = scratch_new(error)) || !equip(self, self->suspect, error) ||
+      (self->reference->kind != SIDE_CPU && !equip(self, self->reference, error)))
+    return NULL;
+  self->cpu = cpu_side_new(self->scratch, TOOLCHAIN_DEFAULT_ARCH);
+  self->emulator = guard_new(self->suspect, SIDE_PTX);
+  self->host = guard_new(self->suspect, SIDE_CPU);
+
+  /* The driver is slow to start, so all else is set up meanwhile. */
+  if (!guards_only && (self->suspect->kind == SIDE_GPU || self->reference->kind == SIDE_GPU))
+    self->device = device_new(settings->program);
+  warm_compilers(self);
+  g_auto(GStrv) flags = toolchain_flags(self, self->host);
+  if (!(self->parser = toolchain_parser_new(self->scratch, NULL, (const char **)flags,
+                                            settings->input, error)))
+    return NULL;
+  guint arch = 0;
+  if (self->device && !ask_device(self, &arch, error)) return NULL;
+  self->arch = settings->arch ? g_strdup(settings->arch)
+                              : g_strdup_printf("%u", arch ? arch : TOOLCHAIN_DEFAULT_ARCH);
+  cpu_side_set_arch(self->cpu, g_ascii_strtoull(self->arch, NULL, 10));
+  return g_steal_pointer(&self);
+}
+
+void toolchain_free(Toolchain *self) {
+  Side *sides[] = {self->suspect, self->reference, self->emulator, self->host};
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
+    if (sides[i]) side_free(sides[i]);
+  g_clear_pointer(&self->device, device_free);
+  g_clear_pointer(&self->cpu, cpu_side_free);
+  g_clear_pointer(&self->parser, parser_free);
+  g_ptr_array_unref(self->compilers);
+  g_ptr_array_unref(self->toolkits);
+  g_clear_pointer(&self->scratch, scratch_free);
+  g_free(self->no_device);
+  g_free(self->arch);
+  g_free(self);
+}

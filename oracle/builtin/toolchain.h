@@ -1,0 +1,37 @@
+/* All that it takes to build and run cases, set up once: the parser, the compilers, the device and
+ * the cpu side. After the input has been examined it is only read, by any number of threads. */
+#pragma once
+
+#include "oracle/builtin/side.h"
+#include "oracle/oracle.h"
+#include "oracle/sides/cpu/cpu.h"
+#include "oracle/sides/gpu/device.h"
+
+/* Where there is no device, and the user names none. */
+#define TOOLCHAIN_DEFAULT_ARCH 90
+
+typedef struct {
+  const OracleSettings *settings;
+  Scratch *scratch;
+  GPtrArray *toolkits, *compilers;
+  Parser *parser;
+  CpuSide *cpu;
+  Device *device;  /* NULL unless a side is `gpu` */
+  char *no_device; /* why the suspect is not `gpu` by default, or NULL */
+  char *arch;
+  Side *suspect, *reference;
+  /* The guards: `ptx -G` and `cpu`, each compiling the same code as the suspect does. */
+  Side *emulator, *host;
+} Toolchain;
+
+/* Borrows the settings. With `guards_only`, no device is looked for. */
+Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, GError **error);
+void toolchain_free(Toolchain *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
+
+/* The common flags, then the side's. */
+GStrv toolchain_flags(const Toolchain *self, const Side *side);
+
+/* A parser for CUDA, for those who need no toolchain. `toolkit` may be NULL. */
+Parser *toolchain_parser_new(const Scratch *scratch, const Toolkit *toolkit,
+                             const char *const *flags, const GPtrArray *input, GError **error);

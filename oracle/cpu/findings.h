@@ -1,7 +1,0 @@
-/* Makes one Outcome of a launch's runs. What depends on the fill pattern is due to an unset value.
- */
-#pragma once
-
-#include "oracle/cpu/exchange.h"
-
-Outcome *findings_from_runs(const Runs *runs, const Launch *launch, const Program *program);

@@ -1,0 +1,390 @@
+#include "oracle/launch/bind.h"
+
+#include "base/error.h"
+#include "grammar/kernels.h"
+#include "oracle/launch/npy.h"
+#include "oracle/launch/queries.h"
+
+#include <math.h>
+
+#define LARGEST_BUFFER (G_GUINT64_CONSTANT(1) << 32)
+#define LARGEST_LAUNCH (4 * LARGEST_BUFFER)
+
+typedef struct {
+  const LaunchSyntax *syntax;
+  const Answers *answers;
+  GHashTable *files;
+  guint seed;
+  Launch *launch;
+  GHashTable *made; /* 1 + the allocation of each definition that has one yet */
+  GError **error;
+  guint64 bytes; /* of all its data so far */
+} Binder;
+
+/* Where a value goes: a typed place within the bytes of an argument or an allocation. */
+typedef struct {
+  Leaf leaf; /* of any type, here; its path is the place's whole name */
+  guint8 *bytes;
+  GArray *pointers;
+} Slot;
+
+static G_GNUC_PRINTF(3, 4) gboolean
+    refuse(const Binder *self, const Value *value, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *reason = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *text = source_slice(self->syntax->source, value->range);
+  return FAIL(self->error, ERROR_INPUT, "%s: in the launch, %.60s %s", self->syntax->source->name,
+              text, reason);
+}
+
+static gboolean read_number(const Binder *self, const Value *value, Number *number) {
+  return answers_number(self->answers, value, number) ||
+         refuse(self, value, "is not a number, nor a constant that the file defines");
+}
+
+static gboolean read_whole(const Binder *self, const Value *value, gint64 low, gint64 high,
+                           gint64 *whole) {
+  Number number;
+  if (!read_number(self, value, &number)) return FALSE;
+  if (number != floorl(number) || number < low || number > high)
+    return refuse(self, value,
+                  "must be a whole number from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT, low,
+                  high);
+  *whole = (gint64)number;
+  return TRUE;
+}
+
+static Number draw(GRand *random, const Leaf *leaf, const Number *bounds) {
+  if (number_epsilon(leaf->type))
+    return bounds ? bounds[0] + (bounds[1] - bounds[0]) * g_rand_double(random)
+                  : g_rand_double(random);
+  guint64 bits = (guint64)g_rand_int(random) << 32;
+  bits |= g_rand_int(random);
+  if (bounds) return ceill(bounds[0]) + fmodl(bits, floorl(bounds[1]) - ceill(bounds[0]) + 1);
+  return leaf->type->kind == TYPE_BOOL ? bits & 1 : bits;
+}
+
+/* iota() and random() fill every number within each element, and leave its pointers null. */
+static gboolean generate(const Binder *self, const Value *value, Slot first, gsize count) {
+  Number bounds[2] = {0, 0};
+  gboolean bounded = value->items->len == 3;
+  if (bounded && !(read_number(self, value_item(value, 1), &bounds[0]) &&
+                   read_number(self, value_item(value, 2), &bounds[1])))
+    return FALSE;
+  g_autoptr(GArray) leaves = type_leaves(first.leaf.type);
+  for (guint i = 0; bounded && i < leaves->len; i++) {
+    const Leaf *leaf = &g_array_index(leaves, Leaf, i);
+    Number low = number_epsilon(leaf->type) ? bounds[0] : ceill(bounds[0]);
+    if (!(low <= bounds[1]) || !number_fits(low, leaf) || !number_fits(floorl(bounds[1]), leaf))
+      return refuse(self, value, "is not a range of %s", leaf->type->name);
+  }
+
+  guint32 seeds[] = {self->seed, g_str_hash(first.leaf.path)};
+  g_autoptr(GRand) random = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds));
+  guint8 *element = first.bytes + first.leaf.bit_offset / 8;
+  for (gsize i = 0, serial = 0; i < count; i++, element += first.leaf.type->size)
+    for (guint j = 0; j < leaves->len; j++) {
+      const Leaf *leaf = &g_array_index(leaves, Leaf, j);
+      if (leaf->type->kind == TYPE_POINTER) continue;
+      Number number = leaf->type->kind == TYPE_BOOL ? serial++ & 1 : serial++;
+      if (value->kind == VALUE_RANDOM) number = draw(random, leaf, bounded ? bounds : NULL);
+      number_store(number, leaf, element);
+    }
+  return TRUE;
+}
+
+static GBytes *read_file(const Binder *self, const Value *value, const Type *element) {
+  GBytes *file = g_hash_table_lookup(self->files, value->text);
+  if (!file) return refuse(self, value, "was not loaded"), NULL;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) bytes = npy_is(file) ? npy_read(file, element, &error) : g_bytes_ref(file);
+  if (error) return refuse(self, value, "cannot be read: %s", error->message), NULL;
+  gsize size = g_bytes_get_size(bytes);
+  gint64 count = size / element->size;
+  if (size % element->size) {
+    refuse(self, value, "has %zu bytes, not a whole number of %s", size, element->name);
+    return NULL;
+  }
+  if (value->items->len == 2 && !read_whole(self, value_item(value, 1), 0, count, &count))
+    return NULL;
+  return g_bytes_new_from_bytes(bytes, 0, count * element->size);
+}
+
+static gboolean count_elements(const Binder *self, const Value *value, const Type *element,
+                               gint64 *count) {
+  if (value->kind == VALUE_LIST) {
+    *count = value->items->len;
+    return TRUE;
+  }
+  if (value->kind != VALUE_FILE)
+    return read_whole(self, value_item(value, 0), 0, LARGEST_BUFFER / element->size, count);
+  g_autoptr(GBytes) bytes = read_file(self, value, element);
+  if (bytes) *count = g_bytes_get_size(bytes) / element->size;
+  return bytes != NULL;
+}
+
+static gboolean fill(Binder *self, const Value *value, Slot slot);
+
+/* Fills the `count` elements that a list or a generator has, of which `first` is the first. */
+static gboolean fill_elements(Binder *self, const Value *value, Slot first, gsize count) {
+  gsize size = first.leaf.type->size;
+  guint8 *start = first.bytes + first.leaf.bit_offset / 8;
+  if (value->kind == VALUE_IOTA || value->kind == VALUE_RANDOM)
+    return generate(self, value, first, count);
+  if (value->kind == VALUE_OUT) memset(start, LAUNCH_UNSET_BYTE, count * size);
+  if (value->kind == VALUE_FILE && count) {
+    g_autoptr(GBytes) bytes = read_file(self, value, first.leaf.type);
+    memcpy(start, g_bytes_get_data(bytes, NULL), count * size);
+  }
+  for (guint i = 0; value->kind == VALUE_LIST && i < count; i++) {
+    g_autofree char *path = g_strdup_printf("%s[%u]", first.leaf.path, i);
+    Leaf leaf = {first.leaf.type, first.leaf.bit_offset + 8 * i * size, 0, path};
+    if (!fill(self, value_item(value, i), (Slot){leaf, first.bytes, first.pointers})) return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean makes_elements(const Value *value) {
+  return value->kind == VALUE_LIST || value->kind >= VALUE_ZEROS;
+}
+
+/* A type can be larger than any memory. */
+static gboolean reserve(Binder *self, const Value *value, guint64 size) {
+  if (size > LARGEST_BUFFER) return refuse(self, value, "is for more than 4 GiB");
+  return (self->bytes += size) <= LARGEST_LAUNCH ||
+         refuse(self, value, "takes the data past 16 GiB in all");
+}
+
+static Slot new_data(Data *data, const Type *type, gsize count, const char *name) {
+  guint8 *bytes = g_malloc0(type->size * count + 1);
+  data->bytes = g_bytes_new_take(bytes, type->size * count);
+  data->pointers = g_array_new(FALSE, FALSE, sizeof(Pointer));
+  return (Slot){{type, 0, 0, (char *)name}, bytes, data->pointers};
+}
+
+/* The buffer is the next allocation; any that it points to come after it. */
+static gboolean add_buffer(Binder *self, const Value *value, const Type *element,
+                           const char *name) {
+  if (!makes_elements(value))
+    return refuse(self, value, "is no buffer; %s needs one, such as zeros(64) or {1, 2}", name);
+  if (value->type)
+    element = type_set_describe(self->launch->types, answers_type(self->answers, value));
+  if (!element || !element->size)
+    return refuse(self, value, "has elements of no known type; name it, as in zeros<float>(64)");
+  gint64 count = 0;
+  if (!reserve(self, value, element->size) || !count_elements(self, value, element, &count) ||
+      !reserve(self, value, (MAX(count, 1) - 1) * element->size))
+    return FALSE;
+  Allocation allocation = {g_strdup(name), element, .unset = value->kind == VALUE_OUT};
+  Slot first = new_data(&allocation.data, element, count, name);
+  g_array_append_val(self->launch->allocations, allocation);
+  return fill_elements(self, value, first, count);
+}
+
+static gboolean add_variable(Binder *self, guint index) {
+  const Definition *definition = &g_array_index(self->syntax->definitions, Definition, index);
+  const Type *type = type_set_describe(self->launch->types, answers_variable(self->answers, index));
+  if (!type->size)
+    return refuse(self, definition->value, "is for %s, but the file has no such variable",
+                  definition->name);
+  if (!reserve(self, definition->value, type->size)) return FALSE;
+  Allocation allocation = {g_strdup(definition->name),
+                           type->kind == TYPE_ARRAY ? type->element : type, .variable = TRUE};
+  Slot slot = new_data(&allocation.data, type, 1, definition->name);
+  g_array_append_val(self->launch->allocations, allocation);
+  return fill(self, definition->value, slot);
+}
+
+/* A named buffer takes its element type from the first pointer to it. */
+static gboolean find_definition(Binder *self, guint index, const Type *element,
+                                guint64 *allocation) {
+  const Definition *definition = &g_array_index(self->syntax->definitions, Definition, index);
+  guint made = GPOINTER_TO_UINT(g_hash_table_lookup(self->made, definition));
+  *allocation = made ? made - 1 : self->launch->allocations->len;
+  if (made) return TRUE;
+  g_hash_table_insert(self->made, (gpointer)definition, GUINT_TO_POINTER(*allocation + 1));
+  return definition->variable ? add_variable(self, index)
+                              : add_buffer(self, definition->value, element, definition->name);
+}
+
+static gboolean fill_pointer(Binder *self, const Value *value, Slot slot) {
+  const Type *element = slot.leaf.type->element;
+  Pointer pointer = {slot.leaf.bit_offset / 8, self->launch->allocations->len, 0};
+  if (value->kind == VALUE_EXPRESSION &&
+      g_strv_contains((const char *[]){"nullptr", "NULL", "0", NULL}, value->text))
+    return TRUE;
+  if (value->kind == VALUE_NAME) {
+    guint index = launch_syntax_find(self->syntax, value->text);
+    if (index >= self->syntax->definitions->len) return refuse(self, value, "is not defined");
+    if (!find_definition(self, index, element, &pointer.allocation) ||
+        (value->items->len &&
+         !read_whole(self, value_item(value, 0), -G_MAXINT, G_MAXUINT, &pointer.addend)))
+      return FALSE;
+    pointer.addend *= element ? (gint64)MAX(element->size, 1) : 1;
+  } else if (!add_buffer(self, value, element, slot.leaf.path)) {
+    return FALSE;
+  }
+  g_array_append_val(slot.pointers, pointer);
+  return TRUE;
+}
+
+static gboolean fill_struct(Binder *self, const Value *value, Slot slot) {
+  const Type *type = slot.leaf.type;
+  if (value->items->len > type->fields->len)
+    return refuse(self, value, "has %u values, but %s has %u members", value->items->len,
+                  type->name, type->fields->len);
+  for (guint i = 0; i < value->items->len; i++) {
+    const Field *field = &g_array_index(type->fields, Field, i);
+    g_autofree char *path = g_strconcat(slot.leaf.path, ".", field->name, NULL);
+    Leaf leaf = {field->type, slot.leaf.bit_offset + field->bit_offset, field->bit_width, path};
+    if (!fill(self, value_item(value, i), (Slot){leaf, slot.bytes, slot.pointers})) return FALSE;
+  }
+  return TRUE;
+}
+
+/* As in C, what a list leaves out is zero. */
+static gboolean fill(Binder *self, const Value *value, Slot slot) {
+  const Type *type = slot.leaf.type;
+  if (type->kind == TYPE_POINTER ||
+      (value->kind == VALUE_NAME && type_may_hold_address(type) && !slot.leaf.bit_width))
+    return fill_pointer(self, value, slot);
+  if (type->kind == TYPE_STRUCT && (value->kind == VALUE_LIST || value->kind == VALUE_DIM3))
+    return fill_struct(self, value, slot);
+  if (type_kind_is_number(type->kind) && value->kind == VALUE_LIST && value->items->len == 1)
+    return fill(self, value_item(value, 0), slot);
+  if (type_kind_is_number(type->kind) && value->kind == VALUE_EXPRESSION) {
+    Number number;
+    if (!read_number(self, value, &number)) return FALSE;
+    if (!number_fits(number, &slot.leaf))
+      return refuse(self, value, "does not fit %s, which is %s", slot.leaf.path, type->name);
+    number_store(number, &slot.leaf, slot.bytes);
+    return TRUE;
+  }
+  if (type->kind == TYPE_ARRAY) slot.leaf.type = type->element;
+  if (type_kind_is_number(type->kind) || !slot.leaf.type->size || !makes_elements(value))
+    return refuse(self, value, "does not fit %s, which is %s", slot.leaf.path, type->name);
+  gint64 count = 0;
+  if (!count_elements(self, value, slot.leaf.type, &count)) return FALSE;
+  if (count * slot.leaf.type->size > type->size)
+    return refuse(self, value, "is too long for %s, which is %s", slot.leaf.path, type->name);
+  return fill_elements(self, value, slot, count);
+}
+
+static gboolean read_extent(const Binder *self, const Value *value, const gint64 limits[3],
+                            guint extent[3]) {
+  gboolean single = value->kind != VALUE_DIM3 && value->kind != VALUE_LIST;
+  if (value->items->len > 3) return refuse(self, value, "has more than three dimensions");
+  for (guint i = 0; i < (single ? 1 : value->items->len); i++) {
+    gint64 size = 0;
+    if (!read_whole(self, single ? value : value_item(value, i), 1, limits[i], &size)) return FALSE;
+    extent[i] = size;
+  }
+  return TRUE;
+}
+
+static gboolean bind_shape(const Binder *self) {
+  const Value *shape = self->syntax->shape;
+  Launch *launch = self->launch;
+  gint64 shared = 0;
+  if (!read_extent(self, value_item(shape, 0), (gint64[]){G_MAXINT, 65535, 65535}, launch->grid) ||
+      !read_extent(self, value_item(shape, 1), (gint64[]){1024, 1024, 64}, launch->block) ||
+      (shape->items->len > 2 && !read_whole(self, value_item(shape, 2), 0, 1 << 20, &shared)))
+    return FALSE;
+  launch->shared_bytes = shared;
+  return launch_block_threads(launch) <= 1024 ||
+         refuse(self, value_item(shape, 1), "is a block of more than 1024 threads");
+}
+
+static gboolean refuse_count(const Binder *self, CXType signature) {
+  g_autoptr(GString) types = g_string_new(NULL);
+  for (int i = 0; i < clang_getNumArgTypes(signature); i++) {
+    g_autofree char *type = unit_take_string(clang_getTypeSpelling(clang_getArgType(signature, i)));
+    g_string_append_printf(types, "%s%s", i ? ", " : "", type);
+  }
+  guint count = self->syntax->arguments->items->len;
+  return FAIL(self->error, ERROR_INPUT, "%s: the launch passes %u argument%s, but %s takes %d (%s)",
+              self->syntax->source->name, count, count == 1 ? "" : "s", self->syntax->kernel,
+              clang_getNumArgTypes(signature), types->str);
+}
+
+/* A name that several functions have means the one kernel among them that takes so many arguments.
+ * The compilers are then told its type too. */
+static CXCursor choose_overload(const Binder *self, const Unit *unit) {
+  g_autoptr(GArray) kernels = kernels_find(unit);
+  CXCursor chosen = clang_getNullCursor();
+  for (guint i = 0; i < kernels->len; i++) {
+    CXCursor kernel = g_array_index(kernels, CXCursor, i);
+    g_autoptr(GString) name = g_string_new(NULL);
+    kernels_append_name(name, kernel);
+    if (!g_str_equal(name->str, self->syntax->kernel) || kernel.kind != CXCursor_FunctionDecl ||
+        clang_Cursor_getNumArguments(kernel) != (int)self->syntax->arguments->items->len)
+      continue;
+    if (!clang_Cursor_isNull(chosen)) return clang_getNullCursor();
+    chosen = kernel;
+  }
+  if (clang_Cursor_isNull(chosen)) return chosen;
+  g_autofree char *type =
+      unit_take_string(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(chosen))));
+  g_free(self->launch->kernel);
+  self->launch->kernel =
+      g_strdup_printf("*static_cast<void (*)%s>(%s)", strchr(type, '('), self->syntax->kernel);
+  return chosen;
+}
+
+static gboolean bind_arguments(Binder *self, const Unit *unit) {
+  CXCursor kernel = answers_kernel(self->answers);
+  if (clang_Cursor_isNull(kernel)) kernel = choose_overload(self, unit);
+  if (clang_Cursor_isNull(kernel))
+    return FAIL(self->error, ERROR_INPUT,
+                "%s: the launch names %s, but the file has no one kernel of that name (a template "
+                "needs its arguments, and a namespace its prefix)",
+                self->syntax->source->name, self->syntax->kernel);
+  CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
+  const Value *arguments = self->syntax->arguments;
+  if (clang_getNumArgTypes(signature) != (int)arguments->items->len)
+    return refuse_count(self, signature);
+  for (guint i = 0; i < arguments->items->len; i++) {
+    g_autofree char *name =
+        unit_take_string(clang_getCursorSpelling(clang_Cursor_getArgument(kernel, i)));
+    g_autofree char *number = g_strdup_printf("argument %u", i + 1);
+    const Type *type = type_set_describe(self->launch->types, clang_getArgType(signature, i));
+    if (!reserve(self, value_item(arguments, i), type->size)) return FALSE;
+    Data data;
+    Slot slot = new_data(&data, type, 1, *name ? name : number);
+    g_array_append_val(self->launch->arguments, data);
+    if (!fill(self, value_item(arguments, i), slot)) return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean bind_definitions(Binder *self) {
+  const GArray *definitions = self->syntax->definitions;
+  guint64 allocation;
+  for (guint i = 0; i < definitions->len; i++)
+    if (g_array_index(definitions, Definition, i).variable &&
+        !find_definition(self, i, NULL, &allocation))
+      return FALSE;
+  for (guint i = 0; i < definitions->len; i++) {
+    const Definition *definition = &g_array_index(definitions, Definition, i);
+    if (!g_hash_table_contains(self->made, definition))
+      return FAIL(self->error, ERROR_INPUT,
+                  "%s: the launch never uses the buffer %s; to set a variable of that name, write "
+                  "__device__ or __constant__ before it",
+                  self->syntax->source->name, definition->name);
+  }
+  return TRUE;
+}
+
+Launch *bind_launch(const LaunchSyntax *syntax, const Unit *unit, GHashTable *files, guint seed,
+                    GError **error) {
+  g_autoptr(Answers) answers = answers_new(syntax, unit);
+  g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+  g_autoptr(Launch) launch = launch_new();
+  launch->kernel = g_strdup(syntax->kernel);
+  Binder binder = {syntax, answers, files, seed, launch, made, error, 0};
+  if (!bind_arguments(&binder, unit) || !bind_definitions(&binder) || !bind_shape(&binder))
+    return NULL;
+  return g_steal_pointer(&launch);
+}

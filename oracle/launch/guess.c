@@ -1,0 +1,85 @@
+#include "oracle/launch/guess.h"
+
+#include "base/error.h"
+#include "grammar/kernels.h"
+#include "grammar/number.h"
+
+/* An integer argument is taken for a size, and is the number of threads. A buffer holds two square
+ * matrices of that size. */
+enum { BLOCKS = 2, BLOCK_THREADS = 64, THREADS = BLOCKS * BLOCK_THREADS, SHARED_BYTES = 16384 };
+enum { ELEMENTS = 2 * THREADS * THREADS };
+
+static void append_buffer(GString *text, const Type *element, guint attempt) {
+  g_autoptr(GArray) leaves = type_leaves(element);
+  const Type *type = leaves->len ? g_array_index(leaves, Leaf, 0).type : NULL;
+  const char *range = "";
+  if (type && number_epsilon(type))
+    range = attempt < 2 && leaves->len == 1 ? ", 0.5, 2" : "";
+  else if (type && type->kind != TYPE_BOOL && attempt < 2)
+    range = attempt == 0 || type->size == 1 ? ", 1, 100" : ", 0, 30000";
+  g_string_append_printf(text, "random%s(%d%s)", element->size ? "" : "<unsigned>", ELEMENTS,
+                         range);
+}
+
+static void append_value(GString *text, const Type *type, guint attempt) {
+  if (type->kind == TYPE_POINTER) {
+    append_buffer(text, type->element, attempt);
+  } else if (type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY) {
+    guint count = type->fields ? type->fields->len : type->size / MAX(type->element->size, 1);
+    g_string_append_c(text, '{');
+    for (guint i = 0; i < count; i++) {
+      if (i) g_string_append(text, ", ");
+      append_value(text, type->fields ? g_array_index(type->fields, Field, i).type : type->element,
+                   attempt);
+    }
+    g_string_append_c(text, '}');
+  } else if (number_epsilon(type)) {
+    g_string_append(text, "0.75");
+  } else {
+    g_string_append_printf(text, "%d", type->size == 1 ? 1 : THREADS);
+  }
+}
+
+static Source *refuse(const Unit *unit, const GArray *kernels, GError **error) {
+  const char *file = ((const Source *)unit_sources(unit)->pdata[0])->name;
+  g_autofree char *broken = kernels->len ? NULL : unit_first_error(unit);
+  if (broken) return FAIL_NULL(error, ERROR_INPUT, "%s", broken);
+  if (!kernels->len)
+    return FAIL_NULL(
+        error, ERROR_INPUT,
+        "%s has no __global__ function to run; to reduce it with a script, use --oracle", file);
+  g_autoptr(GString) names = g_string_new(NULL);
+  for (guint i = 0; i < kernels->len; i++) {
+    if (i) g_string_append(names, ", ");
+    kernels_append_name(names, g_array_index(kernels, CXCursor, i));
+  }
+  return FAIL_NULL(error, ERROR_INPUT,
+                   "%s has %s (%s); say what to run, as in --launch 'NAME%s<<<1, 32>>>(out(32))'",
+                   file, kernels->len > 1 ? "several kernels" : "only a kernel template",
+                   names->str, kernels->len > 1 ? "" : "<float>");
+}
+
+Source *guess_launch(const Unit *unit, guint attempt, GError **error) {
+  g_autoptr(GArray) kernels = kernels_find(unit);
+  if (kernels->len != 1 || g_array_index(kernels, CXCursor, 0).kind != CXCursor_FunctionDecl)
+    return refuse(unit, kernels, error);
+  CXCursor kernel = g_array_index(kernels, CXCursor, 0);
+
+  g_autoptr(GString) text = g_string_new(NULL);
+  kernels_append_name(text, kernel);
+  g_string_append_printf(text, "<<<%d, %d", BLOCKS, BLOCK_THREADS);
+  const Source *main = unit_sources(unit)->pdata[0];
+  if (g_regex_match_simple("extern\\s.*__shared__|__shared__\\s+extern", main->text, G_REGEX_RAW,
+                           0))
+    g_string_append_printf(text, ", %d", SHARED_BYTES);
+  g_string_append(text, ">>>(");
+  TypeSet *types = type_set_new();
+  CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
+  for (int i = 0; i < clang_getNumArgTypes(signature); i++) {
+    if (i) g_string_append(text, ", ");
+    append_value(text, type_set_describe(types, clang_getArgType(signature, i)), attempt);
+  }
+  type_set_free(types);
+  g_string_append_c(text, ')');
+  return source_new(main->name, text->str, text->len);
+}

@@ -1,0 +1,65 @@
+/* A launch as the sides see it: a kernel, a shape, and bytes with the pointers among them. It has
+ * no addresses; each side places the allocations where it likes and patches the pointers.
+ * oracle/launch/bind.h makes one from its text form. It is immutable once made. */
+#pragma once
+
+#include "grammar/type.h"
+
+/* The byte that fills an out() buffer. */
+enum { LAUNCH_UNSET_BYTE = 0xa5 };
+
+/* The 8 bytes at `offset` are to hold the address of an allocation, plus `addend` bytes. */
+typedef struct {
+  guint64 offset;
+  guint64 allocation;
+  gint64 addend;
+} Pointer;
+
+/* A kernel argument, or the contents of an allocation. */
+typedef struct {
+  GBytes *bytes;
+  GArray *pointers; /* of Pointer */
+} Data;
+
+typedef struct {
+  char *name;          /* for messages: its own name, or that of the parameter it is passed as */
+  const Type *element; /* `data` holds a whole number of these */
+  Data data;
+  gboolean unset;    /* out(): filled with LAUNCH_UNSET_BYTE, to be written before it is read */
+  gboolean variable; /* the storage of the __device__ or __constant__ variable called `name` (as C++
+                      * writes it, `geo::scale`), all of it, in place of its initializer */
+} Allocation;
+
+typedef struct {
+  char *kernel; /* as C++ writes it: `geo::flux<double>` */
+  guint grid[3], block[3];
+  guint shared_bytes;
+  GArray *arguments;   /* of Data, one per parameter */
+  GArray *allocations; /* of Allocation; all but variables are aligned to 256 bytes */
+  TypeSet *types;
+} Launch;
+
+/* Threads are numbered through the whole launch: block * threads per block + thread, where both the
+ * block and the thread count x fastest and z slowest. */
+#define LAUNCH_NO_THREAD G_MAXUINT64
+
+/* One thread, no kernel, no arguments. Its arrays own what is put into them. */
+Launch *launch_new(void);
+void launch_free(Launch *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
+
+guint64 launch_block_threads(const Launch *self);
+guint64 launch_threads(const Launch *self);
+
+/* Splits a thread's number into its blockIdx and threadIdx. */
+void launch_locate_thread(const Launch *self, guint64 number, guint block[3], guint thread[3]);
+
+/* "thread 15 of block 6", or "thread (1, 2, 0) of block (0, 1, 0)" in several dimensions. */
+char *launch_describe_thread(const Launch *self, guint64 number);
+
+/* Copies the bytes to `to` and patches their pointers, given each allocation's address. */
+void data_place(const Data *self, const guint64 *addresses, void *to);
+
+/* Undoes the patching in `bytes`, for each pointer that still has its value, so that memory from
+ * sides with different addresses compares equal. */
+void data_unplace(const Data *self, const guint64 *addresses, void *bytes);

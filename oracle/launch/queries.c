@@ -1,0 +1,139 @@
+#include "oracle/launch/queries.h"
+
+#include <math.h>
+
+/* Each question is a variable named after what it asks about: a value by its offset in the launch,
+ * a definition by its index. */
+#define PREFIX "__cureduce_"
+
+struct Answers {
+  const LaunchSyntax *syntax;
+  GHashTable *cursors; /* by the name after PREFIX */
+};
+
+static gboolean needs_compiler(const Value *value) {
+  Number number;
+  return value->kind == VALUE_EXPRESSION && !strchr("\"'", value->text[0]) &&
+         !g_str_equal(value->text, "nullptr") && !g_str_equal(value->text, "NULL") &&
+         !number_parse(value->text, &number);
+}
+
+gboolean queries_ask_numbers(const LaunchSyntax *syntax) {
+  for (guint i = 0; i < syntax->values->len; i++)
+    if (needs_compiler(syntax->values->pdata[i])) return TRUE;
+  return FALSE;
+}
+
+char *queries_epilogue(const LaunchSyntax *syntax) {
+  GString *text = g_string_new(NULL);
+  g_string_append_printf(text, "auto *" PREFIX "kernel = &%s;\n", syntax->kernel);
+  for (guint i = 0; i < syntax->definitions->len; i++) {
+    const Definition *definition = &g_array_index(syntax->definitions, Definition, i);
+    if (definition->variable)
+      g_string_append_printf(text, "decltype(%s) *" PREFIX "variable%u;\n", definition->name, i);
+  }
+  for (guint i = 0; i < syntax->values->len; i++) {
+    const Value *value = syntax->values->pdata[i];
+    if (value->type)
+      g_string_append_printf(text, "%s *" PREFIX "type%u;\n", value->type, value->range.start);
+    if (needs_compiler(value))
+      g_string_append_printf(text, "const auto " PREFIX "number%u = (%s);\n", value->range.start,
+                             value->text);
+  }
+  return g_string_free(text, FALSE);
+}
+
+static enum CXChildVisitResult collect(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                       CXClientData data) {
+  if (cursor.kind != CXCursor_VarDecl || clang_isInvalidDeclaration(cursor))
+    return CXChildVisit_Continue;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(cursor));
+  if (g_str_has_prefix(name, PREFIX))
+    g_hash_table_insert(data, g_strdup(name + strlen(PREFIX)), g_memdup2(&cursor, sizeof cursor));
+  return CXChildVisit_Continue;
+}
+
+Answers *answers_new(const LaunchSyntax *syntax, const Unit *unit) {
+  Answers *self = g_new(Answers, 1);
+  self->syntax = syntax;
+  self->cursors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), collect,
+                      self->cursors);
+  return self;
+}
+
+void answers_free(Answers *self) {
+  g_hash_table_unref(self->cursors);
+  g_free(self);
+}
+
+static CXCursor look_up(const Answers *self, const char *what, guint index) {
+  g_autofree char *name = g_strdup_printf("%s%u", what, index);
+  const CXCursor *cursor = g_hash_table_lookup(self->cursors, name);
+  return cursor ? *cursor : clang_getNullCursor();
+}
+
+static enum CXChildVisitResult find_function(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                             CXClientData data) {
+  if (cursor.kind != CXCursor_DeclRefExpr) return CXChildVisit_Recurse;
+  CXCursor function = clang_getCursorReferenced(cursor);
+  CXCursor definition = clang_getCursorDefinition(function);
+  if (function.kind == CXCursor_FunctionDecl)
+    *(CXCursor *)data = clang_Cursor_isNull(definition) ? function : definition;
+  return CXChildVisit_Break;
+}
+
+CXCursor answers_kernel(const Answers *self) {
+  const CXCursor *question = g_hash_table_lookup(self->cursors, "kernel");
+  CXCursor kernel = clang_getNullCursor();
+  if (question) clang_visitChildren(*question, find_function, &kernel);
+  return kernel;
+}
+
+static CXType pointee_of(CXCursor variable) {
+  return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(variable)));
+}
+
+CXType answers_type(const Answers *self, const Value *value) {
+  return pointee_of(look_up(self, "type", value->range.start));
+}
+
+CXType answers_variable(const Answers *self, guint definition) {
+  return pointee_of(look_up(self, "variable", definition));
+}
+
+gboolean answers_number(const Answers *self, const Value *value, Number *number) {
+  if (value->kind != VALUE_EXPRESSION) return FALSE;
+  if (number_parse(value->text, number)) return TRUE;
+  CXCursor question = look_up(self, "number", value->range.start);
+  CXEvalResult result = clang_Cursor_isNull(question) ? NULL : clang_Cursor_Evaluate(question);
+  if (!result) return FALSE;
+  CXEvalResultKind kind = clang_EvalResult_getKind(result);
+  if (kind == CXEval_Float)
+    *number = clang_EvalResult_getAsDouble(result);
+  else if (kind == CXEval_Int && clang_EvalResult_isUnsignedInt(result))
+    *number = clang_EvalResult_getAsUnsigned(result);
+  else if (kind == CXEval_Int)
+    *number = clang_EvalResult_getAsLongLong(result);
+  clang_EvalResult_dispose(result);
+  return kind == CXEval_Float || kind == CXEval_Int;
+}
+
+Source *answers_literal_launch(const Answers *self) {
+  const Source *source = self->syntax->source;
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint copied = 0;
+  for (guint i = 0; i < self->syntax->values->len; i++) {
+    const Value *value = self->syntax->values->pdata[i];
+    Number number;
+    if (!needs_compiler(value) || !answers_number(self, value, &number)) continue;
+    gboolean whole = number == floorl(number) && fabsl(number) < 0x1p64L;
+    g_autofree char *literal =
+        number_format(number, &(Type){.kind = whole ? TYPE_SIGNED : TYPE_FLOAT, .size = 8});
+    g_string_append_len(text, source->text + copied, value->range.start - copied);
+    g_string_append_printf(text, "%s%s", value->text[0] == '+' && number >= 0 ? "+ " : "", literal);
+    copied = value->range.end;
+  }
+  g_string_append(text, source->text + copied);
+  return source_new(source->name, text->str, text->len);
+}

@@ -1,0 +1,101 @@
+#include "oracle/precheck/clang_precheck.h"
+
+struct ClangPrecheck {
+  GHashTable *counts; /* of the input's errors by their text, and of its warnings by their option */
+};
+
+static const char *const UNDEFINED_WARNINGS[] = {
+    "-Warray-bounds",
+    "-Wdangling",
+    "-Wdangling-field",
+    "-Wdivision-by-zero",
+    "-Wformat",
+    "-Wformat-insufficient-args",
+    "-Wfortify-source",
+    "-Winfinite-recursion",
+    "-Winteger-overflow",
+    "-Winvalid-noreturn",
+    "-Wnonnull",
+    "-Wnull-dereference",
+    "-Wreturn-stack-address",
+    "-Wreturn-type",
+    "-Wshift-count-negative",
+    "-Wshift-count-overflow",
+    "-Wshift-overflow",
+    "-Wsometimes-uninitialized",
+    "-Wuninitialized",
+    "-Wuninitialized-const-reference",
+    "-Wunsequenced",
+    NULL,
+};
+
+/* Warnings of what the linker, or the device compiler's front end, would reject. */
+static const char *const HOPELESS_WARNINGS[] = {
+    "-Wundefined-inline",    "-Wundefined-internal", "-Wmissing-declarations",
+    "-Wexcess-initializers", "-Wignored-attributes", NULL,
+};
+
+/* What a diagnostic is counted under, or NULL if it does not count. */
+static char *key_of(CXDiagnostic diagnostic, gboolean undefined) {
+  if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+    return unit_take_string(clang_getDiagnosticSpelling(diagnostic));
+  g_autofree char *option = unit_take_string(clang_getDiagnosticOption(diagnostic, NULL));
+  gboolean counts = g_strv_contains(HOPELESS_WARNINGS, option) ||
+                    (undefined && g_strv_contains(UNDEFINED_WARNINGS, option));
+  return counts ? g_steal_pointer(&option) : NULL;
+}
+
+/* Takes `key`, which may be NULL. */
+static void tally(GHashTable *counts, char *key) {
+  guint before = key ? GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) : 0;
+  if (key) g_hash_table_insert(counts, key, GUINT_TO_POINTER(before + 1));
+}
+
+/* `printf(...)` still links, but no compiler checks its format any more. */
+static enum CXChildVisitResult count_formatless(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                                CXClientData counts) {
+  if (cursor.kind == CXCursor_LinkageSpec || cursor.kind == CXCursor_UnexposedDecl)
+    return CXChildVisit_Recurse;
+  if (cursor.kind != CXCursor_FunctionDecl || clang_Cursor_getNumArguments(cursor) ||
+      !clang_Cursor_isVariadic(cursor))
+    return CXChildVisit_Continue;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(cursor));
+  if (g_str_has_suffix(name, "printf")) tally(counts, g_steal_pointer(&name));
+  return CXChildVisit_Continue;
+}
+
+static GHashTable *count_diagnostics(const Unit *unit, gboolean undefined) {
+  GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  guint total = clang_getNumDiagnostics(unit_translation(unit));
+  for (guint i = 0; i < total; i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
+    tally(counts, key_of(diagnostic, undefined));
+    clang_disposeDiagnostic(diagnostic);
+  }
+  if (undefined)
+    clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), count_formatless,
+                        counts);
+  return counts;
+}
+
+ClangPrecheck *clang_precheck_new(const Unit *input) {
+  ClangPrecheck *self = g_new(ClangPrecheck, 1);
+  self->counts = count_diagnostics(input, TRUE);
+  return self;
+}
+
+void clang_precheck_free(ClangPrecheck *self) {
+  g_hash_table_unref(self->counts);
+  g_free(self);
+}
+
+static gboolean exceeds(gpointer key, gpointer count, gpointer baseline) {
+  return GPOINTER_TO_UINT(count) > GPOINTER_TO_UINT(g_hash_table_lookup(baseline, key));
+}
+
+gboolean clang_precheck_rejects(const ClangPrecheck *self, const Unit *candidate,
+                                gboolean undefined) {
+  if (!candidate) return TRUE;
+  g_autoptr(GHashTable) counts = count_diagnostics(candidate, undefined);
+  return g_hash_table_find(counts, exceeds, self->counts) != NULL;
+}

@@ -1,0 +1,278 @@
+#include "oracle/script/script.h"
+
+#include "base/error.h"
+#include "oracle/script/command_pair.h"
+#include "oracle/script/guards.h"
+
+enum { MOST_SAVED = 1000 };
+
+typedef struct {
+  Oracle oracle;
+  const Script *script;
+  const char *name; /* of the test, for messages */
+  char *text;
+  char *program;        /* the script's absolute path, or NULL */
+  gboolean needs_shell; /* it has no #! line */
+  CommandPair pair;
+  Scratch *scratch;
+  Runner *runner;
+  Guards *guards;
+  int saved; /* candidates that failed in another way */
+} Scripted;
+
+static char *locate(const char *path) {
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_canonicalize_filename(path, NULL)
+                                                   : g_find_program_in_path(path);
+}
+
+char *script_text(const Script *self) {
+  g_autofree char *program = self->path ? locate(self->path) : NULL, *contents = NULL;
+  if (program) g_file_get_contents(program, &contents, NULL, NULL);
+  GString *text = g_string_new(contents);
+  const char *commands[] = {self->command, self->good, self->bad};
+  for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
+    if (commands[i]) g_string_append_printf(text, "\n%s", commands[i]);
+  for (char **condition = self->conditions; condition && *condition; condition++)
+    g_string_append_printf(text, "\n%s", *condition);
+  return g_string_free(text, FALSE);
+}
+
+GStrv script_words(const char *text) { return g_strsplit_set(text, " \t\r\n\"'=;|&<>()`", -1); }
+
+/* The first word of the commands that names a file here which their own folder lacks. */
+static char *find_relative_path(const char *text, const Case *input) {
+  g_auto(GStrv) words = script_words(text);
+  for (char **word = words; *word; word++) {
+    const char *path = g_str_has_prefix(*word, "-I") ? *word + 2 : *word;
+    const char *name = g_str_has_prefix(path, "./") ? path + 2 : path;
+    gboolean copied = g_hash_table_contains(input->data, name) || !*name || g_str_equal(name, ".");
+    for (guint i = 0; i < input->sources->len; i++)
+      copied |= g_str_has_suffix(name, case_text(input, i)->name);
+    if (!copied && strpbrk(path, "./") && !g_path_is_absolute(path) &&
+        g_file_test(path, G_FILE_TEST_EXISTS))
+      return g_strdup(path);
+  }
+  return NULL;
+}
+
+static void guess_cause(const Scripted *self, const Case *input, Judgement *judgement) {
+  g_autofree char *relative = find_relative_path(self->text, input);
+  if (relative)
+    judgement_remark(
+        judgement,
+        "Likely cause: it uses the relative path %s, but it runs in a fresh folder that "
+        "holds only the files to reduce. Make that path absolute.",
+        relative);
+  else if (strstr(judgement->message, "not found"))
+    judgement_remark(judgement, "Likely cause: a command that it runs is not on PATH.");
+  else
+    judgement_remark(judgement,
+                     "It runs in a fresh folder, where the candidate is %s, and also $1.",
+                     case_text(input, 0)->name);
+}
+
+/* What a changed script says would be mixed with what the old one said. */
+static gboolean is_unchanged(const Scripted *self, GError **error) {
+  g_autofree char *now = script_text(self->script);
+  return g_str_equal(now, self->text) ||
+         FAIL(error, ERROR_MACHINERY, "%s was changed or removed during the run; put it back",
+              self->name);
+}
+
+static Judgement *judge_by_script(const Scripted *self, TestFolder *test_folder, int *status,
+                                  GError **error) {
+  const char *words[] = {"/bin/sh", self->program, NULL};
+  if (!is_unchanged(self, error)) return NULL;
+  g_autoptr(CommandResult) run =
+      self->program ? test_folder_run(test_folder, words + !self->needs_shell, error)
+                    : test_folder_run_shell(test_folder, self->script->command, FALSE, error);
+  if (!run || !is_unchanged(self, error)) return NULL;
+  *status = run->status;
+  Judgement *judgement =
+      judgement_new(command_result_succeeded(run) ? VERDICT_INTERESTING : VERDICT_AGREE);
+  judgement->message = g_strdup(run->output);
+  g_autofree char *ending = command_result_describe(run);
+  if (!command_result_succeeded(run))
+    judgement_remark(judgement, "%s %s on the input; %s.", self->name, ending,
+                     run->hung ? "raise --timeout" : "it must exit with 0 while the failure shows");
+  return judgement;
+}
+
+/* Takes a judgement, and lets a failure stand if all conditions hold. */
+static Judgement *check_conditions(const Scripted *self, TestFolder *test_folder, Judgement *given,
+                                   GError **error) {
+  g_autoptr(Judgement) judgement = given;
+  for (char **command = self->script->conditions;
+       judgement && judgement->verdict == VERDICT_INTERESTING && command && *command; command++) {
+    g_autoptr(CommandResult) run = test_folder_run_shell(test_folder, *command, FALSE, error);
+    if (!run) return NULL;
+    if (command_result_succeeded(run)) continue;
+    g_autofree char *ending = command_result_describe(run);
+    judgement->verdict = VERDICT_INVALID;
+    g_free(judgement->message);
+    judgement->message =
+        g_strchomp(g_strdup_printf("--guard %s: %s\n%s", ending, *command, run->output));
+  }
+  return g_steal_pointer(&judgement);
+}
+
+static Judgement *judge(const Scripted *self, const Case *subject, int *status,
+                        GCancellable *cancellable, GError **error) {
+  g_auto(TestFolder) test_folder = {self->runner, subject, cancellable, NULL};
+  return check_conditions(self, &test_folder,
+                          self->pair.good
+                              ? command_pair_judge(&self->pair, &test_folder, status, error)
+                              : judge_by_script(self, &test_folder, status, error),
+                          error);
+}
+
+static gboolean rejects_empty_files(const Scripted *self, const Case *input,
+                                    GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) texts = source_array_new();
+  for (guint i = 0; i < input->sources->len; i++)
+    g_ptr_array_add(texts, source_new(case_text(input, i)->name, "", 0));
+  g_autoptr(Case) empty = case_with_texts(input, texts);
+  g_autoptr(Judgement) judgement = judge(self, empty, &(int){0}, cancellable, error);
+  if (!judgement || judgement->verdict != VERDICT_INTERESTING) return judgement != NULL;
+  return FAIL(error, ERROR_INPUT,
+              "%s %s an empty file, so it tests nothing. It must read %s in the folder that it "
+              "runs in (or $1), not the original by an absolute path",
+              self->name, self->pair.good ? "goes wrong in the same way on" : "accepts",
+              case_text(input, 0)->name);
+}
+
+static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
+                          GError **error) {
+  Scripted *self = (Scripted *)oracle;
+  gint64 start = g_get_monotonic_time();
+  runner_unsettle(self->runner);
+  g_auto(TestFolder) test_folder = {self->runner, input, cancellable, NULL};
+  g_autoptr(Judgement) judgement =
+      check_conditions(self, &test_folder,
+                       self->pair.good ? command_pair_examine(&self->pair, &test_folder, error)
+                                       : judge_by_script(self, &test_folder, &(int){0}, error),
+                       error);
+  if (!judgement) return NULL;
+  judgement->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+  if (judgement->verdict != VERDICT_INTERESTING) {
+    if (!self->pair.good || judgement->verdict == VERDICT_INVALID)
+      guess_cause(self, input, judgement);
+    return g_steal_pointer(&judgement);
+  }
+  runner_settle(self->runner);
+  return rejects_empty_files(self, input, cancellable, error) &&
+                 guards_learn(self->guards, input, judgement, cancellable, error)
+             ? g_steal_pointer(&judgement)
+             : NULL;
+}
+
+static gboolean admits(Oracle *oracle, const Case *candidate, G_GNUC_UNUSED const Judgement *goal) {
+  return guards_admit(((Scripted *)oracle)->guards, candidate);
+}
+
+/* Each goes into a folder named after its contents. */
+static gboolean save_aside(Scripted *self, const Case *candidate, GError **error) {
+  if (g_atomic_int_add(&self->saved, 1) >= MOST_SAVED) return TRUE;
+  g_autoptr(GPtrArray) files = case_files(candidate, NULL);
+  guint hash = 0;
+  for (guint i = 0; i < files->len; i++)
+    hash = 31 * hash + g_str_hash(((const Source *)files->pdata[i])->text);
+  g_autofree char *folder = g_strdup_printf("%s/%08x", self->script->also_folder, hash);
+  return source_array_replace(files, folder, error);
+}
+
+static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
+                     Judgement **judgement, GCancellable *cancellable, GError **error) {
+  Scripted *self = (Scripted *)oracle;
+  *answer = ANSWER_PRECHECK_REJECTED;
+  if (!admits(oracle, candidate, goal)) return TRUE;
+  *answer = ANSWER_GUARD_REJECTED;
+  /* The guards come first: the script may put an endless kernel on the device. */
+  gboolean clean = FALSE;
+  if (!guards_run(self->guards, candidate, &clean, cancellable, error)) return FALSE;
+  if (!clean) return TRUE;
+  int status = 0;
+  g_autoptr(Judgement) own = judge(self, candidate, &status, cancellable, error);
+  if (!own) return FALSE;
+  if (own->verdict != VERDICT_INTERESTING) {
+    *answer = own->verdict == VERDICT_INVALID ? ANSWER_INVALID : ANSWER_UNINTERESTING;
+    return !status || status != self->script->also_status || save_aside(self, candidate, error);
+  }
+  *answer = ANSWER_INTERESTING;
+  own->steps = goal->steps;
+  *judgement = g_steal_pointer(&own);
+  return TRUE;
+}
+
+/* What they say of it does not matter, and it is never saved aside. */
+static gboolean run_traced(Oracle *oracle, const Case *copy, GCancellable *cancellable) {
+  g_autoptr(Judgement) own = judge((Scripted *)oracle, copy, &(int){0}, cancellable, NULL);
+  return own != NULL;
+}
+
+static GBytes *trace(Oracle *oracle, const Case *best, G_GNUC_UNUSED const Judgement *judgement,
+                     const GArray *probes, GCancellable *cancellable) {
+  return guards_trace(((Scripted *)oracle)->guards, oracle, run_traced, best, probes, cancellable);
+}
+
+static void scripted_free(Oracle *oracle) {
+  Scripted *self = (Scripted *)oracle;
+  g_clear_pointer(&self->guards, guards_free);
+  g_clear_pointer(&self->runner, runner_free);
+  g_clear_pointer(&self->scratch, scratch_free);
+  command_pair_clear(&self->pair);
+  g_free(self->program);
+  g_free(self->text);
+  g_free(self);
+}
+
+static gboolean find_script(Scripted *self, GError **error) {
+  const char *path = self->script->path;
+  if (!(self->program = locate(path)))
+    return FAIL(error, ERROR_INPUT, "%s: there is no such script", path);
+  if (!g_file_test(self->program, G_FILE_TEST_IS_EXECUTABLE))
+    return FAIL(error, ERROR_INPUT, "%s is not executable; run chmod +x on it", path);
+  gboolean binary = g_str_has_prefix(self->text, "\177ELF");
+  self->needs_shell = !binary && !g_str_has_prefix(self->text, "#!");
+  if (!binary && self->text[strcspn(self->text, "\r\n")] == '\r')
+    return FAIL(error, ERROR_INPUT,
+                "%s has Windows line ends, which the shell cannot read; run dos2unix on it", path);
+  if (!g_str_has_prefix(self->text, "#!")) return TRUE;
+  const char *start = self->text + 2 + strspn(self->text + 2, " \t");
+  g_autofree char *interpreter = g_strndup(start, strcspn(start, " \t\n"));
+  return g_file_test(interpreter, G_FILE_TEST_IS_EXECUTABLE) ||
+         FAIL(error, ERROR_INPUT, "%s:1: there is no program %s; correct the #! line", path,
+              interpreter);
+}
+
+/* C-Vise leaves the files at their paths from the current folder, and its scripts rely on that. */
+static char *find_alias(const Scripted *self, const Case *input) {
+  g_autoptr(GFile) here = g_file_new_for_path("."),
+                   there = g_file_new_for_path(self->script->folder);
+  g_autofree char *alias = g_file_get_relative_path(here, there);
+  g_autofree char *main = alias ? g_build_filename(alias, case_text(input, 0)->name, NULL) : NULL;
+  return main && strstr(self->text, main) ? g_steal_pointer(&alias) : NULL;
+}
+
+Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
+                          GError **error) {
+  Scripted *self = g_new(Scripted, 1);
+  *self = (Scripted){{examine, test, admits, trace, NULL, test, .free = scripted_free},
+                     script,
+                     script->path   ? script->path
+                     : script->good ? "--bad"
+                                    : "--command",
+                     script_text(script),
+                     .pair = {script->good, script->bad, .tolerance = settings->tolerance}};
+  g_autoptr(Oracle) oracle = &self->oracle;
+  if ((script->path && !find_script(self, error)) || !(self->scratch = scratch_new(error)) ||
+      !(self->guards =
+            guards_new(settings, self->scratch, input, script->guards, script->launch, error)))
+    return NULL;
+  g_autofree char *alias = find_alias(self, input);
+  self->runner = runner_new(settings, self->scratch, alias);
+  oracle->parser = guards_parser(self->guards);
+  oracle->language = guards_language(self->guards);
+  oracle->traces_host = guards_trace_host(self->guards);
+  return g_steal_pointer(&oracle);
+}

@@ -1,0 +1,37 @@
+/* Accesses that UBSan lets through. It allows the element one past a member array wherever that is
+ * not read or written on the spot, though a reference to it is no end pointer. Clang also takes a
+ * last member `int a[1]` for an array of any length, and copies a struct, such as a float4, without
+ * a look at its alignment. */
+#include "oracle/sides/cpu/checks.h"
+
+static void check_index(const Function *function, const Syntax *element, const Syntax *array) {
+  long long count = clang_getArraySize(syntax_type(array));
+  gboolean is_used_at_once =
+      function_access(function, element) || syntax_type(element).kind == CXType_ConstantArray;
+  if (count < 1 || (is_used_at_once && !(function->is_clang && count == 1)) ||
+      !function_accesses(function, array))
+    return;
+  g_autofree char *call = g_strdup_printf("below<%lld>", count);
+  function_wrap(function, element->last, call);
+}
+
+static gboolean may_be_misaligned_struct(const Syntax *pointer, const Syntax *element) {
+  if (syntax_is_dependent(element)) return syntax_is_cast(pointer);
+  return syntax_type(element).kind == CXType_Record &&
+         syntax_outer(element)->parent->kind == CXCursor_CallExpr;
+}
+
+void check_elements(const Function *function) {
+  if (function->is_constexpr) return;
+  for (guint i = 0; i < function->nodes->len; i++) {
+    const Syntax *node = function->nodes->pdata[i];
+    gboolean is_subscript = node->kind == CXCursor_ArraySubscriptExpr;
+    if ((!is_subscript && node->kind != CXCursor_UnaryOperator) || !node->first) continue;
+    const Syntax *pointer = syntax_inner(node->first);
+    if (is_subscript && pointer->kind == CXCursor_MemberRefExpr)
+      check_index(function, node, pointer);
+    if (function->is_clang && may_be_misaligned_struct(pointer, node) &&
+        function_accesses(function, pointer))
+      function_wrap(function, node, "aligned");
+  }
+}

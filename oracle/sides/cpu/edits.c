@@ -1,0 +1,159 @@
+#include "oracle/sides/cpu/edits.h"
+
+/* The order of what meets at one offset. */
+typedef enum { ROLE_CLOSE, ROLE_INSERT, ROLE_OPEN, ROLE_REPLACE } Role;
+
+typedef struct {
+  Span span;
+  Role role;
+  guint serial;
+  const char *text;
+} Piece;
+
+struct Edits {
+  const GPtrArray *sources;
+  GArray *pieces;
+  GStringChunk *texts;
+};
+
+Edits *edits_new(const GPtrArray *sources) {
+  Edits self = {sources, g_array_new(FALSE, FALSE, sizeof(Piece)), g_string_chunk_new(1024)};
+  return g_memdup2(&self, sizeof self);
+}
+
+void edits_free(Edits *self) {
+  g_array_unref(self->pieces);
+  g_string_chunk_free(self->texts);
+  g_free(self);
+}
+
+static void add(Edits *self, Span span, Role role, const char *text) {
+  Piece piece = {span, role, self->pieces->len, g_string_chunk_insert_const(self->texts, text)};
+  g_array_append_val(self->pieces, piece);
+}
+
+void edits_wrap(Edits *self, Span span, const char *before, const char *after) {
+  if (span.range.start == span.range.end) return;
+  add(self, span, ROLE_OPEN, before);
+  add(self, span, ROLE_CLOSE, after);
+}
+
+void edits_replace(Edits *self, Span span, const char *text) {
+  add(self, span, ROLE_REPLACE, text);
+}
+
+void edits_insert(Edits *self, guint file, guint offset, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  add(self, (Span){file, {offset, offset}}, ROLE_INSERT, text);
+}
+
+static guint piece_offset(const Piece *self) {
+  return self->role == ROLE_CLOSE ? self->span.range.end : self->span.range.start;
+}
+
+static int order(guint a, guint b) { return (a > b) - (a < b); }
+
+static int piece_compare(gconstpointer left, gconstpointer right) {
+  const Piece *a = left, *b = right;
+  int result = order(a->span.file, b->span.file);
+  if (!result) result = order(piece_offset(a), piece_offset(b));
+  if (!result) result = order(a->role, b->role);
+  if (result) return result;
+  /* The outer of two opens first and closes last. */
+  int outer_first = order(a->span.range.start, b->span.range.start);
+  if (!outer_first) outer_first = order(b->span.range.end, a->span.range.end);
+  if (!outer_first) outer_first = order(a->serial, b->serial);
+  return a->role == ROLE_CLOSE ? -outer_first : outer_first;
+}
+
+static void append_line_structure(GString *out, const char *text, Range range) {
+  gboolean at_line_start = FALSE, in_directive = FALSE;
+  for (guint i = range.start; i < range.end; i++) {
+    in_directive |= at_line_start && text[i] == '#';
+    /* A pragma belongs to the code that is going, and a comment may end on a line that is. */
+    if (in_directive && (g_str_has_prefix(text + i, "#pragma") || g_str_has_prefix(text + i, "/*")))
+      in_directive = FALSE;
+    if (in_directive || text[i] == '\n') g_string_append_c(out, text[i]);
+    if (text[i] == '\n' && (i == 0 || text[i - 1] != '\\')) in_directive = FALSE;
+    at_line_start = text[i] == '\n' || (at_line_start && g_ascii_isspace(text[i]));
+  }
+}
+
+GPtrArray *edits_apply(Edits *self) {
+  g_array_sort(self->pieces, piece_compare);
+  GPtrArray *result = source_array_new();
+  guint next = 0;
+  for (guint file = 0; file < self->sources->len; file++) {
+    const Source *source = self->sources->pdata[file];
+    g_autoptr(GString) out = g_string_sized_new(source->length);
+    guint done = 0;
+    for (; next < self->pieces->len; next++) {
+      const Piece *piece = &g_array_index(self->pieces, Piece, next);
+      if (piece->span.file != file) break;
+      if (piece_offset(piece) < done) continue;
+      g_string_append_len(out, source->text + done, piece_offset(piece) - done);
+      g_string_append(out, piece->text);
+      done = piece_offset(piece);
+      if (piece->role != ROLE_REPLACE) continue;
+      append_line_structure(out, source->text, piece->span.range);
+      done = piece->span.range.end;
+    }
+    g_string_append_len(out, source->text + done, source->length - done);
+    g_ptr_array_add(result, source_new(source->name, out->str, out->len));
+  }
+  return result;
+}
+
+const char *edits_text(const Edits *self, guint file, guint offset) {
+  return ((const Source *)self->sources->pdata[file])->text + offset;
+}
+
+char *edits_copy(const Edits *self, Span span) {
+  return source_slice(self->sources->pdata[span.file], span.range);
+}
+
+guint edits_skip_blanks(const Edits *self, guint file, guint offset) {
+  const char *text = edits_text(self, file, 0), *at = text + offset;
+  for (const char *end;;) {
+    if (g_ascii_isspace(*at) || *at == '\\')
+      at++;
+    else if (*at == '#' || g_str_has_prefix(at, "//"))
+      at += strcspn(at, "\n");
+    else if (g_str_has_prefix(at, "/*") && (end = strstr(at + 2, "*/")))
+      at = end + 2;
+    else
+      return at - text;
+  }
+}
+
+guint edits_find_stop(const Edits *self, guint file, guint offset, const char *stops) {
+  const char *text = edits_text(self, file, 0);
+  for (int depth = 0; text[offset = edits_skip_blanks(self, file, offset)]; offset++) {
+    if (depth == 0 && strchr(stops, text[offset])) break;
+    depth += (strchr("([{", text[offset]) != NULL) - (strchr(")]}", text[offset]) != NULL);
+  }
+  return offset;
+}
+
+static guint word_length(const char *text) {
+  guint length = 0;
+  while (g_ascii_isalnum(text[length]) || text[length] == '_') length++;
+  return length;
+}
+
+gboolean edits_find_word(const Edits *self, Span span, const char *word, Span *found) {
+  const char *text = edits_text(self, span.file, 0);
+  for (guint at = span.range.start;
+       (at = edits_skip_blanks(self, span.file, at)) < span.range.end;) {
+    guint length = word_length(text + at);
+    if (length == strlen(word) && g_str_has_prefix(text + at, word)) {
+      if (found) *found = (Span){span.file, {at, at + length}};
+      return TRUE;
+    }
+    at += MAX(length, 1);
+  }
+  return FALSE;
+}

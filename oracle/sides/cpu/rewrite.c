@@ -1,0 +1,170 @@
+#include "oracle/sides/cpu/rewrite.h"
+
+#include "oracle/sides/cpu/checks.h"
+
+typedef struct {
+  const Unit *unit;
+  const RewriteOptions *options;
+  Edits *edits;
+  const GArray *remarks;
+} Rewriter;
+
+/* libclang lists a template's instances too, each with the template's own text. */
+static gboolean is_instance(const Rewriter *self, CXCursor cursor, Span span) {
+  if (cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
+      clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor)))
+    return FALSE;
+  g_autofree char *text = edits_copy(self->edits, span);
+  return !g_regex_match_simple("^template\\s*<\\s*>", text, G_REGEX_RAW, 0);
+}
+
+static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *name, Span *span) {
+  Place place;
+  if (!unit_locate(self->unit, clang_getCursorLocation(cursor), &place)) return FALSE;
+  *span = (Span){place.file, {place.offset, place.offset + strlen(name)}};
+  return g_str_has_prefix(edits_text(self->edits, place.file, place.offset), name);
+}
+
+/* See Shared in shim/entry.h. In `a, b` both replace the same specifiers, which counts once. */
+static void rewrite_shared(const Rewriter *self, CXCursor variable, CXCursor attribute) {
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable));
+  Span whole, keyword, declarator, storage;
+  if (!cursor_span(self->unit, variable, &whole) || !cursor_span(self->unit, attribute, &keyword) ||
+      !name_span(self, variable, name, &declarator))
+    return;
+  Span head = {whole.file, {MIN(whole.range.start, keyword.range.start), declarator.range.start}};
+  if (edits_find_word(self->edits, head, "extern", &storage) ||
+      edits_find_word(self->edits, head, "static", &storage))
+    edits_replace(self->edits, storage, "");
+  edits_replace(self->edits, keyword, "static");
+  /* It may not follow `static`, and the server aligns everything. */
+  if (edits_find_word(self->edits, head, "alignas", &storage)) {
+    guint open = edits_skip_blanks(self->edits, head.file, storage.range.end);
+    storage.range.end = edits_find_stop(self->edits, head.file, open + 1, ")") + 1;
+    edits_replace(self->edits, storage, "");
+  }
+  edits_wrap(self->edits, declarator, "(&", ")");
+  edits_insert(self->edits, whole.file,
+               edits_find_stop(self->edits, whole.file, whole.range.end, ",;"),
+               " = ::__cureduce::Shared{\"%s\"}", name);
+}
+
+static void protect_constant(const Rewriter *self, CXCursor variable) {
+  Span span;
+  if (!clang_isCursorDefinition(variable) || !cursor_span(self->unit, variable, &span)) return;
+  guint end = edits_find_stop(self->edits, span.file, span.range.end, ";");
+  if (*edits_text(self->edits, span.file, end) != ';') return;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable));
+  edits_insert(self->edits, span.file, end + 1, "__CUREDUCE_PROTECT(%s);", name);
+}
+
+/* Outside functions, where a name has one scope. */
+static gboolean is_redeclaration(CXCursor variable) {
+  CXCursor first = clang_getCanonicalCursor(variable),
+           scope = clang_getCursorLexicalParent(variable);
+  return !clang_equalCursors(first, variable) &&
+         clang_equalCursors(clang_getCursorLexicalParent(first), scope) &&
+         (clang_isTranslationUnit(scope.kind) || scope.kind == CXCursor_Namespace);
+}
+
+static void rewrite_variable(const Rewriter *self, CXCursor variable) {
+  CXCursor shared = cursor_child(variable, CXCursor_CUDASharedAttr);
+  Span span;
+  if (!clang_Cursor_isNull(shared) && is_redeclaration(variable) &&
+      cursor_span(self->unit, variable, &span))
+    edits_replace(self->edits, span, "");
+  else if (!clang_Cursor_isNull(shared))
+    rewrite_shared(self, variable, shared);
+  else if (self->options->guards && cursor_has_child(variable, CXCursor_CUDAConstantAttr) &&
+           clang_equalCursors(clang_getCursorSemanticParent(variable),
+                              clang_getCursorLexicalParent(variable)))
+    protect_constant(self, variable);
+}
+
+/* An empty statement with no outputs only restrains the optimizer. Any other ends the run, but only
+ * if it is reached. */
+static void rewrite_assembly(const Rewriter *self, CXCursor statement) {
+  Span span;
+  if (!cursor_span(self->unit, statement, &span)) return;
+  g_autofree char *text = edits_copy(self->edits, span);
+  gboolean idle = g_regex_match_simple("^[^\"]*\"\\s*\"\\s*[:)][^=]*$", text, G_REGEX_RAW, 0);
+  edits_replace(self->edits, span,
+                idle ? "(void)0" : "__cureduce_unsupported(\"it has inline PTX\")");
+}
+
+static void rewrite_device_code(const Rewriter *self, CXCursor cursor, gboolean is_constexpr) {
+  g_autoptr(GPtrArray) nodes = syntax_read(cursor);
+  for (guint i = 0; i < nodes->len; i++) {
+    const Syntax *node = nodes->pdata[i];
+    if (node->kind == CXCursor_VarDecl && node->first) rewrite_variable(self, node->cursor);
+    if (node->kind == CXCursor_GCCAsmStmt) rewrite_assembly(self, node->cursor);
+  }
+  if (!self->options->guards) return;
+  g_autoptr(GHashTable) uses = syntax_index(nodes);
+  Function function = {self->unit, self->edits, nodes, uses, is_constexpr, self->options->is_clang};
+  check_warnings(&function, self->remarks);
+  check_casts(&function);
+  check_elements(&function);
+  if (!function.is_clang) check_signed_arithmetic(&function);
+  check_restricted_parameters(&function);
+  check_unset_variables(&function);
+}
+
+/* A function that cannot be built or checked spoils only the launches that reach it. */
+static void withdraw(const Rewriter *self, Span body, const char *reason, const char *detail) {
+  g_autofree char *escaped = g_strescape(detail, NULL);
+  g_autofree char *text = g_strdup_printf("{ __cureduce_unsupported(\"%s%s\"); }", reason, escaped);
+  edits_replace(self->edits, body, text);
+}
+
+static void rewrite_function(const Rewriter *self, CXCursor function) {
+  Span whole, body;
+  CXCursor statements = cursor_child(function, CXCursor_CompoundStmt);
+  if (!cursor_span(self->unit, function, &whole) || !cursor_span(self->unit, statements, &body) ||
+      clang_CXXMethod_isDefaulted(function))
+    return;
+  Span head = {whole.file, {whole.range.start, body.range.start}};
+  gboolean is_constexpr = edits_find_word(self->edits, head, "constexpr", NULL) ||
+                          edits_find_word(self->edits, head, "consteval", NULL);
+  const char *error = remarks_find_error(self->remarks, &whole);
+  if (!is_constexpr && !cursor_has_child(function, CXCursor_CUDADeviceAttr) &&
+      !cursor_has_child(function, CXCursor_CUDAGlobalAttr))
+    withdraw(self, body, "it calls a host function", "");
+  else if (error)
+    withdraw(self, body, "libclang cannot read ", error);
+  else
+    rewrite_device_code(self, function, is_constexpr);
+}
+
+static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
+                                                   CXClientData data) {
+  const Rewriter *self = data;
+  Span span;
+  if (!clang_isDeclaration(cursor.kind) || !cursor_span(self->unit, cursor, &span) ||
+      is_instance(self, cursor, span))
+    return CXChildVisit_Continue;
+  switch (clang_getCursorKind(cursor)) {
+  case CXCursor_VarDecl: rewrite_variable(self, cursor); return CXChildVisit_Continue;
+  case CXCursor_FieldDecl: /* for its initializer, which may have to be a constant */
+    rewrite_device_code(self, cursor, TRUE);
+    return CXChildVisit_Continue;
+  case CXCursor_FunctionDecl:
+  case CXCursor_FunctionTemplate:
+  case CXCursor_CXXMethod:
+  case CXCursor_Constructor:
+  case CXCursor_Destructor:
+  case CXCursor_ConversionFunction: rewrite_function(self, cursor); return CXChildVisit_Continue;
+  case CXCursor_TypeAliasDecl:
+  case CXCursor_TypedefDecl:
+    return CXChildVisit_Continue; /* a struct in it is listed by itself too */
+  default: return CXChildVisit_Recurse;
+  }
+}
+
+GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options) {
+  g_autoptr(Edits) edits = edits_new(unit_sources(unit));
+  g_autoptr(GArray) remarks = remarks_read(unit);
+  clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), rewrite_declaration,
+                      &(Rewriter){unit, options, edits, remarks});
+  return edits_apply(edits);
+}

@@ -1,0 +1,253 @@
+#include "oracle/sides/cpu/syntax.h"
+
+typedef struct {
+  GPtrArray *nodes;
+  Syntax *parent;
+} Reader;
+
+static enum CXChildVisitResult read_node(CXCursor cursor, CXCursor above, CXClientData data) {
+  /* A struct that a declarator defines is listed once by itself, and again here. */
+  if ((cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl ||
+       cursor.kind == CXCursor_UnionDecl) &&
+      (above.kind == CXCursor_VarDecl || above.kind == CXCursor_FieldDecl ||
+       above.kind == CXCursor_TypedefDecl))
+    return CXChildVisit_Continue;
+  const Reader *reader = data;
+  Syntax *parent = reader->parent, *self = g_new(Syntax, 1);
+  *self = (Syntax){.cursor = cursor, .kind = clang_getCursorKind(cursor), .parent = parent};
+  g_ptr_array_add(reader->nodes, self);
+  if (parent) parent->last = *(parent->last ? &parent->last->next : &parent->first) = self;
+  /* Nothing is evaluated within sizeof and its kin. */
+  if (self->kind != CXCursor_UnaryExpr)
+    clang_visitChildren(cursor, read_node, &(Reader){reader->nodes, self});
+  return CXChildVisit_Continue;
+}
+
+GPtrArray *syntax_read(CXCursor cursor) {
+  Reader reader = {g_ptr_array_new_with_free_func(g_free), NULL};
+  read_node(cursor, cursor, &reader);
+  return reader.nodes;
+}
+
+GHashTable *syntax_index(const GPtrArray *nodes) {
+  GHashTable *index = cursor_table_new((GDestroyNotify)g_ptr_array_unref);
+  for (guint i = 0; i < nodes->len; i++) {
+    Syntax *node = nodes->pdata[i];
+    if (node->kind != CXCursor_DeclRefExpr) continue;
+    CXCursor named = clang_getCursorReferenced(node->cursor);
+    GPtrArray *uses = g_hash_table_lookup(index, &named);
+    if (!uses)
+      g_hash_table_insert(index, g_memdup2(&named, sizeof named), uses = g_ptr_array_new());
+    g_ptr_array_add(uses, node);
+  }
+  return index;
+}
+
+gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span) {
+  return unit_range(unit, cursor, &span->file, &span->range);
+}
+
+CXType syntax_type(const Syntax *self) {
+  return clang_getCanonicalType(clang_getCursorType(self->cursor));
+}
+
+gboolean syntax_is_dependent(const Syntax *self) {
+  enum CXTypeKind kind = syntax_type(self).kind;
+  return kind == CXType_Dependent || kind == CXType_Unexposed || kind == CXType_Auto;
+}
+
+static gboolean is_transparent(const Syntax *self) {
+  return (self->kind == CXCursor_ParenExpr || self->kind == CXCursor_UnexposedExpr) &&
+         self->first && self->first == self->last && clang_isExpression(self->first->kind);
+}
+
+const Syntax *syntax_inner(const Syntax *self) {
+  while (is_transparent(self)) self = self->first;
+  return self;
+}
+
+const Syntax *syntax_outer(const Syntax *self) {
+  while (is_transparent(self->parent)) self = self->parent;
+  return self;
+}
+
+gboolean syntax_is_cast(const Syntax *self) {
+  return self->last &&
+         (self->kind == CXCursor_CStyleCastExpr || self->kind == CXCursor_CXXReinterpretCastExpr ||
+          self->kind == CXCursor_CXXStaticCastExpr || self->kind == CXCursor_CXXConstCastExpr);
+}
+
+gboolean syntax_is_within(const Syntax *self, enum CXCursorKind kind) {
+  while (self && self->kind != kind) self = self->parent;
+  return self != NULL;
+}
+
+gboolean syntax_contains(const Syntax *self, const Syntax *inner) {
+  while (inner && inner != self) inner = inner->parent;
+  return inner != NULL;
+}
+
+static gboolean is_addressable(CXCursor member) {
+  long long struct_alignment =
+      clang_Type_getAlignOf(clang_getCursorType(clang_getCursorSemanticParent(member)));
+  gboolean is_packed =
+      struct_alignment > 0 && struct_alignment < clang_Type_getAlignOf(clang_getCursorType(member));
+  return member.kind == CXCursor_FieldDecl && !clang_Cursor_isBitField(member) && !is_packed;
+}
+
+const Syntax *syntax_scalar_part(const Syntax *self) {
+  for (;;) {
+    if (self->kind == CXCursor_MemberRefExpr &&
+        !is_addressable(clang_getCursorReferenced(self->cursor)))
+      return NULL;
+    const Syntax *outer = syntax_outer(self), *user = outer->parent;
+    enum CXTypeKind type = syntax_type(self).kind;
+    gboolean is_array = type == CXType_ConstantArray || type == CXType_DependentSizedArray;
+    gboolean goes_on =
+        user->kind == CXCursor_MemberRefExpr
+            ? type != CXType_Pointer
+            : is_array && user->kind == CXCursor_ArraySubscriptExpr && user->first == outer;
+    if (!goes_on) return is_array || type == CXType_Record ? NULL : self;
+    self = user;
+  }
+}
+
+static gboolean is_branch_of_choice(const Syntax *self) {
+  return self->parent->kind == CXCursor_ConditionalOperator && self != self->parent->first;
+}
+
+const Syntax *syntax_chosen_by(const Syntax *self) {
+  while (is_branch_of_choice(self = syntax_outer(self))) self = self->parent;
+  return self;
+}
+
+/* Copies the operator that is the whole text from `start` to `end`, blanks aside. */
+static gboolean read_operator(const Function *self, guint file, guint start, guint end,
+                              Operation *to) {
+  start = edits_skip_blanks(self->edits, file, start);
+  const char *text = edits_text(self->edits, file, start);
+  guint length = 0;
+  while (length < 3 && start + length < end && text[length] &&
+         strchr("+-*/%<>=!&|^~,", text[length]) &&
+         edits_skip_blanks(self->edits, file, start + length) == start + length)
+    length++;
+  memcpy(to->text, text, length);
+  to->text[length] = '\0';
+  to->symbol = (Span){file, {start, start + length}};
+  return length > 0 &&
+         (start + length == end || edits_skip_blanks(self->edits, file, start + length) == end);
+}
+
+/* Where operators are overloaded, one in a template is a call whose callee stands where the
+ * operator does. */
+static gboolean find_open_operands(const Syntax *node, Operation *operation) {
+  const Syntax *first = node->first, *second = first ? first->next : NULL;
+  if (!second || !syntax_is_dependent(node)) return FALSE;
+  if (second->next == node->last && syntax_type(second).kind == CXType_Overload)
+    *operation = (Operation){.left = first, .right = node->last};
+  else if (second == node->last && syntax_type(first).kind == CXType_Overload)
+    *operation = (Operation){.left = second};
+  else
+    return FALSE;
+  return TRUE;
+}
+
+/* FALSE if the node is no operator, or one inside a macro. */
+static gboolean function_operation(const Function *self, const Syntax *node, Operation *operation) {
+  if (!node->first) return FALSE;
+  if (node->kind == CXCursor_UnaryOperator)
+    *operation = (Operation){.left = node->first};
+  else if (node->kind == CXCursor_BinaryOperator || node->kind == CXCursor_CompoundAssignOperator)
+    *operation = (Operation){.left = node->first, .right = node->last};
+  else if (node->kind != CXCursor_CallExpr || !find_open_operands(node, operation))
+    return FALSE;
+
+  Span left, other;
+  if (!cursor_span(self->unit, operation->left->cursor, &left) ||
+      !cursor_span(self->unit, (operation->right ? operation->right : node)->cursor, &other) ||
+      left.file != other.file)
+    return FALSE;
+  Range gap = operation->right                       ? (Range){left.range.end, other.range.start}
+              : other.range.start < left.range.start ? (Range){other.range.start, left.range.start}
+                                                     : (Range){left.range.end, other.range.end};
+  return read_operator(self, left.file, gap.start, gap.end, operation);
+}
+
+gboolean function_operates(const Function *self, const Syntax *node, const char *choices,
+                           Operation *operation) {
+  if (!function_operation(self, node, operation)) return FALSE;
+  char padded[sizeof operation->text + 2];
+  g_snprintf(padded, sizeof padded, " %s ", operation->text);
+  return strstr(choices, padded) != NULL;
+}
+
+Access function_access(const Function *self, const Syntax *lvalue) {
+  while (lvalue->parent->kind == CXCursor_ParenExpr || is_branch_of_choice(lvalue))
+    lvalue = lvalue->parent;
+  const Syntax *user = lvalue->parent;
+  /* The other implicit conversion of a scalar lvalue adds const, to bind a reference. */
+  if (user->kind == CXCursor_UnexposedExpr && !syntax_is_dependent(lvalue))
+    return clang_isConstQualifiedType(syntax_type(user)) ? 0 : ACCESS_READ;
+  Operation operation;
+  if (!function_operation(self, user, &operation) || g_str_equal(operation.text, ",")) return 0;
+  if (lvalue == operation.right) return ACCESS_READ;
+  if (!operation.right && g_str_equal(operation.text, "&")) return 0;
+  if (g_str_equal(operation.text, "=")) return ACCESS_WRITE;
+  return function_operates(self, user, " ++ -- += -= *= /= %= &= |= ^= <<= >>= ", &operation)
+             ? ACCESS_READ | ACCESS_WRITE
+             : ACCESS_READ;
+}
+
+const GPtrArray *function_uses(const Function *self, CXCursor variable) {
+  static const GPtrArray NONE;
+  const GPtrArray *uses = g_hash_table_lookup(self->uses, &variable);
+  return uses ? uses : &NONE;
+}
+
+gboolean function_any_use(const Function *self, CXCursor variable, UseTest *test) {
+  const GPtrArray *uses = function_uses(self, variable);
+  for (guint i = 0; i < uses->len; i++)
+    if (test(self, uses->pdata[i])) return TRUE;
+  return FALSE;
+}
+
+gboolean function_accesses(const Function *self, const Syntax *pointer) {
+  Operation operation;
+  const Syntax *outer = syntax_outer(pointer), *user = outer->parent;
+  gboolean follows = user->kind == CXCursor_ArraySubscriptExpr
+                         ? user->first == outer
+                         : function_operates(self, user, " * ", &operation) && !operation.right;
+  return follows && !(function_operates(self, syntax_outer(user)->parent, " & ", &operation) &&
+                      !operation.right);
+}
+
+gboolean syntax_is_argument_of(const Syntax *self, const char *part) {
+  const Syntax *call = syntax_outer(self)->parent;
+  if (call->kind != CXCursor_CallExpr) return FALSE;
+  /* In a template the callee is a set of overloads, whose name is that of its first child. */
+  const Syntax *callee = syntax_inner(call->first);
+  if (callee->first && callee->first->kind == CXCursor_OverloadedDeclRef) callee = callee->first;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(callee->cursor));
+  return strstr(name, part) != NULL;
+}
+
+void function_wrap_with(const Function *self, const Syntax *node, const char *check,
+                        const char *rest) {
+  Span span;
+  g_autofree char *call = g_strdup_printf(" ::__cureduce::%s(", check);
+  if (cursor_span(self->unit, node->cursor, &span)) edits_wrap(self->edits, span, call, rest);
+}
+
+void function_wrap(const Function *self, const Syntax *node, const char *check) {
+  function_wrap_with(self, node, check, ")");
+}
+
+void function_follow_declaration(const Function *self, const Syntax *variable, const char *call) {
+  Span statement;
+  if (variable->parent->kind != CXCursor_DeclStmt ||
+      variable->parent->parent->kind != CXCursor_CompoundStmt ||
+      !cursor_span(self->unit, variable->parent->cursor, &statement))
+    return;
+  g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable->cursor));
+  edits_insert(self->edits, statement.file, statement.range.end, "%s(%s);", call, name);
+}

@@ -1,0 +1,36 @@
+/* One toolkit's device compilers: NVRTC in worker processes, and nvcc. Thread-safe. */
+#pragma once
+
+#include "base/scratch.h"
+#include "oracle/launch/launch.h"
+#include "oracle/sides/module.h"
+#include "oracle/sides/toolkit.h"
+
+#include <gio/gio.h>
+
+typedef struct Compiler Compiler;
+
+/* `program` is cureduce itself, to be run as a worker. Borrows the toolkit and the scratch. */
+Compiler *compiler_new(const char *program, const Toolkit *toolkit, const Scratch *scratch);
+void compiler_free(Compiler *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
+
+gboolean compiler_has_nvcc(const Compiler *self);
+
+typedef struct {
+  const char *const *flags; /* one word each: -Xptxas=-O1 */
+  const char *arch;         /* "90" or "90a" */
+  gboolean cubin;           /* else it stops at PTX */
+  gboolean nvcc;            /* else NVRTC */
+  double timeout;
+} CompileOptions;
+
+/* Gets `count` NVRTC workers ready in the background, for recipes like this one. Only once for
+ * those with -G, and once for those without. */
+void compiler_warm(Compiler *self, const CompileOptions *compile_options, guint count);
+
+/* Code that does not compile, or kills the compiler, still gives a module. This fails only when
+ * cancelled, or when the machinery does. */
+Module *compiler_compile(Compiler *self, const GPtrArray *sources, const Launch *launch,
+                         const CompileOptions *compile_options, GCancellable *cancellable,
+                         GError **error);

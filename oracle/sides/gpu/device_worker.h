@@ -1,0 +1,39 @@
+/* The child process that holds a CUDA context and runs cubins in it. A fault on the device poisons
+ * the whole process, so the parent replaces it after one. oracle/sides/gpu/device_process.c is its
+ * only caller.
+ */
+#pragma once
+
+#include <glib.h>
+
+/* Data: (bytes; pointers, as struct Pointer) */
+#define DEVICE_DATA "(aya(ttx))"
+
+/* (cubin; the kernel's symbol; grid, block and shared bytes; arguments; allocations, each with its
+ * symbol if it is a variable that the cubin has). */
+#define DEVICE_REQUEST "(aysaua" DEVICE_DATA "a(s" DEVICE_DATA "))"
+
+/* Any other message is one of these, in a single byte. */
+typedef enum {
+  DEVICE_IDENTIFY, /* what the device is */
+  DEVICE_PREPARE,  /* the same once the context is there, which takes far longer */
+  DEVICE_PROBE,    /* the same after the least work that needs a turn on the device */
+} DeviceQuestion;
+
+/* (DeviceStatus; its cause, or the device's name; compute capability, as 90; memory afterwards, or
+ * for a question the name of each visible device, by ordinal) */
+#define DEVICE_ANSWER "(usuaay)"
+
+typedef enum {
+  DEVICE_RAN,
+  DEVICE_REFUSED, /* this cubin or launch does not suit the device */
+  DEVICE_FAULTED,
+  DEVICE_LATE, /* our time limit ran out, or that of a display's watchdog */
+  DEVICE_ABSENT,
+  DEVICE_BROKEN, /* it is busy, or has no memory left, or is gone */
+} DeviceStatus;
+
+/* The environment variable that tells a worker its device; negative for none. */
+#define DEVICE_ORDINAL "CUREDUCE_DEVICE"
+
+G_NORETURN void device_worker_main(void);

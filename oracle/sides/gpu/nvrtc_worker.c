@@ -1,0 +1,146 @@
+#include "oracle/sides/gpu/nvrtc_worker.h"
+
+#include "base/process.h"
+#include "grammar/tokens.h"
+#include "oracle/sides/gpu/library.h"
+
+#include <malloc.h>
+#include <unistd.h>
+
+typedef int Sizer(void *program, size_t *size);
+typedef int Getter(void *program, char *bytes);
+
+typedef struct {
+  GError *error;
+  int release;       /* 1209 for 12.9 */
+  char *precompiled; /* the path of our precompiled header */
+  char *its_key, *last_key;
+  int (*create)(void **program, const char *text, const char *name, int headers,
+                const char *const *texts, const char *const *names);
+  int (*destroy)(void **program);
+  int (*add_name)(void *program, const char *name);
+  int (*compile)(void *program, int count, const char *const *options);
+  int (*lower_name)(void *program, const char *name, const char **lowered);
+  Sizer *log_size, *ptx_size, *cubin_size;
+  Getter *log, *ptx, *cubin;
+} Nvrtc;
+
+static GVariant *fetch(void *program, Sizer *sizer, Getter *getter) {
+  size_t size = 0;
+  if (!getter || sizer(program, &size) != 0) size = 0;
+  char *bytes = g_malloc0(size + 1);
+  if (size) getter(program, bytes);
+  return g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING, bytes, size, TRUE, g_free, bytes);
+}
+
+/* One CUB header takes a second to read. A worker keeps one precompiled header, for the directives
+ * at the top of a file and the options; it makes a new one when others come twice in a row. Returns
+ * the option that makes or uses it, or NULL. */
+static char *choose_precompiled(Nvrtc *self, const char *text, const char **options) {
+  g_autoptr(Source) source = source_new("", text, -1);
+  g_autoptr(Tokens) tokens = tokens_new(source);
+  g_autofree char *all = g_strjoinv(" ", (char **)options);
+  g_autoptr(GString) key = g_string_new(all);
+  gboolean heavy = FALSE;
+  for (guint i = 0; i < tokens->code->len && tokens_at(tokens, i)->in_directive; i++) {
+    g_autofree char *word = tokens_text(tokens, i);
+    g_string_append_printf(key, " %s", word);
+    heavy |=
+        tokens_is(tokens, i, "<") &&
+        tokens_is_any(tokens, i + 1, "cub cuda thrust cooperative_groups cuda_fp16 cuda_bf16 mma");
+  }
+  if (!heavy) return NULL;
+  if (!g_strcmp0(key->str, self->its_key))
+    return g_strconcat("--use-pch=", self->precompiled, NULL);
+  g_autofree char *last = self->last_key;
+  self->last_key = g_strdup(key->str);
+  if (self->its_key && g_strcmp0(key->str, last) != 0) return NULL;
+  g_free(self->its_key);
+  self->its_key = g_strdup(key->str);
+  return g_strconcat("--create-pch=", self->precompiled, NULL);
+}
+
+static GVariant *compile(Nvrtc *self, GVariant *request, gboolean may_precompile) {
+  g_autoptr(GVariantIter) files = NULL;
+  g_autofree const char **given = NULL, **names = NULL;
+  gboolean cubin;
+  g_variant_get(request, "(a(ayay)^a&ay^a&ayb)", &files, &given, &names, &cubin);
+  g_autoptr(GPtrArray) paths = g_ptr_array_new(), texts = g_ptr_array_new();
+  for (char *path, *text; g_variant_iter_next(files, "(^&ay^&ay)", &path, &text);) {
+    g_ptr_array_add(paths, path);
+    g_ptr_array_add(texts, text);
+  }
+  g_autoptr(GPtrArray) options = g_ptr_array_new();
+  for (const char **option = given; *option; option++) g_ptr_array_add(options, (char *)*option);
+  /* No candidate comes twice, and the cache would start the driver in every worker. */
+  if (self->release >= 1209) g_ptr_array_add(options, "--no-cache");
+
+  /* The case's own headers change from one candidate to the next. */
+  g_autofree char *precompiled =
+      may_precompile && paths->len == 1 ? choose_precompiled(self, texts->pdata[0], given) : NULL;
+  if (precompiled) {
+    g_ptr_array_add(options, precompiled);
+    g_ptr_array_add(options, "--pch-messages=false");
+  }
+
+  void *program = NULL;
+  int result = self->create(&program, texts->pdata[0], paths->pdata[0], paths->len - 1,
+                            (const char **)texts->pdata + 1, (const char **)paths->pdata + 1);
+  for (const char **name = names; !result && *name; name++) result = self->add_name(program, *name);
+  if (!result) result = self->compile(program, options->len, (const char **)options->pdata);
+
+  if (result && precompiled && g_str_has_prefix(precompiled, "--create")) {
+    self->destroy(&program);
+    g_clear_pointer(&self->its_key, g_free);
+    return compile(self, request, FALSE);
+  }
+
+  g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+  for (const char **name = names; *name; name++) {
+    const char *lowered = NULL;
+    if (!result) self->lower_name(program, *name, &lowered);
+    g_ptr_array_add(symbols, (char *)(lowered ? lowered : ""));
+  }
+  GVariant *answer =
+      g_variant_new("(i@ay@ay@ay@aay)", result, fetch(program, self->log_size, self->log),
+                    fetch(program, self->ptx_size, result ? NULL : self->ptx),
+                    fetch(program, self->cubin_size, result || !cubin ? NULL : self->cubin),
+                    g_variant_new_bytestring_array((const char **)symbols->pdata, symbols->len));
+  self->destroy(&program);
+  return answer;
+}
+
+static GBytes *answer(GBytes *message, gpointer data) {
+  Nvrtc *self = data;
+  g_autoptr(GVariant) request =
+      g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(NVRTC_REQUEST), message, TRUE));
+  g_autoptr(GVariant) result =
+      g_variant_ref_sink(self->error ? g_variant_new("(i^ay^ay^ayaay)", NVRTC_NOT_LOADED,
+                                                     self->error->message, "", "", NULL)
+                                     : compile(self, request, self->release >= 1208));
+  return g_variant_get_data_as_bytes(result);
+}
+
+void nvrtc_worker_main(const char *library) {
+  /* Each compile builds and frees the same megabytes; keep them from the kernel's page faults. */
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+
+  Nvrtc self = {0};
+  const Import imports[] = {
+      {"nvrtcCreateProgram", &self.create},
+      {"nvrtcDestroyProgram", &self.destroy},
+      {"nvrtcAddNameExpression", &self.add_name},
+      {"nvrtcCompileProgram", &self.compile},
+      {"nvrtcGetLoweredName", &self.lower_name},
+      {"nvrtcGetProgramLogSize", &self.log_size},
+      {"nvrtcGetProgramLog", &self.log},
+      {"nvrtcGetPTXSize", &self.ptx_size},
+      {"nvrtcGetPTX", &self.ptx},
+      {"nvrtcGetCUBINSize", &self.cubin_size},
+      {"nvrtcGetCUBIN", &self.cubin},
+  };
+  library_load_nvrtc(library, imports, G_N_ELEMENTS(imports), &self.release, &self.error);
+  self.precompiled = g_strdup_printf("nvrtc%d.pch", getpid());
+  child_serve(answer, &self);
+}

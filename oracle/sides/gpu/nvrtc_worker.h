@@ -1,0 +1,17 @@
+/* The child process that keeps NVRTC loaded. NVRTC can crash or hang on valid code, so it runs
+ * nowhere else. oracle/sides/gpu/compiler.c is its only caller. */
+#pragma once
+
+#include <glib.h>
+
+/* (files as name and text, the main one first; options; C++ names to lower; whether to make a
+ * cubin) */
+#define NVRTC_REQUEST "(a(ayay)aayaayb)"
+
+/* (NVRTC's result; log; PTX; cubin; the lowered names, empty where there is none) */
+#define NVRTC_ANSWER "(iayayayaay)"
+
+enum { NVRTC_NOT_LOADED = -1, NVRTC_OUT_OF_MEMORY = 1, NVRTC_INTERNAL_ERROR = 11 };
+
+/* It may write a file into the current folder. */
+G_NORETURN void nvrtc_worker_main(const char *library);

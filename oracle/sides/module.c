@@ -1,0 +1,11 @@
+#include "oracle/sides/module.h"
+
+void module_free(Module *self) {
+  g_free(self->log);
+  g_free(self->ptx);
+  g_clear_pointer(&self->cubin, g_bytes_unref);
+  g_clear_pointer(&self->symbols, g_hash_table_unref);
+  g_free(self);
+}
+
+char *module_file_name(const char *name) { return g_strdelimit(g_strdup(name), "\"", '_'); }

@@ -1,0 +1,53 @@
+#include "oracle/sides/outcome.h"
+
+static void finding_clear(gpointer data) {
+  Finding *self = data;
+  g_free(self->file);
+  g_free(self->message);
+}
+
+Outcome *outcome_new(void) {
+  Outcome *self = g_new0(Outcome, 1);
+  self->findings = g_array_new(FALSE, FALSE, sizeof(Finding));
+  g_array_set_clear_func(self->findings, finding_clear);
+  return self;
+}
+
+Outcome *outcome_new_unsupported(const char *reason) {
+  Outcome *self = outcome_new();
+  self->unsupported = g_strdup(reason);
+  return self;
+}
+
+void outcome_free(Outcome *self) {
+  g_free(self->unsupported);
+  g_array_unref(self->findings);
+  g_clear_pointer(&self->memory, g_ptr_array_unref);
+  g_clear_pointer(&self->writers, g_ptr_array_unref);
+  g_free(self);
+}
+
+void outcome_add(Outcome *self, Finding finding, const char *format, ...) {
+  if (outcome_find(self, finding.verdict)) return;
+  va_list arguments;
+  va_start(arguments, format);
+  finding.message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  finding.file = g_strdup(finding.file);
+  g_array_append_val(self->findings, finding);
+}
+
+const Finding *outcome_find(const Outcome *self, Verdict verdict) {
+  for (guint i = 0; i < self->findings->len; i++) {
+    const Finding *finding = &g_array_index(self->findings, Finding, i);
+    if (finding->verdict == verdict) return finding;
+  }
+  return NULL;
+}
+
+VerdictSet outcome_verdicts(const Outcome *self) {
+  VerdictSet set = 0;
+  for (guint i = 0; i < self->findings->len; i++)
+    set |= VERDICT_BIT(g_array_index(self->findings, Finding, i).verdict);
+  return set;
+}

@@ -1,0 +1,43 @@
+/* What one side saw when it ran a launch: the memory afterwards, and the faults of the program. */
+#pragma once
+
+#include "oracle/launch/launch.h"
+#include "oracle/verdict.h"
+
+typedef struct {
+  Verdict verdict;
+  char *file;       /* a source's name, or NULL */
+  guint line;       /* in the user's own code, the innermost such frame; 0 if unknown */
+  guint other_line; /* the other access of a race, or the origin of an unset value; or 0 */
+  guint64 thread;   /* or LAUNCH_NO_THREAD */
+  char *message;    /* what happened, without the place or `thread`: "reads u[32], past its end" */
+} Finding;
+
+typedef struct {
+  /* Why this side cannot build or run the kernel, or NULL. Findings made before that still hold. */
+  char *unsupported;
+  /* Of Finding: the first of each verdict, in the order seen. A side goes on after a finding for as
+   * long as it can, since a later one may rank higher and the user may ignore this one. */
+  GArray *findings;
+  /* Of GBytes, one per allocation; NULL unless the kernel ran to its end. Bytes that it did not
+   * write are as the launch gave them, pointers included (see data_unplace). */
+  GPtrArray *memory;
+  /* Of GArray of guint64, one per allocation: for each element, the last thread that wrote to it,
+   * or LAUNCH_NO_THREAD. NULL unless the side was asked for it. */
+  GPtrArray *writers;
+} Outcome;
+
+Outcome *outcome_new(void);
+Outcome *outcome_new_unsupported(const char *reason);
+void outcome_free(Outcome *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
+
+/* Records a finding, unless there is one of its verdict already. Copies `finding.file`, and formats
+ * the message. */
+void outcome_add(Outcome *self, Finding finding, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The finding of a verdict, borrowed, or NULL. */
+const Finding *outcome_find(const Outcome *self, Verdict verdict);
+
+/* The verdicts of all findings. */
+VerdictSet outcome_verdicts(const Outcome *self);

@@ -1,0 +1,296 @@
+#include "oracle/sides/ptx/access.h"
+
+#include "oracle/sides/ptx/interpret.h"
+#include "oracle/sides/ptx/locate.h"
+#include "oracle/sides/ptx/order.h"
+#include "oracle/sides/ptx/race.h"
+#include "oracle/sides/ptx/real.h"
+
+/* A thread that reads the same this often in a row is waiting, and lets the others run. */
+enum { POLL_LIMIT = 3 };
+
+PTX_INLINE Access access_of(const Instruction *self, Thread *thread, guint size, gboolean writes) {
+  guint64 address = ptx_use(thread, self, self->base, "is an address") + self->offset;
+  return (Access){ptx_generic(self->space, address), size, self->space, writes};
+}
+
+PTX_INLINE gboolean locate(const Instruction *self, Thread *thread, Access access, Span *span) {
+  if (self->space != SPACE_FRAME) return ptx_locate(self, thread, access, span);
+  *span = (Span){thread->frame_bytes + self->offset, thread->frame_unset + self->offset, NULL};
+  return TRUE;
+}
+
+static inline gboolean is_raced(const Thread *thread, const Span *span) {
+  return span->region && span->region->raced && thread->run->races.on;
+}
+
+PTX_INLINE Value fetch(const Instruction *self, Thread *thread, const Span *span, guint offset,
+                       guint size) {
+  Value value = {.bits = ptx_get(span->bytes + offset, size)};
+  if (span->unset) value.unset = ptx_get(span->unset + offset, size);
+  if (G_UNLIKELY(value.unset)) value.origin = ptx_place(thread, self);
+  return value;
+}
+
+PTX_INLINE void deposit(const Instruction *self, Thread *thread, Span span, guint offset,
+                        guint size, const Value *value, AccessKind access_kind) {
+  span.bytes += offset;
+  if (span.region) {
+    span.unset = span.region->unset ? span.region->unset + (span.bytes - span.region->bytes) : NULL;
+    if (G_UNLIKELY(value->unset)) ptx_memory_spoil(self, thread, &span, size, value);
+    if (is_raced(thread, &span)) ptx_race_write(self, thread, &span, size, value, access_kind);
+    if (span.region->writers) ptx_memory_note_writer(thread, &span, size);
+  } else {
+    span.unset += offset;
+  }
+  ptx_put(span.bytes, size, value->bits);
+  if (span.unset) ptx_put(span.unset, size, value->unset);
+}
+
+/* Follows a read that may see the signal of another thread. */
+static void count_poll(Thread *thread, guint64 address, guint64 bits) {
+  guint64 poll = ptx_mix(address) ^ bits;
+  thread->polls = poll == thread->poll ? thread->polls + 1 : 1;
+  thread->poll = poll;
+  if (thread->polls > POLL_LIMIT) thread->run->pause = 0;
+}
+
+PTX_INLINE const Instruction *load_elements(const Instruction *self, Thread *thread, guint count,
+                                            guint size) {
+  Access access = access_of(self, thread, count * size, FALSE);
+  Span span;
+  if (G_UNLIKELY(!locate(self, thread, access, &span))) {
+    for (guint i = 0; i < count; i++) thread->registers[self->out[i]] = (Value){0};
+    return self + 1;
+  }
+  for (guint i = 0; i < count; i++) {
+    Value value = fetch(self, thread, &span, i * size, size);
+    if (ptx_is_signed(self->type)) {
+      value.bits = ptx_sign_extend(value.bits, self->width) & self->mask;
+      value.unset = ptx_sign_extend(value.unset, self->width) & self->mask;
+    }
+    thread->registers[self->out[i]] = value;
+  }
+  if (!span.region) return self + 1;
+  AccessKind access_kind = self->flags & (FLAG_STRONG | FLAG_POLLS) ? ACCESS_KIND_STRONG
+                           : self->flags & FLAG_VOLATILE            ? ACCESS_KIND_VOLATILE
+                           : self->flags & FLAG_SEEDS               ? ACCESS_KIND_SEED
+                                                                    : ACCESS_KIND_PLAIN;
+  if (is_raced(thread, &span)) ptx_race_read(self, thread, &span, access.size, access_kind);
+  if (access_kind < ACCESS_KIND_VOLATILE) return self + 1;
+  thread->knowledge.just_fenced = FALSE;
+  ptx_order_acquire(thread, access.address);
+  count_poll(thread, access.address, ptx_get(span.bytes, size));
+  return self + 1;
+}
+
+static Scope scope_of(const Instruction *self) {
+  return self->flags & FLAG_CTA ? SCOPE_BLOCK : SCOPE_DEVICE;
+}
+
+PTX_INLINE const Instruction *store_elements(const Instruction *self, Thread *thread, guint count,
+                                             guint size) {
+  Access access = access_of(self, thread, count * size, TRUE);
+  Span span;
+  if (G_UNLIKELY(!locate(self, thread, access, &span))) return self + 1;
+  AccessKind access_kind = ACCESS_KIND_PLAIN;
+  if (self->flags & (FLAG_STRONG | FLAG_VOLATILE) && span.region) {
+    /* A volatile store that follows a fence raises a flag. */
+    gboolean strong = self->flags & FLAG_STRONG || thread->knowledge.just_fenced;
+    access_kind = strong ? ACCESS_KIND_STRONG : ACCESS_KIND_VOLATILE;
+    ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
+  }
+  for (guint i = 0; i < count; i++)
+    deposit(self, thread, span, i * size, size, &thread->registers[self->in[i]], access_kind);
+  return self + 1;
+}
+
+/* The two commonest shapes get code of their own. */
+#define BY_SHAPE(function)                                                                         \
+  (self->count == 1 && self->width == 32 ? function(self, thread, 1, 4)                            \
+   : self->count == 1 && self->width == 64                                                         \
+       ? function(self, thread, 1, 8)                                                              \
+       : function(self, thread, self->count, ptx_type_bytes(self)))
+
+static const Instruction *load(const Instruction *self, Thread *thread) {
+  return BY_SHAPE(load_elements);
+}
+
+static const Instruction *store(const Instruction *self, Thread *thread) {
+  return BY_SHAPE(store_elements);
+}
+
+Value ptx_access_read(const Instruction *self, Thread *thread, guint64 address, guint size) {
+  Span span;
+  if (!ptx_locate(self, thread, (Access){.address = address, .size = size}, &span))
+    return (Value){0};
+  if (is_raced(thread, &span)) ptx_race_read(self, thread, &span, size, ACCESS_KIND_PLAIN);
+  return fetch(self, thread, &span, 0, size);
+}
+
+/* The operations of atomics: `a` is the old value, and `d` says whether it is in shared memory. */
+PTX_COMPUTE(combine) { return ptx_combine(self, a, b); }
+PTX_COMPUTE(exchange) { return b; }
+PTX_COMPUTE(swap_if_equal) { return a == b ? c : a; }
+PTX_COMPUTE(increment) { return a >= b ? 0 : a + 1; }
+PTX_COMPUTE(decrement) { return a == 0 || a > b ? b : a - 1; }
+
+PTX_COMPUTE(add_real) {
+  Instruction sum = *self;
+  sum.flags = FLAG_ROUNDED | (self->type == SCALAR_F32 && !d ? FLAG_FTZ : 0);
+  guint64 mask = ptx_ones(self->width), low = ptx_real_sum(&sum, a & mask, b & mask);
+  return self->flags & FLAG_PAIR ? low | ptx_real_sum(&sum, a >> 16, b >> 16) << 16 : low;
+}
+
+static const Instruction *atomic(const Instruction *self, Thread *thread) {
+  guint size = ptx_type_bytes(self);
+  Access access = access_of(self, thread, self->count * size, TRUE);
+  Compute *operation = self->form->compute;
+  Value *registers = thread->registers, old[4] = {{0}};
+  Span span;
+  gboolean found = locate(self, thread, access, &span);
+  if (found && !span.region)
+    ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
+               "applies an atomic operation to local memory");
+  if (found) {
+    ptx_order_acquire(thread, access.address);
+    ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
+  }
+  for (guint i = 0; found && i < self->count; i++) {
+    Value operand = registers[self->in[i]];
+    Value other = registers[operation == swap_if_equal ? self->in[1] : SLOT_ZERO];
+    old[i] = fetch(self, thread, &span, i * size, size);
+    const Value *in[] = {operation == exchange ? registers + SLOT_ZERO : &old[i], &operand, &other,
+                         &other};
+    Value value = in[0]->unset ? old[i] : other.unset ? other : operand;
+    if (value.unset) value.unset = ptx_unset_bits(self, thread, in) & ptx_ones(size * 8);
+    value.bits = operation(self, thread, old[i].bits, operand.bits, other.bits,
+                           access.address >> 62 == WINDOW_SHARED);
+    deposit(self, thread, span, i * size, size, &value,
+            operation == swap_if_equal ? ACCESS_KIND_SWAP : ACCESS_KIND_ATOMIC);
+  }
+  for (guint i = 0; i < self->count && self->out[i]; i++) registers[self->out[i]] = old[i];
+  if (self->out[0]) count_poll(thread, access.address, old[0].bits);
+  return self + 1;
+}
+
+Value ptx_access_update(const Instruction *self, Thread *thread, Compute *operation,
+                        guint64 operand, guint64 *address) {
+  Access access = access_of(self, thread, 8, TRUE);
+  Span span;
+  *address = access.address;
+  if (!ptx_locate(self, thread, access, &span)) return (Value){0};
+  Value old = fetch(self, thread, &span, 0, 8);
+  Value value = {.bits = operation(self, thread, old.bits, operand, 0, 0)};
+  deposit(self, thread, span, 0, 8, &value, ACCESS_KIND_ATOMIC);
+  count_poll(thread, access.address, old.bits);
+  return old;
+}
+
+static const Instruction *fence(const Instruction *self, Thread *thread) {
+  ptx_order_fence(thread, scope_of(self));
+  return self + 1;
+}
+
+/* Four bytes of an asynchronous copy. They are unset from its start until the thread waits. */
+typedef struct {
+  const Instruction *instruction;
+  Span target;
+  Value value;
+  guint age; /* the commits since */
+} Copy;
+
+static const Instruction *start_copy(const Instruction *self, Thread *thread) {
+  guint64 size = thread->registers[self->in[1]].bits;
+  guint64 from = ptx_use(thread, self, self->in[0], "is an address");
+  /* The fourth operand is the size of the source, or a predicate that makes it empty. */
+  guint64 available = self->from ? ptx_use(thread, self, self->in[2], "is a size") : size;
+  if (self->from == SCALAR_PRED) available = available ? 0 : size;
+  if ((size != 4 && size != 8 && size != 16) || available > size || (available && from % size)) {
+    ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
+               "starts a copy with a bad size or a misaligned source");
+    return self + 1;
+  }
+  Access access = access_of(self, thread, size, TRUE);
+  Span span;
+  if (self->space != SPACE_SHARED || !ptx_locate(self, thread, access, &span)) return self + 1;
+  if (!thread->copies) thread->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
+  for (guint at = 0; at < size; at += 4) {
+    Copy copy = {.instruction = self, .target = span};
+    copy.target.bytes += at;
+    guint step = at + 4 <= available ? 4 : 1;
+    for (guint i = 0; i < 4 && at + i < available; i += step) {
+      Value part = ptx_access_read(self, thread, from + at + i, step);
+      copy.value.bits |= part.bits << 8 * i;
+      copy.value.unset |= part.unset << 8 * i;
+    }
+    Value pending = {.unset = thread->run->options.guards ? G_MAXUINT32 : 0};
+    deposit(self, thread, copy.target, 0, 4, &pending, ACCESS_KIND_PLAIN);
+    g_array_append_val(thread->copies, copy);
+  }
+  return self + 1;
+}
+
+static void finish_copies(Thread *thread, guint64 least_age) {
+  guint done = 0;
+  for (; thread->copies && done < thread->copies->len; done++) {
+    const Copy *copy = &g_array_index(thread->copies, Copy, done);
+    if (copy->age < least_age) break;
+    deposit(copy->instruction, thread, copy->target, 0, 4, &copy->value, ACCESS_KIND_PLAIN);
+  }
+  if (done) g_array_remove_range(thread->copies, 0, done);
+}
+
+void ptx_access_finish_copies(Thread *thread) { finish_copies(thread, 0); }
+
+static const Instruction *commit_copies(const Instruction *self, Thread *thread) {
+  for (guint i = 0; thread->copies && i < thread->copies->len; i++)
+    g_array_index(thread->copies, Copy, i).age++;
+  return self + 1;
+}
+
+static const Instruction *await_copies(const Instruction *self, Thread *thread) {
+  finish_copies(thread, thread->registers[self->in[0]].bits + self->form->detail);
+  return self + 1;
+}
+
+#define SCOPES "cta gpu sys "
+#define HINTS "L1::* L2::evict_* L2::64B L2::128B L2::256B L2::cache_hint "
+#define MEMORY "global shared shared::cta local param param::entry param::func v2 v4 " HINTS SCOPES
+#define ATOMIC "global shared shared::cta relaxed acquire release acq_rel " SCOPES
+#define TYPES_MEMORY "b8 u8 s8 " TYPES_PLAIN
+
+/* Each operation comes with a result as `atom`, and without as `red`. */
+#define ATOMIC_ROW(name, options, types, operands, operation, rule)                                \
+  { name, ATOMIC options, types, operands, operation, rule, TRAIT_COMMUNICATES, .step = atomic }
+#define ATOMICS(word, options, types, operation, rule)                                             \
+  ATOMIC_ROW("atom." word, options, types, "Vmv", operation, rule),                                \
+      ATOMIC_ROW("red." word, options, types, "mv", operation, rule)
+
+const Form ptx_access_forms[] = {
+    {"ld", MEMORY "const nc weak volatile relaxed acquire ca cg cs lu cv", TYPES_MEMORY, "Vm?q",
+     .step = load},
+    {"ldu", "global v2 v4", TYPES_MEMORY, "Vm", .step = load},
+    {"st", MEMORY "weak volatile relaxed release wb cg cs wt", TYPES_MEMORY, "mv", .step = store,
+     .traits = TRAIT_STORES},
+    ATOMICS("add", "", "u32 s32 u64", combine, UNSET_UPWARD),
+    ATOMICS("add", "noftz v2 v4", TYPES_REAL TYPES_HALF, add_real, UNSET_ALL),
+    ATOMICS("min", "", "u32 s32 u64 s64", combine, UNSET_ALL),
+    ATOMICS("max", "", "u32 s32 u64 s64", combine, UNSET_ALL),
+    ATOMICS("and", "", "b32 b64", combine, UNSET_AND),
+    ATOMICS("or", "", "b32 b64", combine, UNSET_OR),
+    ATOMICS("xor", "", "b32 b64", combine, UNSET_BITWISE),
+    ATOMICS("inc", "", "u32", increment, UNSET_ALL),
+    ATOMICS("dec", "", "u32", decrement, UNSET_ALL),
+    ATOMICS("exch", "", "b32 b64", exchange, UNSET_BITWISE),
+    ATOMIC_ROW("atom.cas", "", TYPES_BITS, "Tmtt", swap_if_equal, UNSET_ALL),
+    {"membar", "cta gl sys", "", "", SYNCHRONIZES(fence)},
+    {"fence", "sc acq_rel acquire release " SCOPES, "", "", SYNCHRONIZES(fence)},
+    {"cp.async.shared.global", "ca cg L2::64B L2::128B L2::256B", "", "mnu?z", .step = start_copy},
+    {"cp.async.shared::cta.global", "ca cg L2::64B L2::128B L2::256B", "", "mnu?z",
+     .step = start_copy},
+    {"cp.async.commit_group", "", "", "", SYNCHRONIZES(commit_copies)},
+    {"cp.async.wait_group", "", "", "u", SYNCHRONIZES(await_copies), .detail = 1},
+    {"cp.async.wait_all", "", "", "", SYNCHRONIZES(await_copies)},
+    {0},
+};

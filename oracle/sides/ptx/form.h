@@ -1,0 +1,133 @@
+/* The instruction set, as tables. Each family of instructions has a file with its rows and their
+ * meaning. An opcode that matches no row in every word cannot run. */
+#pragma once
+
+#include "oracle/sides/ptx/parsed.h"
+
+/* What the words of an opcode say. */
+#define FLAG_ROUNDING 7ULL       /* a Rounding */
+#define FLAG_ROUNDED (1ULL << 3) /* it names a rounding, so it may not be fused */
+#define FLAG_INTEGRAL (1ULL << 4)
+#define FLAG_FTZ (1ULL << 5)
+#define FLAG_SAT (1ULL << 6)
+#define FLAG_FINITE (1ULL << 7)
+#define FLAG_RELU (1ULL << 8)
+#define FLAG_NAN (1ULL << 9)
+#define FLAG_XORSIGN (1ULL << 10)
+#define FLAG_LESS (1ULL << 11)
+#define FLAG_EQUAL (1ULL << 12)
+#define FLAG_GREATER (1ULL << 13)
+#define FLAG_UNORDERED (1ULL << 14)
+#define FLAG_AND (1ULL << 15)
+#define FLAG_OR (1ULL << 16)
+#define FLAG_XOR (1ULL << 17)
+#define FLAG_HIGH (1ULL << 18)
+#define FLAG_CLAMP (1ULL << 19)
+#define FLAG_VOLATILE (1ULL << 20)
+#define FLAG_STRONG (1ULL << 21) /* relaxed, or more */
+#define FLAG_RELEASE (1ULL << 22)
+#define FLAG_CTA (1ULL << 23)
+#define FLAG_ALIGNED (1ULL << 24)
+#define FLAG_ADD (1ULL << 25)
+#define FLAG_MIN (1ULL << 26)
+#define FLAG_MAX (1ULL << 27)
+#define FLAG_READ_ONLY (1ULL << 28)
+#define FLAG_PAIR (1ULL << 29)      /* its first type is two halves */
+#define FLAG_FROM_PAIR (1ULL << 30) /* its second type is */
+#define FLAG_POLLS (1ULL << 31)     /* no word: a load that a loop waits on */
+#define FLAG_SEEDS (1ULL << 32)     /* no word: a load that may give a compare-and-swap its guess */
+
+/* How unset bits pass from the operands to the result. */
+typedef enum {
+  UNSET_ALL,     /* any spoils all */
+  UNSET_UPWARD,  /* it spoils the bits from its own up, as in a sum */
+  UNSET_BITWISE, /* it spoils its own bit */
+  UNSET_AND,
+  UNSET_OR,
+  UNSET_TABLE, /* `lop3` */
+  /* The first operand, or two or four, are only moved about, as the others say. */
+  UNSET_MOVES_1,
+  UNSET_MOVES_2,
+  UNSET_MOVES_4,
+} UnsetRule;
+
+typedef enum {
+  TRAIT_INEXACT = 1,      /* unless it names a rounding */
+  TRAIT_APPROXIMATE = 2,  /* always */
+  TRAIT_COMMUNICATES = 4, /* its result may depend on the order of threads */
+  TRAIT_WHOLE = 8,        /* it deals with pairs itself; others are applied to each half */
+  TRAIT_STORES = 16,      /* and does not load */
+  TRAIT_SYNCHRONIZES = 32,
+} Trait;
+
+/* Acts for the lanes of a warp that have met at their instructions. */
+typedef void Collective(Thread *const lanes[32], guint32 members);
+
+struct Form {
+  const char *name;    /* the opcode and the words that it must have: "mul.hi" */
+  const char *options; /* the words that it may have */
+  const char *types;   /* the types that it may have; for two, both lists with `/` between */
+  /* A letter for each operand, in capitals for a result. Those after `?` may be left out.
+   *   t  of its type     f  of its second type   w  twice as wide   u  32 bits   p  a predicate
+   *   q  64 bits         v  a vector of its type, or one value      m  an address
+   *   n  an address that is only an operand      s  a video operand, with its selector
+   *   |  a second result, which may be left out      z  32 bits or a predicate
+   * And without an operand in the text:  c  the carry flag    0  nothing. */
+  const char *operands;
+  Compute *compute;
+  UnsetRule unset;
+  guint traits;
+  int detail;      /* for functions that serve several rows */
+  Compute *second; /* computes the second result */
+  Step *step;
+  Collective *collective;
+};
+
+/* Each ends with a row that has no name. */
+extern const Form ptx_integer_forms[], ptx_bit_forms[], ptx_real_forms[], ptx_convert_forms[],
+    ptx_compare_forms[], ptx_video_forms[], ptx_access_forms[], ptx_warp_forms[],
+    ptx_barrier_forms[], ptx_control_forms[], ptx_approximate_forms[], ptx_special_forms[],
+    ptx_mbarrier_forms[];
+
+/* Fills in all that the text of an opcode says of an instruction. FALSE if no row matches. */
+gboolean ptx_form_match(Text text, Instruction *instruction);
+
+#define PTX_COMPUTE(name)                                                                          \
+  static guint64 name(G_GNUC_UNUSED const Instruction *self, G_GNUC_UNUSED Thread *thread,         \
+                      G_GNUC_UNUSED guint64 a, G_GNUC_UNUSED guint64 b, G_GNUC_UNUSED guint64 c,   \
+                      G_GNUC_UNUSED guint64 d)
+
+#define SYNCHRONIZES(function) .traits = TRAIT_SYNCHRONIZES, .step = (function)
+
+#define TYPES_BITS "b16 b32 b64 "
+#define TYPES_SIGNED "s16 s32 s64 "
+#define TYPES_INTEGER "u16 u32 u64 " TYPES_SIGNED
+#define TYPES_HALF "f16 f16x2 bf16 bf16x2 "
+#define TYPES_REAL "f32 f64 "
+#define TYPES_PLAIN TYPES_BITS TYPES_INTEGER TYPES_REAL
+#define WORDS_ROUNDING "rn rz rm rp "
+
+/* Whether its row has this name. */
+static inline gboolean ptx_is(const Instruction *self, const char *name) {
+  return *self->form->name == *name && strcmp(self->form->name, name) == 0;
+}
+
+/* The size of a value of its type. */
+static inline guint ptx_type_bytes(const Instruction *self) {
+  return self->width / 8 << !!(self->flags & FLAG_PAIR);
+}
+
+/* An operand of the instruction's integer type, extended to 64 bits. */
+static inline guint64 ptx_operand(const Instruction *self, guint64 bits) {
+  return ptx_extend(self->type, bits, self->width);
+}
+
+/* Whether a < b in the instruction's integer type. */
+static inline gboolean ptx_less(const Instruction *self, guint64 a, guint64 b) {
+  guint64 sign = (guint64)ptx_is_signed(self->type) << (self->width - 1);
+  return (a ^ sign) < (b ^ sign);
+}
+
+/* Combines two integers as the instruction's word says: and, or, xor, add, min or max. Without
+ * such a word it is `a`. */
+guint64 ptx_combine(const Instruction *self, guint64 a, guint64 b);

@@ -1,0 +1,113 @@
+#include "oracle/sides/ptx/lines.h"
+
+typedef struct {
+  guint file, line;
+  guint caller; /* an earlier Location that it is inlined at, or 0 */
+  guint place;
+} Location;
+
+struct Lines {
+  GArray *locations;  /* the first is none */
+  GHashTable *latest; /* the last Location of each position */
+  GHashTable *files;  /* the name of a source, by the number of its file */
+};
+
+Lines *ptx_lines_new(void) {
+  Lines *self = g_new(Lines, 1);
+  self->locations = g_array_new(FALSE, TRUE, sizeof(Location));
+  g_array_set_size(self->locations, 1);
+  self->latest = g_hash_table_new(NULL, NULL);
+  self->files = g_hash_table_new(NULL, NULL);
+  return self;
+}
+
+void ptx_lines_free(Lines *self) {
+  g_array_unref(self->locations);
+  g_hash_table_unref(self->latest);
+  g_hash_table_unref(self->files);
+  g_free(self);
+}
+
+void ptx_lines_read_file(Lines *self, Lexer *lexer, const GPtrArray *sources) {
+  guint64 number, ignored;
+  Text text;
+  if (!ptx_lexer_integer(lexer, &number) || !ptx_lexer_take(lexer, LEXEME_STRING, &text)) return;
+  while (ptx_lexer_mark(lexer, ',')) ptx_lexer_integer(lexer, &ignored);
+
+  g_autofree char *escaped = g_strndup(text.start, text.length);
+  g_autofree char *written =
+      g_str_has_suffix(escaped, "\\") ? g_strdup("") : g_strcompress(escaped);
+  g_autofree char *path = g_canonicalize_filename(written, "/");
+  const char *best = "";
+  for (guint i = 0; i < sources->len; i++) {
+    const Source *source = sources->pdata[i];
+    g_autofree char *name = module_file_name(source->name);
+    g_autofree char *ending = g_canonicalize_filename(name, "/");
+    if (g_str_has_suffix(path, ending) && strlen(source->name) > strlen(best)) best = source->name;
+  }
+  if (*best) g_hash_table_insert(self->files, GUINT_TO_POINTER(number), (gpointer)best);
+}
+
+/* Reads a file, a line and a column, and returns a key for the three. */
+static gpointer read_position(Lexer *lexer, Location *location) {
+  guint64 numbers[3] = {0};
+  for (int i = 0; i < 3; i++) ptx_lexer_integer(lexer, &numbers[i]);
+  *location = (Location){.file = numbers[0], .line = numbers[1]};
+  return GSIZE_TO_POINTER(ptx_mix(numbers[0] << 48 ^ numbers[2] << 28 ^ numbers[1]));
+}
+
+static guint append(Lines *self, Location location) {
+  g_array_append_val(self->locations, location);
+  return self->locations->len - 1;
+}
+
+guint ptx_lines_read_location(Lines *self, Lexer *lexer) {
+  Location location, caller;
+  gpointer key = read_position(lexer, &location);
+  while (ptx_lexer_mark(lexer, ',')) {
+    guint64 ignored;
+    if (ptx_lexer_word(lexer, "inlined_at")) {
+      location.caller =
+          GPOINTER_TO_UINT(g_hash_table_lookup(self->latest, read_position(lexer, &caller)));
+      if (!location.caller) location.caller = append(self, caller);
+    } else if (ptx_lexer_word(lexer, "function_name")) {
+      ptx_lexer_advance(lexer);
+      if (ptx_lexer_mark(lexer, '+')) ptx_lexer_integer(lexer, &ignored);
+    }
+  }
+  if (location.line == 0) return 0;
+  guint number = append(self, location);
+  g_hash_table_insert(self->latest, key, GUINT_TO_POINTER(number));
+  return number;
+}
+
+void ptx_lines_resolve(Lines *self, PtxProgram *program) {
+  g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+  Location *locations = &g_array_index(self->locations, Location, 0);
+  for (Location *at = locations + 1; at < locations + self->locations->len; at++) {
+    char *name = g_hash_table_lookup(self->files, GUINT_TO_POINTER(at->file));
+    if (!name || !at->line) {
+      at->place = locations[at->caller].place;
+      continue;
+    }
+    gpointer key = GSIZE_TO_POINTER((gsize)at->file << 32 | at->line);
+    if ((at->place = GPOINTER_TO_UINT(g_hash_table_lookup(places, key)))) continue;
+    char *copy = g_hash_table_lookup(copies, name);
+    if (!copy) {
+      g_ptr_array_add(program->strings, copy = g_strdup(name));
+      g_hash_table_insert(copies, name, copy);
+    }
+    at->place = program->places->len;
+    g_array_append_vals(program->places, &(PtxLine){copy, at->line}, 1);
+    g_hash_table_insert(places, key, GUINT_TO_POINTER(at->place));
+  }
+  /* Unoptimized code does not say where a function was inlined, but has it right after its call. */
+  guint32 place = 0;
+  for (guint i = 0; i < program->code->len; i++) {
+    Instruction *instruction = ptx_instruction(program, i);
+    if (locations[instruction->place].place || !instruction->place)
+      place = locations[instruction->place].place;
+    instruction->place = place;
+  }
+}

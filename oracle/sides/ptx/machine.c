@@ -1,0 +1,50 @@
+#include "oracle/sides/ptx/machine.h"
+
+guint64 ptx_thread_number(const Run *self, guint64 id) {
+  return (id >> THREAD_INDEX_BITS) * launch_block_threads(self->launch) +
+         (id & ptx_ones(THREAD_INDEX_BITS));
+}
+
+gboolean ptx_is_news(const Run *self, Verdict verdict) {
+  return !self->stopped && !outcome_find(self->outcome, verdict);
+}
+
+void ptx_report(Run *self, Verdict verdict, Site site, const char *format, ...) {
+  if (!ptx_is_news(self, verdict)) return;
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  const PtxLine *places = &g_array_index(self->program->places, PtxLine, 0);
+  Finding finding = {.verdict = verdict,
+                     .file = (char *)places[site.place].file,
+                     .line = places[site.place].line,
+                     .other_line = places[site.other_place].line,
+                     .thread = ptx_thread_number(self, site.thread)};
+  outcome_add(self->outcome, finding, "%s", message);
+  if (self->options.stop_at & VERDICT_BIT(verdict)) ptx_stop(self);
+}
+
+void ptx_report_unset(Thread *thread, const Instruction *instruction, const Value *value,
+                      const char *use) {
+  if (!thread->run->options.guards) return;
+  Site site = ptx_site(thread, instruction);
+  site.other_place = value->origin;
+  ptx_report(thread->run, VERDICT_UNINITIALIZED, site, "uses a value that was never set: it %s",
+             use);
+}
+
+void ptx_stop(Run *self) {
+  self->stopped = TRUE;
+  self->pause = 0;
+}
+
+void ptx_give_up(Run *self, const char *format, ...) {
+  if (self->stopped) return;
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *reason = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  self->outcome->unsupported = g_strconcat("the emulator ", reason, NULL);
+  ptx_stop(self);
+}

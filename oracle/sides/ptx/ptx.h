@@ -1,0 +1,58 @@
+/* The `ptx` side: an emulator that runs a launch from its PTX and checks each step. */
+#pragma once
+
+#include "grammar/source.h"
+#include "oracle/sides/module.h"
+#include "oracle/sides/outcome.h"
+
+#include <gio/gio.h>
+
+/* Parsed PTX. Immutable, so many threads may run one at once. */
+typedef struct PtxProgram PtxProgram;
+
+/* Never fails: what it cannot read or run makes the runs that reach it `unsupported`. Findings name
+ * lines of `sources` (of Source) only, never of the toolkit's headers, and none unless the code was
+ * compiled with -G or -lineinfo. Borrows nothing. */
+PtxProgram *ptx_program_new(const Module *module, const GPtrArray *sources);
+void ptx_program_free(PtxProgram *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxProgram, ptx_program_free)
+
+/* Whether two legal evaluations can differ at all: it has inexact floating point or atomics. */
+gboolean ptx_program_may_vary(const PtxProgram *self);
+
+typedef struct {
+  /* Look for races, unset values and other undefined behavior. Optimized code may touch unset
+   * values harmlessly, so it runs without; then only what would stop a device is a finding: a bad
+   * address, a trap, a hang. */
+  gboolean guards;
+  /* Findings that end the run at once, because the caller needs to know no more. */
+  VerdictSet stop_at;
+  /* Fill in Outcome.writers. */
+  gboolean writers;
+  /* Thread-instructions, over the whole launch, after which it counts as a hang; 0 for no limit of
+   * the caller's. The emulator has its own bound for threads that make no progress. */
+  guint64 budget;
+  /* 0 evaluates the PTX as it is written. Each other number is one more legal evaluation, the same
+   * every time: multiplies fused or not, approximate results moved within their documented error,
+   * atomics in another order. The first few are the extremes. An `fma` is never taken apart, so it
+   * is the variants of unoptimized code that cover all that a compiler may do. */
+  guint variant;
+} PtxOptions;
+
+/* Runs the launch. `steps`, unless NULL, receives the thread-instructions executed. A cancelled run
+ * is `unsupported`. */
+Outcome *ptx_run(const PtxProgram *self, const Launch *launch, const PtxOptions *options,
+                 guint64 *steps, GCancellable *cancellable);
+
+typedef struct {
+  const char *file; /* a source's name, which the program owns */
+  guint line;
+} PtxLine;
+
+/* The dynamic slice of one element of an allocation: the lines, of PtxLine and in no order, whose
+ * execution its final value depends on, through data or control, in any thread. Barriers and fences
+ * that ran are among them. Lines that compute nothing, such as a bare declaration or `break`, are
+ * not. Meant for unoptimized code and a small launch: it is 10 to 20 times slower than ptx_run.
+ * Empty if nothing wrote to the element; NULL if the kernel does not run to its end. */
+GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation, guint64 element,
+                  guint64 budget, GCancellable *cancellable);

@@ -1,0 +1,255 @@
+#include "oracle/sides/ptx/race.h"
+
+#include "oracle/sides/ptx/locate.h"
+#include "oracle/sides/ptx/order.h"
+
+/* An access, from the top down: its thread's id, its block's time, its place, and these bits. The
+ * launch decides how wide each field is. 0 is no access. */
+typedef guint64 Stamp;
+
+enum {
+  STAMP_ACCESS_KIND = 7,
+  STAMP_BLOCK_SCOPE = 8,
+  STAMP_STALE = 16, /* the value has changed since */
+  STAMP_PLACE_SHIFT = 5,
+};
+
+typedef struct {
+  Stamp writes[2], reads[2]; /* the latest first */
+} Cell;
+
+enum { PAGE_SHIFT = 10, PAGE_BYTES = 1 << PAGE_SHIFT };
+
+/* Its cells are as wide as the narrowest access so far, and at most 8 bytes. */
+struct Page {
+  guint cell_shift;
+  Cell cells[];
+};
+
+void ptx_race_start(Run *run) {
+  guint64 blocks = launch_threads(run->launch) / launch_block_threads(run->launch);
+  run->races.time_shift = STAMP_PLACE_SHIFT + g_bit_storage(run->program->places->len);
+  run->races.thread_shift = 64 - THREAD_INDEX_BITS - g_bit_storage(blocks);
+  int time_bits = (int)run->races.thread_shift - (int)run->races.time_shift;
+  if (blocks > G_MAXINT32 || time_bits < 2) {
+    ptx_give_up(run, "cannot look for races among so many threads");
+    return;
+  }
+  run->races.time_limit = ptx_ones(MIN(time_bits, 32));
+  run->races.on = launch_threads(run->launch) > 1 || run->program->loads_read_only;
+}
+
+static gsize page_count(const Region *region) { return region->size / PAGE_BYTES + 1; }
+
+/* The last page of a region is no longer than it has to be. */
+static gsize cell_count(const Region *region, gsize page, guint cell_shift) {
+  return ((MIN(region->size - page * PAGE_BYTES, PAGE_BYTES) - 1) >> cell_shift) + 1;
+}
+
+void ptx_race_forget(Region *region) {
+  for (gsize i = 0; region->pages && i < page_count(region); i++) {
+    Page *page = region->pages[i];
+    if (page) memset(page->cells, 0, cell_count(region, i, page->cell_shift) * sizeof(Cell));
+  }
+}
+
+void ptx_race_free(Region *region) {
+  for (gsize i = 0; region->pages && i < page_count(region); i++) g_free(region->pages[i]);
+  g_clear_pointer(&region->pages, g_free);
+}
+
+G_GNUC_NO_INLINE static Page *refine(Region *region, gsize index, guint size) {
+  if (!region->pages) region->pages = g_new0(Page *, page_count(region));
+  guint shift = MIN(__builtin_ctz(size), 3);
+  gsize count = cell_count(region, index, shift);
+  Page *old = region->pages[index], *page = g_malloc0(sizeof(Page) + count * sizeof(Cell));
+  page->cell_shift = shift;
+  for (gsize i = 0; old && i < count; i++)
+    page->cells[i] = old->cells[i >> (old->cell_shift - shift)];
+  g_free(old);
+  return region->pages[index] = page;
+}
+
+typedef enum {
+  DISTANCE_NONE, /* no access, or one behind a barrier */
+  DISTANCE_THREAD,
+  DISTANCE_WARP,
+  DISTANCE_BLOCK,
+  DISTANCE_DEVICE,
+} Distance;
+
+/* The access being checked, in the terms that make it quick to compare with others. */
+typedef struct {
+  Stamp stamp;
+  Stamp thread_unit; /* the lowest bit of the thread's id */
+  Stamp barrier;     /* the time of its block's last barrier, in its field */
+} Visit;
+
+PTX_INLINE Visit visit(const Instruction *instruction, const Thread *thread,
+                       AccessKind access_kind) {
+  const Run *run = thread->run;
+  return (Visit){.stamp = thread->id << run->races.thread_shift |
+                          (guint64)thread->block->time << run->races.time_shift |
+                          (guint64)ptx_place(thread, instruction) << STAMP_PLACE_SHIFT |
+                          (instruction->flags & FLAG_CTA ? STAMP_BLOCK_SCOPE : 0) | access_kind,
+                 .thread_unit = 1ULL << run->races.thread_shift,
+                 .barrier = (guint64)thread->block->barrier_time << run->races.time_shift};
+}
+
+PTX_INLINE Distance distance(Visit self, Stamp other) {
+  Stamp difference = self.stamp ^ other;
+  if (!other) return DISTANCE_NONE;
+  if (difference >= self.thread_unit << THREAD_INDEX_BITS) return DISTANCE_DEVICE;
+  if ((other & (self.thread_unit - 1)) < self.barrier) return DISTANCE_NONE;
+  return DISTANCE_THREAD + (difference >= self.thread_unit) +
+         (difference >= self.thread_unit * WARP_SIZE);
+}
+
+PTX_INLINE gboolean is_foreign(Visit self, Stamp other) {
+  return distance(self, other) > DISTANCE_THREAD;
+}
+
+PTX_INLINE void remember(Visit self, Stamp pair[2]) {
+  if (pair[0] && distance(self, pair[0]) >= distance(self, pair[1])) pair[1] = pair[0];
+  pair[0] = self.stamp;
+}
+
+/* Since an access is aligned, it lies in one page and covers whole cells. */
+PTX_INLINE Cell *first_cell(const Span *span, guint size, guint *cell_shift) {
+  Region *region = span->region;
+  guint64 offset = span->bytes - region->bytes;
+  Page *page = region->pages ? region->pages[offset >> PAGE_SHIFT] : NULL;
+  if (G_UNLIKELY(!page || size >> page->cell_shift == 0))
+    page = refine(region, offset >> PAGE_SHIFT, size);
+  *cell_shift = page->cell_shift;
+  return &page->cells[offset % PAGE_BYTES >> page->cell_shift];
+}
+
+/* An access to a cell whose history needs a closer look. */
+typedef struct {
+  Visit visit;
+  const Thread *thread;
+  const Span *span;
+} Encounter;
+
+static guint64 stamp_thread(const Run *run, Stamp stamp) {
+  return stamp >> run->races.thread_shift;
+}
+
+static guint32 stamp_place(const Run *run, Stamp stamp) {
+  return (stamp & ptx_ones(run->races.time_shift)) >> STAMP_PLACE_SHIFT;
+}
+
+static gboolean is_ordered(const Encounter *self, Stamp other) {
+  if (!is_foreign(self->visit, other)) return TRUE;
+  const Run *run = self->thread->run;
+  const Region *region = self->span->region;
+  guint64 address = region->address + (self->span->bytes - region->bytes);
+  return ptx_order_knows(self->thread, stamp_thread(run, other),
+                         other >> run->races.time_shift & run->races.time_limit,
+                         (other & STAMP_ACCESS_KIND) >= ACCESS_KIND_VOLATILE ? address : 0);
+}
+
+/* Whether the two are made in ways that are meant to meet. */
+static gboolean are_compatible(Visit self, Stamp other) {
+  AccessKind own = self.stamp & STAMP_ACCESS_KIND, theirs = other & STAMP_ACCESS_KIND;
+  AccessKind weaker = MIN(own, theirs), stronger = MAX(own, theirs);
+  if ((self.stamp | other) & STAMP_BLOCK_SCOPE && distance(self, other) == DISTANCE_DEVICE)
+    return FALSE;
+  return weaker == ACCESS_KIND_SEED
+             ? stronger == ACCESS_KIND_SWAP
+             : weaker >= ACCESS_KIND_VOLATILE && stronger >= ACCESS_KIND_STRONG;
+}
+
+static gboolean conflicts(const Encounter *self, Stamp other) {
+  return !are_compatible(self->visit, other) && !is_ordered(self, other);
+}
+
+/* Whether it is a store of the value that the memory holds now. */
+static gboolean stored_present_value(Stamp write) {
+  return write && !(write & STAMP_STALE) && (write & STAMP_ACCESS_KIND) < ACCESS_KIND_ATOMIC;
+}
+
+static char *describe(const Encounter *self) {
+  return ptx_describe(self->span->region, self->span->bytes - self->span->region->bytes);
+}
+
+static Site site_of(const Encounter *self, Stamp other) {
+  const Run *run = self->thread->run;
+  return (Site){self->thread->id, stamp_place(run, self->visit.stamp), stamp_place(run, other)};
+}
+
+static void report(const Encounter *self, const char *verb, Stamp other, const char *other_verb) {
+  Run *run = self->thread->run;
+  g_autofree char *place = describe(self);
+  g_autofree char *who =
+      launch_describe_thread(run->launch, ptx_thread_number(run, stamp_thread(run, other)));
+  ptx_report(run, VERDICT_RACE, site_of(self, other),
+             "%s %s, which %s %s, and nothing orders the two", verb, place, who, other_verb);
+  run->races.on = FALSE;
+}
+
+G_GNUC_NO_INLINE static void report_stale(const Encounter *self, Stamp write) {
+  if (!ptx_is_news(self->thread->run, VERDICT_UNDEFINED)) return;
+  g_autofree char *place = describe(self);
+  ptx_report(self->thread->run, VERDICT_UNDEFINED, site_of(self, write),
+             "reads %s through the read-only cache, after the kernel has written it", place);
+}
+
+G_GNUC_NO_INLINE static void check_read(const Encounter *self, const Cell *cell) {
+  for (guint i = 0; i < 2; i++) {
+    Stamp write = cell->writes[i], twin = cell->writes[!i];
+    /* It makes no difference which of two stores of one value the read sees. */
+    if (!(stored_present_value(write) && stored_present_value(twin) && is_ordered(self, twin)) &&
+        conflicts(self, write))
+      report(self, "reads", write, "writes");
+  }
+}
+
+G_GNUC_NO_INLINE static void check_write(const Encounter *self, const Cell *cell) {
+  gboolean stores = stored_present_value(self->visit.stamp);
+  for (guint i = 0; i < 2; i++) {
+    Stamp write = cell->writes[i], read = cell->reads[i];
+    if (!(stores && stored_present_value(write)) && conflicts(self, write))
+      report(self, "writes", write, "also writes");
+    /* Storing a value again does no harm to the reads that followed its first store. */
+    if (conflicts(self, read) &&
+        !(stores && !(read & STAMP_STALE) && stored_present_value(cell->writes[0]) &&
+          !is_ordered(self, cell->writes[0])))
+      report(self, "writes", read, "reads");
+  }
+}
+
+void ptx_race_read(const Instruction *instruction, Thread *thread, const Span *span, guint size,
+                   AccessKind access_kind) {
+  guint shift;
+  Cell *cell = first_cell(span, size, &shift);
+  Visit self = visit(instruction, thread, access_kind);
+  for (const Cell *end = cell + (size >> shift); cell < end; cell++) {
+    if (G_UNLIKELY(is_foreign(self, cell->writes[0]) || is_foreign(self, cell->writes[1])))
+      check_read(&(Encounter){self, thread, span}, cell);
+    if (G_UNLIKELY(instruction->flags & FLAG_READ_ONLY) && cell->writes[0])
+      report_stale(&(Encounter){self, thread, span}, cell->writes[0]);
+    remember(self, cell->reads);
+  }
+}
+
+void ptx_race_write(const Instruction *instruction, Thread *thread, const Span *span, guint size,
+                    const Value *value, AccessKind access_kind) {
+  guint shift;
+  Cell *cell = first_cell(span, size, &shift);
+  Visit self = visit(instruction, thread, access_kind);
+  guint64 unset = span->unset ? ptx_get(span->unset, size) : 0;
+  guint64 changed = ((ptx_get(span->bytes, size) ^ value->bits) & ~unset) | (unset ^ value->unset);
+  for (guint at = 0; at < size; at += 1 << shift, cell++) {
+    Stamp stale = changed >> 8 * at % 64 & ptx_ones(8 << shift) ? STAMP_STALE : 0;
+    gboolean foreign = FALSE;
+    for (guint i = 0; i < 2; i++) {
+      cell->writes[i] |= cell->writes[i] ? stale : 0;
+      cell->reads[i] |= cell->reads[i] ? stale : 0;
+      foreign |= is_foreign(self, cell->writes[i]) || is_foreign(self, cell->reads[i]);
+    }
+    if (foreign) check_write(&(Encounter){self, thread, span}, cell);
+    remember(self, cell->writes);
+  }
+}

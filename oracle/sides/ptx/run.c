@@ -1,0 +1,272 @@
+/* Decides which thread runs next, and when a run is over. */
+#include "oracle/sides/ptx/barrier.h"
+#include "oracle/sides/ptx/control.h"
+#include "oracle/sides/ptx/interpret.h"
+#include "oracle/sides/ptx/memory.h"
+#include "oracle/sides/ptx/order.h"
+#include "oracle/sides/ptx/race.h"
+#include "oracle/sides/ptx/slice.h"
+#include "oracle/sides/ptx/warp.h"
+#include "oracle/sides/ptx/watch.h"
+
+enum {
+  SLICE = 1 << 16,               /* steps between looks at the budget and the cancellable */
+  POLLING_ROUNDS = 8,            /* after which a block is taken to wait for another */
+  RESIDENT_THREADS = 132 * 2048, /* as many as an H100 runs at once */
+  STEPS_AFTER_HANG = 1 << 24,    /* for the other threads to show a fault that caused it */
+};
+
+/* The steps that a warp may take, without any thread ending, in loops that are seen to count. */
+#define WARP_STEP_LIMIT 8e9
+
+typedef struct {
+  Run run;
+  GCancellable *cancellable;
+  const Function *kernel;
+  guint block_threads;
+  guint64 block_count, started;
+  GQueue resident;
+  GPtrArray *spare_blocks, *spare_threads;
+  guint64 last_end;  /* the steps when a thread last ended */
+  guint64 next_look; /* the steps at which to look at the limits */
+  guint64 period_end;
+  guint64 deadline; /* once there is a hang */
+} Scheduler;
+
+/* Permutes the numbers below `count`: variant 1 reverses them, and later ones rotate them too. */
+static guint64 reorder(const Scheduler *self, guint64 index, guint64 count) {
+  guint variant = self->run.options.variant;
+  if (variant == 0 || !self->run.program->communicates) return index;
+  if (variant > 1) index = (index + ptx_mix(variant) % count) % count;
+  return variant % 2 ? count - 1 - index : index;
+}
+
+static Block *start_block(Scheduler *self) {
+  Run *run = &self->run;
+  gsize size = sizeof(Block) + run->warp_count * sizeof(Warp);
+  GPtrArray *spare = self->spare_blocks;
+  Block *block = spare->len ? g_ptr_array_steal_index_fast(spare, 0) : g_malloc0(size);
+  Region *shared = block->shared;
+  memset(block, 0, size);
+  block->shared = shared;
+  block->time = 1;
+  block->live = self->block_threads;
+  /* A block may wait for those before it, since a device starts them in order. */
+  block->number =
+      run->program->polls ? self->started : reorder(self, self->started, self->block_count);
+  self->started++;
+  guint first_thread[3];
+  launch_locate_thread(run->launch, block->number * block->live, block->index, first_thread);
+  for (guint i = 0; i < run->warp_count; i++)
+    block->warps[i].live = block->warps[i].ready =
+        ptx_ones(MIN(block->live - i * WARP_SIZE, WARP_SIZE));
+  ptx_memory_start_block(run, block);
+  return block;
+}
+
+static void retire_block(Scheduler *self, Block *block) {
+  for (guint i = 0; block->live && i < self->block_threads; i++) {
+    Thread *thread = block->warps[i / WARP_SIZE].lanes[i % WARP_SIZE];
+    if (thread) ptx_thread_free(thread);
+  }
+  g_clear_pointer(&block->acquired, g_hash_table_unref);
+  g_ptr_array_add(self->spare_blocks, block);
+}
+
+static void report_hang(Scheduler *self, const Thread *thread, const char *message) {
+  Run *run = &self->run;
+  ptx_report(run, VERDICT_HANG, ptx_site(thread, thread->next), "%s", message);
+  self->deadline = run->steps + STEPS_AFTER_HANG;
+  if (!run->races.on) ptx_stop(run);
+}
+
+static void watch_progress(Scheduler *self, const Thread *thread) {
+  Run *run = &self->run;
+  guint64 stalled = run->steps - self->last_end;
+  if (stalled < WATCH_DELAY || (run->watch && run->steps < self->period_end)) return;
+  /* Threads that meet at barriers take turns, and so all end together, and late. */
+  guint warps = thread->block->barriers_passed ? run->warp_count : 1;
+  if (!run->watch)
+    run->watch = ptx_watch_new(run->program);
+  else if (!ptx_watch_expects_end(run->watch, WARP_STEP_LIMIT * warps - stalled))
+    report_hang(self, thread, "runs on and on, and comes no nearer to an end");
+  self->period_end = run->steps + WATCH_PERIOD;
+}
+
+static void look_at_limits(Scheduler *self, const Thread *thread) {
+  Run *run = &self->run;
+  guint64 budget = run->options.budget;
+  if (g_cancellable_is_cancelled(self->cancellable)) {
+    ptx_give_up(run, "was cancelled");
+  } else if (budget && run->steps > budget) {
+    report_hang(self, thread, "is still running when the launch has used up its steps");
+    ptx_stop(run);
+  } else if (self->deadline) {
+    if (run->steps >= self->deadline) ptx_stop(run);
+  } else {
+    watch_progress(self, thread);
+  }
+  self->next_look = MIN(run->steps + SLICE, budget - 1) + 2;
+}
+
+static void run_thread(Scheduler *self, Block *block, guint index) {
+  Run *run = &self->run;
+  Warp *warp = &block->warps[index / WARP_SIZE];
+  guint lane = index % WARP_SIZE;
+  Thread *thread = warp->lanes[lane];
+  if (!thread) {
+    GPtrArray *spare = self->spare_threads;
+    thread = spare->len ? g_ptr_array_steal_index_fast(spare, spare->len - 1) : ptx_thread_new(run);
+    ptx_thread_start(warp->lanes[lane] = thread, block, index, self->kernel);
+  }
+  warp->ready &= ~(1U << lane);
+  /* It keeps its turn, unless it has been reading what only another thread can change. */
+  gboolean paused;
+  do {
+    run->pause = self->next_look;
+    paused = ptx_interpret(thread);
+    if (run->steps >= self->next_look && !run->stopped) look_at_limits(self, thread);
+  } while (paused && !run->stopped && !thread->polls && !self->deadline);
+  if (paused) {
+    warp->ready |= 1U << lane;
+    block->polled = TRUE;
+    thread->polls = 0;
+  } else if (!(warp->live >> lane & 1)) {
+    warp->lanes[lane] = NULL;
+    g_ptr_array_add(self->spare_threads, thread);
+    block->live--;
+    self->last_end = run->steps;
+    g_clear_pointer(&run->watch, ptx_watch_free);
+  }
+}
+
+/* Runs until each lane has ended, waits for another warp, or has given up its turn. */
+static void run_warp(Scheduler *self, Block *block, guint index) {
+  Warp *warp = &block->warps[index];
+  gboolean in_order = reorder(self, 0, WARP_SIZE) == 0 && reorder(self, 1, WARP_SIZE) == 1;
+  do {
+    guint32 ready = warp->ready;
+    for (guint i = 0; ready && !self->run.stopped; i++) {
+      guint lane = in_order ? (guint)__builtin_ctz(ready) : reorder(self, i, WARP_SIZE);
+      if (ready >> lane & 1) run_thread(self, block, index * WARP_SIZE + lane);
+      ready &= ~(1U << lane);
+    }
+  } while (!self->run.stopped && warp->meeting && ptx_warp_settle(warp) && !block->polled &&
+           !self->deadline);
+}
+
+/* Runs until the block has ended, or seems to wait for another. */
+static void run_block(Scheduler *self, Block *block) {
+  Run *run = &self->run;
+  for (guint rounds = 0; block->live && rounds < POLLING_ROUNDS && !run->stopped;) {
+    guint live = block->live;
+    guint32 ready = 0;
+    block->polled = FALSE;
+    for (guint i = 0; i < run->warp_count; i++) {
+      guint index = reorder(self, i, run->warp_count);
+      run_warp(self, block, index);
+      ready |= block->warps[index].ready;
+    }
+    if (run->stopped) return;
+    if (ptx_barrier_settle(run, block))
+      block->barriers_passed = TRUE;
+    else if (!ready && block->live)
+      ptx_barrier_report_deadlock(run, block);
+    rounds = block->live < live ? 0 : rounds + (block->polled || self->deadline);
+  }
+}
+
+static void run_blocks(Scheduler *self) {
+  GQueue *resident = &self->resident;
+  while (!self->run.stopped && (self->started < self->block_count || resident->length)) {
+    gboolean room = (resident->length + 1ULL) * MAX(self->block_threads, 64) <= RESIDENT_THREADS;
+    Block *block =
+        self->started < self->block_count && room ? start_block(self) : g_queue_pop_head(resident);
+    run_block(self, block);
+    if (block->live)
+      g_queue_push_tail(resident, block);
+    else
+      retire_block(self, block);
+  }
+}
+
+static const Function *find_kernel(const PtxProgram *program, const Launch *launch) {
+  const char *symbol = g_hash_table_lookup(program->symbols, launch->kernel);
+  for (guint i = 0; i < program->functions->len; i++) {
+    const Function *function = program->functions->pdata[i];
+    if (function->is_kernel && strcmp(function->name, symbol ? symbol : launch->kernel) == 0)
+      return function;
+  }
+  return NULL;
+}
+
+static void start(Scheduler *self) {
+  Run *run = &self->run;
+  const Launch *launch = run->launch;
+  guint64 block_threads = launch_block_threads(launch);
+  if (!(self->kernel = find_kernel(run->program, launch))) {
+    ptx_give_up(run, "cannot read the kernel %s in the PTX", launch->kernel);
+  } else if (launch_threads(launch) == 0 || block_threads > WARP_LIMIT * WARP_SIZE ||
+             launch->shared_bytes > SHARED_BYTES_LIMIT) {
+    ptx_give_up(run, "cannot run a launch of this shape");
+  } else {
+    self->block_threads = block_threads;
+    self->block_count = launch_threads(launch) / block_threads;
+    run->warp_count = (block_threads + WARP_SIZE - 1) / WARP_SIZE;
+    if (run->options.guards) ptx_race_start(run);
+    ptx_memory_start(run, self->kernel);
+  }
+}
+
+static void scheduler_clear(Scheduler *self) {
+  Run *run = &self->run;
+  while (self->resident.length) retire_block(self, g_queue_pop_head(&self->resident));
+  for (guint i = 0; i < self->spare_blocks->len; i++)
+    ptx_memory_free_block(run, self->spare_blocks->pdata[i]);
+  g_ptr_array_unref(self->spare_blocks);
+  g_ptr_array_unref(self->spare_threads);
+  ptx_memory_free(run);
+  ptx_order_free(run);
+  ptx_watch_free(run->watch);
+  g_free(run->products);
+}
+
+static void schedule(Scheduler *self, const PtxProgram *program, const Launch *launch,
+                     PtxOptions options) {
+  Run *run = &self->run;
+  run->program = program;
+  run->launch = launch;
+  run->options = options;
+  run->outcome = outcome_new();
+  run->unset_byte = options.guards ? 0xff : 0;
+  self->spare_blocks = g_ptr_array_new_with_free_func(g_free);
+  self->spare_threads = g_ptr_array_new_with_free_func((GDestroyNotify)ptx_thread_free);
+  start(self);
+  run_blocks(self);
+}
+
+Outcome *ptx_run(const PtxProgram *self, const Launch *launch, const PtxOptions *options,
+                 guint64 *steps, GCancellable *cancellable) {
+  Scheduler scheduler = {.cancellable = cancellable};
+  schedule(&scheduler, self, launch, *options);
+  if (!scheduler.run.stopped) ptx_memory_finish(&scheduler.run);
+  if (steps) *steps = scheduler.run.steps;
+  scheduler_clear(&scheduler);
+  return scheduler.run.outcome;
+}
+
+GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation, guint64 element,
+                  guint64 budget, GCancellable *cancellable) {
+  Scheduler scheduler = {.run.slicer = ptx_slicer_new(self), .cancellable = cancellable};
+  schedule(&scheduler, self, launch, (PtxOptions){.budget = budget});
+  GArray *lines = NULL;
+  if (!scheduler.run.stopped) {
+    const Region *region = ptx_memory_allocation(&scheduler.run, allocation);
+    gsize size = ptx_element_size(region);
+    lines = ptx_slicer_lines(scheduler.run.slicer, region->address + element * size, size);
+  }
+  scheduler_clear(&scheduler);
+  ptx_slicer_free(scheduler.run.slicer);
+  outcome_free(scheduler.run.outcome);
+  return lines;
+}

@@ -1,0 +1,243 @@
+#include "oracle/sides/ptx/slice.h"
+
+#include "oracle/sides/ptx/dominate.h"
+#include "oracle/sides/ptx/locate.h"
+#include "oracle/sides/ptx/sets.h"
+
+enum { CHUNK_BYTES = 64, MEMORY_LIMIT = 400 << 20 };
+
+/* The sets of some bytes of memory. */
+typedef struct {
+  guint64 owner; /* the Thread of local memory, the Block of shared memory, or 0 */
+  guint64 index;
+  guint32 sets[CHUNK_BYTES];
+} Chunk;
+
+/* A branch or a call that what runs now depends on. */
+typedef struct {
+  const Instruction *join; /* where that ends, or NULL for the function's return */
+  guint depth;
+  guint32 set; /* with those of the outer ones */
+} Decision;
+
+typedef struct {
+  guint64 id; /* of the thread; a Thread serves many in turn */
+  GArray *decisions;
+  const Instruction *last; /* its results have yet to get `set` */
+  guint32 set;
+} Track;
+
+struct Slicer {
+  const PtxProgram *program;
+  Sets *sets;
+  GHashTable *chunks;
+  GHashTable *tracks;     /* by Thread */
+  GHashTable *dominators; /* by Function */
+  guint32 *exchanged;     /* by instruction: all that threads have brought to it to share */
+  guint32 synchronization;
+};
+
+static guint chunk_hash(gconstpointer key) {
+  const Chunk *self = key;
+  return ptx_mix(ptx_mix(self->owner) + self->index);
+}
+
+static gboolean chunk_equal(gconstpointer left, gconstpointer right) {
+  return memcmp(left, right, offsetof(Chunk, sets)) == 0;
+}
+
+static void track_free(gpointer data) {
+  g_array_unref(((Track *)data)->decisions);
+  g_free(data);
+}
+
+Slicer *ptx_slicer_new(const PtxProgram *program) {
+  Slicer *self = g_new(Slicer, 1);
+  *self = (Slicer){.program = program,
+                   .sets = ptx_sets_new(program->places->len),
+                   .chunks = g_hash_table_new_full(chunk_hash, chunk_equal, g_free, NULL),
+                   .tracks = g_hash_table_new_full(NULL, NULL, NULL, track_free),
+                   .dominators = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                   .exchanged = g_new0(guint32, program->code->len)};
+  return self;
+}
+
+void ptx_slicer_free(Slicer *self) {
+  ptx_sets_free(self->sets);
+  g_hash_table_unref(self->chunks);
+  g_hash_table_unref(self->tracks);
+  g_hash_table_unref(self->dominators);
+  g_free(self->exchanged);
+  g_free(self);
+}
+
+typedef struct {
+  gconstpointer owner;
+  guint64 start, size;
+} Bytes;
+
+/* Returns the union of the sets of some bytes, and gives them `replacement` unless it is NULL. */
+static guint32 exchange(Slicer *self, Bytes bytes, const guint32 *replacement) {
+  guint32 set = 0;
+  Chunk key, *chunk = NULL;
+  key.owner = GPOINTER_TO_SIZE(bytes.owner);
+  for (guint64 at = bytes.start; at - bytes.start < bytes.size; at++) {
+    key.index = at / CHUNK_BYTES;
+    if ((!chunk || chunk->index != key.index) &&
+        !(chunk = g_hash_table_lookup(self->chunks, &key))) {
+      chunk = memcpy(g_new0(Chunk, 1), &key, offsetof(Chunk, sets));
+      g_hash_table_add(self->chunks, chunk);
+    }
+    if (replacement)
+      chunk->sets[at % CHUNK_BYTES] = *replacement;
+    else
+      set = ptx_sets_unite(self->sets, set, chunk->sets[at % CHUNK_BYTES]);
+  }
+  return set;
+}
+
+static Bytes in_frame(const Thread *thread, guint32 frame, Extent extent) {
+  return (Bytes){thread, frame + extent.offset, extent.size};
+}
+
+static Bytes at_address(const Thread *thread, guint64 address, guint size) {
+  if (address >> 62 != WINDOW_LOCAL)
+    return (Bytes){address >> 62 == WINDOW_SHARED ? thread->block : NULL, address, size};
+  const LocalObject *object = ptx_find_local(thread, address);
+  return object ? (Bytes){thread, object->extent.offset + (address - object->address), size}
+                : (Bytes){0};
+}
+
+static guint32 follow_access(Slicer *self, const Instruction *at, const Thread *thread,
+                             guint32 set) {
+  const Value *registers = thread->registers;
+  gboolean copies = strchr(at->form->operands, 'n') != NULL;
+  guint size = copies ? MIN(registers[at->in[1]].bits, 16) : at->count * ptx_type_bytes(at);
+  guint64 address = ptx_generic(at->space, registers[at->base].bits + at->offset);
+  Bytes bytes = at->space == SPACE_FRAME
+                    ? in_frame(thread, thread->frame.local, (Extent){at->offset, size})
+                    : at_address(thread, address, size);
+  Bytes source = copies ? at_address(thread, registers[at->in[0]].bits, size) : bytes;
+  if (!(at->form->traits & TRAIT_STORES))
+    set = ptx_sets_unite(self->sets, set, exchange(self, source, NULL));
+  if (copies || at->form->traits & (TRAIT_STORES | TRAIT_COMMUNICATES)) exchange(self, bytes, &set);
+  return set;
+}
+
+static void pass(Slicer *self, Bytes to, Bytes from) {
+  for (guint i = 0; i < MIN(to.size, from.size); i++) {
+    guint32 set = exchange(self, (Bytes){from.owner, from.start + i, 1}, NULL);
+    exchange(self, (Bytes){to.owner, to.start + i, 1}, &set);
+  }
+}
+
+static const Call *call_of(const Slicer *self, const Instruction *call) {
+  return &g_array_index(self->program->calls, Call, call->offset);
+}
+
+/* The thread has just entered a function from `call`. */
+static void follow_call(Slicer *self, const Instruction *call, const Thread *thread) {
+  const GArray *parameters = thread->frame.function->parameters;
+  const Frame *caller = &g_array_index(thread->callers, Frame, thread->callers->len - 1);
+  for (guint i = 0; i < parameters->len; i++)
+    pass(self, in_frame(thread, thread->frame.local, g_array_index(parameters, Extent, i)),
+         in_frame(thread, caller->local,
+                  g_array_index(self->program->extents, Extent, call_of(self, call)->first + i)));
+}
+
+static void follow_return(Slicer *self, const Thread *thread) {
+  const Frame *caller = &g_array_index(thread->callers, Frame, thread->callers->len - 1);
+  pass(self, in_frame(thread, caller->local, call_of(self, thread->frame.call)->result),
+       in_frame(thread, thread->frame.local, thread->frame.function->result));
+}
+
+static const Instruction *join_of(Slicer *self, const Function *function, const Instruction *at) {
+  guint *dominators = g_hash_table_lookup(self->dominators, function);
+  if (!dominators) {
+    dominators = ptx_post_dominators(self->program, function);
+    g_hash_table_insert(self->dominators, (gpointer)function, dominators);
+  }
+  const Instruction *entry = ptx_instruction(self->program, function->entry);
+  return dominators[at - entry] < function->length ? entry + dominators[at - entry] : NULL;
+}
+
+/* The first decision is none, and stays. */
+static Decision *last_decision(const Track *track) {
+  return &g_array_index(track->decisions, Decision, track->decisions->len - 1);
+}
+
+static gboolean is_over(const Decision *self, const Instruction *at, guint depth) {
+  return self->depth > depth || (self->depth == depth && self->join && self->join == at);
+}
+
+static void decide(Track *track, Decision decision) {
+  Decision *last = last_decision(track);
+  if (last->join == decision.join && last->depth == decision.depth)
+    *last = decision;
+  else
+    g_array_append_val(track->decisions, decision);
+}
+
+static Track *track_of(Slicer *self, Thread *thread) {
+  Track *track = g_hash_table_lookup(self->tracks, thread);
+  if (track && track->id == thread->id) return track;
+  track = g_new0(Track, 1);
+  track->id = thread->id;
+  track->decisions = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Decision)), 1);
+  g_hash_table_insert(self->tracks, thread, track);
+  return track;
+}
+
+static guint32 *exchanged_at(const Slicer *self, const Instruction *instruction) {
+  return &self->exchanged[instruction - ptx_instruction(self->program, 0)];
+}
+
+static void finish_last(Slicer *self, Track *track, Thread *thread) {
+  const Instruction *last = track->last;
+  if (!last) return;
+  guint32 set = ptx_sets_unite(self->sets, track->set, *exchanged_at(self, last));
+  for (guint i = 0; i < 4 && last->out[i]; i++) thread->registers[last->out[i]].lines = set;
+  if (thread->frame.call != last) return;
+  follow_call(self, last, thread);
+  decide(track, (Decision){NULL, thread->callers->len, set});
+}
+
+void ptx_slicer_see(Slicer *self, const Instruction *at, Thread *thread) {
+  Track *track = track_of(self, thread);
+  finish_last(self, track, thread);
+  guint depth = thread->callers->len;
+  while (is_over(last_decision(track), at, depth))
+    g_array_set_size(track->decisions, track->decisions->len - 1);
+
+  guint32 set =
+      ptx_sets_unite(self->sets, last_decision(track)->set, ptx_sets_single(self->sets, at->place));
+  set = ptx_sets_unite(self->sets, set, thread->registers[at->base].lines);
+  for (guint i = 0; i < 4; i++)
+    set = ptx_sets_unite(self->sets, set, thread->registers[at->in[i]].lines);
+
+  if (at->kind == KIND_BRANCH ? at->in[0] != SLOT_ZERO : ptx_is(at, "brx.idx")) {
+    decide(track, (Decision){join_of(self, thread->frame.function, at), depth, set});
+  } else if (at->kind == KIND_STEP && strchr(at->form->operands, 'm')) {
+    set = follow_access(self, at, thread, set);
+  } else if (at->form->traits & TRAIT_SYNCHRONIZES) {
+    *exchanged_at(self, at) = ptx_sets_unite(self->sets, *exchanged_at(self, at), set);
+    if (!at->form->collective || !at->out[0])
+      self->synchronization = ptx_sets_unite(self->sets, self->synchronization, set);
+  } else if (depth > 0 && ptx_is(at, "ret")) {
+    follow_return(self, thread);
+  }
+  track->last = at;
+  track->set = set;
+  if (ptx_sets_bytes(self->sets) + g_hash_table_size(self->chunks) * sizeof(Chunk) > MEMORY_LIMIT)
+    ptx_give_up(thread->run, "has no room for the slice of so large a launch");
+}
+
+GArray *ptx_slicer_lines(Slicer *self, guint64 address, guint64 size) {
+  guint32 set = exchange(self, (Bytes){NULL, address, size}, NULL);
+  if (set) set = ptx_sets_unite(self->sets, set, self->synchronization);
+  GArray *lines = g_array_new(FALSE, FALSE, sizeof(PtxLine));
+  for (guint i = 1; i < self->program->places->len; i++)
+    if (ptx_sets_contain(self->sets, set, i))
+      g_array_append_val(lines, g_array_index(self->program->places, PtxLine, i));
+  return lines;
+}

@@ -1,0 +1,22 @@
+/* Tells an endless kernel from a long one.
+ *
+ * Once no thread has ended for a while, the comparisons that the threads make are watched. A loop
+ * that counts towards its end brings the operands of one of them steadily closer, and is left to
+ * run if they will meet in reasonable time. A whole period without such a comparison is a hang. */
+#pragma once
+
+#include "oracle/sides/ptx/machine.h"
+
+typedef struct Watch Watch;
+
+/* Steps without an end of a thread before the watch begins, and in each of its periods. */
+enum { WATCH_DELAY = 1 << 22, WATCH_PERIOD = 1 << 27 };
+
+Watch *ptx_watch_new(const PtxProgram *program);
+void ptx_watch_free(Watch *self);
+
+/* The thread has compared two values that are this far apart. */
+void ptx_watch_note(Watch *self, const Instruction *instruction, const Thread *thread, double gap);
+
+/* Ends a period. TRUE if some loop looks like ending within `steps` more. */
+gboolean ptx_watch_expects_end(Watch *self, double steps);

@@ -1,0 +1,31 @@
+#include "oracle/sides/tool.h"
+
+#include "base/error.h"
+
+/* A shell, which nvcc runs its parts through, adds this to the number of a signal. */
+enum { SIGNALLED = 128 };
+
+/* What the drivers of nvcc, g++ and clang say. Lines of source that they quote are indented. */
+#define STOPPED "(Killed|Terminated|Interrupt|Hangup)"
+static const char MISHAPS[] =
+    "^\\S.*(died due to signal (1|2|9|15)\\b|terminated with signal (1|2|9|15)\\b|" STOPPED
+    " signal terminated program|unable to execute command: " STOPPED "|No space left on device|"
+    "Disk quota exceeded|Cannot allocate memory|out of memory allocating|ERROR: out of memory|"
+    "Memory allocation failure).*";
+
+enum { COMPILE_SECONDS = 300 };
+
+double tool_compile_seconds(double timeout) { return timeout ? timeout : COMPILE_SECONDS; }
+
+Exit *tool_run(const Command *command, GCancellable *cancellable, GError **error) {
+  g_autoptr(Exit) exit = process_run(command, cancellable, error);
+  if (!exit || !exit->status || exit->timed_out) return g_steal_pointer(&exit);
+  if (process_was_killed(exit->status > SIGNALLED ? SIGNALLED - exit->status : exit->status))
+    return FAIL_NULL(error, ERROR_MACHINERY, "%s was killed from outside, perhaps for its memory",
+                     command->argv[0]);
+  g_autoptr(GRegex) regex = g_regex_new(MISHAPS, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (!g_regex_match(regex, exit->output, 0, &match)) return g_steal_pointer(&exit);
+  g_autofree char *line = g_match_info_fetch(match, 0);
+  return FAIL_NULL(error, ERROR_MACHINERY, "%s could not finish: %s", command->argv[0], line);
+}

@@ -1,0 +1,138 @@
+#include "oracle/slurm/channel.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { KEPT_STRAY = 8 << 10, READ_SIZE = 64 << 10, CANCEL_MILLISECONDS = 100 };
+
+enum { INPUT, LOG, OUTPUT, WAKE, END_COUNT };
+
+struct Channel {
+  struct pollfd ends[END_COUNT];
+  Wire *reading, *writing;
+  GAsyncQueue *outbox;
+  GString *unsent;
+  gsize sent; /* of `unsent` */
+  GQueue inbox;
+  GString *stray;
+};
+
+Channel *channel_new(WireDirection sending, int input, int output, int log) {
+  Channel self = {
+      {[INPUT] = {input, POLLIN, 0},
+       [LOG] = {log, POLLIN, 0},
+       [OUTPUT] = {output, 0, 0},
+       [WAKE] = {eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), POLLIN, 0}},
+      wire_new(sending == WIRE_TO_HEAD ? WIRE_TO_WORKER : WIRE_TO_HEAD),
+      wire_new(sending),
+      g_async_queue_new_full((GDestroyNotify)message_free),
+      g_string_new(NULL),
+      .stray = g_string_new(NULL),
+  };
+  return g_memdup2(&self, sizeof self);
+}
+
+static void close_end(Channel *self, guint end) {
+  if (self->ends[end].fd >= 0) close(self->ends[end].fd);
+  self->ends[end].fd = -1;
+}
+
+void channel_free(Channel *self) {
+  for (guint end = 0; end < END_COUNT; end++) close_end(self, end);
+  wire_free(self->reading);
+  wire_free(self->writing);
+  g_async_queue_unref(self->outbox);
+  g_queue_clear_full(&self->inbox, (GDestroyNotify)message_free);
+  g_string_free(self->unsent, TRUE);
+  g_string_free(self->stray, TRUE);
+  g_free(self);
+}
+
+void channel_send(Channel *self, Message *message) {
+  g_async_queue_push(self->outbox, message);
+  eventfd_write(self->ends[WAKE].fd, 1);
+}
+
+char *channel_take_stray(Channel *self) {
+  char *text = g_utf8_make_valid(self->stray->str, self->stray->len);
+  g_string_truncate(self->stray, 0);
+  return text;
+}
+
+static void fill_unsent(Channel *self) {
+  Message *message = self->sent == self->unsent->len ? g_async_queue_try_pop(self->outbox) : NULL;
+  if (!message) return;
+  g_string_free(self->unsent, TRUE);
+  self->unsent = g_string_new(NULL);
+  self->sent = 0;
+  wire_write(self->writing, message, self->unsent);
+  message_free(message);
+}
+
+/* A pipe with room takes this much at once, so neither do we wait nor can others split a line. */
+static void write_lines(Channel *self) {
+  const char *start = self->unsent->str + self->sent;
+  const char *last = memrchr(start, '\n', MIN(self->unsent->len - self->sent, PIPE_BUF));
+  ssize_t count = last ? write(self->ends[OUTPUT].fd, start, last + 1 - start) : -1;
+  if (count > 0)
+    self->sent += count;
+  else if (!last || (errno != EINTR && errno != EAGAIN))
+    close_end(self, OUTPUT);
+}
+
+static gboolean read_end(Channel *self, guint end, GError **error) {
+  char buffer[READ_SIZE];
+  ssize_t count = read(self->ends[end].fd, buffer, sizeof buffer);
+  gboolean ok = TRUE;
+  if (count > 0 && end == LOG)
+    g_string_append_len(self->stray, buffer, count);
+  else if (count > 0)
+    ok = wire_read(self->reading, buffer, count, &self->inbox, self->stray, error);
+  else if (!count || (errno != EINTR && errno != EAGAIN))
+    close_end(self, end);
+  if (self->stray->len > KEPT_STRAY) g_string_erase(self->stray, 0, self->stray->len - KEPT_STRAY);
+  return ok;
+}
+
+/* Waits a moment for any end, and serves those that are ready. */
+static gboolean pump(Channel *self, GCancellable *cancellable, GError **error) {
+  fill_unsent(self);
+  self->ends[OUTPUT].events = self->sent < self->unsent->len ? POLLOUT : 0;
+  int ready = poll(self->ends, END_COUNT, CANCEL_MILLISECONDS);
+  if (g_cancellable_set_error_if_cancelled(cancellable, error)) return FALSE;
+  if (ready <= 0) return TRUE;
+  if (self->ends[WAKE].revents) eventfd_read(self->ends[WAKE].fd, &(eventfd_t){0});
+  if (self->ends[OUTPUT].revents) write_lines(self);
+  if (self->ends[LOG].revents) read_end(self, LOG, NULL);
+  return !self->ends[INPUT].revents || read_end(self, INPUT, error);
+}
+
+static gint64 time_after(double seconds) {
+  return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+}
+
+/* Pipes on the way hold a short message whether or not anyone reads it, but not a long one. */
+Message *channel_receive(Channel *self, double seconds, GCancellable *cancellable, GError **error) {
+  for (gint64 deadline = time_after(seconds); g_queue_is_empty(&self->inbox);) {
+    if (self->ends[INPUT].fd < 0) return FAIL_NULL(error, ERROR_DIED, "it has ended");
+    if (g_get_monotonic_time() > deadline) return FAIL_NULL(error, ERROR_TIMEOUT, "it is silent");
+    guint64 lines = wire_lines(self->reading);
+    gsize sent = self->sent;
+    if (!pump(self, cancellable, error)) return NULL;
+    if (wire_lines(self->reading) > lines || self->sent > MAX(sent, READ_SIZE))
+      deadline = time_after(seconds);
+  }
+  return g_queue_pop_head(&self->inbox);
+}
+
+void channel_hang_up(Channel *self, double seconds) {
+  close_end(self, OUTPUT);
+  for (gint64 deadline = time_after(seconds);
+       (self->ends[INPUT].fd >= 0 || self->ends[LOG].fd >= 0) && g_get_monotonic_time() < deadline;)
+    pump(self, NULL, NULL);
+}

@@ -1,0 +1,77 @@
+#include "oracle/slurm/query.h"
+
+#include "base/error.h"
+#include "oracle/slurm/pack.h"
+
+#define QUERY "(" PACKED_JUDGEMENT "ayu)"
+#define REPLY "(u" PACKED_JUDGEMENT "ayu)"
+
+static GVariant *pack_items(gconstpointer items, gsize size) {
+  return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, items, size, 1);
+}
+
+/* A copy, which is aligned. */
+static GBytes *unpack_items(GVariant *items) {
+  return g_bytes_new(g_variant_get_data(items), g_variant_get_size(items));
+}
+
+GArray *query_items(GBytes *bytes, guint item_size) {
+  return g_array_append_vals(g_array_new(FALSE, FALSE, item_size), g_bytes_get_data(bytes, NULL),
+                             g_bytes_get_size(bytes) / item_size);
+}
+
+Message *query_pack(const Query *self, MessageKind kind) {
+  const GArray *probes = self->probes;
+  GVariant *head = g_variant_new(
+      "(@*@*u)", pack_judgement(self->goal),
+      pack_items(probes ? probes->data : NULL, probes ? probes->len * sizeof(Probe) : 0),
+      self->round);
+  return pack_message(kind, head, self->subject);
+}
+
+gboolean query_unpack(Query *self, const Message *message, GError **error) {
+  g_autoptr(GVariant) head = NULL, goal = NULL, probes = NULL;
+  if (!(self->subject = unpack_message(message, QUERY, &head, error))) return FALSE;
+  g_variant_get(head, "(@*@*u)", &goal, &probes, &self->round);
+  self->goal = unpack_judgement(goal);
+  g_autoptr(GBytes) bytes = unpack_items(probes);
+  self->probes = query_items(bytes, sizeof(Probe));
+  for (guint i = 0; i < self->probes->len; i++) {
+    Probe probe = g_array_index(self->probes, Probe, i);
+    if (probe.file >= self->subject->sources->len || probe.range.start > probe.range.end ||
+        probe.range.end > case_text(self->subject, probe.file)->length)
+      return FAIL(error, ERROR_MACHINERY, "a request has a probe outside its case");
+  }
+  return self->goal || message->kind == MESSAGE_EXAMINE ||
+         FAIL(error, ERROR_MACHINERY, "a request has no goal");
+}
+
+void query_clear(Query *self) {
+  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->goal, judgement_unref);
+  g_clear_pointer(&self->probes, g_array_unref);
+}
+
+Message *reply_pack(const Reply *self) {
+  gsize size = 0;
+  gconstpointer items = self->items ? g_bytes_get_data(self->items, &size) : NULL;
+  return message_new(MESSAGE_ANSWER,
+                     g_variant_new("(u@*@*u)", self->number, pack_judgement(self->judgement),
+                                   pack_items(items, size), self->extra_calls));
+}
+
+gboolean reply_unpack(Reply *self, const Message *message, MessageKind kind, GError **error) {
+  g_autoptr(GVariant) body = message_body(message, REPLY), judgement = NULL, items = NULL;
+  g_variant_get(body, "(u@*@*u)", &self->number, &judgement, &items, &self->extra_calls);
+  self->judgement = unpack_judgement(judgement);
+  self->items = unpack_items(items);
+  gboolean testing = kind == MESSAGE_TEST || kind == MESSAGE_CONFIRM;
+  gboolean judged = kind == MESSAGE_EXAMINE || (testing && self->number == ANSWER_INTERESTING);
+  return (self->number <= ANSWER_INTERESTING && judged == !!self->judgement) ||
+         FAIL(error, ERROR_MACHINERY, "a worker gave a malformed answer");
+}
+
+void reply_clear(Reply *self) {
+  g_clear_pointer(&self->judgement, judgement_unref);
+  g_clear_pointer(&self->items, g_bytes_unref);
+}

@@ -1,0 +1,100 @@
+#include "oracle/slurm/remote_oracle.h"
+
+#include "oracle/slurm/query.h"
+
+typedef struct {
+  Oracle oracle;
+  Oracle *local;
+  WorkerPool *worker_pool;
+  double timeout;
+  guint round; /* atomic */
+} Remote;
+
+static gboolean ask(Oracle *oracle, MessageKind kind, const Case *subject, const Judgement *goal,
+                    const GArray *probes, Reply *result, GCancellable *cancellable,
+                    GError **error) {
+  Remote *self = (Remote *)oracle;
+  Query query = {(Case *)subject, (Judgement *)goal, (GArray *)probes,
+                 g_atomic_int_get(&self->round)};
+  g_autoptr(Message) request = query_pack(&query, kind);
+  g_autoptr(Message) reply =
+      kind == MESSAGE_ADMITS
+          ? worker_pool_try(self->worker_pool, request)
+          : worker_pool_call(self->worker_pool, request, self->timeout, cancellable, error);
+  if (!reply || !reply_unpack(result, reply, kind, error)) return FALSE;
+  g_atomic_int_add(&oracle->extra_calls, result->extra_calls);
+  return TRUE;
+}
+
+static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
+                          GError **error) {
+  g_atomic_int_inc(&((Remote *)oracle)->round);
+  g_auto(Reply) result = {0};
+  gboolean ok = ask(oracle, MESSAGE_EXAMINE, input, NULL, NULL, &result, cancellable, error);
+  return ok ? g_steal_pointer(&result.judgement) : NULL;
+}
+
+static gboolean try_candidate(Oracle *oracle, MessageKind kind, const Case *candidate,
+                              const Judgement *goal, Answer *answer, Judgement **judgement,
+                              GCancellable *cancellable, GError **error) {
+  g_auto(Reply) result = {0};
+  if (!ask(oracle, kind, candidate, goal, NULL, &result, cancellable, error)) return FALSE;
+  *answer = result.number;
+  if (result.judgement) *judgement = g_steal_pointer(&result.judgement);
+  return TRUE;
+}
+
+static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
+                     Judgement **judgement, GCancellable *cancellable, GError **error) {
+  return try_candidate(oracle, MESSAGE_TEST, candidate, goal, answer, judgement, cancellable,
+                       error);
+}
+
+static gboolean confirm(Oracle *oracle, const Case *candidate, const Judgement *goal,
+                        Answer *answer, Judgement **judgement, GCancellable *cancellable,
+                        GError **error) {
+  return try_candidate(oracle, MESSAGE_CONFIRM, candidate, goal, answer, judgement, cancellable,
+                       error);
+}
+
+/* In doubt it is admitted, since a test applies the veto again. */
+static gboolean admits(Oracle *oracle, const Case *candidate, const Judgement *goal) {
+  g_auto(Reply) result = {0};
+  return !ask(oracle, MESSAGE_ADMITS, candidate, goal, NULL, &result, NULL, NULL) || result.number;
+}
+
+static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgement,
+                     const GArray *probes, GCancellable *cancellable) {
+  g_auto(Reply) result = {0};
+  gboolean ok = ask(oracle, MESSAGE_TRACE, best, judgement, probes, &result, cancellable, NULL) &&
+                result.number;
+  /* A host program has samples for each of its moments. */
+  gsize size = ok ? g_bytes_get_size(result.items) : 0, moment = probes->len * sizeof(Sample);
+  ok = ok && (size == moment || (oracle->traces_host && size && moment && size % moment == 0));
+  return ok ? g_steal_pointer(&result.items) : NULL;
+}
+
+static GArray *slice(Oracle *oracle, const Case *best, const Judgement *judgement,
+                     GCancellable *cancellable) {
+  g_auto(Reply) result = {0};
+  gboolean ok = ask(oracle, MESSAGE_SLICE, best, judgement, NULL, &result, cancellable, NULL);
+  return ok && result.number ? query_items(result.items, sizeof(SliceLine)) : NULL;
+}
+
+static void remote_free(Oracle *oracle) {
+  oracle_free(((Remote *)oracle)->local);
+  g_free(oracle);
+}
+
+Oracle *remote_oracle_new(Oracle *local, WorkerPool *worker_pool, double timeout) {
+  Remote *self = g_new(Remote, 1);
+  *self = (Remote){*local, local, worker_pool, timeout, 0};
+  self->oracle.examine = examine;
+  self->oracle.test = test;
+  self->oracle.confirm = confirm;
+  self->oracle.admits = admits;
+  self->oracle.trace = trace;
+  self->oracle.slice = local->slice ? slice : NULL;
+  self->oracle.free = remote_free;
+  return &self->oracle;
+}

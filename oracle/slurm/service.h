@@ -1,0 +1,17 @@
+/* A worker's end of the conversation with the head, over its standard input and output. */
+#pragma once
+
+#include "oracle/slurm/message.h"
+
+#include <gio/gio.h>
+
+/* Returns a MESSAGE_ANSWER. Each request has a thread of its own. */
+typedef Message *ServiceHandler(const Message *request, gpointer data, GCancellable *cancellable,
+                                GError **error);
+
+/* The CPUs that Slurm gave this process. */
+guint service_slots(void);
+
+/* Answers until the head goes away or `stopping` is cancelled, from when on no answer is sent.
+ * Meanwhile, what the process prints reaches the head as stray text. */
+void service_run(ServiceHandler *handler, gpointer data, GCancellable *stopping);

@@ -1,0 +1,106 @@
+#include "reducer/passes/view.h"
+
+#include "oracle/launch/queries.h"
+#include "reducer/edit/measure.h"
+#include "reducer/passes/probes.h"
+
+/* The last name before any template arguments: `flux` in `geo::flux<double>`. */
+static const Symbol *find_kernel(const View *self) {
+  g_autofree char *name = g_strndup(self->launch->kernel, strcspn(self->launch->kernel, "<"));
+  const char *colon = strrchr(g_strstrip(name), ':');
+  const Symbol *symbol =
+      symbol_table_named(self->symbol_table, colon ? colon + 1 + strspn(colon + 1, " ") : name);
+  for (guint i = 0; symbol && symbol->namesakes && i < symbol->namesakes->len; i++) {
+    const Symbol *namesake = symbol->namesakes->pdata[i];
+    if (namesake->kind == SYMBOL_FUNCTION) return namesake;
+  }
+  return symbol && symbol->kind == SYMBOL_FUNCTION ? symbol : NULL;
+}
+
+View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle) {
+  View *self = g_new(View, 1);
+  *self = (View){subject,
+                 judgement,
+                 oracle->language ? oracle->language : language_of(subject->sources),
+                 tokens_array_new(subject->sources),
+                 .launch_file = subject->sources->len,
+                 .samples = g_hash_table_new(NULL, NULL)};
+  self->trees = tree_array_new(self->tokens, self->language);
+  self->launch = subject->launch ? launch_syntax_parse(subject->launch, NULL) : NULL;
+  g_autofree char *epilogue = self->launch ? queries_epilogue(self->launch) : NULL;
+  g_autoptr(Unit) unit =
+      oracle->parser ? unit_parse(oracle->parser, subject->sources, epilogue) : NULL;
+  self->symbol_table = symbol_table_new(self->trees, unit);
+  self->kernel = self->launch ? find_kernel(self) : NULL;
+  self->initializers = g_ptr_array_new();
+  FOR_EACH_NODE(node, self) {
+    if (node->kind == NODE_INITIALIZERS && symbol_table_typing(self->symbol_table, node).record)
+      g_ptr_array_add(self->initializers, (gpointer)node);
+  }
+  return self;
+}
+
+void view_free(View *self) {
+  g_ptr_array_unref(self->initializers);
+  g_clear_pointer(&self->trace, g_bytes_unref);
+  g_clear_pointer(&self->slice, g_array_unref);
+  g_hash_table_unref(self->samples);
+  g_clear_pointer(&self->launch, launch_syntax_free);
+  symbol_table_free(self->symbol_table);
+  g_ptr_array_unref(self->trees);
+  g_ptr_array_unref(self->tokens);
+  g_free(self);
+}
+
+gboolean view_trace(View *self, Oracle *oracle, ProbeSet set, GCancellable *cancellable) {
+  g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+  g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
+  FOR_EACH_NODE(node, self) {
+    ProbeKind kind;
+    if (!probes_include(set, self, node, &kind)) continue;
+    g_ptr_array_add(nodes, (gpointer)node);
+    g_array_append_vals(probes, &(Probe){node->tree->file, node_range(node), kind}, 1);
+  }
+  self->trace = oracle->trace(oracle, self->subject, self->judgement, probes, cancellable);
+  const Sample *samples = self->trace ? g_bytes_get_data(self->trace, NULL) : NULL;
+  for (guint i = 0; samples && i < nodes->len; i++)
+    g_hash_table_insert(self->samples, nodes->pdata[i], (gpointer)&samples[i]);
+  return samples != NULL;
+}
+
+const Sample *view_sample(const View *self, const Node *expression) {
+  return g_hash_table_lookup(self->samples, expression);
+}
+
+guint view_moments(const View *self) {
+  guint probes = g_hash_table_size(self->samples);
+  return probes ? g_bytes_get_size(self->trace) / sizeof(Sample) / probes : 0;
+}
+
+const Sample *view_sample_at(const View *self, const Node *node, guint moment) {
+  const Sample *first = view_sample(self, node);
+  return first ? first + (gsize)moment * g_hash_table_size(self->samples) : NULL;
+}
+
+/* Roots are skipped: no pass has a use for them, and they may be empty. */
+const Node *view_next(const View *self, const Node *node) {
+  if (node && node + 1 < node->tree->end) return node + 1;
+  for (guint file = node ? node->tree->file + 1 : 0; file < self->trees->len; file++) {
+    const Tree *tree = self->trees->pdata[file];
+    if (tree->nodes + 1 < tree->end) return tree->nodes + 1;
+  }
+  return NULL;
+}
+
+const Symbol *view_symbol(const View *self, const Node *node) {
+  return symbol_table_symbol_at(self->symbol_table, (TokenRef){node->tree, node->first});
+}
+
+const Symbol *view_declared(const View *self, const Node *node) {
+  return node ? symbol_table_declared_at(self->symbol_table, (TokenRef){node->tree, node->first})
+              : NULL;
+}
+
+gboolean view_has_one_thread(const View *self) {
+  return self->launch && measure_threads(self->launch) == 1;
+}

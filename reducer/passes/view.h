@@ -1,0 +1,62 @@
+/* All that passes may know of a case: its trees, the facts about its names, its launch, and what
+ * its expressions came to in a run. One thread makes a view, runs passes on it and frees it. */
+#pragma once
+
+#include "grammar/language.h"
+#include "grammar/launch_syntax.h"
+#include "grammar/symbol_table.h"
+#include "oracle/oracle.h"
+
+typedef struct {
+  const Case *subject;
+  const Judgement *judgement;
+  const Language *language;
+  GPtrArray *tokens;
+  GPtrArray *trees; /* one for each source */
+  SymbolTable *symbol_table;
+  LaunchSyntax *launch;    /* or NULL */
+  guint launch_file;       /* the launch's index among the texts */
+  const Symbol *kernel;    /* what the launch calls, or NULL */
+  GPtrArray *initializers; /* the Nodes of the lists that initialize structs */
+  GHashTable *samples;     /* by Node; empty until view_trace() */
+  GBytes *trace;
+  GArray *slice; /* of SliceLine, or NULL */
+} View;
+
+/* Borrows all. */
+View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle);
+void view_free(View *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
+
+typedef enum {
+  PROBES_CONDITIONS,
+  PROBES_VALUES, /* every expression that gives a number */
+  /* For a host program: each statement, and each calculation with its operands. What lies between
+   * those is left alone, since a probe there would keep the compiler from fusing or reordering. */
+  PROBES_CALCULATIONS,
+} ProbeSet;
+
+/* Has the oracle run the case and record it. Returns whether it did. */
+gboolean view_trace(View *self, Oracle *oracle, ProbeSet set, GCancellable *cancellable);
+
+/* What an expression came to, or NULL if it was not recorded. */
+const Sample *view_sample(const View *self, const Node *expression);
+
+/* The trace of a host program may have samples for several moments; see oracle/trace.h. */
+guint view_moments(const View *self);
+const Sample *view_sample_at(const View *self, const Node *node, guint moment);
+
+/* The node after this one, through all trees; the first for NULL, and NULL after the last. */
+const Node *view_next(const View *self, const Node *node);
+
+#define FOR_EACH_NODE(node, view)                                                                  \
+  for (const Node *(node) = view_next(view, NULL); (node); (node) = view_next(view, node))
+
+/* The symbol that a node's first token declares or spells, or NULL. */
+const Symbol *view_symbol(const View *self, const Node *node);
+
+/* The symbol that its first token declares; NULL if there is none, or no `node`. */
+const Symbol *view_declared(const View *self, const Node *node);
+
+/* Whether the launch has just one thread. */
+gboolean view_has_one_thread(const View *self);

@@ -1,0 +1,156 @@
+#include "reducer/search/attempt.h"
+
+/* After this many parses, the edits that are not sorted out yet wait for another attempt. */
+enum { WEEDING_PARSES = 32 };
+
+InterestingCase interesting_case_copy(const InterestingCase *self) {
+  return (InterestingCase){case_ref(self->subject), judgement_ref(self->judgement), self->measure};
+}
+
+void interesting_case_clear(InterestingCase *self) {
+  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->judgement, judgement_unref);
+}
+
+Attempt *attempt_new(const InterestingCase *base, GPtrArray *edits) {
+  Attempt *self = g_new(Attempt, 1);
+  *self = (Attempt){interesting_case_copy(base), edits,
+                    .parts = g_array_new(FALSE, TRUE, sizeof(Part))};
+  g_array_set_size(self->parts, edits->len);
+  return self;
+}
+
+void attempt_free(Attempt *self) {
+  g_clear_pointer(&self->goal, judgement_unref);
+  interesting_case_clear(&self->base);
+  interesting_case_clear(&self->result);
+  g_ptr_array_unref(self->edits);
+  g_array_unref(self->parts);
+  g_free(self);
+}
+
+static void mark(Attempt *self, guint first, guint end, Part part) {
+  for (guint i = first; i < end; i++) g_array_index(self->parts, Part, i) = part;
+}
+
+static gboolean is_moved(const GPtrArray *edits, guint file, Range range) {
+  for (guint i = 0; i < edits->len; i++) {
+    const Edit *edit = edits->pdata[i];
+    for (guint j = 0; edit->moves && j < edit->replacements->len; j++)
+      if (edit_at(edit, j)->file == file && range_contains(edit_at(edit, j)->range, range))
+        return TRUE;
+  }
+  return FALSE;
+}
+
+/* Turns a line of the finding into that of its first token that is left, or into 0 if its code is
+ * moved elsewhere. Returns FALSE if it is simply gone. */
+static gboolean follow_line(const Attempt *self, const GPtrArray *edits, const Change *change,
+                            guint *line) {
+  const Case *base = self->base.subject;
+  guint file = case_find(base, self->base.judgement->file);
+  Range whole = source_line_range(case_text(base, file), *line);
+  g_autoptr(Source) text =
+      source_new("", case_text(base, file)->text + whole.start, whole.end - whole.start);
+  g_autoptr(Tokens) tokens = tokens_new(text);
+  *line = 0;
+  for (guint i = 0; i < tokens->code->len; i++) {
+    Range range = tokens_at(tokens, i)->range;
+    range = (Range){whole.start + range.start, whole.start + range.end};
+    if (is_moved(edits, file, range)) {
+      *line = 0;
+      return TRUE;
+    }
+    if (!*line && change_move_range(change, file, &range))
+      *line = source_line(case_text(self->result.subject, file), range.start);
+  }
+  return *line != 0;
+}
+
+/* Returns FALSE if the change removes the very line that is at fault. */
+static gboolean follow_goal(Attempt *self, const GPtrArray *edits, const Change *change) {
+  Judgement *base = self->base.judgement;
+  gboolean anchored = judgement_is_anchored(base);
+  guint line = anchored ? base->line : 0,
+        other = anchored && base->verdict == VERDICT_RACE ? base->other_line : 0;
+  gboolean left = (!line || follow_line(self, edits, change, &line)) &&
+                  (!other || follow_line(self, edits, change, &other));
+  g_clear_pointer(&self->goal, judgement_unref);
+  self->goal = judgement_expect_at(base, line, other);
+  return left;
+}
+
+/* Makes `result` from the edits that are marked as tested. Returns whether it is smaller, and may
+ * still fail. */
+static gboolean build(Attempt *self) {
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  for (guint i = 0; i < self->edits->len; i++)
+    if (g_array_index(self->parts, Part, i) == PART_TESTED)
+      g_ptr_array_add(edits, self->edits->pdata[i]);
+  g_autoptr(Change) change = change_new(self->base.subject, edits);
+  interesting_case_clear(&self->result);
+  self->result.subject = change_apply(change, self->base.subject);
+  self->result.measure = measure_case(self->result.subject);
+  return (self->may_grow || measure_is_less(&self->result.measure, &self->base.measure)) &&
+         follow_goal(self, edits, change);
+}
+
+static gboolean is_admitted(Attempt *self, Oracle *oracle) {
+  return build(self) && oracle->admits(oracle, self->result.subject, self->goal);
+}
+
+/* Adds as many as it can of some edits that are left out, and are known not to go in all together.
+ */
+static void weed(Attempt *self, Oracle *oracle, guint first, guint end, int *parses) {
+  if (end - first == 1) {
+    mark(self, first, end, PART_INVALID);
+    return;
+  }
+  guint bounds[] = {first, (first + end) / 2, end};
+  gboolean innocent = FALSE;
+  for (guint half = 0; half < 2 && *parses > 0; half++) {
+    if (!innocent) {
+      --*parses;
+      mark(self, bounds[half], bounds[half + 1], PART_TESTED);
+      if ((innocent = is_admitted(self, oracle))) continue;
+      mark(self, bounds[half], bounds[half + 1], PART_LEFT_OUT);
+    }
+    weed(self, oracle, bounds[half], bounds[half + 1], parses);
+  }
+}
+
+static gboolean ask(Attempt *self, Oracle *oracle, AnswerCache *cache, GCancellable *cancellable,
+                    GError **error) {
+  self->answer = ANSWER_PRECHECK_REJECTED;
+  if (!build(self)) return TRUE;
+  if (answer_cache_recall(cache, self->result.measure.identity, &self->result.judgement)) {
+    self->answer = self->result.judgement ? ANSWER_INTERESTING : ANSWER_UNINTERESTING;
+    return TRUE;
+  }
+  self->asked = TRUE;
+  Test *test = self->likely ? oracle->confirm : oracle->test;
+  if (!test(oracle, self->result.subject, self->goal, &self->answer, &self->result.judgement,
+            cancellable, error))
+    return FALSE;
+  self->asked = self->answer > ANSWER_GUARD_REJECTED;
+  if (self->answer != ANSWER_PRECHECK_REJECTED)
+    answer_cache_add(cache, self->result.measure.identity, self->result.judgement);
+  return TRUE;
+}
+
+gboolean attempt_run(Attempt *self, Oracle *oracle, AnswerCache *cache, GCancellable *cancellable,
+                     GError **error) {
+  if (!ask(self, oracle, cache, cancellable, error)) return FALSE;
+  if (self->answer != ANSWER_PRECHECK_REJECTED) return TRUE;
+  mark(self, 0, self->edits->len, PART_LEFT_OUT);
+  weed(self, oracle, 0, self->edits->len, &(int){WEEDING_PARSES});
+  return ask(self, oracle, cache, cancellable, error);
+}
+
+void attempt_vet(Attempt *self, Oracle *oracle) {
+  mark(self, 0, self->edits->len, PART_LEFT_OUT);
+  for (guint i = 0; i < self->edits->len; i++) {
+    mark(self, i, i + 1, PART_TESTED);
+    mark(self, i, i + 1, is_admitted(self, oracle) ? PART_LEFT_OUT : PART_INVALID);
+  }
+}

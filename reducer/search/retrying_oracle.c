@@ -1,0 +1,183 @@
+#include "reducer/search/retrying_oracle.h"
+
+#include "base/backoff.h"
+
+#include <math.h>
+
+/* The evidence, in natural logarithms of a likelihood ratio, that settles a test either way. */
+typedef struct {
+  double accept, reject;
+} Bounds;
+
+static const Bounds CANDIDATE = {2.3, -3}, CHECK = {4, -5};
+
+/* Above this a miss would weigh so much that one stray miss lost a good candidate. */
+#define HIGHEST_RATE 0.9
+enum { MOST_SETBACKS = 5 };
+
+/* One case, being run again and again. */
+typedef struct {
+  RetryingOracle *retrying;
+  const Case *subject;
+  const Judgement *goal;
+  GCancellable *cancellable;
+  guint failures; /* atomic, like the next */
+  GError *error;
+} Series;
+
+static gboolean ask(const Series *self, Test *test, Answer *answer, Judgement **judgement,
+                    GError **error) {
+  RetryingOracle *retrying = self->retrying;
+  Backoff patience = {retrying->patience, retrying->say, self->cancellable, 0};
+  GError *failure = NULL;
+  while (!test(retrying->inner, self->subject, self->goal, answer, judgement, self->cancellable,
+               &failure))
+    if (!backoff_wait(&patience, &failure)) return g_propagate_error(error, failure), FALSE;
+  return TRUE;
+}
+
+/* Keeps the first judgement that it sees in `judgement`, if that is not NULL. */
+static gboolean repeat(const Series *self, gboolean *fails, Judgement **judgement, GError **error) {
+  g_autoptr(Judgement) own = NULL;
+  Answer answer;
+  g_atomic_int_inc(&self->retrying->oracle.extra_calls);
+  if (!ask(self, self->retrying->inner->confirm, &answer, &own, error)) return FALSE;
+  *fails = answer == ANSWER_INTERESTING;
+  if (judgement && !*judgement) *judgement = g_steal_pointer(&own);
+  return TRUE;
+}
+
+/* A standard error below the measured rate: too high a one would turn good candidates away. */
+static double expected_rate(const FailureRate *self) {
+  double rate = (double)self->failures / self->runs;
+  return MIN(HIGHEST_RATE, rate * MAX(0.5, 1 - sqrt((1 - rate) / self->failures)));
+}
+
+guint failure_rate_runs_to_clear(const FailureRate *self) {
+  return failure_rate_is_flaky(self) ? (guint)ceil(log(0.001) / log(1 - expected_rate(self))) : 1;
+}
+
+/* Goes on from a first run, whose outcome is in `fails`, to the verdict. */
+static gboolean weigh(const Series *self, Bounds bounds, gboolean *fails, Judgement **judgement,
+                      GError **error) {
+  const FailureRate *failure_rate = &self->retrying->failure_rate;
+  guint rollbacks = MIN(failure_rate->rollbacks, MOST_SETBACKS);
+  if (!failure_rate_is_flaky(failure_rate)) {
+    for (guint runs = 1; *fails && rollbacks && runs < 2U << rollbacks; runs++)
+      if (!repeat(self, fails, NULL, error)) return FALSE;
+    return TRUE;
+  }
+  double rate = expected_rate(failure_rate), evidence = 0;
+  for (;;) {
+    evidence += *fails ? G_LN2 : log((1 - rate) / (1 - rate / 2));
+    if (evidence >= bounds.accept + rollbacks || evidence <= bounds.reject) return TRUE;
+    if (!repeat(self, fails, judgement, error)) return FALSE;
+  }
+}
+
+static gboolean decide(const Series *series, Test *first, Answer *answer, Judgement **judgement,
+                       GError **error) {
+  g_autoptr(Judgement) own = NULL;
+  if (!ask(series, first, answer, &own, error)) return FALSE;
+  if (*answer < ANSWER_UNINTERESTING) return TRUE;
+  gboolean fails = *answer == ANSWER_INTERESTING;
+  if (!weigh(series, CANDIDATE, &fails, &own, error)) return FALSE;
+  *answer = fails ? ANSWER_INTERESTING : ANSWER_UNINTERESTING;
+  if (fails) *judgement = g_steal_pointer(&own);
+  return TRUE;
+}
+
+static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
+                     Judgement **judgement, GCancellable *cancellable, GError **error) {
+  Series series = {(RetryingOracle *)oracle, candidate, goal, .cancellable = cancellable};
+  return decide(&series, series.retrying->inner->test, answer, judgement, error);
+}
+
+static gboolean confirm(Oracle *oracle, const Case *candidate, const Judgement *goal,
+                        Answer *answer, Judgement **judgement, GCancellable *cancellable,
+                        GError **error) {
+  Series series = {(RetryingOracle *)oracle, candidate, goal, .cancellable = cancellable};
+  return decide(&series, series.retrying->inner->confirm, answer, judgement, error);
+}
+
+static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
+                          GError **error) {
+  Oracle *inner = ((RetryingOracle *)oracle)->inner;
+  g_atomic_int_inc(&oracle->extra_calls);
+  return inner->examine(inner, input, cancellable, error);
+}
+
+static gboolean admits(Oracle *oracle, const Case *candidate, const Judgement *goal) {
+  Oracle *inner = ((RetryingOracle *)oracle)->inner;
+  return inner->admits(inner, candidate, goal);
+}
+
+static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgement,
+                     const GArray *probes, GCancellable *cancellable) {
+  Oracle *inner = ((RetryingOracle *)oracle)->inner;
+  GBytes *samples = inner->trace(inner, best, judgement, probes, cancellable);
+  g_atomic_int_add(&oracle->extra_calls, g_atomic_int_and(&inner->extra_calls, 0));
+  return samples;
+}
+
+static GArray *slice(Oracle *oracle, const Case *best, const Judgement *judgement,
+                     GCancellable *cancellable) {
+  Oracle *inner = ((RetryingOracle *)oracle)->inner;
+  return inner->slice(inner, best, judgement, cancellable);
+}
+
+RetryingOracle retrying_oracle_for(Oracle *inner, double patience, guint workers,
+                                   void (*say)(const char *text)) {
+  Oracle oracle = {examine,
+                   test,
+                   admits,
+                   trace,
+                   slice,
+                   confirm,
+                   .parser = inner->parser,
+                   .language = inner->language,
+                   .traces_host = inner->traces_host};
+  return (RetryingOracle){oracle, inner, patience, workers, .say = say};
+}
+
+static void count_one(G_GNUC_UNUSED gpointer job, gpointer data) {
+  Series *self = data;
+  gboolean fails = FALSE;
+  GError *error = NULL;
+  if (g_atomic_pointer_get(&self->error)) return;
+  if (repeat(self, &fails, NULL, &error))
+    g_atomic_int_add(&self->failures, fails);
+  else if (!g_atomic_pointer_compare_and_exchange(&self->error, NULL, error))
+    g_error_free(error);
+}
+
+gboolean retrying_oracle_count(RetryingOracle *self, const Case *subject, Judgement *goal,
+                               guint runs, guint *failures, GCancellable *cancellable,
+                               GError **error) {
+  g_autoptr(Judgement) anywhere = judgement_expect_at(goal, 0, 0);
+  Series series = {self, subject, anywhere, cancellable, *failures, NULL};
+  GThreadPool *pool = g_thread_pool_new(count_one, &series, self->workers, FALSE, NULL);
+  for (guint i = 0; i < runs; i++) g_thread_pool_push(pool, &series, NULL);
+  g_thread_pool_free(pool, FALSE, TRUE);
+  *failures = series.failures;
+  if (series.error) g_propagate_error(error, series.error);
+  return !series.error;
+}
+
+gboolean retrying_oracle_check(RetryingOracle *self, const Case *subject, Judgement *goal,
+                               guint runs, gboolean *holds, GCancellable *cancellable,
+                               GError **error) {
+  if (!failure_rate_is_flaky(&self->failure_rate)) {
+    guint done = 0, failures = 0;
+    for (guint more; done < runs && failures == done; done += more) {
+      more = MIN(self->workers, runs - done);
+      if (!retrying_oracle_count(self, subject, goal, more, &failures, cancellable, error))
+        return FALSE;
+    }
+    *holds = failures == done;
+    return TRUE;
+  }
+  g_autoptr(Judgement) anywhere = judgement_expect_at(goal, 0, 0);
+  Series series = {self, subject, anywhere, .cancellable = cancellable};
+  return repeat(&series, holds, NULL, error) && weigh(&series, CHECK, holds, NULL, error);
+}

@@ -1,0 +1,72 @@
+#include "reducer/search/rollback.h"
+
+#include "base/backoff.h"
+#include "base/error.h"
+
+/* This many failures give the rate to within a fifth. */
+enum { MEASURED_FAILURES = 30, MOST_MEASURED_RUNS = 1000, STEADY_RUNS = 20 };
+
+/* Examining also lets the oracle fit its time limits to a machine that has become slower. */
+static gboolean see_failure(RetryingOracle *retrying, const InterestingCase *input,
+                            GCancellable *cancellable, GError **error) {
+  Oracle *oracle = &retrying->oracle;
+  for (guint i = 1;; i++) {
+    g_autoptr(Judgement) now = oracle->examine(oracle, input->subject, cancellable, error);
+    if (!now || now->verdict == input->judgement->verdict) return now != NULL;
+    if (i < ROLLBACK_TRIES) continue;
+    const char *said = now->message ? now->message : "";
+    return FAIL(error, ERROR_MACHINERY,
+                "even the input no longer shows the failure, so something that the test needs has "
+                "changed or is down\n%s: %s%s%s",
+                verdict_name(now->verdict), now->remarks->len ? (char *)now->remarks->pdata[0] : "",
+                now->remarks->len && *said ? "\n" : "", said);
+  }
+}
+
+gboolean rollback_measure(RetryingOracle *retrying, const InterestingCase *input,
+                          GCancellable *cancellable, GError **error) {
+  Backoff patience = {retrying->patience, retrying->say, cancellable, 0};
+  FailureRate *known = &retrying->failure_rate;
+  GError *failure = NULL;
+  while (!see_failure(retrying, input, cancellable, &failure))
+    if (!backoff_wait(&patience, &failure)) return g_propagate_error(error, failure), FALSE;
+
+  guint runs = 0, failures = 0;
+  for (guint more; failures < MEASURED_FAILURES && runs < MOST_MEASURED_RUNS; runs += more) {
+    more = MEASURED_FAILURES - failures;
+    if (!retrying_oracle_count(retrying, input->subject, input->judgement, more, &failures,
+                               cancellable, error))
+      return FALSE;
+  }
+  if (failures < MEASURED_FAILURES / 3)
+    return FAIL(error, ERROR_MACHINERY,
+                "the input shows the failure in only %u of %u runs, which is too seldom to reduce "
+                "by; let the test try several times",
+                failures, runs);
+  /* What was measured earlier counts half, as a rate can change with the machine's load. */
+  guint misses = (known->runs - known->failures + 1) / 2 + runs - failures;
+  known->failures = (failure_rate_is_flaky(known) ? known->failures / 2 : 0) + failures;
+  known->runs = known->failures + misses;
+  return TRUE;
+}
+
+/* The way down takes ever longer strides. The way back up finds the last case that holds, and does
+ * not let an outage during the way down cost any work. */
+gboolean rollback_find(RetryingOracle *retrying, const InterestingCase *input,
+                       const GPtrArray *cases, guint *index, GCancellable *cancellable,
+                       GError **error) {
+  gboolean holds = FALSE;
+  *index = cases->len;
+  for (guint stride = 1; *index > 0 && !holds; stride *= 2) {
+    *index -= MIN(stride, *index);
+    if (!retrying_oracle_check(retrying, cases->pdata[*index], input->judgement, STEADY_RUNS,
+                               &holds, cancellable, error))
+      return FALSE;
+  }
+  if (!holds && !rollback_measure(retrying, input, cancellable, error)) return FALSE;
+  for (holds = TRUE; holds && *index + 1 < cases->len; *index += holds)
+    if (!retrying_oracle_check(retrying, cases->pdata[*index + 1], input->judgement, STEADY_RUNS,
+                               &holds, cancellable, error))
+      return FALSE;
+  return TRUE;
+}

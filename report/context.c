@@ -1,0 +1,55 @@
+#include "report/context.h"
+
+#include "oracle/sides/tool.h"
+
+ReportSection section_new(void) { return (ReportSection){json_object(), source_array_new()}; }
+
+void section_clear(ReportSection *self) {
+  json_decref(g_steal_pointer(&self->values));
+  g_clear_pointer(&self->files, g_ptr_array_unref);
+}
+
+void section_merge(ReportSection *self, const ReportSection *other) {
+  json_object_update(self->values, other->values);
+  for (guint i = 0; i < other->files->len; i++)
+    g_ptr_array_add(self->files, source_ref(other->files->pdata[i]));
+}
+
+/* A program that links NVRTC is to load the suspect's. */
+static char *library_path(const Toolkit *toolkit) {
+  const char *inherited = g_getenv("LD_LIBRARY_PATH");
+  g_autofree char *folder = g_path_get_dirname(toolkit->nvrtc);
+  return g_strconcat("LD_LIBRARY_PATH=", folder, inherited && *inherited ? ":" : NULL, inherited,
+                     NULL);
+}
+
+Exit *report_context_run(const ReportContext *self, const char *const *argv, const char *folder,
+                         double timeout) {
+  g_autofree char *root = scratch_path(self->scratch, NULL);
+  g_autofree char *temporary = g_strconcat("TMPDIR=", folder ? folder : root, NULL);
+  g_autofree char *libraries =
+      self->toolkit && g_str_has_prefix(argv[0], "./") ? library_path(self->toolkit) : NULL;
+  Command command = {argv, folder ? folder : root, (const char *[]){temporary, libraries, NULL},
+                     timeout};
+  g_autoptr(GError) error = NULL;
+  Exit *exit = process_run(&command, self->request->cancellable, &error);
+  if (!exit) exit = g_memdup2(&(Exit){127, FALSE, g_strdup(error->message)}, sizeof(Exit));
+  g_autofree char *output = exit->output;
+  exit->output = g_strchomp(privacy_scrub(self->privacy, output));
+  return exit;
+}
+
+char *report_context_find_program(const ReportContext *self, const char *name) {
+  g_autofree char *own =
+      self->toolkit ? g_build_filename(self->toolkit->root, "bin", name, NULL) : NULL;
+  return g_find_program_in_path(own && g_file_test(own, G_FILE_TEST_IS_EXECUTABLE) ? own : name);
+}
+
+gboolean report_context_blames_compiler(const ReportContext *self) {
+  Verdict verdict = self->judgement->verdict;
+  return verdict == VERDICT_WRONG_RESULT || verdict == VERDICT_COMPILER_CRASH;
+}
+
+double report_context_compile_seconds(const ReportContext *self) {
+  return tool_compile_seconds(self->request->settings->timeout);
+}

@@ -1,8 +1,0 @@
-/* What random() gives depends on the name of its buffer, so renaming changes a launch's data. */
-#pragma once
-
-#include "oracle/lab.h"
-
-/* The case with a file() of the same numbers in place of each random() that fills a whole buffer.
- */
-Case *freeze(const Lab *lab, Case *subject);

@@ -1,0 +1,63 @@
+#include "report/freeze_random.h"
+
+#include "grammar/launch_syntax.h"
+#include "oracle/builtin/evaluation.h"
+#include "reducer/edit/edit.h"
+
+static Case *with_edit(const Case *subject, Edit *edit) {
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  g_ptr_array_add(edits, edit);
+  g_autoptr(Change) change = change_new(subject, edits);
+  return change_apply(change, subject);
+}
+
+static void replace(Edit *edit, const Case *subject, const Value *value, const char *maker,
+                    const char *argument) {
+  g_autofree char *type = value->type ? g_strdup_printf("<%s>", value->type) : g_strdup("");
+  g_autofree char *text = g_strdup_printf("%s%s(%s)", maker, type, argument);
+  edit_add(edit, subject->sources->len, value->range, text);
+}
+
+/* A launch does not say which value made an allocation; but it is the one that changes with it. */
+static GBytes *bytes_of(const Evaluation *evaluation, const Value *value) {
+  const char *count = value_item(value, 0)->text;
+  g_autoptr(Edit) edit = edit_new();
+  replace(edit, evaluation->subject, value, "zeros", count);
+  g_autoptr(Case) zeroed = with_edit(evaluation->subject, edit);
+  g_autoptr(Evaluation) other = evaluation_new(evaluation->toolchain, zeroed, NULL, NULL);
+  for (guint i = 0; other->launch && i < other->launch->allocations->len; i++) {
+    const Allocation *ours = &g_array_index(evaluation->launch->allocations, Allocation, i);
+    if (!g_bytes_equal(ours->data.bytes,
+                       g_array_index(other->launch->allocations, Allocation, i).data.bytes) &&
+        g_bytes_get_size(ours->data.bytes) ==
+            g_ascii_strtoull(count, NULL, 0) * ours->element->size)
+      return g_bytes_ref(ours->data.bytes);
+  }
+  return NULL;
+}
+
+Case *freeze_random(const Toolchain *toolchain, Case *subject) {
+  g_autoptr(Evaluation) evaluation = evaluation_new(toolchain, subject, NULL, NULL);
+  if (!evaluation->launch) return case_ref(subject);
+  g_autoptr(GHashTable) data =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  GHashTableIter files;
+  g_hash_table_iter_init(&files, subject->data);
+  for (gpointer name, bytes; g_hash_table_iter_next(&files, &name, &bytes);)
+    g_hash_table_insert(data, g_strdup(name), g_bytes_ref(bytes));
+
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(subject->launch, NULL);
+  g_autoptr(Edit) edit = edit_new();
+  for (guint i = 0; i < syntax->values->len; i++) {
+    const Value *value = syntax->values->pdata[i];
+    GBytes *bytes = value->kind == VALUE_RANDOM ? bytes_of(evaluation, value) : NULL;
+    if (!bytes) continue;
+    /* The user's data files are named without their folders, so none has this name. */
+    char *name = g_strdup_printf("random/%u", i);
+    g_autofree char *quoted = g_strdup_printf("\"%s\"", name);
+    g_hash_table_insert(data, name, bytes);
+    replace(edit, subject, value, "file", quoted);
+  }
+  g_autoptr(Case) frozen = with_edit(subject, edit);
+  return case_new(frozen->sources, frozen->launch, data);
+}

@@ -1,0 +1,89 @@
+/* What is known to be declared in the sources is renamed in one test. Every other word might be the
+ * language's or the user's (a macro's parameter, a label, anything in text that has no grammar), so
+ * it gets a test of its own; in C, the veto turns most of those down at the cost of a parse. */
+#include "report/rename.h"
+
+#include "report/spellings.h"
+
+typedef struct {
+  Renaming *renaming;
+  const InterestingCase *base;
+  InterestingCase *best;
+  GPtrArray *edits; /* that are in the best case */
+  Oracle *oracle;
+  GCancellable *cancellable;
+  gboolean understood; /* libclang finds no error in the case */
+} Session;
+
+static gboolean try_groups(Session *self, Group **groups, guint count, Answer *answer,
+                           GError **error) {
+  guint before = self->edits->len;
+  for (guint i = 0; i < count; i++) g_ptr_array_add(self->edits, groups[i]->edit);
+  g_autoptr(Change) change = change_new(self->base->subject, self->edits);
+  g_autoptr(Case) renamed = change_apply(change, self->base->subject);
+  Judgement *judgement = NULL;
+  if (!self->oracle->test(self->oracle, renamed, self->base->judgement, answer, &judgement,
+                          self->cancellable, error))
+    return FALSE;
+  if (*answer != ANSWER_INTERESTING) return g_ptr_array_set_size(self->edits, before), TRUE;
+  interesting_case_clear(self->best);
+  *self->best = (InterestingCase){case_ref(renamed), judgement, measure_case(renamed)};
+  for (guint i = 0; i < count; i++) {
+    g_hash_table_insert(self->renaming->names, g_strdup(groups[i]->old), g_strdup(groups[i]->new));
+    groups[i]->renamed = TRUE;
+  }
+  return TRUE;
+}
+
+/* Halves the groups until each part can be renamed, or is one that cannot. */
+static gboolean rename_groups(Session *self, Group **groups, guint count, GError **error) {
+  Answer answer = ANSWER_INTERESTING;
+  if (count == 1 && groups[0]->renamed) return TRUE;
+  if (count && !try_groups(self, groups, count, &answer, error)) return FALSE;
+  if (answer == ANSWER_INTERESTING) return TRUE;
+  if (count > 1)
+    return rename_groups(self, groups, count / 2, error) &&
+           rename_groups(self, groups + count / 2, count - count / 2, error);
+  /* Without libclang, a use may have been missed. */
+  Group *both[] = {groups[0], groups[0]->twin};
+  if (both[1] && both[0]->declared && !self->oracle->parser) {
+    if (!try_groups(self, both, 2, &answer, error)) return FALSE;
+    if (answer == ANSWER_INTERESTING) return TRUE;
+  }
+  if (g_ptr_array_find_with_equal_func(self->renaming->kept, groups[0]->old, g_str_equal, NULL))
+    return TRUE;
+  /* Where all words are known, one that cannot be renamed without an error is declared elsewhere.
+   */
+  if (groups[0]->declared || groups[0]->is_string || answer != ANSWER_PRECHECK_REJECTED ||
+      !self->understood)
+    g_ptr_array_add(self->renaming->kept, g_strdup(groups[0]->old));
+  return TRUE;
+}
+
+Renaming *renaming_new(InterestingCase *interesting, Oracle *oracle, GCancellable *cancellable,
+                       GError **error) {
+  g_auto(InterestingCase) base = interesting_case_copy(interesting);
+  g_autoptr(View) view = view_new(base.subject, base.judgement, oracle);
+  g_autoptr(GPtrArray) groups = spellings_plan(view), edits = g_ptr_array_new();
+
+  g_autoptr(Renaming) self = g_new(Renaming, 1);
+  *self = (Renaming){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                     g_ptr_array_new_with_free_func(g_free)};
+  g_autoptr(Unit) unit =
+      oracle->parser ? unit_parse(oracle->parser, base.subject->sources, NULL) : NULL;
+  g_autofree char *complaint = unit ? unit_first_error(unit) : NULL;
+  Session session = {self, &base, interesting, edits, oracle, cancellable, unit && !complaint};
+  guint next = 0;
+  while (next < groups->len && ((const Group *)groups->pdata[next])->declared) next++;
+  gboolean ok = rename_groups(&session, (Group **)groups->pdata, next, error);
+  for (; ok && next < groups->len; next++)
+    ok = rename_groups(&session, (Group **)groups->pdata + next, 1, error);
+  g_ptr_array_add(self->kept, NULL);
+  return ok ? g_steal_pointer(&self) : NULL;
+}
+
+void renaming_free(Renaming *self) {
+  g_hash_table_unref(self->names);
+  g_ptr_array_unref(self->kept);
+  g_free(self);
+}

@@ -1,0 +1,260 @@
+#include "report/repro_source.h"
+
+#include "oracle/launch/queries.h"
+#include "report/literal.h"
+
+#include <math.h>
+
+/* Limits: the bytes that are written out; those of which the CPU gets a copy, and its lines. */
+enum { LARGEST_DATA = 1 << 20, LARGEST_COPY = 512, LONGEST_COPY = 60 };
+enum { DEFAULT_SHARED_BYTES = 48 << 10 };
+
+static const Type BYTE = {.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1};
+
+typedef struct {
+  const Launch *launch;
+  ReproForm form;
+  json_t *values;
+  gsize written; /* bytes of data */
+} Writer;
+
+static const Allocation *allocation_at(const Launch *launch, guint index) {
+  return &g_array_index(launch->allocations, Allocation, index);
+}
+
+/* The type that the program gives an element or an argument; NULL if the form has none. */
+static const Type *written_type(const Writer *self, const Type *type, gboolean is_element) {
+  if (literal_is_plain(type)) return type;
+  if (self->form >= FORM_BYTES) return &BYTE;
+  gboolean nested = type->kind == TYPE_POINTER && type->element->kind == TYPE_POINTER;
+  return type->kind != TYPE_ARRAY && !(nested && is_element) && literal_is_possible(type) ? type
+                                                                                          : NULL;
+}
+
+static void add_patches(const Writer *self, const Data *data, const char *prefix,
+                        const char *name) {
+  for (guint i = 0; i < data->pointers->len; i++) {
+    const Pointer *pointer = &g_array_index(data->pointers, Pointer, i);
+    json_t *patch = add_item(self->values, "patches");
+    set_format(patch, "place", "(char *)%s%s + %" G_GUINT64_FORMAT, prefix, name, pointer->offset);
+    set_taken(patch, "address", literal_pointer(self->launch, pointer, NULL));
+  }
+}
+
+static gboolean describe_bytes(Writer *self, json_t *item, GBytes *bytes, const Type *type,
+                               gboolean unset) {
+  self->written += unset ? 0 : g_bytes_get_size(bytes);
+  if (!type || self->written > LARGEST_DATA) return FALSE;
+  set_text(item, "type", type->name);
+  /* A second declarator does not share the stars at the end of a pointer type's name. */
+  set_text(item, "stars", type->kind == TYPE_POINTER ? "**" : "*");
+  set_number(item, "bytes", type == &BYTE);
+  set_number(item, "count", MAX(g_bytes_get_size(bytes) / type->size, 1));
+  if (unset)
+    set_format(item, "fill", "0x%x", LAUNCH_UNSET_BYTE);
+  else
+    set_taken(item, "elements", literal_elements(bytes, type));
+  return TRUE;
+}
+
+static gboolean describe_buffers(Writer *self) {
+  for (guint i = 0; i < self->launch->allocations->len; i++) {
+    const Allocation *allocation = allocation_at(self->launch, i);
+    g_autofree char *name = literal_name(self->launch, i);
+    json_t *item = add_item(self->values, "buffers");
+    set_text(item, "name", name);
+    set_text(item, "variable", allocation->variable ? allocation->name : NULL);
+    add_patches(self, &allocation->data, "d_", name);
+    if (!describe_bytes(self, item, allocation->data.bytes,
+                        written_type(self, allocation->element, TRUE), allocation->unset) ||
+        (self->form == FORM_COMPUTED && (allocation->variable || allocation->data.pointers->len)))
+      return FALSE;
+  }
+  return self->form != FORM_COMPUTED || self->written <= LARGEST_COPY;
+}
+
+static gboolean describe_argument(Writer *self, guint index, const Type *type) {
+  const Data *data = &g_array_index(self->launch->arguments, Data, index);
+  json_t *item = add_item(self->values, "arguments");
+  g_autofree char *name = g_strdup_printf("argument%u", index + 1);
+  set_text(item, "name", name);
+  set_text(item, "comma", index ? ", " : "");
+  const Type *written = written_type(self, type, FALSE);
+  if (written == &BYTE && type->kind == TYPE_POINTER && data->pointers->len) {
+    set_text(item, "type", "void *");
+    set_taken(item, "value", literal_pointer(self->launch, (Pointer *)data->pointers->data, NULL));
+  } else if (written == type) {
+    set_format(item, "type", "%s ", type->name);
+    set_taken(item, "value", literal_value(self->launch, data, type));
+  } else {
+    add_patches(self, data, "", name);
+    return describe_bytes(self, item, data->bytes, written, FALSE);
+  }
+  return TRUE;
+}
+
+static gboolean describe_arguments(Writer *self, const Evaluation *evaluation) {
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(evaluation->subject->launch, NULL);
+  g_autoptr(Answers) answers = answers_new(syntax, evaluation->unit);
+  CXType signature = clang_getCanonicalType(clang_getCursorType(answers_kernel(answers)));
+  for (guint i = 0; i < self->launch->arguments->len; i++)
+    if (!describe_argument(self, i,
+                           type_set_describe(self->launch->types, clang_getArgType(signature, i))))
+      return FALSE;
+  return TRUE;
+}
+
+static void describe_extent(const Writer *self, const char *key, const guint extent[3],
+                            const char *index) {
+  g_autofree char *all = g_strdup_printf("%u, %u, %u", extent[0], extent[1], extent[2]);
+  g_autofree char *listed = g_strconcat(key, "_list", NULL);
+  set_text(self->values, listed, all);
+  set_taken(self->values, key,
+            extent[1] * extent[2] == 1 ? g_strdup_printf("%u", extent[0])
+                                       : g_strdup_printf("dim3(%s)", all));
+  for (int i = 2; i >= 0; i--) {
+    if (extent[i] == 1) continue;
+    json_t *loop = add_item(self->values, "loops");
+    set_format(loop, "index", "%s.%c", index, "xyz"[i]);
+    set_number(loop, "count", extent[i]);
+  }
+}
+
+static gboolean matches(const char *pattern, const char *text) {
+  return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+/* Threads that share nothing but global memory, and do not race, can run one after the other. */
+static gboolean describe_copy(const Writer *self, const Source *code) {
+  g_autoptr(GRegex) qualifier =
+      g_regex_new("\\b__(global|device|host|forceinline|noinline|"
+                  "constant)__ *|\\bextern \"C\" (?!{)|^ *#(pragma|define|include).*\n",
+                  G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+  g_autofree char *copy = g_regex_replace_literal(qualifier, code->text, -1, 0, "", 0, NULL);
+  set_text(self->values, "copy", copy);
+  set_number(self->values, "indexed",
+             launch_threads(self->launch) > 1 ||
+                 matches("\\b(thread|block|grid)(Idx|Dim)\\b", copy));
+  return source_line(code, code->length) <= LONGEST_COPY &&
+         !matches("#define.*(__|asm|atomic|\\\\\n)|#undef", code->text) &&
+         !matches("#|\\b(__(?!restrict__)|atomic[A-Z]|(asm|warpSize|printf|main)\\b)", copy);
+}
+
+/* The number in which the sides differ, within its element. */
+static Leaf wrong_leaf(const Launch *launch, const Difference *difference) {
+  g_autoptr(GArray) leaves = type_leaves(allocation_at(launch, difference->allocation)->element);
+  guint i = 0;
+  while (i + 1 < leaves->len &&
+         !g_str_equal(g_array_index(leaves, Leaf, i).path, difference->member))
+    i++;
+  Leaf leaf = g_array_index(leaves, Leaf, i);
+  leaf.path = NULL;
+  return leaf;
+}
+
+/* A right result may differ from the expected one by rounding, which is far less than this. */
+static void describe_comparison(json_t *check, const Type *type, Number expected, Number actual) {
+  if (!number_epsilon(type) || isinf(expected)) return;
+  Number slack = isfinite(actual) ? fabsl(actual - expected) / 4 : fabsl(expected) / 100;
+  if (isnan(expected))
+    set_number(check, "nan", TRUE);
+  else
+    set_format(check, "slack", "%.2Lg", slack);
+}
+
+static gboolean describe_place(const Writer *self, json_t *check, const Difference *difference,
+                               Leaf leaf) {
+  const Type *element = allocation_at(self->launch, difference->allocation)->element;
+  g_autofree char *name = literal_name(self->launch, difference->allocation);
+  set_text(check, "name", name);
+  if (written_type(self, element, TRUE) == element)
+    set_format(check, "place", "%s[%" G_GUINT64_FORMAT "]%s", name, difference->index,
+               difference->member);
+  else if (literal_is_plain(leaf.type) && !leaf.bit_width)
+    set_format(check, "place", "%s[%" G_GUINT64_FORMAT "]", name,
+               difference->index * element->size + leaf.bit_offset / 8);
+  if (written_type(self, element, TRUE) != element)
+    set_format(check, "cast", "*(%s *)&", leaf.type->name);
+  else if (!literal_is_plain(leaf.type))
+    set_format(check, "cast", "(%s)", number_epsilon(leaf.type) ? "float" : "long long");
+  return is_set(check, "place") && leaf.type->size <= sizeof(guint64);
+}
+
+static gboolean describe_check(const Writer *self, const Difference *difference) {
+  json_t *check = json_object();
+  json_object_set_new(self->values, "check", check);
+  Leaf leaf = wrong_leaf(self->launch, difference);
+  Type wide = {TYPE_SIGNED, "long long", sizeof(gint64), NULL, NULL};
+  const char *format = "%lld";
+  if (number_epsilon(leaf.type)) {
+    gboolean single = leaf.type->size < sizeof(double);
+    wide = (Type){TYPE_FLOAT, single ? "float" : "double", single ? sizeof(float) : sizeof(double),
+                  NULL, NULL};
+    format = single ? "%.9g" : "%.17g";
+  } else if (leaf.type->kind == TYPE_UNSIGNED) {
+    wide = (Type){TYPE_UNSIGNED, "unsigned long long", sizeof(guint64), NULL, NULL};
+    format = "%llu";
+  }
+  Number expected = 0, actual = 0;
+  if (!number_parse(difference->expected, &expected) || !number_parse(difference->actual, &actual))
+    return FALSE;
+  set_text(check, "type", wide.name);
+  set_text(check, "format", format);
+  set_taken(check, "expected", literal_number(expected, &wide));
+  describe_comparison(check, leaf.type, expected, actual);
+  return describe_place(self, check, difference, leaf);
+}
+
+static char *quote(const char *text) {
+  g_autofree char *escaped = g_strescape(text, NULL);
+  return g_strdup_printf("\"%s\"", escaped);
+}
+
+static void describe_nvrtc(const Writer *self, const Evaluation *evaluation,
+                           const char *const *flags) {
+  g_autoptr(GString) delimiter = g_string_new("code");
+  for (guint i = 0; strstr(case_text(evaluation->subject, 0)->text, delimiter->str); i++)
+    g_string_printf(delimiter, "code%u", i);
+  set_text(self->values, "delimiter", delimiter->str);
+  set_text(self->values, "arch", evaluation->toolchain->arch);
+  for (; *flags; flags++) set_taken(add_item(self->values, "options"), "text", quote(*flags));
+  g_autofree char *escaped = g_strescape(self->launch->kernel, NULL);
+  set_text(self->values, "kernel", escaped);
+}
+
+json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *judgement,
+                              ReproForm form, const char *const *flags) {
+  g_autoptr(json_t) values = json_object();
+  const Launch *launch = evaluation->launch;
+  const Source *code = case_text(evaluation->subject, 0);
+  Writer self = {launch, form, values, 0};
+  set_text(values, "code", code->text);
+  set_text(values, "kernel", launch->kernel);
+  set_number(values, "nvrtc", form == FORM_NVRTC);
+  set_number(values, "typed", form < FORM_BYTES);
+  set_number(values, "has_main", form != FORM_NVRTC && matches("\\bmain\\s*\\(", code->text));
+  set_number(values, "shared", launch->shared_bytes);
+  set_number(values, "much_shared", launch->shared_bytes > DEFAULT_SHARED_BYTES);
+  describe_extent(&self, "grid", launch->grid, "blockIdx");
+  describe_extent(&self, "block", launch->block, "threadIdx");
+  if (form == FORM_NVRTC) describe_nvrtc(&self, evaluation, flags);
+  gboolean suits = describe_buffers(&self) && describe_arguments(&self, evaluation) &&
+                   (!judgement->difference || describe_check(&self, judgement->difference)) &&
+                   (form != FORM_COMPUTED || (judgement->difference && describe_copy(&self, code)));
+  return suits ? g_steal_pointer(&values) : NULL;
+}
+
+gboolean repro_source_expects_rightly(const Evaluation *evaluation, const Judgement *judgement,
+                                      const char *output) {
+  const Difference *difference = judgement->difference;
+  if (!difference) return TRUE;
+  const char *line = strstr(output, "expected ");
+  if (!line) return FALSE;
+  line += strlen("expected ");
+  g_autofree char *printed = g_strndup(line, strcspn(line, "\n"));
+  Number ours = 0, theirs = 0;
+  if (!number_parse(printed, &ours) || !number_parse(difference->expected, &theirs)) return FALSE;
+  /* The shortest text of a float lies within half a unit of its last place. */
+  Number slack = number_epsilon(wrong_leaf(evaluation->launch, difference).type) * fabsl(theirs);
+  return ours == theirs || (isnan(ours) && isnan(theirs)) || fabsl(ours - theirs) < slack;
+}

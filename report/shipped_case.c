@@ -1,0 +1,193 @@
+#include "report/shipped_case.h"
+
+#include "base/error.h"
+
+#include "report/flatten.h"
+#include "report/freeze_random.h"
+#include "report/script_result.h"
+#include "report/strip.h"
+
+/* A script that is this quick is run several times, to see how reliably the failure shows. */
+#define QUICK_SCRIPT_SECONDS 0.5
+enum { RUNS = 3, FLAKY_RUNS = 100 };
+
+/* Makes `subject` the exhibit's, with a judgement only if it fails. */
+static gboolean judge(ShippedCase *self, const ReportRequest *request, Case *subject,
+                      GError **error) {
+  g_autoptr(Judgement) goal = judgement_expect_at((Judgement *)request->judgement, 0, 0);
+  Oracle *oracle = &request->retrying->oracle;
+  Answer answer;
+  InterestingCase interesting = {case_ref(subject), NULL, measure_case(subject)};
+  interesting_case_clear(&self->interesting);
+  self->interesting = interesting;
+  return oracle->confirm(oracle, subject, goal, &answer, &self->interesting.judgement,
+                         request->cancellable, error);
+}
+
+/* Where the failure needs a comment, or comments cannot be told from code, they stay. */
+static gboolean choose_form(ShippedCase *self, const ReportContext *context, json_t *warnings,
+                            GError **error) {
+  const ReportRequest *request = context->request;
+  Case *best = request->record->checkpoint.best;
+  g_autoptr(Case) whole = request->toolchain
+                              ? flatten(best, request->settings->flags, SHIPPED_CASE_NAME)
+                              : case_ref(best);
+  g_autoptr(Case) stripped = strip_case(whole, context->privacy, FALSE),
+                  commented = strip_case(whole, context->privacy, TRUE);
+  set_number(warnings, "foreign", !strip_knows_comments(whole));
+  /* A failure that is flaky must not pass for one that needs its comments. */
+  for (guint i = 0; i < RUNS && !self->interesting.judgement; i++)
+    if (!judge(self, request, stripped, error)) return FALSE;
+  if (self->interesting.judgement) return TRUE;
+  if (!request->toolchain && !judge(self, request, commented, error)) return FALSE;
+  if (self->interesting.judgement) {
+    set_number(warnings, "comments",
+               measure_case(stripped).identity != self->interesting.measure.identity);
+    return TRUE;
+  }
+  if (request->toolchain || request->anonymize)
+    return FAIL(
+        error, ERROR_INPUT,
+        "the result does not fail as it would be sent, without comments and absolute paths; "
+        "it may be flaky, or include a file by its absolute path");
+  self->interesting.judgement = judgement_new(VERDICT_INTERESTING);
+  case_unref(self->interesting.subject);
+  self->interesting.subject = case_ref(stripped);
+  set_number(warnings, "unconfirmed", TRUE);
+  return TRUE;
+}
+
+static gboolean mentions(const char *text, const char *definition) {
+  g_autofree char *name = g_regex_escape_string(definition, strcspn(definition, "=("));
+  g_autofree char *pattern = g_strdup_printf("\\b%s\\b", name);
+  return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+static GStrv public_flags(const ReportContext *context, const Source *code) {
+  const ReportRequest *request = context->request;
+  const Side *suspect = request->toolchain->suspect;
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  for (const char *const *flag = request->settings->flags; *flag; flag++)
+    if (g_str_has_prefix(*flag, "-std=")) g_strv_builder_add(flags, *flag);
+  g_auto(GStrv) own =
+      suspect->kind == SIDE_CPU ? side_language_flags(suspect) : g_strdupv(suspect->flags);
+  for (char **flag = own; *flag; flag++) {
+    gboolean macro = g_str_has_prefix(*flag, "-D") || g_str_has_prefix(*flag, "-U");
+    if (g_regex_match_simple("^-(I|isystem|-include-path)", *flag, G_REGEX_RAW, 0) ||
+        (macro && !mentions(code->text, *flag + 2)))
+      continue;
+    g_autofree char *scrubbed = strchr(*flag, '/') ? privacy_scrub(context->privacy, *flag) : NULL;
+    g_strv_builder_add(flags, scrubbed ? scrubbed : *flag);
+  }
+  return g_strv_builder_end(flags);
+}
+
+/* The runs that chose the exhibit are not counted, since they stopped at a success. */
+static void count_failures(const ShippedCase *self, const ReportRequest *request, guint runs,
+                           json_t *values) {
+  guint failures = 0;
+  if (!retrying_oracle_count(request->retrying, self->interesting.subject,
+                             self->interesting.judgement, runs, &failures, request->cancellable,
+                             NULL))
+    return;
+  set_number(values, "runs", runs);
+  set_number(values, "failures", failures);
+}
+
+static void describe_failure_rate(const ShippedCase *self, const ReportRequest *request,
+                                  gboolean quick, json_t *values) {
+  const FailureRate *input = &request->retrying->failure_rate;
+  gboolean flaky = failure_rate_is_flaky(input);
+  set_number(values, "flaky", flaky);
+  set_number(values, "input_runs", input->runs);
+  set_number(values, "input_failures", input->failures);
+  if (flaky || (quick && !request->toolchain))
+    count_failures(self, request, flaky ? FLAKY_RUNS : RUNS, values);
+}
+
+/* A script's case can be sent untested, if it needs no renaming. */
+static gboolean choose_in_time(ShippedCase *self, const ReportContext *context, json_t *warnings,
+                               GError **error) {
+  const ReportRequest *request = context->request;
+  if (choose_form(self, context, warnings, error)) return TRUE;
+  if (request->toolchain || request->anonymize || !g_cancellable_is_cancelled(request->cancellable))
+    return FALSE;
+  g_clear_error(error);
+  interesting_case_clear(&self->interesting);
+  self->interesting.subject = strip_case(request->record->checkpoint.best, context->privacy, FALSE);
+  self->interesting.judgement = judgement_new(VERDICT_INTERESTING);
+  set_number(warnings, "untested", TRUE);
+  return TRUE;
+}
+
+static void warn_of_headers(const Case *subject, const ReportRequest *request, json_t *warnings) {
+  g_auto(GStrv) headers = flatten_missing(subject, request->settings->flags);
+  for (char **header = headers; *header; header++)
+    set_text(add_item(warnings, "headers"), "name", *header);
+}
+
+/* Random data that the failure needs are frozen only if they stand in the way, since the launch can
+ * then no longer be shown. */
+static Renaming *anonymize(ShippedCase *self, const ReportRequest *request, GError **error) {
+  g_auto(InterestingCase) named = interesting_case_copy(&self->interesting);
+  g_autoptr(Renaming) renaming =
+      renaming_new(&self->interesting, &request->retrying->oracle, request->cancellable, error);
+  if (!renaming || !renaming->kept->pdata[0] || !request->toolchain ||
+      !strstr(named.subject->launch->text, "random"))
+    return g_steal_pointer(&renaming);
+  g_autoptr(Case) frozen = freeze_random(request->toolchain, named.subject);
+  g_auto(ShippedCase) other = {0};
+  if (!judge(&other, request, frozen, error)) return NULL;
+  if (!other.interesting.judgement) return g_steal_pointer(&renaming);
+  interesting_case_clear(&self->interesting);
+  self->interesting = interesting_case_copy(&other.interesting);
+  return renaming_new(&self->interesting, &request->retrying->oracle, request->cancellable, error);
+}
+
+static void add_macros_in_use(GString *names, const Case *subject, const char *const *flags) {
+  for (; *flags; flags++) {
+    gboolean used = FALSE;
+    for (guint i = 0; g_str_has_prefix(*flags, "-D") && i < subject->sources->len; i++)
+      used |= mentions(case_text(subject, i)->text, *flags + 2);
+    if (used) g_string_append_printf(names, " %.*s", (int)strcspn(*flags + 2, "=("), *flags + 2);
+  }
+}
+
+/* A macro that only the command line defines is the user's too. */
+static void warn_of_names(const ShippedCase *self, const ReportRequest *request,
+                          const Renaming *renaming, json_t *warnings) {
+  g_autofree char *kept = g_strjoinv(" ", (char **)renaming->kept->pdata);
+  g_autoptr(GString) names = g_string_new(kept);
+  add_macros_in_use(names, self->interesting.subject, request->settings->flags);
+  if (request->toolchain)
+    add_macros_in_use(names, self->interesting.subject,
+                      (const char **)request->toolchain->suspect->flags);
+  set_text(warnings, "kept_list", g_strchug(names->str));
+}
+
+gboolean shipped_case_make(ShippedCase *self, const ReportContext *context, ReportSection *section,
+                           GError **error) {
+  const ReportRequest *request = context->request;
+  json_t *warnings = json_object();
+  json_object_set_new(section->values, "warnings", warnings);
+  gint64 start = g_get_monotonic_time();
+  if (!choose_in_time(self, context, warnings, error)) return FALSE;
+  gboolean quick = g_get_monotonic_time() - start < QUICK_SCRIPT_SECONDS * G_USEC_PER_SEC;
+  g_autoptr(Renaming) renaming = NULL;
+  if (request->anonymize && !(renaming = anonymize(self, request, error))) return FALSE;
+  if (renaming) warn_of_names(self, request, renaming, warnings);
+  const Case *subject = self->interesting.subject;
+  warn_of_headers(subject, request, warnings);
+  if (request->toolchain)
+    self->flags = public_flags(context, case_text(subject, 0));
+  else
+    script_result_ship(&self->interesting, context->privacy, renaming, section);
+  if (!is_set(warnings, "unconfirmed"))
+    describe_failure_rate(self, request, quick, section->values);
+  return TRUE;
+}
+
+void shipped_case_clear(ShippedCase *self) {
+  interesting_case_clear(&self->interesting);
+  g_clear_pointer(&self->flags, g_strfreev);
+}
