@@ -18,11 +18,13 @@ install_packages() {
   [ ${#missing[@]} -gt 0 ] || return 0
   [ "$(id -u)" = 0 ] || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq
+  [ -n "${package_lists_updated:-}" ] || "${as_root[@]}" apt-get update -qq
+  package_lists_updated=1
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# Installs the compiler and the libraries that cureduce is built with.
 install_build_tools() {
   local packages=(g++ make cmake pkg-config libglib2.0-dev libclang-16-dev libjansson-dev libsqlite3-dev
     libarchive-dev help2man)
@@ -30,11 +32,12 @@ install_build_tools() {
   install_packages "${packages[@]}"
 }
 
+# Prints the path of a conda client, or fails if there is none.
 conda_client() { command -v micromamba || command -v mamba || command -v conda; }
 
 # conda_install FOLDER PACKAGE...
-# Makes an environment of these packages from conda-forge, unless the folder holds just that. An
-# environment cannot be moved, so the checkout's path counts too.
+# Creates a conda environment in FOLDER with these packages from conda-forge. One that is there is
+# reused if it has the same packages and the checkout has not moved, since an environment cannot move.
 conda_install() {
   local folder=$1 client log
   shift
@@ -77,7 +80,7 @@ install_toolkit() {
 build() {
   cmake -S . -B "$1" --log-level=WARNING "${@:3}" >/dev/null
   cmake --build "$1" --target "$2" --parallel "$(nproc)" >/dev/null
-  # cureduce finds a toolkit that lies beside it.
+  # cureduce also looks for a folder "toolkit" beside itself, so it then runs without CUDA_HOME.
   [ "$CUDA_HOME" != "$PWD/.toolkit" ] || ln -sfn "$CUDA_HOME" "$1/toolkit"
 }
 

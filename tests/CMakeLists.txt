@@ -8,11 +8,22 @@ target_compile_definitions(test_support PUBLIC
   MOCK_DRIVER="${CMAKE_BINARY_DIR}/mock/driver")
 add_dependencies(test_support cureduce nvrtc-cc mock_nvrtc mock_cuda)
 
+# Stand-ins for NVRTC and the CUDA driver, with which tests inject failures.
 add_library(mock_nvrtc MODULE mock/nvrtc.c)
 set_target_properties(mock_nvrtc PROPERTIES OUTPUT_NAME nvrtc LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/mock/lib")
 add_library(mock_cuda MODULE mock/cuda.c)
 set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/mock/driver")
+
+# A test's label is its suite, which a script in scripts/ runs. A test is in the plain suite unless it is
+# named here. The plain suite must fit, with its packages and the build, into 8 minutes on two cores.
+set(suite_of_overnight_test slow)
+set(suite_of_reduce_test slow)
+set(suite_of_slurm_test slurm)
+
+# The long tests. ctest starts the longest first, so that no core is idle at the end.
+set(longest_last pair_test input_test slurm_protocol_test compiler_test language_test command_test
+  cpu_test verdict_test report_test capture_test overnight_test reduce_test)
 
 file(GLOB programs CONFIGURE_DEPENDS *_test.c)
 foreach(program IN LISTS programs)
@@ -20,8 +31,19 @@ foreach(program IN LISTS programs)
   add_executable(${name} "${program}")
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1500)
+  if(NOT DEFINED suite_of_${name})
+    set(suite_of_${name} plain)
+  endif()
+  list(FIND longest_last ${name} cost)
+  math(EXPR cost "${cost} + 1")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1500 LABELS ${suite_of_${name}} COST ${cost})
 endforeach()
+
+# This one test of report_test opens the page in Chromium, if that is installed. As the browser suite it
+# fails if it does not get that far, or if no test has its path.
+add_test(NAME browser_test COMMAND report_test -p /report/wrong-result)
+set_tests_properties(browser_test PROPERTIES TIMEOUT 1500 LABELS browser
+  FAIL_REGULAR_EXPRESSION "SKIP[^\n]*(chromium|miscompile);\n1\\.\\.0")
 
 # A grammar for --grammar to load.
 add_library(test_grammar MODULE "${tree-sitter-python_DIR}/src/parser.c" "${tree-sitter-python_DIR}/src/scanner.c")
