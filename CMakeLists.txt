@@ -46,7 +46,7 @@ add_library(recorder MODULE ${recorder})
 set_target_properties(recorder PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(recorder PRIVATE ${CMAKE_DL_LIBS} pthread)
 
-# The supervisor starts with every command, so the same goes for it.
+# The supervisor starts with every child process, so it too needs only libc and is never sanitized.
 list(REMOVE_ITEM library base/supervisor/main.c)
 add_executable(supervisor base/supervisor/main.c base/supervisor/files.c)
 foreach(plain recorder supervisor)

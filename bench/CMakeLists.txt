@@ -1,4 +1,4 @@
-# The programs that bench/run and the cases' scripts need. They land in build/bench/.
+# The programs that bench/run and the cases' scripts need. They are built into build/bench/.
 
 foreach(name counted meter tokens nvrtc-cc)
   add_executable(${name} ${name}.c)
@@ -6,7 +6,7 @@ foreach(name counted meter tokens nvrtc-cc)
   target_link_options(${name} PRIVATE -Wl,--as-needed)
 endforeach()
 
-# The benchmarks of two sides alone. They land in build/.
+# The benchmarks of the emulator and of the cpu side. They are built into build/.
 foreach(name emulator cpu_side)
   add_executable(${name}_bench ${name}.c)
   target_link_libraries(${name}_bench PRIVATE test_support)

@@ -1,4 +1,5 @@
-/* Runs the script $COUNTED, and appends its exit status and microseconds to the file $CALLS. */
+/* counted: the oracle that bench/run gives to a reducer. Runs the script $COUNTED, and appends a
+ * line with its exit status and its time in microseconds to the file $CALLS. */
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -13,9 +13,9 @@ typedef struct {
   Fixture *fixture;
   GThread *thread;
   double median;
-} Job;
+} Timing;
 
-static double time_once(const Job *self) {
+static double time_once(const Timing *self) {
   g_autoptr(GTimer) timer = g_timer_new();
   CpuOptions options = {.guards = TRUE, .timeout = TIMEOUT_SECONDS};
   g_autoptr(Outcome) outcome =
@@ -24,28 +24,29 @@ static double time_once(const Job *self) {
   return g_timer_elapsed(timer, NULL) * 1000;
 }
 
-static int by_size(const void *a, const void *b) {
+static int compare_doubles(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static gpointer time_job(gpointer data) {
-  Job *self = data;
+static gpointer time_median(gpointer data) {
+  Timing *self = data;
   double times[RUNS];
   for (guint i = 0; i < RUNS; i++) times[i] = time_once(self);
-  qsort(times, RUNS, sizeof *times, by_size);
+  qsort(times, RUNS, sizeof *times, compare_doubles);
   self->median = times[RUNS / 2];
   return NULL;
 }
 
 static void measure(CpuSide *side, const char *path, guint count) {
-  g_autofree Job *jobs = g_new(Job, count);
-  for (guint i = 0; i < count; i++) jobs[i] = (Job){side, .fixture = fixture_load(path)};
-  for (guint i = 0; i < count; i++) jobs[i].thread = g_thread_new("job", time_job, &jobs[i]);
+  g_autofree Timing *timings = g_new(Timing, count);
+  for (guint i = 0; i < count; i++) timings[i] = (Timing){side, .fixture = fixture_load(path)};
+  for (guint i = 0; i < count; i++)
+    timings[i].thread = g_thread_new("timing", time_median, &timings[i]);
   double sum = 0;
   for (guint i = 0; i < count; i++) {
-    g_thread_join(jobs[i].thread);
-    sum += jobs[i].median;
-    fixture_free(jobs[i].fixture);
+    g_thread_join(timings[i].thread);
+    sum += timings[i].median;
+    fixture_free(timings[i].fixture);
   }
   printf("%s, %u at once: %.0f ms\n", path, count, sum / count);
 }
@@ -54,7 +55,7 @@ int main(int argc, char **argv) {
   if (argc < 2) return fputs("Usage: cpu_side_bench KERNEL.cu...\n", stderr), EXIT_FAILURE;
   g_autoptr(CpuSide) side = cpu_side_new(fixture_scratch(), ARCH);
   g_autoptr(Fixture) first = fixture_load(argv[1]);
-  printf("set-up and first run: %.0f ms\n", time_once(&(Job){side, .fixture = first}));
+  printf("set-up and first run: %.0f ms\n", time_once(&(Timing){side, .fixture = first}));
   for (int i = 1; i < argc; i++) {
     measure(side, argv[i], 1);
     measure(side, argv[i], g_get_num_processors());

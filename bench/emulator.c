@@ -10,7 +10,7 @@
 #include <time.h>
 
 /* Short runs are repeated for this long, and their times averaged. */
-#define LEAST_SECONDS 0.2
+#define MIN_SECONDS 0.2
 
 static double cpu_seconds(void) {
   struct timespec now;
@@ -33,7 +33,7 @@ static void measure(const char *name, const Fixture *fixture, const char *flags)
   double parsing = 0, running = 0;
   guint64 steps = 0;
   guint rounds = 0;
-  for (; rounds == 0 || parsing + running < LEAST_SECONDS; rounds++) {
+  for (; rounds == 0 || parsing + running < MIN_SECONDS; rounds++) {
     g_clear_pointer(&outcome, outcome_free);
     double start = cpu_seconds();
     g_autoptr(PtxProgram) program = ptx_program_new(module, fixture->sources);

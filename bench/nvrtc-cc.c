@@ -31,6 +31,6 @@ int main(int argc, char **argv) {
   g_autofree char *log = g_malloc0(size + 1);
   get_log(program, log);
   fputs(log, stderr);
-  /* NVRTC leaks, which is no news to a sanitized build. */
+  /* NVRTC leaks. _Exit() skips the leak check of a sanitized build. */
   _Exit(result != 0);
 }

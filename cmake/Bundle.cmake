@@ -7,26 +7,28 @@
 cmake_policy(VERSION 3.20)
 file(GLOB records "${environment}/conda-meta/*.json")
 
+# Copies the license texts of an unpacked conda package into `licenses`.
 function(keep_license package license)
   get_filename_component(name "${package}" NAME)
   file(GLOB texts "${package}/info/licenses/*" "${package}/share/licenses/*/*")
-  # GCC's libraries come with their exception alone, not with the license that it amends.
+  # GCC's library packages hold the runtime library exception but not the GPL itself, so take that from binutils.
   if(license MATCHES "^GPL-3")
     find_package_of(bin/x86_64-conda-linux-gnu-ar binutils ignored)
     list(APPEND texts "${binutils}/info/licenses/COPYING3")
   endif()
-  # The recipe names the source, and holds the patches to it.
+  # The GPL asks for the source. conda's recipe says where it is, and holds the patches to it.
   if(license MATCHES "GPL")
     list(APPEND texts "${package}/info/recipe")
   endif()
-  # SQLite's "blessing" is the public domain.
+  # SQLite is in the public domain and has no license text. conda calls its license "blessing".
   if(NOT texts AND NOT license STREQUAL blessing)
     message(FATAL_ERROR "${package} has no license text; create ${environment} again")
   endif()
   file(INSTALL ${texts} "${package}/info/about.json" DESTINATION "${licenses}/${name}" MESSAGE_NEVER)
 endfunction()
 
-# Sets `package` to the folder of the one that holds a file of the environment.
+# Finds the conda package that installed `path`. Sets `package` to its unpacked folder, and `license` to
+# the name of its license.
 function(find_package_of path package license)
   foreach(record IN LISTS records)
     file(READ "${record}" json)

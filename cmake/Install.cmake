@@ -10,7 +10,7 @@ install(FILES cmake/cureduce.bash RENAME cureduce
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN "*.reduced" EXCLUDE)
 
-# tree-sitter and its grammars are linked in.
+# tree-sitter and its grammars are linked in statically, so their licenses are installed too.
 file(GLOB_RECURSE licenses RELATIVE "${CMAKE_BINARY_DIR}" "${CMAKE_BINARY_DIR}/tree-sitter-*/LICENSE")
 foreach(license IN LISTS licenses)
   string(REGEX REPLACE "/package(.*)/LICENSE$" "\\1" folder "${license}")
@@ -30,10 +30,10 @@ else()
 endif()
 
 if(CUREDUCE_BUNDLE)
-  # libclang's headers belong in ../lib/clang, hence the second lib.
+  # libclang looks for its headers in ../lib/clang from its own folder, so that folder must be named lib.
   set(private lib/cureduce/lib)
   # RPATH, unlike RUNPATH, wins over the old libraries that a cluster's modules put on
-  # LD_LIBRARY_PATH. Neither reaches the programs that we start.
+  # LD_LIBRARY_PATH. Neither is inherited by the programs that cureduce starts.
   set_target_properties(cureduce PROPERTIES INSTALL_RPATH "$ORIGIN/../${private}"
     BUILD_RPATH "${CUREDUCE_BUNDLE}/lib")
   target_link_options(cureduce PRIVATE LINKER:--disable-new-dtags)
@@ -45,7 +45,8 @@ if(CUREDUCE_BUNDLE)
   install(SCRIPT cmake/Bundle.cmake)
   set(CPACK_GENERATOR TXZ)
 else()
-  # If the two paths differed, CMake would pad the first with colons, which mean the current folder.
+  # If the build's RPATH differed from the installed one, CMake would pad it with colons, and an empty
+  # entry means the current folder.
   set_target_properties(cureduce PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   set(CPACK_GENERATOR DEB)
 endif()

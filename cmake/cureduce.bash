@@ -4,7 +4,7 @@
 _cureduce() {
   local program=${1/#\~/$HOME} word=$2 previous=$3 subcommand=() subcommands help earlier
   COMPREPLY=()
-  # What follows `--` is another program's.
+  # The words after `--` are another program's arguments.
   for earlier in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
     [ "$earlier" != -- ] || return 0
   done

@@ -8,28 +8,31 @@
 #define SHOW "echo \"<$(xargs <k.reduced/k.txt)>\""
 #define RESULT "<7 23>"
 
-/* $HERE is the test's folder. `soon` waits until a command succeeds. */
+/* Writes the input. $HERE is the test's folder, `await` waits until a command succeeds, and $DICE
+ * holds the state of tests/overnight/chance. */
 #define SETUP                                                                                      \
   "seq 40 >k.txt; echo 1 >dice; export HERE=$PWD DICE=$PWD/dice PATH=$PATH:$ROOT/tests/overnight;" \
-  "soon() { i=0; until eval \"$1\"; do sleep 0.05; i=$((i + 1)); [ $i -lt 2000 ] || exit 99; "     \
+  "await() { i=0; until eval \"$1\"; do sleep 0.05; i=$((i + 1)); [ $i -lt 2000 ] || exit 99; "    \
   "done; }; "
 
-/* A test that does `bad` on each candidate that lacks the 7, but for the empty one. */
+/* An oracle that first runs the command `bad` on each candidate that lacks the 7 and is not empty.
+ */
 #define WITHOUT_7(bad) "-c 'grep -qw 7 k.txt || { test -s k.txt && { " bad "; }; }; " NEEDS "' "
 
-/* One that stalls on such a candidate until there is a file "go". */
+/* An oracle that hangs on a candidate without the 7, unless there is a file "go". */
 #define STALLING                                                                                   \
   WITHOUT_7("test -e $HERE/go || { touch $HERE/stalled; sleep 999; }") "--timeout 999 "
-#define STALLED "soon 'test -e stalled'; "
-#define THEN_CARRY_ON "touch go; " QUIET STALLING "&& " SHOW
+#define STALLED "await 'test -e stalled'; "
+#define THEN_RESUME "touch go; " QUIET STALLING "&& " SHOW
 
+/* Begins an oracle that counts its calls: $n is the number of this one. */
 #define COUNTED "echo >>$HERE/calls; n=$(wc -l <$HERE/calls); "
 
 static const UserCase INTERRUPTIONS[] = {
     {"terminated", "",
      SETUP REDUCE STALLING "& " STALLED
                            "kill $!; sleep 0.02; kill -HUP $!; wait $!; [ $? = 143 ] && tar -tf "
-                           "k.reduced/report.tar.gz | grep case/k.txt && " THEN_CARRY_ON,
+                           "k.reduced/report.tar.gz | grep case/k.txt && " THEN_RESUME,
      0, RESULT},
     {"ctrl-c", "",
      SETUP "env --default-signal " REDUCE STALLING "& " STALLED
@@ -40,7 +43,7 @@ static const UserCase INTERRUPTIONS[] = {
            "--timeout 999 --oracle check.sh\" >run; echo 'grep -qw 7 k.txt && exit; "
            "test -s k.txt && touch $HERE/stalled && sleep 999' >check.sh; chmod +x check.sh; "
            "script -qc 'exec sh run' /dev/null </dev/null >/dev/null & " STALLED
-           "kill -9 $!; soon '! kill -0 $(cat pid) 2>/dev/null'; ls k.reduced",
+           "kill -9 $!; await '! kill -0 $(cat pid) 2>/dev/null'; ls k.reduced",
      0, "report.tar.gz"},
     {"slow-test-still-has-a-report", "",
      SETUP REDUCE "--max-time 1 --timeout 999 -c '" COUNTED "[ $n -le 2 ] || sleep 999; " NEEDS
@@ -50,13 +53,13 @@ static const UserCase INTERRUPTIONS[] = {
      SETUP QUIET WITHOUT_7(
          "test -e $HERE/go || { setsid env -i sleep 999 & echo $! >$HERE/pid; "
          "touch $HERE/stalled; wait; }") "--timeout 999 & " STALLED
-                                         "kill -9 $!; soon '! kill -0 $(cat pid) 2>/dev/null'; "
-                                         "soon 'test -z \"$(ls $TMPDIR)\"';"
+                                         "kill -9 $!; await '! kill -0 $(cat pid) 2>/dev/null'; "
+                                         "await 'test -z \"$(ls $TMPDIR)\"';"
                                          "grep -qw 23 k.reduced/k.txt && cureduce status k.reduced",
      0, "stopped; the same command carries on"},
     {"all-are-killed", "",
      SETUP QUIET STALLING "& " STALLED "kill -9 $(pgrep -P $! -f 'supervisor sweep') $!; wait; "
-                          "test -n \"$(ls $TMPDIR)\" && " THEN_CARRY_ON,
+                          "test -n \"$(ls $TMPDIR)\" && " THEN_RESUME,
      0, RESULT},
     {"rejections-are-kept", "",
      SETUP "for i in 1 2; do rm -f rejected; " QUIET "-c '" NEEDS
@@ -64,7 +67,7 @@ static const UserCase INTERRUPTIONS[] = {
      0, "Resuming"},
     {"status", "",
      SETUP QUIET STALLING
-     "& " STALLED "soon 'cureduce status k.reduced | grep -q tokens'; cureduce status k.reduced "
+     "& " STALLED "await 'cureduce status k.reduced | grep -q tokens'; cureduce status k.reduced "
      ">said; kill $!; wait; "
      "touch go; " QUIET STALLING "&& cureduce status k.reduced >>said; "
      "grep 'k.reduced\\|tokens' said | tr -s ' \\n' ' ' | sed 's/ tokens [0-9]*, from 40 k/ k/'",
@@ -97,10 +100,11 @@ static const UserCase INTERRUPTIONS[] = {
            "' >check.sh; chmod +x check.sh; " QUIET
            "--oracle check.sh --patience 0.1; [ $? = 3 ] && grep -qw 7 k.reduced/k.txt",
      0, "changed or removed during the run"},
-    /* All that runs is suspended for longer than the time limit, as by a scheduler. */
+    /* Both cureduce and its script are suspended for longer than the time limit, as by a scheduler.
+     */
     {"suspended", "",
      SETUP "cureduce check k.txt --timeout 3 -c 'test -s k.txt || exit; echo $$ >$HERE/pid; kill "
-           "-STOP $$; sleep 0.1' & soon 'test -s pid'; kill -STOP $!; sleep 3.1; kill -CONT $! "
+           "-STOP $$; sleep 0.1' & await 'test -s pid'; kill -STOP $!; sleep 3.1; kill -CONT $! "
            "$(cat pid); wait $!",
      0, "accepts the input"},
     {"version-1", "",
@@ -123,7 +127,7 @@ static const UserCase MISBEHAVIOR[] = {
          "mkdir $HERE/once && { { head -c 3000000000 /dev/zero; sleep 60; } | tail; touch "
          "$HERE/fed; }") "&& test -e once && test ! -e fed && " SHOW,
      0, RESULT},
-    {"sanitizers-keep-their-room", "",
+    {"sanitizer-address-space-does-not-count", "",
      SETUP
      "echo 'int main(void) { return usleep(120000); }' >a.c; gcc -w -fsanitize=address a.c; " QUIET
      "-c '" NEEDS " && $HERE/a.out' && " SHOW,
@@ -141,7 +145,7 @@ static const UserCase MISBEHAVIOR[] = {
     {"supervisor-is-killed", "",
      SETUP QUIET "-c '" COUNTED
                  "((n % 5)) || { echo $$ >>$HERE/pids; kill -9 $PPID; sleep 999; }; " NEEDS
-                 "' >log 2>&1 && ! grep flaky log && soon '! ps -o stat= -p $(paste -sd, pids) | "
+                 "' >log 2>&1 && ! grep flaky log && await '! ps -o stat= -p $(paste -sd, pids) | "
                  "grep -qv Z' && " SHOW,
      0, RESULT},
     {"outage", "",
@@ -162,7 +166,7 @@ static const UserCase MISBEHAVIOR[] = {
     {"closed-streams", "", SETUP REDUCE "-c '" NEEDS "' <&- >&- 2>&- && " SHOW, 0, RESULT},
 };
 
-/* These run with a disk of 16 MiB in the folder "small". */
+/* Runs `commands` with a disk of 16 MiB in the folder "small". */
 #define SMALL_DISK(commands)                                                                       \
   SETUP                                                                                            \
   "mkdir small; cat >inner <<'END'\nmount -t tmpfs -o size=16m none small || exit\n" commands      \

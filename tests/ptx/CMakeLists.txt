@@ -1,4 +1,5 @@
-# What goes with the emulator's tests: the recorder of a device's answers.
+# ptx_record runs each PTX instruction on a real GPU, and prints the answers that ptx_instruction_test
+# holds the emulator to. Both use probe.c, which wraps one instruction in a kernel.
 
 add_library(ptx_probes STATIC probe.c)
 target_link_libraries(ptx_probes PUBLIC test_support)

@@ -5,7 +5,7 @@
 #include "oracle/launch/bind.h"
 #include "oracle/launch/queries.h"
 
-/* Setting these up takes longer than most tests, so a test program has one of each. */
+/* What all tests of a program share, since setting it up takes longer than most tests do. */
 static struct {
   Scratch *scratch;
   Toolkit *toolkit;

@@ -1,4 +1,5 @@
-/* A kernel with its launch comment, made ready for a side to run. Any failure fails the test. */
+/* Fixture: a kernel with its launch comment, parsed and bound so that a test can run it on a side.
+ * An error in any of these functions fails the test. */
 #pragma once
 
 #include "base/scratch.h"
@@ -12,22 +13,23 @@ typedef struct {
   Launch *launch;
 } Fixture;
 
-/* `text` holds a `// cureduce:` comment, and is named kernel.cu. */
+/* Makes a fixture from source text with a `// cureduce:` comment. The source is named kernel.cu. */
 Fixture *fixture_new(const char *text);
 
-/* `path` is absolute, or relative to the project's root. */
+/* Makes a fixture from a file. `path` is absolute, or relative to the project's root. */
 Fixture *fixture_load(const char *path);
 void fixture_free(Fixture *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fixture, fixture_free)
 
-/* Compiles it for sm_90, with flags such as "-G". */
+/* Compiles the kernel for sm_90, with flags such as "-G". */
 Module *fixture_compile(const Fixture *self, const char *flags);
 
-/* Runs it on the device and returns its memory (see Outcome), or NULL where there is no device. */
+/* Runs the launch on the GPU and returns its memory (see Outcome), or NULL where there is no GPU.
+ */
 GPtrArray *fixture_run_on_device(const Fixture *self, const Module *module);
 
 /* The test program's one scratch folder, removed at its exit. */
 const Scratch *fixture_scratch(void);
 
-/* Its one parser. */
+/* The test program's one libclang parser, set up with the toolkit's headers. */
 const Parser *fixture_parser(void);

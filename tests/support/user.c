@@ -51,7 +51,8 @@ int user_run(User *self, const char *format, ...) {
   g_free(self->output);
   self->output = g_strdup(exit->output);
   if (strstr(self->output, "Sanitizer") || g_rmdir(temporary) != 0)
-    g_error("a sanitizer spoke, or temporary files were left, after %s:\n%s", line, self->output);
+    g_error("a sanitizer reported an error, or temporary files were left, after %s:\n%s", line,
+            self->output);
   return self->status = exit->status;
 }
 
@@ -66,7 +67,7 @@ static void run_case(gconstpointer data) {
   g_autoptr(User) user = user_new();
   user_write(user, "k.txt", test->text);
   user_run(user, "%s", test->command);
-  user_expect(user, test->status, test->said);
+  user_expect(user, test->status, test->output);
 }
 
 void user_add_cases(const char *prefix, const UserCase *cases, guint count) {
@@ -101,17 +102,17 @@ gint64 user_stat(const User *self, const char *result, const char *key) {
   return json_integer_value(json_object_get(stats, key));
 }
 
-#define PROBE "// cureduce: k<<<1, 1>>>()\n__global__ void k() {}"
+#define EMPTY_KERNEL "// cureduce: k<<<1, 1>>>()\n__global__ void k() {}"
 
 gboolean machine_has_gpu(void) {
-  g_autoptr(Fixture) fixture = fixture_new(PROBE);
+  g_autoptr(Fixture) fixture = fixture_new(EMPTY_KERNEL);
   g_autoptr(Module) module = fixture_compile(fixture, "");
   g_autoptr(GPtrArray) memory = fixture_run_on_device(fixture, module);
   return memory != NULL;
 }
 
 gboolean require_cuda_13_0(void) {
-  g_autoptr(Fixture) fixture = fixture_new(PROBE);
+  g_autoptr(Fixture) fixture = fixture_new(EMPTY_KERNEL);
   g_autoptr(Module) module = fixture_compile(fixture, "");
   if (strstr(module->ptx, "release 13.0,")) return TRUE;
   g_test_skip("this failure needs CUDA 13.0");
