@@ -75,7 +75,7 @@ static const char *scan_token(const char *at, const char *end, guint8 *kind) {
   return *kind == TOKEN_STRING ? scan_quoted(at, end) : scan_symbol(at);
 }
 
-static void scan_c(Tokens *self) {
+static void scan_c(Tokens *self, gboolean stop_at_code) {
   const char *text = self->source->text, *end = text + self->source->length;
   Token token = {.starts_line = TRUE};
   for (const char *at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text; at < end;) {
@@ -88,6 +88,7 @@ static void scan_c(Tokens *self) {
       g_array_append_vals(self->comments, &(Range){start - text, at - text}, 1);
     } else {
       if (token.starts_line) token.in_directive = *at == '#';
+      if (stop_at_code && !token.in_directive) return;
       at = scan_token(at, end, &token.kind);
       token.range = (Range){start - text, at - text};
       g_array_append_val(self->code, token);
@@ -96,12 +97,26 @@ static void scan_c(Tokens *self) {
   }
 }
 
-Tokens *tokens_new(Source *source) {
+static Tokens *new_empty(Source *source, guint reserved) {
   Tokens *self = g_new(Tokens, 1);
   *self = (Tokens){source_ref(source), language_of_source(source),
-                   g_array_sized_new(FALSE, FALSE, sizeof(Token), source->length / 4),
+                   g_array_sized_new(FALSE, FALSE, sizeof(Token), reserved),
                    g_array_new(FALSE, FALSE, sizeof(Range))};
-  (self->language->scan ? self->language->scan : scan_c)(self);
+  return self;
+}
+
+Tokens *tokens_new(Source *source) {
+  Tokens *self = new_empty(source, source->length / 4);
+  if (self->language->scan)
+    self->language->scan(self);
+  else
+    scan_c(self, FALSE);
+  return self;
+}
+
+Tokens *tokens_new_leading_directives(Source *source) {
+  Tokens *self = new_empty(source, 0);
+  scan_c(self, TRUE);
   return self;
 }
 

@@ -26,6 +26,10 @@ Tokens *tokens_new(Source *source);
 void tokens_free(Tokens *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
 
+/* Scans only the directives before the first line of code, by C's rules. The rest of the source
+ * costs nothing. */
+Tokens *tokens_new_leading_directives(Source *source);
+
 /* The Tokens of each of the sources. */
 GPtrArray *tokens_array_new(const GPtrArray *sources);
 
