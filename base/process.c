@@ -12,6 +12,13 @@
 enum { KEPT_OUTPUT = 64 << 10, DYING_MILLISECONDS = 5000, LONGEST_GAP = G_USEC_PER_SEC / 5 };
 #define LARGEST_MESSAGE (G_GUINT64_CONSTANT(1) << 36)
 
+/* The variables that a command gets on top of ours, each as NAME=VALUE. */
+static GStrv added_environment(const Command *command) {
+  GStrv variables = g_strdupv((char **)command->environment);
+  return command->temporary ? g_environ_setenv(variables, "TMPDIR", command->temporary, TRUE)
+                            : variables;
+}
+
 static gboolean start(Supervisor *supervisor, const Command *command, const Budget *budget,
                       int input, int output, GError **error) {
   g_autofree char *memory = g_strdup_printf("%" G_GUINT64_FORMAT, budget->limit.memory);
@@ -21,8 +28,9 @@ static gboolean start(Supervisor *supervisor, const Command *command, const Budg
                           budget->folder ? budget->folder : "", memory, disk, NULL);
   g_strv_builder_addv(builder, (const char **)command->argv);
   g_auto(GStrv) words = g_strv_builder_end(builder);
+  g_auto(GStrv) environment = added_environment(command);
   return supervisor_start(supervisor, (const char **)words, (int[]){input, output, output},
-                          command->environment, error);
+                          (const char **)environment, error);
 }
 
 static gboolean finish(const Supervisor *supervisor, const char *program, SupervisorReport *report,
@@ -258,7 +266,7 @@ struct ChildPool {
 ChildPool *child_pool_new(const Command *command) {
   ChildPool *self = g_new0(ChildPool, 1);
   self->argv = g_strdupv((char **)command->argv);
-  self->environment = g_strdupv((char **)command->environment);
+  self->environment = added_environment(command);
   self->folder = g_strdup(command->folder);
   self->idle = g_async_queue_new();
   return self;

@@ -15,6 +15,7 @@ typedef struct {
   const char *folder;             /* or NULL for ours */
   const char *const *environment; /* NAME=VALUE, on top of ours; or NULL */
   double timeout;                 /* in seconds, while we are not suspended; 0 for none */
+  const char *temporary;          /* the folder that it gets as TMPDIR; or NULL for ours */
 } Command;
 
 typedef struct {

@@ -34,7 +34,7 @@ static void build(gpointer item, gpointer data) {
                           NULL);
   g_auto(GStrv) argv = g_strv_builder_end(words);
   g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
-  Command command = {(const char **)argv, folder, (const char *[]){temporary, NULL}, 0};
+  Command command = {(const char **)argv, folder, (const char *[]){temporary, NULL}, .timeout = 0};
   g_autoptr(Exit) exit = tool_run(&command, settings->cancellable, &self->error);
   if (exit && exit->status)
     g_set_error(&self->error, CUREDUCE_ERROR, ERROR_INPUT, "%s", g_strchomp(exit->output));

@@ -30,7 +30,7 @@ Exit *report_context_run(const ReportContext *self, const char *const *argv, con
   g_autofree char *libraries =
       self->toolkit && g_str_has_prefix(argv[0], "./") ? library_path(self->toolkit) : NULL;
   Command command = {argv, folder ? folder : root, (const char *[]){temporary, libraries, NULL},
-                     timeout};
+                     .timeout = timeout};
   g_autoptr(GError) error = NULL;
   Exit *exit = process_run(&command, self->request->cancellable, &error);
   if (!exit) exit = g_memdup2(&(Exit){127, FALSE, g_strdup(error->message)}, sizeof(Exit));

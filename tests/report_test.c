@@ -16,7 +16,7 @@ static char *shell(const char *folder, int status, const char *commands) {
   const char *variables[] = {"C=" CUREDUCE_PROGRAM, "T=" CUREDUCE_ROOT "/tests/report",
                              "REPORT_TEST_TOKEN=hunter2-hunter2", NULL};
   Command command = {(const char *[]){"/bin/sh", "-ec", commands, NULL}, folder, variables,
-                     COMMAND_SECONDS};
+                     .timeout = COMMAND_SECONDS};
   g_autoptr(Exit) exit = process_run(&command, NULL, NULL);
   if (exit->status != status)
     g_error("%s\nexits with %d, not %d:\n%s", commands, exit->status, status, exit->output);

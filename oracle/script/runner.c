@@ -132,7 +132,7 @@ static CommandResult *run_once(const TestFolder *self, const char *const *words,
   g_autofree char *tmpdir = g_strconcat("TMPDIR=", temporary, NULL);
   g_autofree char *pwd = g_strconcat("PWD=", work, NULL);
   Command command = {(const char **)argv, work, (const char *[]){tmpdir, pwd, NULL},
-                     runner->timeout};
+                     .timeout = runner->timeout};
   Budget budget = {self->folder, .limit = runner->limit};
   gint64 start = g_get_monotonic_time();
   g_autoptr(Exit) exit = process_run_within(&command, &budget, self->cancellable, error);

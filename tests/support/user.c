@@ -45,7 +45,8 @@ int user_run(User *self, const char *format, ...) {
   g_autofree char *tmpdir = g_strconcat("TMPDIR=", temporary, NULL);
   Command command = {
       (const char *[]){"sh", "-c", line, NULL}, self->folder,
-      (const char *[]){path, tmpdir, "ROOT=" CUREDUCE_ROOT, "G_DEBUG=fatal-criticals", NULL}, 900};
+      (const char *[]){path, tmpdir, "ROOT=" CUREDUCE_ROOT, "G_DEBUG=fatal-criticals", NULL},
+      .timeout = 900};
   g_autoptr(Exit) exit = process_run(&command, NULL, NULL);
   g_assert_true(exit && !exit->timed_out);
   g_free(self->output);

@@ -125,9 +125,9 @@ static char *first_error(const Exit *exit) {
 static gboolean run_words(Build *build, GStrv argv, GError **error) {
   g_autofree char *temporary = g_strconcat("TMPDIR=", build->folder, NULL);
   const char *environment[] = {temporary, "LC_ALL=C", NULL};
-  g_autoptr(Exit) exit =
-      tool_run(&(Command){(const char **)argv, build->folder, environment, COMPILE_SECONDS},
-               build->cancellable, error);
+  g_autoptr(Exit) exit = tool_run(
+      &(Command){(const char **)argv, build->folder, environment, .timeout = COMPILE_SECONDS},
+      build->cancellable, error);
   if (exit && exit->status != 0) build->refusal = first_error(exit);
   return exit && exit->status == 0;
 }

@@ -193,7 +193,7 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
   g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
   g_autofree char *here = g_strconcat("PWD=", folder, NULL);
   Command command = {(const char **)argv, folder, (const char *[]){temporary, here, NULL},
-                     compile_options->timeout};
+                     .timeout = compile_options->timeout};
   g_autoptr(Exit) exit = tool_run(&command, cancellable, error);
   if (!exit) return NULL;
   if (exit->timed_out) return module_new(MODULE_CRASHED, "nvcc did not end");
