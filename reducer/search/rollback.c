@@ -2,6 +2,7 @@
 
 #include "base/backoff.h"
 #include "base/error.h"
+#include "oracle/reexamine.h"
 
 /* This many failures give the rate to within a fifth. */
 enum { MEASURED_FAILURES = 30, MOST_MEASURED_RUNS = 1000, STEADY_RUNS = 20 };
@@ -9,18 +10,16 @@ enum { MEASURED_FAILURES = 30, MOST_MEASURED_RUNS = 1000, STEADY_RUNS = 20 };
 /* Examining also lets the oracle fit its time limits to a machine that has become slower. */
 static gboolean see_failure(RetryingOracle *retrying, const InterestingCase *input,
                             GCancellable *cancellable, GError **error) {
-  Oracle *oracle = &retrying->oracle;
-  for (guint i = 1;; i++) {
-    g_autoptr(Judgement) now = oracle->examine(oracle, input->subject, cancellable, error);
-    if (!now || now->verdict == input->judgement->verdict) return now != NULL;
-    if (i < ROLLBACK_TRIES) continue;
-    const char *said = now->message ? now->message : "";
-    return FAIL(error, ERROR_MACHINERY,
-                "even the input no longer shows the failure, so something that the test needs has "
-                "changed or is down\n%s: %s%s%s",
-                verdict_name(now->verdict), now->remarks->len ? (char *)now->remarks->pdata[0] : "",
-                now->remarks->len && *said ? "\n" : "", said);
-  }
+  Verdict verdict = input->judgement->verdict;
+  g_autoptr(Judgement) now = reexamine_until(&retrying->oracle, input->subject, verdict,
+                                             ROLLBACK_TRIES, cancellable, error);
+  if (!now || now->verdict == verdict) return now != NULL;
+  const char *said = now->message ? now->message : "";
+  return FAIL(error, ERROR_MACHINERY,
+              "even the input no longer shows the failure, so something that the test needs has "
+              "changed or is down\n%s: %s%s%s",
+              verdict_name(now->verdict), now->remarks->len ? (char *)now->remarks->pdata[0] : "",
+              now->remarks->len && *said ? "\n" : "", said);
 }
 
 gboolean rollback_measure(RetryingOracle *retrying, const InterestingCase *input,
