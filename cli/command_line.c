@@ -1,7 +1,7 @@
 #include "cli/command_line.h"
 
 #include "base/error.h"
-#include "reducer/passes/pass.h"
+#include "reducer/passes/table.h"
 
 #include <sched.h>
 

@@ -13,7 +13,7 @@
 #include "oracle/sides/gpu/device_worker.h"
 #include "oracle/sides/gpu/nvrtc_worker.h"
 #include "oracle/slurm/srun.h"
-#include "reducer/passes/pass.h"
+#include "reducer/passes/table.h"
 
 #include <fcntl.h>
 #include <locale.h>

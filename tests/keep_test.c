@@ -1,7 +1,7 @@
 /* Regions between `cureduce: keep` and `cureduce: end`. */
 #include "oracle/builtin/builtin.h"
 #include "reducer/edit/keep.h"
-#include "reducer/passes/pass.h"
+#include "reducer/passes/table.h"
 #include "tests/support/user.h"
 
 #define REDUCE "cureduce --no-report -j1 --oracle check.sh -o result "

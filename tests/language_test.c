@@ -2,7 +2,8 @@
  * sources beside it. */
 #include "oracle/precheck/syntax_precheck.h"
 #include "reducer/edit/format.h"
-#include "reducer/passes/pass.h"
+#include "reducer/passes/table.h"
+#include "reducer/passes/view.h"
 #include "report/rename.h"
 #include "report/strip.h"
 #include "tests/support/user.h"

@@ -3,7 +3,7 @@
 #include "oracle/builtin/builtin.h"
 #include "oracle/script/script.h"
 #include "reducer/edit/format.h"
-#include "reducer/passes/pass.h"
+#include "reducer/passes/table.h"
 #include "tests/support/fixture.h"
 
 static Case *read_case(const char *name, const char *text) {

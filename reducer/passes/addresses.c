@@ -1,5 +1,6 @@
 /* Doing without addresses that are taken only to be followed. C passes objects that way, and so
  * does code in which a compiler has replaced references; inlining then leaves `(&x)->m`. */
+#include "reducer/passes/pass.h"
 #include "reducer/passes/variable.h"
 
 static const Node *inside_parentheses(const Node *node) {

@@ -5,6 +5,7 @@
  * operand came from the latest calculation with that result, through whatever calls, templates and
  * memory lie between the two. */
 #include "reducer/passes/known.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/probes.h"
 #include "reducer/passes/substitutes.h"
 

@@ -1,5 +1,6 @@
 /* Making a class a plain struct, whose members other passes can then take out one by one: all
  * public, with no base and no constructor. */
+#include "reducer/passes/pass.h"
 #include "reducer/passes/substitutes.h"
 #include "reducer/passes/variable.h"
 

@@ -1,4 +1,5 @@
 /* Deleting statements, declarations, members and the elements of lists. */
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
 /* Removing the last statement of a function that returns a value cannot succeed. */

@@ -2,6 +2,7 @@
  * pairs. */
 #include "reducer/passes/calls.h"
 #include "reducer/passes/lines.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/specification.h"
 

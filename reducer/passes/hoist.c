@@ -1,6 +1,7 @@
 /* Putting a part in the place of the whole: a body for its statement, an operand for its operator,
  * and a constant for any expression. */
 #include "reducer/passes/hoist.h"
+#include "reducer/passes/pass.h"
 
 #include "reducer/passes/removal.h"
 

@@ -1,5 +1,6 @@
 /* Inlining a function, a method or a lambda into its callers, and deleting it. */
 #include "reducer/passes/calls.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/substitutes.h"
 #include "reducer/passes/variable.h"

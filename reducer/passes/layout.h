@@ -2,7 +2,7 @@
  * language in which lines, columns or indentation matter. */
 #pragma once
 
-#include "reducer/passes/pass.h"
+#include "reducer/passes/editing.h"
 
 /* Rewrites an edit so that it leaves no line continued into nothing, no block of Python empty or
  * wrongly indented, and no fixed-form code in the wrong column. An edit that only C could make use

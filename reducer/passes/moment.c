@@ -1,6 +1,7 @@
 /* Edits that know which statements of a host program ran, and where its runs first parted or one
  * of them died. */
 #include "reducer/passes/known.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/probes.h"
 
 static gboolean never_ran(const Sample *sample) { return !sample->seen; }

@@ -1,5 +1,6 @@
 /* Following names where libclang cannot: deleting one with all that mentions it, and putting what
  * is assigned to one where it is read. */
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
 enum { MOST_MENTIONS = 100 };

@@ -2,6 +2,7 @@
  * a variable that the launch sets, and an assignment for inline PTX, which the cpu side cannot run.
  */
 #include "reducer/passes/calls.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/substitutes.h"
 #include "reducer/passes/variable.h"
 

@@ -1,5 +1,6 @@
 /* Removing a parameter of a function, with its argument wherever one is passed. */
 #include "reducer/passes/calls.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
 static const Value *launch_argument(const View *view, const Symbol *function, guint position) {

@@ -1,5 +1,6 @@
 /* The parts of statements that C has no likeness of, or that libclang's types decide there: the
  * block of a `with`, a keyword argument, a module's frame. */
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
 /* The arguments of the case's own functions go with their parameters. Within an expression, Fortran

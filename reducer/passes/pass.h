@@ -5,16 +5,6 @@
 
 #include "reducer/passes/editing.h"
 #include "reducer/passes/nodes.h"
-#include "reducer/search/attempt.h"
-
-/* Runs the passes that need a trace, or those that do not. Unless `thorough`, each leaves out cases
- * too large for it to be worth its time. The result has an element for each pass: NULL if it is of
- * the other sort, and otherwise an array that owns its edits. */
-GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean traced,
-                          gboolean thorough, GCancellable *cancellable);
-
-/* NULL after the last. There are fewer than 64. */
-const char *passes_name(guint index);
 
 /* In a file of at most this size, long shots are worth their tests. */
 enum { SMALL_FILE_TOKENS = 150 };

@@ -113,7 +113,8 @@ static gboolean is_part_of_calculation(const View *view, const Node *node, Probe
   return typing.rvalue && node->parent->kind != NODE_STATEMENT;
 }
 
-gboolean probes_include(ProbeSet set, const View *view, const Node *node, ProbeKind *kind) {
+/* Whether a node gets a probe, and if so of which kind. */
+static gboolean needs_probe(ProbeSet set, const View *view, const Node *node, ProbeKind *kind) {
   if (set == PROBES_CALCULATIONS && is_plain_statement(node)) {
     *kind = PROBE_STATEMENT;
     return can_hold_a_call(view, node) && !must_stay_plain(node);
@@ -127,4 +128,20 @@ gboolean probes_include(ProbeSet set, const View *view, const Node *node, ProbeK
                         ? is_part_of_calculation(view, node, kind) && !must_stay_plain(node)
                         : typing.rvalue && (set == PROBES_VALUES || is_condition(node));
   return wanted && can_hold_a_call(view, node);
+}
+
+gboolean probes_trace(View *view, Oracle *oracle, ProbeSet set, GCancellable *cancellable) {
+  g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+  g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
+  FOR_EACH_NODE(node, view) {
+    ProbeKind kind;
+    if (!needs_probe(set, view, node, &kind)) continue;
+    g_ptr_array_add(nodes, (gpointer)node);
+    g_array_append_vals(probes, &(Probe){node->tree->file, node_range(node), kind}, 1);
+  }
+  view->trace = oracle->trace(oracle, view->subject, view->judgement, probes, cancellable);
+  const Sample *samples = view->trace ? g_bytes_get_data(view->trace, NULL) : NULL;
+  for (guint i = 0; samples && i < nodes->len; i++)
+    g_hash_table_insert(view->samples, nodes->pdata[i], (gpointer)&samples[i]);
+  return samples != NULL;
 }

@@ -3,8 +3,16 @@
 
 #include "reducer/passes/view.h"
 
-/* Whether a node gets a probe, and if so which. */
-gboolean probes_include(ProbeSet set, const View *view, const Node *node, ProbeKind *kind);
+typedef enum {
+  PROBES_CONDITIONS,
+  PROBES_VALUES, /* every expression that gives a number */
+  /* For a host program: each statement, and each calculation with its operands. What lies between
+   * those is left alone, since a probe there would keep the compiler from fusing or reordering. */
+  PROBES_CALCULATIONS,
+} ProbeSet;
+
+/* Has the oracle run the case and record it. Returns whether it did. */
+gboolean probes_trace(View *view, Oracle *oracle, ProbeSet set, GCancellable *cancellable);
 
 /* Whether a node makes a number of numbers with no code of the sources: an operator, a compound
  * assignment, a cast, or a call of a library's function. A *calculation* is a whole tree of them.

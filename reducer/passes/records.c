@@ -3,6 +3,7 @@
 #include "reducer/passes/arguments.h"
 #include "reducer/passes/calls.h"
 #include "reducer/passes/lines.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/substitutes.h"
 

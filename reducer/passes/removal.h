@@ -1,7 +1,8 @@
 /* Removing a declaration together with what depends on it, so that the rest still compiles. */
 #pragma once
 
-#include "reducer/passes/pass.h"
+#include "reducer/passes/editing.h"
+#include "reducer/passes/nodes.h"
 
 typedef enum {
   REMOVE_USERS, /* statements and declarations that use it go too, and so on from those */

@@ -4,6 +4,7 @@
 #include "reducer/edit/measure.h"
 #include "reducer/passes/calls.h"
 #include "reducer/passes/hoist.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
 /* NULL unless the text is lighter than the tokens that it replaces. */

@@ -4,6 +4,7 @@
 #include "reducer/passes/calls.h"
 #include "reducer/passes/layout.h"
 #include "reducer/passes/lines.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/specification.h"
 #include "reducer/passes/substitutes.h"

@@ -1,5 +1,6 @@
 /* Making a template its one instance, a parameter at a time or all at once. */
 #include "reducer/passes/calls.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
 /* One parameter of one template. */

@@ -1,6 +1,7 @@
 /* Doing without variables that are declared early and set within an expression, as in
  * `(t = a), f(t)`. Macros fix the order of evaluation that way, and so do compilers that write C.
  */
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/substitutes.h"
 #include "reducer/passes/variable.h"

@@ -1,6 +1,7 @@
 /* Plainer types: no qualifier, no typedef, `int` for anything, and scalars for aggregates. */
 #include "reducer/passes/calls.h"
 #include "reducer/passes/members.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/substitutes.h"
 

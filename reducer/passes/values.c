@@ -4,6 +4,7 @@
 #include "reducer/passes/calls.h"
 #include "reducer/passes/hoist.h"
 #include "reducer/passes/known.h"
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/variable.h"
 

@@ -1,4 +1,5 @@
 /* Doing without a variable: its value goes where it was read, or its final home takes its place. */
+#include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/variable.h"
 

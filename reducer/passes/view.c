@@ -2,7 +2,6 @@
 
 #include "oracle/launch/queries.h"
 #include "reducer/edit/measure.h"
-#include "reducer/passes/probes.h"
 
 /* The last name before any template arguments: `flux` in `geo::flux<double>`. */
 static const Symbol *find_kernel(const View *self) {
@@ -50,22 +49,6 @@ void view_free(View *self) {
   g_ptr_array_unref(self->trees);
   g_ptr_array_unref(self->tokens);
   g_free(self);
-}
-
-gboolean view_trace(View *self, Oracle *oracle, ProbeSet set, GCancellable *cancellable) {
-  g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-  g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
-  FOR_EACH_NODE(node, self) {
-    ProbeKind kind;
-    if (!probes_include(set, self, node, &kind)) continue;
-    g_ptr_array_add(nodes, (gpointer)node);
-    g_array_append_vals(probes, &(Probe){node->tree->file, node_range(node), kind}, 1);
-  }
-  self->trace = oracle->trace(oracle, self->subject, self->judgement, probes, cancellable);
-  const Sample *samples = self->trace ? g_bytes_get_data(self->trace, NULL) : NULL;
-  for (guint i = 0; samples && i < nodes->len; i++)
-    g_hash_table_insert(self->samples, nodes->pdata[i], (gpointer)&samples[i]);
-  return samples != NULL;
 }
 
 const Sample *view_sample(const View *self, const Node *expression) {

@@ -18,7 +18,7 @@ typedef struct {
   guint launch_file;       /* the launch's index among the texts */
   const Symbol *kernel;    /* what the launch calls, or NULL */
   GPtrArray *initializers; /* the Nodes of the lists that initialize structs */
-  GHashTable *samples;     /* by Node; empty until view_trace() */
+  GHashTable *samples;     /* by Node; empty until probes_trace() */
   GBytes *trace;
   GArray *slice; /* of SliceLine, or NULL */
 } View;
@@ -27,17 +27,6 @@ typedef struct {
 View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle);
 void view_free(View *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
-
-typedef enum {
-  PROBES_CONDITIONS,
-  PROBES_VALUES, /* every expression that gives a number */
-  /* For a host program: each statement, and each calculation with its operands. What lies between
-   * those is left alone, since a probe there would keep the compiler from fusing or reordering. */
-  PROBES_CALCULATIONS,
-} ProbeSet;
-
-/* Has the oracle run the case and record it. Returns whether it did. */
-gboolean view_trace(View *self, Oracle *oracle, ProbeSet set, GCancellable *cancellable);
 
 /* What an expression came to, or NULL if it was not recorded. */
 const Sample *view_sample(const View *self, const Node *expression);

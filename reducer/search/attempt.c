@@ -3,15 +3,6 @@
 /* After this many parses, the edits that are not sorted out yet wait for another attempt. */
 enum { WEEDING_PARSES = 32 };
 
-InterestingCase interesting_case_copy(const InterestingCase *self) {
-  return (InterestingCase){case_ref(self->subject), judgement_ref(self->judgement), self->measure};
-}
-
-void interesting_case_clear(InterestingCase *self) {
-  g_clear_pointer(&self->subject, case_unref);
-  g_clear_pointer(&self->judgement, judgement_unref);
-}
-
 Attempt *attempt_new(const InterestingCase *base, GPtrArray *edits) {
   Attempt *self = g_new(Attempt, 1);
   *self = (Attempt){interesting_case_copy(base), edits,

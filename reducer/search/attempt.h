@@ -4,19 +4,8 @@
 
 #include "oracle/oracle.h"
 #include "reducer/edit/edit.h"
-#include "reducer/edit/measure.h"
+#include "reducer/edit/interesting_case.h"
 #include "reducer/search/answer_cache.h"
-
-/* A case that fails. Each holder has its own references. */
-typedef struct {
-  Case *subject;
-  Judgement *judgement;
-  Measure measure;
-} InterestingCase;
-
-InterestingCase interesting_case_copy(const InterestingCase *self);
-void interesting_case_clear(InterestingCase *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(InterestingCase, interesting_case_clear)
 
 typedef enum { PART_TESTED, PART_INVALID, PART_LEFT_OUT } Part;
 

@@ -6,7 +6,7 @@
 
 #include "reducer/search/descent.h"
 
-#include "reducer/passes/pass.h"
+#include "reducer/passes/table.h"
 #include "reducer/search/planner.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
  * which is kept only if it ends below where it began. */
 #include "reducer/search/search.h"
 
-#include "reducer/passes/pass.h"
+#include "reducer/passes/table.h"
 #include "reducer/search/descent.h"
 
 /* How many detours that still fail are followed from one case. Each costs a descent. */

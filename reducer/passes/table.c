@@ -1,0 +1,121 @@
+#include "reducer/passes/table.h"
+
+#include "reducer/edit/keep.h"
+#include "reducer/passes/layout.h"
+#include "reducer/passes/pass.h"
+#include "reducer/passes/probes.h"
+
+/* The languages that a pass runs on: those that libclang reads (C, C++ and CUDA), or the others. */
+typedef enum {
+  WITH_LIBCLANG = 1,
+  WITHOUT_LIBCLANG = 2,
+  ALL_LANGUAGES = WITH_LIBCLANG | WITHOUT_LIBCLANG,
+} LanguageSet;
+
+/* Whether a pass reads only the text, or also needs a trace of a run. */
+enum { STATIC = FALSE, TRACED = TRUE };
+
+#define ANY_SIZE G_MAXUINT
+
+static const struct {
+  const char *name; /* as users see it */
+  PassFunction *propose;
+  LanguageSet languages;
+  gboolean traced;
+  guint largest;         /* in tokens: the largest case on which it is worth its time */
+  double risk, exposure; /* that its edits start with; see Edit */
+} PASSES[] = {
+    {"comments", propose_no_comments, ALL_LANGUAGES, STATIC, ANY_SIZE, 1e-5, 0},
+    {"threads", propose_fewer_threads, WITH_LIBCLANG, STATIC, ANY_SIZE, 0.1, 0},
+    {"unreachable", propose_unreachable, ALL_LANGUAGES, STATIC, ANY_SIZE, 0.05, 0.02},
+    {"delete", propose_deletions, ALL_LANGUAGES, STATIC, ANY_SIZE, 0.001, 1},
+    {"lines", propose_lines, ALL_LANGUAGES, STATIC, ANY_SIZE, 0.05, 1},
+    {"temporaries", propose_without_temporaries, WITH_LIBCLANG, STATIC, 20000, 0.005, 0},
+    {"addresses", propose_without_addresses, WITH_LIBCLANG, STATIC, 20000, 0.05, 0},
+    {"resolve", propose_resolutions, WITH_LIBCLANG, STATIC, ANY_SIZE, 0.01, 0.1},
+    {"templates", propose_instances, WITH_LIBCLANG, STATIC, 20000, 0.05, 0.3},
+    {"classes", propose_plainer_classes, WITH_LIBCLANG, STATIC, 5000, 0.1, 0.05},
+    {"hoist", propose_hoisted_statements, ALL_LANGUAGES, STATIC, 20000, 0.03, 1},
+    {"preprocess", propose_preprocessing, ALL_LANGUAGES, STATIC, 20000, 0.02, 0},
+    {"elements", propose_elements, ALL_LANGUAGES, STATIC, 5000, 0.05, 1},
+    {"operands", propose_operands, ALL_LANGUAGES, STATIC, 3000, 0.05, 1},
+    {"constants", propose_constants, ALL_LANGUAGES, STATIC, 3000, 0.1, 1},
+    {"parameters", propose_parameters, ALL_LANGUAGES, STATIC, 3000, 0.05, 0.5},
+    {"inline-functions", propose_inlined_functions, ALL_LANGUAGES, STATIC, 3000, 0.2, 0.1},
+    {"inline-variables", propose_inlined_variables, ALL_LANGUAGES, STATIC, 2000, 0.1, 0.1},
+    {"types", propose_simpler_types, ALL_LANGUAGES, STATIC, 3000, 0.05, 1},
+    {"scalars", propose_scalars, WITH_LIBCLANG, STATIC, 2000, 0.3, 0.5},
+    {"ordinary", propose_ordinary_code, WITH_LIBCLANG, STATIC, 2000, 0.3, 0.5},
+    {"names", propose_names, WITHOUT_LIBCLANG, STATIC, ANY_SIZE, 0.02, 1},
+    {"parts", propose_parts, WITHOUT_LIBCLANG, STATIC, 20000, 0.03, 1},
+    {"fortran", propose_plainer_fortran, WITHOUT_LIBCLANG, STATIC, 20000, 0.05, 0.5},
+    {"records", propose_records, WITHOUT_LIBCLANG, STATIC, 3000, 0.1, 1},
+    {"assigned-values", propose_assigned_values, WITHOUT_LIBCLANG, STATIC, 2000, 0.1, 0.1},
+    {"splice", propose_spliced_functions, WITHOUT_LIBCLANG, STATIC, 1000, 0.1, 0.1},
+    {"data", propose_smaller_data, WITH_LIBCLANG, STATIC, 300, 0.1, 0},
+    {"tokens", propose_token_runs, ALL_LANGUAGES, STATIC, 80, 1.5, 1},
+    {"slice", propose_slice, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.05, 0.1},
+    {"branches", propose_taken_branches, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.005, 0.4},
+    {"values", propose_values, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.05, 0.8},
+    {"excerpt", propose_calculations, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.5, 0},
+    {"moment", propose_moment, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.2, 0.1},
+};
+G_STATIC_ASSERT(G_N_ELEMENTS(PASSES) < 64);
+
+static gboolean is_in_set(const Language *language, LanguageSet set) {
+  return (set & (language->clang ? WITH_LIBCLANG : WITHOUT_LIBCLANG)) != 0;
+}
+
+const char *passes_name(guint index) {
+  return index < G_N_ELEMENTS(PASSES) ? PASSES[index].name : NULL;
+}
+
+static void free_edits(gpointer edits) {
+  if (edits) g_ptr_array_unref(edits);
+}
+
+/* In a large case only conditions are traced: a probe on everything would be slow to compile. */
+enum { FULL_TRACE_TOKENS = 1500, TRACE_TOKENS = 200000 };
+
+/* A slice takes some twenty times as long as a run. */
+enum { SLICE_STEPS = 1000000 };
+
+static gboolean trace(View *view, Oracle *oracle, guint64 size, GCancellable *cancellable) {
+  if (oracle->traces_host && probes_trace(view, oracle, PROBES_CALCULATIONS, cancellable))
+    return TRUE;
+  gboolean full = !oracle->traces_host && size <= FULL_TRACE_TOKENS;
+  return probes_trace(view, oracle, full ? PROBES_VALUES : PROBES_CONDITIONS, cancellable);
+}
+
+GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean traced,
+                          gboolean thorough, GCancellable *cancellable) {
+  guint64 size = thorough ? 0 : base->measure.tokens;
+  gboolean possible =
+      !traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS);
+  g_autoptr(View) view = possible ? view_new(base->subject, base->judgement, oracle) : NULL;
+  if (possible && traced) possible = trace(view, oracle, size, cancellable);
+
+  const Judgement *judgement = base->judgement;
+  if (possible && traced && judgement->difference && judgement->steps <= SLICE_STEPS &&
+      (thorough || size > FULL_TRACE_TOKENS / 4))
+    view->slice = oracle->slice(oracle, base->subject, judgement, cancellable);
+
+  GPtrArray *proposals = g_ptr_array_new_with_free_func(free_edits);
+  for (guint i = 0; i < G_N_ELEMENTS(PASSES); i++) {
+    Pass pass = {view, NULL, PASSES[i].risk, PASSES[i].exposure, FALSE};
+    if (PASSES[i].traced == traced)
+      pass.edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
+    g_ptr_array_add(proposals, pass.edits);
+    if (!pass.edits || !possible || size > PASSES[i].largest ||
+        !is_in_set(view->language, PASSES[i].languages))
+      continue;
+    PASSES[i].propose(&pass);
+    for (guint j = 0; !view->language->clang && j < pass.edits->len; j++)
+      edit_fit(pass.edits->pdata[j], view);
+    keep_filter(base->subject, pass.edits);
+    for (guint j = pass.edits->len; j-- > 0;)
+      if (!((Edit *)pass.edits->pdata[j])->replacements->len)
+        g_ptr_array_remove_index_fast(pass.edits, j);
+  }
+  return proposals;
+}
