@@ -49,11 +49,12 @@ static gboolean have_like_inputs(const RecordedLaunch *good, const RecordedLaunc
   for (guint i = 0; i < good->arguments->len; i++)
     if (g_bytes_get_size(good->arguments->pdata[i]) != g_bytes_get_size(bad->arguments->pdata[i]))
       return FALSE;
-  for (guint i = 0; i < good->regions->len; i++)
+  for (guint i = 0; i < good->allocations->len; i++)
     for (guint j = 0;
-         g_array_index(good->regions, RecordedMemory, i).symbol && j < bad->regions->len; j++) {
-      const RecordedMemory *ours = &g_array_index(good->regions, RecordedMemory, i),
-                           *theirs = &g_array_index(bad->regions, RecordedMemory, j);
+         g_array_index(good->allocations, RecordedMemory, i).symbol && j < bad->allocations->len;
+         j++) {
+      const RecordedMemory *ours = &g_array_index(good->allocations, RecordedMemory, i),
+                           *theirs = &g_array_index(bad->allocations, RecordedMemory, j);
       if (!g_strcmp0(ours->symbol, theirs->symbol) &&
           g_bytes_get_size(ours->before) != g_bytes_get_size(theirs->before))
         return FALSE;

@@ -1,6 +1,7 @@
 #include "capture/launch_printer.h"
 
 #include "base/error.h"
+#include "capture/demangle.h"
 #include "oracle/launch/queries.h"
 
 /* More numbers than this go into a file, unless there are pointers among them. */
@@ -87,8 +88,8 @@ static gboolean define_buffer(Speller *self, guint index, const Leaf *pointer) {
   const Type *element = pointee_of(pointer);
   char *name = self->names->pdata[index] = choose_name(self, pointer->path);
   gsize size;
-  const char *bytes =
-      g_bytes_get_data(g_array_index(self->recorded->regions, RecordedMemory, index).before, &size);
+  const char *bytes = g_bytes_get_data(
+      g_array_index(self->recorded->allocations, RecordedMemory, index).before, &size);
   g_autoptr(GString) text = g_string_new(NULL);
   if (!print_elements(self, text, (Leaf){element, .path = name}, bytes, size / element->size))
     return FALSE;
@@ -101,7 +102,8 @@ static gboolean print_pointer(Speller *self, GString *text, Leaf place, const ch
   int index = locate_leaf(self, &place, bytes, &address);
   if (index < 0) return g_string_append(text, "nullptr"), TRUE;
   if (!self->names->pdata[index] && !define_buffer(self, index, &place)) return FALSE;
-  guint64 offset = address - g_array_index(self->recorded->regions, RecordedMemory, index).address;
+  guint64 offset =
+      address - g_array_index(self->recorded->allocations, RecordedMemory, index).address;
   gsize step = pointee_of(&place)->size;
   if (offset % step)
     return FAIL(self->error, ERROR_INPUT, "%s points between the elements of its allocation",
@@ -140,14 +142,14 @@ static gboolean spell(Speller *self, GString *text, Leaf place, const char *byte
  * definitions. */
 static LaunchSyntax *sketch(const RecordedLaunch *recorded, GArray *variables, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
-  for (guint i = 0; i < recorded->regions->len; i++) {
-    const char *symbol = g_array_index(recorded->regions, RecordedMemory, i).symbol;
-    g_autofree char *name = symbol ? symbol_demangle(symbol) : NULL;
+  for (guint i = 0; i < recorded->allocations->len; i++) {
+    const char *symbol = g_array_index(recorded->allocations, RecordedMemory, i).symbol;
+    g_autofree char *name = symbol ? demangle_name(symbol) : NULL;
     if (!name || !g_regex_match_simple("^(?!__)[A-Za-z_]\\w*(::\\w+)*$", name, 0, 0)) continue;
     g_string_append_printf(text, "__device__ %s = 0; ", name);
     g_array_append_val(variables, i);
   }
-  g_autofree char *kernel = symbol_demangle(recorded->kernel);
+  g_autofree char *kernel = demangle_name(recorded->kernel);
   g_string_append_printf(text, "%s<<<1, 1>>>()", kernel);
   g_autoptr(Source) source = source_new("its name", text->str, text->len);
   return launch_syntax_parse(source, error);
@@ -165,7 +167,7 @@ static gboolean print_variables(Speller *self, const LaunchSyntax *syntax, const
   for (int spelling = FALSE; spelling <= TRUE; spelling++)
     for (guint i = 0; i < variables->len; i++) {
       guint index = g_array_index(variables, guint, i);
-      GBytes *bytes = g_array_index(self->recorded->regions, RecordedMemory, index).before;
+      GBytes *bytes = g_array_index(self->recorded->allocations, RecordedMemory, index).before;
       CXType declared = answers_variable(answers, i);
       const Type *type = type_set_describe(types, declared);
       if (!type->size || type->size > g_bytes_get_size(bytes) || is_constant(declared)) continue;
@@ -211,7 +213,7 @@ Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *par
   g_autoptr(Answers) answers = answers_new(syntax, unit);
 
   g_autoptr(GPtrArray) names = g_ptr_array_new();
-  g_ptr_array_set_size(names, recorded->regions->len);
+  g_ptr_array_set_size(names, recorded->allocations->len);
   g_autoptr(GString) definitions = g_string_new(NULL), call = g_string_new(syntax->kernel);
   g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) data =

@@ -1,6 +1,7 @@
 #include "capture/rebuild.h"
 
 #include "base/error.h"
+#include "capture/demangle.h"
 #include "oracle/sides/tool.h"
 
 struct Rebuild {
@@ -103,7 +104,7 @@ static gboolean has_kernel(const Rebuilt *self, const char *kernel) {
 const Rebuilt *rebuilt_find(const GPtrArray *files, const RecordedLaunch *recorded,
                             GError **error) {
   const Rebuilt *found = NULL, *broken = NULL;
-  g_autofree char *name = symbol_demangle(recorded->kernel);
+  g_autofree char *name = demangle_name(recorded->kernel);
   for (guint i = 0; i < files->len; i++) {
     const Rebuilt *file = files->pdata[i];
     if (!file->ptx) broken = file;

@@ -1,11 +1,11 @@
 #include "capture/recorded_launch.h"
 
-#include "oracle/sides/gpu/library.h"
+#include "capture/demangle.h"
 
 int recorded_launch_locate(const RecordedLaunch *self, guint64 address) {
   int ending = -1;
-  for (guint i = 0; i < self->regions->len; i++) {
-    const RecordedMemory *region = &g_array_index(self->regions, RecordedMemory, i);
+  for (guint i = 0; i < self->allocations->len; i++) {
+    const RecordedMemory *region = &g_array_index(self->allocations, RecordedMemory, i);
     if (address < region->address) continue;
     gsize size = g_bytes_get_size(region->before);
     if (address - region->address < size) return i;
@@ -22,7 +22,7 @@ static Data find_pointers(const RecordedLaunch *self, GBytes *bytes) {
     int region = recorded_launch_locate(self, words[i]);
     if (region < 0) continue;
     Pointer pointer = {i * sizeof *words, region,
-                       words[i] - g_array_index(self->regions, RecordedMemory, region).address};
+                       words[i] - g_array_index(self->allocations, RecordedMemory, region).address};
     g_array_append_val(data.pointers, pointer);
   }
   return data;
@@ -38,8 +38,8 @@ Launch *recorded_launch_to_launch(const RecordedLaunch *self) {
   Launch *launch = launch_new();
   launch->kernel = g_strdup(self->kernel);
   recorded_launch_copy_shape(self, launch);
-  for (guint i = 0; i < self->regions->len; i++) {
-    const RecordedMemory *region = &g_array_index(self->regions, RecordedMemory, i);
+  for (guint i = 0; i < self->allocations->len; i++) {
+    const RecordedMemory *region = &g_array_index(self->allocations, RecordedMemory, i);
     Allocation allocation = {g_strdup(region->symbol), &RAW_BYTE,
                              find_pointers(self, region->before),
                              .variable = region->symbol != NULL};
@@ -68,8 +68,8 @@ Module *recorded_launch_module(const RecordedLaunch *self, const char *ptx) {
   if (!ptx && self->ptx)
     module.ptx = g_strndup(g_bytes_get_data(self->ptx, NULL), g_bytes_get_size(self->ptx));
   g_hash_table_insert(module.symbols, g_strdup(self->kernel), g_strdup(self->kernel));
-  for (guint i = 0; i < self->regions->len; i++) {
-    const char *symbol = g_array_index(self->regions, RecordedMemory, i).symbol;
+  for (guint i = 0; i < self->allocations->len; i++) {
+    const char *symbol = g_array_index(self->allocations, RecordedMemory, i).symbol;
     /* What the compiler made up, such as $str$1, is something else in another build. */
     if (symbol && !(ptx && strchr(symbol, '$')))
       g_hash_table_insert(module.symbols, g_strdup(symbol), g_strdup(symbol));
@@ -97,26 +97,10 @@ void recorded_launch_append_shape(const RecordedLaunch *recorded, GString *text)
 enum { LONGEST_NAME = 300 };
 
 char *recorded_launch_describe(const RecordedLaunch *recorded) {
-  g_autofree char *name = symbol_demangle(recorded->kernel);
+  g_autofree char *name = demangle_name(recorded->kernel);
   GString *text = g_string_new(NULL);
   g_string_printf(text, "launch %" G_GUINT64_FORMAT ", %.*s%s", recorded->number, LONGEST_NAME,
                   name, strlen(name) > LONGEST_NAME ? "..." : "");
   recorded_launch_append_shape(recorded, text);
   return g_string_free(text, FALSE);
-}
-
-char *symbol_demangle(const char *symbol) {
-  char *(*demangle)(const char *symbol, char *buffer, size_t *size, int *status) = NULL;
-  if (g_str_has_prefix(symbol, "_Z"))
-    library_load("libstdc++.so.6", &(Import){"__cxa_demangle", &demangle}, 1, NULL);
-  g_autofree char *whole = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
-  if (!whole) return g_strdup(symbol);
-  GString *name = g_string_new(whole + (g_str_has_prefix(whole, "void ") ? strlen("void ") : 0));
-  g_string_replace(name, "(anonymous namespace)::", "", 0);
-  gsize end = name->len;
-  for (int depth = 0; end && (depth || (end == name->len && name->str[end - 1] == ')'));) {
-    end--;
-    depth += (name->str[end] == ')') - (name->str[end] == '(');
-  }
-  return g_string_free(g_string_truncate(name, end), FALSE);
 }

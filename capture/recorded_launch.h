@@ -19,7 +19,7 @@ typedef struct {
   GBytes *code;          /* the module, as the driver loads it */
   GBytes *ptx;           /* the same object for all launches from one module; or NULL */
   GPtrArray *arguments;  /* of GBytes */
-  GArray *regions;       /* of Region */
+  GArray *allocations;   /* of Region */
   GPtrArray *after;      /* of GBytes, one per region; NULL unless it ran to its end */
   char *fault, *refusal; /* else the driver's error, during it or instead of it; or neither */
 } RecordedLaunch;
@@ -41,6 +41,3 @@ char *recorded_launch_describe(const RecordedLaunch *recorded);
 
 /* Appends "<<<dim3(16, 32, 4), dim3(16, 8)>>>". */
 void recorded_launch_append_shape(const RecordedLaunch *recorded, GString *text);
-
-/* A symbol as C++ writes its name, with no parameters: `geo::flux<double>`. */
-char *symbol_demangle(const char *symbol);

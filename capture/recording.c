@@ -84,7 +84,7 @@ static void recorded_launch_free(gpointer data) {
   g_bytes_unref(self->code);
   g_bytes_unref(self->ptx);
   g_ptr_array_unref(self->arguments);
-  g_array_unref(self->regions);
+  g_array_unref(self->allocations);
   g_clear_pointer(&self->after, g_ptr_array_unref);
   g_free(self);
 }
@@ -108,8 +108,8 @@ static gboolean read_launch(const Reader *self, json_t *object) {
   RecordedLaunch *recorded = g_new0(RecordedLaunch, 1);
   g_ptr_array_add(self->recording->recorded_launches, recorded);
   recorded->arguments = bytes_array_new();
-  recorded->regions = g_array_new(FALSE, FALSE, sizeof(RecordedMemory));
-  g_array_set_clear_func(recorded->regions, region_clear);
+  recorded->allocations = g_array_new(FALSE, FALSE, sizeof(RecordedMemory));
+  g_array_set_clear_func(recorded->allocations, region_clear);
   const char *kernel;
   json_t *arguments, *memory, *item;
   guint *grid = recorded->grid, *block = recorded->block;
@@ -129,7 +129,7 @@ static gboolean read_launch(const Reader *self, json_t *object) {
     RecordedMemory region = {json_integer_value(json_object_get(item, "address")),
                              g_strdup(json_string_value(json_object_get(item, "symbol"))),
                              read_bytes(self, json_object_get(item, "bytes"))};
-    g_array_append_val(recorded->regions, region);
+    g_array_append_val(recorded->allocations, region);
     if (!region.before) return FALSE;
   }
   return recorded->code &&
@@ -144,11 +144,12 @@ static gboolean read_result(const Reader *self, json_t *object) {
   recorded->refusal = g_strdup(json_string_value(json_object_get(object, "refusal")));
   const json_t *memory = json_object_get(object, "memory");
   if (memory) recorded->after = bytes_array_new();
-  for (guint i = 0; memory && i < recorded->regions->len; i++) {
+  for (guint i = 0; memory && i < recorded->allocations->len; i++) {
     GBytes *bytes = read_bytes(self, json_object_get(json_array_get(memory, i), "bytes"));
     g_ptr_array_add(recorded->after, bytes);
-    if (!bytes || g_bytes_get_size(bytes) !=
-                      g_bytes_get_size(g_array_index(recorded->regions, RecordedMemory, i).before))
+    if (!bytes ||
+        g_bytes_get_size(bytes) !=
+            g_bytes_get_size(g_array_index(recorded->allocations, RecordedMemory, i).before))
       return FALSE;
   }
   return TRUE;

@@ -42,7 +42,7 @@ typedef struct {
 } Walk;
 
 static Walk walk_start(const RecordedLaunch *recorded, const GPtrArray *memory, guint index) {
-  GBytes *before = g_array_index(recorded->regions, RecordedMemory, index).before;
+  GBytes *before = g_array_index(recorded->allocations, RecordedMemory, index).before;
   return (Walk){g_bytes_get_data(before, NULL),
                 g_bytes_get_data(recorded->after->pdata[index], NULL),
                 g_bytes_get_data(memory->pdata[index], NULL), .size = g_bytes_get_size(before)};

@@ -5,9 +5,9 @@
 #include "cli/report.h"
 #include "driver/examine.h"
 #include "driver/worker_setup.h"
-#include "oracle/slurm/pack.h"
 #include "oracle/slurm/remote_worker.h"
-#include "oracle/slurm/service.h"
+#include "oracle/slurm/request_server.h"
+#include "oracle/slurm/serialize.h"
 #include "reducer/search/rollback.h"
 #include "reducer/store/store.h"
 
@@ -53,8 +53,8 @@ static gboolean examine(Node *self, GError **error) {
 static Message *take_worker_setup(Node *self, const Message *request, GCancellable *cancellable,
                                   GError **error) {
   const WorkerSetup *setup = &self->setup;
-  if (!worker_setup_read(&self->setup, request, command_line_parse, service_slots(), cancellable,
-                         error) ||
+  if (!worker_setup_read(&self->setup, request, command_line_parse, request_server_slots(),
+                         cancellable, error) ||
       !task_set_up_oracle(setup->task, FALSE, error))
     return NULL;
   Task *task = setup->task;
@@ -71,8 +71,8 @@ static Message *take_worker_setup(Node *self, const Message *request, GCancellab
 
 static Message *write_report(const Task *task, const Message *request, GCancellable *cancellable,
                              GError **error) {
-  g_autoptr(GVariant) body = message_body(request, PACKED_JUDGEMENT);
-  g_autoptr(Judgement) judgement = unpack_judgement(body);
+  g_autoptr(GVariant) body = message_body(request, SERIALIZED_JUDGEMENT);
+  g_autoptr(Judgement) judgement = deserialize_judgement(body);
   if (!judgement) return FAIL_NULL(error, ERROR_MACHINERY, "a request has no judgement");
   const char *folder = task->options->output;
   g_auto(RunRecord) record = {0};
@@ -98,7 +98,7 @@ static Message *answer(const Message *request, gpointer data, GCancellable *canc
 
 int worker_run(GCancellable *cancellable) {
   Node self = {0};
-  service_run(answer, &self, cancellable);
+  request_server_run(answer, &self, cancellable);
   remote_worker_clear(&self.remote_worker);
   worker_setup_clear(&self.setup);
   return EXIT_SUCCESS;

@@ -1,6 +1,7 @@
 #include "driver/launch_isolation.h"
 
 #include "capture/cross_check.h"
+#include "capture/demangle.h"
 #include "capture/extract/extract.h"
 #include "capture/launch_printer.h"
 #include "grammar/provenance.h"
@@ -96,8 +97,8 @@ static GArray *rename_regions(const RecordedLaunch *recorded, const Rebuilt *fil
                               const ExtractedKernel *extracted) {
   GArray *regions = g_array_new(FALSE, FALSE, sizeof(RecordedMemory));
   g_array_set_clear_func(regions, region_clear);
-  for (guint i = 0; i < recorded->regions->len; i++) {
-    RecordedMemory region = g_array_index(recorded->regions, RecordedMemory, i);
+  for (guint i = 0; i < recorded->allocations->len; i++) {
+    RecordedMemory region = g_array_index(recorded->allocations, RecordedMemory, i);
     g_autofree char *symbol = rebuilt_symbol(file, region.symbol ? region.symbol : "");
     region.symbol = g_strdup(g_hash_table_lookup(extracted->variables, symbol));
     g_array_append_val(regions, region);
@@ -222,7 +223,7 @@ static gboolean judge_extracted(Isolator *isolator, const SuspectLaunch *suspect
   g_autoptr(GArray) lines = provenance_read(extracted->source, names);
   Extract self = {task, suspect, extracted, lines, *recorded};
   self.renamed.kernel = extracted->kernel;
-  self.renamed.regions = regions;
+  self.renamed.allocations = regions;
   if (!set_up_oracle(isolator, TRUE, error) || !judge_source(&self, extracted->source, error) ||
       (verdict_is_finding(task->judgement->verdict) && !drop_idle_faults(&self, error)))
     return FALSE;
@@ -289,7 +290,7 @@ static gboolean judge_as(Isolator *self, gboolean extracted, const SuspectLaunch
 
 gboolean isolator_judge(Isolator *self, const SuspectLaunch *suspect, GError **error) {
   Task *task = self->task;
-  g_autofree char *name = symbol_demangle(suspect->recorded->kernel);
+  g_autofree char *name = demangle_name(suspect->recorded->kernel);
   if (!can_be_written(task, name, suspect->file)) return judge_as(self, TRUE, suspect, error);
   /* Templates tend to keep host code and standard headers alive, and with them the slow nvcc. */
   gboolean extracted = (strchr(name, '<') || may_have_library(self)) && !must_stay_written(task);

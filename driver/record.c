@@ -1,6 +1,7 @@
 #include "driver/record.h"
 
 #include "base/error.h"
+#include "capture/demangle.h"
 #include "driver/task.h"
 
 #include <stdio.h>
@@ -46,7 +47,7 @@ char *record_summarize(const ReplaySummary *summary, const RecordedLaunch *wrong
     if (shown == 1)
       g_string_append(text, wrong ? "Not checked, so an earlier launch may be wrong too:\n"
                                   : "Not checked, so any of these may be wrong:\n");
-    g_autofree char *name = symbol_demangle(omission->kernel);
+    g_autofree char *name = demangle_name(omission->kernel);
     g_string_append_printf(text, "  %" G_GUINT64_FORMAT " of %.100s", omission->count, name);
     if (omission->first)
       g_string_append_printf(text, ", from launch %" G_GUINT64_FORMAT, omission->first);

@@ -2,8 +2,8 @@
 
 #include "base/terminal.h"
 #include "driver/worker_setup.h"
-#include "oracle/slurm/pack.h"
 #include "oracle/slurm/remote_oracle.h"
+#include "oracle/slurm/serialize.h"
 
 enum { START_SECONDS = 3600, SILENT_SECONDS = 60, MOST_JOBS = 4096 };
 
@@ -51,7 +51,7 @@ gboolean slurm_examine(Task *task, GError **error) {
 
 char *slurm_report(const Task *task, const Judgement *judgement, GCancellable *cancellable,
                    GError **error) {
-  g_autoptr(Message) request = message_new(MESSAGE_REPORT, pack_judgement(judgement));
+  g_autoptr(Message) request = message_new(MESSAGE_REPORT, serialize_judgement(judgement));
   g_autoptr(Message) answer = worker_pool_call_last(task->worker_pool, request, cancellable, error);
   g_autoptr(GVariant) output = answer ? message_body(answer, "ay") : NULL;
   return output ? g_variant_dup_bytestring(output, NULL) : NULL;

@@ -2,25 +2,25 @@
 
 #include "base/error.h"
 #include "base/shell.h"
-#include "oracle/slurm/pack.h"
+#include "oracle/slurm/serialize.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-#define WORKER_ENVIRONMENT "(" PACKED_TEXT PACKED_TEXT ")"
+#define WORKER_ENVIRONMENT "(" SERIALIZED_TEXT SERIALIZED_TEXT ")"
 
 /* (the command line; the options that were settled, as notes; the current folder; that of the
  * input; that of the result; the name and text of its launch, if it has one; the equipment; the
  * goal) */
-#define WORKER_SETUP "(aayayayayayaay" WORKER_ENVIRONMENT PACKED_JUDGEMENT ")"
+#define WORKER_SETUP "(aayayayayayaay" WORKER_ENVIRONMENT SERIALIZED_JUDGEMENT ")"
 
 /* Task.written: (its source's name and text, if it has one; its lines) */
 #define WRITTEN "(aayuu)"
 
 /* (the equipment; the judgement; the seed; the misses; with a toolchain, its suspect, reference and
  * architecture; whether the subject is a cut, which needs none of the input's flags; WRITTEN) */
-#define ANSWER "(" WORKER_ENVIRONMENT PACKED_JUDGEMENT "uuaayb" WRITTEN ")"
+#define ANSWER "(" WORKER_ENVIRONMENT SERIALIZED_JUDGEMENT "uuaayb" WRITTEN ")"
 
 void worker_environment_clear(WorkerEnvironment *self) {
   g_clear_pointer(&self->toolkit, g_free);
@@ -42,13 +42,13 @@ char *worker_environment_name_toolkit(const Task *task) {
 }
 
 static GVariant *pack_worker_environment(const WorkerEnvironment *self) {
-  return g_variant_new("(@*@*)", pack_text(self->toolkit), pack_text(self->gpu));
+  return g_variant_new("(@*@*)", serialize_text(self->toolkit), serialize_text(self->gpu));
 }
 
 static WorkerEnvironment unpack_worker_environment(GVariant *packed) {
   g_autoptr(GVariant) toolkit = NULL, gpu = NULL;
   g_variant_get(packed, "(@*@*)", &toolkit, &gpu);
-  return (WorkerEnvironment){unpack_text(toolkit), unpack_text(gpu)};
+  return (WorkerEnvironment){deserialize_text(toolkit), deserialize_text(gpu)};
 }
 
 static GVariant *pack_source(const Source *source) {
@@ -69,10 +69,11 @@ Message *worker_setup_new(const Task *task, const WorkerEnvironment *wanted) {
     shell_append(notes, options->timeout);
   }
   g_autofree char *result = options_result_folder(options);
-  GVariant *head = g_variant_new("(^aay^ay^ay^ay^ay@*@*@*)", options->words, notes->str, here,
-                                 task->input->folder, result, pack_source(task->input->launch),
-                                 pack_worker_environment(wanted), pack_judgement(task->judgement));
-  return pack_message(MESSAGE_SETUP, head, task->subject);
+  GVariant *head =
+      g_variant_new("(^aay^ay^ay^ay^ay@*@*@*)", options->words, notes->str, here,
+                    task->input->folder, result, pack_source(task->input->launch),
+                    pack_worker_environment(wanted), serialize_judgement(task->judgement));
+  return serialize_case(MESSAGE_SETUP, head, task->subject);
 }
 
 /* The notes have all that the head found in the command line, the input and its project. */
@@ -95,14 +96,14 @@ static Options *read_options(OptionsParser *parse, char **words, const char *not
 gboolean worker_setup_read(WorkerSetup *self, const Message *message, OptionsParser *parse,
                            guint jobs, GCancellable *cancellable, GError **error) {
   g_autoptr(GVariant) head = NULL, environment = NULL, goal = NULL;
-  g_autoptr(Case) subject = unpack_message(message, WORKER_SETUP, &head, error);
+  g_autoptr(Case) subject = deserialize_case(message, WORKER_SETUP, &head, error);
   if (!subject) return FALSE;
   g_auto(GStrv) words = NULL, launch = NULL;
   const char *notes, *here, *folder, *result;
   g_variant_get(head, "(^aay^&ay^&ay^&ay^&ay^aay@*@*)", &words, &notes, &here, &folder, &result,
                 &launch, &environment, &goal);
   self->wanted = unpack_worker_environment(environment);
-  self->goal = unpack_judgement(goal);
+  self->goal = deserialize_judgement(goal);
   if (g_chdir(here) != 0)
     return FAIL(error, ERROR_INPUT, "%s: %s; run cureduce in a folder that the nodes share", here,
                 g_strerror(errno));
@@ -127,11 +128,12 @@ Message *worker_setup_answer(const Task *task, const WorkerEnvironment *environm
   const char *choices[] = {toolchain ? toolchain->suspect->text : NULL,
                            toolchain ? toolchain->reference->text : NULL,
                            toolchain ? toolchain->arch : NULL, NULL};
-  GVariant *head = g_variant_new("(@*@*uu^aayb(@*uu))", pack_worker_environment(environment),
-                                 pack_judgement(task->judgement), task->settings.seed, task->misses,
-                                 choices, !task->settings.input, pack_source(task->written.source),
-                                 task->written.line, task->written.other_line);
-  return pack_message(MESSAGE_ANSWER, head, task->subject);
+  GVariant *head =
+      g_variant_new("(@*@*uu^aayb(@*uu))", pack_worker_environment(environment),
+                    serialize_judgement(task->judgement), task->settings.seed, task->misses,
+                    choices, !task->settings.input, pack_source(task->written.source),
+                    task->written.line, task->written.other_line);
+  return serialize_case(MESSAGE_ANSWER, head, task->subject);
 }
 
 static gboolean set_up_for_extracted(Task *task, GError **error) {
@@ -146,7 +148,7 @@ static gboolean set_up_for_extracted(Task *task, GError **error) {
 gboolean worker_setup_adopt(Task *task, const Message *answer, WorkerEnvironment *environment,
                             GError **error) {
   g_autoptr(GVariant) head = NULL, packed_worker_environment = NULL, judgement = NULL;
-  Case *subject = unpack_message(answer, ANSWER, &head, error);
+  Case *subject = deserialize_case(answer, ANSWER, &head, error);
   if (!subject) return FALSE;
   case_unref(task->subject);
   task->subject = subject;
@@ -165,6 +167,6 @@ gboolean worker_setup_adopt(Task *task, const Message *answer, WorkerEnvironment
     g_free(*ours);
     *ours = g_strdup(choices[i]);
   }
-  return (task->judgement = unpack_judgement(judgement)) ||
+  return (task->judgement = deserialize_judgement(judgement)) ||
          FAIL(error, ERROR_MACHINERY, "a worker gave no verdict");
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/context.h"
-#include "report/rename.h"
+#include "report/renaming.h"
 
 /* Adds the files under case/, "sources" and "output". With a `renaming`, the files are renamed too,
  * and the output follows. */

@@ -4,7 +4,7 @@
 #include "reducer/edit/format.h"
 #include "reducer/passes/table.h"
 #include "reducer/passes/view.h"
-#include "report/rename.h"
+#include "report/renaming.h"
 #include "report/strip.h"
 #include "tests/support/user.h"
 

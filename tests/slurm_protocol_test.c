@@ -1,7 +1,7 @@
 /* The wire, and a worker pool whose srun is a script and whose workers are this program. */
 #include "base/error.h"
-#include "oracle/slurm/pack.h"
-#include "oracle/slurm/service.h"
+#include "oracle/slurm/request_server.h"
+#include "oracle/slurm/serialize.h"
 #include "oracle/slurm/worker_pool.h"
 #include "tests/support/user.h"
 
@@ -87,7 +87,7 @@ static void test_sends_changes_alone(void) {
     g_autoptr(GPtrArray) sources = source_array_new();
     g_ptr_array_add(sources, source_new("caf\xe9.cu", filler, -1));
     g_autoptr(Case) subject = case_new(sources, launch, data);
-    g_autoptr(Message) sent = pack_message(MESSAGE_TEST, g_variant_new_uint32(i), subject);
+    g_autoptr(Message) sent = serialize_case(MESSAGE_TEST, g_variant_new_uint32(i), subject);
     g_autoptr(GString) text = g_string_new(NULL), stray = g_string_new(NULL);
     wire_write(writing, sent, text);
     g_assert_cmpuint(text->len, <, i ? 500 : 3 * SIZE);
@@ -95,7 +95,7 @@ static void test_sends_changes_alone(void) {
     wire_read(reading, text->str, text->len, &messages, stray, NULL);
     g_autoptr(Message) received = g_queue_pop_head(&messages);
     g_autoptr(GVariant) head = NULL;
-    g_autoptr(Case) copy = unpack_message(received, "u", &head, NULL);
+    g_autoptr(Case) copy = deserialize_case(received, "u", &head, NULL);
     g_assert_cmpstr(case_text(copy, 0)->name, ==, "caf\xe9.cu");
     g_assert_cmpstr(case_text(copy, 0)->text, ==, filler);
     g_assert_cmpstr(copy->launch->text, ==, launch->text);
@@ -245,7 +245,7 @@ static void test_other_build(Site *self, G_GNUC_UNUSED gconstpointer data) {
 
 int main(int argc, char **argv) {
   if (argc > 4 && g_str_equal(argv[2], "keeper")) srun_keeper_main(argv[3], argv + 4);
-  if (argc == 3 && g_str_equal(argv[2], "node")) return service_run(obey, NULL, NULL), 0;
+  if (argc == 3 && g_str_equal(argv[2], "node")) return request_server_run(obey, NULL, NULL), 0;
   g_test_init(&argc, &argv, NULL);
   signal(SIGPIPE, SIG_IGN);
   g_autoptr(User) tools = user_new();

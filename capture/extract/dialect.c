@@ -1,5 +1,7 @@
 #include "capture/extract/dialect.h"
 
+#include "capture/demangle.h"
+
 /* Words of the listing, and what stands for them. */
 static const char *const WORDS[][2] = {
     {"__nv_bool", "bool"}, {"__inline__", "inline"},        {"__asm", "asm"},
@@ -139,7 +141,7 @@ static void note_address(const Writer *self, const Declared *variable, guint use
 static void put_name(Writer *self, const Declared *declared, guint index) {
   g_autofree char *word = tokens_text(self->tokens, index);
   if (declared && declared->kind == DECLARED_FUNCTION && is_built_in(self, declared)) {
-    g_autofree char *identifier = symbol_identifier(word);
+    g_autofree char *identifier = demangle_identifier(word);
     put(self, identifier);
     return;
   }

@@ -1,8 +1,6 @@
 #include "capture/extract/names.h"
 
-#include "capture/recording.h"
-
-#define WORD_BYTES G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+#include "capture/demangle.h"
 
 struct Names {
   const Tokens *tokens;
@@ -46,41 +44,6 @@ void names_free(Names *self) {
   g_free(self);
 }
 
-/* The demangler gives up on very long symbols. Their first names can be read without it. */
-static char *leading_identifier(const char *symbol) {
-  const char *name = "symbol";
-  gsize length = strlen(name);
-  for (char *at = (char *)symbol + strcspn(symbol, G_CSET_DIGITS); g_ascii_isdigit(*at);) {
-    length = g_ascii_strtoull(at, &at, 10);
-    length = MIN(length, strlen(at));
-    name = at;
-    at += length;
-  }
-  return g_strndup(name, length);
-}
-
-char *symbol_identifier(const char *symbol) {
-  g_autofree char *text = symbol_demangle(symbol);
-  if (g_str_has_prefix(text, "_Z")) return leading_identifier(symbol);
-  g_autoptr(GString) last = g_string_new(NULL);
-  int depth = 0;
-  for (const char *at = text; *at;) {
-    gsize length = strspn(at, WORD_BYTES);
-    g_autofree char *word = g_strndup(at, length);
-    if (!depth && g_str_equal(word, "operator")) {
-      g_string_append(last, at[length] == '(' ? "_call" : at[length] == '[' ? "_at" : "_operator");
-      break;
-    }
-    if (!depth && g_str_has_prefix(at, "{lambda"))
-      g_string_assign(last, "lambda");
-    else if (!depth && length && !g_str_equal(word, "const") && !g_str_equal(word, "volatile"))
-      g_string_assign(last, word);
-    depth += (strchr("<({[", *at) != NULL) - (strchr(">)}]", *at) != NULL);
-    at += MAX(length, 1);
-  }
-  return g_strdup(last->str);
-}
-
 static const char *choose(GHashTable *taken, const char *stem, const char *first_suffix) {
   /* Names that begin with two underscores are the compiler's. */
   stem += strspn(stem, "_");
@@ -104,7 +67,7 @@ const char *names_global(Names *self, const char *word) {
   const char *known = g_hash_table_lookup(self->chosen, word);
   if (known) return known;
   if (g_str_has_prefix(word, "_Z")) {
-    g_autofree char *identifier = symbol_identifier(word);
+    g_autofree char *identifier = demangle_identifier(word);
     return remember(self, word, choose(self->taken, identifier, "_"));
   }
   if (g_str_has_prefix(word, "__b_")) return remember(self, word, choose(self->taken, "base", ""));
@@ -115,7 +78,7 @@ const char *names_global(Names *self, const char *word) {
 
 const char *names_kernel(Names *self, const char *symbol) {
   if (!g_str_has_prefix(symbol, "_Z")) return symbol;
-  g_autofree char *identifier = symbol_identifier(symbol);
+  g_autofree char *identifier = demangle_identifier(symbol);
   return remember(self, symbol, choose(self->taken, identifier, ""));
 }
 

@@ -19,7 +19,3 @@ const char *names_kernel(Names *self, const char *symbol);
 
 /* The names of the locals among tokens from `first` up to `end`, by the listing's. Not borrowed. */
 GHashTable *names_locals(const Names *self, guint first, guint end);
-
-/* The last identifier in what a symbol stands for: `flux` for `geo::flux<double>(int)`. Not
- * borrowed. */
-char *symbol_identifier(const char *symbol);

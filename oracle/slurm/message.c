@@ -41,7 +41,7 @@ GError *message_to_error(const Message *self) {
   return g_error_new_literal(CUREDUCE_ERROR, code, text);
 }
 
-char *message_dialect(void) {
+char *message_build_id(void) {
   g_autoptr(GMappedFile) file = g_mapped_file_new("/proc/self/exe", FALSE, NULL);
   g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
   return g_strdup_printf(CUREDUCE_VERSION ", build %08x", bytes ? g_bytes_hash(bytes) : 0);

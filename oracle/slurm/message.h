@@ -20,7 +20,7 @@ typedef enum {
   MESSAGE_SLICE,
 } MessageKind;
 
-/* (message_dialect(); the node's name; how many tests it can run at once) */
+/* (message_build_id(); the node's name; how many tests it can run at once) */
 #define MESSAGE_HELLO_BODY "(ssu)"
 
 /* (an ErrorCode; what failed) */
@@ -51,4 +51,4 @@ Message *message_from_error(const GError *error);
 GError *message_to_error(const Message *self);
 
 /* This program's version and build. Only equal ones understand each other. */
-char *message_dialect(void);
+char *message_build_id(void);

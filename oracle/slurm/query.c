@@ -1,10 +1,10 @@
 #include "oracle/slurm/query.h"
 
 #include "base/error.h"
-#include "oracle/slurm/pack.h"
+#include "oracle/slurm/serialize.h"
 
-#define QUERY "(" PACKED_JUDGEMENT "ayu)"
-#define REPLY "(u" PACKED_JUDGEMENT "ayu)"
+#define QUERY "(" SERIALIZED_JUDGEMENT "ayu)"
+#define REPLY "(u" SERIALIZED_JUDGEMENT "ayu)"
 
 static GVariant *pack_items(gconstpointer items, gsize size) {
   return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, items, size, 1);
@@ -23,17 +23,17 @@ GArray *query_items(GBytes *bytes, guint item_size) {
 Message *query_pack(const Query *self, MessageKind kind) {
   const GArray *probes = self->probes;
   GVariant *head = g_variant_new(
-      "(@*@*u)", pack_judgement(self->goal),
+      "(@*@*u)", serialize_judgement(self->goal),
       pack_items(probes ? probes->data : NULL, probes ? probes->len * sizeof(Probe) : 0),
       self->round);
-  return pack_message(kind, head, self->subject);
+  return serialize_case(kind, head, self->subject);
 }
 
 gboolean query_unpack(Query *self, const Message *message, GError **error) {
   g_autoptr(GVariant) head = NULL, goal = NULL, probes = NULL;
-  if (!(self->subject = unpack_message(message, QUERY, &head, error))) return FALSE;
+  if (!(self->subject = deserialize_case(message, QUERY, &head, error))) return FALSE;
   g_variant_get(head, "(@*@*u)", &goal, &probes, &self->round);
-  self->goal = unpack_judgement(goal);
+  self->goal = deserialize_judgement(goal);
   g_autoptr(GBytes) bytes = unpack_items(probes);
   self->probes = query_items(bytes, sizeof(Probe));
   for (guint i = 0; i < self->probes->len; i++) {
@@ -56,14 +56,14 @@ Message *reply_pack(const Reply *self) {
   gsize size = 0;
   gconstpointer items = self->items ? g_bytes_get_data(self->items, &size) : NULL;
   return message_new(MESSAGE_ANSWER,
-                     g_variant_new("(u@*@*u)", self->number, pack_judgement(self->judgement),
+                     g_variant_new("(u@*@*u)", self->number, serialize_judgement(self->judgement),
                                    pack_items(items, size), self->extra_calls));
 }
 
 gboolean reply_unpack(Reply *self, const Message *message, MessageKind kind, GError **error) {
   g_autoptr(GVariant) body = message_body(message, REPLY), judgement = NULL, items = NULL;
   g_variant_get(body, "(u@*@*u)", &self->number, &judgement, &items, &self->extra_calls);
-  self->judgement = unpack_judgement(judgement);
+  self->judgement = deserialize_judgement(judgement);
   self->items = unpack_items(items);
   gboolean testing = kind == MESSAGE_TEST || kind == MESSAGE_CONFIRM;
   gboolean judged = kind == MESSAGE_EXAMINE || (testing && self->number == ANSWER_INTERESTING);

@@ -201,7 +201,7 @@ static void place_free(gpointer data) {
 
 WorkerPool *worker_pool_new(const WorkerPoolSettings *settings) {
   WorkerPool *self = g_new(WorkerPool, 1);
-  *self = (WorkerPool){*settings, message_dialect(),
+  *self = (WorkerPool){*settings, message_build_id(),
                        .places = g_ptr_array_new_with_free_func(place_free)};
   g_mutex_init(&self->lock);
   g_cond_init(&self->changed);

@@ -43,9 +43,9 @@ static void use_recorded(const RecordedLaunch *recorded) {
   g_autoptr(Launch) launch = recorded_launch_to_launch(recorded);
   if (!recorded->after) return;
   g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-  for (guint i = 0; i < recorded->regions->len; i++)
+  for (guint i = 0; i < recorded->allocations->len; i++)
     g_ptr_array_add(memory,
-                    g_bytes_ref(g_array_index(recorded->regions, RecordedMemory, i).before));
+                    g_bytes_ref(g_array_index(recorded->allocations, RecordedMemory, i).before));
   untyped_level(recorded, memory);
   untyped_guess(launch, recorded, memory, module->ptx);
   g_autoptr(Differences) differences =

@@ -7,20 +7,20 @@
 #include "oracle/slurm/message.h"
 
 /* A text that may be NULL, and need not be UTF-8. */
-#define PACKED_TEXT "may"
-GVariant *pack_text(const char *text);
-char *unpack_text(GVariant *packed);
+#define SERIALIZED_TEXT "may"
+GVariant *serialize_text(const char *text);
+char *deserialize_text(GVariant *packed);
 
 /* A message that holds `head` and a case, each of whose files is a part. */
-Message *pack_message(MessageKind kind, GVariant *head, const Case *subject);
+Message *serialize_case(MessageKind kind, GVariant *head, const Case *subject);
 
 /* The case of such a message, and its head, which is of `type`. Fails if the two do not fit. */
-Case *unpack_message(const Message *message, const char *type, GVariant **head, GError **error);
+Case *deserialize_case(const Message *message, const char *type, GVariant **head, GError **error);
 
 /* The members of a struct, each a number or a text. */
-#define PACKED_MEMBERS "a(t" PACKED_TEXT ")"
+#define SERIALIZED_MEMBERS "a(t" SERIALIZED_TEXT ")"
 
 /* A judgement that may be NULL: (its members; those of its difference; its remarks) */
-#define PACKED_JUDGEMENT "m(" PACKED_MEMBERS PACKED_MEMBERS "aay)"
-GVariant *pack_judgement(const Judgement *judgement);
-Judgement *unpack_judgement(GVariant *packed);
+#define SERIALIZED_JUDGEMENT "m(" SERIALIZED_MEMBERS SERIALIZED_MEMBERS "aay)"
+GVariant *serialize_judgement(const Judgement *judgement);
+Judgement *deserialize_judgement(GVariant *packed);

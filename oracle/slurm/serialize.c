@@ -1,20 +1,20 @@
-#include "oracle/slurm/pack.h"
+#include "oracle/slurm/serialize.h"
 
 #include "base/error.h"
 
-GVariant *pack_text(const char *text) {
+GVariant *serialize_text(const char *text) {
   return g_variant_new_maybe(G_VARIANT_TYPE_BYTESTRING,
                              text ? g_variant_new_bytestring(text) : NULL);
 }
 
-char *unpack_text(GVariant *packed) {
+char *deserialize_text(GVariant *packed) {
   g_autoptr(GVariant) text = g_variant_get_maybe(packed);
   return text ? g_variant_dup_bytestring(text, NULL) : NULL;
 }
 
 /* The body is (head; the names of the data files; those of the texts; whether the last text is a
  * launch). The data come first, so that they keep their places among the parts. */
-Message *pack_message(MessageKind kind, GVariant *head, const Case *subject) {
+Message *serialize_case(MessageKind kind, GVariant *head, const Case *subject) {
   g_autoptr(GPtrArray) parts = message_parts_new();
   GVariantBuilder data = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
   g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(subject->data), (GCompareFunc)strcmp);
@@ -35,7 +35,7 @@ Message *pack_message(MessageKind kind, GVariant *head, const Case *subject) {
   return message;
 }
 
-Case *unpack_message(const Message *message, const char *type, GVariant **head, GError **error) {
+Case *deserialize_case(const Message *message, const char *type, GVariant **head, GError **error) {
   g_autofree char *whole = g_strdup_printf("(%saayaayb)", type);
   g_autoptr(GVariant) body = message_body(message, whole);
   g_auto(GStrv) names = NULL, texts = NULL;
@@ -86,13 +86,13 @@ static const Member DIFFERENCE_MEMBERS[] = {
 };
 
 static GVariant *pack_members(const void *from, const Member *members, gsize count) {
-  GVariantBuilder packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(PACKED_MEMBERS));
+  GVariantBuilder packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(SERIALIZED_MEMBERS));
   for (const Member *entry = members; entry < members + count; entry++) {
     const char *member = (const char *)from + entry->offset;
     guint64 bits = 0;
     memcpy(&bits, member, entry->size);
     g_variant_builder_add(&packed, "(t@*)", bits,
-                          pack_text(entry->size ? NULL : *(char *const *)member));
+                          serialize_text(entry->size ? NULL : *(char *const *)member));
   }
   return g_variant_builder_end(&packed);
 }
@@ -104,14 +104,14 @@ static void unpack_members(GVariant *packed, void *to, const Member *members, gs
     g_autoptr(GVariant) text = NULL;
     g_variant_get_child(packed, i, "(t@*)", &bits, &text);
     memcpy(member, &bits, members[i].size);
-    if (!members[i].size) *(char **)member = unpack_text(text);
+    if (!members[i].size) *(char **)member = deserialize_text(text);
   }
 }
 
 #define ALL(members) members, G_N_ELEMENTS(members)
 
-GVariant *pack_judgement(const Judgement *judgement) {
-  if (!judgement) return g_variant_new(PACKED_JUDGEMENT, FALSE, NULL, NULL, NULL);
+GVariant *serialize_judgement(const Judgement *judgement) {
+  if (!judgement) return g_variant_new(SERIALIZED_JUDGEMENT, FALSE, NULL, NULL, NULL);
   const Difference *difference = judgement->difference;
   return g_variant_new("m(@*@*@*)", TRUE, pack_members(judgement, ALL(JUDGEMENT_MEMBERS)),
                        pack_members(difference, DIFFERENCE_MEMBERS,
@@ -120,7 +120,7 @@ GVariant *pack_judgement(const Judgement *judgement) {
                                                       judgement->remarks->len));
 }
 
-Judgement *unpack_judgement(GVariant *packed) {
+Judgement *deserialize_judgement(GVariant *packed) {
   g_autoptr(GVariant) present = g_variant_get_maybe(packed);
   if (!present) return NULL;
   g_autoptr(GVariant) members = NULL, difference = NULL;

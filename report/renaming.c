@@ -1,7 +1,7 @@
 /* What is known to be declared in the sources is renamed in one test. Every other word might be the
  * language's or the user's (a macro's parameter, a label, anything in text that has no grammar), so
  * it gets a test of its own; in C, the veto turns most of those down at the cost of a parse. */
-#include "report/rename.h"
+#include "report/renaming.h"
 
 #include "report/spellings.h"
 

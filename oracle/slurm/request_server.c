@@ -1,4 +1,4 @@
-#include "oracle/slurm/service.h"
+#include "oracle/slurm/request_server.h"
 
 #include "oracle/slurm/channel.h"
 
@@ -9,7 +9,7 @@
 enum { ABANDONED_SECONDS = 600 };
 
 typedef struct {
-  ServiceHandler *handler;
+  RequestHandler *handler;
   gpointer data;
   Channel *channel;
   GMutex lock;
@@ -28,7 +28,7 @@ static void job_free(gpointer data) {
   g_free(self);
 }
 
-guint service_slots(void) {
+guint request_server_slots(void) {
   const char *count = g_getenv("SLURM_CPUS_ON_NODE");
   return MAX(1, count ? g_ascii_strtoull(count, NULL, 10) : g_get_num_processors());
 }
@@ -61,18 +61,18 @@ static void take(Service *self, const Message *message, GThreadPool *threads) {
 }
 
 static Message *hello_new(void) {
-  g_autofree char *dialect = message_dialect();
+  g_autofree char *dialect = message_build_id();
   const char *given = g_getenv("SLURMD_NODENAME");
   g_autofree char *node = g_utf8_make_valid(given ? given : g_get_host_name(), -1);
   return message_new(MESSAGE_HELLO,
-                     g_variant_new(MESSAGE_HELLO_BODY, dialect, node, service_slots()));
+                     g_variant_new(MESSAGE_HELLO_BODY, dialect, node, request_server_slots()));
 }
 
 static void cancel_job(G_GNUC_UNUSED gpointer id, gpointer job, G_GNUC_UNUSED gpointer data) {
   g_cancellable_cancel(((Job *)job)->cancellable);
 }
 
-void service_run(ServiceHandler *handler, gpointer data, GCancellable *stopping) {
+void request_server_run(RequestHandler *handler, gpointer data, GCancellable *stopping) {
   /* On one stream, remarks arrive before the answer that they go with. */
   dup2(STDOUT_FILENO, STDERR_FILENO);
   g_autoptr(Channel) channel = channel_new(WIRE_TO_HEAD, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0),

@@ -6,12 +6,12 @@
 #include <gio/gio.h>
 
 /* Returns a MESSAGE_ANSWER. Each request has a thread of its own. */
-typedef Message *ServiceHandler(const Message *request, gpointer data, GCancellable *cancellable,
+typedef Message *RequestHandler(const Message *request, gpointer data, GCancellable *cancellable,
                                 GError **error);
 
 /* The CPUs that Slurm gave this process. */
-guint service_slots(void);
+guint request_server_slots(void);
 
 /* Answers until the head goes away or `stopping` is cancelled, from when on no answer is sent.
  * Meanwhile, what the process prints reaches the head as stray text. */
-void service_run(ServiceHandler *handler, gpointer data, GCancellable *stopping);
+void request_server_run(RequestHandler *handler, gpointer data, GCancellable *stopping);
