@@ -1,5 +1,7 @@
 #include "oracle/judgement.h"
 
+#include "oracle/crash_signature.h"
+
 Judgement *judgement_new(Verdict verdict) {
   Judgement *self = g_atomic_rc_box_new0(Judgement);
   self->verdict = verdict;
@@ -62,18 +64,12 @@ gboolean judgement_is_failure(const Judgement *self) {
   return self->verdict != VERDICT_INVALID && self->verdict != VERDICT_AGREE;
 }
 
-/* What tells one crash from another: the log's first line, less its numbers and quoted names. */
-static char *crash_signature(const Judgement *self) {
-  g_autoptr(GRegex) noise =
-      g_regex_new("\\n(?s:.*)|\\d+|'[^']*'|\"[^\"]*\"|\\S*[/_]\\S*", 0, 0, NULL);
-  return g_regex_replace_literal(noise, self->message, -1, 0, "", 0, NULL);
-}
-
 gboolean judgement_keeps(const Judgement *self, const Judgement *goal) {
   gboolean sharpened = goal->verdict == VERDICT_MISMATCH && self->verdict == VERDICT_WRONG_RESULT;
   if (self->verdict != goal->verdict && !sharpened) return FALSE;
   if (self->verdict == VERDICT_COMPILER_CRASH) {
-    g_autofree char *ours = crash_signature(self), *theirs = crash_signature(goal);
+    g_autofree char *ours = crash_signature_of_log(self->message);
+    g_autofree char *theirs = crash_signature_of_log(goal->message);
     return g_str_equal(ours, theirs);
   }
   if (self->findings & ~goal->findings || self->gaps & ~goal->gaps) return FALSE;

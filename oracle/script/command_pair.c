@@ -1,36 +1,14 @@
 #include "oracle/script/command_pair.h"
 
+#include "oracle/crash_signature.h"
+
 enum { NOT_RUNNABLE = 126, NOT_FOUND = 127 };
 
 #define DIFFERS "--bad prints something else"
 
 void command_pair_clear(CommandPair *self) {
   g_clear_pointer(&self->symptom, g_free);
-  g_clear_pointer(&self->complaint, g_free);
-}
-
-/* From the most telling word of a crash to the end of its line, less what a reduction changes:
- * numbers, paths and quoted names. */
-static char *find_complaint(const char *whole) {
-  /* Warnings, and the code that they quote, may have any word. */
-  g_autoptr(GRegex) asides = g_regex_new("^( *\\d* \\|.*|.*\\b(warning|note)( #\\S+)?: .*)",
-                                         G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
-  g_autofree char *output = g_regex_replace_literal(asides, whole, -1, 0, "", 0, NULL);
-  static const char *const WORDS[] = {"internal (compiler )?error", "assert",
-                                      "segmentation|signal|abort|panic|fatal", "error|exception"};
-  for (guint i = 0; i < G_N_ELEMENTS(WORDS); i++) {
-    g_autofree char *pattern = g_strdup_printf("(?<![-/_])(%s).*", WORDS[i]);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(regex, output, 0, &match)) continue;
-    g_autofree char *line = g_match_info_fetch(match, 0);
-    g_autoptr(GRegex) changing =
-        g_regex_new("[`'\"\u2018].*?['`\"\u2019]|\\S*/\\S*|\\b\\d\\w*", 0, 0, NULL);
-    g_autoptr(GRegex) gaps = g_regex_new("\\s+", 0, 0, NULL);
-    g_autofree char *gist = g_regex_replace_literal(changing, line, -1, 0, " ", 0, NULL);
-    return g_strstrip(g_regex_replace_literal(gaps, gist, -1, 0, " ", 0, NULL));
-  }
-  return NULL;
+  g_clear_pointer(&self->signature, g_free);
 }
 
 static G_GNUC_PRINTF(2, 3) Judgement *conclude(Verdict verdict, const char *format, ...) {
@@ -106,10 +84,10 @@ static Judgement *observe(CommandPair *self, TestFolder *test_folder, GError **e
   if (!command_result_succeeded(bad)) {
     self->hung = bad->hung;
     self->status = bad->status;
-    self->complaint = bad->hung ? NULL : find_complaint(bad->output);
+    self->signature = bad->hung ? NULL : crash_signature_of_output(bad->output);
     g_autofree char *ending = bad->hung ? g_strdup("does not end") : command_result_describe(bad);
     self->symptom =
-        g_strconcat("--bad ", ending, self->complaint ? ": " : NULL, self->complaint, NULL);
+        g_strconcat("--bad ", ending, self->signature ? ": " : NULL, self->signature, NULL);
     return conclude_failed(VERDICT_INTERESTING, "--bad", self->bad, bad);
   }
   OutputDifference difference = output_compare(good->printed, bad->printed, self->tolerance, 0);
@@ -143,10 +121,10 @@ static Judgement *judge_crash(const CommandPair *self, TestFolder *test_folder, 
   g_autoptr(CommandResult) bad = test_folder_run_shell(test_folder, self->bad, TRUE, error);
   if (!bad) return NULL;
   *status = bad->status;
-  g_autofree char *complaint = find_complaint(bad->output);
+  g_autofree char *signature = crash_signature_of_output(bad->output);
   if (self->hung ? !bad->hung
                  : bad->stopped || bad->status != self->status ||
-                       g_strcmp0(complaint, self->complaint) != 0)
+                       g_strcmp0(signature, self->signature) != 0)
     return judgement_new(VERDICT_AGREE);
   g_autoptr(CommandResult) good = test_folder_run_shell(test_folder, self->good, TRUE, error);
   if (!good) return NULL;

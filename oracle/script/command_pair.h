@@ -16,7 +16,7 @@ typedef struct {
   double floor;
   gboolean hung;
   int status;
-  char *complaint; /* the gist of the crash's message, or NULL */
+  char *signature; /* of the crash (oracle/crash_signature.h), or NULL */
 } CommandPair;
 
 void command_pair_clear(CommandPair *self);
