@@ -35,9 +35,9 @@ static char *format_notes(const Task *task) {
 static RunConfig describe_run_config(const Task *task, const char *notes) {
   g_autofree char *given = options_format(task->options, &task->settings);
   g_autofree char *rest = options_format_rest(task->options);
-  Source *launch = task->subject->launch ? NULL : task->input->launch;
+  Source *launch = task->test_case->launch ? NULL : task->input->launch;
   return (RunConfig){g_get_current_dir(), g_strjoin(" ", notes ? notes : given, rest, NULL),
-                     g_strdup(task->input->folder), case_ref(task->subject),
+                     g_strdup(task->input->folder), case_ref(task->test_case),
                      launch ? source_ref(launch) : NULL};
 }
 
@@ -85,7 +85,7 @@ static gboolean shrink(const Task *task, RetryingOracle *retrying, Store *store,
   Watcher watcher = {.diffs = options->print_diff};
   ReductionSettings settings = {
       {retrying, .skipped = options->skipped_passes, .cancellable = deadline->cancellable},
-      &(InterestingCase){task->subject, task->judgement, measure_case(task->subject)},
+      &(InterestingCase){task->test_case, task->judgement, measure_case(task->test_case)},
       /* A script was also tried on empty files. */
       task->misses + 1 + options->script,
       task->misses > 0,

@@ -81,7 +81,7 @@ static Options *recall_options(const RunRecord *record, const Options *given, GE
 static Input *recall_input(const RunRecord *record) {
   Case *best = record->checkpoint.best;
   Source *launch = best->launch ? best->launch : record->config.launch;
-  Input input = {.subject = case_ref(best),
+  Input input = {.test_case = case_ref(best),
                  .launch = launch ? source_ref(launch) : NULL,
                  .folder = g_strdup(record->config.folder)};
   return g_memdup2(&input, sizeof input);

@@ -22,7 +22,7 @@ static char *name_gpu(const Task *task, GError **error) {
   if (task->toolchain && task->toolchain->device)
     return device_identify(task->toolchain->device, NULL, &name, error) ? name : NULL;
   /* Whether the user's commands need a GPU is not known, nor whether they mind a broken one. */
-  if (!task->toolchain) name = device_look_up_model(task->program, NULL);
+  if (!task->toolchain) name = device_look_up_model(task->executable, NULL);
   return name ? name : g_strdup("none");
 }
 
@@ -41,7 +41,7 @@ static gboolean examine(Node *self, GError **error) {
                                                    : examine_input_with_retries)(task, error))
     return FALSE;
   self->remote_worker =
-      (RemoteWorker){task->oracle, task->subject, (goal ? goal : task->judgement)->verdict,
+      (RemoteWorker){task->oracle, task->test_case, (goal ? goal : task->judgement)->verdict,
                      .tries = ROLLBACK_TRIES};
   if (goal)
     task->judgement = remote_worker_find_failure(&self->remote_worker, task->cancellable, error);

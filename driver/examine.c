@@ -19,9 +19,9 @@ gboolean examine_input(Task *task, GError **error) {
   if (!task->oracle && !task_set_up_oracle(task, FALSE, error)) return FALSE;
   if (task->options->script) return task_examine_subject(task, error);
   if (whole_program_is_given(task)) return whole_program_examine(task, error);
-  if (!task->subject->launch) return guesses_examine(task, error);
-  g_autoptr(Case) written = task->subject;
-  task->subject = builtin_detach_launch(task->toolchain, written);
+  if (!task->test_case->launch) return guesses_examine(task, error);
+  g_autoptr(Case) written = task->test_case;
+  task->test_case = builtin_detach_launch(task->toolchain, written);
   return task_examine_subject(task, error);
 }
 

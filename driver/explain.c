@@ -19,9 +19,9 @@ static Judgement as_written(const Task *task) {
 
 static void append_source_line(GString *text, const Task *task, guint line) {
   const Source *source = task->written.source;
-  for (guint i = 0; !source && i < task->subject->sources->len; i++)
-    if (!g_strcmp0(case_text(task->subject, i)->name, task->judgement->file))
-      source = case_text(task->subject, i);
+  for (guint i = 0; !source && i < task->test_case->sources->len; i++)
+    if (!g_strcmp0(case_text(task->test_case, i)->name, task->judgement->file))
+      source = case_text(task->test_case, i);
   if (!source || !line) return;
   g_autofree char *code = source_slice(source, source_line_range(source, line));
   g_string_append_printf(text, "  %5u | %.200s\n", line, code);

@@ -7,8 +7,8 @@ static gboolean examine_guess(Task *task, const Unit *unit, guint attempt, guint
                               GError **error) {
   g_autoptr(Source) launch = guess_launch(unit, attempt, error);
   if (!launch) return FALSE;
-  case_unref(task->subject);
-  task->subject = case_new(task->input->subject->sources, launch, task->input->subject->data);
+  case_unref(task->test_case);
+  task->test_case = case_new(task->input->test_case->sources, launch, task->input->test_case->data);
   task->settings.seed = first_seed + attempt;
   return task_examine_subject(task, error);
 }
@@ -22,7 +22,7 @@ static gboolean guess_misfits(const Judgement *judgement, guint attempt) {
 }
 
 gboolean guesses_examine(Task *task, GError **error) {
-  g_autoptr(Unit) unit = unit_parse(task->toolchain->parser, task->subject->sources, NULL);
+  g_autoptr(Unit) unit = unit_parse(task->toolchain->parser, task->test_case->sources, NULL);
   if (!unit) return FAIL(error, ERROR_INPUT, "libclang crashed on %s", task->options->files[0]);
   guint first_seed = task->settings.seed, chosen = GUESS_ATTEMPTS, attempt = 0;
   Verdict best = VERDICT_INVALID;
@@ -30,7 +30,7 @@ gboolean guesses_examine(Task *task, GError **error) {
     if (!examine_guess(task, unit, attempt, first_seed, error)) return FALSE;
     Verdict verdict = task->judgement->verdict;
     gboolean misfits = guess_misfits(task->judgement, attempt);
-    g_printerr("No launch given; tried %s with --seed %u: %s\n", task->subject->launch->text,
+    g_printerr("No launch given; tried %s with --seed %u: %s\n", task->test_case->launch->text,
                task->settings.seed, misfits ? "the guess does not fit" : verdict_name(verdict));
     if (misfits) continue;
     settled = verdict != VERDICT_AGREE && verdict != VERDICT_ROUNDING;

@@ -60,7 +60,7 @@ char *identity_digest(const Task *task, gboolean portable) {
     digest_text(digest, *word, strlen(*word));
   const char *recording = task->options->recording;
   if (recording) digest_text(digest, recording, strlen(recording));
-  g_autoptr(GPtrArray) files = case_files(task->input->subject, NULL);
+  g_autoptr(GPtrArray) files = case_files(task->input->test_case, NULL);
   for (guint i = 0; i < files->len; i++) {
     const Source *file = files->pdata[i];
     digest_text(digest, file->name, strlen(file->name));

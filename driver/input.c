@@ -209,12 +209,12 @@ Input *input_load(Options *options, GError **error) {
   Source *launch = given ? given : notes->launch;
   if (launch && !(self->launch = load_data(launch, beside, options->script, names, data, error)))
     return NULL;
-  self->subject = case_new(sources, options->script ? NULL : self->launch, data);
+  self->test_case = case_new(sources, options->script ? NULL : self->launch, data);
   return g_steal_pointer(&self);
 }
 
 void input_free(Input *self) {
-  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->test_case, case_unref);
   g_clear_pointer(&self->launch, source_unref);
   g_free(self->folder);
   g_free(self);

@@ -4,7 +4,7 @@
 #include "driver/options.h"
 
 typedef struct {
-  Case *subject;
+  Case *test_case;
   Source *launch; /* from --launch or the notes, or NULL; with a script the case itself has none */
   char *folder;   /* absolute; the names of the sources start from here */
 } Input;

@@ -17,7 +17,7 @@ static void set_language(const Isolator *self, gboolean for_extracted) {
   Task *task = self->task;
   g_strfreev((char **)task->settings.flags);
   task->settings.flags = (const char **)g_strdupv(for_extracted ? (char *[]){NULL} : self->flags);
-  task->settings.input = for_extracted ? NULL : task->input->subject->sources;
+  task->settings.input = for_extracted ? NULL : task->input->test_case->sources;
 }
 
 void isolator_clear(Isolator *self) {
@@ -49,8 +49,8 @@ static gboolean judge_recorded(Task *task, const RecordedLaunch *recorded, GPtrA
   g_autoptr(GError) failure = NULL;
   Case *subject = launch_printer_make_case(recorded, task->toolchain->parser, sources, &failure);
   if (!subject) return refuse(task, failure->message);
-  case_unref(task->subject);
-  task->subject = subject;
+  case_unref(task->test_case);
+  task->test_case = subject;
   return task_examine_subject(task, error);
 }
 
@@ -78,7 +78,7 @@ static void cross_check(Task *task, const SuspectLaunch *suspect) {
       cross_check_finding(suspect->recorded, suspect->file, verdict, task->cancellable))
     return;
   g_autoptr(Evaluation) evaluation =
-      evaluation_new(task->toolchain, task->subject, NULL, task->cancellable);
+      evaluation_new(task->toolchain, task->test_case, NULL, task->cancellable);
   if (!cross_check_stores(suspect->recorded, suspect->file, evaluation))
     refuse(task, "on its own it computes something else");
 }
@@ -153,7 +153,7 @@ static gboolean stores_as_program(const Extract *self, Source *source) {
 }
 
 static gboolean is_in_library(const Extract *self, guint line) {
-  const Case *input = self->task->input->subject;
+  const Case *input = self->task->input->test_case;
   const char *name = shown_name(self->task, provenance_of(self, line).file);
   return line && !g_str_equal(case_text(input, case_find(input, name))->name, name);
 }
@@ -183,7 +183,7 @@ enum { MOST_IDLE_FAULTS = 4 };
 static gboolean drop_idle_faults(const Extract *self, GError **error) {
   Task *task = self->task;
   g_autoptr(Judgement) first = judgement_ref(task->judgement);
-  g_autoptr(Case) subject = case_ref(task->subject);
+  g_autoptr(Case) subject = case_ref(task->test_case);
   g_autoptr(Source) source = source_ref(self->extracted->source);
   g_autoptr(GString) places = g_string_new(NULL);
   for (guint i = 0, line; i < MOST_IDLE_FAULTS && verdict_is_finding(task->judgement->verdict);
@@ -203,9 +203,9 @@ static gboolean drop_idle_faults(const Extract *self, GError **error) {
     return TRUE;
   }
   judgement_unref(task->judgement);
-  case_unref(task->subject);
+  case_unref(task->test_case);
   task->judgement = g_steal_pointer(&first);
-  task->subject = g_steal_pointer(&subject);
+  task->test_case = g_steal_pointer(&subject);
   return TRUE;
 }
 
@@ -238,7 +238,7 @@ static gboolean judge_extracted(Isolator *isolator, const SuspectLaunch *suspect
 static gboolean judge_written(Isolator *self, const SuspectLaunch *suspect, GError **error) {
   Task *task = self->task;
   if (!set_up_oracle(self, FALSE, error) ||
-      !judge_launch(task, suspect->recorded, task->input->subject->sources, error))
+      !judge_launch(task, suspect->recorded, task->input->test_case->sources, error))
     return FALSE;
   cross_check(task, suspect);
   return TRUE;
@@ -246,7 +246,7 @@ static gboolean judge_written(Isolator *self, const SuspectLaunch *suspect, GErr
 
 /* The name of a lambda's type cannot be written. */
 static gboolean can_be_written(const Task *task, const char *name, const Rebuilt *file) {
-  return g_str_equal(shown_name(task, file->path), case_text(task->input->subject, 0)->name) &&
+  return g_str_equal(shown_name(task, file->path), case_text(task->input->test_case, 0)->name) &&
          !g_str_has_prefix(name, "_Z") && !strchr(name, '{');
 }
 
@@ -259,7 +259,7 @@ static gboolean resumes_written(const Task *task) {
 }
 
 static gboolean must_stay_written(const Task *task) {
-  const GPtrArray *sources = task->input->subject->sources;
+  const GPtrArray *sources = task->input->test_case->sources;
   for (guint i = 0; i < sources->len; i++) {
     g_autoptr(GArray) kept = keep_regions(sources->pdata[i]);
     if (kept->len) return TRUE;
@@ -270,7 +270,7 @@ static gboolean must_stay_written(const Task *task) {
 static gboolean may_have_library(const Isolator *self) {
   for (char **flag = self->flags; *flag; flag++)
     if (g_str_has_prefix(*flag, "-I")) return TRUE;
-  return includes_device_library(self->task->input->subject->sources) != NULL;
+  return includes_device_library(self->task->input->test_case->sources) != NULL;
 }
 
 /* Without a GPU, a cut that agrees most likely has a fault of ptxas, which no other text shows. And

@@ -26,7 +26,7 @@ static void call_for_more(Task *task, guint workers, guint slots,
 
 gboolean slurm_examine(Task *task, GError **error) {
   WorkerPoolSettings settings = {
-      {0}, task->program, START_SECONDS, SILENT_SECONDS, task->signalled, terminal_say};
+      {0}, task->executable, START_SECONDS, SILENT_SECONDS, task->signalled, terminal_say};
   if (!srun_plan(&settings.plan, task->options->slurm, error)) return FALSE;
   task->worker_pool = worker_pool_new(&settings);
   task->settings.workers = 0;

@@ -13,12 +13,12 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
   *self =
       (Task){options, cancellable, cancellable, .started = g_get_monotonic_time(), .input = input};
   if (!options_settle(options, &self->settings, error) ||
-      !(self->program = g_file_read_link("/proc/self/exe", error)))
+      !(self->executable = g_file_read_link("/proc/self/exe", error)))
     return NULL;
-  self->settings.program = self->program;
-  self->settings.input = self->input->subject->sources;
+  self->settings.executable = self->executable;
+  self->settings.input = self->input->test_case->sources;
   self->settings.workers = options->mode == MODE_CHECK ? 0 : options->jobs;
-  self->subject = case_ref(self->input->subject);
+  self->test_case = case_ref(self->input->test_case);
   g_autofree char *folder = options_result_folder(options);
   self->also_folder = g_build_filename(folder, "also-interesting", NULL);
   self->script =
@@ -31,7 +31,7 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
 static void drop_oracle(Task *self) {
   g_clear_pointer(&self->written.source, source_unref);
   g_clear_pointer(&self->judgement, judgement_unref);
-  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->test_case, case_unref);
   g_clear_pointer(&self->oracle, oracle_free);
   g_clear_pointer(&self->worker_pool, worker_pool_free);
   g_clear_pointer(&self->toolchain, toolchain_free);
@@ -39,27 +39,27 @@ static void drop_oracle(Task *self) {
 
 void task_reset(Task *self) {
   drop_oracle(self);
-  self->subject = case_ref(self->input->subject);
+  self->test_case = case_ref(self->input->test_case);
 }
 
 void task_free(Task *self) {
   drop_oracle(self);
   g_clear_pointer(&self->input, input_free);
   g_strfreev((char **)self->settings.flags);
-  g_free(self->program);
+  g_free(self->executable);
   g_free(self->also_folder);
   g_free(self);
 }
 
 gboolean task_examine_subject(Task *self, GError **error) {
   g_clear_pointer(&self->judgement, judgement_unref);
-  self->judgement = self->oracle->examine(self->oracle, self->subject, self->cancellable, error);
+  self->judgement = self->oracle->examine(self->oracle, self->test_case, self->cancellable, error);
   return self->judgement != NULL;
 }
 
 gboolean task_set_up_oracle(Task *self, gboolean guards_only, GError **error) {
   if (self->options->script)
-    self->oracle = script_oracle_new(&self->script, &self->settings, self->subject, error);
+    self->oracle = script_oracle_new(&self->script, &self->settings, self->test_case, error);
   else if ((self->toolchain = toolchain_new(&self->settings, guards_only, error)))
     self->oracle = builtin_oracle_new(self->toolchain);
   return self->oracle != NULL;

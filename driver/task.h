@@ -15,7 +15,7 @@ typedef struct {
   GCancellable *cancellable; /* `signalled`, or for a while one that also has a deadline */
   GCancellable *signalled;
   gint64 started;
-  char *program;
+  char *executable;
   Input *input;
   OracleSettings settings;
   Script script;
@@ -23,7 +23,7 @@ typedef struct {
   Toolchain *toolchain; /* of the built-in oracle, or NULL */
   Oracle *oracle;
   WorkerPool *worker_pool; /* with --slurm, or NULL */
-  Case *subject;           /* the input's case, with the launch that was derived for it, if any */
+  Case *test_case;         /* the input's case, with the launch that was derived for it, if any */
   Judgement *judgement;
   guint misses; /* runs of the input before that one, which showed no failure */
   /* Where a finding is in the user's files, if the subject is a cut of them; else no source. */

@@ -10,8 +10,8 @@
 gboolean whole_program_is_given(const Task *task) {
   const Options *options = task->options;
   if (options->recording || options->record || options->arguments) return TRUE;
-  for (guint i = 0; !task->subject->launch && i < task->subject->sources->len; i++) {
-    if (!project_has_main(case_text(task->subject, i))) continue;
+  for (guint i = 0; !task->test_case->launch && i < task->test_case->sources->len; i++) {
+    if (!project_has_main(case_text(task->test_case, i))) continue;
     if (!task->toolchain->device)
       g_printerr("Without a GPU the program cannot be run; --recording takes a recording of it.\n");
     return task->toolchain->device != NULL;
@@ -35,8 +35,8 @@ static GStrv nvcc_command(const Toolchain *toolchain, const char *nvcc, gboolean
 /* The paths of the files that are compiled, the main one first. */
 static GStrv list_units(const Task *task, gboolean with_c) {
   g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-  for (guint i = 0; i < task->subject->sources->len; i++) {
-    const char *name = case_text(task->subject, i)->name;
+  for (guint i = 0; i < task->test_case->sources->len; i++) {
+    const char *name = case_text(task->test_case, i)->name;
     g_autofree char *path = g_build_filename(task->input->folder, name, NULL);
     if (!i || (unit_has_suffix(name) && (with_c || !g_str_has_suffix(name, ".c"))))
       g_strv_builder_add(paths, path);

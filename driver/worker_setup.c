@@ -73,7 +73,7 @@ Message *worker_setup_new(const Task *task, const WorkerEnvironment *wanted) {
       g_variant_new("(^aay^ay^ay^ay^ay@*@*@*)", options->words, notes->str, here,
                     task->input->folder, result, pack_source(task->input->launch),
                     pack_worker_environment(wanted), serialize_judgement(task->judgement));
-  return serialize_case(MESSAGE_SETUP, head, task->subject);
+  return serialize_case(MESSAGE_SETUP, head, task->test_case);
 }
 
 /* The notes have all that the head found in the command line, the input and its project. */
@@ -111,7 +111,7 @@ gboolean worker_setup_read(WorkerSetup *self, const Message *message, OptionsPar
   self->options->jobs = jobs;
   if (!self->options->output) self->options->output = g_strdup(result);
   Input input = {
-      .subject = case_ref(subject), .launch = unpack_source(launch), .folder = g_strdup(folder)};
+      .test_case = case_ref(subject), .launch = unpack_source(launch), .folder = g_strdup(folder)};
   self->task = task_new_for(g_memdup2(&input, sizeof input), self->options, cancellable, error);
   return self->task != NULL;
 }
@@ -133,7 +133,7 @@ Message *worker_setup_answer(const Task *task, const WorkerEnvironment *environm
                     serialize_judgement(task->judgement), task->settings.seed, task->misses,
                     choices, !task->settings.input, pack_source(task->written.source),
                     task->written.line, task->written.other_line);
-  return serialize_case(MESSAGE_ANSWER, head, task->subject);
+  return serialize_case(MESSAGE_ANSWER, head, task->test_case);
 }
 
 static gboolean set_up_for_extracted(Task *task, GError **error) {
@@ -150,8 +150,8 @@ gboolean worker_setup_adopt(Task *task, const Message *answer, WorkerEnvironment
   g_autoptr(GVariant) head = NULL, packed_worker_environment = NULL, judgement = NULL;
   Case *subject = deserialize_case(answer, ANSWER, &head, error);
   if (!subject) return FALSE;
-  case_unref(task->subject);
-  task->subject = subject;
+  case_unref(task->test_case);
+  task->test_case = subject;
   g_auto(GStrv) choices = NULL, written = NULL;
   gboolean extracted;
   g_variant_get(head, "(@*@*uu^aayb(^aayuu))", &packed_worker_environment, &judgement,

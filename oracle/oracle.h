@@ -11,7 +11,7 @@
 #include <gio/gio.h>
 
 typedef struct {
-  const char *program;      /* cureduce itself, to start workers from */
+  const char *executable;   /* cureduce itself, to start workers from */
   const char *const *flags; /* -I (absolute), -D and -std, for all that reads the source */
   const char *suspect;      /* a side with its flags, or NULL for the default */
   const char *reference;

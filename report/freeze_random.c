@@ -22,8 +22,8 @@ static void replace(Edit *edit, const Case *subject, const Value *value, const c
 static GBytes *bytes_of(const Evaluation *evaluation, const Value *value) {
   const char *count = value_item(value, 0)->text;
   g_autoptr(Edit) edit = edit_new();
-  replace(edit, evaluation->subject, value, "zeros", count);
-  g_autoptr(Case) zeroed = with_edit(evaluation->subject, edit);
+  replace(edit, evaluation->test_case, value, "zeros", count);
+  g_autoptr(Case) zeroed = with_edit(evaluation->test_case, edit);
   g_autoptr(Evaluation) other = evaluation_new(evaluation->toolchain, zeroed, NULL, NULL);
   for (guint i = 0; other->launch && i < other->launch->allocations->len; i++) {
     const Allocation *ours = &g_array_index(evaluation->launch->allocations, Allocation, i);

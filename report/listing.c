@@ -77,7 +77,7 @@ void listing_add_source(const ReportContext *context, ReportSection *section) {
   set_text(section->values, "code", source->text);
   g_autoptr(Folder) folder = noted ? scratch_folder(context->scratch, NULL) : NULL;
   if (!folder || !source_array_write(section->files, folder, NULL)) return;
-  const char *argv[] = {context->request->settings->program,
+  const char *argv[] = {context->request->settings->executable,
                         "check",
                         source->name,
                         "--expect",

@@ -94,7 +94,7 @@ static gboolean describe_argument(Writer *self, guint index, const Type *type) {
 }
 
 static gboolean describe_arguments(Writer *self, const Evaluation *evaluation) {
-  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(evaluation->subject->launch, NULL);
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(evaluation->test_case->launch, NULL);
   g_autoptr(Answers) answers = answers_new(syntax, evaluation->unit);
   CXType signature = clang_getCanonicalType(clang_getCursorType(answers_kernel(answers)));
   for (guint i = 0; i < self->launch->arguments->len; i++)
@@ -213,7 +213,7 @@ static char *quote(const char *text) {
 static void describe_nvrtc(const Writer *self, const Evaluation *evaluation,
                            const char *const *flags) {
   g_autoptr(GString) delimiter = g_string_new("code");
-  for (guint i = 0; strstr(case_text(evaluation->subject, 0)->text, delimiter->str); i++)
+  for (guint i = 0; strstr(case_text(evaluation->test_case, 0)->text, delimiter->str); i++)
     g_string_printf(delimiter, "code%u", i);
   set_text(self->values, "delimiter", delimiter->str);
   set_text(self->values, "arch", evaluation->toolchain->arch);
@@ -226,7 +226,7 @@ json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *jud
                               ReproForm form, const char *const *flags) {
   g_autoptr(json_t) values = json_object();
   const Launch *launch = evaluation->launch;
-  const Source *code = case_text(evaluation->subject, 0);
+  const Source *code = case_text(evaluation->test_case, 0);
   Writer self = {launch, form, values, 0};
   set_text(values, "code", code->text);
   set_text(values, "kernel", launch->kernel);

@@ -81,7 +81,7 @@ static void add_toolkit_rows(Triage *self) {
     row->toolkit = self->toolkits->pdata[i];
     row->side.nvcc &= row->toolkit->nvcc != NULL;
     row->side.compiler =
-        compiler_new(context->request->settings->program, row->toolkit, context->scratch);
+        compiler_new(context->request->settings->executable, row->toolkit, context->scratch);
     g_ptr_array_add(self->compilers, row->side.compiler);
   }
 }
@@ -136,7 +136,7 @@ static Cell try_running(const ReportContext *context, Evaluation *evaluation) {
   if (own->verdict == VERDICT_AGREE ||
       (own->verdict == VERDICT_ROUNDING && context->judgement->verdict != VERDICT_ROUNDING))
     return (Cell){RESULT_GOOD, NULL};
-  gboolean in_place = evaluation->subject == context->subject && ours && known &&
+  gboolean in_place = evaluation->test_case == context->subject && ours && known &&
                       ours->allocation == known->allocation && ours->index == known->index &&
                       g_str_equal(ours->member, known->member);
   return (Cell){RESULT_BAD, in_place ? g_strdup(ours->actual) : NULL};

@@ -155,8 +155,9 @@ static gpointer run_job(gpointer data) {
   }
   CompileOptions compile_options = self->compile_options;
   for (compile_options.nvcc &= !self->nvrtc_first;; compile_options.nvcc = TRUE) {
-    run->module = compiler_compile(self->compiler, evaluation->subject->sources, evaluation->launch,
-                                   &compile_options, evaluation->ending, &error);
+    run->module =
+        compiler_compile(self->compiler, evaluation->test_case->sources, evaluation->launch,
+                         &compile_options, evaluation->ending, &error);
     if (!run->module || run->module->status != MODULE_REJECTED ||
         compile_options.nvcc == self->compile_options.nvcc)
       break;
@@ -217,7 +218,7 @@ static const PtxProgram *program_of(Evaluation *self, const Side *side) {
   Run *run = run_of(self, side);
   const Module *module = evaluation_module(self, side);
   if (!run->program && module->status == MODULE_COMPILED)
-    run->program = ptx_program_new(module, self->subject->sources);
+    run->program = ptx_program_new(module, self->test_case->sources);
   return run->program;
 }
 
@@ -271,7 +272,7 @@ GBytes *evaluation_trace(const Toolchain *toolchain, const Case *subject, guint6
       .data = {g_bytes_new_take(g_malloc0(size), size), g_array_new(FALSE, FALSE, sizeof(Pointer))},
       .variable = TRUE};
   g_array_append_val(self->launch->allocations, samples);
-  self->subject = instrumented;
+  self->test_case = instrumented;
   const PtxProgram *program = program_of(self, toolchain->emulator);
   if (!program) return NULL;
   g_autoptr(Outcome) outcome = ptx_run(program, self->launch, &(PtxOptions){0}, NULL, cancellable);

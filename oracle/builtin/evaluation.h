@@ -11,7 +11,7 @@
 
 typedef struct {
   const Toolchain *toolchain;
-  const Case *subject;
+  const Case *test_case;
   const Judgement *goal; /* what a candidate must keep, or NULL for the input */
   GCancellable *cancellable;
   gboolean is_candidate; /* to be set before any compile; see Side.fell_back */

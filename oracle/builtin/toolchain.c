@@ -53,7 +53,8 @@ static gboolean equip(Toolchain *self, Side *side, GError **error) {
          !g_str_equal(((Toolkit *)self->toolkits->pdata[i])->root, toolkit->root))
     i++;
   if (i == self->toolkits->len) {
-    g_ptr_array_add(self->compilers, compiler_new(self->settings->program, toolkit, self->scratch));
+    g_ptr_array_add(self->compilers,
+                    compiler_new(self->settings->executable, toolkit, self->scratch));
     g_ptr_array_add(self->toolkits, g_steal_pointer(&toolkit));
   }
   side->compiler = self->compilers->pdata[i];
@@ -115,7 +116,7 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
 
   /* The driver is slow to start, so all else is set up meanwhile. */
   if (!guards_only && (self->suspect->kind == SIDE_GPU || self->reference->kind == SIDE_GPU))
-    self->device = device_new(settings->program);
+    self->device = device_new(settings->executable);
   warm_compilers(self);
   g_auto(GStrv) flags = toolchain_flags(self, self->host);
   if (!(self->parser = toolchain_parser_new(self->scratch, NULL, (const char **)flags,

@@ -108,7 +108,7 @@ static char *describe_stop(const Runner *self, const Exit *exit, Excess excess) 
 }
 
 static gboolean lay_out(const TestFolder *self, const char *work, GError **error) {
-  g_autoptr(GPtrArray) files = case_files(self->subject, NULL);
+  g_autoptr(GPtrArray) files = case_files(self->test_case, NULL);
   if (!source_array_write(files, work, error)) return FALSE;
   if (!self->runner->alias) return TRUE;
   g_autofree char *link = g_build_filename(work, self->runner->alias, NULL);
@@ -124,7 +124,7 @@ static CommandResult *run_once(const TestFolder *self, const char *const *words,
   g_autoptr(Folder) temporary = g_build_filename(self->folder, "tmp", NULL);
   g_mkdir_with_parents(temporary, 0700);
   if (!lay_out(self, work, error)) return NULL;
-  g_autofree char *main = g_build_filename(work, case_text(self->subject, 0)->name, NULL);
+  g_autofree char *main = g_build_filename(work, case_text(self->test_case, 0)->name, NULL);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)words);
   g_strv_builder_add(builder, main);

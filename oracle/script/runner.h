@@ -23,7 +23,7 @@ void runner_settle(Runner *self);
 /* The runs of one test. They have the same paths, so that what they print can be compared. */
 typedef struct {
   Runner *runner;
-  const Case *subject;
+  const Case *test_case;
   GCancellable *cancellable;
   Folder *folder; /* made by the first run */
 } TestFolder;

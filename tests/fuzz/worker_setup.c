@@ -36,7 +36,7 @@ static WorkerSetup head_new(void) {
   g_ptr_array_add(sources, source_new("k.cu", "int a;", -1));
   g_autoptr(GHashTable) data = g_hash_table_new(g_str_hash, g_str_equal);
   Input input = {.launch = source_new("--launch", "k<<<1, 1>>>()", -1), .folder = g_strdup("/")};
-  input.subject = case_new(sources, input.launch, data);
+  input.test_case = case_new(sources, input.launch, data);
   self.task = task_new_for(g_memdup2(&input, sizeof input), self.options, NULL, NULL);
   self.task->judgement = judgement_new(VERDICT_RACE);
   return self;
