@@ -21,7 +21,9 @@ typedef enum {
 /* Of fixed form: how many columns come before the code, and where that ends. */
 enum { FIXED_MARGIN = 6, FIXED_WIDTH = 72 };
 
+typedef struct MacroMask MacroMask;
 typedef struct Tokens Tokens;
+typedef struct Tree Tree;
 typedef struct TreeBuilder TreeBuilder;
 
 typedef struct {
@@ -30,11 +32,13 @@ typedef struct {
   Layout layout;
   void (*scan)(Tokens *tokens);        /* NULL for C's tokens */
   void (*parse)(TreeBuilder *builder); /* NULL for the CUDA grammar */
-  const char *clang_flag;              /* or NULL */
-  const char *qualifiers;              /* words that the CUDA grammar lacks, or NULL */
-  const char *keywords;                /* words that a tree does not tell from names, or NULL */
-  const char *nothing;                 /* the statement that does nothing */
-  const char *truths[2];               /* false and true, where a number will not do */
+  /* For the languages that have no `parse`: fills in a tree's nodes and decorations directly. */
+  void (*parse_c)(Tree *tree, const MacroMask *mask);
+  const char *clang_flag; /* or NULL */
+  const char *qualifiers; /* words that the CUDA grammar lacks, or NULL */
+  const char *keywords;   /* words that a tree does not tell from names, or NULL */
+  const char *nothing;    /* the statement that does nothing */
+  const char *truths[2];  /* false and true, where a number will not do */
   guint indent;
   gboolean has_methods; /* several functions may have one name */
   gboolean is_fortran;  /* letter case means nothing, and variables start unset */

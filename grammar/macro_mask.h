@@ -9,10 +9,7 @@
 
 #include "grammar/tokens.h"
 
-/* The words that matter, from all the files of a case. */
-typedef struct MacroMask MacroMask;
-
-/* `files` is an array of Tokens. */
+/* Collects the macros and type names to mask from all files of a case, an array of Tokens. */
 MacroMask *macro_mask_new(const GPtrArray *files, const Language *language);
 void macro_mask_free(MacroMask *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MacroMask, macro_mask_free)

@@ -1,7 +1,7 @@
 #include "grammar/nesting.h"
 
 #include "base/error.h"
-#include "grammar/tree.h"
+#include "grammar/parse.h"
 
 #include <pthread.h>
 

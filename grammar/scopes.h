@@ -11,7 +11,7 @@
  * - A "module" lends its names to the node that mentions it. */
 #pragma once
 
-#include "grammar/symbol_table.h"
+#include "grammar/symbol.h"
 
 typedef struct {
   TokenRef ref;

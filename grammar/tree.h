@@ -3,7 +3,7 @@
  * NODE_ERROR, or in no node at all. */
 #pragma once
 
-#include "grammar/macro_mask.h"
+#include "grammar/tokens.h"
 
 typedef enum {
   NODE_OTHER,
@@ -75,7 +75,6 @@ typedef enum {
 /* Which of the names within a node are its own; see grammar/scopes.h. */
 typedef enum { REACH_NONE, REACH_DECLARED, REACH_ASSIGNED } Reach;
 
-typedef struct Tree Tree;
 typedef struct Node Node;
 
 struct Node {
@@ -95,9 +94,6 @@ struct Tree {
   GArray *decorations; /* of Range; see grammar/macro_mask.h */
   const Language *language;
 };
-
-/* A Tree for each of an array of Tokens, which are borrowed. `language` is that of the case. */
-GPtrArray *tree_array_new(const GPtrArray *files, const Language *language);
 
 /* Whether a token is C, C++ or CUDA, be it in a string of another language. */
 gboolean tree_is_c_at(const Tree *self, guint token);

@@ -3,10 +3,7 @@
  * another. */
 #pragma once
 
-#include "grammar/tree.h"
-#include "grammar/type.h"
-
-typedef struct Symbol Symbol;
+#include "grammar/symbol.h"
 
 typedef struct {
   guint8 known;  /* it has one type; or in a template's instances, only types of numbers */

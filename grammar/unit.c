@@ -1,7 +1,7 @@
 #include "grammar/unit.h"
 
 #include "base/error.h"
-#include "grammar/headers.h"
+#include "grammar/header_search.h"
 #include "grammar/tokens.h"
 
 struct Parser {
@@ -98,7 +98,7 @@ Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArra
   self->arguments = g_ptr_array_new_with_free_func(g_free);
   if (prelude) add_arguments(self, CUDA_ARGUMENTS);
   add_arguments(self, COMMON_ARGUMENTS);
-  headers_add_flags(self->arguments);
+  header_search_add_flags(self->arguments);
   add_arguments(self, flags);
 
   gboolean is_c =

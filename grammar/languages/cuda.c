@@ -1,6 +1,7 @@
 /* C, C++ and CUDA, from tree-sitter's CUDA grammar. Its shapes are those that passes expect, so its
  * nodes go straight into the tree. */
 #include "grammar/languages/readers.h"
+#include "grammar/macro_mask.h"
 
 #include <tree_sitter/api.h>
 

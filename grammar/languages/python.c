@@ -2,6 +2,7 @@
  * a file. */
 #include "grammar/languages/readers.h"
 #include "grammar/languages/sitter.h"
+#include "grammar/parse.h"
 
 const TSLanguage *tree_sitter_python(void);
 

@@ -1,4 +1,4 @@
-/* What the rows of grammar/language.c point to. */
+/* What the rows of grammar/languages/table.c point to. */
 #pragma once
 
 #include "grammar/tree_builder.h"

@@ -1,5 +1,6 @@
 #include "oracle/precheck/syntax_precheck.h"
 
+#include "grammar/parse.h"
 #include "grammar/scopes.h"
 #include "oracle/precheck/fortran_unset.h"
 

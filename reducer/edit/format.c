@@ -1,5 +1,6 @@
 #include "reducer/edit/format.h"
 
+#include "grammar/parse.h"
 #include "reducer/edit/indent.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "reducer/passes/view.h"
 
+#include "grammar/parse.h"
 #include "oracle/launch/queries.h"
 #include "reducer/edit/measure.h"
 

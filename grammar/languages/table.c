@@ -1,3 +1,4 @@
+/* The table of languages that grammar/language.h describes, and the look-up of a source in it. */
 #include "grammar/language.h"
 
 #include "grammar/languages/readers.h"
@@ -11,11 +12,11 @@ enum { ROW_TEXT, ROW_CUDA, ROW_FREE_FORM };
 
 static const Language LANGUAGES[] = {
     [ROW_TEXT] = {"", .parse = blocks_parse, .is_text = TRUE},
-    [ROW_CUDA] = {"cu cuh hip", .clang = CLANG_CUDA},
+    [ROW_CUDA] = {"cu cuh hip", CLANG_CUDA, .parse_c = cuda_parse},
     [ROW_FREE_FORM] = {"f90 f95 f03 f08 f18", CLANG_NONE, LAYOUT_LINES, FORTRAN},
     {"f for f77 ftn fpp cuf", CLANG_NONE, LAYOUT_COLUMNS, FORTRAN},
-    {"c h cpp hpp cxx hxx c++ h++ cc hh i ii", .clang = CLANG_HOST},
-    {"cl", CLANG_HOST, .clang_flag = "-xcl",
+    {"c h cpp hpp cxx hxx c++ h++ cc hh i ii", CLANG_HOST, .parse_c = cuda_parse},
+    {"cl", CLANG_HOST, .parse_c = cuda_parse, .clang_flag = "-xcl",
      .qualifiers = "__kernel __global __local __constant __private __read_only __write_only "
                    "kernel global local constant private read_only write_only"},
     {"ptx", .parse = blocks_parse},

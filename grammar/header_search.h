@@ -5,4 +5,4 @@
 #include <glib.h>
 
 /* Adds the flags, each a new string. */
-void headers_add_flags(GPtrArray *arguments);
+void header_search_add_flags(GPtrArray *arguments);

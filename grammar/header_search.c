@@ -1,7 +1,6 @@
-#include "grammar/headers.h"
+#include "grammar/header_search.h"
 
-#include "grammar/unit.h"
-
+#include <clang-c/Index.h>
 #include <dlfcn.h>
 #include <stdlib.h>
 
@@ -16,8 +15,10 @@ static void add_folder(GPtrArray *arguments, const char *flag, const char *folde
 static void add_own_headers(GPtrArray *arguments) {
   Dl_info library;
   if (!dladdr(dlsym(RTLD_NEXT, "clang_createIndex"), &library)) return;
-  g_autofree char *version = unit_take_string(clang_getClangVersion());
+  CXString banner = clang_getClangVersion();
+  const char *version = clang_getCString(banner);
   guint major = g_ascii_strtoull(version + strcspn(version, G_CSET_DIGITS), NULL, 10);
+  clang_disposeString(banner);
   g_autofree char *parent = g_path_get_dirname(library.dli_fname);
   g_autofree char *folder = g_strdup_printf("%s/../lib/clang/%u", parent, major);
   add_folder(arguments, "-resource-dir=", folder, "include/stddef.h");
@@ -31,7 +32,7 @@ static void add_standard_library(GPtrArray *arguments) {
   if (prefix) add_folder(arguments, "--gcc-toolchain=", prefix, "include/c++");
 }
 
-void headers_add_flags(GPtrArray *arguments) {
+void header_search_add_flags(GPtrArray *arguments) {
   add_own_headers(arguments);
   add_standard_library(arguments);
 }
