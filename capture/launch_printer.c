@@ -162,13 +162,14 @@ static gboolean is_constant(CXType type) {
 
 /* All are named before any is spelled, since they may point to each other. One that is const keeps
  * its initializer. */
-static gboolean print_variables(Speller *self, const LaunchSyntax *syntax, const Answers *answers,
-                                const GArray *variables, TypeSet *types) {
+static gboolean print_variables(Speller *self, const LaunchSyntax *syntax,
+                                const QueryResults *answers, const GArray *variables,
+                                TypeSet *types) {
   for (int spelling = FALSE; spelling <= TRUE; spelling++)
     for (guint i = 0; i < variables->len; i++) {
       guint index = g_array_index(variables, guint, i);
       GBytes *bytes = g_array_index(self->recorded->allocations, RecordedMemory, index).before;
-      CXType declared = answers_variable(answers, i);
+      CXType declared = query_results_variable(answers, i);
       const Type *type = type_set_describe(types, declared);
       if (!type->size || type->size > g_bytes_get_size(bytes) || is_constant(declared)) continue;
       char *name = self->names->pdata[index] =
@@ -210,7 +211,7 @@ Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *par
   g_autofree char *epilogue = queries_epilogue(syntax);
   g_autoptr(Unit) unit = unit_parse(parser, sources, epilogue);
   if (!unit) return FAIL_NULL(error, ERROR_INPUT, "libclang crashed on the source");
-  g_autoptr(Answers) answers = answers_new(syntax, unit);
+  g_autoptr(QueryResults) answers = query_results_new(syntax, unit);
 
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   g_ptr_array_set_size(names, recorded->allocations->len);
@@ -225,7 +226,7 @@ Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *par
   TypeSet *types = type_set_new();
   gboolean ok =
       print_variables(&self, syntax, answers, variables, types) &&
-      print_arguments(&self, g_string_append_c(call, '('), answers_kernel(answers), types);
+      print_arguments(&self, g_string_append_c(call, '('), query_results_kernel(answers), types);
   type_set_free(types);
   if (!ok) return NULL;
   g_string_append_printf(definitions, "%s)", call->str);

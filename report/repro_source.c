@@ -95,8 +95,8 @@ static gboolean describe_argument(Writer *self, guint index, const Type *type) {
 
 static gboolean describe_arguments(Writer *self, const Evaluation *evaluation) {
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(evaluation->test_case->launch, NULL);
-  g_autoptr(Answers) answers = answers_new(syntax, evaluation->unit);
-  CXType signature = clang_getCanonicalType(clang_getCursorType(answers_kernel(answers)));
+  g_autoptr(QueryResults) answers = query_results_new(syntax, evaluation->unit);
+  CXType signature = clang_getCanonicalType(clang_getCursorType(query_results_kernel(answers)));
   for (guint i = 0; i < self->launch->arguments->len; i++)
     if (!describe_argument(self, i,
                            type_set_describe(self->launch->types, clang_getArgType(signature, i))))

@@ -148,7 +148,7 @@ Case *builtin_detach_launch(const Toolchain *toolchain, Case *input) {
   g_autofree char *epilogue = queries_epilogue(syntax);
   g_autoptr(Unit) unit = unit_parse(toolchain->parser, input->sources, epilogue);
   if (!unit) return case_ref(input);
-  g_autoptr(Answers) answers = answers_new(syntax, unit);
-  g_autoptr(Source) launch = answers_literal_launch(answers);
+  g_autoptr(QueryResults) answers = query_results_new(syntax, unit);
+  g_autoptr(Source) launch = query_results_literal_launch(answers);
   return case_new(input->sources, launch, input->data);
 }

@@ -12,7 +12,7 @@
 
 typedef struct {
   const LaunchSyntax *syntax;
-  const Answers *answers;
+  const QueryResults *results;
   GHashTable *files;
   guint seed;
   Launch *launch;
@@ -40,7 +40,7 @@ static G_GNUC_PRINTF(3, 4) gboolean
 }
 
 static gboolean read_number(const Binder *self, const Value *value, Number *number) {
-  return answers_number(self->answers, value, number) ||
+  return query_results_number(self->results, value, number) ||
          refuse(self, value, "is not a number, nor a constant that the file defines");
 }
 
@@ -170,7 +170,7 @@ static gboolean add_buffer(Binder *self, const Value *value, const Type *element
   if (!makes_elements(value))
     return refuse(self, value, "is no buffer; %s needs one, such as zeros(64) or {1, 2}", name);
   if (value->type)
-    element = type_set_describe(self->launch->types, answers_type(self->answers, value));
+    element = type_set_describe(self->launch->types, query_results_type(self->results, value));
   if (!element || !element->size)
     return refuse(self, value, "has elements of no known type; name it, as in zeros<float>(64)");
   gint64 count = 0;
@@ -185,7 +185,8 @@ static gboolean add_buffer(Binder *self, const Value *value, const Type *element
 
 static gboolean add_variable(Binder *self, guint index) {
   const Definition *definition = &g_array_index(self->syntax->definitions, Definition, index);
-  const Type *type = type_set_describe(self->launch->types, answers_variable(self->answers, index));
+  const Type *type =
+      type_set_describe(self->launch->types, query_results_variable(self->results, index));
   if (!type->size)
     return refuse(self, definition->value, "is for %s, but the file has no such variable",
                   definition->name);
@@ -334,7 +335,7 @@ static CXCursor choose_overload(const Binder *self, const Unit *unit) {
 }
 
 static gboolean bind_arguments(Binder *self, const Unit *unit) {
-  CXCursor kernel = answers_kernel(self->answers);
+  CXCursor kernel = query_results_kernel(self->results);
   if (clang_Cursor_isNull(kernel)) kernel = choose_overload(self, unit);
   if (clang_Cursor_isNull(kernel))
     return FAIL(self->error, ERROR_INPUT,
@@ -379,11 +380,11 @@ static gboolean bind_definitions(Binder *self) {
 
 Launch *bind_launch(const LaunchSyntax *syntax, const Unit *unit, GHashTable *files, guint seed,
                     GError **error) {
-  g_autoptr(Answers) answers = answers_new(syntax, unit);
+  g_autoptr(QueryResults) results = query_results_new(syntax, unit);
   g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
   g_autoptr(Launch) launch = launch_new();
   launch->kernel = g_strdup(syntax->kernel);
-  Binder binder = {syntax, answers, files, seed, launch, made, error, 0};
+  Binder binder = {syntax, results, files, seed, launch, made, error, 0};
   if (!bind_arguments(&binder, unit) || !bind_definitions(&binder) || !bind_shape(&binder))
     return NULL;
   return g_steal_pointer(&launch);

@@ -6,7 +6,7 @@
  * a definition by its index. */
 #define PREFIX "__cureduce_"
 
-struct Answers {
+struct QueryResults {
   const LaunchSyntax *syntax;
   GHashTable *cursors; /* by the name after PREFIX */
 };
@@ -53,8 +53,8 @@ static enum CXChildVisitResult collect(CXCursor cursor, G_GNUC_UNUSED CXCursor p
   return CXChildVisit_Continue;
 }
 
-Answers *answers_new(const LaunchSyntax *syntax, const Unit *unit) {
-  Answers *self = g_new(Answers, 1);
+QueryResults *query_results_new(const LaunchSyntax *syntax, const Unit *unit) {
+  QueryResults *self = g_new(QueryResults, 1);
   self->syntax = syntax;
   self->cursors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), collect,
@@ -62,12 +62,12 @@ Answers *answers_new(const LaunchSyntax *syntax, const Unit *unit) {
   return self;
 }
 
-void answers_free(Answers *self) {
+void query_results_free(QueryResults *self) {
   g_hash_table_unref(self->cursors);
   g_free(self);
 }
 
-static CXCursor look_up(const Answers *self, const char *what, guint index) {
+static CXCursor look_up(const QueryResults *self, const char *what, guint index) {
   g_autofree char *name = g_strdup_printf("%s%u", what, index);
   const CXCursor *cursor = g_hash_table_lookup(self->cursors, name);
   return cursor ? *cursor : clang_getNullCursor();
@@ -83,7 +83,7 @@ static enum CXChildVisitResult find_function(CXCursor cursor, G_GNUC_UNUSED CXCu
   return CXChildVisit_Break;
 }
 
-CXCursor answers_kernel(const Answers *self) {
+CXCursor query_results_kernel(const QueryResults *self) {
   const CXCursor *question = g_hash_table_lookup(self->cursors, "kernel");
   CXCursor kernel = clang_getNullCursor();
   if (question) clang_visitChildren(*question, find_function, &kernel);
@@ -94,15 +94,15 @@ static CXType pointee_of(CXCursor variable) {
   return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(variable)));
 }
 
-CXType answers_type(const Answers *self, const Value *value) {
+CXType query_results_type(const QueryResults *self, const Value *value) {
   return pointee_of(look_up(self, "type", value->range.start));
 }
 
-CXType answers_variable(const Answers *self, guint definition) {
+CXType query_results_variable(const QueryResults *self, guint definition) {
   return pointee_of(look_up(self, "variable", definition));
 }
 
-gboolean answers_number(const Answers *self, const Value *value, Number *number) {
+gboolean query_results_number(const QueryResults *self, const Value *value, Number *number) {
   if (value->kind != VALUE_EXPRESSION) return FALSE;
   if (number_parse(value->text, number)) return TRUE;
   CXCursor question = look_up(self, "number", value->range.start);
@@ -119,14 +119,14 @@ gboolean answers_number(const Answers *self, const Value *value, Number *number)
   return kind == CXEval_Float || kind == CXEval_Int;
 }
 
-Source *answers_literal_launch(const Answers *self) {
+Source *query_results_literal_launch(const QueryResults *self) {
   const Source *source = self->syntax->source;
   g_autoptr(GString) text = g_string_new(NULL);
   guint copied = 0;
   for (guint i = 0; i < self->syntax->values->len; i++) {
     const Value *value = self->syntax->values->pdata[i];
     Number number;
-    if (!needs_compiler(value) || !answers_number(self, value, &number)) continue;
+    if (!needs_compiler(value) || !query_results_number(self, value, &number)) continue;
     gboolean whole = number == floorl(number) && fabsl(number) < 0x1p64L;
     g_autofree char *literal =
         number_format(number, &(Type){.kind = whole ? TYPE_SIGNED : TYPE_FLOAT, .size = 8});

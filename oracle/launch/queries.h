@@ -13,25 +13,25 @@ char *queries_epilogue(const LaunchSyntax *syntax);
 /* Whether the launch has an expression that is no literal. */
 gboolean queries_ask_numbers(const LaunchSyntax *syntax);
 
-typedef struct Answers Answers;
+typedef struct QueryResults QueryResults;
 
 /* Borrows both. */
-Answers *answers_new(const LaunchSyntax *syntax, const Unit *unit);
-void answers_free(Answers *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Answers, answers_free)
+QueryResults *query_results_new(const LaunchSyntax *syntax, const Unit *unit);
+void query_results_free(QueryResults *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(QueryResults, query_results_free)
 
 /* The kernel's declaration, or a null cursor. */
-CXCursor answers_kernel(const Answers *self);
+CXCursor query_results_kernel(const QueryResults *self);
 
 /* The type in zeros<TYPE>(N) and its like; CXType_Invalid if there is no such type. */
-CXType answers_type(const Answers *self, const Value *value);
+CXType query_results_type(const QueryResults *self, const Value *value);
 
 /* The type of a variable that the launch sets, likewise. */
-CXType answers_variable(const Answers *self, guint definition);
+CXType query_results_variable(const QueryResults *self, guint definition);
 
 /* FALSE if the expression is not a constant number. */
-gboolean answers_number(const Answers *self, const Value *value, Number *number);
+gboolean query_results_number(const QueryResults *self, const Value *value, Number *number);
 
 /* The launch's text with each expression replaced by its value, so that it needs no macro or
  * constant of the source. */
-Source *answers_literal_launch(const Answers *self);
+Source *query_results_literal_launch(const QueryResults *self);
