@@ -54,7 +54,8 @@ static void add_script_entries(GOptionContext *context, Options *self) {
       {"good", 0, 0, OPTION_TEXT, &self->good, "A shell command that prints the right output",
        "CMD"},
       {"bad", 0, 0, OPTION_TEXT, &self->bad, "One that prints the wrong output, or crashes", "CMD"},
-      {"guard", 0, 0, OPTION_TEXTS, &self->conditions, "One that every candidate must pass", "CMD"},
+      {"guard", 0, 0, OPTION_TEXTS, &self->guard_commands, "One that every candidate must pass",
+       "CMD"},
       {"grammar", 0, 0, OPTION_TEXT, &self->grammar, "Parse the files with a tree-sitter grammar",
        "LIB.so"},
       {"no-guards", 0, 0, G_OPTION_ARG_NONE, &self->no_guards,
@@ -114,7 +115,7 @@ static gboolean check_script_usage(Options *self, GError **error) {
   if (self->no_guards && !self->script)
     return FAIL(error, ERROR_INPUT,
                 "--no-guards goes with --oracle; to look past one finding, use --ignore");
-  if ((self->conditions || self->also_interesting) && !self->script)
+  if ((self->guard_commands || self->also_interesting) && !self->script)
     return FAIL(error, ERROR_INPUT,
                 "--guard and --also-interesting go with --oracle, --command, or --good and --bad");
   if (self->also_interesting < 0 || self->also_interesting > 255)

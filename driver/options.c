@@ -76,8 +76,8 @@ void options_free(Options *self) {
                    self->timeout, self->record,           self->recording, self->good,
                    self->bad,     self->compile_commands, self->slurm};
   for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-  GStrv lists[] = {self->files,    self->includes,  self->defines,    self->ignored,
-                   self->toolkits, self->arguments, self->conditions, self->words};
+  GStrv lists[] = {self->files,    self->includes,  self->defines,        self->ignored,
+                   self->toolkits, self->arguments, self->guard_commands, self->words};
   for (guint i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
   g_free(self);
 }

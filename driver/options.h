@@ -22,7 +22,7 @@ typedef struct {
   int max_recording, per_kernel;
   char *oracle, *command, *grammar;
   gboolean script; /* the user's commands decide: one of those two, or `good` and `bad` */
-  GStrv conditions;
+  GStrv guard_commands;
   int also_interesting;
   gboolean no_guards;
   char *launch;

@@ -84,7 +84,7 @@ char *options_format_rest(const Options *self) {
   append_option(text, "--grammar", self->grammar);
   append_option(text, "--good", self->good);
   append_option(text, "--bad", self->bad);
-  for (char **command = self->conditions; command && *command; command++)
+  for (char **command = self->guard_commands; command && *command; command++)
     append_option(text, "--guard", *command);
   append_option(text, "--timeout", self->timeout);
   for (char **root = self->toolkits; root && *root; root++) append_option(text, "--toolkit", *root);

@@ -23,7 +23,7 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
   self->also_folder = g_build_filename(folder, "also-interesting", NULL);
   self->script =
       (Script){options->oracle,           options->command,    options->good, options->bad,
-               options->conditions,       !options->no_guards, input->launch, input->folder,
+               options->guard_commands,   !options->no_guards, input->launch, input->folder,
                options->also_interesting, self->also_folder};
   return g_steal_pointer(&self);
 }

@@ -39,7 +39,7 @@ Case *case_with_texts(const Case *self, const GPtrArray *texts) {
   return case_new(sources, self->launch ? texts->pdata[sources->len] : NULL, self->data);
 }
 
-/* A header that is empty and that nothing includes. */
+/* Whether a header is empty, and no source has its name. */
 static gboolean is_unused(const Case *self, const Source *header) {
   g_autofree char *name = g_path_get_basename(header->name);
   gboolean unused = !header->text[strspn(header->text, " \t\r\n")];

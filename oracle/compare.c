@@ -4,15 +4,16 @@
 
 #include <math.h>
 
-/* A few evaluations only sample what is legal, so their spread is widened by this many times itself
- * on each side. A miscompile lies orders of magnitude further out. */
+/* A few variants only sample what is legal, so their spread is widened by this many times itself on
+ * each side. A miscompile lies orders of magnitude further out. */
 enum { SPREAD_MARGIN = 4 };
 
+/* One number in which the sides differ. */
 typedef struct {
   guint allocation, leaf;
   guint64 index;
-  Number low, high; /* of the evaluations that are numbers; low > high until there is one */
-  gboolean nan;     /* one of them is not */
+  Number low, high; /* its spread in the variants where it is not NaN; low > high if none */
+  gboolean nan;     /* it is NaN in some variant */
 } Entry;
 
 struct Differences {
@@ -106,7 +107,7 @@ void differences_add_variant(Differences *self, const GPtrArray *memory) {
 
 static gboolean is_legal(const Differences *self, const Entry *entry, const GPtrArray *memory) {
   Number number = load(self, entry, memory);
-  /* Where some evaluations are NaN and some are not, the computation has lost all meaning. */
+  /* Where some variants are NaN and some are not, the computation has lost all meaning. */
   if (isnan(number) || entry->nan)
     return entry->nan && (isnan(number) || entry->low <= entry->high);
   Number margin = entry->low < entry->high ? SPREAD_MARGIN * (entry->high - entry->low) : 0;

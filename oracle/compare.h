@@ -1,6 +1,10 @@
-/* Compares the memory that two sides leave behind (see Outcome), number by number. Padding and
- * pointers are not compared. Integers must be equal; floats within a tolerance, and NaN equals NaN.
- */
+/* Comparison of the memory that two sides leave behind (see Outcome), number by number. Padding and
+ * pointers are not compared. Integers must be equal. Floats must be within a tolerance, and NaN
+ * equals NaN.
+ *
+ * A compiler may fuse and reorder floating-point operations, so a kernel has many correct results.
+ * The emulator samples these "legal variants" (see PtxOptions.variant), and a difference within
+ * their spread is only rounding. */
 #pragma once
 
 #include "oracle/launch/launch.h"
@@ -19,22 +23,22 @@ Differences *differences_new(const Launch *launch, const GPtrArray *expected,
 void differences_free(Differences *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Differences, differences_free)
 
-/* How many legal evaluations stand for all of them. */
+/* How many legal variants are sampled. */
 enum { LEGAL_VARIANTS = 12 };
 
-/* Takes note of what one more legal evaluation of the program gives. */
+/* Widens the spread of each differing number by its value in one more legal variant. */
 void differences_add_variant(Differences *self, const GPtrArray *memory);
 
-/* How a difference stands to the spread of the legal evaluations. */
+/* Where the two values of a difference lie, relative to the spread of the legal variants. */
 typedef enum {
   DIFFERENCE_ROUNDING, /* both values are within it */
   DIFFERENCE_DISPUTED, /* the expected value is not, so the references disagree */
-  DIFFERENCE_REAL,     /* only the expected value is; or there was no evaluation */
+  DIFFERENCE_REAL,     /* only the expected value is; or no variant was added */
 } DifferenceKind;
 
 typedef struct {
   DifferenceKind kind;
-  guint64 count; /* of all that are of this kind */
+  guint64 count; /* of the differences of this kind */
   guint allocation;
   guint64 index; /* of the element */
   char *buffer;
@@ -43,7 +47,8 @@ typedef struct {
   char *expected_bits, *actual_bits; /* in hexadecimal */
 } Difference;
 
-/* The first difference of the highest kind that there is; NULL if the sides agree. */
+/* Returns the first difference of the highest kind, or NULL if the sides agree. The caller frees
+ * it. */
 Difference *differences_worst(const Differences *self);
 void difference_free(Difference *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Difference, difference_free)

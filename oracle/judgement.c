@@ -45,7 +45,7 @@ Judgement *judgement_expect_at(Judgement *self, guint line, guint other_line) {
   return goal;
 }
 
-/* An endless loop is caught at whichever of its lines it happens to be. */
+/* A hang is not anchored, since an endless loop may be stopped at any of its lines. */
 gboolean judgement_is_anchored(const Judgement *self) {
   return verdict_is_finding(self->verdict) && self->verdict != VERDICT_HANG && self->line &&
          self->file;
@@ -65,8 +65,8 @@ gboolean judgement_is_failure(const Judgement *self) {
 }
 
 gboolean judgement_keeps(const Judgement *self, const Judgement *goal) {
-  gboolean sharpened = goal->verdict == VERDICT_MISMATCH && self->verdict == VERDICT_WRONG_RESULT;
-  if (self->verdict != goal->verdict && !sharpened) return FALSE;
+  gboolean upgraded = goal->verdict == VERDICT_MISMATCH && self->verdict == VERDICT_WRONG_RESULT;
+  if (self->verdict != goal->verdict && !upgraded) return FALSE;
   if (self->verdict == VERDICT_COMPILER_CRASH) {
     g_autofree char *ours = crash_signature_of_log(self->message);
     g_autofree char *theirs = crash_signature_of_log(goal->message);

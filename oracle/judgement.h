@@ -1,4 +1,6 @@
-/* A verdict with its reasons. Immutable once an oracle returns it, and shared between threads. */
+/* Judgement: a verdict with its details, such as the message, the place and the differing value. It
+ * is immutable once an oracle returns it, and shared between threads. A "goal" is the judgement
+ * whose failure a candidate must still show to be interesting. */
 #pragma once
 
 #include "oracle/compare.h"
@@ -10,8 +12,8 @@ typedef enum { STAGE_UNKNOWN, STAGE_NVVM, STAGE_PTXAS } Stage;
 /* Reasons why a difference cannot be blamed on the compiler. */
 typedef enum {
   GAP_EMULATOR = 1 << 0,   /* the emulator's guards did not cover the launch */
-  GAP_HOST = 1 << 1,       /* the cpu side's did not */
-  GAP_IGNORED = 1 << 2,    /* a finding was looked past */
+  GAP_HOST = 1 << 1,       /* the cpu side's guards did not cover it */
+  GAP_IGNORED = 1 << 2,    /* --ignore hid a finding */
   GAP_REFERENCES = 1 << 3, /* the reference differs from the unoptimized device code too */
   GAP_PROGRAMS = 1 << 4,   /* the sides compile different code */
 } Gap;
@@ -31,17 +33,22 @@ typedef struct {
   GPtrArray *remarks; /* sentences for the user */
   guint64 steps;      /* what the launch cost the emulator, or 0 if that did not finish it */
   double seconds;     /* what judging it took */
-  char *symptom; /* of an input, where one oracle can follow several failures: which; else NULL */
+  /* Which failure the input shows, for an oracle that can follow several (--good and --bad); or
+   * NULL. */
+  char *symptom;
 } Judgement;
 
+/* Returns a judgement with no details yet. */
 Judgement *judgement_new(Verdict verdict);
 Judgement *judgement_ref(Judgement *self);
 void judgement_unref(Judgement *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judgement, judgement_unref)
 
+/* Appends a sentence to `remarks`. */
 void judgement_remark(Judgement *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* A goal like this one, whose finding is expected at other lines; at any, if they are 0. */
+/* Returns a goal like this judgement, whose finding is expected at the given lines. A line of 0
+ * matches any. A judgement that is no finding is returned as it is, with a new reference. */
 Judgement *judgement_expect_at(Judgement *self, guint line, guint other_line);
 
 /* Whether this is a finding that candidates must keep at its lines. */
@@ -50,9 +57,10 @@ gboolean judgement_is_anchored(const Judgement *self);
 /* Whether there is a failure to reduce. */
 gboolean judgement_is_failure(const Judgement *self);
 
-/* Whether this is still the failure that `goal` is: the same verdict and stage, and no new finding
- * or gap. A finding must stay at its lines, or a reduction could trade the fault of the user for
- * one of its own making. Only a mismatch may become something else, a wrong result. */
+/* Whether this judgement shows the same failure as `goal`: the same verdict and stage, and no new
+ * finding or gap. A compiler crash must have the same signature. A finding must stay at its lines,
+ * or a reduction could trade the user's fault for one that an edit made. The one change of verdict
+ * that is allowed is from mismatch to wrong-result. */
 gboolean judgement_keeps(const Judgement *self, const Judgement *goal);
 
 /* "nvvm", "ptxas" or NULL. */

@@ -1,6 +1,7 @@
-/* An oracle says whether a case fails. It knows nothing of edits or of the search. There are two:
- * oracle/script/script.h and oracle/builtin/builtin.h. Once the input has been examined, any number
- * of threads may call test() and trace() at once. */
+/* Oracle: the interface of whatever says if a case fails. It knows nothing of edits or of the
+ * search. It is implemented by oracle/builtin/builtin.h and oracle/script/script.h, and
+ * oracle/slurm/ forwards it to other machines. Once the input has been examined, any number of
+ * threads may call test() and trace() at once. */
 #pragma once
 
 #include "grammar/language.h"
@@ -25,28 +26,31 @@ typedef struct {
   const char *grammar;    /* the path of a tree-sitter grammar, or NULL */
 } OracleSettings;
 
+/* What a test says of a candidate. The first two do not count as calls of the oracle. */
 typedef enum {
-  ANSWER_PRECHECK_REJECTED, /* libclang saw that it was hopeless; this is not counted as a call */
-  ANSWER_GUARD_REJECTED,    /* a run-time guard kept it from a script; nor is this */
+  ANSWER_PRECHECK_REJECTED, /* a precheck rejected it; see oracle/precheck/ */
+  ANSWER_GUARD_REJECTED,    /* a run-time guard found a new fault, so the script did not run */
   ANSWER_INVALID,           /* it does not compile */
   ANSWER_UNINTERESTING,     /* it does not fail, or not in the same way */
-  ANSWER_INTERESTING,
+  ANSWER_INTERESTING,       /* it still shows the goal's failure */
 } Answer;
 
 typedef struct Oracle Oracle;
 
-/* Whether a candidate still has the failure `goal`. If so, `judgement` receives its own. */
+/* Tests whether a candidate still shows the failure `goal`, and sets `answer`. If it is
+ * interesting, `judgement` receives the candidate's own, which the caller owns. Returns FALSE with
+ * `error`. */
 typedef gboolean Test(Oracle *self, const Case *candidate, const Judgement *goal, Answer *answer,
                       Judgement **judgement, GCancellable *cancellable, GError **error);
 
-/* Each call fails only if it is cancelled, or the machinery does; that is never an answer. */
+/* A call fails only if it is cancelled, or with an error of the machine. Neither is an answer. */
 struct Oracle {
   /* Judges the input in full, and learns from it what to expect of candidates. */
   Judgement *(*examine)(Oracle *self, const Case *input, GCancellable *cancellable, GError **error);
 
   Test *test;
 
-  /* Whether test() would get past the veto. It costs one parse. */
+  /* Whether a candidate passes the precheck that test() starts with. It costs one parse. */
   gboolean (*admits)(Oracle *self, const Case *candidate, const Judgement *goal);
 
   /* A Sample for each Probe, or NULL if the case cannot be traced. The judgement must have `steps`,
@@ -59,8 +63,8 @@ struct Oracle {
   GArray *(*slice)(Oracle *self, const Case *best, const Judgement *judgement,
                    GCancellable *cancellable);
 
-  /* Like test(), for a candidate that most likely fails: it answers sooner, but wastes more if not.
-   */
+  /* Like test(), for a candidate that is probably interesting. It starts all steps at once, so it
+   * answers sooner, but wastes more work if the candidate is not. */
   Test *confirm;
 
   void (*free)(Oracle *self);
@@ -68,9 +72,11 @@ struct Oracle {
   const Parser *parser;     /* set up to read this oracle's cases; NULL if they are not C or C++ */
   const Language *language; /* of its cases, or NULL if their names tell */
 
-  gboolean traces_host; /* trace() has the user's commands run a program; see
-                           oracle/script/host_trace.h */
-  guint extra_calls;    /* runs that no test counts, such as those, until the search has; atomic */
+  /* trace() runs a host program through the user's commands; see oracle/script/host_trace.h. */
+  gboolean traces_host;
+  /* Runs that belong to no test, such as those traces, and that the search has yet to count.
+   * Atomic. */
+  guint extra_calls;
 };
 
 static inline void oracle_free(Oracle *self) { self->free(self); }

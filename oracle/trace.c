@@ -1,11 +1,7 @@
 #include "oracle/trace.h"
 
-#include "grammar/tokens.h"
-
-static void copy_up_to(GString *text, const Source *source, guint *copied, guint end) {
-  g_string_append_len(text, source->text + *copied, end - *copied);
-  *copied = end;
-}
+#include "grammar/includes.h"
+#include "grammar/splice.h"
 
 /* The start of the first line of code; the directives before it may be precompiled. */
 static guint end_of_directives(Source *source) {
@@ -13,8 +9,9 @@ static guint end_of_directives(Source *source) {
   guint end = 0;
   for (guint i = 0, depth = 0; i < tokens->code->len && tokens_at(tokens, i)->in_directive;
        i = tokens_line_end(tokens, i) + 1) {
-    depth += tokens_is_any(tokens, i + 1, "if ifdef ifndef") - tokens_is(tokens, i + 1, "endif");
-    if (tokens_is(tokens, i + 1, "include") && !tokens_is(tokens, i + 2, "<")) break;
+    depth += directive_is(tokens, i, "if ifdef ifndef") - directive_is(tokens, i, "endif");
+    Include include;
+    if (include_at(tokens, i, &include) && include.form != INCLUDE_ANGLED) break;
     if (!depth) end = tokens_at(tokens, tokens_line_end(tokens, i))->range.end;
   }
   return end;
@@ -22,20 +19,20 @@ static guint end_of_directives(Source *source) {
 
 Source *trace_instrument_source(const Source *source, guint file, const GArray *probes, guint start,
                                 const char *prelude) {
-  g_autoptr(GString) text = g_string_append(g_string_new_len(source->text, start), prelude);
-  guint copied = start;
+  g_auto(Splicer) splicer = splicer_start(source);
+  splicer_insert(&splicer, start, prelude);
+  /* Where each probe that is still open ends, the innermost last. */
   g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
   for (guint i = 0; i <= probes->len; i++) {
     const Probe *probe = i < probes->len ? &g_array_index(probes, Probe, i) : NULL;
     if (probe && probe->file != file) continue;
     guint next = probe ? probe->range.start : source->length;
     while (open->len && g_array_index(open, guint, open->len - 1) <= next) {
-      copy_up_to(text, source, &copied, g_array_index(open, guint, open->len - 1));
-      g_string_append(text, "))");
+      splicer_insert(&splicer, g_array_index(open, guint, open->len - 1), "))");
       g_array_set_size(open, open->len - 1);
     }
-    copy_up_to(text, source, &copied, next);
     if (!probe) break;
+    GString *text = splicer_insert(&splicer, next, NULL);
     if (probe->kind == PROBE_STATEMENT) {
       g_string_append_printf(text, " (void)__cureduce_probe(%u, 1); ", i);
       continue;
@@ -44,7 +41,7 @@ Source *trace_instrument_source(const Source *source, guint file, const GArray *
                            probe->kind == PROBE_PLACE ? "place" : "probe", i);
     g_array_append_val(open, probe->range.end);
   }
-  return source_new(source->name, text->str, text->len);
+  return splicer_finish(&splicer);
 }
 
 Case *trace_instrument(const Case *original, const GArray *probes, guint64 thread,

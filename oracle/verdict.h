@@ -1,4 +1,6 @@
-/* What an oracle says of a case. The names are a contract; docs/verdicts.md defines them. */
+/* Verdict: what an oracle says of a case. Users rely on the names, and docs/verdicts.md defines
+ * them. To add one, give it a name in verdict.c and a rule in oracle/builtin/judge.c. Result
+ * folders store the numbers. */
 #pragma once
 
 #include <glib.h>
@@ -25,10 +27,12 @@ typedef enum {
 typedef guint VerdictSet;
 #define VERDICT_BIT(verdict) (1U << (verdict))
 
+/* The name that users see, such as "wrong-result". */
 const char *verdict_name(Verdict verdict);
 
-/* FALSE if `name` is not one. */
+/* Looks a verdict up by its name. FALSE if there is none. */
 gboolean verdict_from_name(const char *name, Verdict *verdict);
 
-/* Whether this is a fault of the program as written: from out-of-bounds to device-fault. */
+/* Whether this is a "finding", a fault of the program as written: from out-of-bounds to
+ * device-fault. */
 gboolean verdict_is_finding(Verdict verdict);

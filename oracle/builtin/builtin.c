@@ -8,7 +8,7 @@ typedef struct {
   Oracle oracle;
   Toolchain *toolchain;
   ClangPrecheck *precheck;
-} Builtin;
+} BuiltinOracle;
 
 static Judgement *judge_timed(Evaluation *evaluation, gint64 start) {
   Judgement *judgement = judge_fully(evaluation);
@@ -32,9 +32,9 @@ static void choose_compilers(Toolchain *toolchain, Evaluation *evaluation) {
   }
 }
 
-/* Where neither guard can run the kernel, as with tensor cores, only the device is left to be the
- * default reference. Returns whether it now is. */
-static gboolean refer_to_device(Toolchain *toolchain, const Judgement *judgement) {
+/* Where neither guard can run the kernel, as with tensor cores, the default reference becomes `gpu
+ * -G`. Returns whether it changed. */
+static gboolean fall_back_to_device_reference(Toolchain *toolchain, const Judgement *judgement) {
   guint both = GAP_EMULATOR | GAP_HOST;
   if (!toolchain->device || toolchain->settings->reference ||
       toolchain->reference->kind != SIDE_CPU || judgement->verdict != VERDICT_INVALID ||
@@ -50,13 +50,13 @@ static gboolean refer_to_device(Toolchain *toolchain, const Judgement *judgement
 
 static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
                           GError **error) {
-  Builtin *self = (Builtin *)oracle;
+  BuiltinOracle *self = (BuiltinOracle *)oracle;
   gint64 start = g_get_monotonic_time();
   g_autoptr(Evaluation) evaluation = evaluation_new(self->toolchain, input, NULL, cancellable);
   choose_compilers(self->toolchain, evaluation);
   g_autoptr(Judgement) judgement = judge_timed(evaluation, start);
   if (!evaluation_succeeded(evaluation, error)) return NULL;
-  if (refer_to_device(self->toolchain, judgement))
+  if (fall_back_to_device_reference(self->toolchain, judgement))
     return examine(oracle, input, cancellable, error);
   g_clear_pointer(&self->precheck, clang_precheck_free);
   if (evaluation->unit) self->precheck = clang_precheck_new(evaluation->unit);
@@ -69,32 +69,34 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
   return g_steal_pointer(&judgement);
 }
 
-/* The smallest form of a finding is often one that libclang can see, so then it may warn. */
-static gboolean is_hopeless(const Builtin *self, const Evaluation *evaluation) {
+/* New warnings are allowed if the goal has a finding, since libclang can often see the smallest
+ * form of one. */
+static gboolean fails_precheck(const BuiltinOracle *self, const Evaluation *evaluation) {
   return !evaluation->launch ||
          clang_precheck_rejects(self->precheck, evaluation->unit, !evaluation->goal->findings);
 }
 
 static gboolean admits(Oracle *oracle, const Case *candidate, const Judgement *goal) {
-  const Builtin *self = (Builtin *)oracle;
+  const BuiltinOracle *self = (BuiltinOracle *)oracle;
   g_autoptr(Evaluation) evaluation = evaluation_new(self->toolchain, candidate, goal, NULL);
-  return !is_hopeless(self, evaluation);
+  return !fails_precheck(self, evaluation);
 }
 
-static gboolean try_candidate(const Builtin *self, const Case *candidate, const Judgement *goal,
-                              gboolean eager, Answer *answer, Judgement **judgement,
-                              GCancellable *cancellable, GError **error) {
+static gboolean try_candidate(const BuiltinOracle *self, const Case *candidate,
+                              const Judgement *goal, gboolean eager, Answer *answer,
+                              Judgement **judgement, GCancellable *cancellable, GError **error) {
   gint64 start = g_get_monotonic_time();
   g_autoptr(Evaluation) evaluation = evaluation_new(self->toolchain, candidate, goal, cancellable);
   evaluation->is_candidate = TRUE;
   *answer = ANSWER_PRECHECK_REJECTED;
-  if (is_hopeless(self, evaluation)) return TRUE;
+  if (fails_precheck(self, evaluation)) return TRUE;
   if (eager && goal->verdict != VERDICT_COMPILER_CRASH) {
     if (!(goal->gaps & GAP_HOST)) evaluation_start(evaluation, self->toolchain->host);
     if (!verdict_is_finding(goal->verdict)) evaluation_start(evaluation, self->toolchain->suspect);
     evaluation_start(evaluation, self->toolchain->emulator);
   }
-  g_autoptr(Judgement) own = judge_may_keep(evaluation) ? judge_timed(evaluation, start) : NULL;
+  g_autoptr(Judgement) own =
+      judge_may_be_interesting(evaluation) ? judge_timed(evaluation, start) : NULL;
   if (!evaluation_succeeded(evaluation, error)) return FALSE;
   *answer = evaluation_was_rejected(evaluation) ? ANSWER_INVALID : ANSWER_UNINTERESTING;
   if (own && judgement_keeps(own, goal)) {
@@ -106,39 +108,39 @@ static gboolean try_candidate(const Builtin *self, const Case *candidate, const 
 
 static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
                      Judgement **judgement, GCancellable *cancellable, GError **error) {
-  return try_candidate((Builtin *)oracle, candidate, goal, FALSE, answer, judgement, cancellable,
-                       error);
+  return try_candidate((BuiltinOracle *)oracle, candidate, goal, FALSE, answer, judgement,
+                       cancellable, error);
 }
 
 static gboolean confirm(Oracle *oracle, const Case *candidate, const Judgement *goal,
                         Answer *answer, Judgement **judgement, GCancellable *cancellable,
                         GError **error) {
-  return try_candidate((Builtin *)oracle, candidate, goal, TRUE, answer, judgement, cancellable,
-                       error);
+  return try_candidate((BuiltinOracle *)oracle, candidate, goal, TRUE, answer, judgement,
+                       cancellable, error);
 }
 
 static GArray *slice(Oracle *oracle, const Case *best, const Judgement *judgement,
                      GCancellable *cancellable) {
-  return evaluation_slice(((Builtin *)oracle)->toolchain, best, judgement, cancellable);
+  return evaluation_slice(((BuiltinOracle *)oracle)->toolchain, best, judgement, cancellable);
 }
 
 static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgement,
                      const GArray *probes, GCancellable *cancellable) {
-  return evaluation_trace(((Builtin *)oracle)->toolchain, best, judgement->thread, probes,
+  return evaluation_trace(((BuiltinOracle *)oracle)->toolchain, best, judgement->thread, probes,
                           cancellable);
 }
 
-static void builtin_free(Oracle *oracle) {
-  g_clear_pointer(&((Builtin *)oracle)->precheck, clang_precheck_free);
+static void builtin_oracle_free(Oracle *oracle) {
+  g_clear_pointer(&((BuiltinOracle *)oracle)->precheck, clang_precheck_free);
   g_free(oracle);
 }
 
 Oracle *builtin_oracle_new(Toolchain *toolchain) {
-  Builtin *self = g_new(Builtin, 1);
-  *self = (Builtin){
-      {examine, test, admits, trace, slice, confirm, builtin_free, .parser = toolchain->parser},
-      toolchain,
-      NULL};
+  BuiltinOracle *self = g_new(BuiltinOracle, 1);
+  *self = (BuiltinOracle){{examine, test, admits, trace, slice, confirm, builtin_oracle_free,
+                           .parser = toolchain->parser},
+                          toolchain,
+                          NULL};
   return &self->oracle;
 }
 

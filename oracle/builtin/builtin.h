@@ -4,8 +4,9 @@
 
 #include "oracle/builtin/toolchain.h"
 
-/* Borrows the toolchain. Its cases need a launch. */
+/* Borrows the toolchain. Every case that the oracle is given must have a launch. */
 Oracle *builtin_oracle_new(Toolchain *toolchain);
 
-/* The case with a launch that no longer needs any macro or constant of the source. */
+/* Returns the case with each macro or constant in its launch replaced by its value, so that edits
+ * of the source cannot change the launch. */
 Case *builtin_detach_launch(const Toolchain *toolchain, Case *input);

@@ -1,9 +1,10 @@
-/* One case in the toolchain. Each compile and each run happens when its result is first asked for,
- * and only once, so a caller orders its questions by cost and stops at the first that settles it.
+/* Evaluation: one case being compiled and run on the toolchain's sides. Each compile and each run
+ * happens when its result is first asked for, and only once. So a caller asks for the cheapest
+ * results first, and stops as soon as it has its answer.
  *
- * Results are borrowed and never NULL. After a failure of the machinery they are rejected modules
- * and unsupported outcomes, and `error` is set: the caller must look at it before it believes them.
- */
+ * Results are borrowed and never NULL. After an error of the machine they are rejected modules and
+ * unsupported outcomes, so the caller must check evaluation_succeeded() before it relies on
+ * them. */
 #pragma once
 
 #include "oracle/builtin/toolchain.h"
@@ -19,49 +20,52 @@ typedef struct {
   Launch *launch;        /* NULL if it does not bind, for the reason in `unbound` */
   GError *unbound;
   GError *error;
-  GPtrArray *runs;
-  /* Follows `cancellable`, and also stops what is left when the evaluation is freed. */
+  GPtrArray *builds; /* private: the results so far */
+  /* Stops background jobs. It is cancelled with `cancellable`, and when the evaluation is freed. */
   GCancellable *ending;
   gulong forwarding;
 } Evaluation;
 
-/* Parses the case and binds its launch. Borrows all. */
-Evaluation *evaluation_new(const Toolchain *toolchain, const Case *subject, const Judgement *goal,
+/* Parses the case and binds its launch. Borrows all arguments. */
+Evaluation *evaluation_new(const Toolchain *toolchain, const Case *test_case, const Judgement *goal,
                            GCancellable *cancellable);
 void evaluation_free(Evaluation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evaluation, evaluation_free)
 
-/* Moves `error` to the caller; TRUE if there was none. */
+/* Returns TRUE if no compile or run had an error or was cancelled; else moves that to `error`. */
 gboolean evaluation_succeeded(Evaluation *self, GError **error);
 
-/* Whether a compiler that was asked found errors in the code. */
+/* Whether any compile so far found errors in the code. */
 gboolean evaluation_was_rejected(const Evaluation *self);
 
 /* Begins a side's compile, or its run if it is `cpu`, in the background. That shortens the wait for
  * a result that will most likely be asked for. Needs a launch. */
 void evaluation_start(Evaluation *self, const Side *side);
 
-/* All that follow and take a evaluation need a launch; and all but evaluation_outcome(), a side
- * other than `cpu`. */
+/* The next five functions need a launch. All but evaluation_outcome() also need a side other than
+ * `cpu`. */
+
+/* The result of compiling for a side. */
 const Module *evaluation_module(Evaluation *self, const Side *side);
 
-/* The side's PTX in the emulator. Only the toolchain's `emulator` runs with guards. */
+/* The outcome of the side's PTX in the emulator. Only the toolchain's `emulator` runs with
+ * guards. */
 const Outcome *evaluation_emulated(Evaluation *self, const Side *side);
 
-/* The side where it really runs. */
+/* The outcome on the side itself: the device, the host or the emulator. */
 const Outcome *evaluation_outcome(Evaluation *self, const Side *side);
 
-/* The thread-instructions of evaluation_emulated(). */
+/* How many thread-instructions evaluation_emulated() ran. */
 guint64 evaluation_steps(Evaluation *self, const Side *side);
 
-/* Another legal evaluation (see PtxOptions.variant) of a side's PTX; the caller owns it. NULL if
- * the PTX has only one. */
+/* The outcome of a legal variant (see PtxOptions.variant) of a side's PTX. The caller owns it. NULL
+ * if the PTX does not compile, or has no other variant than 0. */
 Outcome *evaluation_variant(Evaluation *self, const Side *side, guint variant);
 
 /* See Oracle.trace. */
-GBytes *evaluation_trace(const Toolchain *toolchain, const Case *subject, guint64 thread,
+GBytes *evaluation_trace(const Toolchain *toolchain, const Case *test_case, guint64 thread,
                          const GArray *probes, GCancellable *cancellable);
 
 /* See Oracle.slice. */
-GArray *evaluation_slice(const Toolchain *toolchain, const Case *subject,
+GArray *evaluation_slice(const Toolchain *toolchain, const Case *test_case,
                          const Judgement *judgement, GCancellable *cancellable);

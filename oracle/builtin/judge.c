@@ -6,7 +6,8 @@ static void blame_thread(Judgement *judgement, const Evaluation *evaluation, gui
     judgement->thread_name = launch_describe_thread(evaluation->launch, thread);
 }
 
-static void adopt(Judgement *judgement, const Evaluation *evaluation, const Finding *finding) {
+static void copy_finding(Judgement *judgement, const Evaluation *evaluation,
+                         const Finding *finding) {
   judgement->verdict = finding->verdict;
   judgement->message = g_strdup(finding->message);
   judgement->file = g_strdup(finding->file);
@@ -23,18 +24,18 @@ static void add_gap(Judgement *judgement, Gap gap, const char *what, const char 
 Judgement *judge_guards(Evaluation *evaluation) {
   const Toolchain *toolchain = evaluation->toolchain;
   const Outcome *emulated = evaluation_outcome(evaluation, toolchain->emulator);
-  /* A finding that the emulator made alone needs no second try at what the host could not build. */
+  /* If the goal is a finding and the cpu side could not run the input, that side is skipped. */
   const Judgement *goal = evaluation->goal;
-  gboolean futile = goal && verdict_is_finding(goal->verdict) && goal->gaps & GAP_HOST;
+  gboolean skips_host = goal && verdict_is_finding(goal->verdict) && goal->gaps & GAP_HOST;
   g_autoptr(Outcome) skipped =
-      futile ? outcome_new_unsupported("it could not run the input") : NULL;
-  const Outcome *hosted = futile ? skipped : evaluation_outcome(evaluation, toolchain->host);
+      skips_host ? outcome_new_unsupported("it could not run the input") : NULL;
+  const Outcome *hosted = skips_host ? skipped : evaluation_outcome(evaluation, toolchain->host);
   Judgement *judgement = judgement_new(VERDICT_AGREE);
   judgement->steps = emulated->memory ? evaluation_steps(evaluation, toolchain->emulator) : 0;
 
-  /* Where one guard reached the end, the other was only slow. */
-  VerdictSet doubted = emulated->memory || hosted->memory ? VERDICT_BIT(VERDICT_HANG) : 0;
-  judgement->findings = (outcome_verdicts(emulated) | outcome_verdicts(hosted)) & ~doubted;
+  /* If one guard reached the end, the other's hang only means that it was slow. */
+  VerdictSet false_hang = emulated->memory || hosted->memory ? VERDICT_BIT(VERDICT_HANG) : 0;
+  judgement->findings = (outcome_verdicts(emulated) | outcome_verdicts(hosted)) & ~false_hang;
   if (emulated->unsupported || !(emulated->memory || judgement->findings))
     add_gap(judgement, GAP_EMULATOR,
             "The emulator's guards (races, unset memory, bounds) were not applied in full",
@@ -53,7 +54,7 @@ Judgement *judge_guards(Evaluation *evaluation) {
     if (toolchain->settings->ignored & VERDICT_BIT(verdict))
       add_gap(judgement, GAP_IGNORED, "A finding is ignored", verdict_name(verdict));
     else if (judgement->verdict == VERDICT_AGREE)
-      adopt(judgement, evaluation, finding);
+      copy_finding(judgement, evaluation, finding);
   }
   return judgement;
 }
@@ -66,35 +67,40 @@ static const Side *reference_of(Evaluation *evaluation) {
   return replaced ? toolchain->emulator : toolchain->reference;
 }
 
-static gboolean is_settled(const Differences *differences) {
+static gboolean is_only_rounding(const Differences *differences) {
   g_autoptr(Difference) worst = differences_worst(differences);
   return !worst || worst->kind == DIFFERENCE_ROUNDING;
 }
 
 static void add_variants(Evaluation *evaluation, const Side *side, guint first,
                          Differences *differences) {
-  for (guint variant = first; variant < LEGAL_VARIANTS && !is_settled(differences); variant++) {
+  for (guint variant = first; variant < LEGAL_VARIANTS && !is_only_rounding(differences);
+       variant++) {
     g_autoptr(Outcome) outcome = evaluation_variant(evaluation, side, variant);
     if (!outcome) return;
     if (outcome->memory) differences_add_variant(differences, outcome->memory);
   }
 }
 
-/* The unoptimized code, with the liberties that a side's flags allow its floating point. */
-static void add_loose_variants(Evaluation *evaluation, const Side *side, Differences *differences) {
+/* Adds the variants of the unoptimized code, compiled with a side's fast-math flags if it has
+ * any. */
+static void add_fast_math_variants(Evaluation *evaluation, const Side *side,
+                                   Differences *differences) {
   g_auto(GStrv) math = side_math_flags(side);
   if (!math[0]) return;
-  Side loose = *evaluation->toolchain->emulator;
+  Side fast_math = *evaluation->toolchain->emulator;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_addv(builder, (const char **)loose.flags);
+  g_strv_builder_addv(builder, (const char **)fast_math.flags);
   g_strv_builder_addv(builder, (const char **)math);
   g_auto(GStrv) flags = g_strv_builder_end(builder);
-  loose.flags = flags;
-  add_variants(evaluation, &loose, 0, differences);
+  fast_math.flags = flags;
+  add_variants(evaluation, &fast_math, 0, differences);
 }
 
-/* The worst difference between two finished runs, once rounding has had its say; or NULL. */
-static Difference *weigh(Evaluation *evaluation, const Outcome *expected, const Outcome *actual) {
+/* The worst difference between two finished runs, classified against the legal variants; or
+ * NULL. */
+static Difference *worst_difference(Evaluation *evaluation, const Outcome *expected,
+                                    const Outcome *actual) {
   const Toolchain *toolchain = evaluation->toolchain;
   g_autoptr(Differences) differences = differences_new(
       evaluation->launch, expected->memory, actual->memory, toolchain->settings->tolerance);
@@ -102,24 +108,24 @@ static Difference *weigh(Evaluation *evaluation, const Outcome *expected, const 
   if (emulated->memory) {
     differences_add_variant(differences, emulated->memory);
     add_variants(evaluation, toolchain->emulator, 1, differences);
-    add_loose_variants(evaluation, toolchain->suspect, differences);
-    add_loose_variants(evaluation, toolchain->reference, differences);
+    add_fast_math_variants(evaluation, toolchain->suspect, differences);
+    add_fast_math_variants(evaluation, toolchain->reference, differences);
   }
   return differences_worst(differences);
 }
 
-/* If the optimized PTX is wrong already, NVVM made it so. */
+/* NVVM is at fault if the optimized PTX is already wrong in the emulator, and else ptxas. */
 static Stage find_stage(Evaluation *evaluation, const Outcome *expected) {
   const Side *suspect = evaluation->toolchain->suspect;
   if (suspect->kind != SIDE_GPU) return suspect->kind == SIDE_PTX ? STAGE_NVVM : STAGE_UNKNOWN;
   const Outcome *optimized = evaluation_emulated(evaluation, suspect);
   if (optimized->findings->len) return STAGE_NVVM;
   if (!optimized->memory) return STAGE_UNKNOWN;
-  g_autoptr(Difference) difference = weigh(evaluation, expected, optimized);
+  g_autoptr(Difference) difference = worst_difference(evaluation, expected, optimized);
   return difference && difference->kind == DIFFERENCE_REAL ? STAGE_NVVM : STAGE_PTXAS;
 }
 
-static void refuse(Judgement *judgement, const Side *side, const Outcome *outcome) {
+static void set_cannot_run(Judgement *judgement, const Side *side, const Outcome *outcome) {
   judgement->verdict = VERDICT_INVALID;
   const char *why = outcome->unsupported ? outcome->unsupported : "it does not reach the end";
   if (!outcome->unsupported && outcome->findings->len)
@@ -127,7 +133,7 @@ static void refuse(Judgement *judgement, const Side *side, const Outcome *outcom
   judgement->message = g_strdup_printf("the side '%s' cannot run this: %s", side->text, why);
 }
 
-/* Code that was seen not to end never reaches the device. */
+/* Code that hangs in the emulator is never run on the device. */
 static const Outcome *run_suspect(Evaluation *evaluation) {
   const Side *suspect = evaluation->toolchain->suspect;
   if (suspect->kind == SIDE_GPU &&
@@ -143,7 +149,7 @@ static gboolean compile_alike(const Toolchain *toolchain) {
   return g_strv_equal((const char **)ours, (const char **)theirs);
 }
 
-static void note_writer(Evaluation *evaluation, Judgement *judgement) {
+static void blame_writer(Evaluation *evaluation, Judgement *judgement) {
   const GPtrArray *writers =
       evaluation_outcome(evaluation, evaluation->toolchain->emulator)->writers;
   const Difference *difference = judgement->difference;
@@ -158,25 +164,26 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
   const Outcome *expected = evaluation_outcome(evaluation, reference);
   judgement->reference = g_strdup(reference->text);
   if (!expected->memory) {
-    refuse(judgement, reference, expected);
+    set_cannot_run(judgement, reference, expected);
     return;
   }
   const Outcome *actual = run_suspect(evaluation);
   if (actual->memory) {
-    judgement->difference = weigh(evaluation, expected, actual);
+    judgement->difference = worst_difference(evaluation, expected, actual);
     /* ptxas fuses on its own, so an emulated suspect that agrees is tried that way too. */
     g_autoptr(Outcome) fused = !judgement->difference && toolchain->suspect->kind == SIDE_PTX
                                    ? evaluation_variant(evaluation, toolchain->suspect, 1)
                                    : NULL;
-    if (fused && fused->memory) judgement->difference = weigh(evaluation, expected, fused);
+    if (fused && fused->memory)
+      judgement->difference = worst_difference(evaluation, expected, fused);
     if (!judgement->difference) return;
-    note_writer(evaluation, judgement);
+    blame_writer(evaluation, judgement);
   } else if (actual->findings->len && !actual->unsupported) {
     const Finding *finding = &g_array_index(actual->findings, Finding, 0);
     judgement->message = g_strdup_printf("only the suspect %s", finding->message);
     blame_thread(judgement, evaluation, finding->thread);
   } else {
-    refuse(judgement, toolchain->suspect, actual);
+    set_cannot_run(judgement, toolchain->suspect, actual);
     return;
   }
 
@@ -195,12 +202,12 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
 
 static void suggest_ignoring(Evaluation *evaluation, Judgement *judgement) {
   if (judgement->findings & (VERDICT_BIT(VERDICT_HANG) | VERDICT_BIT(VERDICT_DEVICE_FAULT))) return;
-  g_autoptr(Judgement) beyond = judgement_new(VERDICT_AGREE);
-  compare_sides(evaluation, beyond);
-  if (beyond->difference)
+  g_autoptr(Judgement) compared = judgement_new(VERDICT_AGREE);
+  compare_sides(evaluation, compared);
+  if (compared->difference)
     judgement_remark(judgement,
                      "The sides also differ, in %s. To reduce that instead, add --ignore %s.",
-                     beyond->difference->buffer, verdict_name(judgement->verdict));
+                     compared->difference->buffer, verdict_name(judgement->verdict));
 }
 
 static Judgement *judge_compilation(Evaluation *evaluation) {
@@ -217,8 +224,8 @@ static Judgement *judge_compilation(Evaluation *evaluation) {
   return NULL;
 }
 
-/* A launch cannot fit a kernel that libclang could not read, so the code's own error comes first.
- */
+/* A launch cannot fit a kernel that libclang could not read, so the code's own error comes
+ * first. */
 static Judgement *judge_unbound(const Evaluation *evaluation) {
   Judgement *judgement = judgement_new(VERDICT_INVALID);
   judgement->message = evaluation->unit ? unit_first_error(evaluation->unit) : NULL;
@@ -231,7 +238,7 @@ static Judgement *judge_unbound(const Evaluation *evaluation) {
 
 Judgement *judge_fully(Evaluation *evaluation) {
   if (!evaluation->launch) return judge_unbound(evaluation);
-  /* A finding is the guards' alone, so a candidate for one is not compiled for the sides. */
+  /* Only the guards give findings, so a candidate for one is not compiled for the sides. */
   if (evaluation->goal && verdict_is_finding(evaluation->goal->verdict))
     return judge_guards(evaluation);
   Judgement *judgement = judge_compilation(evaluation);
@@ -252,14 +259,14 @@ static gboolean are_same(const Evaluation *evaluation, const Outcome *one, const
   return !worst;
 }
 
-static gboolean emulator_objects(Evaluation *evaluation) {
+static gboolean emulator_rejects(Evaluation *evaluation) {
   const Outcome *emulated = evaluation_outcome(evaluation, evaluation->toolchain->emulator);
   return outcome_verdicts(emulated) & ~evaluation->goal->findings ||
          (emulated->unsupported && !(evaluation->goal->gaps & GAP_EMULATOR));
 }
 
-/* One compile of the suspect gives both its PTX and its cubin. Most candidates are turned away by
- * running those two, or the first of them and the unoptimized PTX. */
+/* One compile of the suspect gives both its PTX and its cubin. Most candidates are rejected by
+ * comparing those two (for a fault of ptxas), or that PTX and the unoptimized PTX (for NVVM). */
 static gboolean may_still_differ(Evaluation *evaluation) {
   const Toolchain *toolchain = evaluation->toolchain;
   const Judgement *goal = evaluation->goal;
@@ -273,17 +280,17 @@ static gboolean may_still_differ(Evaluation *evaluation) {
         are_same(evaluation, optimized, evaluation_outcome(evaluation, toolchain->suspect)))
       return FALSE;
     evaluation_start(evaluation, toolchain->host);
-    return !emulator_objects(evaluation);
+    return !emulator_rejects(evaluation);
   }
-  return !emulator_objects(evaluation) &&
+  return !emulator_rejects(evaluation) &&
          !are_same(evaluation, optimized, evaluation_outcome(evaluation, toolchain->emulator));
 }
 
-gboolean judge_may_keep(Evaluation *evaluation) {
+gboolean judge_may_be_interesting(Evaluation *evaluation) {
   const Judgement *goal = evaluation->goal;
   if (goal->verdict == VERDICT_COMPILER_CRASH) return TRUE;
   if (goal->stage) return may_still_differ(evaluation);
-  if (emulator_objects(evaluation)) return FALSE;
+  if (emulator_rejects(evaluation)) return FALSE;
   /* No other guard sees a race. */
   return goal->verdict != VERDICT_RACE ||
          outcome_find(evaluation_outcome(evaluation, evaluation->toolchain->emulator),

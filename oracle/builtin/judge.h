@@ -1,14 +1,15 @@
-/* The table of verdicts (docs/verdicts.md), applied to a evaluation. */
+/* The built-in oracle's rules: they apply the table of verdicts (docs/verdicts.md) to an
+ * evaluation. The caller owns each judgement, which is valid only if evaluation_succeeded(). */
 #pragma once
 
 #include "oracle/builtin/evaluation.h"
 
-/* The whole table. Believe it only if evaluation_succeeded(). */
+/* Applies the whole table: compiles, runs the guards, and compares the sides. */
 Judgement *judge_fully(Evaluation *evaluation);
 
-/* Only the guards: a finding, or else `agree`. Needs a launch. */
+/* Runs only the guards. The verdict is a finding, or else `agree`. Needs a launch. */
 Judgement *judge_guards(Evaluation *evaluation);
 
-/* FALSE if a few of the cheapest runs show that the evaluation cannot have its goal's failure.
- * Needs a launch. */
-gboolean judge_may_keep(Evaluation *evaluation);
+/* Returns FALSE if a few of the cheapest runs show that the case cannot have its goal's failure.
+ * Needs a launch and a goal. */
+gboolean judge_may_be_interesting(Evaluation *evaluation);

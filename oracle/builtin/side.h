@@ -1,4 +1,4 @@
-/* A side: a place to run, and how to compile for it. Its text form is `gpu --use_fast_math`. */
+/* Side: a place to run, and how to compile for it. Its text form is `gpu --use_fast_math`. */
 #pragma once
 
 #include "oracle/sides/gpu/compiler.h"
@@ -11,17 +11,17 @@ typedef struct {
   GStrv flags;        /* for its compiler */
   char *toolkit;      /* from --toolkit=DIR, or NULL */
   gboolean nvcc;      /* from --nvcc, or because NVRTC cannot build the input */
-  gboolean fell_back; /* the latter; so a candidate that NVRTC can build is built by NVRTC */
+  gboolean fell_back; /* for the second reason; NVRTC is then still tried first on candidates */
   Compiler *compiler; /* borrowed; set by whoever runs the side */
 } Side;
 
-/* Fails with ERROR_INPUT. */
+/* Parses a side's text form. Fails with ERROR_INPUT. */
 Side *side_parse(const char *text, GError **error);
 void side_free(Side *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Side, side_free)
 
-/* Those of its flags that change which code is compiled: -D, -U, -I and -std. */
+/* Returns the side's flags that change which code is compiled: -D, -U, -I and -std. */
 GStrv side_language_flags(const Side *self);
 
-/* Those that allow less exact floating point. */
+/* Returns the side's flags that allow less exact floating point. */
 GStrv side_math_flags(const Side *self);

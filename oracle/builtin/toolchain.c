@@ -22,10 +22,11 @@ Parser *toolchain_parser_new(const Scratch *scratch, const Toolkit *toolkit,
   return parser_new(shim, (const char **)all, input, folder, error);
 }
 
-/* nvcc takes a comma or a quote in a folder's name for syntax. NULL for any other flag. */
+/* nvcc takes a comma or a quote in a folder's name for syntax. For an -I with such a name, returns
+ * one that names a link to the folder. NULL for any other flag. */
 static char *plain_include(const Toolchain *self, const char *flag) {
-  gboolean awkward = g_str_has_prefix(flag, "-I") && strpbrk(flag, ",'\"`\\");
-  g_autofree char *link = awkward ? scratch_link(self->scratch, flag + 2) : NULL;
+  gboolean needs_link = g_str_has_prefix(flag, "-I") && strpbrk(flag, ",'\"`\\");
+  g_autofree char *link = needs_link ? scratch_link(self->scratch, flag + 2) : NULL;
   return link ? g_strconcat("-I", link, NULL) : NULL;
 }
 
@@ -43,7 +44,7 @@ GStrv toolchain_flags(const Toolchain *self, const Side *side) {
 }
 
 /* Sides with the same toolkit share its compiler. */
-static gboolean equip(Toolchain *self, Side *side, GError **error) {
+static gboolean assign_compiler(Toolchain *self, Side *side, GError **error) {
   g_autoptr(Toolkit) toolkit = toolkit_find(side->toolkit, error);
   if (!toolkit) return FALSE;
   if (side->nvcc && !toolkit->nvcc)
@@ -74,7 +75,7 @@ static Side *guard_new(const Side *suspect, SideKind kind) {
   return g_memdup2(&guard, sizeof guard);
 }
 
-static gboolean ask_device(Toolchain *self, guint *arch, GError **error) {
+static gboolean identify_device(Toolchain *self, guint *arch, GError **error) {
   g_autofree char *text = NULL;
   if (!device_identify(self->device, arch, &text, error)) return FALSE;
   if (*arch) return TRUE;
@@ -107,8 +108,8 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
   self->compilers = g_ptr_array_new_with_free_func((GDestroyNotify)compiler_free);
   if (!(self->suspect = side_parse(settings->suspect ? settings->suspect : "gpu", error)) ||
       !(self->reference = side_parse(settings->reference ? settings->reference : "cpu", error)) ||
-      !(self->scratch = scratch_new(error)) || !equip(self, self->suspect, error) ||
-      (self->reference->kind != SIDE_CPU && !equip(self, self->reference, error)))
+      !(self->scratch = scratch_new(error)) || !assign_compiler(self, self->suspect, error) ||
+      (self->reference->kind != SIDE_CPU && !assign_compiler(self, self->reference, error)))
     return NULL;
   self->cpu = cpu_side_new(self->scratch, TOOLCHAIN_DEFAULT_ARCH);
   self->emulator = guard_new(self->suspect, SIDE_PTX);
@@ -123,7 +124,7 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
                                             settings->input, error)))
     return NULL;
   guint arch = 0;
-  if (self->device && !ask_device(self, &arch, error)) return NULL;
+  if (self->device && !identify_device(self, &arch, error)) return NULL;
   self->arch = settings->arch ? g_strdup(settings->arch)
                               : g_strdup_printf("%u", arch ? arch : TOOLCHAIN_DEFAULT_ARCH);
   cpu_side_set_arch(self->cpu, g_ascii_strtoull(self->arch, NULL, 10));

@@ -1,5 +1,6 @@
-/* All that it takes to build and run cases, set up once: the parser, the compilers, the device and
- * the cpu side. After the input has been examined it is only read, by any number of threads. */
+/* Toolchain: all that it takes to build and run cases, set up once: the parser, the compilers, the
+ * device and the cpu side. After the input has been examined it is only read, by any number of
+ * threads. */
 #pragma once
 
 #include "oracle/builtin/side.h"
@@ -7,7 +8,7 @@
 #include "oracle/sides/cpu/cpu.h"
 #include "oracle/sides/gpu/device.h"
 
-/* Where there is no device, and the user names none. */
+/* The architecture if there is no device and no --arch. */
 #define TOOLCHAIN_DEFAULT_ARCH 90
 
 typedef struct {
@@ -17,7 +18,7 @@ typedef struct {
   Parser *parser;
   CpuSide *cpu;
   Device *device;  /* NULL unless a side is `gpu` */
-  char *no_device; /* why the suspect is not `gpu` by default, or NULL */
+  char *no_device; /* why the default suspect is `ptx` and not `gpu`; or NULL */
   char *arch;
   Side *suspect, *reference;
   /* The guards: `ptx -G` and `cpu`, each compiling the same code as the suspect does. */
@@ -29,9 +30,9 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
 void toolchain_free(Toolchain *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 
-/* The common flags, then the side's. */
+/* Returns the flags to compile with for a side: the common ones, then its own. */
 GStrv toolchain_flags(const Toolchain *self, const Side *side);
 
-/* A parser for CUDA, for those who need no toolchain. `toolkit` may be NULL. */
+/* Returns a parser for CUDA, for callers that need no whole toolchain. `toolkit` may be NULL. */
 Parser *toolchain_parser_new(const Scratch *scratch, const Toolkit *toolkit,
                              const char *const *flags, const GPtrArray *input, GError **error);

@@ -1,5 +1,5 @@
-// Records the values of expressions. oracle/trace.c defines __cureduce_probes, their number, and
-// __cureduce_thread, the thread in question or all ones.
+// The device side of a trace: records the values of expressions. oracle/trace.c defines
+// __cureduce_probes, their number, and __cureduce_thread, the traced thread or all ones for all.
 
 struct __cureduce_sample {
   unsigned long long bits;

@@ -37,9 +37,10 @@ static Judgement *conclude_different(const CommandPair *self, const CommandResul
                   line, right, wrong, self->good, self->bad);
 }
 
-/* Takes a judgement that the two differ, and lets it stand if the good one repeats itself. */
-static Judgement *check_steady(const CommandPair *self, TestFolder *test_folder,
-                               const CommandResult *good, Judgement *differ, GError **error) {
+/* Runs the good command again. Returns `differ`, which it takes, if that prints the same as before,
+ * and else `invalid`. */
+static Judgement *check_repeatable(const CommandPair *self, TestFolder *test_folder,
+                                   const CommandResult *good, Judgement *differ, GError **error) {
   g_autoptr(Judgement) judgement = differ;
   g_autoptr(CommandResult) again = test_folder_run_shell(test_folder, self->good, TRUE, error);
   if (!again) return NULL;
@@ -71,7 +72,7 @@ static Judgement *conclude_same(const CommandResult *good, const OutputDifferenc
   return judgement;
 }
 
-/* Fills in what `self`, which has learnt nothing yet, sees of the input. */
+/* Judges the input, and records its failure in `self`, which must not have one yet. */
 static Judgement *observe(CommandPair *self, TestFolder *test_folder, GError **error) {
   g_autoptr(CommandResult) good = test_folder_run_shell(test_folder, self->good, TRUE, error);
   if (!good) return NULL;
@@ -96,8 +97,8 @@ static Judgement *observe(CommandPair *self, TestFolder *test_folder, GError **e
   self->floor = difference.size ? MIN(difference.size, 1) : 1;
   self->kind = difference.kind;
   self->symptom = g_strdup(DIFFERS);
-  return check_steady(self, test_folder, good, conclude_different(self, good, bad, &difference),
-                      error);
+  return check_repeatable(self, test_folder, good, conclude_different(self, good, bad, &difference),
+                          error);
 }
 
 Judgement *command_pair_examine(CommandPair *self, TestFolder *test_folder, GError **error) {
@@ -148,6 +149,6 @@ Judgement *command_pair_judge(const CommandPair *self, TestFolder *test_folder, 
   if (!difference.kind ||
       (self->kind == OUTPUT_DIFFERENCE_NUMBER && difference.kind != OUTPUT_DIFFERENCE_NUMBER))
     return judgement_new(VERDICT_AGREE);
-  return check_steady(self, test_folder, good, conclude_different(self, good, bad, &difference),
-                      error);
+  return check_repeatable(self, test_folder, good, conclude_different(self, good, bad, &difference),
+                          error);
 }

@@ -12,13 +12,14 @@ struct Guards {
   Source *launch;
   Parser *parser; /* unless the toolchain has one */
   ClangPrecheck *precheck;
-  Language *loaded;
-  SyntaxPrecheck *syntax_precheck; /* in place of those two */
+  Language *loaded;                /* from --grammar, or NULL */
+  SyntaxPrecheck *syntax_precheck; /* for a language that libclang does not read */
   Toolchain *toolchain;            /* for the run-time guards, or NULL */
-  Judgement *guarded;              /* what they say of the input */
+  Judgement *baseline;             /* what they say of the input */
   const Scratch *scratch;
   gboolean traces_host;
-  gint silent_bytes; /* of the last case whose traced copy the commands did not run, or 0; atomic */
+  /* The size of the last case whose trace was empty, or 0. Atomic. */
+  gint untraced_bytes;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guards, guards_free)
@@ -66,7 +67,7 @@ Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const
 }
 
 void guards_free(Guards *self) {
-  g_clear_pointer(&self->guarded, judgement_unref);
+  g_clear_pointer(&self->baseline, judgement_unref);
   g_clear_pointer(&self->toolchain, toolchain_free);
   g_clear_pointer(&self->precheck, clang_precheck_free);
   g_clear_pointer(&self->parser, parser_free);
@@ -82,11 +83,11 @@ const Parser *guards_parser(const Guards *self) {
 const Language *guards_language(const Guards *self) { return self->loaded; }
 
 /* What the run-time guards say, or `invalid` if the launch does not bind. */
-static Judgement *judge(const Guards *self, const Case *subject, GCancellable *cancellable,
+static Judgement *judge(const Guards *self, const Case *test_case, GCancellable *cancellable,
                         GError **error) {
-  g_autoptr(Case) launched = case_new(subject->sources, self->launch, subject->data);
+  g_autoptr(Case) launched = case_new(test_case->sources, self->launch, test_case->data);
   g_autoptr(Evaluation) evaluation =
-      evaluation_new(self->toolchain, launched, self->guarded, cancellable);
+      evaluation_new(self->toolchain, launched, self->baseline, cancellable);
   g_autoptr(Judgement) judgement =
       evaluation->launch ? judge_guards(evaluation) : judge_fully(evaluation);
   return evaluation_succeeded(evaluation, error) ? g_steal_pointer(&judgement) : NULL;
@@ -95,7 +96,7 @@ static Judgement *judge(const Guards *self, const Case *subject, GCancellable *c
 gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
                       GCancellable *cancellable, GError **error) {
   g_clear_pointer(&self->precheck, clang_precheck_free);
-  g_clear_pointer(&self->guarded, judgement_unref);
+  g_clear_pointer(&self->baseline, judgement_unref);
   const Parser *parser = guards_parser(self);
   g_autoptr(Unit) unit = parser ? unit_parse(parser, input->sources, NULL) : NULL;
   if (unit) self->precheck = clang_precheck_new(unit);
@@ -104,14 +105,14 @@ gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
     judgement_remark(judgement, "libclang crashes on the input, so it turns no candidate away.");
   }
   if (!self->toolchain) return TRUE;
-  if (!(self->guarded = judge(self, input, cancellable, error))) return FALSE;
-  if (self->guarded->verdict == VERDICT_INVALID)
+  if (!(self->baseline = judge(self, input, cancellable, error))) return FALSE;
+  if (self->baseline->verdict == VERDICT_INVALID)
     return FAIL(error, ERROR_INPUT, "%s (--no-guards reduces without the launch)",
-                self->guarded->message);
-  judgement->steps = self->guarded->steps;
-  if (verdict_is_finding(self->guarded->verdict))
+                self->baseline->message);
+  judgement->steps = self->baseline->steps;
+  if (verdict_is_finding(self->baseline->verdict))
     judgement_remark(judgement, "The guards find a fault in the input itself: %s, at line %u.",
-                     verdict_name(self->guarded->verdict), self->guarded->line);
+                     verdict_name(self->baseline->verdict), self->baseline->line);
   return TRUE;
 }
 
@@ -129,27 +130,27 @@ gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,
   if (!self->toolchain) return TRUE;
   g_autoptr(Judgement) now = judge(self, candidate, cancellable, error);
   if (!now) return FALSE;
-  *clean = now->verdict != VERDICT_INVALID && !(now->findings & ~self->guarded->findings) &&
-           !(now->gaps & ~self->guarded->gaps);
+  *clean = now->verdict != VERDICT_INVALID && !(now->findings & ~self->baseline->findings) &&
+           !(now->gaps & ~self->baseline->gaps);
   return TRUE;
 }
 
 gboolean guards_trace_host(const Guards *self) { return self->traces_host; }
 
 /* The commands may only compile, or something in the case may keep its traced copy from compiling.
- * So after a silent try, the next waits until the case has shrunk to a quarter. */
+ * So after an empty trace, the next waits until the case has shrunk to a quarter. */
 static GBytes *trace_host(Guards *self, Oracle *oracle, TracedRun *run, const Case *best,
                           const GArray *probes, GCancellable *cancellable) {
-  gint bytes = 0, silent = g_atomic_int_get(&self->silent_bytes);
+  gint bytes = 0, untraced = g_atomic_int_get(&self->untraced_bytes);
   for (guint i = 0; i < best->sources->len; i++) bytes += (gint)case_text(best, i)->length;
   g_autoptr(HostTrace) host_trace =
-      !silent || bytes <= silent / 4 ? host_trace_new(self->scratch, best, probes) : NULL;
+      !untraced || bytes <= untraced / 4 ? host_trace_new(self->scratch, best, probes) : NULL;
   if (!host_trace || !guards_admit(self, host_trace_case(host_trace)) ||
       !run(oracle, host_trace_case(host_trace), cancellable))
     return NULL;
   g_atomic_int_inc(&oracle->extra_calls);
   GBytes *samples = host_trace_read(host_trace);
-  g_atomic_int_set(&self->silent_bytes, samples ? 0 : bytes);
+  g_atomic_int_set(&self->untraced_bytes, samples ? 0 : bytes);
   return samples;
 }
 

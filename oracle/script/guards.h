@@ -1,6 +1,7 @@
-/* What stands between a candidate and the user's commands: libclang's veto or another language's
- * screen, and the run-time guards if there is a launch. The script oracle's traces come from here
- * too. Once they have learnt the input, any number of threads may use them. */
+/* Guards: the checks that a candidate must pass before the user's commands see it. These are the
+ * clang precheck (or for other languages the syntax precheck) and, if there is a launch, the
+ * run-time guards of the built-in oracle. They also make the script oracle's traces. After
+ * guards_learn(), any number of threads may use them. */
 #pragma once
 
 #include "base/scratch.h"
@@ -8,8 +9,8 @@
 
 typedef struct Guards Guards;
 
-/* Borrows all. Unless `strict`, only code that does not compile is turned away. `launch` may be
- * NULL. `input` tells the language. */
+/* Borrows all arguments. Unless `strict`, only code that does not compile is rejected. `launch` may
+ * be NULL. `input` tells the language. */
 Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const Case *input,
                    gboolean strict, Source *launch, GError **error);
 void guards_free(Guards *self);
@@ -18,16 +19,15 @@ void guards_free(Guards *self);
 const Parser *guards_parser(const Guards *self);
 const Language *guards_language(const Guards *self);
 
-/* Learns what the input has, which candidates may then have too. Fills in the judgement's `steps`
- * if the case can be traced, and remarks on a fault of the input. */
+/* Records the input's diagnostics and findings, which candidates may then have too. Fills in the
+ * judgement's `steps` if the case can be traced, and remarks on a fault of the input. */
 gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
                       GCancellable *cancellable, GError **error);
 
-/* Whether libclang, or for other languages oracle/precheck/syntax_precheck.h, has nothing against a
- * candidate. */
+/* Whether a candidate passes the precheck. */
 gboolean guards_admit(const Guards *self, const Case *candidate);
 
-/* Sets `clean` to whether running a candidate shows no new fault. */
+/* Runs a candidate under the run-time guards, and sets `clean` if they find no new fault. */
 gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,
                     GCancellable *cancellable, GError **error);
 

@@ -1,6 +1,6 @@
 #include "oracle/script/host_trace.h"
 
-#include "grammar/tokens.h"
+#include "grammar/main_function.h"
 #include "oracle/script/embedded/host_trace_file.h"
 
 #include <unistd.h>
@@ -21,15 +21,14 @@ gboolean host_trace_suits(const GPtrArray *sources) {
   gboolean has_main = FALSE;
   for (guint file = 0; file < sources->len; file++) {
     g_autoptr(Tokens) tokens = tokens_new(sources->pdata[file]);
-    for (guint i = 0; i < tokens->code->len; i++) {
+    for (guint i = 0; i < tokens->code->len; i++)
       if (tokens_is(tokens, i, "__global__")) return FALSE;
-      has_main |= tokens_is(tokens, i, "main") && tokens_is(tokens, i + 1, "(");
-    }
+    has_main |= has_main_function(tokens);
   }
   return has_main;
 }
 
-/* Its lines keep their numbers, for a script that looks for one in a message. */
+/* The source's lines keep their numbers, for a script that looks for one in a message. */
 static Source *instrument(Source *source, guint file, const GArray *probes, const char *prelude) {
   gboolean probed = file == 0;
   for (guint i = 0; i < probes->len; i++) probed |= g_array_index(probes, Probe, i).file == file;

@@ -33,30 +33,30 @@ typedef struct {
   gsize length; /* 0 if there is none */
   gboolean whole;
   double value;
-} Printed;
+} PrintedNumber;
 
-static Printed read_special(const Reader *self, gsize sign) {
+static PrintedNumber read_special(const Reader *self, gsize sign) {
   static const char *const NAMES[] = {"infinity", "inf", "nan"};
   for (guint i = 0; i < G_N_ELEMENTS(NAMES); i++) {
     gsize length = sign + strlen(NAMES[i]);
     if (!peek(self, length - 1) || g_ascii_strncasecmp(self->at + sign, NAMES[i], length - sign) ||
         g_ascii_isalpha(peek(self, length)))
       continue;
-    return (Printed){length, FALSE,
-                     *NAMES[i] == 'n'   ? NAN
-                     : *self->at == '-' ? -INFINITY
-                                        : INFINITY};
+    return (PrintedNumber){length, FALSE,
+                           *NAMES[i] == 'n'   ? NAN
+                           : *self->at == '-' ? -INFINITY
+                                              : INFINITY};
   }
-  return (Printed){0};
+  return (PrintedNumber){0};
 }
 
 /* Fortran leaves out the letter of an exponent that has three digits. With neither a point nor a
  * sign, as in 12e45, it is more likely a checksum in hexadecimal. */
-static Printed read_number(const Reader *self) {
+static PrintedNumber read_number(const Reader *self) {
   gsize sign = is_sign(peek(self, 0)), digits = count_digits(self, sign);
   gboolean point = peek(self, sign + digits) == '.';
   if (point) digits += count_digits(self, sign + digits + 1);
-  if (self->in_word && !sign) return (Printed){0};
+  if (self->in_word && !sign) return (PrintedNumber){0};
   if (!digits) return read_special(self, sign);
 
   gsize mantissa = sign + digits + point;
@@ -69,7 +69,7 @@ static Printed read_number(const Reader *self) {
   char text[3 * LONGEST_NUMBER + 8];
   g_snprintf(text, sizeof text, "%.*se%.*s", (int)mantissa, self->at,
              scaled ? (int)(signs + power) : 0, scaled ? self->at + mantissa + letter : "");
-  return (Printed){scaled ? end : mantissa, !point && !scaled, g_ascii_strtod(text, NULL)};
+  return (PrintedNumber){scaled ? end : mantissa, !point && !scaled, g_ascii_strtod(text, NULL)};
 }
 
 static void advance(Reader *self, gsize length) {
@@ -82,7 +82,7 @@ static void skip_space(Reader *self) {
 }
 
 /* Doubles cannot tell long whole numbers apart, so their digits decide. */
-static gboolean are_equal(const Reader *readers, const Printed *numbers) {
+static gboolean are_equal(const Reader *readers, const PrintedNumber *numbers) {
   if (numbers[0].value != numbers[1].value)
     return isnan(numbers[0].value) && isnan(numbers[1].value);
   gsize length = MIN(numbers[0].length, numbers[1].length);
@@ -91,7 +91,7 @@ static gboolean are_equal(const Reader *readers, const Printed *numbers) {
                  readers[1].at + numbers[1].length - length, length);
 }
 
-static void note(OutputDifference *self, OutputDifferenceKind kind, const Reader *readers) {
+static void record_first(OutputDifference *self, OutputDifferenceKind kind, const Reader *readers) {
   if (self->kind) return;
   self->kind = kind;
   for (guint i = 0; i < 2; i++) self->at[i] = readers[i].at - readers[i].start;
@@ -106,10 +106,10 @@ OutputDifference output_compare(GBytes *one, GBytes *other, Tolerance tolerance,
     for (guint i = 0; i < 2; i++) skip_space(&readers[i]);
     gboolean ended[] = {readers[0].at == readers[0].end, readers[1].at == readers[1].end};
     if (ended[0] && ended[1]) return self;
-    Printed numbers[] = {read_number(&readers[0]), read_number(&readers[1])};
+    PrintedNumber numbers[] = {read_number(&readers[0]), read_number(&readers[1])};
     gboolean numeric = numbers[0].length && numbers[1].length;
     if (!numeric && (ended[0] || ended[1] || *readers[0].at != *readers[1].at)) {
-      note(&self, OUTPUT_DIFFERENCE_TEXT, readers);
+      record_first(&self, OUTPUT_DIFFERENCE_TEXT, readers);
       return self;
     }
     if (numeric && !are_equal(readers, numbers)) {
@@ -119,7 +119,7 @@ OutputDifference output_compare(GBytes *one, GBytes *other, Tolerance tolerance,
           gap <= tolerance.absolute + relative * fmax(size, floor)) {
         self.tolerated = fmax(self.tolerated, gap / size);
       } else {
-        note(&self, OUTPUT_DIFFERENCE_NUMBER, readers);
+        record_first(&self, OUTPUT_DIFFERENCE_NUMBER, readers);
         if (!isfinite(gap)) gap = size = INFINITY;
         if (gap > widest) self.size = size;
         widest = fmax(widest, gap);
@@ -136,7 +136,7 @@ char *output_quote(GBytes *text, gsize at, guint *number) {
   if (reader.start + at == reader.end) return g_strdup("(nothing more)");
   gsize start = at, end = at;
   while (start && at - start < QUOTED_BEFORE && reader.start[start - 1] != '\n') start--;
-  /* The tail of a private path would not be known for one. */
+  /* Start at a whole word: the report could not recognize the tail of a private path to hide it. */
   if (at - start == QUOTED_BEFORE)
     while (start < at && !g_ascii_isspace(reader.start[start - 1])) start++;
   while (end - at < QUOTED_AFTER && peek(&reader, end) && peek(&reader, end) != '\n') end++;

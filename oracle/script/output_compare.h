@@ -1,5 +1,5 @@
-/* Compares what two programs printed. White space does not count. Whole numbers must be equal, and
- * others within a tolerance, however C, Fortran, Julia or Python spell them; NaN equals NaN. */
+/* Comparison of what two programs printed. White space does not count. Whole numbers must be equal,
+ * and others within a tolerance, however C, Fortran, Julia or Python spell them; NaN equals NaN. */
 #pragma once
 
 #include "oracle/compare.h"
@@ -18,8 +18,10 @@ typedef struct {
   double tolerated; /* the largest relative difference that was within the tolerance */
 } OutputDifference;
 
-/* A number counts as at least `floor` in size where the relative tolerance is applied. */
+/* Compares two outputs. A number counts as at least `floor` in size where the relative tolerance is
+ * applied. */
 OutputDifference output_compare(GBytes *one, GBytes *other, Tolerance tolerance, double floor);
 
-/* The part of a line around an offset, fit to be shown. `number` receives that of the line. */
+/* Returns the part of a line around offset `at`, as valid UTF-8. `number` receives the line
+ * number. */
 char *output_quote(GBytes *text, gsize at, guint *number);

@@ -7,10 +7,11 @@
 #include <sys/statvfs.h>
 
 /* A candidate may take this many times as long as the input did, plus these seconds. */
-enum { TIMEOUT_FACTOR = 10, TIMEOUT_SLACK = 2, MOST_PATIENCE = 16 };
+enum { TIMEOUT_FACTOR = 10, TIMEOUT_SLACK = 2, MOST_TIMEOUT_SCALE = 16 };
 
-/* A command that is killed this often in a row has brought it on itself. */
-enum { KILLINGS = 3 };
+/* A command that is killed from outside is run again. After this many kills in a row, the command
+ * itself is taken to be the cause. */
+enum { MOST_KILLS = 3 };
 
 #define MIB (G_GUINT64_CONSTANT(1) << 20)
 
@@ -18,13 +19,13 @@ struct Runner {
   const OracleSettings *settings;
   const Scratch *scratch;
   char *alias;
-  gboolean settled;
-  double seconds; /* the most that a run took before that */
+  gboolean has_limits; /* FALSE while it is measuring */
+  double seconds;      /* the longest run while it was measuring */
   Usage peak;
   double timeout;
   Usage limit;
-  guint patience; /* a factor of the timeout */
-  int hung;       /* whether a run was out of time since */
+  guint timeout_scale; /* doubles each time that it measures again after a timeout */
+  int hung;            /* whether a run timed out since `has_limits` last changed; atomic */
 };
 
 static Usage measure_machine(const Runner *self) {
@@ -39,8 +40,8 @@ static Usage measure_machine(const Runner *self) {
 
 Runner *runner_new(const OracleSettings *settings, const Scratch *scratch, const char *alias) {
   Runner *self = g_new(Runner, 1);
-  *self = (Runner){settings, scratch, g_strdup(alias), .patience = 1};
-  runner_unsettle(self);
+  *self = (Runner){settings, scratch, g_strdup(alias), .timeout_scale = 1};
+  runner_start_measuring(self);
   return self;
 }
 
@@ -49,31 +50,33 @@ void runner_free(Runner *self) {
   g_free(self);
 }
 
-/* An input that was seen to end must not hold up a run for ever when it is looked at again. */
-void runner_unsettle(Runner *self) {
-  if (self->hung) self->patience = MIN(2 * self->patience, MOST_PATIENCE);
+/* Measuring again keeps a generous timeout, so that an input that ended before cannot block the run
+ * for ever. */
+void runner_start_measuring(Runner *self) {
+  if (self->hung) self->timeout_scale = MIN(2 * self->timeout_scale, MOST_TIMEOUT_SCALE);
   Usage machine = measure_machine(self);
   self->limit = (Usage){machine.memory / 10 * 9, MAX(machine.disk / 10 * 9, MIB)};
-  if (self->settings->timeout || self->settled)
+  if (self->settings->timeout || self->has_limits)
     self->timeout =
-        self->settings->timeout ? self->settings->timeout : MOST_PATIENCE * self->timeout;
-  self->settled = self->hung = FALSE;
+        self->settings->timeout ? self->settings->timeout : MOST_TIMEOUT_SCALE * self->timeout;
+  self->has_limits = self->hung = FALSE;
   self->seconds = 0;
 }
 
-/* All workers together leave half the machine, unless the input itself needs more. */
-static guint64 share(const Runner *self, guint64 peak, guint64 least, guint64 machine) {
+/* One test's limit of memory or disk. All workers together leave half the machine free, unless the
+ * input itself needs more. */
+static guint64 limit_per_test(const Runner *self, guint64 peak, guint64 least, guint64 machine) {
   guint64 fair = machine / 2 / MAX(self->settings->workers, 1);
   return MAX(2 * peak + least, MIN(4 * peak + 1024 * MIB, fair));
 }
 
-void runner_settle(Runner *self) {
+void runner_derive_limits(Runner *self) {
   Usage machine = measure_machine(self);
-  self->limit = (Usage){share(self, self->peak.memory, 256 * MIB, machine.memory),
-                        share(self, self->peak.disk, MIB, machine.disk)};
+  self->limit = (Usage){limit_per_test(self, self->peak.memory, 256 * MIB, machine.memory),
+                        limit_per_test(self, self->peak.disk, MIB, machine.disk)};
   if (!self->settings->timeout)
-    self->timeout = self->patience * (TIMEOUT_FACTOR * self->seconds + TIMEOUT_SLACK);
-  self->settled = TRUE;
+    self->timeout = self->timeout_scale * (TIMEOUT_FACTOR * self->seconds + TIMEOUT_SLACK);
+  self->has_limits = TRUE;
   self->hung = FALSE;
 }
 
@@ -107,7 +110,7 @@ static char *describe_stop(const Runner *self, const Exit *exit, Excess excess) 
                 : NULL;
 }
 
-static gboolean lay_out(const TestFolder *self, const char *work, GError **error) {
+static gboolean write_case(const TestFolder *self, const char *work, GError **error) {
   g_autoptr(GPtrArray) files = case_files(self->test_case, NULL);
   if (!source_array_write(files, work, error)) return FALSE;
   if (!self->runner->alias) return TRUE;
@@ -123,16 +126,15 @@ static CommandResult *run_once(const TestFolder *self, const char *const *words,
   g_autoptr(Folder) work = g_build_filename(self->folder, "work", NULL);
   g_autoptr(Folder) temporary = g_build_filename(self->folder, "tmp", NULL);
   g_mkdir_with_parents(temporary, 0700);
-  if (!lay_out(self, work, error)) return NULL;
+  if (!write_case(self, work, error)) return NULL;
   g_autofree char *main = g_build_filename(work, case_text(self->test_case, 0)->name, NULL);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)words);
   g_strv_builder_add(builder, main);
   g_auto(GStrv) argv = g_strv_builder_end(builder);
-  g_autofree char *tmpdir = g_strconcat("TMPDIR=", temporary, NULL);
   g_autofree char *pwd = g_strconcat("PWD=", work, NULL);
-  Command command = {(const char **)argv, work, (const char *[]){tmpdir, pwd, NULL},
-                     .timeout = runner->timeout};
+  Command command = {(const char **)argv, work, (const char *[]){pwd, NULL},
+                     .timeout = runner->timeout, .temporary = temporary};
   Budget budget = {self->folder, .limit = runner->limit};
   gint64 start = g_get_monotonic_time();
   g_autoptr(Exit) exit = process_run_within(&command, &budget, self->cancellable, error);
@@ -140,7 +142,7 @@ static CommandResult *run_once(const TestFolder *self, const char *const *words,
   if (exit->timed_out) g_atomic_int_set(&runner->hung, TRUE);
   CommandResult run = {exit->status, describe_stop(runner, exit, budget.excess), exit->timed_out,
                        g_strchomp(g_steal_pointer(&exit->output)), NULL};
-  if (!runner->settled && !run.stopped) {
+  if (!runner->has_limits && !run.stopped) {
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     runner->seconds = MAX(runner->seconds, seconds);
     runner->peak = (Usage){MAX(runner->peak.memory, budget.peak.memory),
@@ -153,13 +155,13 @@ static gboolean prepare(TestFolder *self, GError **error) {
   return self->folder || (self->folder = scratch_folder(self->runner->scratch, error));
 }
 
-/* The run's own files are gone by the time that the disk is looked at. */
+/* The free disk is checked after the run's own files have been removed. */
 CommandResult *test_folder_run(TestFolder *self, const char *const *words, GError **error) {
   if (!prepare(self, error)) return NULL;
   for (guint tries = 1;; tries++) {
     g_autoptr(CommandResult) run = run_once(self, words, error);
     if (!run) return NULL;
-    if (!run->stopped && process_was_killed(run->status) && tries < KILLINGS) continue;
+    if (!run->stopped && process_was_killed(run->status) && tries < MOST_KILLS) continue;
     if (!command_result_succeeded(run) &&
         measure_machine(self->runner).disk < self->runner->peak.disk + MIB)
       return FAIL_NULL(error, ERROR_MACHINERY, "the disk of the temporary folder %s is full",

@@ -11,14 +11,14 @@ typedef struct {
   const Script *script;
   const char *name; /* of the test, for messages */
   char *text;
-  char *program;        /* the script's absolute path, or NULL */
+  char *script_file;    /* the script's absolute path, or NULL */
   gboolean needs_shell; /* it has no #! line */
   CommandPair pair;
   Scratch *scratch;
   Runner *runner;
   Guards *guards;
   int saved; /* candidates that failed in another way */
-} Scripted;
+} ScriptOracle;
 
 static char *locate(const char *path) {
   return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_canonicalize_filename(path, NULL)
@@ -26,14 +26,14 @@ static char *locate(const char *path) {
 }
 
 char *script_text(const Script *self) {
-  g_autofree char *program = self->path ? locate(self->path) : NULL, *contents = NULL;
-  if (program) g_file_get_contents(program, &contents, NULL, NULL);
+  g_autofree char *file = self->path ? locate(self->path) : NULL, *contents = NULL;
+  if (file) g_file_get_contents(file, &contents, NULL, NULL);
   GString *text = g_string_new(contents);
   const char *commands[] = {self->command, self->good, self->bad};
   for (guint i = 0; i < G_N_ELEMENTS(commands); i++)
     if (commands[i]) g_string_append_printf(text, "\n%s", commands[i]);
-  for (char **condition = self->conditions; condition && *condition; condition++)
-    g_string_append_printf(text, "\n%s", *condition);
+  for (char **command = self->guard_commands; command && *command; command++)
+    g_string_append_printf(text, "\n%s", *command);
   return g_string_free(text, FALSE);
 }
 
@@ -55,7 +55,7 @@ static char *find_relative_path(const char *text, const Case *input) {
   return NULL;
 }
 
-static void guess_cause(const Scripted *self, const Case *input, Judgement *judgement) {
+static void guess_cause(const ScriptOracle *self, const Case *input, Judgement *judgement) {
   g_autofree char *relative = find_relative_path(self->text, input);
   if (relative)
     judgement_remark(
@@ -71,21 +71,21 @@ static void guess_cause(const Scripted *self, const Case *input, Judgement *judg
                      case_text(input, 0)->name);
 }
 
-/* What a changed script says would be mixed with what the old one said. */
-static gboolean is_unchanged(const Scripted *self, GError **error) {
+/* The script must not change during a run, or answers from two scripts would be mixed. */
+static gboolean is_unchanged(const ScriptOracle *self, GError **error) {
   g_autofree char *now = script_text(self->script);
   return g_str_equal(now, self->text) ||
          FAIL(error, ERROR_MACHINERY, "%s was changed or removed during the run; put it back",
               self->name);
 }
 
-static Judgement *judge_by_script(const Scripted *self, TestFolder *test_folder, int *status,
+static Judgement *judge_by_script(const ScriptOracle *self, TestFolder *test_folder, int *status,
                                   GError **error) {
-  const char *words[] = {"/bin/sh", self->program, NULL};
+  const char *words[] = {"/bin/sh", self->script_file, NULL};
   if (!is_unchanged(self, error)) return NULL;
   g_autoptr(CommandResult) run =
-      self->program ? test_folder_run(test_folder, words + !self->needs_shell, error)
-                    : test_folder_run_shell(test_folder, self->script->command, FALSE, error);
+      self->script_file ? test_folder_run(test_folder, words + !self->needs_shell, error)
+                        : test_folder_run_shell(test_folder, self->script->command, FALSE, error);
   if (!run || !is_unchanged(self, error)) return NULL;
   *status = run->status;
   Judgement *judgement =
@@ -98,11 +98,12 @@ static Judgement *judge_by_script(const Scripted *self, TestFolder *test_folder,
   return judgement;
 }
 
-/* Takes a judgement, and lets a failure stand if all conditions hold. */
-static Judgement *check_conditions(const Scripted *self, TestFolder *test_folder, Judgement *given,
-                                   GError **error) {
+/* Runs the --guard commands if `given` is interesting, and makes it `invalid` if one fails. Takes
+ * `given`, which may be NULL, and returns it. */
+static Judgement *run_guard_commands(const ScriptOracle *self, TestFolder *test_folder,
+                                     Judgement *given, GError **error) {
   g_autoptr(Judgement) judgement = given;
-  for (char **command = self->script->conditions;
+  for (char **command = self->script->guard_commands;
        judgement && judgement->verdict == VERDICT_INTERESTING && command && *command; command++) {
     g_autoptr(CommandResult) run = test_folder_run_shell(test_folder, *command, FALSE, error);
     if (!run) return NULL;
@@ -116,17 +117,17 @@ static Judgement *check_conditions(const Scripted *self, TestFolder *test_folder
   return g_steal_pointer(&judgement);
 }
 
-static Judgement *judge(const Scripted *self, const Case *subject, int *status,
+static Judgement *judge(const ScriptOracle *self, const Case *test_case, int *status,
                         GCancellable *cancellable, GError **error) {
-  g_auto(TestFolder) test_folder = {self->runner, subject, cancellable, NULL};
-  return check_conditions(self, &test_folder,
-                          self->pair.good
-                              ? command_pair_judge(&self->pair, &test_folder, status, error)
-                              : judge_by_script(self, &test_folder, status, error),
-                          error);
+  g_auto(TestFolder) test_folder = {self->runner, test_case, cancellable, NULL};
+  return run_guard_commands(self, &test_folder,
+                            self->pair.good
+                                ? command_pair_judge(&self->pair, &test_folder, status, error)
+                                : judge_by_script(self, &test_folder, status, error),
+                            error);
 }
 
-static gboolean rejects_empty_files(const Scripted *self, const Case *input,
+static gboolean rejects_empty_files(const ScriptOracle *self, const Case *input,
                                     GCancellable *cancellable, GError **error) {
   g_autoptr(GPtrArray) texts = source_array_new();
   for (guint i = 0; i < input->sources->len; i++)
@@ -143,15 +144,15 @@ static gboolean rejects_empty_files(const Scripted *self, const Case *input,
 
 static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
                           GError **error) {
-  Scripted *self = (Scripted *)oracle;
+  ScriptOracle *self = (ScriptOracle *)oracle;
   gint64 start = g_get_monotonic_time();
-  runner_unsettle(self->runner);
+  runner_start_measuring(self->runner);
   g_auto(TestFolder) test_folder = {self->runner, input, cancellable, NULL};
   g_autoptr(Judgement) judgement =
-      check_conditions(self, &test_folder,
-                       self->pair.good ? command_pair_examine(&self->pair, &test_folder, error)
-                                       : judge_by_script(self, &test_folder, &(int){0}, error),
-                       error);
+      run_guard_commands(self, &test_folder,
+                         self->pair.good ? command_pair_examine(&self->pair, &test_folder, error)
+                                         : judge_by_script(self, &test_folder, &(int){0}, error),
+                         error);
   if (!judgement) return NULL;
   judgement->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
   if (judgement->verdict != VERDICT_INTERESTING) {
@@ -159,7 +160,7 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
       guess_cause(self, input, judgement);
     return g_steal_pointer(&judgement);
   }
-  runner_settle(self->runner);
+  runner_derive_limits(self->runner);
   return rejects_empty_files(self, input, cancellable, error) &&
                  guards_learn(self->guards, input, judgement, cancellable, error)
              ? g_steal_pointer(&judgement)
@@ -167,11 +168,11 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
 }
 
 static gboolean admits(Oracle *oracle, const Case *candidate, G_GNUC_UNUSED const Judgement *goal) {
-  return guards_admit(((Scripted *)oracle)->guards, candidate);
+  return guards_admit(((ScriptOracle *)oracle)->guards, candidate);
 }
 
-/* Each goes into a folder named after its contents. */
-static gboolean save_aside(Scripted *self, const Case *candidate, GError **error) {
+/* For --also-interesting. The candidate's folder is named by a hash of its text. */
+static gboolean save_also_interesting(ScriptOracle *self, const Case *candidate, GError **error) {
   if (g_atomic_int_add(&self->saved, 1) >= MOST_SAVED) return TRUE;
   g_autoptr(GPtrArray) files = case_files(candidate, NULL);
   guint hash = 0;
@@ -183,7 +184,7 @@ static gboolean save_aside(Scripted *self, const Case *candidate, GError **error
 
 static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goal, Answer *answer,
                      Judgement **judgement, GCancellable *cancellable, GError **error) {
-  Scripted *self = (Scripted *)oracle;
+  ScriptOracle *self = (ScriptOracle *)oracle;
   *answer = ANSWER_PRECHECK_REJECTED;
   if (!admits(oracle, candidate, goal)) return TRUE;
   *answer = ANSWER_GUARD_REJECTED;
@@ -196,7 +197,8 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
   if (!own) return FALSE;
   if (own->verdict != VERDICT_INTERESTING) {
     *answer = own->verdict == VERDICT_INVALID ? ANSWER_INVALID : ANSWER_UNINTERESTING;
-    return !status || status != self->script->also_status || save_aside(self, candidate, error);
+    return !status || status != self->script->also_status ||
+           save_also_interesting(self, candidate, error);
   }
   *answer = ANSWER_INTERESTING;
   own->steps = goal->steps;
@@ -204,33 +206,35 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
   return TRUE;
 }
 
-/* What they say of it does not matter, and it is never saved aside. */
+/* Runs the commands on a traced copy. Their verdict does not matter, and the copy is never
+ * saved. */
 static gboolean run_traced(Oracle *oracle, const Case *copy, GCancellable *cancellable) {
-  g_autoptr(Judgement) own = judge((Scripted *)oracle, copy, &(int){0}, cancellable, NULL);
+  g_autoptr(Judgement) own = judge((ScriptOracle *)oracle, copy, &(int){0}, cancellable, NULL);
   return own != NULL;
 }
 
 static GBytes *trace(Oracle *oracle, const Case *best, G_GNUC_UNUSED const Judgement *judgement,
                      const GArray *probes, GCancellable *cancellable) {
-  return guards_trace(((Scripted *)oracle)->guards, oracle, run_traced, best, probes, cancellable);
+  return guards_trace(((ScriptOracle *)oracle)->guards, oracle, run_traced, best, probes,
+                      cancellable);
 }
 
-static void scripted_free(Oracle *oracle) {
-  Scripted *self = (Scripted *)oracle;
+static void script_oracle_free(Oracle *oracle) {
+  ScriptOracle *self = (ScriptOracle *)oracle;
   g_clear_pointer(&self->guards, guards_free);
   g_clear_pointer(&self->runner, runner_free);
   g_clear_pointer(&self->scratch, scratch_free);
   command_pair_clear(&self->pair);
-  g_free(self->program);
+  g_free(self->script_file);
   g_free(self->text);
   g_free(self);
 }
 
-static gboolean find_script(Scripted *self, GError **error) {
+static gboolean find_script(ScriptOracle *self, GError **error) {
   const char *path = self->script->path;
-  if (!(self->program = locate(path)))
+  if (!(self->script_file = locate(path)))
     return FAIL(error, ERROR_INPUT, "%s: there is no such script", path);
-  if (!g_file_test(self->program, G_FILE_TEST_IS_EXECUTABLE))
+  if (!g_file_test(self->script_file, G_FILE_TEST_IS_EXECUTABLE))
     return FAIL(error, ERROR_INPUT, "%s is not executable; run chmod +x on it", path);
   gboolean binary = g_str_has_prefix(self->text, "\177ELF");
   self->needs_shell = !binary && !g_str_has_prefix(self->text, "#!");
@@ -246,7 +250,7 @@ static gboolean find_script(Scripted *self, GError **error) {
 }
 
 /* C-Vise leaves the files at their paths from the current folder, and its scripts rely on that. */
-static char *find_alias(const Scripted *self, const Case *input) {
+static char *find_alias(const ScriptOracle *self, const Case *input) {
   g_autoptr(GFile) here = g_file_new_for_path("."),
                    there = g_file_new_for_path(self->script->folder);
   g_autofree char *alias = g_file_get_relative_path(here, there);
@@ -256,14 +260,14 @@ static char *find_alias(const Scripted *self, const Case *input) {
 
 Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
                           GError **error) {
-  Scripted *self = g_new(Scripted, 1);
-  *self = (Scripted){{examine, test, admits, trace, NULL, test, .free = scripted_free},
-                     script,
-                     script->path   ? script->path
-                     : script->good ? "--bad"
-                                    : "--command",
-                     script_text(script),
-                     .pair = {script->good, script->bad, .tolerance = settings->tolerance}};
+  ScriptOracle *self = g_new(ScriptOracle, 1);
+  *self = (ScriptOracle){{examine, test, admits, trace, NULL, test, .free = script_oracle_free},
+                         script,
+                         script->path   ? script->path
+                         : script->good ? "--bad"
+                                        : "--command",
+                         script_text(script),
+                         .pair = {script->good, script->bad, .tolerance = settings->tolerance}};
   g_autoptr(Oracle) oracle = &self->oracle;
   if ((script->path && !find_script(self, error)) || !(self->scratch = scratch_new(error)) ||
       !(self->guards =

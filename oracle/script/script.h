@@ -1,5 +1,6 @@
-/* The oracle of the user's own commands: a script, which runs as under C-Reduce and exits with 0
- * while the candidate still fails, or a good and a bad command (oracle/script/command_pair.h). */
+/* The script oracle: the user's own commands decide. They are a script, which runs as under
+ * C-Reduce and exits with 0 if the candidate is interesting, or a good and a bad command
+ * (oracle/script/command_pair.h). */
 #pragma once
 
 #include "oracle/oracle.h"
@@ -10,20 +11,21 @@ typedef struct {
   const char *command; /* for the shell, in place of a script */
   const char *good, *bad;
 
-  char **conditions;  /* commands that must succeed on all that is kept; or NULL */
-  gboolean guards;    /* whether to turn away candidates that add undefined behavior */
-  Source *launch;     /* what the run-time guards run, or NULL */
-  const char *folder; /* where the input's files are */
+  char **guard_commands; /* from --guard: each must succeed on an interesting case; or NULL */
+  gboolean guards;       /* whether to reject candidates that add undefined behavior */
+  Source *launch;        /* what the run-time guards run, or NULL */
+  const char *folder;    /* where the input's files are */
 
-  /* A candidate for which the script or the bad command exits with this is saved below that. */
+  /* --also-interesting: a candidate on which the script or the bad command exits with `also_status`
+   * is saved under `also_folder`. */
   int also_status; /* or 0 */
   const char *also_folder;
 } Script;
 
-/* The script's text and all commands. */
+/* Returns the script's text, followed by all commands. */
 char *script_text(const Script *self);
 
-/* The words of such a text, without the shell's quotes and operators. Some are empty. */
+/* Splits such a text into words, without the shell's quotes and operators. Some are empty. */
 GStrv script_words(const char *text);
 
 /* Borrows the script and the settings. `input` tells the language. Fails with ERROR_INPUT if the

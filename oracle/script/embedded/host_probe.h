@@ -1,6 +1,6 @@
 /* Records the values of a host program's expressions in the file that __CUREDUCE_HOST_TRACE names.
- * Whatever compiler and flags the user's script has must take this, as C or as C++, and it must not
- * clash with the program's own declarations; so it includes no system header. */
+ * This must compile with any compiler and flags of the user's script, as C or as C++, and it must
+ * not clash with the program's own declarations; so it includes no system header. */
 #pragma once
 #pragma GCC system_header
 
@@ -20,21 +20,21 @@ __attribute__((weak)) unsigned __cureduce_started, __cureduce_counts[__CUREDUCE_
 
 static void __cureduce_start(void) {
   enum { READ_WRITE = 2, READABLE_AND_WRITABLE = 3, SHARED = 1 };
-  struct __cureduce_host_trace *host_trace;
+  struct __cureduce_host_trace *trace;
   unsigned i;
   int file = __cureduce_open(__CUREDUCE_HOST_TRACE, READ_WRITE);
   __cureduce_started = 1;
   if (file < 0) return;
-  host_trace = (struct __cureduce_host_trace *)__cureduce_mmap(
-      0, sizeof *host_trace, READABLE_AND_WRITABLE, SHARED, file, 0);
+  trace = (struct __cureduce_host_trace *)__cureduce_mmap(0, sizeof *trace, READABLE_AND_WRITABLE,
+                                                          SHARED, file, 0);
   __cureduce_close(file);
-  if ((long)host_trace == -1) return;
-  if (host_trace->running) __cureduce_keep_moment(host_trace, __CUREDUCE_DEATH);
-  host_trace->running = 1;
-  host_trace->runs++;
-  host_trace->clock = 0;
-  for (i = 0; i < host_trace->probes; i++) host_trace->now[i].when = 0;
-  __cureduce_mapped = host_trace;
+  if ((long)trace == -1) return;
+  if (trace->running) __cureduce_keep_moment(trace, __CUREDUCE_DEATH);
+  trace->running = 1;
+  trace->runs++;
+  trace->clock = 0;
+  for (i = 0; i < trace->probes; i++) trace->now[i].when = 0;
+  __cureduce_mapped = trace;
 }
 
 /* See __cureduce_note(). It is odd, and so never 0. */
@@ -46,30 +46,30 @@ __attribute__((destructor)) static void __cureduce_end(void) {
 
 __attribute__((no_sanitize("address", "undefined"))) static void
 __cureduce_record(unsigned probe, unsigned long long bits, int zero, int kind) {
-  struct __cureduce_host_trace *host_trace;
+  struct __cureduce_host_trace *trace;
   struct __cureduce_slot *slot;
   unsigned share, count;
   unsigned short hash, *earlier;
   if (!__cureduce_started) __cureduce_start();
-  if (!(host_trace = __cureduce_mapped)) return;
+  if (!(trace = __cureduce_mapped)) return;
 
-  slot = &host_trace->now[probe];
-  if (slot->when && slot->bits != bits) host_trace->varies[probe] = 1;
-  (zero ? host_trace->was_zero : host_trace->was_nonzero)[probe] = 1;
+  slot = &trace->now[probe];
+  if (slot->when && slot->bits != bits) trace->varies[probe] = 1;
+  (zero ? trace->was_zero : trace->was_nonzero)[probe] = 1;
   slot->bits = bits;
   slot->kind = kind;
-  slot->when = ++host_trace->clock;
+  slot->when = ++trace->clock;
 
-  share = __CUREDUCE_HISTORY / host_trace->probes;
+  share = __CUREDUCE_HISTORY / trace->probes;
   if ((count = __cureduce_counts[probe]) >= share) return;
   __cureduce_counts[probe] = count + 1;
   hash = 1 + bits % 65521;
-  earlier = &host_trace->history[probe * share + count];
+  earlier = &trace->history[probe * share + count];
   if (!*earlier) *earlier = hash;
   if (*earlier == hash) return;
-  host_trace->varies[probe] = 1;
-  __cureduce_keep_moment(host_trace, __CUREDUCE_DIFFERENCE);
-  if (kind != 2) __cureduce_keep_moment(host_trace, __CUREDUCE_DECISION);
+  trace->varies[probe] = 1;
+  __cureduce_keep_moment(trace, __CUREDUCE_DIFFERENCE);
+  if (kind != 2) __cureduce_keep_moment(trace, __CUREDUCE_DECISION);
 }
 
 /* The code around a probe must be optimized much as it was, which a call that may write anywhere

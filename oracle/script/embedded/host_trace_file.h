@@ -30,11 +30,9 @@ struct __cureduce_host_trace {
   unsigned short history[__CUREDUCE_HISTORY];
 };
 
-static __inline__ void __cureduce_keep_moment(struct __cureduce_host_trace *host_trace,
-                                              int moment) {
-  if (host_trace->moments[moment]) return;
-  host_trace->moments[moment] = host_trace->clock;
-  __builtin_memcpy(host_trace->then[moment], host_trace->now,
-                   host_trace->probes * sizeof *host_trace->now);
+static __inline__ void __cureduce_keep_moment(struct __cureduce_host_trace *trace, int moment) {
+  if (trace->moments[moment]) return;
+  trace->moments[moment] = trace->clock;
+  __builtin_memcpy(trace->then[moment], trace->now, trace->probes * sizeof *trace->now);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
