@@ -1,7 +1,7 @@
 /* nvrtc-cc FILE [NVRTC OPTION...]: compiles one file, and prints the compiler's log to stderr.
  * -arch=compute_NN stops at PTX; -arch=sm_NN also runs ptxas. It needs no GPU.
  * Exit status: 0 compiled, 1 did not, 2 could not try. */
-#include "oracle/sides/gpu/library.h"
+#include "oracle/sides/gpu/library_loader.h"
 #include "oracle/sides/toolkit.h"
 
 #include <stdio.h>

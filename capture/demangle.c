@@ -1,6 +1,6 @@
 #include "capture/demangle.h"
 
-#include "oracle/sides/gpu/library.h"
+#include "oracle/sides/gpu/library_loader.h"
 
 #define WORD_BYTES G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "capture/demangle.h"
-#include "oracle/sides/tool.h"
+#include "oracle/sides/run_compiler.h"
 
 struct Rebuild {
   GPtrArray *files;
@@ -36,7 +36,7 @@ static void build(gpointer item, gpointer data) {
   g_auto(GStrv) argv = g_strv_builder_end(words);
   g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
   Command command = {(const char **)argv, folder, (const char *[]){temporary, NULL}, .timeout = 0};
-  g_autoptr(Exit) exit = tool_run(&command, settings->cancellable, &self->error);
+  g_autoptr(Exit) exit = run_compiler(&command, settings->cancellable, &self->error);
   if (exit && exit->status)
     g_set_error(&self->error, CUREDUCE_ERROR, ERROR_INPUT, "%s", g_strchomp(exit->output));
   g_autofree char *ptx = g_build_filename(folder, "unit.ptx", NULL);

@@ -5,7 +5,7 @@
 #include "driver/task.h"
 #include "oracle/launch/bind.h"
 #include "oracle/launch/queries.h"
-#include "oracle/sides/gpu/library.h"
+#include "oracle/sides/gpu/library_loader.h"
 #include "oracle/sides/ptx/ptx.h"
 #include "report/machine.h"
 

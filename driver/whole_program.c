@@ -5,7 +5,7 @@
 #include "driver/launch_isolation.h"
 #include "driver/project.h"
 #include "driver/record.h"
-#include "oracle/sides/tool.h"
+#include "oracle/sides/run_compiler.h"
 
 gboolean whole_program_is_given(const Task *task) {
   const Options *options = task->options;
@@ -59,7 +59,7 @@ static gboolean build_program(const Task *task, const char *nvcc, const char *pr
   g_autofree char *folder = scratch_path(task->toolchain->scratch, NULL);
   g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
   Command command = {(const char **)argv, .environment = (const char *[]){temporary, NULL}};
-  g_autoptr(Exit) exit = tool_run(&command, task->cancellable, error);
+  g_autoptr(Exit) exit = run_compiler(&command, task->cancellable, error);
   if (exit && exit->status)
     return FAIL(error, ERROR_INPUT,
                 "nvcc cannot build %s. If it needs a build of its own, record it with cureduce "

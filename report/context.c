@@ -1,6 +1,6 @@
 #include "report/context.h"
 
-#include "oracle/sides/tool.h"
+#include "oracle/sides/run_compiler.h"
 
 ReportSection section_new(void) { return (ReportSection){json_object(), source_array_new()}; }
 
@@ -51,5 +51,5 @@ gboolean report_context_blames_compiler(const ReportContext *self) {
 }
 
 double report_context_compile_seconds(const ReportContext *self) {
-  return tool_compile_seconds(self->request->settings->timeout);
+  return compile_timeout(self->request->settings->timeout);
 }

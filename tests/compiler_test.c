@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "oracle/sides/tool.h"
+#include "oracle/sides/run_compiler.h"
 #include "tests/support/fixture.h"
 #include "tests/support/user.h"
 
@@ -118,7 +118,7 @@ static void test_tells_mishaps(void) {
   for (guint i = 0; i < G_N_ELEMENTS(CASES); i++) {
     const char *argv[] = {"sh", "-c", "echo \"$0\"; exit 1", CASES[i].output, NULL};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Exit) exit = tool_run(&(Command){.argv = argv}, NULL, &error);
+    g_autoptr(Exit) exit = run_compiler(&(Command){.argv = argv}, NULL, &error);
     g_assert_cmpint(g_error_matches(error, CUREDUCE_ERROR, ERROR_MACHINERY), ==, CASES[i].mishap);
     g_assert_cmpint(exit == NULL, ==, CASES[i].mishap);
   }

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "oracle/launch/bind.h"
 #include "oracle/launch/queries.h"
-#include "oracle/sides/tool.h"
+#include "oracle/sides/run_compiler.h"
 
 /* A candidate may run this many times as long as the case that it was made from, and at least this
  * many thread-instructions, before it counts as endless. */
@@ -184,7 +184,7 @@ static Job *job_new(Evaluation *self, const Side *side) {
              {.flags = (const char **)build->flags,
               .arch = toolchain->arch,
               .nvcc = side->nvcc,
-              .timeout = tool_compile_seconds(toolchain->settings->timeout)},
+              .timeout = compile_timeout(toolchain->settings->timeout)},
              side->fell_back && self->is_candidate,
              {.flags = (const char **)build->flags,
               .guards = build == build_of(self, toolchain->host),

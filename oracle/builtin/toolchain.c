@@ -1,7 +1,7 @@
 #include "oracle/builtin/toolchain.h"
 
 #include "base/error.h"
-#include "oracle/sides/cpu/files.h"
+#include "oracle/sides/cpu/embedded_paths.h"
 
 static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
   for (char **folder = toolkit ? toolkit->includes : NULL; folder && *folder; folder++)

@@ -4,7 +4,7 @@
  *
  * The file RESULTS receives every result in full. With its name in $PTX_RESULTS,
  * ptx_instruction_test shows the operands on which the emulator differs. */
-#include "oracle/sides/gpu/library.h"
+#include "oracle/sides/gpu/library_loader.h"
 #include "tests/ptx/probe.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 #include "oracle/sides/cpu/host.h"
 
 #include "base/error.h"
+#include "oracle/sides/cpu/embedded_paths.h"
 #include "oracle/sides/cpu/expand.h"
-#include "oracle/sides/cpu/files.h"
 #include "oracle/sides/cpu/includes.h"
-#include "oracle/sides/tool.h"
+#include "oracle/sides/run_compiler.h"
 
 #include <glib/gstdio.h>
 
@@ -125,7 +125,7 @@ static char *first_error(const Exit *exit) {
 static gboolean run_words(Build *build, GStrv argv, GError **error) {
   g_autofree char *temporary = g_strconcat("TMPDIR=", build->folder, NULL);
   const char *environment[] = {temporary, "LC_ALL=C", NULL};
-  g_autoptr(Exit) exit = tool_run(
+  g_autoptr(Exit) exit = run_compiler(
       &(Command){(const char **)argv, build->folder, environment, .timeout = COMPILE_SECONDS},
       build->cancellable, error);
   if (exit && exit->status != 0) build->refusal = first_error(exit);

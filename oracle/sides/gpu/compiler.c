@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "grammar/source.h"
 #include "oracle/sides/gpu/nvrtc_worker.h"
-#include "oracle/sides/tool.h"
+#include "oracle/sides/run_compiler.h"
 
 struct Compiler {
   const Toolkit *toolkit;
@@ -194,7 +194,7 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
   g_autofree char *here = g_strconcat("PWD=", folder, NULL);
   Command command = {(const char **)argv, folder, (const char *[]){temporary, here, NULL},
                      .timeout = compile_options->timeout};
-  g_autoptr(Exit) exit = tool_run(&command, cancellable, error);
+  g_autoptr(Exit) exit = run_compiler(&command, cancellable, error);
   if (!exit) return NULL;
   if (exit->timed_out) return module_new(MODULE_CRASHED, "nvcc did not end");
   g_autoptr(GString) log = g_string_new(exit->output);

@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 #include "oracle/launch/launch.h"
-#include "oracle/sides/gpu/library.h"
+#include "oracle/sides/gpu/library_loader.h"
 
 /* From cuda.h. */
 enum {

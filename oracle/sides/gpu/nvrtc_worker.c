@@ -2,7 +2,7 @@
 
 #include "base/process.h"
 #include "grammar/tokens.h"
-#include "oracle/sides/gpu/library.h"
+#include "oracle/sides/gpu/library_loader.h"
 
 #include <malloc.h>
 #include <unistd.h>

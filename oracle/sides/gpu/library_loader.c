@@ -1,4 +1,4 @@
-#include "oracle/sides/gpu/library.h"
+#include "oracle/sides/gpu/library_loader.h"
 
 #include "base/error.h"
 

@@ -1,4 +1,4 @@
-#include "oracle/sides/tool.h"
+#include "oracle/sides/run_compiler.h"
 
 #include "base/error.h"
 
@@ -15,9 +15,9 @@ static const char MISHAPS[] =
 
 enum { COMPILE_SECONDS = 300 };
 
-double tool_compile_seconds(double timeout) { return timeout ? timeout : COMPILE_SECONDS; }
+double compile_timeout(double timeout) { return timeout ? timeout : COMPILE_SECONDS; }
 
-Exit *tool_run(const Command *command, GCancellable *cancellable, GError **error) {
+Exit *run_compiler(const Command *command, GCancellable *cancellable, GError **error) {
   g_autoptr(Exit) exit = process_run(command, cancellable, error);
   if (!exit || !exit->status || exit->timed_out) return g_steal_pointer(&exit);
   if (process_was_killed(exit->status > SIGNALLED ? SIGNALLED - exit->status : exit->status))
