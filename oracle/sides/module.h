@@ -1,4 +1,4 @@
-/* What the device compiler made of a case. */
+/* A module: the result of compiling a case with a device compiler, NVRTC or nvcc. */
 #pragma once
 
 #include <glib.h>
@@ -22,5 +22,6 @@ typedef struct {
 void module_free(Module *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Module, module_free)
 
-/* The name by which device compilers know a source. ptxas cannot read one with a double quote. */
+/* The name under which a source is given to device compilers, as a new string. Double quotes become
+ * underscores, since ptxas cannot read a name that has one. */
 char *module_file_name(const char *name);

@@ -1,4 +1,6 @@
-/* What one side saw when it ran a launch: the memory afterwards, and the faults of the program. */
+/* An outcome: the result of running a launch on one side (the device, the cpu side or the PTX
+ * emulator). It holds the memory afterwards, and the findings, which are the kernel's own
+ * faults. */
 #pragma once
 
 #include "oracle/launch/launch.h"
@@ -27,7 +29,10 @@ typedef struct {
   GPtrArray *writers;
 } Outcome;
 
+/* An outcome with no findings and no memory. */
 Outcome *outcome_new(void);
+
+/* The same, with a copy of `reason` as `unsupported`. */
 Outcome *outcome_new_unsupported(const char *reason);
 void outcome_free(Outcome *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)

@@ -2,12 +2,14 @@
 
 #include "base/error.h"
 
-/* A shell, which nvcc runs its parts through, adds this to the number of a signal. */
+/* nvcc runs its parts through a shell, whose exit status is this plus the number of the signal that
+ * ended the part. */
 enum { SIGNALLED = 128 };
 
-/* What the drivers of nvcc, g++ and clang say. Lines of source that they quote are indented. */
+/* What the drivers of nvcc, g++ and clang print when a part was killed or ran out of resources.
+ * Lines of source that they quote are indented, and so do not match. */
 #define STOPPED "(Killed|Terminated|Interrupt|Hangup)"
-static const char MISHAPS[] =
+static const char MACHINE_FAILURES[] =
     "^\\S.*(died due to signal (1|2|9|15)\\b|terminated with signal (1|2|9|15)\\b|" STOPPED
     " signal terminated program|unable to execute command: " STOPPED "|No space left on device|"
     "Disk quota exceeded|Cannot allocate memory|out of memory allocating|ERROR: out of memory|"
@@ -23,7 +25,7 @@ Exit *run_compiler(const Command *command, GCancellable *cancellable, GError **e
   if (process_was_killed(exit->status > SIGNALLED ? SIGNALLED - exit->status : exit->status))
     return FAIL_NULL(error, ERROR_MACHINERY, "%s was killed from outside, perhaps for its memory",
                      command->argv[0]);
-  g_autoptr(GRegex) regex = g_regex_new(MISHAPS, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) regex = g_regex_new(MACHINE_FAILURES, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   if (!g_regex_match(regex, exit->output, 0, &match)) return g_steal_pointer(&exit);
   g_autofree char *line = g_match_info_fetch(match, 0);

@@ -22,8 +22,9 @@ static GStrv find_all(const char *root, const char *pattern) {
   return paths;
 }
 
-/* The version is read off file names, since loading NVRTC takes longer than a small check does.
- * Its builtins always bear the release, and most packages add the build. */
+/* The -D flags for the toolkit's version. That is read from file names, since loading NVRTC takes
+ * longer than a small check does. The name of NVRTC's builtins library always has the major and
+ * minor version, and in most packages the build number too. */
 static GStrv version_macros(const char *nvrtc) {
   static const char *const PARTS[] = {"MAJOR", "MINOR", "BUILD"};
   g_autofree char *library = realpath(nvrtc, NULL);
@@ -92,7 +93,8 @@ Toolkit *toolkit_find(const char *root, GError **error) {
                           "no CUDA toolkit found; install one, or set CUDA_HOME to its folder");
 }
 
-/* Takes the toolkit. Many folders lead to one library, which `seen` holds by its real path. */
+/* Moves `toolkit` (or NULL) into `toolkits`, or frees it if it is a repeat. Several folders may
+ * lead to one NVRTC library, so `seen` holds the libraries' real paths. */
 static void add_unseen(GPtrArray *toolkits, GHashTable *seen, Toolkit *toolkit) {
   g_autoptr(Toolkit) own = toolkit;
   char *library = own ? realpath(own->nvrtc, NULL) : NULL;

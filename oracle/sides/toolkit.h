@@ -1,9 +1,11 @@
-/* Where the parts of one CUDA toolkit are. NVIDIA's layout, conda's and Debian's all work. */
+/* Finds CUDA toolkits, and the paths of their parts. NVIDIA's layout, conda's and Debian's all
+ * work. */
 #pragma once
 
 #include <glib.h>
 
-/* Two arguments that have nvcc take what NVRTC and the cpu side take anyway. */
+/* Two flags that make nvcc accept the lambdas and constexpr calls that NVRTC and the cpu side
+ * accept by default. */
 #define NVCC_LAMBDA_FLAGS "--extended-lambda", "--expt-relaxed-constexpr"
 
 typedef struct {
@@ -22,6 +24,7 @@ Toolkit *toolkit_find(const char *root, GError **error);
 void toolkit_free(Toolkit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolkit, toolkit_free)
 
-/* Of Toolkit, without `besides` (or NULL) and without repeats: those in `roots`, the default one,
- * and those in the usual places, such as NVIDIA's HPC SDK and the user's conda environments. */
+/* A new array of Toolkit: those in `roots`, the default one, and those in the usual places, such as
+ * NVIDIA's HPC SDK and the user's conda environments. Leaves out repeats, and `besides`, which may
+ * be NULL. */
 GPtrArray *toolkit_find_others(const Toolkit *besides, const char *const *roots);

@@ -59,11 +59,12 @@ void target_add_seeds(GPtrArray *seeds) {
     seeds_add_choice(seeds, FROM_DEVICE_ON_QUESTIONS, device_answer(status));
   }
   struct {
-    Report reports[RUN_COUNT];
+    RunReport reports[RUN_COUNT];
     guint64 addresses[2], memory[RUN_COUNT][2];
   } runs = {.memory = {{1}, {2}}};
   for (guint run = 0; run < RUN_COUNT; run++)
-    runs.reports[run] = (Report){TRUE, TRUE, 1, {{EVENT_UNDEFINED + run, 1, {64}, 3, "overflows"}}};
+    runs.reports[run] =
+        (RunReport){TRUE, TRUE, 1, {{EVENT_UNDEFINED + run, 1, {64}, 3, "overflows"}}};
   seeds_add_choice(seeds, FROM_CPU, g_bytes_new(&runs, sizeof runs));
 }
 
@@ -100,9 +101,9 @@ static Outcome *run_on_device(const Launch *launch) {
 }
 
 static Outcome *run_on_cpu(const Fixture *fixture) {
-  g_autoptr(Runs) runs =
+  g_autoptr(ServerRuns) runs =
       exchange_read_answer(answer, fixture->launch, &(CpuOptions){.guards = TRUE}, NULL);
-  Program program = {"library", "/folder", fixture->sources};
+  KernelLibrary program = {"library", "/folder", fixture->sources};
   return runs ? findings_from_runs(runs, fixture->launch, &program) : NULL;
 }
 

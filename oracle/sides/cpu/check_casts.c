@@ -1,6 +1,9 @@
-/* A cast between pointers to unrelated scalars is a fault if one object is accessed as both. That
- * is so if the result is dereferenced on the spot, or if the cast starts from a declared variable
- * or from a pointer that is dereferenced too. Carving up a workspace is none of these.
+/* The check of strict aliasing, and of writes to const locals.
+ *
+ * A cast between pointers to unrelated scalars is a fault if one object is accessed as both types.
+ * That is assumed if the result is dereferenced at once, or if the cast starts from a declared
+ * variable or from a pointer that is dereferenced too. Dividing a workspace into arrays does none
+ * of these.
  *
  * CUDA's own manual builds atomics for floats from those for integers, so those casts pass. The
  * types are compared at run time, when a template's are known. */
@@ -16,8 +19,8 @@ static gboolean may_be_scalar(CXType type) {
 }
 
 /* libclang gives a cast's type without the reference, so this looks at the text. */
-static gboolean is_reference_cast(const Function *function, const Syntax *node) {
-  Span operand;
+static gboolean is_reference_cast(const SyntaxFunction *function, const Syntax *node) {
+  SourceSpan operand;
   if (!syntax_is_cast(node) || node->last->kind == CXCursor_UnexposedExpr ||
       !cursor_span(function->unit, node->last->cursor, &operand))
     return FALSE;
@@ -37,11 +40,11 @@ static const Syntax *root_of(const Syntax *node) {
   return node;
 }
 
-static gboolean goes_to_atomic(G_GNUC_UNUSED const Function *function, const Syntax *use) {
+static gboolean goes_to_atomic(G_GNUC_UNUSED const SyntaxFunction *function, const Syntax *use) {
   return syntax_is_argument_of(use, "atomic");
 }
 
-static gboolean is_accessed_as_both(const Function *function, const Syntax *cast,
+static gboolean is_accessed_as_both(const SyntaxFunction *function, const Syntax *cast,
                                     const Syntax *operand) {
   const Syntax *user = syntax_outer(cast)->parent, *root = root_of(operand);
   if (goes_to_atomic(function, cast)) return FALSE;
@@ -53,7 +56,7 @@ static gboolean is_accessed_as_both(const Function *function, const Syntax *cast
   return function_any_use(function, clang_getCursorReferenced(root->cursor), function_accesses);
 }
 
-static gboolean calls_compare_and_swap(const Function *function) {
+static gboolean calls_compare_and_swap(const SyntaxFunction *function) {
   for (guint i = 0; i < function->nodes->len; i++) {
     const Syntax *node = function->nodes->pdata[i];
     if (node->kind == CXCursor_CallExpr && node->last &&
@@ -63,7 +66,7 @@ static gboolean calls_compare_and_swap(const Function *function) {
   return FALSE;
 }
 
-static void check_pointer_cast(const Function *function, const Syntax *cast) {
+static void check_pointer_cast(const SyntaxFunction *function, const Syntax *cast) {
   if (!may_be_scalar(clang_getPointeeType(syntax_type(cast)))) return;
   const Syntax *operand = cast->last;
   while (is_pointer_cast(syntax_inner(operand))) operand = syntax_inner(operand)->last;
@@ -75,7 +78,7 @@ static void check_pointer_cast(const Function *function, const Syntax *cast) {
   function_wrap(function, operand, "cast_from");
 }
 
-static gboolean is_cast_to_address(const Function *function, const Syntax *use) {
+static gboolean is_cast_to_address(const SyntaxFunction *function, const Syntax *use) {
   for (const Syntax *node = use; clang_isExpression(node->kind); node = node->parent)
     if ((is_pointer_cast(node) || is_reference_cast(function, node)) && root_of(node->last) == use)
       return TRUE;
@@ -83,7 +86,7 @@ static gboolean is_cast_to_address(const Function *function, const Syntax *use) 
 }
 
 /* Only a cast lets code write to a const local, so the others need no watching. */
-static void check_constant(const Function *function, const Syntax *variable) {
+static void check_constant(const SyntaxFunction *function, const Syntax *variable) {
   CXType type = syntax_type(variable);
   if (clang_isConstQualifiedType(type) && type.kind != CXType_Pointer &&
       clang_Cursor_hasVarDeclGlobalStorage(variable->cursor) != 1 &&
@@ -91,7 +94,7 @@ static void check_constant(const Function *function, const Syntax *variable) {
     function_follow_declaration(function, variable, "__CUREDUCE_PROTECT");
 }
 
-void check_casts(const Function *function) {
+void check_casts(const SyntaxFunction *function) {
   if (function->is_constexpr || calls_compare_and_swap(function)) return;
   for (guint i = 0; i < function->nodes->len; i++) {
     const Syntax *node = function->nodes->pdata[i];

@@ -1,10 +1,11 @@
-/* Accesses that UBSan lets through. It allows the element one past a member array wherever that is
- * not read or written on the spot, though a reference to it is no end pointer. Clang also takes a
- * last member `int a[1]` for an array of any length, and copies a struct, such as a float4, without
- * a look at its alignment. */
+/* The check of array elements that UBSan misses. UBSan allows the element one past a member array
+ * unless it is read or written at once, though only a pointer may refer to it, and not a reference.
+ * Clang also takes a last member `int a[1]` for an array of any length, and copies a struct, such
+ * as a float4, without checking its alignment. */
 #include "oracle/sides/cpu/checks.h"
 
-static void check_index(const Function *function, const Syntax *element, const Syntax *array) {
+static void check_index(const SyntaxFunction *function, const Syntax *element,
+                        const Syntax *array) {
   long long count = clang_getArraySize(syntax_type(array));
   gboolean is_used_at_once =
       function_access(function, element) || syntax_type(element).kind == CXType_ConstantArray;
@@ -21,7 +22,7 @@ static gboolean may_be_misaligned_struct(const Syntax *pointer, const Syntax *el
          syntax_outer(element)->parent->kind == CXCursor_CallExpr;
 }
 
-void check_elements(const Function *function) {
+void check_elements(const SyntaxFunction *function) {
   if (function->is_constexpr) return;
   for (guint i = 0; i < function->nodes->len; i++) {
     const Syntax *node = function->nodes->pdata[i];

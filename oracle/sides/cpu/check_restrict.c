@@ -1,6 +1,6 @@
-/* Within one call, what is modified and is reached through a __restrict__ parameter may be reached
- * in no other way. The accesses that name a parameter are compared; those through a copy of it are
- * not. */
+/* The check of __restrict__. Within one call, an object that is modified and is accessed through a
+ * __restrict__ parameter may be accessed in no other way. The accesses that name a parameter are
+ * compared; those through a copy of it are not. */
 #include "oracle/sides/cpu/checks.h"
 
 static gboolean is_indirect(CXType type) {
@@ -11,14 +11,14 @@ static CXType parameter_type(CXCursor parameter) {
   return clang_getCanonicalType(clang_getCursorType(parameter));
 }
 
-/* Such a parameter may come to be based on another. */
-static gboolean is_assigned(const Function *function, const Syntax *use) {
-  Operation operation;
+/* Whether a use assigns to the parameter, which may then rightly point to what another does. */
+static gboolean is_assigned(const SyntaxFunction *function, const Syntax *use) {
+  OperatorUse operation;
   return function_operates(function, syntax_outer(use)->parent, " = ", &operation) &&
          syntax_inner(operation.left) == use;
 }
 
-static void check_parameter(const Function *function, CXCursor parameter, guint number) {
+static void check_parameter(const SyntaxFunction *function, CXCursor parameter, guint number) {
   CXType type = parameter_type(parameter);
   gboolean is_pointer = type.kind == CXType_Pointer;
   if (!is_indirect(type) || (is_pointer && function_any_use(function, parameter, is_assigned)))
@@ -33,7 +33,7 @@ static void check_parameter(const Function *function, CXCursor parameter, guint 
     if (is_pointer && user->kind != CXCursor_MemberRefExpr && !function_accesses(function, node))
       continue;
     const Syntax *part = syntax_scalar_part(is_pointer ? user : node);
-    Access access = part ? function_access(function, part) : 0;
+    LvalueAccess access = part ? function_access(function, part) : 0;
     if (!access) continue;
     g_autofree char *call =
         g_strdup_printf("Accesses::note<%u, %d, %d>", number,
@@ -42,7 +42,7 @@ static void check_parameter(const Function *function, CXCursor parameter, guint 
   }
 }
 
-void check_restricted_parameters(const Function *function) {
+void check_restricted_parameters(const SyntaxFunction *function) {
   const Syntax *root = function->nodes->pdata[0], *body = NULL;
   guint indirect = 0, restricted = 0;
   for (const Syntax *child = root->first; child; child = child->next) {
@@ -51,7 +51,7 @@ void check_restricted_parameters(const Function *function) {
     indirect += is_indirect(parameter_type(child->cursor));
     restricted += clang_isRestrictQualifiedType(parameter_type(child->cursor)) != 0;
   }
-  Span span;
+  SourceSpan span;
   if (function->is_constexpr || !restricted || indirect < 2 || !body ||
       !cursor_span(function->unit, body->cursor, &span))
     return;

@@ -1,10 +1,11 @@
-/* Two runs with different fill patterns show an unset value only if it changes the output, which
- * `x & 0` or `x > 5` does not; the device's compiler may still do anything with those. So the reads
- * of variables that may be unset are reported to the server, which knows whether they are.
+/* The check of uninitialized variables. Two runs with different fill patterns show an unset value
+ * only if it changes the output, which in `x & 0` or `x > 5` it does not; the device's compiler may
+ * still do anything with those. So the reads of variables that may be unset are reported to the
+ * server, which knows whether they are.
  *
  * Correct code does copy unset values about, and computes with floats that it then discards, as in
- * the tail of a tile. Those reads are not strict: they only give a line to a difference in output.
- */
+ * the tail of a tile. Such reads are not *strict*: they are no finding by themselves, and only
+ * supply the line if the outputs differ. */
 #include "oracle/sides/cpu/checks.h"
 
 static gboolean is_local(CXCursor variable) {
@@ -15,7 +16,7 @@ static gboolean is_local(CXCursor variable) {
          clang_Cursor_hasVarDeclGlobalStorage(variable) != 1;
 }
 
-/* A default constructor counts as an initializer that is just the variable's name. */
+/* libclang shows a default constructor as an initializer that covers just the variable's name. */
 static gboolean lacks_initializer(CXCursor variable) {
   CXCursor initializer = clang_Cursor_getVarDeclInitializer(variable);
   return clang_Cursor_isNull(initializer) ||
@@ -23,10 +24,11 @@ static gboolean lacks_initializer(CXCursor variable) {
                            clang_Cursor_getSpellingNameRange(variable, 0, 0));
 }
 
-/* Whether the value is only assigned. If so, to which local variable, or else a null cursor. */
-static gboolean is_copied(const Function *function, const Syntax *node, CXCursor *variable) {
+/* Whether the value is only assigned to something. `variable` receives the local variable that it
+ * is assigned to, or a null cursor. */
+static gboolean is_copied(const SyntaxFunction *function, const Syntax *node, CXCursor *variable) {
   const Syntax *user = syntax_chosen_by(node)->parent;
-  Operation operation;
+  OperatorUse operation;
   *variable = clang_getNullCursor();
   if (function_operates(function, user, " = ", &operation))
     user = syntax_inner(operation.left);
@@ -38,7 +40,7 @@ static gboolean is_copied(const Function *function, const Syntax *node, CXCursor
   return TRUE;
 }
 
-static gboolean is_strict(const Function *function, const Syntax *part) {
+static gboolean is_strict(const SyntaxFunction *function, const Syntax *part) {
   CXCursor variable;
   gboolean copied = is_copied(function, part, &variable);
   if (syntax_is_argument_of(part, "shfl")) return FALSE;
@@ -51,7 +53,7 @@ static gboolean is_strict(const Function *function, const Syntax *part) {
 }
 
 /* Checks the reads of a variable that may be unset, and of those that it is copied to. */
-static void check_reads(const Function *function, GHashTable *checked, CXCursor variable) {
+static void check_reads(const SyntaxFunction *function, GHashTable *checked, CXCursor variable) {
   if (!g_hash_table_add(checked, g_memdup2(&variable, sizeof variable))) return;
   const GPtrArray *uses = function_uses(function, variable);
   for (guint i = 0; i < uses->len; i++) {
@@ -67,7 +69,7 @@ static void check_reads(const Function *function, GHashTable *checked, CXCursor 
   }
 }
 
-void check_unset_variables(const Function *function) {
+void check_unset_variables(const SyntaxFunction *function) {
   if (function->is_constexpr) return;
   g_autoptr(GHashTable) checked = cursor_table_new(NULL);
   for (guint i = 0; i < function->nodes->len; i++) {

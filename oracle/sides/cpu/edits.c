@@ -1,10 +1,10 @@
 #include "oracle/sides/cpu/edits.h"
 
-/* The order of what meets at one offset. */
+/* What a piece of new text does. Pieces at the same offset are applied in this order. */
 typedef enum { ROLE_CLOSE, ROLE_INSERT, ROLE_OPEN, ROLE_REPLACE } Role;
 
 typedef struct {
-  Span span;
+  SourceSpan span;
   Role role;
   guint serial;
   const char *text;
@@ -27,18 +27,18 @@ void edits_free(Edits *self) {
   g_free(self);
 }
 
-static void add(Edits *self, Span span, Role role, const char *text) {
+static void add(Edits *self, SourceSpan span, Role role, const char *text) {
   Piece piece = {span, role, self->pieces->len, g_string_chunk_insert_const(self->texts, text)};
   g_array_append_val(self->pieces, piece);
 }
 
-void edits_wrap(Edits *self, Span span, const char *before, const char *after) {
+void edits_wrap(Edits *self, SourceSpan span, const char *before, const char *after) {
   if (span.range.start == span.range.end) return;
   add(self, span, ROLE_OPEN, before);
   add(self, span, ROLE_CLOSE, after);
 }
 
-void edits_replace(Edits *self, Span span, const char *text) {
+void edits_replace(Edits *self, SourceSpan span, const char *text) {
   add(self, span, ROLE_REPLACE, text);
 }
 
@@ -47,7 +47,7 @@ void edits_insert(Edits *self, guint file, guint offset, const char *format, ...
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  add(self, (Span){file, {offset, offset}}, ROLE_INSERT, text);
+  add(self, (SourceSpan){file, {offset, offset}}, ROLE_INSERT, text);
 }
 
 static guint piece_offset(const Piece *self) {
@@ -69,11 +69,13 @@ static int piece_compare(gconstpointer left, gconstpointer right) {
   return a->role == ROLE_CLOSE ? -outer_first : outer_first;
 }
 
+/* Appends only the line breaks and preprocessor directives of a range that is being replaced. */
 static void append_line_structure(GString *out, const char *text, Range range) {
   gboolean at_line_start = FALSE, in_directive = FALSE;
   for (guint i = range.start; i < range.end; i++) {
     in_directive |= at_line_start && text[i] == '#';
-    /* A pragma belongs to the code that is going, and a comment may end on a line that is. */
+    /* A pragma goes with the replaced code. A comment is dropped, since it may end on a replaced
+     * line. */
     if (in_directive && (g_str_has_prefix(text + i, "#pragma") || g_str_has_prefix(text + i, "/*")))
       in_directive = FALSE;
     if (in_directive || text[i] == '\n') g_string_append_c(out, text[i]);
@@ -111,7 +113,7 @@ const char *edits_text(const Edits *self, guint file, guint offset) {
   return ((const Source *)self->sources->pdata[file])->text + offset;
 }
 
-char *edits_copy(const Edits *self, Span span) {
+char *edits_copy(const Edits *self, SourceSpan span) {
   return source_slice(self->sources->pdata[span.file], span.range);
 }
 
@@ -144,13 +146,13 @@ static guint word_length(const char *text) {
   return length;
 }
 
-gboolean edits_find_word(const Edits *self, Span span, const char *word, Span *found) {
+gboolean edits_find_word(const Edits *self, SourceSpan span, const char *word, SourceSpan *found) {
   const char *text = edits_text(self, span.file, 0);
   for (guint at = span.range.start;
        (at = edits_skip_blanks(self, span.file, at)) < span.range.end;) {
     guint length = word_length(text + at);
     if (length == strlen(word) && g_str_has_prefix(text + at, word)) {
-      if (found) *found = (Span){span.file, {at, at + length}};
+      if (found) *found = (SourceSpan){span.file, {at, at + length}};
       return TRUE;
     }
     at += MAX(length, 1);

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 
-void runs_free(Runs *self) {
+void server_runs_free(ServerRuns *self) {
   for (guint i = 0; i < RUN_COUNT; i++) g_clear_pointer(&self->memory[i], g_ptr_array_unref);
   g_free(self);
 }
@@ -32,8 +32,9 @@ static const Data *image_data(const Launch *launch, guint index) {
                              : &g_array_index(launch->arguments, Data, index - allocations);
 }
 
-static Image describe_image(const Launch *launch, guint index) {
-  Image image = {.name = "an argument", .size = g_bytes_get_size(image_data(launch, index)->bytes)};
+static MemoryImage describe_image(const Launch *launch, guint index) {
+  MemoryImage image = {.name = "an argument",
+                       .size = g_bytes_get_size(image_data(launch, index)->bytes)};
   if (index >= launch->allocations->len) return image;
   const Allocation *allocation = allocation_at(launch, index);
   g_strlcpy(image.name, allocation->name, sizeof image.name);
@@ -47,16 +48,17 @@ static void append(GString *message, const void *data, gsize size) {
   if (size) g_string_append_len(message, data, size);
 }
 
-GBytes *exchange_request(const Program *program, const Launch *launch, const CpuOptions *options) {
-  Request request = {.shared_bytes = launch->shared_bytes,
-                     .runs = run_count(options),
-                     .allocations = launch->allocations->len,
-                     .arguments = launch->arguments->len,
-                     .timeout = options->timeout};
-  g_strlcpy(request.library, program->library, sizeof request.library);
-  for (guint i = 0; i < program->sources->len; i++)
+GBytes *exchange_request(const KernelLibrary *library, const Launch *launch,
+                         const CpuOptions *options) {
+  ServerRequest request = {.shared_bytes = launch->shared_bytes,
+                           .runs = run_count(options),
+                           .allocations = launch->allocations->len,
+                           .arguments = launch->arguments->len,
+                           .timeout = options->timeout};
+  g_strlcpy(request.library, library->path, sizeof request.library);
+  for (guint i = 0; i < library->sources->len; i++)
     request.has_volatile |=
-        strstr(((Source *)program->sources->pdata[i])->text, "volatile") != NULL;
+        strstr(((Source *)library->sources->pdata[i])->text, "volatile") != NULL;
   memcpy(request.grid, launch->grid, sizeof request.grid);
   memcpy(request.block, launch->block, sizeof request.block);
   for (EventKind kind = 0; kind < EVENT_COUNT; kind++)
@@ -69,15 +71,15 @@ GBytes *exchange_request(const Program *program, const Launch *launch, const Cpu
   GString *message = g_string_new(NULL);
   append(message, &request, sizeof request);
   for (guint i = 0; i < count; i++) {
-    Image image = describe_image(launch, i);
+    MemoryImage image = describe_image(launch, i);
     append(message, &image, sizeof image);
   }
   for (guint i = 0; i < count; i++) {
     const GArray *pointers = image_data(launch, i)->pointers;
     for (guint k = 0; k < pointers->len; k++) {
       const Pointer *pointer = &g_array_index(pointers, Pointer, k);
-      append(message, &(Patch){i, pointer->offset, pointer->allocation, pointer->addend},
-             sizeof(Patch));
+      append(message, &(PointerPatch){i, pointer->offset, pointer->allocation, pointer->addend},
+             sizeof(PointerPatch));
     }
   }
   for (guint i = 0; i < count; i++) {
@@ -87,8 +89,9 @@ GBytes *exchange_request(const Program *program, const Launch *launch, const Cpu
   return g_string_free_to_bytes(message);
 }
 
-/* A kernel that has left its memory may have written over its report. */
-static void report_repair(Report *self) {
+/* Brings a report's counts and strings back within bounds, since a kernel's out-of-bounds store may
+ * have overwritten it. */
+static void report_repair(RunReport *self) {
   self->count = MIN(self->count, EVENT_COUNT);
   for (Event *event = self->events; event < self->events + self->count; event++) {
     event->depth = MIN(event->depth, STACK_DEPTH);
@@ -109,17 +112,17 @@ static GPtrArray *read_memory(const char *bytes, const Launch *launch, const gui
   return memory;
 }
 
-Runs *exchange_read_answer(GBytes *answer, const Launch *launch, const CpuOptions *options,
-                           GError **error) {
+ServerRuns *exchange_read_answer(GBytes *answer, const Launch *launch, const CpuOptions *options,
+                                 GError **error) {
   gsize size, memory_size = 0;
-  const Report *reports = g_bytes_get_data(answer, &size);
+  const RunReport *reports = g_bytes_get_data(answer, &size);
   for (guint i = 0; i < launch->allocations->len; i++)
     memory_size += g_bytes_get_size(image_data(launch, i)->bytes);
-  gsize head_size = RUN_COUNT * sizeof(Report) + launch->allocations->len * sizeof(guint64);
+  gsize head_size = RUN_COUNT * sizeof(RunReport) + launch->allocations->len * sizeof(guint64);
   if (size != head_size + run_count(options) * memory_size || !reports[0].started)
     return FAIL_NULL(error, ERROR_MACHINERY, "the cpu side's server gave a malformed answer");
 
-  Runs *self = g_new0(Runs, 1);
+  ServerRuns *self = g_new0(ServerRuns, 1);
   for (guint i = 0; i < run_count(options) && reports[i].started; self->count = ++i) {
     self->reports[i] = reports[i];
     report_repair(&self->reports[i]);

@@ -1,6 +1,6 @@
 #include "oracle/sides/cpu/expand.h"
 
-/* A macro that is empty or a number hides nothing. */
+/* Whether a macro's body is empty or a number, and so has no code to rewrite. */
 static gboolean is_plain_body(const char *body) {
   body += strspn(body, " \t");
   if (g_ascii_isdigit(*body))
@@ -24,11 +24,11 @@ static gboolean defines_code(const Source *source) {
 typedef struct {
   const Unit *unit;
   gboolean found;
-} Search;
+} HeaderSearch;
 
 static void note_foreign_header(CXFile file, CXSourceLocation *stack, unsigned depth,
                                 CXClientData data) {
-  Search *self = data;
+  HeaderSearch *self = data;
   Place place;
   if (depth == 0 || !unit_locate(self->unit, stack[0], &place)) return;
   CXSourceLocation start = clang_getLocationForOffset(unit_translation(self->unit), file, 0);
@@ -43,13 +43,13 @@ gboolean expansion_is_needed(const Unit *unit, const char *const *flags) {
     includes |= strstr(((const Source *)sources->pdata[i])->text, "include") != NULL;
   }
   for (; *flags; flags++) {
-    /* libclang does not list a header from such a folder if it has precompiled it. */
+    /* libclang does not list a header from an -I folder if it has precompiled it. */
     if (includes && g_str_has_prefix(*flags, "-I")) return TRUE;
     const char *value = strchr(*flags, '=');
     if (value && (g_str_has_prefix(*flags, "-D") || **flags != '-') && !is_plain_body(value + 1))
       return TRUE;
   }
-  Search search = {unit, FALSE};
+  HeaderSearch search = {unit, FALSE};
   clang_getInclusions(unit_translation(unit), note_foreign_header, &search);
   return search.found;
 }
@@ -58,7 +58,7 @@ gboolean expansion_is_needed(const Unit *unit, const char *const *flags) {
  * it is a system header. */
 Source *expansion_trim(const char *name, const char *output) {
   g_autoptr(GString) text = g_string_new(NULL);
-  const char *include = NULL; /* the directive that the next file to be entered answers */
+  const char *include = NULL; /* the #include that names the next file to be entered */
   guint hidden_depth = 0;
   for (const char *line = output, *end; (end = strchr(line, '\n')); line = end + 1) {
     gboolean is_marker = g_str_has_prefix(line, "# ") && g_ascii_isdigit(line[2]);

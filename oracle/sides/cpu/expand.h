@@ -1,10 +1,12 @@
-/* Code inside a macro, or in a header that is not among the sources, cannot be rewritten where it
- * stands. A unit that has such code is preprocessed into one source and parsed again. */
+/* Macro expansion before the rewriting. Code inside a macro, or in a header that is not among the
+ * sources, cannot be rewritten in place. A unit that has such code is preprocessed into one source
+ * and parsed again. */
 #pragma once
 
 #include "grammar/unit.h"
 
-/* `flags` are the compiler's, whose -D may define macros too. */
+/* Whether the unit may have such code. `flags` are the compiler's, whose -D may define macros
+ * too. */
 gboolean expansion_is_needed(const Unit *unit, const char *const *flags);
 
 /* Trims the output of `-E -dI` to the user's own code: system headers are #include lines again, and

@@ -4,23 +4,24 @@
 
 enum { SYMBOLIZE_SECONDS = 30 };
 
-static const Event *report_find(const Report *self, EventKind kind) {
+static const Event *report_find(const RunReport *self, EventKind kind) {
   for (const Event *event = self->events; event < self->events + self->count; event++)
     if (event->kind == kind) return event;
   return NULL;
 }
 
-/* Reads `PATH:LINE`, if that is a line of a source. */
-static gboolean read_place(const Program *program, char *text, Finding *finding) {
+/* Reads `PATH:LINE` into the finding. FALSE if that is not a line of a source. */
+static gboolean read_place(const KernelLibrary *library, char *text, Finding *finding) {
   char *colon = strrchr(text, ':');
   if (!colon) return FALSE;
   *colon = '\0';
   guint line = g_ascii_strtoull(colon + 1, NULL, 10);
-  /* The compiler resolves links in the folder's path, but not in its own name. */
-  g_autofree char *path = g_canonicalize_filename(text, program->folder);
-  g_autofree char *folder = g_path_get_basename(program->folder);
-  for (guint i = 0; line && i < program->sources->len; i++) {
-    const Source *source = program->sources->pdata[i];
+  /* The compiler resolves symbolic links in the folder's path, so only the folder's last component
+   * is compared. */
+  g_autofree char *path = g_canonicalize_filename(text, library->folder);
+  g_autofree char *folder = g_path_get_basename(library->folder);
+  for (guint i = 0; line && i < library->sources->len; i++) {
+    const Source *source = library->sources->pdata[i];
     g_autofree char *name = g_build_filename("/", folder, source->name, NULL);
     g_autofree char *ending = g_canonicalize_filename(name, "/");
     if (!g_str_has_suffix(path, ending)) continue;
@@ -31,12 +32,12 @@ static gboolean read_place(const Program *program, char *text, Finding *finding)
   return FALSE;
 }
 
-/* The innermost frame in the user's code. addr2line comes with the linker; if it fails, so be it.
- */
-static Finding locate(const Program *program, const Event *event, Verdict verdict) {
+/* A finding at the event's innermost frame in the user's code. addr2line comes with the linker; if
+ * it fails, the finding has no line. */
+static Finding locate(const KernelLibrary *library, const Event *event, Verdict verdict) {
   Finding finding = {.verdict = verdict, .thread = event->thread};
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_add_many(builder, "addr2line", "-i", "-e", program->library, "0", NULL);
+  g_strv_builder_add_many(builder, "addr2line", "-i", "-e", library->path, "0", NULL);
   for (guint i = 0; i < event->depth; i++) {
     g_autofree char *address = g_strdup_printf("%" G_GINT64_MODIFIER "x", event->stack[i]);
     g_strv_builder_add(builder, address);
@@ -45,11 +46,12 @@ static Finding locate(const Program *program, const Event *event, Verdict verdic
   g_autoptr(Exit) exit = process_run(
       &(Command){.argv = (const char **)argv, .timeout = SYMBOLIZE_SECONDS}, NULL, NULL);
   g_auto(GStrv) lines = g_strsplit(exit ? exit->output : "", "\n", -1);
-  for (char **line = lines; *line && !read_place(program, *line, &finding); line++) continue;
+  for (char **line = lines; *line && !read_place(library, *line, &finding); line++) continue;
   return finding;
 }
 
-/* Finds the first element that the runs left different, other than by not writing to it. */
+/* Finds the first element that differs between the runs, other than one that still holds its fill
+ * pattern because nothing wrote to it. */
 static gboolean find_difference(const Allocation *allocation, GBytes *first, GBytes *second,
                                 gsize *element) {
   if (g_bytes_equal(first, second)) return FALSE;
@@ -66,63 +68,65 @@ static gboolean find_difference(const Allocation *allocation, GBytes *first, GBy
 }
 
 /* The place that is most likely to blame for a difference between the runs. */
-static Finding locate_unset(const Runs *runs, const Program *program, const Event *symptom) {
+static Finding locate_unset(const ServerRuns *runs, const KernelLibrary *library,
+                            const Event *symptom) {
   const Event *event = report_find(&runs->reports[1], EVENT_UNSET_LOAD);
   if (!event) event = symptom;
   if (!event) event = report_find(&runs->reports[1], EVENT_UNSET_VARIABLE);
-  return locate(program, event ? event : &(Event){.thread = LAUNCH_NO_THREAD},
+  return locate(library, event ? event : &(Event){.thread = LAUNCH_NO_THREAD},
                 VERDICT_UNINITIALIZED);
 }
 
-static void compare_memory(Outcome *outcome, const Runs *runs, const Launch *launch,
-                           const Program *program) {
+static void compare_memory(Outcome *outcome, const ServerRuns *runs, const Launch *launch,
+                           const KernelLibrary *library) {
   for (guint i = 0; i < launch->allocations->len; i++) {
     const Allocation *allocation = &g_array_index(launch->allocations, Allocation, i);
     gsize element;
     if (!find_difference(allocation, runs->memory[0]->pdata[i], runs->memory[1]->pdata[i],
                          &element))
       continue;
-    outcome_add(outcome, locate_unset(runs, program, NULL),
+    outcome_add(outcome, locate_unset(runs, library, NULL),
                 "reads a value that was never set, and %s[%" G_GSIZE_FORMAT "] depends on it",
                 allocation->name, element);
     return;
   }
 }
 
-/* Whether an event of one run is owed to its fill pattern: the other run did not have it, though it
- * ran to its end or read an unset value. */
-static gboolean depends_on_fill(const Runs *runs, guint run, const Event *event) {
+/* Whether an event of one run is caused by its fill pattern: the other run did not have it, though
+ * it ran to its end or read an unset value. */
+static gboolean depends_on_fill(const ServerRuns *runs, guint run, const Event *event) {
   if (runs->count < RUN_COUNT || event->kind == EVENT_UNSET_USE) return FALSE;
-  const Report *other = &runs->reports[1 - run], *second = &runs->reports[1];
+  const RunReport *other = &runs->reports[1 - run], *second = &runs->reports[1];
   const Event *twin = report_find(other, event->kind);
   if (report_find(second, EVENT_UNSET_USE) || report_find(second, EVENT_UNSET_LOAD))
     return !twin || !g_str_equal(twin->message, event->message);
-  /* One run may just have been a little slower. */
+  /* A hang in only one run does not count: that run may just have been a little slower. */
   return !twin && other->finished && event->kind != EVENT_HANG;
 }
 
-static void add_event(Outcome *outcome, const Runs *runs, guint run, const Event *event,
-                      const Program *program) {
+static void add_event(Outcome *outcome, const ServerRuns *runs, guint run, const Event *event,
+                      const KernelLibrary *library) {
   Verdict verdict = event_verdict(event->kind);
   if (event->kind == EVENT_UNSUPPORTED && !outcome->unsupported)
     outcome->unsupported = g_strdup(event->message);
   if (!verdict_is_finding(verdict)) return;
   if (!depends_on_fill(runs, run, event)) {
     if (!outcome_find(outcome, verdict))
-      outcome_add(outcome, locate(program, event, verdict), "%s", event->message);
+      outcome_add(outcome, locate(library, event, verdict), "%s", event->message);
   } else if (!report_find(&runs->reports[1], EVENT_UNSET_USE)) {
-    outcome_add(outcome, locate_unset(runs, program, event),
+    outcome_add(outcome, locate_unset(runs, library, event),
                 "reads a value that was never set, and for some such values %s", event->message);
   }
 }
 
-Outcome *findings_from_runs(const Runs *runs, const Launch *launch, const Program *program) {
+Outcome *findings_from_runs(const ServerRuns *runs, const Launch *launch,
+                            const KernelLibrary *library) {
   Outcome *outcome = outcome_new();
   for (guint run = 0; run < runs->count; run++)
     for (guint i = 0; i < runs->reports[run].count; i++)
-      add_event(outcome, runs, run, &runs->reports[run].events[i], program);
+      add_event(outcome, runs, run, &runs->reports[run].events[i], library);
   if (runs->memory[0] && runs->memory[1] && !outcome_find(outcome, VERDICT_UNINITIALIZED))
-    compare_memory(outcome, runs, launch, program);
+    compare_memory(outcome, runs, launch, library);
 
   gboolean all_finished = runs->memory[0] && runs->memory[runs->count - 1];
   if (!all_finished && !outcome->findings->len && !outcome->unsupported)

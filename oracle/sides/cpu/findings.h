@@ -1,7 +1,10 @@
-/* Makes one Outcome of a launch's runs. What depends on the fill pattern is due to an unset value.
- */
+/* Turns the server's runs of a launch into findings. The runs fill unset memory with different
+ * patterns, so any difference between them is blamed on an uninitialized value. */
 #pragma once
 
 #include "oracle/sides/cpu/exchange.h"
+#include "oracle/sides/outcome.h"
 
-Outcome *findings_from_runs(const Runs *runs, const Launch *launch, const Program *program);
+/* A new outcome. It runs addr2line on `library` to find the lines. */
+Outcome *findings_from_runs(const ServerRuns *runs, const Launch *launch,
+                            const KernelLibrary *library);

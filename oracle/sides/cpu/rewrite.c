@@ -6,11 +6,11 @@ typedef struct {
   const Unit *unit;
   const RewriteOptions *options;
   Edits *edits;
-  const GArray *remarks;
+  const GArray *diagnostics;
 } Rewriter;
 
 /* libclang lists a template's instances too, each with the template's own text. */
-static gboolean is_instance(const Rewriter *self, CXCursor cursor, Span span) {
+static gboolean is_instance(const Rewriter *self, CXCursor cursor, SourceSpan span) {
   if (cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
       clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor)))
     return FALSE;
@@ -18,26 +18,29 @@ static gboolean is_instance(const Rewriter *self, CXCursor cursor, Span span) {
   return !g_regex_match_simple("^template\\s*<\\s*>", text, G_REGEX_RAW, 0);
 }
 
-static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *name, Span *span) {
+static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *name,
+                          SourceSpan *span) {
   Place place;
   if (!unit_locate(self->unit, clang_getCursorLocation(cursor), &place)) return FALSE;
-  *span = (Span){place.file, {place.offset, place.offset + strlen(name)}};
+  *span = (SourceSpan){place.file, {place.offset, place.offset + strlen(name)}};
   return g_str_has_prefix(edits_text(self->edits, place.file, place.offset), name);
 }
 
-/* See Shared in shim/entry.h. In `a, b` both replace the same specifiers, which counts once. */
+/* Rewrites a __shared__ variable as shim/entry.h shows for Shared. In `__shared__ int a, b` both
+ * variables replace the same specifiers, and the second replacement is dropped. */
 static void rewrite_shared(const Rewriter *self, CXCursor variable, CXCursor attribute) {
   g_autofree char *name = unit_take_string(clang_getCursorSpelling(variable));
-  Span whole, keyword, declarator, storage;
+  SourceSpan whole, keyword, declarator, storage;
   if (!cursor_span(self->unit, variable, &whole) || !cursor_span(self->unit, attribute, &keyword) ||
       !name_span(self, variable, name, &declarator))
     return;
-  Span head = {whole.file, {MIN(whole.range.start, keyword.range.start), declarator.range.start}};
+  SourceSpan head = {whole.file,
+                     {MIN(whole.range.start, keyword.range.start), declarator.range.start}};
   if (edits_find_word(self->edits, head, "extern", &storage) ||
       edits_find_word(self->edits, head, "static", &storage))
     edits_replace(self->edits, storage, "");
   edits_replace(self->edits, keyword, "static");
-  /* It may not follow `static`, and the server aligns everything. */
+  /* `alignas` may not follow `static`, and is not needed: the server aligns everything. */
   if (edits_find_word(self->edits, head, "alignas", &storage)) {
     guint open = edits_skip_blanks(self->edits, head.file, storage.range.end);
     storage.range.end = edits_find_stop(self->edits, head.file, open + 1, ")") + 1;
@@ -50,7 +53,7 @@ static void rewrite_shared(const Rewriter *self, CXCursor variable, CXCursor att
 }
 
 static void protect_constant(const Rewriter *self, CXCursor variable) {
-  Span span;
+  SourceSpan span;
   if (!clang_isCursorDefinition(variable) || !cursor_span(self->unit, variable, &span)) return;
   guint end = edits_find_stop(self->edits, span.file, span.range.end, ";");
   if (*edits_text(self->edits, span.file, end) != ';') return;
@@ -58,7 +61,7 @@ static void protect_constant(const Rewriter *self, CXCursor variable) {
   edits_insert(self->edits, span.file, end + 1, "__CUREDUCE_PROTECT(%s);", name);
 }
 
-/* Outside functions, where a name has one scope. */
+/* Whether a variable outside functions was declared before in the same scope. */
 static gboolean is_redeclaration(CXCursor variable) {
   CXCursor first = clang_getCanonicalCursor(variable),
            scope = clang_getCursorLexicalParent(variable);
@@ -69,7 +72,7 @@ static gboolean is_redeclaration(CXCursor variable) {
 
 static void rewrite_variable(const Rewriter *self, CXCursor variable) {
   CXCursor shared = cursor_child(variable, CXCursor_CUDASharedAttr);
-  Span span;
+  SourceSpan span;
   if (!clang_Cursor_isNull(shared) && is_redeclaration(variable) &&
       cursor_span(self->unit, variable, &span))
     edits_replace(self->edits, span, "");
@@ -81,10 +84,10 @@ static void rewrite_variable(const Rewriter *self, CXCursor variable) {
     protect_constant(self, variable);
 }
 
-/* An empty statement with no outputs only restrains the optimizer. Any other ends the run, but only
- * if it is reached. */
+/* Replaces an asm statement. An empty one with no outputs only restrains the optimizer, and is
+ * dropped. Any other ends the run as unsupported, but only if it is reached. */
 static void rewrite_assembly(const Rewriter *self, CXCursor statement) {
-  Span span;
+  SourceSpan span;
   if (!cursor_span(self->unit, statement, &span)) return;
   g_autofree char *text = edits_copy(self->edits, span);
   gboolean idle = g_regex_match_simple("^[^\"]*\"\\s*\"\\s*[:)][^=]*$", text, G_REGEX_RAW, 0);
@@ -101,8 +104,9 @@ static void rewrite_device_code(const Rewriter *self, CXCursor cursor, gboolean 
   }
   if (!self->options->guards) return;
   g_autoptr(GHashTable) uses = syntax_index(nodes);
-  Function function = {self->unit, self->edits, nodes, uses, is_constexpr, self->options->is_clang};
-  check_warnings(&function, self->remarks);
+  SyntaxFunction function = {self->unit, self->edits,  nodes,
+                             uses,       is_constexpr, self->options->is_clang};
+  check_warnings(&function, self->diagnostics);
   check_casts(&function);
   check_elements(&function);
   if (!function.is_clang) check_signed_arithmetic(&function);
@@ -110,28 +114,30 @@ static void rewrite_device_code(const Rewriter *self, CXCursor cursor, gboolean 
   check_unset_variables(&function);
 }
 
-/* A function that cannot be built or checked spoils only the launches that reach it. */
-static void withdraw(const Rewriter *self, Span body, const char *reason, const char *detail) {
+/* Replaces the body of a function that cannot be built or checked, so that only the launches that
+ * call it are unsupported. */
+static void make_unsupported(const Rewriter *self, SourceSpan body, const char *reason,
+                             const char *detail) {
   g_autofree char *escaped = g_strescape(detail, NULL);
   g_autofree char *text = g_strdup_printf("{ __cureduce_unsupported(\"%s%s\"); }", reason, escaped);
   edits_replace(self->edits, body, text);
 }
 
 static void rewrite_function(const Rewriter *self, CXCursor function) {
-  Span whole, body;
+  SourceSpan whole, body;
   CXCursor statements = cursor_child(function, CXCursor_CompoundStmt);
   if (!cursor_span(self->unit, function, &whole) || !cursor_span(self->unit, statements, &body) ||
       clang_CXXMethod_isDefaulted(function))
     return;
-  Span head = {whole.file, {whole.range.start, body.range.start}};
+  SourceSpan head = {whole.file, {whole.range.start, body.range.start}};
   gboolean is_constexpr = edits_find_word(self->edits, head, "constexpr", NULL) ||
                           edits_find_word(self->edits, head, "consteval", NULL);
-  const char *error = remarks_find_error(self->remarks, &whole);
+  const char *error = diagnostics_find_error(self->diagnostics, &whole);
   if (!is_constexpr && !cursor_has_child(function, CXCursor_CUDADeviceAttr) &&
       !cursor_has_child(function, CXCursor_CUDAGlobalAttr))
-    withdraw(self, body, "it calls a host function", "");
+    make_unsupported(self, body, "it calls a host function", "");
   else if (error)
-    withdraw(self, body, "libclang cannot read ", error);
+    make_unsupported(self, body, "libclang cannot read ", error);
   else
     rewrite_device_code(self, function, is_constexpr);
 }
@@ -139,7 +145,7 @@ static void rewrite_function(const Rewriter *self, CXCursor function) {
 static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                                    CXClientData data) {
   const Rewriter *self = data;
-  Span span;
+  SourceSpan span;
   if (!clang_isDeclaration(cursor.kind) || !cursor_span(self->unit, cursor, &span) ||
       is_instance(self, cursor, span))
     return CXChildVisit_Continue;
@@ -163,8 +169,8 @@ static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSE
 
 GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options) {
   g_autoptr(Edits) edits = edits_new(unit_sources(unit));
-  g_autoptr(GArray) remarks = remarks_read(unit);
+  g_autoptr(GArray) diagnostics = diagnostics_read(unit);
   clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), rewrite_declaration,
-                      &(Rewriter){unit, options, edits, remarks});
+                      &(Rewriter){unit, options, edits, diagnostics});
   return edits_apply(edits);
 }

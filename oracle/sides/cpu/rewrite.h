@@ -1,11 +1,11 @@
-/* Turns CUDA into C++ for the shim, line for line: __shared__ variables get their storage from the
- * server, host code and inline PTX go, and the checks are added. */
+/* Rewrites CUDA as C++ for the shim, line for line. __shared__ variables get their storage from the
+ * server, host code and inline PTX are removed, and the checks of checks.h are added. */
 #pragma once
 
 #include "grammar/unit.h"
 
 typedef struct {
-  gboolean guards;
+  gboolean guards;   /* whether to add the checks */
   gboolean is_clang; /* each compiler's UBSan has gaps of its own */
 } RewriteOptions;
 

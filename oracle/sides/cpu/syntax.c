@@ -17,7 +17,7 @@ static enum CXChildVisitResult read_node(CXCursor cursor, CXCursor above, CXClie
   *self = (Syntax){.cursor = cursor, .kind = clang_getCursorKind(cursor), .parent = parent};
   g_ptr_array_add(reader->nodes, self);
   if (parent) parent->last = *(parent->last ? &parent->last->next : &parent->first) = self;
-  /* Nothing is evaluated within sizeof and its kin. */
+  /* Nothing is evaluated within sizeof, alignof and the like. */
   if (self->kind != CXCursor_UnaryExpr)
     clang_visitChildren(cursor, read_node, &(Reader){reader->nodes, self});
   return CXChildVisit_Continue;
@@ -43,7 +43,7 @@ GHashTable *syntax_index(const GPtrArray *nodes) {
   return index;
 }
 
-gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span) {
+gboolean cursor_span(const Unit *unit, CXCursor cursor, SourceSpan *span) {
   return unit_range(unit, cursor, &span->file, &span->range);
 }
 
@@ -122,8 +122,8 @@ const Syntax *syntax_chosen_by(const Syntax *self) {
 }
 
 /* Copies the operator that is the whole text from `start` to `end`, blanks aside. */
-static gboolean read_operator(const Function *self, guint file, guint start, guint end,
-                              Operation *to) {
+static gboolean read_operator(const SyntaxFunction *self, guint file, guint start, guint end,
+                              OperatorUse *to) {
   start = edits_skip_blanks(self->edits, file, start);
   const char *text = edits_text(self->edits, file, start);
   guint length = 0;
@@ -133,36 +133,38 @@ static gboolean read_operator(const Function *self, guint file, guint start, gui
     length++;
   memcpy(to->text, text, length);
   to->text[length] = '\0';
-  to->symbol = (Span){file, {start, start + length}};
+  to->symbol = (SourceSpan){file, {start, start + length}};
   return length > 0 &&
          (start + length == end || edits_skip_blanks(self->edits, file, start + length) == end);
 }
 
-/* Where operators are overloaded, one in a template is a call whose callee stands where the
- * operator does. */
-static gboolean find_open_operands(const Syntax *node, Operation *operation) {
+/* If an operator has overloads, libclang shows its use in a template as a call, whose callee is at
+ * the operator's place among the operands. */
+static gboolean find_unresolved_operands(const Syntax *node, OperatorUse *operation) {
   const Syntax *first = node->first, *second = first ? first->next : NULL;
   if (!second || !syntax_is_dependent(node)) return FALSE;
   if (second->next == node->last && syntax_type(second).kind == CXType_Overload)
-    *operation = (Operation){.left = first, .right = node->last};
+    *operation = (OperatorUse){.left = first, .right = node->last};
   else if (second == node->last && syntax_type(first).kind == CXType_Overload)
-    *operation = (Operation){.left = second};
+    *operation = (OperatorUse){.left = second};
   else
     return FALSE;
   return TRUE;
 }
 
-/* FALSE if the node is no operator, or one inside a macro. */
-static gboolean function_operation(const Function *self, const Syntax *node, Operation *operation) {
+/* Reads an operator and its operands. FALSE if the node is not an operator, or is inside a
+ * macro. */
+static gboolean function_operation(const SyntaxFunction *self, const Syntax *node,
+                                   OperatorUse *operation) {
   if (!node->first) return FALSE;
   if (node->kind == CXCursor_UnaryOperator)
-    *operation = (Operation){.left = node->first};
+    *operation = (OperatorUse){.left = node->first};
   else if (node->kind == CXCursor_BinaryOperator || node->kind == CXCursor_CompoundAssignOperator)
-    *operation = (Operation){.left = node->first, .right = node->last};
-  else if (node->kind != CXCursor_CallExpr || !find_open_operands(node, operation))
+    *operation = (OperatorUse){.left = node->first, .right = node->last};
+  else if (node->kind != CXCursor_CallExpr || !find_unresolved_operands(node, operation))
     return FALSE;
 
-  Span left, other;
+  SourceSpan left, other;
   if (!cursor_span(self->unit, operation->left->cursor, &left) ||
       !cursor_span(self->unit, (operation->right ? operation->right : node)->cursor, &other) ||
       left.file != other.file)
@@ -173,22 +175,22 @@ static gboolean function_operation(const Function *self, const Syntax *node, Ope
   return read_operator(self, left.file, gap.start, gap.end, operation);
 }
 
-gboolean function_operates(const Function *self, const Syntax *node, const char *choices,
-                           Operation *operation) {
+gboolean function_operates(const SyntaxFunction *self, const Syntax *node, const char *choices,
+                           OperatorUse *operation) {
   if (!function_operation(self, node, operation)) return FALSE;
   char padded[sizeof operation->text + 2];
   g_snprintf(padded, sizeof padded, " %s ", operation->text);
   return strstr(choices, padded) != NULL;
 }
 
-Access function_access(const Function *self, const Syntax *lvalue) {
+LvalueAccess function_access(const SyntaxFunction *self, const Syntax *lvalue) {
   while (lvalue->parent->kind == CXCursor_ParenExpr || is_branch_of_choice(lvalue))
     lvalue = lvalue->parent;
   const Syntax *user = lvalue->parent;
   /* The other implicit conversion of a scalar lvalue adds const, to bind a reference. */
   if (user->kind == CXCursor_UnexposedExpr && !syntax_is_dependent(lvalue))
     return clang_isConstQualifiedType(syntax_type(user)) ? 0 : ACCESS_READ;
-  Operation operation;
+  OperatorUse operation;
   if (!function_operation(self, user, &operation) || g_str_equal(operation.text, ",")) return 0;
   if (lvalue == operation.right) return ACCESS_READ;
   if (!operation.right && g_str_equal(operation.text, "&")) return 0;
@@ -198,21 +200,21 @@ Access function_access(const Function *self, const Syntax *lvalue) {
              : ACCESS_READ;
 }
 
-const GPtrArray *function_uses(const Function *self, CXCursor variable) {
+const GPtrArray *function_uses(const SyntaxFunction *self, CXCursor variable) {
   static const GPtrArray NONE;
   const GPtrArray *uses = g_hash_table_lookup(self->uses, &variable);
   return uses ? uses : &NONE;
 }
 
-gboolean function_any_use(const Function *self, CXCursor variable, UseTest *test) {
+gboolean function_any_use(const SyntaxFunction *self, CXCursor variable, UseTest *test) {
   const GPtrArray *uses = function_uses(self, variable);
   for (guint i = 0; i < uses->len; i++)
     if (test(self, uses->pdata[i])) return TRUE;
   return FALSE;
 }
 
-gboolean function_accesses(const Function *self, const Syntax *pointer) {
-  Operation operation;
+gboolean function_accesses(const SyntaxFunction *self, const Syntax *pointer) {
+  OperatorUse operation;
   const Syntax *outer = syntax_outer(pointer), *user = outer->parent;
   gboolean follows = user->kind == CXCursor_ArraySubscriptExpr
                          ? user->first == outer
@@ -231,19 +233,20 @@ gboolean syntax_is_argument_of(const Syntax *self, const char *part) {
   return strstr(name, part) != NULL;
 }
 
-void function_wrap_with(const Function *self, const Syntax *node, const char *check,
+void function_wrap_with(const SyntaxFunction *self, const Syntax *node, const char *check,
                         const char *rest) {
-  Span span;
+  SourceSpan span;
   g_autofree char *call = g_strdup_printf(" ::__cureduce::%s(", check);
   if (cursor_span(self->unit, node->cursor, &span)) edits_wrap(self->edits, span, call, rest);
 }
 
-void function_wrap(const Function *self, const Syntax *node, const char *check) {
+void function_wrap(const SyntaxFunction *self, const Syntax *node, const char *check) {
   function_wrap_with(self, node, check, ")");
 }
 
-void function_follow_declaration(const Function *self, const Syntax *variable, const char *call) {
-  Span statement;
+void function_follow_declaration(const SyntaxFunction *self, const Syntax *variable,
+                                 const char *call) {
+  SourceSpan statement;
   if (variable->parent->kind != CXCursor_DeclStmt ||
       variable->parent->parent->kind != CXCursor_CompoundStmt ||
       !cursor_span(self->unit, variable->parent->cursor, &statement))

@@ -1,5 +1,5 @@
-/* One declaration of a unit as a tree that can be walked in all directions, which libclang's
- * cursors cannot, with the questions about it that the rewriting asks. */
+/* The syntax tree of one declaration, for the cpu side's checks to query and wrap. Unlike
+ * libclang's cursors, its nodes can be walked up and sideways. */
 #pragma once
 
 #include "grammar/cursor.h"
@@ -21,19 +21,21 @@ typedef struct {
   GHashTable *uses; /* for each declaration, a GPtrArray of the nodes that name it */
   gboolean is_constexpr;
   gboolean is_clang; /* the compiler that will build it */
-} Function;
+} SyntaxFunction;
 
-/* The nodes of a cursor's tree, for Function. The array owns them. */
+/* The nodes of a cursor's tree, for SyntaxFunction.nodes. The array owns them. */
 GPtrArray *syntax_read(CXCursor cursor);
 
-/* Their `uses`. */
+/* A new table for SyntaxFunction.uses. */
 GHashTable *syntax_index(const GPtrArray *nodes);
 
-/* unit_range(), as a Span. */
-gboolean cursor_span(const Unit *unit, CXCursor cursor, Span *span);
+/* unit_range(), as a SourceSpan. */
+gboolean cursor_span(const Unit *unit, CXCursor cursor, SourceSpan *span);
 
 /* The canonical type. */
 CXType syntax_type(const Syntax *self);
+
+/* Whether the type depends on a template parameter, or is otherwise unknown. */
 gboolean syntax_is_dependent(const Syntax *self);
 
 /* Both look through parentheses and implicit conversions. The first goes down; the second goes up,
@@ -41,8 +43,13 @@ gboolean syntax_is_dependent(const Syntax *self);
 const Syntax *syntax_inner(const Syntax *self);
 const Syntax *syntax_outer(const Syntax *self);
 
+/* Whether the node is a C-style, reinterpret, static or const cast. */
 gboolean syntax_is_cast(const Syntax *self);
+
+/* Whether the node or one of its ancestors is of `kind`. */
 gboolean syntax_is_within(const Syntax *self, enum CXCursorKind kind);
+
+/* Whether `inner` is the node or one of its descendants. */
 gboolean syntax_contains(const Syntax *self, const Syntax *inner);
 
 /* Goes up from an object to the scalar member or element of it that the code names, which may be
@@ -53,39 +60,44 @@ const Syntax *syntax_scalar_part(const Syntax *self);
 /* The outermost expression whose value this one provides, through `?:` too. */
 const Syntax *syntax_chosen_by(const Syntax *self);
 
-/* An operator and its operands, whether it is built in or, in a template, still open. */
+/* An operator and its operands, whether it is built in or, in a template, not yet resolved. */
 typedef struct {
   char text[4];
-  Span symbol;
+  SourceSpan symbol;
   const Syntax *left, *right; /* `right` is NULL for a unary operator */
-} Operation;
+} OperatorUse;
 
-/* Whether the node is an operator, one of those that `choices` lists between spaces: " + - ". One
- * inside a macro is none. */
-gboolean function_operates(const Function *self, const Syntax *node, const char *choices,
-                           Operation *operation);
+/* Whether the node is one of the operators that `choices` lists between spaces, such as " + - ". If
+ * so, fills in `operation`. An operator inside a macro does not count. */
+gboolean function_operates(const SyntaxFunction *self, const Syntax *node, const char *choices,
+                           OperatorUse *operation);
 
-typedef enum { ACCESS_READ = 1, ACCESS_WRITE = 2 } Access;
+typedef enum { ACCESS_READ = 1, ACCESS_WRITE = 2 } LvalueAccess;
 
-/* What is done to a scalar lvalue on the spot: nothing, if only its address is used. */
-Access function_access(const Function *self, const Syntax *lvalue);
+/* How the enclosing expression accesses a scalar lvalue, as flags: 0 if only its address is
+ * used. */
+LvalueAccess function_access(const SyntaxFunction *self, const Syntax *lvalue);
 
 /* The nodes that name a variable, in the order of the text; borrowed. */
-const GPtrArray *function_uses(const Function *self, CXCursor variable);
+const GPtrArray *function_uses(const SyntaxFunction *self, CXCursor variable);
 
-typedef gboolean UseTest(const Function *function, const Syntax *use);
-gboolean function_any_use(const Function *self, CXCursor variable, UseTest *test);
+/* Whether `test` holds for any node that names `variable`. */
+typedef gboolean UseTest(const SyntaxFunction *function, const Syntax *use);
+gboolean function_any_use(const SyntaxFunction *self, CXCursor variable, UseTest *test);
 
-/* Whether a pointer expression is dereferenced on the spot, not just to take an address. */
-gboolean function_accesses(const Function *self, const Syntax *pointer);
+/* Whether the enclosing expression dereferences a pointer, other than just to take an address. */
+gboolean function_accesses(const SyntaxFunction *self, const Syntax *pointer);
 
 /* Whether an expression is an argument of a function whose name contains `part`. */
 gboolean syntax_is_argument_of(const Syntax *self, const char *part);
 
 /* Makes an expression the first argument of a function of shim/checks.h. `rest` ends the call. */
-void function_wrap_with(const Function *self, const Syntax *node, const char *check,
+void function_wrap_with(const SyntaxFunction *self, const Syntax *node, const char *check,
                         const char *rest);
-void function_wrap(const Function *self, const Syntax *node, const char *check);
+
+/* The same, with no more arguments. */
+void function_wrap(const SyntaxFunction *self, const Syntax *node, const char *check);
 
 /* Adds the statement `call(name);` after a variable's declaration, if that stands in a block. */
-void function_follow_declaration(const Function *self, const Syntax *variable, const char *call);
+void function_follow_declaration(const SyntaxFunction *self, const Syntax *variable,
+                                 const char *call);

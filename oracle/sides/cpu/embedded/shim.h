@@ -1,9 +1,9 @@
-/* All that NVRTC has built in, for two readers: the host's C++ compiler, which builds a kernel for
- * the server in server/, and libclang in CUDA mode (__CUDA__), which only parses it. It is C++11
- * and includes no system header, but its declarations agree with those of the C library, so that
- * the user may include any. The toolkit's headers have stand-ins in include/.
+/* The shim: all that NVRTC has built in. It has two readers: the host's C++ compiler, which builds
+ * a kernel for the server in server/, and libclang in CUDA mode (__CUDA__), which only parses it.
+ * It is C++11 and includes no system header, but its declarations agree with those of the C
+ * library, so that the user may include any. The toolkit's headers have stand-ins in include/.
  *
- * The user's -D options come before it, so it has no names that they may well use, such as T. */
+ * The user's -D options come before it, so it avoids names that they may well define, such as T. */
 #ifndef CUREDUCE_SHIM_H
 #define CUREDUCE_SHIM_H
 

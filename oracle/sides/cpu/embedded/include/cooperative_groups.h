@@ -71,7 +71,7 @@ public:
   __device__ unsigned meta_group_rank() const { return __meta_rank; }
   __device__ unsigned meta_group_size() const { return __meta_size; }
 
-  /* Any trivially copyable value goes, a word at a time. */
+  /* Shuffles any trivially copyable value, a word at a time. */
   template <class Ty> __device__ Ty shfl(Ty value, unsigned rank) const {
     unsigned words[(sizeof(Ty) + 3) / 4] = {}, lane = __fns(__lanes, 0, rank % size() + 1);
     memcpy(words, &value, sizeof value);

@@ -1,4 +1,5 @@
-/* The toolkit's own header, on top of our 16-bit types and by its branches without inline PTX. */
+/* Includes the toolkit's own header, on top of our 16-bit types, and selects its branches that have
+ * no inline PTX. */
 #pragma once
 
 #include "cuda_bf16.h"

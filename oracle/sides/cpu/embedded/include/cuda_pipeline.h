@@ -1,4 +1,5 @@
-/* A stand-in for the toolkit's header. A copy is complete at once; the emulator knows better. */
+/* A stand-in for the toolkit's header. A copy completes at once, so only the PTX emulator finds a
+ * missing wait. */
 #pragma once
 
 __CUREDUCE_ACCESS void __pipeline_memcpy_async(void *to, const void *from, size_t size,

@@ -1,7 +1,8 @@
 /* The functions that code built with -fsanitize=address calls, in version 8 of that interface.
  *
- * Seeing every load, they also find the unset ones. A load is unset if it finds the fill pattern in
- * both runs: until the first such load, the two runs compute the same values in the same order. */
+ * Since they see every load, they also find loads of unset memory. A load is unset if it finds the
+ * fill pattern in both runs: until the first such load, the two runs compute the same values in the
+ * same order. */
 #include "server.h"
 
 #include <stdlib.h>
@@ -36,6 +37,8 @@ INLINE void check_bounds(const char *verb, uintptr_t address, size_t size) {
     report_access(verb, address, size);
 }
 
+/* A load has found the fill pattern. The first run records its number, and the second reports an
+ * event if that number was recorded. */
 static void suspect(EventKind kind) {
   static uint64_t next;
   Suspects *suspects = run.suspects;
@@ -156,7 +159,7 @@ static uintptr_t frame_new(int class, size_t size) {
   if (!pool->frames)
     *pool =
         (FramePool){memory_map(FRAME_AREA, 'l'), calloc(FRAME_AREA / stride, 1), FEWEST_FRAMES, 0};
-  /* Frames are used in turn, so that a freed one rests for as long as can be. */
+  /* Frames are used in turn, so that a freed one stays poisoned for as long as possible. */
   for (size_t tries = 0; pool->busy[pool->next = (pool->next + 1) & (pool->count - 1)];) {
     if (++tries < pool->count / 2) continue;
     if (2 * pool->count * stride > FRAME_AREA) return 0;

@@ -80,7 +80,8 @@ static void set_timer(double seconds) {
   setitimer(ITIMER_PROF, &(struct itimerval){period, period}, NULL);
 }
 
-/* A launch whose blocks keep ending is only large. One block that takes half the time hangs. */
+/* Ends a run whose time is up. It is a hang only if one block took the second half of the time; a
+ * launch whose blocks keep ending is just large. */
 static NORETURN void time_out(void) {
   if (threads_block_number() != block_at_half_time)
     FATAL(EVENT_UNSUPPORTED, "the launch takes the host more than %g s", run.request->timeout);
@@ -89,8 +90,8 @@ static NORETURN void time_out(void) {
   FATAL(EVENT_HANG, "has not ended after %g s", run.request->timeout);
 }
 
-/* Inside libm there is no frame to follow. So the last tick makes the kernel's own code fault, as
- * soon as that runs again. */
+/* Counts the timeout's ticks. Inside libm there is no frame pointer to follow, so the last tick
+ * only makes the kernel's own code non-executable, and the run ends when that next runs. */
 static void on_tick(int number, siginfo_t *info, void *context) {
   (void)number, (void)info;
   if (++ticks == TICKS / 2) block_at_half_time = threads_block_number();
@@ -110,7 +111,7 @@ static void on_crash(int number, siginfo_t *info, void *context) {
   if (cause && cause->thread == run.thread) end_run();
   if (number == SIGFPE) FATAL(EVENT_UNDEFINED, "divides by zero, or overflows in a division");
   if (number != SIGSEGV && number != SIGBUS) FATAL(EVENT_FAULT, "traps");
-  /* The processor does not tell an address that is beyond its range. */
+  /* The processor does not report an address that is outside its address range. */
   uintptr_t address = info->si_code == SI_KERNEL ? UINTPTR_MAX : (uintptr_t)info->si_addr;
   if (threads_stack_overflows(address)) FATAL(EVENT_FAULT, "overflows its stack");
   if (address == PROGRAM_COUNTER(interrupted))

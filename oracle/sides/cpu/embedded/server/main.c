@@ -1,4 +1,5 @@
-/* Answers requests: forks for each run, loads the library there and sets up the launch. */
+/* The server's main loop. For each run of a request it forks, loads the library and sets up the
+ * launch. */
 #include "server.h"
 
 #include <dlfcn.h>
@@ -11,19 +12,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-Run run;
+RunState run;
 
-/* As shim/entry.h defines them. */
+/* A variable that the launch sets, laid out as in shim/entry.h. */
 typedef struct {
   char *address;
   size_t size;
-} Variable;
+} LaunchVariable;
 
 typedef struct {
   uint64_t size; /* of all that follows */
-  Report reports[RUN_COUNT];
+  RunReport reports[RUN_COUNT];
   char *addresses[];
-} Answer;
+} ServerAnswer;
 
 static void *map(size_t size, int sharing) {
   void *memory =
@@ -64,7 +65,7 @@ static void *load_library(const char *path) {
   return library;
 }
 
-static char *place_variable(const Variable *variable, const Image *image) {
+static char *place_variable(const LaunchVariable *variable, const MemoryImage *image) {
   if (variable->size != image->size)
     FATAL(EVENT_UNSUPPORTED, "%s has another size on the host", image->name);
   /* A const variable lies in a read-only page. */
@@ -73,18 +74,18 @@ static char *place_variable(const Variable *variable, const Image *image) {
   return variable->address;
 }
 
-static void run_launch(const Request *request, char **addresses, char *results) {
+static void run_launch(const ServerRequest *request, char **addresses, char *results) {
   watch_signals();
   void *library = load_library(request->library);
-  const Variable *variable = dlsym(library, "__cureduce_variables");
-  const Image *images = (const Image *)(request + 1);
+  const LaunchVariable *variable = dlsym(library, "__cureduce_variables");
+  const MemoryImage *images = (const MemoryImage *)(request + 1);
   uint32_t count = request->allocations + request->arguments;
-  const Patch *patches = (const Patch *)(images + count);
+  const PointerPatch *patches = (const PointerPatch *)(images + count);
   const char *bytes = (const char *)(patches + request->patches);
 
   char **places = calloc(count + 1, sizeof *places);
   for (uint32_t i = 0; i < count; bytes += images[i++].size) {
-    const Image *image = &images[i];
+    const MemoryImage *image = &images[i];
     places[i] = image->variable ? place_variable(variable++, image)
                                 : memory_object(image->name, image->size, image->element_size, 'g');
     if (image->unset)
@@ -92,7 +93,7 @@ static void run_launch(const Request *request, char **addresses, char *results) 
     else
       memcpy(places[i], bytes, image->size);
   }
-  for (const Patch *patch = patches; patch < patches + request->patches; patch++) {
+  for (const PointerPatch *patch = patches; patch < patches + request->patches; patch++) {
     char *pointer = places[patch->allocation] + patch->addend;
     memcpy(places[patch->image] + patch->offset, &pointer, sizeof pointer);
   }
@@ -104,12 +105,12 @@ static void run_launch(const Request *request, char **addresses, char *results) 
   run.report->finished = true;
 }
 
-static bool hung(const Report *report) {
+static bool hung(const RunReport *report) {
   return report->count && report->events[report->count - 1].kind == EVENT_HANG;
 }
 
-/* A run that someone else ended says nothing of the kernel. The server goes the same way, which
- * cureduce knows for a failure of the machine. */
+/* Waits for a run's fork. One that was killed from outside says nothing of the kernel, so the
+ * server then kills itself too, which cureduce reports as a failure of the machine. */
 static void await_run(pid_t child) {
   int status = 0;
   waitpid(child, &status, 0);
@@ -118,19 +119,19 @@ static void await_run(pid_t child) {
     raise(SIGKILL);
 }
 
-static void answer_request(const Request *request, bool has_shadow) {
-  const Image *images = (const Image *)(request + 1);
+static void answer_request(const ServerRequest *request, bool has_shadow) {
+  const MemoryImage *images = (const MemoryImage *)(request + 1);
   size_t memory_size = 0;
   for (uint32_t i = 0; i < request->allocations; i++) memory_size += images[i].size;
-  size_t head_size = sizeof(Answer) + request->allocations * sizeof(char *);
+  size_t head_size = sizeof(ServerAnswer) + request->allocations * sizeof(char *);
   size_t size = head_size + request->runs * memory_size;
-  Answer *answer = map(size, MAP_SHARED);
+  ServerAnswer *answer = map(size, MAP_SHARED);
   Suspects *suspects = map(sizeof *suspects, MAP_SHARED);
 
   for (uint32_t number = 0; number < request->runs; number++) {
     /* A second wait for the timeout is worth it only if an unset value may be the cause. */
     if (number > 0 && hung(&answer->reports[0]) && suspects->count == 0) break;
-    run = (Run){request, number, &answer->reports[number], suspects, .thread = NO_THREAD};
+    run = (RunState){request, number, &answer->reports[number], suspects, .thread = NO_THREAD};
     pid_t child = fork();
     if (child < 0) _exit(1);
     if (child == 0) {
@@ -154,7 +155,7 @@ int main(void) {
   for (;;) {
     uint64_t size;
     transfer(true, &size, sizeof size);
-    Request *request = map(size, MAP_PRIVATE);
+    ServerRequest *request = map(size, MAP_PRIVATE);
     transfer(true, request, size);
     answer_request(request, has_shadow);
     munmap(request, size);

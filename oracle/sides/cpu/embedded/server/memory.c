@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* The gap is not round, because the distances that wrong indexes cover often are. */
+/* The gap between objects is not a round number, because the offsets of wrong indexes often are. */
 #define ARENA 0x280000000000ul
 #define GAP 0x4d3b0000ul
 enum { LARGEST_PAGE = 1 << 16, MARGIN = 4096, HEAP_SIZE = 1 << 28, HEAP_MARGIN = 32 };

@@ -1,4 +1,4 @@
-/* Arithmetic that the host's libm lacks, or does otherwise than the device. */
+/* Arithmetic that the host's libm lacks, or computes differently from the device. */
 #include "server.h"
 
 #include <fenv.h>
@@ -125,7 +125,8 @@ static long double sine_pi(long double x) {
 
 static long double cosine_pi(long double x) { return sine_pi(0.5 - fabsl(remainderl(x, 2))); }
 
-/* Where a rising function takes a value, between 0 and 32, by bisecting a double's bits. */
+/* The argument between 0 and 32 at which a rising function has `value`, found by bisecting a
+ * double's bits. */
 static double solve(long double (*function)(long double), long double value) {
   union {
     double real;
@@ -143,7 +144,7 @@ static double solve(long double (*function)(long double), long double value) {
 
 static long double minus_erfc(long double x) { return -erfcl(x); }
 
-/* Takes erf and erfc of the answer, and uses the one that has its digits. */
+/* The x that has the given erf(x) and erfc(x). Solves for whichever of the two is more precise. */
 static long double inverse_erf(long double erf, long double erfc) {
   if (erf < 0) return -inverse_erf(-erf, 2 - erfc);
   if (!(erfc > 0)) return erfc == 0 ? INFINITY : NAN;

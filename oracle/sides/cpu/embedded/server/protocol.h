@@ -1,16 +1,17 @@
 /* The messages between cureduce and the server, framed as base/process.h describes.
  *
- * A request is a Request, an Image for each allocation and then for each argument, the Patches, and
- * the bytes of all images. The answer is a Report for each run, the address of each allocation, and
- * for each run the bytes of all allocations. */
+ * A request is a ServerRequest, a MemoryImage for each allocation and then for each argument, the
+ * PointerPatches, and the bytes of all images. The answer is a RunReport for each run, the address
+ * of each allocation, and for each run the bytes of all allocations. */
 #pragma once
 
 #include <stdint.h>
 
 enum { RUN_COUNT = 2, STACK_DEPTH = 12, TEXT_SIZE = 200 };
 
-/* What unset bytes hold in each run: those of out() buffers, and all others. Only those of the
- * first run have the top bit. All ones are a NaN, which no arithmetic absorbs. */
+/* The fill patterns, which unset bytes hold in each run: one for out() buffers, and one for all
+ * other memory. Only the first run's have the top bit set. All ones are a NaN, which no arithmetic
+ * absorbs. */
 static const uint8_t BUFFER_FILLS[RUN_COUNT] = {0xa5, 0x5a};
 static const uint8_t VARIABLE_FILLS[RUN_COUNT] = {0xff, 0x00};
 
@@ -32,23 +33,23 @@ typedef struct {
   uint32_t grid[3], block[3];
   uint32_t shared_bytes;
   uint32_t runs;
-  uint32_t has_volatile; /* so a loop may be waiting for another block */
+  uint32_t has_volatile; /* if so, a loop may be waiting for another block */
   uint32_t stop_at;      /* a bit for each EventKind that ends a run */
   uint32_t allocations, arguments, patches;
   double timeout; /* in seconds of processor time, for each run */
-} Request;
+} ServerRequest;
 
 typedef struct {
   char name[64];
   uint64_t size, element_size;
   uint32_t unset, variable;
-} Image;
+} MemoryImage;
 
 /* The 8 bytes at `offset` of an image are to hold an allocation's address plus `addend`. */
 typedef struct {
   uint64_t image, offset, allocation;
   int64_t addend;
-} Patch;
+} PointerPatch;
 
 typedef struct {
   uint32_t kind;
@@ -62,4 +63,4 @@ typedef struct {
   uint32_t started, finished;
   uint64_t count;
   Event events[EVENT_COUNT]; /* the first of each kind, in the order seen */
-} Report;
+} RunReport;

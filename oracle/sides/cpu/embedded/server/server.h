@@ -1,9 +1,9 @@
 /* The server runs a kernel that the host compiler has built as a shared library, in a fork of
  * itself for each run. It is also the run-time library of the compiler's ASan and UBSan
- * instrumentation: theirs would take longer to link and to start than a kernel takes to run, and
- * knows nothing of threads, buffers or unset values.
+ * instrumentation: the real ones would take longer to link and to start than a kernel takes to run,
+ * and know nothing of threads, buffers or unset values.
  *
- * Instrumented code passes no context, so the state of a run is global. It dies with the fork. */
+ * Instrumented code passes no context, so the state of a run is global. It ends with the fork. */
 #pragma once
 
 #include "protocol.h"
@@ -25,17 +25,17 @@ typedef struct {
 } Suspects;
 
 typedef struct {
-  const Request *request;
+  const ServerRequest *request;
   int number; /* which run this is */
-  Report *report;
+  RunReport *report;
   Suspects *suspects;
   uintptr_t library_base, library_end;
   uint64_t thread; /* the running one */
   uint32_t loads_in_turn;
   uint32_t protected_locals;
-} Run;
+} RunState;
 
-extern Run run;
+extern RunState run;
 
 static inline bool in_library(uintptr_t address) {
   return run.library_base <= address && address < run.library_end;
@@ -45,7 +45,11 @@ static inline bool in_library(uintptr_t address) {
 
 /* Records an event at the running thread's place, and ends the run if the request says so. */
 void event(EventKind kind, const char *format, ...) PRINTF(2);
+
+/* This run's event of a kind, or NULL. */
 const Event *event_find(EventKind kind);
+
+/* Ends the fork. FATAL records an event first. */
 NORETURN void end_run(void);
 #define FATAL(...) (event(__VA_ARGS__), end_run())
 
@@ -72,8 +76,9 @@ typedef enum {
   POISON_FREED = 0xfd,
 } Poison;
 
+/* Maps the shadow. Returns whether it could. */
 bool shadow_reserve(void);
-/* Both take an address that is a multiple of 8. */
+/* Mark bytes as unusable, or as usable. Both take an address that is a multiple of 8. */
 void shadow_poison(uintptr_t address, size_t size, Poison poison);
 void shadow_clear(uintptr_t address, size_t size);
 
@@ -86,10 +91,16 @@ char *memory_object(const char *name, size_t size, size_t element_size, int spac
 /* Names a variable of the library. */
 void memory_add_variable(const char *name, uintptr_t address, size_t size);
 
-/* Makes bytes unset. */
+/* Makes bytes unset, by giving them this run's fill pattern. */
 void memory_fill(void *address, size_t size);
+
+/* Makes all shared memory unset. */
 void memory_begin_block(void);
+
+/* Whether an address lies in a variable that __cureduce_protect() has declared. */
 bool memory_is_protected(uintptr_t address);
+
+/* Whether an address lies in the heap or in dynamic shared memory, which may hold any type. */
 bool memory_is_untyped(uintptr_t address);
 
 /* Reports an access that is not within an object. */
@@ -115,4 +126,6 @@ bool threads_stack_overflows(uintptr_t address);
 
 /* Whether the running block may be waiting for one that has not begun. */
 bool threads_may_await_block(void);
+
+/* The index of the running block in the grid. */
 uint64_t threads_block_number(void);

@@ -1,4 +1,5 @@
-/* What the server does for the shim. Read as C by the first and as C++ by the second. */
+/* The functions that the server provides to the shim. The server reads this as C, and the shim as
+ * C++. */
 #pragma once
 
 #ifndef __CUREDUCE_SERVICE

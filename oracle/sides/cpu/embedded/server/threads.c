@@ -10,7 +10,8 @@
 
 enum { MOST_THREADS = 1024, WARP = 32, STACK_SIZE = 1 << 20, STACK_GUARD = 1 << 16 };
 
-/* A thread keeps its turn for this many polls, since most atomics wait for nothing. */
+/* A thread keeps its turn for this many calls of __cureduce_poll(), since most atomics are not part
+ * of a spin loop. */
 enum { POLLS_PER_TURN = 16 };
 
 typedef struct {
@@ -150,7 +151,8 @@ static void refill_ready(void) {
   }
   for (unsigned warp = 0; warp * WARP < self.size; warp++) release_converged(warp);
   if (self.ready_count) return;
-  /* The report needs the stack of a thread that waits. */
+  /* This is a deadlock. A waiting thread is woken to report it, so that the event has that thread's
+   * stack. */
   unsigned waiter = 0;
   while (!(self.warps[waiter / WARP].gathering >> waiter % WARP & 1)) waiter++;
   self.threads[waiter].mask = 0;
@@ -266,7 +268,7 @@ const unsigned long long *__cureduce_gather(unsigned *mask, unsigned long long v
 
 unsigned __cureduce_converge(void) {
   Thread *thread = &self.threads[self.current];
-  /* A place is the whole chain of calls, ordered by the kernel's own call first. */
+  /* Identifies this call by the whole chain of calls, so that the kernel's own call sorts first. */
   uintptr_t calls[3] = {0}, rest = 0;
   for (uintptr_t *link = __builtin_frame_address(0); in_library(link[1]);
        link = (uintptr_t *)link[0]) {

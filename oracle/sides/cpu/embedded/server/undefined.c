@@ -16,7 +16,7 @@ typedef struct {
   char name[];
 } Type;
 
-/* How the description of most checks begins. */
+/* The first members of the data that UBSan passes to most of its handlers. */
 typedef struct {
   Location location;
   const Type *type, *second_type;

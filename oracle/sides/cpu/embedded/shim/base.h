@@ -51,8 +51,8 @@
 #define __maxnreg__(count)
 #define __cluster_dims__(...)
 
-/* The toolkit's headers that would define all this again are marked as read, which leaves us to
- * define what its other headers take from them. */
+/* The include guards of the toolkit's headers that would define all this again, and the macros that
+ * its other headers expect from those. */
 #define __HOST_DEFINES_H__
 #define __VECTOR_TYPES_H__
 #define __VECTOR_FUNCTIONS_H__

@@ -1,5 +1,5 @@
-/* What the checks of oracle/sides/cpu/checks.h wrap around the user's expressions. Each hands its
- * argument back, and in a template must accept a type that it has nothing to check in. */
+/* The functions that the checks of oracle/sides/cpu/checks.h wrap around the user's expressions.
+ * Each returns its argument, and for templates must also accept types that need no check. */
 #pragma once
 
 #include "base.h"
@@ -31,7 +31,7 @@ __CUREDUCE_SCALAR(double, "double")
 __CUREDUCE_INTEGER(char, 0)
 __CUREDUCE_INTEGER(short, "short")
 __CUREDUCE_INTEGER(int, "int")
-/* Which of the two int64_t is depends on the compiler. */
+/* long and long long count as one type, since int64_t may be either. */
 __CUREDUCE_INTEGER(long, "long")
 __CUREDUCE_INTEGER(long long, "long")
 
@@ -59,7 +59,8 @@ keep(Ty &&x) {
   return static_cast<Ty &&>(x);
 }
 
-/* `a *= b` becomes `target(a) *= b`, which keeps the product before it assigns it. */
+/* `a *= b` becomes `target(a) *= b`, which passes the product through keep() before it assigns
+ * it. */
 template <class Ty> struct Target {
   Ty &x;
   template <class Other> constexpr Ty &operator+=(Other y) const { return x = keep(x + y), x; }

@@ -4,8 +4,8 @@
 #pragma once
 
 namespace __cureduce {
-/* Of a value rounded down and up, the odd one, which rounds to a narrower type as the exact value
- * would. */
+/* Rounding to odd: given a value rounded down and up, returns the odd one, which rounds to a
+ * narrower type as the exact value would. */
 __CUREDUCE_ANYWHERE double sticky(double down, double up) {
   return bits<u64>(down) & 1 ? down : up;
 }

@@ -75,7 +75,8 @@ __CUREDUCE_VALUE void __threadfence_block() { __cureduce_poll(); }
 __CUREDUCE_VALUE void __threadfence_system() { __cureduce_poll(); }
 __CUREDUCE_VALUE void __nanosleep(unsigned) { __cureduce_poll(); }
 
-/* These order a launch after the one before it, and here there is only one. */
+/* These order a launch after the one before it. Here there is only one launch, so they do
+ * nothing. */
 __CUREDUCE_VALUE void cudaGridDependencySynchronize() {}
 __CUREDUCE_VALUE void cudaTriggerProgrammaticLaunchCompletion() {}
 

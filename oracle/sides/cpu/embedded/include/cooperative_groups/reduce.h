@@ -41,7 +41,7 @@ __CUREDUCE_ACCESS Ty reduce(const coalesced_group &group, Ty value, Combine comb
   return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);
 }
 
-/* In the device's order, which decides how floats round. */
+/* Combines the lanes in the same order as the device, since that decides how floats round. */
 template <unsigned Size, class Parent, class Ty, class Combine>
 __CUREDUCE_ACCESS Ty reduce(const thread_block_tile<Size, Parent> &tile, Ty value,
                             Combine combine) {
