@@ -21,9 +21,11 @@ static char *first_error(const Exit *exit) {
 
 static gboolean run(BuildStep *self, GStrvBuilder *builder, guint tries, GError **error) {
   g_auto(GStrv) argv = g_strv_builder_end(builder);
-  g_autofree char *temporary = g_strconcat("TMPDIR=", self->folder, NULL);
-  const char *environment[] = {temporary, "LC_ALL=C", NULL};
-  Command command = {(const char **)argv, self->folder, environment, COMPILE_SECONDS};
+  Command command = {.argv = (const char **)argv,
+                     .folder = self->folder,
+                     .environment = (const char *[]){"LC_ALL=C", NULL},
+                     .timeout = COMPILE_SECONDS,
+                     .temporary = self->folder};
   g_autoptr(Exit) exit = NULL;
   g_autoptr(GError) failure = NULL;
   do {

@@ -1,5 +1,7 @@
 #include "oracle/sides/cpu/edits.h"
 
+#include "grammar/splice.h"
+
 /* What a piece of new text does. Pieces at the same offset are applied in this order. */
 typedef enum { ROLE_CLOSE, ROLE_INSERT, ROLE_OPEN, ROLE_REPLACE } Role;
 
@@ -90,21 +92,18 @@ GPtrArray *edits_apply(Edits *self) {
   guint next = 0;
   for (guint file = 0; file < self->sources->len; file++) {
     const Source *source = self->sources->pdata[file];
-    g_autoptr(GString) out = g_string_sized_new(source->length);
-    guint done = 0;
+    Splicer splicer = splicer_start(source);
     for (; next < self->pieces->len; next++) {
       const Piece *piece = &g_array_index(self->pieces, Piece, next);
       if (piece->span.file != file) break;
-      if (piece_offset(piece) < done) continue;
-      g_string_append_len(out, source->text + done, piece_offset(piece) - done);
-      g_string_append(out, piece->text);
-      done = piece_offset(piece);
-      if (piece->role != ROLE_REPLACE) continue;
-      append_line_structure(out, source->text, piece->span.range);
-      done = piece->span.range.end;
+      if (piece_offset(piece) < splicer.offset) continue;
+      Range range = piece->span.range;
+      if (piece->role == ROLE_REPLACE)
+        append_line_structure(splicer_replace(&splicer, range, piece->text), source->text, range);
+      else
+        splicer_insert(&splicer, piece_offset(piece), piece->text);
     }
-    g_string_append_len(out, source->text + done, source->length - done);
-    g_ptr_array_add(result, source_new(source->name, out->str, out->len));
+    g_ptr_array_add(result, splicer_finish(&splicer));
   }
   return result;
 }

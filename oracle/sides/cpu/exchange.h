@@ -2,6 +2,7 @@
  * defines the messages. */
 #pragma once
 
+#include "grammar/source.h"
 #include "oracle/launch/launch.h"
 #include "oracle/sides/cpu/embedded/server/protocol.h"
 #include "oracle/sides/cpu/options.h"

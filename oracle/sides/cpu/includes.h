@@ -1,11 +1,11 @@
-/* What the #include lines of a source say, without a preprocessor. */
+/* What the cpu side needs to know of a case's #include lines. */
 #pragma once
 
 #include "grammar/source.h"
 
-/* The `#include <...>` lines that stand before all else, and so mean the same in a precompiled
- * header. */
-char *includes_leading(const Source *source);
+/* A new string of the `#include <...>` lines that come before all else in a source, and so mean the
+ * same in a precompiled header. */
+char *includes_leading(Source *source);
 
 /* The name of an included library that only a device compiler can build, or NULL. */
 const char *includes_device_library(const GPtrArray *sources);

@@ -160,7 +160,7 @@ static FlagSet *find_flag_set(KernelBuilder *self, const KernelBuild *build, GEr
 
 /* The parser for expanded sources, made on first use. It precompiles the system headers of that
  * first source. */
-static const Parser *find_parser(FlagSet *self, const KernelBuild *build, const Source *expanded,
+static const Parser *find_parser(FlagSet *self, const KernelBuild *build, Source *expanded,
                                  GError **error) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->parser_lock);
   if (self->parser) return self->parser;
