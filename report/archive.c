@@ -5,7 +5,8 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-/* 2000-01-01: tar warns of a file that is as old as the epoch. */
+/* The time of every file, 2000-01-01. It is not 0, since tar warns of a file that is as old as the
+ * epoch. */
 enum { FIXED_TIME = 946684800 };
 
 typedef struct archive Archive;

@@ -1,8 +1,8 @@
-/* The archive that is sent away. */
+/* The archive of a report: the .tar.gz that the user sends to the compiler's maintainers. */
 #pragma once
 
 #include "grammar/source.h"
 
-/* A .tar.gz of the sources, as a source called `name`. It tells nothing but their names and texts:
- * no owner, and no time. */
+/* Packs `sources` into a new source called `name`. The archive holds only their names and texts: no
+ * owner, and no real time. */
 Source *archive_pack(const char *name, const GPtrArray *sources, GError **error);

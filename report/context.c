@@ -2,20 +2,7 @@
 
 #include "oracle/sides/run_compiler.h"
 
-ReportSection section_new(void) { return (ReportSection){json_object(), source_array_new()}; }
-
-void section_clear(ReportSection *self) {
-  json_decref(g_steal_pointer(&self->values));
-  g_clear_pointer(&self->files, g_ptr_array_unref);
-}
-
-void section_merge(ReportSection *self, const ReportSection *other) {
-  json_object_update(self->values, other->values);
-  for (guint i = 0; i < other->files->len; i++)
-    g_ptr_array_add(self->files, source_ref(other->files->pdata[i]));
-}
-
-/* A program that links NVRTC is to load the suspect's. */
+/* LD_LIBRARY_PATH for a program that we built, so that it loads the suspect's NVRTC. */
 static char *library_path(const Toolkit *toolkit) {
   const char *inherited = g_getenv("LD_LIBRARY_PATH");
   g_autofree char *folder = g_path_get_dirname(toolkit->nvrtc);
@@ -26,11 +13,10 @@ static char *library_path(const Toolkit *toolkit) {
 Exit *report_context_run(const ReportContext *self, const char *const *argv, const char *folder,
                          double timeout) {
   g_autofree char *root = scratch_path(self->scratch, NULL);
-  g_autofree char *temporary = g_strconcat("TMPDIR=", folder ? folder : root, NULL);
+  if (!folder) folder = root;
   g_autofree char *libraries =
       self->toolkit && g_str_has_prefix(argv[0], "./") ? library_path(self->toolkit) : NULL;
-  Command command = {argv, folder ? folder : root, (const char *[]){temporary, libraries, NULL},
-                     .timeout = timeout};
+  Command command = {argv, folder, (const char *[]){libraries, NULL}, timeout, .temporary = folder};
   g_autoptr(GError) error = NULL;
   Exit *exit = process_run(&command, self->request->cancellable, &error);
   if (!exit) exit = g_memdup2(&(Exit){127, FALSE, g_strdup(error->message)}, sizeof(Exit));

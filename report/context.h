@@ -1,12 +1,12 @@
-/* What the parts of a report are made from. They are made side by side, so each only reads the
- * report context, and puts what it finds into a Section of its own. Whatever a part cannot run, it
- * says so there. */
+/* The report context: the inputs that all parts of a report share. The parts run in parallel, so
+ * each only reads the context, and puts its results into a ReportSection of its own. A part that
+ * cannot run something says so in its section. */
 #pragma once
 
 #include "base/process.h"
 #include "report/privacy.h"
-#include "report/report.h"
-#include "report/template.h"
+#include "report/request.h"
+#include "report/section.h"
 
 typedef struct {
   const ReportRequest *request;
@@ -16,30 +16,19 @@ typedef struct {
   /* The case as it is shipped; see report/shipped_case.h. */
   const Case *subject;
   const Judgement *judgement;
-  const char *const *flags; /* those of the suspect that it needs, fit to be sent */
+  const char *const *flags; /* the suspect's flags that the case needs, without private paths */
 } ReportContext;
 
-typedef struct {
-  json_t *values;   /* for the templates */
-  GPtrArray *files; /* of Source, for the archive */
-} ReportSection;
-
-ReportSection section_new(void);
-void section_clear(ReportSection *self);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReportSection, section_clear)
-
-/* Adds what is in another section. */
-void section_merge(ReportSection *self, const ReportSection *other);
-
-/* Runs a command with `folder` as its working and temporary folder. One that cannot be started ends
- * with status 127, as in a shell. The output is scrubbed, and does not end with white space. */
+/* Runs a command with `folder`, or for NULL the scratch folder, as its working and temporary
+ * folder. Never returns NULL: a command that cannot be started ends with status 127, as in a shell.
+ * The output is scrubbed (report/privacy.h), and does not end with white space. */
 Exit *report_context_run(const ReportContext *self, const char *const *argv, const char *folder,
                          double timeout);
 
-/* The path of one of the toolkit's programs, else of one on PATH; or NULL. */
+/* The path of a program in the toolkit, or else on PATH; or NULL. */
 char *report_context_find_program(const ReportContext *self, const char *name);
 
-/* Whether the verdict is one that the compiler answers for. */
+/* Whether the verdict blames the compiler: a wrong result or a compiler crash. */
 gboolean report_context_blames_compiler(const ReportContext *self);
 
 /* The time limit for one run of a compiler. */

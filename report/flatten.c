@@ -1,22 +1,11 @@
 #include "report/flatten.h"
 
+#include "grammar/includes.h"
 #include "grammar/provenance.h"
-#include "grammar/tokens.h"
+#include "grammar/splice.h"
 
-/* The name in the #include that begins at a token, or NULL. */
-static char *included_at(const Tokens *tokens, guint index) {
-  guint last = tokens_is(tokens, index, "#") && tokens_is(tokens, index + 1, "include")
-                   ? tokens_line_end(tokens, index)
-                   : 0;
-  if (last < index + 2) return NULL;
-  Range range = tokens_span(tokens, index + 2, last);
-  return range.end - range.start > 2 && strchr("\"<", tokens->source->text[range.start])
-             ? source_slice(tokens->source, (Range){range.start + 1, range.end - 1})
-             : NULL;
-}
-
-/* The source that an #include in `from` means: beside that, else wherever the name fits. Or NULL.
- */
+/* The case's source that an #include in `from` names: the one beside `from`, or else any whose path
+ * ends with `name`. NULL if there is none. */
 static Source *resolve(const Case *subject, const Source *from, const char *name) {
   g_autofree char *folder = g_path_get_dirname(from->name), *root = g_strconcat("/", folder, NULL);
   g_autofree char *beside = g_canonicalize_filename(name, root),
@@ -44,29 +33,31 @@ static gboolean has_guard(const Tokens *tokens) {
 }
 
 static gboolean is_pragma_once(const Tokens *tokens, guint index) {
-  return tokens_is(tokens, index, "#") && tokens_is(tokens, index + 1, "pragma") &&
-         tokens_is(tokens, index + 2, "once");
+  return directive_is(tokens, index, "pragma") && tokens_is(tokens, index + 2, "once");
 }
 
-/* `closed` holds the sources that are being included, and those that may be only once. */
-static void append_source(GString *text, const Case *subject, Source *source, GHashTable *closed) {
-  if (!g_hash_table_add(closed, source)) return;
+/* Appends a source to `text`, with the case's headers in the place of their #include lines.
+ * `skipped` holds the sources that must not be included now: those that are being included, and
+ * those with a guard or `#pragma once` that have been. */
+static void append_source(GString *text, const Case *subject, Source *source, GHashTable *skipped) {
+  if (!g_hash_table_add(skipped, source)) return;
   g_autoptr(Tokens) tokens = tokens_new(source);
-  guint copied = 0;
+  g_auto(Splicer) splicer = splicer_start(source);
   gboolean once = has_guard(tokens);
   for (guint i = 0; i < tokens->code->len; i++) {
-    g_autofree char *name = included_at(tokens, i);
+    Include include;
+    g_autofree char *name = include_at(tokens, i, &include) ? include_name(tokens, &include) : NULL;
     Source *header = name ? resolve(subject, source, name) : NULL;
-    gboolean pragma = is_pragma_once(tokens, i);
-    if (!header && !pragma) continue;
-    Range line = tokens_span(tokens, i, tokens_line_end(tokens, i));
-    g_string_append_len(text, source->text + copied, line.start - copied);
-    copied = line.end;
-    once |= pragma;
-    if (header) append_source(text, subject, header, closed);
+    if (header) {
+      append_source(splicer_replace(&splicer, include.range, NULL), subject, header, skipped);
+    } else if (is_pragma_once(tokens, i)) {
+      splicer_replace(&splicer, tokens_span(tokens, i, tokens_line_end(tokens, i)), NULL);
+      once = TRUE;
+    }
   }
-  g_string_append_printf(text, "%s\n", source->text + copied);
-  if (!once) g_hash_table_remove(closed, source);
+  g_autoptr(Source) spliced = splicer_finish(&splicer);
+  g_string_append_printf(text, "%s\n", spliced->text);
+  if (!once) g_hash_table_remove(skipped, source);
 }
 
 static gboolean has_word(const GString *text, const char *word) {
@@ -77,7 +68,8 @@ static gboolean has_word(const GString *text, const char *word) {
   return FALSE;
 }
 
-/* One macro may mention another, so this goes on until none is added. The last definition wins. */
+/* Prepends a #define for each -D option that the text mentions. One macro may mention another, so
+ * this repeats until none is added. Of several options for one macro, the last wins. */
 static void prepend_macros(GString *text, const char *const *flags) {
   g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint before = G_MAXUINT; before != g_hash_table_size(defined);) {
@@ -98,8 +90,8 @@ static void prepend_macros(GString *text, const char *const *flags) {
 
 Case *flatten(const Case *subject, const char *const *flags, const char *name) {
   g_autoptr(GString) text = g_string_new(NULL);
-  g_autoptr(GHashTable) closed = g_hash_table_new(NULL, NULL);
-  append_source(text, subject, case_text(subject, 0), closed);
+  g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
+  append_source(text, subject, case_text(subject, 0), skipped);
   prepend_macros(text, flags);
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new(name, text->str, text->len));
@@ -120,8 +112,8 @@ GStrv flatten_missing(const Case *subject, const char *const *flags) {
   g_autoptr(GStrvBuilder) missing = g_strv_builder_new();
   for (guint file = 0; file < subject->sources->len; file++) {
     g_autoptr(Tokens) tokens = tokens_new(case_text(subject, file));
-    for (guint i = 0; i < tokens->code->len; i++) {
-      g_autofree char *name = included_at(tokens, i);
+    for (Include include = {0}; include_next(tokens, &include);) {
+      g_autofree char *name = include_name(tokens, &include);
       g_autofree char *path = name ? find_in_folders(name, flags) : NULL;
       if (path && !resolve(subject, tokens->source, name)) g_strv_builder_add(missing, name);
     }
@@ -134,26 +126,30 @@ enum { LARGEST_OUTSIDE = 1 << 20 };
 typedef struct {
   const Case *subject;
   const char *folder;
-  GStrv flags;        /* the -I options of the user's own folders */
-  GPtrArray *sources; /* as they are to be; NULL until one is reached */
-  GHashTable *closed; /* as for append_source(), but by path */
-  gsize taken;        /* bytes */
+  GStrv flags;         /* the -I options of the user's own folders */
+  GPtrArray *sources;  /* the new sources; each is NULL until it is reached */
+  GHashTable *skipped; /* as for append_source(), but by path */
+  gsize imported;      /* bytes of outside headers so far */
 } Importer;
 
-static void import_into(Importer *self, GString *text, Source *source, const char *path);
+/* A copy of `source`, the file at `path`, with the outside headers in the place of their #include
+ * lines. */
+static Source *import_into(Importer *self, Source *source, const char *path);
 
-/* The case's own headers stay where they are, but are gone through in the compiler's order. */
-static void import_within(Importer *self, guint index) {
+/* Imports outside headers into the case's source `index`. The case's own headers stay files of
+ * their own, but are visited in the compiler's order, so that a guarded header lands at its first
+ * use. */
+static void import_into_own(Importer *self, guint index) {
   if (self->sources->pdata[index]) return;
   Source *source = case_text(self->subject, index);
   self->sources->pdata[index] = source;
-  g_autoptr(GString) text = g_string_new(NULL);
   g_autofree char *path = g_build_filename(self->folder, source->name, NULL);
-  import_into(self, text, source, path);
-  self->sources->pdata[index] = source_new(source->name, text->str, text->len);
+  self->sources->pdata[index] = import_into(self, source, path);
 }
 
-/* The path of the header that an #include in the file at `from` means, unless it stays. */
+/* The path of the outside header that an #include in the file `from` names. NULL if the #include
+ * stays: for a header of the toolkit or the system, and for one of the case's own, which is visited
+ * here. */
 static char *locate_header(Importer *self, const char *name, gboolean is_quoted, const char *from) {
   g_autofree char *folder = g_path_get_dirname(from);
   g_autofree char *beside = is_quoted ? g_canonicalize_filename(name, folder) : NULL;
@@ -161,53 +157,58 @@ static char *locate_header(Importer *self, const char *name, gboolean is_quoted,
     return find_in_folders(name, (const char **)self->flags);
   for (guint i = 0; i < self->sources->len; i++) {
     g_autofree char *own = g_build_filename(self->folder, case_text(self->subject, i)->name, NULL);
-    if (g_str_equal(own, beside)) return import_within(self, i), NULL;
+    if (g_str_equal(own, beside)) return import_into_own(self, i), NULL;
   }
   return g_steal_pointer(&beside);
 }
 
 static void import_header(Importer *self, GString *text, const char *path) {
   g_autofree char *contents = NULL;
-  if (self->taken > LARGEST_OUTSIDE || g_hash_table_contains(self->closed, path) ||
+  if (self->imported > LARGEST_OUTSIDE || g_hash_table_contains(self->skipped, path) ||
       !g_file_get_contents(path, &contents, NULL, NULL))
     return;
-  g_hash_table_add(self->closed, g_strdup(path));
+  g_hash_table_add(self->skipped, g_strdup(path));
   g_autoptr(Source) header = source_new(path, contents, -1);
-  self->taken += header->length + 1;
+  self->imported += header->length + 1;
   provenance_append(g_string_append_c(text, '\n'), (Provenance){path, 1});
-  import_into(self, text, header, path);
+  g_autoptr(Source) expanded = import_into(self, header, path);
+  g_string_append(text, expanded->text);
 }
 
-static void import_into(Importer *self, GString *text, Source *source, const char *path) {
+static Source *import_into(Importer *self, Source *source, const char *path) {
   g_autoptr(Tokens) tokens = tokens_new(source);
   gboolean is_outside = g_path_is_absolute(source->name), once = has_guard(tokens);
-  guint copied = 0;
+  g_auto(Splicer) splicer = splicer_start(source);
   for (guint i = 0; i < tokens->code->len; i++) {
-    g_autofree char *name = included_at(tokens, i);
+    Include include;
+    g_autofree char *name = include_at(tokens, i, &include) ? include_name(tokens, &include) : NULL;
     g_autofree char *header =
-        name ? locate_header(self, name, !tokens_is(tokens, i + 2, "<"), path) : NULL;
-    if (!header && !(is_outside && is_pragma_once(tokens, i))) continue;
-    Range line = tokens_span(tokens, i, tokens_line_end(tokens, i));
-    g_string_append_len(text, source->text + copied, line.start - copied);
-    copied = line.end;
-    once |= !header;
-    if (!header) continue;
-    import_header(self, text, header);
-    provenance_append(g_string_append_c(text, '\n'),
-                      (Provenance){path, source_line(source, line.end)});
+        name ? locate_header(self, name, include.form == INCLUDE_QUOTED, path) : NULL;
+    if (header) {
+      GString *copy = splicer_replace(&splicer, include.range, NULL);
+      import_header(self, copy, header);
+      provenance_append(g_string_append_c(copy, '\n'),
+                        (Provenance){path, source_line(source, include.range.end)});
+    } else if (is_outside && is_pragma_once(tokens, i)) {
+      splicer_replace(&splicer, tokens_span(tokens, i, tokens_line_end(tokens, i)), NULL);
+      once = TRUE;
+    }
   }
-  g_string_append(text, source->text + copied);
-  if (!once) g_hash_table_remove(self->closed, path);
+  Source *spliced = splicer_finish(&splicer);
+  if (!once) g_hash_table_remove(self->skipped, path);
+  return spliced;
 }
 
+/* The flags without the -I folders of the toolkit and the system, which are known by a header that
+ * each holds. */
 static GStrv own_include_flags(const char *const *flags) {
-  static const char *const FOREIGN[] = {"cuda_runtime.h", "cub/version.cuh", "stdio.h"};
+  static const char *const SYSTEM_HEADERS[] = {"cuda_runtime.h", "cub/version.cuh", "stdio.h"};
   g_autoptr(GStrvBuilder) own = g_strv_builder_new();
   for (; *flags; flags++) {
-    g_autofree char *foreign = NULL;
-    for (guint i = 0; !foreign && i < G_N_ELEMENTS(FOREIGN); i++)
-      foreign = find_in_folders(FOREIGN[i], (const char *[]){*flags, NULL});
-    if (!foreign) g_strv_builder_add(own, *flags);
+    g_autofree char *system_header = NULL;
+    for (guint i = 0; !system_header && i < G_N_ELEMENTS(SYSTEM_HEADERS); i++)
+      system_header = find_in_folders(SYSTEM_HEADERS[i], (const char *[]){*flags, NULL});
+    if (!system_header) g_strv_builder_add(own, *flags);
   }
   return g_strv_builder_end(own);
 }
@@ -215,13 +216,13 @@ static GStrv own_include_flags(const char *const *flags) {
 Case *flatten_outside(const Case *subject, const char *const *flags, const char *folder) {
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_set_size(sources, subject->sources->len);
-  g_autoptr(GHashTable) closed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) skipped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_auto(GStrv) own = own_include_flags(flags);
-  Importer self = {subject, folder, own, sources, closed, 0};
-  import_within(&self, 0);
+  Importer self = {subject, folder, own, sources, skipped, 0};
+  import_into_own(&self, 0);
   for (guint i = 0; i < sources->len; i++)
     if (!sources->pdata[i]) sources->pdata[i] = source_ref(case_text(subject, i));
-  return self.taken && self.taken <= LARGEST_OUTSIDE
+  return self.imported && self.imported <= LARGEST_OUTSIDE
              ? case_new(sources, subject->launch, subject->data)
              : NULL;
 }

@@ -1,18 +1,20 @@
-/* Puts headers in the place of their #include lines: a case's own, to make one file of it, or the
- * user's others, to bring them into it. `flags` are the -I and -D options that it is compiled with.
- */
+/* Flattening: puts headers in the place of their #include lines. It is done to a case's own
+ * headers, to make one file of the case, and to the user's headers outside the case, to bring them
+ * into it. In each function, `flags` are the -I and -D options that the case is compiled with. */
 #pragma once
 
 #include "oracle/case.h"
 
-/* The case with one source, `name`. Each #include of another source is replaced by its text, and
- * the -D options that the code mentions become #define lines. */
+/* A copy of the case with a single source, called `name`. Each #include of another source is
+ * replaced by that source's text, and the -D options that the code mentions become #define
+ * lines. */
 Case *flatten(const Case *subject, const char *const *flags, const char *name);
 
-/* The headers of the user's that a case includes but does not hold. */
+/* The names of the headers that the case includes from an -I folder, and does not hold itself. */
 GStrv flatten_missing(const Case *subject, const char *const *flags);
 
-/* The case with those headers in the place of their #include lines, each with its provenance
- * (grammar/provenance.h); the toolkit's and the system's are left. NULL if there are none, or they
- * come to more than a megabyte. `folder` is where the case's own sources are. */
+/* A copy of the case with the user's outside headers in the place of their #include lines, each
+ * with its provenance (grammar/provenance.h). The toolkit's and the system's headers stay included.
+ * NULL if there are no outside headers, or more than 1 MiB of them. `folder` is where the case's
+ * own sources are. */
 Case *flatten_outside(const Case *subject, const char *const *flags, const char *folder);

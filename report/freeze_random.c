@@ -18,7 +18,9 @@ static void replace(Edit *edit, const Case *subject, const Value *value, const c
   edit_add(edit, subject->sources->len, value->range, text);
 }
 
-/* A launch does not say which value made an allocation; but it is the one that changes with it. */
+/* The bytes that a random() gives, or NULL if it does not fill a whole buffer. A Launch does not
+ * record which value made an allocation, so this replaces the value by zeros() and sees which
+ * allocation changes. */
 static GBytes *bytes_of(const Evaluation *evaluation, const Value *value) {
   const char *count = value_item(value, 0)->text;
   g_autoptr(Edit) edit = edit_new();

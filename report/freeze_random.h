@@ -1,8 +1,9 @@
-/* What random() gives depends on the name of its buffer, so renaming changes a launch's data. */
+/* Freezes a launch's random data before anonymizing. The numbers that random() gives depend on the
+ * name of its buffer, so renaming would change them. */
 #pragma once
 
 #include "oracle/builtin/toolchain.h"
 
-/* The case with a file() of the same numbers in place of each random() that fills a whole buffer.
- */
+/* A copy of the case in which each random() that fills a whole buffer is a file() of the same
+ * numbers. */
 Case *freeze_random(const Toolchain *toolchain, Case *subject);

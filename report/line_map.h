@@ -1,9 +1,10 @@
-/* How the result came from the input. This is for the user alone. */
+/* The line map: which lines of the input each line of the result came from. It quotes the input, so
+ * it is for the user alone and never goes into the archive. */
 #pragma once
 
 #include "reducer/store/record.h"
-#include "report/template.h"
+#include "report/values.h"
 
-/* Adds "originals" and "results", the lines of both and how they are related; "places", the lines
- * that survive, by file; and "plot", the size over time. */
+/* Adds "originals" and "results", the lines of the input and of the result with the links between
+ * them; "places", the surviving lines of each file, for the summary; and "launch". */
 void line_map_describe(const RunRecord *record, json_t *values);

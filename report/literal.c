@@ -41,7 +41,7 @@ static char *format_real(Number number, const Type *type) {
 }
 
 /* A negative number is written in decimal, since -0x80000000 is unsigned. */
-static char *format_whole(Number number, const Type *type) {
+static char *format_integer(Number number, const Type *type) {
   if (number == -0x1p63L) return g_strdup("-9223372036854775807 - 1");
   if (type->kind == TYPE_BOOL) return g_strdup(number ? "true" : "false");
   return type->kind == TYPE_UNSIGNED ? number_format(number, type)
@@ -50,7 +50,7 @@ static char *format_whole(Number number, const Type *type) {
 
 char *literal_number(Number number, const Type *type) {
   g_autofree char *text =
-      number_epsilon(type) ? format_real(number, type) : format_whole(number, type);
+      number_epsilon(type) ? format_real(number, type) : format_integer(number, type);
   return literal_is_plain(type) ? g_steal_pointer(&text)
                                 : g_strdup_printf("(%s)(%s)", type->name, text);
 }

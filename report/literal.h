@@ -1,28 +1,30 @@
-/* The bytes of a launch as C++. The device's copy of an allocation is called `d_NAME`. */
+/* C++ literals for the arguments and buffers of a launch, as repro.cu has them. The device's copy
+ * of an allocation is called `d_NAME`. The caller owns the results. */
 #pragma once
 
 #include "grammar/number.h"
 #include "oracle/launch/launch.h"
 
-/* An identifier for an allocation that no other of the launch has. */
+/* The NAME of an allocation: an identifier that no other allocation of the launch has. */
 char *literal_name(const Launch *launch, guint allocation);
 
-/* Whether this is a number whose type is built into the language. */
+/* Whether a type is one of C++'s built-in arithmetic types. */
 gboolean literal_is_plain(const Type *type);
 
 /* Whether literal_value() can write values of a type, as far as its layout tells. A struct with
  * constructors or private members will still not compile. */
 gboolean literal_is_possible(const Type *type);
 
+/* A number as an expression of `type`. */
 char *literal_number(Number number, const Type *type);
 
 /* The address that a pointer of the launch holds, as an expression of the pointer type `type`, or
  * of any pointer type if that is NULL. */
 char *literal_pointer(const Launch *launch, const Pointer *pointer, const Type *type);
 
-/* A kernel argument. */
+/* A kernel argument as an expression or a braced initializer. */
 char *literal_value(const Launch *launch, const Data *data, const Type *type);
 
-/* What goes between the braces of an array of `element` with these bytes, less the zeros at its
- * end. Pointers are null. */
+/* The initializers, without braces, of an array of `element` that holds these bytes. Zeros at the
+ * end are left out, and pointers are null. */
 char *literal_elements(GBytes *bytes, const Type *element);

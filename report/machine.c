@@ -5,39 +5,41 @@
 
 enum { QUERY_SECONDS = 20 };
 
-/* The first group of a pattern, or NULL. */
-static char *find(const char *pattern, const char *text) {
+/* The first group in a match of the pattern, or NULL. */
+static char *first_group(const char *pattern, const char *text) {
   g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static char *ask(const ReportContext *context, const char *const *argv, const char *pattern) {
+/* Runs a command, and returns the pattern's first group in its output; or NULL. */
+static char *find_in_output(const ReportContext *context, const char *const *argv,
+                            const char *pattern) {
   g_autoptr(Exit) exit = argv[0] ? report_context_run(context, argv, NULL, QUERY_SECONDS) : NULL;
-  return exit && !exit->status ? find(pattern, exit->output) : NULL;
+  return exit && !exit->status ? first_group(pattern, exit->output) : NULL;
 }
 
 #define VERSION "release [\\d.]+, V([\\d.]+)"
 
-char *machine_find_version(const char *text) { return find(VERSION, text); }
+char *machine_find_version(const char *text) { return first_group(VERSION, text); }
 
 const char *const MACHINE_GPU_QUERY[] = {"nvidia-smi", "--query-gpu=name,driver_version",
                                          "--format=csv,noheader", NULL};
 
 static void describe_gpu(const ReportContext *context, json_t *machine) {
-  g_autofree char *line = ask(context, MACHINE_GPU_QUERY, "^(.+, [\\d.]+)");
-  set_taken(machine, "gpu", line ? find("(.*),", line) : NULL);
-  set_taken(machine, "driver", line ? find(".*, (.*)", line) : NULL);
-  /* Of several, the one that the kernel ran on. */
+  g_autofree char *line = find_in_output(context, MACHINE_GPU_QUERY, "^(.+, [\\d.]+)");
+  values_take_text(machine, "gpu", line ? first_group("(.*),", line) : NULL);
+  values_take_text(machine, "driver", line ? first_group(".*, (.*)", line) : NULL);
+  /* If there are several GPUs, name the one that the kernel ran on. */
   const Toolchain *toolchain = context->request->toolchain;
   guint arch = 0;
   g_autofree char *name = NULL;
   if (toolchain && toolchain->device && device_identify(toolchain->device, &arch, &name, NULL) &&
       arch)
-    set_format(machine, "gpu", "%s, compute capability %u.%u", name, arch / 10, arch % 10);
+    values_set_format(machine, "gpu", "%s, compute capability %u.%u", name, arch / 10, arch % 10);
 }
 
-/* The one that nvcc uses, which may be told the program or its folder. */
+/* The host compiler that nvcc uses. NVCC_CCBIN may name the program or its folder. */
 static char *find_host_compiler(void) {
   const char *chosen = g_getenv("NVCC_CCBIN");
   if (!chosen || !*chosen) return g_strdup("g++");
@@ -49,16 +51,18 @@ void machine_describe(const ReportContext *context, ReportSection *section) {
   json_object_set_new(section->values, "machine", machine);
   describe_gpu(context, machine);
   g_autofree char *nvcc = report_context_find_program(context, "nvcc");
-  set_taken(machine, "nvcc", ask(context, (const char *[]){nvcc, "--version", NULL}, VERSION));
+  values_take_text(machine, "nvcc",
+                   find_in_output(context, (const char *[]){nvcc, "--version", NULL}, VERSION));
   g_autofree char *host = find_host_compiler();
-  set_taken(machine, "host", ask(context, (const char *[]){host, "--version", NULL}, "(.+)"));
+  values_take_text(machine, "host",
+                   find_in_output(context, (const char *[]){host, "--version", NULL}, "(.+)"));
   g_autofree char *system = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
   struct utsname kernel = {0};
   uname(&kernel);
   /* What follows the numbers of a kernel's release may name the site that built it. */
-  set_format(machine, "system", "%s%s%s %.*s, %s", system ? system : "", system ? ", " : "",
-             kernel.sysname, (int)strspn(kernel.release, G_CSET_DIGITS "."), kernel.release,
-             kernel.machine);
+  values_set_format(machine, "system", "%s%s%s %.*s, %s", system ? system : "", system ? ", " : "",
+                    kernel.sysname, (int)strspn(kernel.release, G_CSET_DIGITS "."), kernel.release,
+                    kernel.machine);
 }
 
 GPtrArray *machine_other_toolkits(const ReportContext *context) {
@@ -74,7 +78,8 @@ GPtrArray *machine_other_toolkits(const ReportContext *context) {
 char *machine_version(const ReportContext *context, const Toolkit *toolkit, Compiler *compiler,
                       gboolean nvcc) {
   char *version =
-      nvcc ? ask(context, (const char *[]){toolkit->nvcc, "--version", NULL}, VERSION) : NULL;
+      nvcc ? find_in_output(context, (const char *[]){toolkit->nvcc, "--version", NULL}, VERSION)
+           : NULL;
   if (version) return version;
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("empty.cu", "__global__ void empty() {}", -1));
@@ -87,6 +92,6 @@ char *machine_version(const ReportContext *context, const Toolkit *toolkit, Comp
                                               context->request->cancellable, NULL);
   if (module && module->ptx) version = machine_find_version(module->ptx);
   g_autofree char *library = version ? NULL : realpath(toolkit->nvrtc, NULL);
-  if (library) version = find("\\.so\\.([\\d.]+)$", library);
+  if (library) version = first_group("\\.so\\.([\\d.]+)$", library);
   return version ? version : g_strdup("of unknown version");
 }

@@ -3,7 +3,8 @@
 /* A shorter value of a variable is hidden only where it follows the variable's name. */
 enum { SHORTEST_SECRET = 8 };
 
-/* Containers hold the versions of the toolkit and the driver in variables; a report needs those. */
+/* Values like this are not hidden: containers hold the versions of the toolkit and the driver in
+ * variables, and a report needs those. */
 #define VERSION "^\\d+\\.\\d+\\.\\d+$"
 
 #define PART "[^\\s/'\"`:;,()<>|=*]+"
@@ -22,8 +23,9 @@ static GRegex *pattern_new(const char *pattern) {
   return g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 }
 
-/* Matches any of the texts, which it sorts. */
-static GRegex *choice_new(const char *before, GPtrArray *texts, const char *after) {
+/* A regular expression for any of `texts`, between the patterns `before` and `after`. Sorts the
+ * texts, so that the longest matches first. */
+static GRegex *alternatives_new(const char *before, GPtrArray *texts, const char *after) {
   g_ptr_array_sort(texts, longest_first);
   g_autoptr(GString) pattern = g_string_new(before);
   g_string_append(pattern, "(?:(?!)");
@@ -53,8 +55,8 @@ static void learn_environment(Privacy *self) {
         !g_regex_match_simple(VERSION, value, G_REGEX_RAW, 0))
       g_ptr_array_add(values, g_strndup(value, KNOWN_BYTES));
   }
-  self->setting = choice_new("(?<![\\w-])", variables, "=.*");
-  self->value = choice_new("", values, "\\S*");
+  self->setting = alternatives_new("(?<![\\w-])", variables, "=.*");
+  self->value = alternatives_new("", values, "\\S*");
 }
 
 static void learn_names(Privacy *self) {
@@ -65,7 +67,7 @@ static void learn_names(Privacy *self) {
   for (guint i = 0; i < G_N_ELEMENTS(all); i++)
     if (all[i] && *all[i] && !g_str_equal(all[i], "Unknown"))
       g_ptr_array_add(names, (char *)all[i]);
-  self->name = choice_new("(?<![[:alnum:]])", names, "(?![[:alnum:]])");
+  self->name = alternatives_new("(?<![[:alnum:]])", names, "(?![[:alnum:]])");
 }
 
 Privacy *privacy_new(const char *const *folders) {
@@ -73,7 +75,7 @@ Privacy *privacy_new(const char *const *folders) {
   self->folders = g_ptr_array_new_with_free_func(g_free);
   add_folder(self->folders, g_get_home_dir());
   for (; *folders; folders++) add_folder(self->folders, *folders);
-  self->known = choice_new(PATH_START, self->folders, "(?![\\w.-])(?:/+(" PART "))*/*");
+  self->known = alternatives_new(PATH_START, self->folders, "(?![\\w.-])(?:/+(" PART "))*/*");
   self->quoted = pattern_new("(?<=[\"']|include <)/(?:[^/\"'<>\\n]+/+)+([^/\"'<>\\n]*)(?=[\"'>])");
   self->path = pattern_new(PATH_START "(?=/[[:alpha:]._])(?:/+(" PART "))+/*");
   learn_environment(self);
@@ -90,7 +92,7 @@ void privacy_free(Privacy *self) {
   g_free(self);
 }
 
-/* Takes the text. Where it cannot be searched, none of it is let through. */
+/* Replaces all matches, and frees `text`. If the search fails, the whole text is hidden. */
 static char *replace(const GRegex *pattern, char *text, const char *replacement) {
   g_autofree char *old = text;
   char *new = pattern ? g_regex_replace(pattern, old, -1, 0, replacement, 0, NULL) : NULL;
@@ -111,7 +113,7 @@ char *privacy_scrub(const Privacy *self, const char *text) {
 static gboolean scrub_bytes(const GMatchInfo *match, GString *result, gpointer data) {
   const Privacy *self = data;
   g_autofree char *list = g_match_info_fetch(match, 0);
-  /* Numbers, and between them what parts them. */
+  /* The pieces are numbers and separators by turns. */
   g_auto(GStrv) pieces = g_regex_split_simple("(,\\s*|\\s+\\.b8\\s+)", list, G_REGEX_RAW, 0);
   guint count = (g_strv_length(pieces) + 1) / 2;
   g_autofree char *bytes = g_malloc0(count + 1);

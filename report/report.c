@@ -2,31 +2,35 @@
 
 #include "base/error.h"
 #include "report/archive.h"
-#include "report/findings.h"
+#include "report/judgement_values.h"
+#include "report/kernel_files.h"
 #include "report/line_map.h"
-#include "report/listing.h"
 #include "report/machine.h"
 #include "report/repro.h"
 #include "report/shipped_case.h"
+#include "report/size_plot.h"
+#include "report/template.h"
 #include "report/triage.h"
 
 #define FOLDER "report"
 #define ARCHIVE "report.tar.gz"
 #define PAGE "report.html"
 
-typedef void Writer(const ReportContext *context, ReportSection *section);
+typedef void PartWriter(const ReportContext *context, ReportSection *section);
 
-/* The source is needed even in a hurry, and then the slowest come first. A script's report has only
- * the first part. */
-enum { PART_MACHINE, PART_SOURCE, PART_REPRO, PART_LISTINGS, PART_COUNT };
-static Writer *const PARTS[] = {machine_describe, listing_add_source, repro_make, listing_compile};
+/* The parts of a report, in the order in which they start. The machine comes first, as the only
+ * part of a script's report. The source is next, since even a cancelled report needs it, and then
+ * the slowest. */
+enum { PART_MACHINE, PART_SOURCE, PART_REPRO, PART_COMPILED, PART_COUNT };
+static PartWriter *const PARTS[] = {machine_describe, kernel_files_add_source, repro_make,
+                                    kernel_files_add_compiled};
 
 typedef struct {
   const ReportContext *context;
   Triage *triage;
   ReportSection sections[PART_COUNT];
-  gboolean whole[PART_COUNT];
-  int triaged; /* tests that ran to their end; atomic */
+  gboolean complete[PART_COUNT];
+  int triaged; /* triage tests that ran to their end; atomic */
 } Work;
 
 /* Jobs are numbered from 1: the parts, and then the tests of the triage. */
@@ -41,39 +45,44 @@ static void do_job(gpointer job, gpointer data) {
     triage_run(work->triage, index - PART_COUNT);
   if (g_cancellable_is_cancelled(cancellable) && index != PART_SOURCE) return;
   if (index < PART_COUNT)
-    work->whole[index] = TRUE;
+    work->complete[index] = TRUE;
   else
     g_atomic_int_inc(&work->triaged);
 }
 
-/* What was cut short is left out, since it would pass for what could not be done. */
-static void investigate(const ReportContext *context, ReportSection *sent, json_t *private) {
+/* Runs all parts and the triage in parallel, and merges their results into `sent`. A part that was
+ * cancelled is left out, since its output would read as a failure to build or run. */
+static void run_parts(const ReportContext *context, ReportSection *sent, json_t *private) {
   g_autoptr(Triage) triage = triage_new(context);
   Work work = {context, .triage = triage};
   GThreadPool *pool = g_thread_pool_new(do_job, &work, context->request->jobs, FALSE, NULL);
-  for (guint i = 0; i < PART_COUNT; i++) work.sections[i] = section_new();
+  for (guint i = 0; i < PART_COUNT; i++) work.sections[i] = report_section_new();
   for (guint i = 0; i < (context->request->toolchain ? PART_COUNT + triage_count(triage) : 1); i++)
     g_thread_pool_push(pool, GUINT_TO_POINTER(i + 1), NULL);
   g_thread_pool_free(pool, FALSE, TRUE);
 
-  /* Without a device, only the table can tell that nvcc does not have the failure. */
+  /* Without a device repro.cu cannot be run, so only the triage can show that nvcc does not have
+   * the failure. repro.cu is then made again, for NVRTC. */
   const json_t *repro = json_object_get(work.sections[PART_REPRO].values, "repro");
   gboolean triaged = work.triaged == (int)triage_count(triage);
-  if (triaged && triage_clears_nvcc(triage) && is_set(repro, "unrun") && !is_set(repro, "nvrtc")) {
+  if (triaged && triage_is_nvrtc_only(triage) && values_is_set(repro, "unrun") &&
+      !values_is_set(repro, "nvrtc")) {
     g_ptr_array_set_size(work.sections[PART_REPRO].files, 0);
     json_object_clear(work.sections[PART_REPRO].values);
     repro_make_for_nvrtc(context, &work.sections[PART_REPRO]);
-    work.whole[PART_REPRO] = !g_cancellable_is_cancelled(context->request->cancellable);
+    work.complete[PART_REPRO] = !g_cancellable_is_cancelled(context->request->cancellable);
   }
   for (guint i = 0; i < PART_COUNT; i++) {
-    if (work.whole[i]) section_merge(sent, &work.sections[i]);
-    section_clear(&work.sections[i]);
+    if (work.complete[i]) report_section_merge(sent, &work.sections[i]);
+    report_section_clear(&work.sections[i]);
   }
-  set_number(sent->values, "hurried", g_cancellable_is_cancelled(context->request->cancellable));
-  findings_describe(context, sent->values);
+  values_set_number(sent->values, "hurried",
+                    g_cancellable_is_cancelled(context->request->cancellable));
+  judgement_values_add(context, sent->values);
   if (triaged) triage_conclude(triage, sent->values, private);
   if (report_context_blames_compiler(context))
-    findings_name_stage(triaged ? triage_stage(triage) : context->judgement->stage, sent->values);
+    judgement_values_add_stage(triaged ? triage_stage(triage) : context->judgement->stage,
+                               sent->values);
 }
 
 static void add_flag_folders(GStrvBuilder *folders, const char *const *flags) {
@@ -96,40 +105,40 @@ static Privacy *privacy_for(const ReportRequest *request, const char *folder,
   return privacy_new((const char **)all);
 }
 
-static gboolean is_ours(const char *name) {
+static gboolean is_report_path(const char *name) {
   return g_str_equal(name, FOLDER) || g_str_has_prefix(name, FOLDER "/") ||
          g_str_equal(name, ARCHIVE) || g_str_equal(name, PAGE);
 }
 
-/* Whether a file of the result lies where the report would. */
-static gboolean is_in_the_way(const Case *input) {
+/* Whether a file of the result has a path that the report would take. */
+static gboolean clashes_with_report(const Case *input) {
   g_autofree const char **data = (const char **)g_hash_table_get_keys_as_array(input->data, NULL);
   for (const char **name = data; *name; name++)
-    if (is_ours(*name)) return TRUE;
+    if (is_report_path(*name)) return TRUE;
   for (guint i = 0; i < input->sources->len; i++)
-    if (is_ours(case_text(input, i)->name)) return TRUE;
+    if (is_report_path(case_text(input, i)->name)) return TRUE;
   return FALSE;
 }
 
 void report_remove(const RunRecord *record, const char *folder) {
   const char *names[] = {ARCHIVE, PAGE, FOLDER};
-  for (guint i = 0; !is_in_the_way(record->config.input) && i < G_N_ELEMENTS(names); i++)
+  for (guint i = 0; !clashes_with_report(record->config.input) && i < G_N_ELEMENTS(names); i++)
     folder_remove(g_build_filename(folder, names[i], NULL));
 }
 
 static void describe_run(const ReportRequest *request, json_t *values) {
   const Stats *stats = &request->record->checkpoint.stats;
-  set_text(values, "cureduce", CUREDUCE_VERSION);
-  set_number(values, "anonymized", request->anonymize);
-  set_number(values, "finished", stats->finished);
-  set_number(values, "tokens_before", (gint64)stats->tokens_before);
-  set_number(values, "tokens_after", (gint64)stats->tokens_after);
-  set_number(values, "tests", (gint64)stats->counts.calls);
+  values_set_text(values, "cureduce", CUREDUCE_VERSION);
+  values_set_number(values, "anonymized", request->anonymize);
+  values_set_number(values, "finished", stats->finished);
+  values_set_number(values, "tokens_before", (gint64)stats->tokens_before);
+  values_set_number(values, "tokens_after", (gint64)stats->tokens_after);
+  values_set_number(values, "tests", (gint64)stats->counts.calls);
   const char *sentences[] = {"title", "conclusion"};
   for (guint i = 0; i < G_N_ELEMENTS(sentences); i++) {
     g_autofree char *name = g_strconcat(sentences[i], ".txt", NULL);
-    set_taken(values, sentences[i],
-              g_strstrip(g_strdelimit(template_render(name, values), "\n", ' ')));
+    values_take_text(values, sentences[i],
+                     g_strstrip(g_strdelimit(template_render(name, values), "\n", ' ')));
   }
 }
 
@@ -138,7 +147,8 @@ static void add_rendered(GPtrArray *files, const char *name, const json_t *value
   g_ptr_array_add(files, source_new(name, text, -1));
 }
 
-/* What is to be sent is rendered before anything private joins its values. */
+/* Writes all files, and returns the summary. The archive is rendered and packed first, from values
+ * that hold nothing private. */
 static char *publish(const ReportRequest *request, ReportSection *sent, json_t *private,
                      const char *folder, GError **error) {
   describe_run(request, sent->values);
@@ -154,8 +164,9 @@ static char *publish(const ReportRequest *request, ReportSection *sent, json_t *
   g_ptr_array_add(files, archive);
 
   line_map_describe(request->record, private);
+  size_plot_describe(&request->record->checkpoint, private);
   json_object_update_missing(private, sent->values);
-  set_taken(private, "advice", g_strchomp(template_render("advice.txt", private)));
+  values_take_text(private, "advice", g_strchomp(template_render("advice.txt", private)));
   add_rendered(files, PAGE, private);
   return source_array_replace(files, folder, error) ? template_render("summary.txt", private)
                                                     : NULL;
@@ -163,7 +174,7 @@ static char *publish(const ReportRequest *request, ReportSection *sent, json_t *
 
 char *report_write(const ReportRequest *request, const char *folder, const char *shown,
                    GError **error) {
-  if (is_in_the_way(request->record->config.input))
+  if (clashes_with_report(request->record->config.input))
     return FAIL_NULL(error, ERROR_INPUT,
                      "a file of the result is called " FOLDER ", " ARCHIVE " or " PAGE
                      "; rename it in the input");
@@ -178,14 +189,14 @@ char *report_write(const ReportRequest *request, const char *folder, const char 
   ReportContext context = {request, own ? own : request->toolchain->scratch, privacy,
                            .toolkit = toolkit};
 
-  g_auto(ReportSection) sent = section_new();
+  g_auto(ReportSection) sent = report_section_new();
   g_auto(ShippedCase) shipped = {0};
   if (!shipped_case_make(&shipped, &context, &sent, error)) return NULL;
   context.subject = shipped.interesting.subject;
   context.judgement = shipped.interesting.judgement;
   context.flags = (const char **)shipped.flags;
   g_autoptr(json_t) private = json_object();
-  set_text(private, "folder", shown);
-  investigate(&context, &sent, private);
+  values_set_text(private, "folder", shown);
+  run_parts(&context, &sent, private);
   return publish(request, &sent, private, folder, error);
 }

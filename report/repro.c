@@ -2,23 +2,25 @@
 
 #include "base/shell.h"
 #include "report/repro_source.h"
+#include "report/template.h"
 
 enum { RUN_SECONDS = 30, STATUS_FAILS = 1 };
 
-/* What is known of a program, from the least to the most. */
+/* How far a program got, from the worst to the best. */
 typedef enum { STATE_UNBUILT, STATE_UNRUN, STATE_PASSED, STATE_REPRODUCED } State;
 static const char *const STATES[] = {"unbuilt", "unrun", "passed", "reproduced"};
 
+/* What all attempts to make repro.cu share. */
 typedef struct {
   const ReportContext *context;
   Evaluation *evaluation;
   char *nvcc;
   gboolean crash, finding, endless;
-} Shop;
+} Maker;
 
 /* One build of a program, and one run. */
 typedef struct {
-  const Shop *shop;
+  const Maker *maker;
   ReproForm form;
   const char *text;
   gboolean unoptimized;
@@ -43,8 +45,8 @@ static char *nvrtc_library(const Toolkit *toolkit) {
                          (int)g_ascii_strtoll(version + strlen(".so."), NULL, 10));
 }
 
-static GStrv build_command(const Shop *shop, ReproForm form, gboolean unoptimized) {
-  const ReportContext *context = shop->context;
+static GStrv build_command(const Maker *maker, ReproForm form, gboolean unoptimized) {
+  const ReportContext *context = maker->context;
   const Toolchain *toolchain = context->request->toolchain;
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_autofree char *arch = g_strconcat("-arch=sm_", toolchain->arch, NULL),
@@ -63,42 +65,43 @@ static GStrv build_command(const Shop *shop, ReproForm form, gboolean unoptimize
   return g_strv_builder_end(words);
 }
 
-/* A kernel that was not seen to end is kept from the device. */
-static gboolean may_run(const Shop *shop) {
-  const Judgement *judgement = shop->context->judgement;
-  return !shop->endless &&
-         (!shop->finding || judgement->steps || judgement->verdict == VERDICT_DEVICE_FAULT);
+/* Whether the kernel may run on the device. One that was not seen to end may not. */
+static gboolean may_run(const Maker *maker) {
+  const Judgement *judgement = maker->context->judgement;
+  return !maker->endless &&
+         (!maker->finding || judgement->steps || judgement->verdict == VERDICT_DEVICE_FAULT);
 }
 
 static Exit *run_built(const Build *self, const char *argument) {
   return report_context_run(
-      self->shop->context, (const char *[]){"./repro", argument, NULL}, self->folder,
-      self->shop->crash ? report_context_compile_seconds(self->shop->context) : RUN_SECONDS);
+      self->maker->context, (const char *[]){"./repro", argument, NULL}, self->folder,
+      self->maker->crash ? report_context_compile_seconds(self->maker->context) : RUN_SECONDS);
 }
 
 static gpointer build_and_run(gpointer data) {
   Build *self = data;
-  const Shop *shop = self->shop;
-  const ReportContext *context = shop->context;
+  const Maker *maker = self->maker;
+  const ReportContext *context = maker->context;
   g_autoptr(GPtrArray) files = source_array_new();
   g_ptr_array_add(files, source_new("repro.cu", self->text, -1));
-  if (!shop->nvcc || !(self->folder = scratch_folder(context->scratch, NULL)) ||
+  if (!maker->nvcc || !(self->folder = scratch_folder(context->scratch, NULL)) ||
       !source_array_write(files, self->folder, NULL))
     return NULL;
   g_autofree char *libraries = g_path_get_dirname(context->toolkit->nvrtc);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_strv_builder_add(words, shop->nvcc);
+  g_strv_builder_add(words, maker->nvcc);
   g_strv_builder_addv(words, (const char **)self->words + 1);
   if (self->form == FORM_NVRTC) g_strv_builder_add_many(words, "-L", libraries, NULL);
   g_auto(GStrv) argv = g_strv_builder_end(words);
   self->built = report_context_run(context, (const char **)argv, self->folder,
                                    report_context_compile_seconds(context));
-  if (!self->built->status && may_run(shop) && (!shop->crash || self->form == FORM_NVRTC))
+  if (!self->built->status && may_run(maker) && (!maker->crash || self->form == FORM_NVRTC))
     self->ran = run_built(self, NULL);
   return NULL;
 }
 
-/* An error in our own text names a line of it, or comes from the driver or the linker. */
+/* Whether a build failed because the compiler crashed. An error in our own text names a line of
+ * repro.cu, or comes from nvcc itself or the linker. */
 static gboolean is_crash(const Exit *built) {
   return built->status && built->status != 127 &&
          !g_regex_match_simple("repro\\.cu[(:][\\d:]+\\)?: (fatal )?error|nvcc fatal|\\bld\\b",
@@ -106,31 +109,31 @@ static gboolean is_crash(const Exit *built) {
 }
 
 static State build_state(const Build *self) {
-  const Shop *shop = self->shop;
+  const Maker *maker = self->maker;
   const Exit *ran = self->ran;
-  if (shop->crash && self->built && self->form != FORM_NVRTC)
+  if (maker->crash && self->built && self->form != FORM_NVRTC)
     return is_crash(self->built) ? STATE_REPRODUCED
            : self->built->status ? STATE_UNBUILT
                                  : STATE_PASSED;
   if (!self->built || self->built->status) return STATE_UNBUILT;
   if (!ran) return STATE_UNRUN;
   if (self->form == FORM_COMPUTED &&
-      !repro_source_expects_rightly(shop->evaluation, shop->context->judgement, ran->output))
+      !repro_source_expected_matches(maker->evaluation, maker->context->judgement, ran->output))
     return STATE_UNBUILT;
-  if (ran->status == STATUS_FAILS || (shop->crash && ran->status < 0)) return STATE_REPRODUCED;
+  if (ran->status == STATUS_FAILS || (maker->crash && ran->status < 0)) return STATE_REPRODUCED;
   return ran->status ? STATE_UNRUN : STATE_PASSED;
 }
 
 static json_t *describe_exit(const char *command, const Exit *exit) {
   json_t *values = json_object();
-  set_text(values, "command", command);
-  set_text(values, "output", exit->output);
-  set_number(values, "status", exit->status < 0 ? 128 - exit->status : exit->status);
+  values_set_text(values, "command", command);
+  values_set_text(values, "output", exit->output);
+  values_set_number(values, "status", exit->status < 0 ? 128 - exit->status : exit->status);
   return values;
 }
 
 static void describe_sanitizer(const Build *made, json_t *values) {
-  const ReportContext *context = made->shop->context;
+  const ReportContext *context = made->maker->context;
   const char *tool = context->judgement->verdict == VERDICT_RACE            ? "racecheck"
                      : context->judgement->verdict == VERDICT_UNINITIALIZED ? "initcheck"
                                                                             : "memcheck";
@@ -150,11 +153,12 @@ static void describe_sanitizer(const Build *made, json_t *values) {
 
 static char *command_of(const Build *made) {
   g_autofree char *build = shell_join((const char **)made->words);
-  return g_strconcat(build, made->shop->crash && made->form != FORM_NVRTC ? "" : " && ./repro",
+  return g_strconcat(build, made->maker->crash && made->form != FORM_NVRTC ? "" : " && ./repro",
                      NULL);
 }
 
-/* The control shows that the program can exit with 0. */
+/* The control is the same program without optimization. It shows that the program can exit with
+ * 0. */
 static void describe_control(const Build *made, const Build *control, json_t *values) {
   g_autoptr(Exit) own = made->form == FORM_NVRTC ? run_built(made, "-G") : NULL;
   g_autofree char *command = own ? g_strdup("./repro -G") : command_of(control);
@@ -162,42 +166,43 @@ static void describe_control(const Build *made, const Build *control, json_t *va
     json_object_set_new(values, "control", describe_exit(command, own ? own : control->ran));
 }
 
-static void describe_kind(const Shop *self, const Build *made, json_t *values) {
-  set_taken(values, "build", shell_join((const char **)made->words));
-  set_taken(values, "command", command_of(made));
-  set_number(values, "crash", self->crash);
-  set_number(values, "fails_to_build", self->crash && made->form != FORM_NVRTC);
-  set_number(values, "launches", !self->crash || made->form != FORM_NVRTC);
-  set_number(values, "endless", self->endless);
-  set_number(values, "no_nvcc", !self->nvcc);
-  set_number(values, "kept_from_device", !may_run(self));
-  set_text(values, "finding",
-           self->finding ? verdict_name(self->context->judgement->verdict) : NULL);
-  g_autofree char *draft = template_render("repro.cu", values);
-  set_number(values, "mathematical",
-             g_regex_match_simple("std::(fabs|isnan)|NAN|INFINITY", draft, G_REGEX_RAW, 0));
+static void describe_program(const Maker *self, const Build *made, json_t *values) {
+  values_take_text(values, "build", shell_join((const char **)made->words));
+  values_take_text(values, "command", command_of(made));
+  values_set_number(values, "crash", self->crash);
+  values_set_number(values, "fails_to_build", self->crash && made->form != FORM_NVRTC);
+  values_set_number(values, "launches", !self->crash || made->form != FORM_NVRTC);
+  values_set_number(values, "endless", self->endless);
+  values_set_number(values, "no_nvcc", !self->nvcc);
+  values_set_number(values, "kept_from_device", !may_run(self));
+  values_set_text(values, "finding",
+                  self->finding ? verdict_name(self->context->judgement->verdict) : NULL);
+  g_autofree char *text = template_render("repro.cu", values);
+  values_set_number(values, "mathematical",
+                    g_regex_match_simple("std::(fabs|isnan)|NAN|INFINITY", text, G_REGEX_RAW, 0));
 }
 
 /* Builds and runs one form, and adds what came of it to its values. */
-static State try_form(const Shop *self, ReproForm form, json_t *values) {
+static State try_form(const Maker *self, ReproForm form, json_t *values) {
   g_auto(Build) made = {self, form, .words = build_command(self, form, self->finding)};
   g_auto(Build) control = {self, form, .words = build_command(self, form, TRUE)};
-  describe_kind(self, &made, values);
+  describe_program(self, &made, values);
   g_autofree char *text = template_render("repro.cu", values);
   made.text = control.text = text;
-  gboolean controlled = !self->crash && !self->finding && may_run(self) &&
-                        !self->context->request->toolchain->no_device;
-  GThread *beside =
-      controlled && form != FORM_NVRTC ? g_thread_new("control", build_and_run, &control) : NULL;
+  gboolean has_control = !self->crash && !self->finding && may_run(self) &&
+                         !self->context->request->toolchain->no_device;
+  GThread *control_thread =
+      has_control && form != FORM_NVRTC ? g_thread_new("control", build_and_run, &control) : NULL;
   build_and_run(&made);
-  if (beside) g_thread_join(beside);
+  if (control_thread) g_thread_join(control_thread);
 
   State state = build_state(&made);
   const Exit *last = made.ran ? made.ran : made.built;
-  if (last) json_object_set_new(values, "run", describe_exit(get_text(values, "command"), last));
-  if (controlled && state == STATE_REPRODUCED) describe_control(&made, &control, values);
+  if (last)
+    json_object_set_new(values, "run", describe_exit(values_get_text(values, "command"), last));
+  if (has_control && state == STATE_REPRODUCED) describe_control(&made, &control, values);
   if (self->finding && state >= STATE_PASSED) describe_sanitizer(&made, values);
-  set_number(values, self->finding && state == STATE_PASSED ? "ended" : STATES[state], TRUE);
+  values_set_number(values, self->finding && state == STATE_PASSED ? "ended" : STATES[state], TRUE);
   return state;
 }
 
@@ -218,15 +223,16 @@ static void make(const ReportContext *context, gboolean only_nvrtc, ReportSectio
       evaluation_new(toolchain, context->subject, judgement, context->request->cancellable);
   if (!evaluation->launch) return;
   g_autofree char *nvcc = report_context_find_program(context, "nvcc");
-  Shop shop = {context,
-               evaluation,
-               nvcc,
-               judgement->verdict == VERDICT_COMPILER_CRASH,
-               verdict_is_finding(judgement->verdict),
-               is_endless(evaluation, judgement)};
+  Maker maker = {context,
+                 evaluation,
+                 nvcc,
+                 judgement->verdict == VERDICT_COMPILER_CRASH,
+                 verdict_is_finding(judgement->verdict),
+                 is_endless(evaluation, judgement)};
   gboolean by_nvrtc =
-      !toolchain->suspect->nvcc && toolchain->suspect->kind != SIDE_CPU && !shop.finding;
-  /* Another toolkit's nvcc would say nothing of the suspect. */
+      !toolchain->suspect->nvcc && toolchain->suspect->kind != SIDE_CPU && !maker.finding;
+  /* If the suspect's toolkit has no nvcc, the one on PATH is another compiler, and its result would
+   * say nothing of the suspect. */
   only_nvrtc |= by_nvrtc && nvcc && !context->toolkit->nvcc;
 
   g_autoptr(json_t) best = NULL;
@@ -239,11 +245,13 @@ static void make(const ReportContext *context, gboolean only_nvrtc, ReportSectio
             ? NULL
             : repro_source_describe(evaluation, judgement, form, context->flags);
     if (!values) continue;
-    set_number(values, "only_nvrtc",
-               best_state == STATE_PASSED || (only_nvrtc && context->toolkit->nvcc));
-    State state = try_form(&shop, form, values);
-    /* Of two that do not build, the one that is easier to mend. */
-    if (!best || state > best_state || (is_set(best, "copy") && best_state == STATE_UNBUILT)) {
+    values_set_number(values, "only_nvrtc",
+                      best_state == STATE_PASSED || (only_nvrtc && context->toolkit->nvcc));
+    State state = try_form(&maker, form, values);
+    /* Of two forms that do not build, prefer the one without the CPU's copy, which is easier to
+     * fix. */
+    if (!best || state > best_state ||
+        (values_is_set(best, "copy") && best_state == STATE_UNBUILT)) {
       json_decref(best);
       best = g_steal_pointer(&values);
       best_state = state;
@@ -253,8 +261,8 @@ static void make(const ReportContext *context, gboolean only_nvrtc, ReportSectio
       break;
   }
   if (!best) return;
-  set_taken(best, "text", template_render("repro.cu", best));
-  g_ptr_array_add(section->files, source_new("repro.cu", get_text(best, "text"), -1));
+  values_take_text(best, "text", template_render("repro.cu", best));
+  g_ptr_array_add(section->files, source_new("repro.cu", values_get_text(best, "text"), -1));
   json_object_set(section->values, "repro", best);
 }
 

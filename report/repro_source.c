@@ -1,11 +1,13 @@
 #include "report/repro_source.h"
 
+#include "grammar/main_function.h"
 #include "oracle/launch/queries.h"
 #include "report/literal.h"
 
 #include <math.h>
 
-/* Limits: the bytes that are written out; those of which the CPU gets a copy, and its lines. */
+/* The most bytes of data in the program; and for FORM_COMPUTED, the most bytes of data and lines of
+ * code. */
 enum { LARGEST_DATA = 1 << 20, LARGEST_COPY = 512, LONGEST_COPY = 60 };
 enum { DEFAULT_SHARED_BYTES = 48 << 10 };
 
@@ -35,9 +37,10 @@ static void add_patches(const Writer *self, const Data *data, const char *prefix
                         const char *name) {
   for (guint i = 0; i < data->pointers->len; i++) {
     const Pointer *pointer = &g_array_index(data->pointers, Pointer, i);
-    json_t *patch = add_item(self->values, "patches");
-    set_format(patch, "place", "(char *)%s%s + %" G_GUINT64_FORMAT, prefix, name, pointer->offset);
-    set_taken(patch, "address", literal_pointer(self->launch, pointer, NULL));
+    json_t *patch = values_add_item(self->values, "patches");
+    values_set_format(patch, "place", "(char *)%s%s + %" G_GUINT64_FORMAT, prefix, name,
+                      pointer->offset);
+    values_take_text(patch, "address", literal_pointer(self->launch, pointer, NULL));
   }
 }
 
@@ -45,15 +48,15 @@ static gboolean describe_bytes(Writer *self, json_t *item, GBytes *bytes, const 
                                gboolean unset) {
   self->written += unset ? 0 : g_bytes_get_size(bytes);
   if (!type || self->written > LARGEST_DATA) return FALSE;
-  set_text(item, "type", type->name);
+  values_set_text(item, "type", type->name);
   /* A second declarator does not share the stars at the end of a pointer type's name. */
-  set_text(item, "stars", type->kind == TYPE_POINTER ? "**" : "*");
-  set_number(item, "bytes", type == &BYTE);
-  set_number(item, "count", MAX(g_bytes_get_size(bytes) / type->size, 1));
+  values_set_text(item, "stars", type->kind == TYPE_POINTER ? "**" : "*");
+  values_set_number(item, "bytes", type == &BYTE);
+  values_set_number(item, "count", MAX(g_bytes_get_size(bytes) / type->size, 1));
   if (unset)
-    set_format(item, "fill", "0x%x", LAUNCH_UNSET_BYTE);
+    values_set_format(item, "fill", "0x%x", LAUNCH_UNSET_BYTE);
   else
-    set_taken(item, "elements", literal_elements(bytes, type));
+    values_take_text(item, "elements", literal_elements(bytes, type));
   return TRUE;
 }
 
@@ -61,9 +64,9 @@ static gboolean describe_buffers(Writer *self) {
   for (guint i = 0; i < self->launch->allocations->len; i++) {
     const Allocation *allocation = allocation_at(self->launch, i);
     g_autofree char *name = literal_name(self->launch, i);
-    json_t *item = add_item(self->values, "buffers");
-    set_text(item, "name", name);
-    set_text(item, "variable", allocation->variable ? allocation->name : NULL);
+    json_t *item = values_add_item(self->values, "buffers");
+    values_set_text(item, "name", name);
+    values_set_text(item, "variable", allocation->variable ? allocation->name : NULL);
     add_patches(self, &allocation->data, "d_", name);
     if (!describe_bytes(self, item, allocation->data.bytes,
                         written_type(self, allocation->element, TRUE), allocation->unset) ||
@@ -75,17 +78,18 @@ static gboolean describe_buffers(Writer *self) {
 
 static gboolean describe_argument(Writer *self, guint index, const Type *type) {
   const Data *data = &g_array_index(self->launch->arguments, Data, index);
-  json_t *item = add_item(self->values, "arguments");
+  json_t *item = values_add_item(self->values, "arguments");
   g_autofree char *name = g_strdup_printf("argument%u", index + 1);
-  set_text(item, "name", name);
-  set_text(item, "comma", index ? ", " : "");
+  values_set_text(item, "name", name);
+  values_set_text(item, "comma", index ? ", " : "");
   const Type *written = written_type(self, type, FALSE);
   if (written == &BYTE && type->kind == TYPE_POINTER && data->pointers->len) {
-    set_text(item, "type", "void *");
-    set_taken(item, "value", literal_pointer(self->launch, (Pointer *)data->pointers->data, NULL));
+    values_set_text(item, "type", "void *");
+    values_take_text(item, "value",
+                     literal_pointer(self->launch, (Pointer *)data->pointers->data, NULL));
   } else if (written == type) {
-    set_format(item, "type", "%s ", type->name);
-    set_taken(item, "value", literal_value(self->launch, data, type));
+    values_set_format(item, "type", "%s ", type->name);
+    values_take_text(item, "value", literal_value(self->launch, data, type));
   } else {
     add_patches(self, data, "", name);
     return describe_bytes(self, item, data->bytes, written, FALSE);
@@ -108,15 +112,15 @@ static void describe_extent(const Writer *self, const char *key, const guint ext
                             const char *index) {
   g_autofree char *all = g_strdup_printf("%u, %u, %u", extent[0], extent[1], extent[2]);
   g_autofree char *listed = g_strconcat(key, "_list", NULL);
-  set_text(self->values, listed, all);
-  set_taken(self->values, key,
-            extent[1] * extent[2] == 1 ? g_strdup_printf("%u", extent[0])
-                                       : g_strdup_printf("dim3(%s)", all));
+  values_set_text(self->values, listed, all);
+  values_take_text(self->values, key,
+                   extent[1] * extent[2] == 1 ? g_strdup_printf("%u", extent[0])
+                                              : g_strdup_printf("dim3(%s)", all));
   for (int i = 2; i >= 0; i--) {
     if (extent[i] == 1) continue;
-    json_t *loop = add_item(self->values, "loops");
-    set_format(loop, "index", "%s.%c", index, "xyz"[i]);
-    set_number(loop, "count", extent[i]);
+    json_t *loop = values_add_item(self->values, "loops");
+    values_set_format(loop, "index", "%s.%c", index, "xyz"[i]);
+    values_set_number(loop, "count", extent[i]);
   }
 }
 
@@ -124,17 +128,19 @@ static gboolean matches(const char *pattern, const char *text) {
   return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-/* Threads that share nothing but global memory, and do not race, can run one after the other. */
+/* Adds a copy of the code for the CPU, and returns whether that can run there. The CPU runs the
+ * threads one after the other, which is right only if they share nothing but global memory, and do
+ * not race. */
 static gboolean describe_copy(const Writer *self, const Source *code) {
   g_autoptr(GRegex) qualifier =
       g_regex_new("\\b__(global|device|host|forceinline|noinline|"
                   "constant)__ *|\\bextern \"C\" (?!{)|^ *#(pragma|define|include).*\n",
                   G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
   g_autofree char *copy = g_regex_replace_literal(qualifier, code->text, -1, 0, "", 0, NULL);
-  set_text(self->values, "copy", copy);
-  set_number(self->values, "indexed",
-             launch_threads(self->launch) > 1 ||
-                 matches("\\b(thread|block|grid)(Idx|Dim)\\b", copy));
+  values_set_text(self->values, "copy", copy);
+  values_set_number(self->values, "indexed",
+                    launch_threads(self->launch) > 1 ||
+                        matches("\\b(thread|block|grid)(Idx|Dim)\\b", copy));
   return source_line(code, code->length) <= LONGEST_COPY &&
          !matches("#define.*(__|asm|atomic|\\\\\n)|#undef", code->text) &&
          !matches("#|\\b(__(?!restrict__)|atomic[A-Z]|(asm|warpSize|printf|main)\\b)", copy);
@@ -152,32 +158,33 @@ static Leaf wrong_leaf(const Launch *launch, const Difference *difference) {
   return leaf;
 }
 
-/* A right result may differ from the expected one by rounding, which is far less than this. */
+/* Says how the program compares floats. A right result may differ from the expected one by
+ * rounding, which is far less than the slack allowed here. */
 static void describe_comparison(json_t *check, const Type *type, Number expected, Number actual) {
   if (!number_epsilon(type) || isinf(expected)) return;
   Number slack = isfinite(actual) ? fabsl(actual - expected) / 4 : fabsl(expected) / 100;
   if (isnan(expected))
-    set_number(check, "nan", TRUE);
+    values_set_number(check, "nan", TRUE);
   else
-    set_format(check, "slack", "%.2Lg", slack);
+    values_set_format(check, "slack", "%.2Lg", slack);
 }
 
 static gboolean describe_place(const Writer *self, json_t *check, const Difference *difference,
                                Leaf leaf) {
   const Type *element = allocation_at(self->launch, difference->allocation)->element;
   g_autofree char *name = literal_name(self->launch, difference->allocation);
-  set_text(check, "name", name);
+  values_set_text(check, "name", name);
   if (written_type(self, element, TRUE) == element)
-    set_format(check, "place", "%s[%" G_GUINT64_FORMAT "]%s", name, difference->index,
-               difference->member);
+    values_set_format(check, "place", "%s[%" G_GUINT64_FORMAT "]%s", name, difference->index,
+                      difference->member);
   else if (literal_is_plain(leaf.type) && !leaf.bit_width)
-    set_format(check, "place", "%s[%" G_GUINT64_FORMAT "]", name,
-               difference->index * element->size + leaf.bit_offset / 8);
+    values_set_format(check, "place", "%s[%" G_GUINT64_FORMAT "]", name,
+                      difference->index * element->size + leaf.bit_offset / 8);
   if (written_type(self, element, TRUE) != element)
-    set_format(check, "cast", "*(%s *)&", leaf.type->name);
+    values_set_format(check, "cast", "*(%s *)&", leaf.type->name);
   else if (!literal_is_plain(leaf.type))
-    set_format(check, "cast", "(%s)", number_epsilon(leaf.type) ? "float" : "long long");
-  return is_set(check, "place") && leaf.type->size <= sizeof(guint64);
+    values_set_format(check, "cast", "(%s)", number_epsilon(leaf.type) ? "float" : "long long");
+  return values_is_set(check, "place") && leaf.type->size <= sizeof(guint64);
 }
 
 static gboolean describe_check(const Writer *self, const Difference *difference) {
@@ -198,9 +205,9 @@ static gboolean describe_check(const Writer *self, const Difference *difference)
   Number expected = 0, actual = 0;
   if (!number_parse(difference->expected, &expected) || !number_parse(difference->actual, &actual))
     return FALSE;
-  set_text(check, "type", wide.name);
-  set_text(check, "format", format);
-  set_taken(check, "expected", literal_number(expected, &wide));
+  values_set_text(check, "type", wide.name);
+  values_set_text(check, "format", format);
+  values_take_text(check, "expected", literal_number(expected, &wide));
   describe_comparison(check, leaf.type, expected, actual);
   return describe_place(self, check, difference, leaf);
 }
@@ -215,26 +222,28 @@ static void describe_nvrtc(const Writer *self, const Evaluation *evaluation,
   g_autoptr(GString) delimiter = g_string_new("code");
   for (guint i = 0; strstr(case_text(evaluation->test_case, 0)->text, delimiter->str); i++)
     g_string_printf(delimiter, "code%u", i);
-  set_text(self->values, "delimiter", delimiter->str);
-  set_text(self->values, "arch", evaluation->toolchain->arch);
-  for (; *flags; flags++) set_taken(add_item(self->values, "options"), "text", quote(*flags));
+  values_set_text(self->values, "delimiter", delimiter->str);
+  values_set_text(self->values, "arch", evaluation->toolchain->arch);
+  for (; *flags; flags++)
+    values_take_text(values_add_item(self->values, "options"), "text", quote(*flags));
   g_autofree char *escaped = g_strescape(self->launch->kernel, NULL);
-  set_text(self->values, "kernel", escaped);
+  values_set_text(self->values, "kernel", escaped);
 }
 
 json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *judgement,
                               ReproForm form, const char *const *flags) {
   g_autoptr(json_t) values = json_object();
   const Launch *launch = evaluation->launch;
-  const Source *code = case_text(evaluation->test_case, 0);
+  Source *code = case_text(evaluation->test_case, 0);
+  g_autoptr(Tokens) tokens = tokens_new(code);
   Writer self = {launch, form, values, 0};
-  set_text(values, "code", code->text);
-  set_text(values, "kernel", launch->kernel);
-  set_number(values, "nvrtc", form == FORM_NVRTC);
-  set_number(values, "typed", form < FORM_BYTES);
-  set_number(values, "has_main", form != FORM_NVRTC && matches("\\bmain\\s*\\(", code->text));
-  set_number(values, "shared", launch->shared_bytes);
-  set_number(values, "much_shared", launch->shared_bytes > DEFAULT_SHARED_BYTES);
+  values_set_text(values, "code", code->text);
+  values_set_text(values, "kernel", launch->kernel);
+  values_set_number(values, "nvrtc", form == FORM_NVRTC);
+  values_set_number(values, "typed", form < FORM_BYTES);
+  values_set_number(values, "has_main", form != FORM_NVRTC && has_main_function(tokens));
+  values_set_number(values, "shared", launch->shared_bytes);
+  values_set_number(values, "much_shared", launch->shared_bytes > DEFAULT_SHARED_BYTES);
   describe_extent(&self, "grid", launch->grid, "blockIdx");
   describe_extent(&self, "block", launch->block, "threadIdx");
   if (form == FORM_NVRTC) describe_nvrtc(&self, evaluation, flags);
@@ -244,8 +253,8 @@ json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *jud
   return suits ? g_steal_pointer(&values) : NULL;
 }
 
-gboolean repro_source_expects_rightly(const Evaluation *evaluation, const Judgement *judgement,
-                                      const char *output) {
+gboolean repro_source_expected_matches(const Evaluation *evaluation, const Judgement *judgement,
+                                       const char *output) {
   const Difference *difference = judgement->difference;
   if (!difference) return TRUE;
   const char *line = strstr(output, "expected ");

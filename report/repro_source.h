@@ -2,22 +2,23 @@
 #pragma once
 
 #include "oracle/builtin/evaluation.h"
-#include "report/template.h"
+#include "report/values.h"
 
-/* From the easiest to read to the one that suits every kernel. */
+/* The forms of the program, from the easiest to read to the one that suits every kernel. */
 typedef enum {
-  FORM_COMPUTED, /* the CPU runs a copy of the code for the expected value */
+  FORM_COMPUTED, /* the CPU computes the expected value with a copy of the code */
   FORM_TYPED,    /* the expected value is written out */
-  FORM_BYTES,    /* and so are the bytes of all but plain numbers */
-  FORM_NVRTC,    /* and the code is a string, which the program compiles with NVRTC */
+  FORM_BYTES,    /* as FORM_TYPED, and all but plain numbers are written as bytes */
+  FORM_NVRTC,    /* as FORM_BYTES, and the code is a string that NVRTC compiles */
   FORM_COUNT,
 } ReproForm;
 
-/* The values for the template repro.cu, all but those of its opening comment; NULL if the form does
- * not suit the case. The evaluation needs a launch and one source. `flags` are for NVRTC. */
+/* The values for the template repro.cu, except those of its opening comment. NULL if the form does
+ * not suit the case. The evaluation must have a launch and one source. `flags` are for NVRTC. */
 json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *judgement,
                               ReproForm form, const char *const *flags);
 
-/* Whether the value that the program printed as expected is the judgement's, if that has one. */
-gboolean repro_source_expects_rightly(const Evaluation *evaluation, const Judgement *judgement,
-                                      const char *output);
+/* Whether the expected value in the program's `output` is the judgement's. TRUE if the judgement
+ * has no difference. */
+gboolean repro_source_expected_matches(const Evaluation *evaluation, const Judgement *judgement,
+                                       const char *output);

@@ -1,7 +1,6 @@
 #include "report/shipped_case.h"
 
 #include "base/error.h"
-
 #include "report/flatten.h"
 #include "report/freeze_random.h"
 #include "report/script_result.h"
@@ -11,7 +10,7 @@
 #define QUICK_SCRIPT_SECONDS 0.5
 enum { RUNS = 3, FLAKY_RUNS = 100 };
 
-/* Makes `subject` the exhibit's, with a judgement only if it fails. */
+/* Makes `subject` the shipped case, and tests it. It gets a judgement only if it is interesting. */
 static gboolean judge(ShippedCase *self, const ReportRequest *request, Case *subject,
                       GError **error) {
   g_autoptr(Judgement) goal = judgement_expect_at((Judgement *)request->judgement, 0, 0);
@@ -24,7 +23,8 @@ static gboolean judge(ShippedCase *self, const ReportRequest *request, Case *sub
                          request->cancellable, error);
 }
 
-/* Where the failure needs a comment, or comments cannot be told from code, they stay. */
+/* Chooses the shipped case. Comments stay if the failure needs them, or if they cannot be told from
+ * code. */
 static gboolean choose_form(ShippedCase *self, const ReportContext *context, json_t *warnings,
                             GError **error) {
   const ReportRequest *request = context->request;
@@ -34,15 +34,15 @@ static gboolean choose_form(ShippedCase *self, const ReportContext *context, jso
                               : case_ref(best);
   g_autoptr(Case) stripped = strip_case(whole, context->privacy, FALSE),
                   commented = strip_case(whole, context->privacy, TRUE);
-  set_number(warnings, "foreign", !strip_knows_comments(whole));
-  /* A failure that is flaky must not pass for one that needs its comments. */
+  values_set_number(warnings, "foreign", !strip_knows_comments(whole));
+  /* Several runs, so that a flaky failure is not taken for one that needs its comments. */
   for (guint i = 0; i < RUNS && !self->interesting.judgement; i++)
     if (!judge(self, request, stripped, error)) return FALSE;
   if (self->interesting.judgement) return TRUE;
   if (!request->toolchain && !judge(self, request, commented, error)) return FALSE;
   if (self->interesting.judgement) {
-    set_number(warnings, "comments",
-               measure_case(stripped).identity != self->interesting.measure.identity);
+    values_set_number(warnings, "comments",
+                      measure_case(stripped).identity != self->interesting.measure.identity);
     return TRUE;
   }
   if (request->toolchain || request->anonymize)
@@ -53,7 +53,7 @@ static gboolean choose_form(ShippedCase *self, const ReportContext *context, jso
   self->interesting.judgement = judgement_new(VERDICT_INTERESTING);
   case_unref(self->interesting.subject);
   self->interesting.subject = case_ref(stripped);
-  set_number(warnings, "unconfirmed", TRUE);
+  values_set_number(warnings, "unconfirmed", TRUE);
   return TRUE;
 }
 
@@ -82,7 +82,8 @@ static GStrv public_flags(const ReportContext *context, const Source *code) {
   return g_strv_builder_end(flags);
 }
 
-/* The runs that chose the exhibit are not counted, since they stopped at a success. */
+/* Runs the shipped case `runs` times, and counts the failures. The runs that chose it are not
+ * counted: they stopped at the first failure, which would bias the rate. */
 static void count_failures(const ShippedCase *self, const ReportRequest *request, guint runs,
                            json_t *values) {
   guint failures = 0;
@@ -90,24 +91,25 @@ static void count_failures(const ShippedCase *self, const ReportRequest *request
                              self->interesting.judgement, runs, &failures, request->cancellable,
                              NULL))
     return;
-  set_number(values, "runs", runs);
-  set_number(values, "failures", failures);
+  values_set_number(values, "runs", runs);
+  values_set_number(values, "failures", failures);
 }
 
 static void describe_failure_rate(const ShippedCase *self, const ReportRequest *request,
                                   gboolean quick, json_t *values) {
   const FailureRate *input = &request->retrying->failure_rate;
   gboolean flaky = failure_rate_is_flaky(input);
-  set_number(values, "flaky", flaky);
-  set_number(values, "input_runs", input->runs);
-  set_number(values, "input_failures", input->failures);
+  values_set_number(values, "flaky", flaky);
+  values_set_number(values, "input_runs", input->runs);
+  values_set_number(values, "input_failures", input->failures);
   if (flaky || (quick && !request->toolchain))
     count_failures(self, request, flaky ? FLAKY_RUNS : RUNS, values);
 }
 
-/* A script's case can be sent untested, if it needs no renaming. */
-static gboolean choose_in_time(ShippedCase *self, const ReportContext *context, json_t *warnings,
-                               GError **error) {
+/* choose_form(), except that a script's case is shipped untested if the report is cancelled and
+ * needs no renaming. */
+static gboolean choose_form_or_skip(ShippedCase *self, const ReportContext *context,
+                                    json_t *warnings, GError **error) {
   const ReportRequest *request = context->request;
   if (choose_form(self, context, warnings, error)) return TRUE;
   if (request->toolchain || request->anonymize || !g_cancellable_is_cancelled(request->cancellable))
@@ -116,18 +118,19 @@ static gboolean choose_in_time(ShippedCase *self, const ReportContext *context, 
   interesting_case_clear(&self->interesting);
   self->interesting.subject = strip_case(request->record->checkpoint.best, context->privacy, FALSE);
   self->interesting.judgement = judgement_new(VERDICT_INTERESTING);
-  set_number(warnings, "untested", TRUE);
+  values_set_number(warnings, "untested", TRUE);
   return TRUE;
 }
 
 static void warn_of_headers(const Case *subject, const ReportRequest *request, json_t *warnings) {
   g_auto(GStrv) headers = flatten_missing(subject, request->settings->flags);
   for (char **header = headers; *header; header++)
-    set_text(add_item(warnings, "headers"), "name", *header);
+    values_set_text(values_add_item(warnings, "headers"), "name", *header);
 }
 
-/* Random data that the failure needs are frozen only if they stand in the way, since the launch can
- * then no longer be shown. */
+/* Renames the shipped case. If some names must stay, the cause may be random data that change with
+ * the names, so it tries again with those frozen. That is not done at first, since a launch with
+ * data files cannot be shown. */
 static Renaming *anonymize(ShippedCase *self, const ReportRequest *request, GError **error) {
   g_auto(InterestingCase) named = interesting_case_copy(&self->interesting);
   g_autoptr(Renaming) renaming =
@@ -153,7 +156,8 @@ static void add_macros_in_use(GString *names, const Case *subject, const char *c
   }
 }
 
-/* A macro that only the command line defines is the user's too. */
+/* Warns of the names that were not renamed. A macro that only the command line defines is the
+ * user's too, and keeps its name. */
 static void warn_of_names(const ShippedCase *self, const ReportRequest *request,
                           const Renaming *renaming, json_t *warnings) {
   g_autofree char *kept = g_strjoinv(" ", (char **)renaming->kept->pdata);
@@ -162,7 +166,7 @@ static void warn_of_names(const ShippedCase *self, const ReportRequest *request,
   if (request->toolchain)
     add_macros_in_use(names, self->interesting.subject,
                       (const char **)request->toolchain->suspect->flags);
-  set_text(warnings, "kept_list", g_strchug(names->str));
+  values_set_text(warnings, "kept_list", g_strchug(names->str));
 }
 
 gboolean shipped_case_make(ShippedCase *self, const ReportContext *context, ReportSection *section,
@@ -171,7 +175,7 @@ gboolean shipped_case_make(ShippedCase *self, const ReportContext *context, Repo
   json_t *warnings = json_object();
   json_object_set_new(section->values, "warnings", warnings);
   gint64 start = g_get_monotonic_time();
-  if (!choose_in_time(self, context, warnings, error)) return FALSE;
+  if (!choose_form_or_skip(self, context, warnings, error)) return FALSE;
   gboolean quick = g_get_monotonic_time() - start < QUICK_SCRIPT_SECONDS * G_USEC_PER_SEC;
   g_autoptr(Renaming) renaming = NULL;
   if (request->anonymize && !(renaming = anonymize(self, request, error))) return FALSE;
@@ -182,7 +186,7 @@ gboolean shipped_case_make(ShippedCase *self, const ReportContext *context, Repo
     self->flags = public_flags(context, case_text(subject, 0));
   else
     script_result_ship(&self->interesting, context->privacy, renaming, section);
-  if (!is_set(warnings, "unconfirmed"))
+  if (!values_is_set(warnings, "unconfirmed"))
     describe_failure_rate(self, request, quick, section->values);
   return TRUE;
 }

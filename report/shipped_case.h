@@ -1,6 +1,7 @@
-/* The result as it is sent away: without comments and private paths, renamed if the user wishes,
- * and judged again in that form. For the built-in oracle it is one file, SHIPPED_CASE_NAME, which
- * holds the case's headers and the macros of the command line too. */
+/* The shipped case: the result in the form in which it is sent. It has no comments or private
+ * paths, is renamed if the user asks, and is tested again in that form. For the built-in oracle it
+ * is one file, SHIPPED_CASE_NAME, which also holds the case's headers and the macros of the command
+ * line. */
 #pragma once
 
 #include "report/context.h"
@@ -9,12 +10,12 @@
 
 typedef struct {
   InterestingCase interesting;
-  GStrv flags; /* see Desk */
+  GStrv flags; /* see ReportContext.flags */
 } ShippedCase;
 
-/* Reads only the report context's brief and privacy. Puts the code into the section, and warnings
- * for the user under "warnings". Fails if the built-in oracle does not see the failure in that
- * form. */
+/* Fills in `self`, which starts as zeros. Of the context, it reads only `request` and `privacy`.
+ * The section gets a script's files, the failure rate, and "warnings" for the user. Fails if the
+ * shipped case is not interesting, unless it is a script's and is not to be renamed. */
 gboolean shipped_case_make(ShippedCase *self, const ReportContext *context, ReportSection *section,
                            GError **error);
 void shipped_case_clear(ShippedCase *self);

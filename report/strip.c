@@ -13,7 +13,7 @@ gboolean strip_knows_comments(const Case *subject) {
   return TRUE;
 }
 
-/* Blank lines go too. */
+/* A copy without comments and blank lines, and with its strings scrubbed. */
 static Source *strip_code(Source *source, const Privacy *privacy) {
   g_autoptr(Tokens) tokens = tokens_new(source);
   g_autoptr(GString) text = g_string_new(NULL);
@@ -31,7 +31,7 @@ static Source *strip_code(Source *source, const Privacy *privacy) {
       g_string_append_printf(text, "%s%.*s", i ? "\n" : "", (int)(gap.end - start),
                              source->text + start);
     } else {
-      /* What continues a line stays. */
+      /* Within a line only the comments go, so that a line continuation stays. */
       for (; first < comment; first++) {
         Range skipped = g_array_index(tokens->comments, Range, first);
         g_string_append_printf(text, "%.*s ", (int)(skipped.start - gap.start),
@@ -50,12 +50,13 @@ static Source *strip_code(Source *source, const Privacy *privacy) {
   return source_new(source->name, text->str, text->len);
 }
 
-Case *strip_case(const Case *subject, const Privacy *privacy, gboolean gently) {
+Case *strip_case(const Case *subject, const Privacy *privacy, gboolean paths_only) {
   g_autoptr(GPtrArray) sources = source_array_new();
   for (guint i = 0; i < subject->sources->len; i++) {
     Source *source = case_text(subject, i);
-    g_autoptr(Source) bare =
-        gently || !knows_comments(subject, i) ? source_ref(source) : strip_code(source, privacy);
+    g_autoptr(Source) bare = paths_only || !knows_comments(subject, i)
+                                 ? source_ref(source)
+                                 : strip_code(source, privacy);
     g_autofree char *text = privacy_scrub_code(privacy, bare->text);
     g_ptr_array_add(sources, source_new(source->name, text, -1));
   }

@@ -1,4 +1,4 @@
-/* Takes comments and private paths out of a case's sources. */
+/* Stripping: takes comments and private paths out of a case's sources. */
 #pragma once
 
 #include "oracle/case.h"
@@ -7,6 +7,6 @@
 /* Whether the comments of this case's language can be told from its code. */
 gboolean strip_knows_comments(const Case *subject);
 
-/* The case with its paths shortened. Unless `gently`, it also loses the comments that can be told,
- * and all else that is private in its strings. */
-Case *strip_case(const Case *subject, const Privacy *privacy, gboolean gently);
+/* A copy of the case with its paths shortened. Unless `paths_only`, it also loses its comments
+ * where they can be told from code, and all else that is private in its strings. */
+Case *strip_case(const Case *subject, const Privacy *privacy, gboolean paths_only);

@@ -21,11 +21,7 @@ static const json_t *look_up(const Scope *scope, const char *path) {
   return value;
 }
 
-static gboolean is_true(const json_t *value) {
-  return json_is_true(value) || json_object_size(value) || json_array_size(value) ||
-         json_string_length(value) || json_integer_value(value);
-}
-
+/* Appends at least `least` backticks, and more than any run of them in `content`. */
 static void append_fence(GString *text, const char *content, gsize least) {
   for (const char *at = content; (at = strchr(at, '`')); at += strspn(at, "`"))
     least = MAX(least, strspn(at, "`") + 1);
@@ -39,7 +35,8 @@ static void append_block(GString *text, const char *content, const char *languag
   append_fence(text, content, 3);
 }
 
-/* Even in a code span, a bar would end a cell of a table. */
+/* Appends a code span. In a table's row, a bar is escaped: even in a code span it would end the
+ * cell. */
 static void append_code(GString *text, const char *content) {
   const char *line = strrchr(text->str, '\n'), *padding = strchr(content, '`') ? " " : "";
   g_autoptr(GString) code = g_string_new(content);
@@ -96,7 +93,7 @@ static const char *render(const Page *page, const char *at, const Scope *scope) 
       continue;
     }
     const json_t *value = scope ? look_up(scope, tag + 1) : NULL;
-    gboolean shown = scope && is_true(value) == (*tag == '#');
+    gboolean shown = scope && values_is_true(value) == (*tag == '#');
     if (shown && *tag == '^') render(page, at, scope);
     for (gsize i = 0; shown && *tag == '#' && i < MAX(json_array_size(value), 1); i++)
       render(page, at, &(Scope){json_is_array(value) ? json_array_get(value, i) : value, scope});
@@ -115,39 +112,4 @@ char *template_render(const char *name, const json_t *values) {
   Page page = {name, g_string_new(NULL)};
   render(&page, template, &(Scope){values, NULL});
   return g_string_free(page.text, FALSE);
-}
-
-void set_text(json_t *object, const char *key, const char *text) {
-  if (text) json_object_set_new(object, key, json_string_nocheck(text));
-}
-
-void set_taken(json_t *object, const char *key, char *text) {
-  set_text(object, key, text);
-  g_free(text);
-}
-
-void set_format(json_t *object, const char *key, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  set_taken(object, key, g_strdup_vprintf(format, arguments));
-  va_end(arguments);
-}
-
-void set_number(json_t *object, const char *key, gint64 number) {
-  json_object_set_new(object, key, json_integer(number));
-}
-
-json_t *add_item(json_t *object, const char *key) {
-  if (!json_object_get(object, key)) json_object_set_new(object, key, json_array());
-  json_t *item = json_object();
-  json_array_append_new(json_object_get(object, key), item);
-  return item;
-}
-
-const char *get_text(const json_t *object, const char *key) {
-  return json_string_value(json_object_get(object, key));
-}
-
-gboolean is_set(const json_t *object, const char *key) {
-  return is_true(json_object_get(object, key));
 }

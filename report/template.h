@@ -1,4 +1,5 @@
-/* Fills the templates in report/embedded/ from JSON values. The syntax is a part of Mustache's:
+/* The template engine: renders report/embedded/ from JSON values. Its syntax is a subset of
+ * Mustache's:
  *
  *   {{a.b}}            a value, looked up from the innermost section outwards
  *   {{.}}              the innermost section's own value
@@ -11,21 +12,7 @@
  * may follow: {{a|block cuda}}. */
 #pragma once
 
-#include "base/json.h"
+#include "report/values.h"
 
+/* Renders the template report/embedded/`name`. The caller owns the text. */
 char *template_render(const char *name, const json_t *values);
-
-/* These set a member of an object. Texts may be in any encoding, and NULL sets nothing. */
-void set_text(json_t *object, const char *key, const char *text);
-void set_taken(json_t *object, const char *key, char *text);
-void set_format(json_t *object, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void set_number(json_t *object, const char *key, gint64 number);
-
-/* Appends a new object to the list under `key`, which it makes if need be. The list owns it. */
-json_t *add_item(json_t *object, const char *key);
-
-/* A member's text, borrowed; or NULL. */
-const char *get_text(const json_t *object, const char *key);
-
-/* Whether a section of this name would be shown. */
-gboolean is_set(const json_t *object, const char *key);

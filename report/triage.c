@@ -3,7 +3,7 @@
 #include "base/shell.h"
 #include "oracle/builtin/judge.h"
 #include "report/machine.h"
-#include "report/toolchain_variant.h"
+#include "report/toolchain_override.h"
 
 enum { LAUNCHES = 20 };
 
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
   RowKind kind;
-  const char *flag; /* that it adds, or NULL */
+  const char *flag; /* the flag that this row adds; "" to drop fast math; or NULL */
   Side side;        /* owns its flags */
   const Toolkit *toolkit;
   char *version;
@@ -26,7 +26,7 @@ typedef struct {
 
 struct Triage {
   const ReportContext *context;
-  GArray *rows; /* the suspect first, and then from the cheapest workaround to the dearest */
+  GArray *rows; /* the suspect first, then workarounds from the cheapest to the most costly */
   GPtrArray *toolkits, *compilers;
   guint runs;              /* without the failure, before a row counts as good */
   guint launches, repeats; /* on the device, and those that gave the same wrong value */
@@ -34,7 +34,7 @@ struct Triage {
 
 #define LEVEL "ptxas.*=(-O|--opt-level)|^-G$|^--device-debug$"
 
-/* Each replaces the suspect's own flags that match its pattern. */
+/* The flags to try. Each replaces those of the suspect's own flags that match its pattern. */
 static const struct {
   const char *flag, *replaces;
   gboolean for_ptxas;
@@ -142,6 +142,8 @@ static Cell try_running(const ReportContext *context, Evaluation *evaluation) {
   return (Cell){RESULT_BAD, in_place ? g_strdup(ours->actual) : NULL};
 }
 
+/* Launches the kernel again, for at most a second, and counts how often it gives the same wrong
+ * value. */
 static void count_repeats(Triage *self, Evaluation *evaluation) {
   const Toolchain *toolchain = evaluation->toolchain;
   const Difference *difference = self->context->judgement->difference;
@@ -168,12 +170,13 @@ static Cell try_row(Triage *self, Row *row, gboolean shipped) {
   const ReportContext *context = self->context;
   const Case *subject = shipped ? context->subject : context->request->record->config.input;
   g_autoptr(GError) error = NULL;
-  g_auto(ToolchainVariant) swap = {0};
-  if (!toolchain_variant_init(&swap, context->request->toolchain, &row->side, row->toolkit, subject,
-                              &error))
+  g_auto(ToolchainOverride) override = {0};
+  if (!toolchain_override_init(&override, context->request->toolchain, &row->side, row->toolkit,
+                               subject, &error))
     return no_result(context, error->message);
-  g_autoptr(Evaluation) evaluation = evaluation_new(
-      &swap.toolchain, subject, shipped ? context->judgement : NULL, context->request->cancellable);
+  g_autoptr(Evaluation) evaluation =
+      evaluation_new(&override.toolchain, subject, shipped ? context->judgement : NULL,
+                     context->request->cancellable);
   Cell cell = !evaluation->launch ? no_result(context, evaluation->unbound->message)
               : context->judgement->verdict == VERDICT_COMPILER_CRASH
                   ? try_compiling(context, evaluation)
@@ -186,45 +189,45 @@ static Cell try_row(Triage *self, Row *row, gboolean shipped) {
   return no_result(context, error->message);
 }
 
-static Cell try_often(Triage *self, Row *row, gboolean shipped) {
+static Cell try_repeatedly(Triage *self, Row *row, gboolean shipped) {
   Cell cell = try_row(self, row, shipped);
   for (guint runs = 1; runs < self->runs && cell.result == RESULT_GOOD; runs++)
     cell = try_row(self, row, shipped);
   return cell;
 }
 
-/* The shipped case's tests come first, since they are the ones that must not be kept waiting. */
+/* The shipped case's tests come first, since the report needs them most. */
 void triage_run(Triage *self, guint test) {
   Row *row = row_at(self, test % self->rows->len);
   if (test < self->rows->len) {
-    row->shipped = try_often(self, row, TRUE);
+    row->shipped = try_repeatedly(self, row, TRUE);
     row->version = machine_version(self->context, row->toolkit, row->side.compiler, row->side.nvcc);
   } else if (row->kind != ROW_EMULATOR) {
-    row->original = try_often(self, row, FALSE);
+    row->original = try_repeatedly(self, row, FALSE);
   }
 }
 
 static void describe_cell(json_t *item, const char *key, Cell cell) {
   json_t *values = json_object();
-  set_number(values, "good", cell.result == RESULT_GOOD);
-  set_number(values, "bad", cell.result == RESULT_BAD);
-  set_number(values, "none", cell.result == RESULT_NONE);
-  set_text(values, "detail", cell.detail);
+  values_set_number(values, "good", cell.result == RESULT_GOOD);
+  values_set_number(values, "bad", cell.result == RESULT_BAD);
+  values_set_number(values, "none", cell.result == RESULT_NONE);
+  values_set_text(values, "detail", cell.detail);
   json_object_set_new(item, key, values);
 }
 
 static void describe_row(const Triage *self, const Row *row, json_t *item) {
-  set_format(item, "compiler", "%s %s", row->side.nvcc ? "nvcc" : "NVRTC", row->version);
-  set_number(item, "emulated", row->side.kind == SIDE_PTX);
-  set_number(item, "is_toolkit", row->kind == ROW_TOOLKIT || row->kind == ROW_COMPILER);
-  set_number(item, "is_exact", row->flag && !*row->flag);
-  set_text(item, "flag", row->flag);
+  values_set_format(item, "compiler", "%s %s", row->side.nvcc ? "nvcc" : "NVRTC", row->version);
+  values_set_number(item, "emulated", row->side.kind == SIDE_PTX);
+  values_set_number(item, "is_toolkit", row->kind == ROW_TOOLKIT || row->kind == ROW_COMPILER);
+  values_set_number(item, "is_exact", row->flag && !*row->flag);
+  values_set_text(item, "flag", row->flag);
   /* Of the row's flags, those that may be shown. */
   g_autoptr(GString) flags = g_string_new(NULL);
   for (char **flag = row->side.flags; *flag; flag++)
     if (g_strv_contains(self->context->flags, *flag) || !g_strcmp0(*flag, row->flag))
       shell_append(flags, *flag);
-  set_text(item, "flags", flags->str);
+  values_set_text(item, "flags", flags->str);
   describe_cell(item, "shipped", row->shipped);
 }
 
@@ -232,7 +235,7 @@ static int compare_versions(gconstpointer one, gconstpointer other) {
   return strverscmp((*(const Row *const *)one)->version, (*(const Row *const *)other)->version);
 }
 
-/* From the suspect's version, down and then up to the nearest that is good. */
+/* Finds the range of bad versions around the suspect's, and the nearest good one on each side. */
 static void find_versions(const Triage *self, json_t *values) {
   g_autoptr(GPtrArray) rows = g_ptr_array_new();
   for (guint i = 0; i < self->rows->len; i++)
@@ -247,9 +250,9 @@ static void find_versions(const Triage *self, json_t *values) {
   for (last = first; last + 1 < rows->len && sorted[last + 1]->shipped.result == RESULT_BAD;)
     last++;
   while (first > 0 && sorted[first - 1]->shipped.result == RESULT_BAD) first--;
-  set_text(values, "first_bad", sorted[first]->version);
-  set_text(values, "last_good", first > 0 ? sorted[first - 1]->version : NULL);
-  set_text(values, "fixed", last + 1 < rows->len ? sorted[last + 1]->version : NULL);
+  values_set_text(values, "first_bad", sorted[first]->version);
+  values_set_text(values, "last_good", first > 0 ? sorted[first - 1]->version : NULL);
+  values_set_text(values, "fixed", last + 1 < rows->len ? sorted[last + 1]->version : NULL);
 }
 
 static Result result_of(const Triage *self, RowKind kind, const char *flag) {
@@ -259,8 +262,8 @@ static Result result_of(const Triage *self, RowKind kind, const char *flag) {
   return RESULT_NONE;
 }
 
-/* The oracle's emulator names the stage of a wrong result where it can. A crash without ptxas is
- * NVVM's. */
+/* For a wrong result, the oracle has named the stage already where it can. A crash is NVVM's if it
+ * also happens without ptxas. */
 Stage triage_stage(const Triage *self) {
   const Judgement *judgement = self->context->judgement;
   if (judgement->verdict != VERDICT_COMPILER_CRASH || !self->rows->len) return judgement->stage;
@@ -273,7 +276,7 @@ Stage triage_stage(const Triage *self) {
 
 static void find_workaround(const Triage *self, json_t *private) {
   if (row_at(self, 0)->original.result != RESULT_BAD) return;
-  set_number(private, "original_fails", TRUE);
+  values_set_number(private, "original_fails", TRUE);
   for (guint i = 1; i < self->rows->len; i++) {
     const Row *row = row_at(self, i);
     json_t *item = json_array_get(json_object_get(private, "rows"), i);
@@ -289,28 +292,29 @@ static void find_workaround(const Triage *self, json_t *private) {
 void triage_conclude(const Triage *self, json_t *values, json_t *private) {
   if (!self->rows->len) return;
   for (guint i = 0; i < self->rows->len; i++) {
-    describe_row(self, row_at(self, i), add_item(values, "rows"));
-    json_t *item = add_item(private, "rows");
+    describe_row(self, row_at(self, i), values_add_item(values, "rows"));
+    json_t *item = values_add_item(private, "rows");
     describe_row(self, row_at(self, i), item);
     if (row_at(self, i)->kind != ROW_EMULATOR)
       describe_cell(item, "original", row_at(self, i)->original);
   }
   gboolean crash = self->context->judgement->verdict == VERDICT_COMPILER_CRASH,
            blamed = report_context_blames_compiler(self->context);
-  set_number(values, "triaged", TRUE);
-  set_number(values, "row_runs", self->runs > 1 ? self->runs : 0);
-  set_text(values, "good_word", crash ? "compiles" : blamed ? "right" : "agrees");
-  set_text(values, "bad_word", crash ? "fails" : blamed ? "wrong" : "differs");
-  set_text(values, "version", row_at(self, 0)->version);
-  set_number(values, "launches", self->launches);
-  set_number(values, "repeats", self->repeats);
+  values_set_number(values, "triaged", TRUE);
+  values_set_number(values, "row_runs", self->runs > 1 ? self->runs : 0);
+  values_set_text(values, "good_word", crash ? "compiles" : blamed ? "right" : "agrees");
+  values_set_text(values, "bad_word", crash ? "fails" : blamed ? "wrong" : "differs");
+  values_set_text(values, "version", row_at(self, 0)->version);
+  values_set_number(values, "launches", self->launches);
+  values_set_number(values, "repeats", self->repeats);
   find_workaround(self, private);
   if (!blamed) return;
-  set_number(values, "cured_by_ptxas", result_of(self, ROW_FLAG, "-Xptxas=-O0") == RESULT_GOOD);
+  values_set_number(values, "cured_by_ptxas",
+                    result_of(self, ROW_FLAG, "-Xptxas=-O0") == RESULT_GOOD);
   find_versions(self, values);
 }
 
-gboolean triage_clears_nvcc(const Triage *self) {
+gboolean triage_is_nvrtc_only(const Triage *self) {
   return self->rows->len && !row_at(self, 0)->side.nvcc &&
          result_of(self, ROW_COMPILER, NULL) == RESULT_GOOD;
 }

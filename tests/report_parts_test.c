@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-/* Names and texts by turns, and then NULL. */
+/* A case from pairs of a name and a text, ended by NULL. */
 static Case *case_of(const char *const *texts) {
   g_autoptr(GPtrArray) sources = source_array_new();
   for (; *texts; texts += 2) g_ptr_array_add(sources, source_new(texts[0], texts[1], -1));
@@ -36,9 +36,9 @@ static void test_origins(void) {
   g_autoptr(Case) changed = change_apply(change, input);
   g_autoptr(GBytes) before = origins_new(input),
                     after = origins_follow(before, input, change, changed);
-  g_autoptr(GArray) descents = origins_by_line(after, changed);
+  g_autoptr(GArray) origins = origins_by_line(after, changed);
   const LineOrigin expected[] = {{0, 2, {0, 2}}, {0, 2, {0, 4}}};
-  g_assert_cmpmem(descents->data, descents->len * sizeof(LineOrigin), expected, sizeof expected);
+  g_assert_cmpmem(origins->data, origins->len * sizeof(LineOrigin), expected, sizeof expected);
 }
 
 static void test_flatten(void) {
@@ -124,11 +124,11 @@ static void test_literals(void) {
 
 static void test_text_stays_text(void) {
   g_autoptr(json_t) values = json_object();
-  set_text(values, "title", "<b>*a_b* @c</b>\n# \xff");
-  set_number(values, "scripted", TRUE);
-  set_text(values, "output", "````\n{{title}}");
-  set_number(values, "triaged", TRUE);
-  set_text(add_item(values, "rows"), "flags", "-Da=`b|c`");
+  values_set_text(values, "title", "<b>*a_b* @c</b>\n# \xff");
+  values_set_number(values, "scripted", TRUE);
+  values_set_text(values, "output", "````\n{{title}}");
+  values_set_number(values, "triaged", TRUE);
+  values_set_text(values_add_item(values, "rows"), "flags", "-Da=`b|c`");
   g_autofree char *markdown = template_render("report.md", values),
                   *page = template_render("report.html", values);
   g_assert_true(g_str_has_prefix(markdown, "# \\<b\\>\\*a_b\\* \\@c\\</b\\> \\# \xef\xbf\xbd\n"));

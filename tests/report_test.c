@@ -3,7 +3,7 @@
 #include "base/process.h"
 #include "oracle/builtin/evaluation.h"
 #include "oracle/sides/toolkit.h"
-#include "report/toolchain_variant.h"
+#include "report/toolchain_override.h"
 #include "report/triage.h"
 #include "tests/support/fixture.h"
 
@@ -60,7 +60,7 @@ static gboolean has_miscompile(const char *folder) {
   return !g_test_failed();
 }
 
-/* Does what the first line of repro.cu says. */
+/* Runs the command in the first line of repro.cu. */
 static void follow_instructions(const char *folder, const char *sent) {
   gboolean unrun = strstr(sent, "NOT RUN ON A GPU") != NULL;
   g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
@@ -101,7 +101,7 @@ static void check_page(const char *folder) {
 #define REDUCE_PROJECT                                                                             \
   "$C $T/project/filter.cu -DSECRET_LAST=6 -DUNUSED=CONFIDENTIAL -I$PWD -o out "
 
-/* The run is stopped and resumed, and its origins must hold all the same. */
+/* The run is stopped and resumed, and the line map must still be right. */
 static void test_wrong_result(void) {
   g_autoptr(Folder) folder = new_folder();
   if (!has_miscompile(folder)) return;
@@ -120,7 +120,7 @@ static void test_wrong_result(void) {
   follow_instructions(folder, sent);
 }
 
-/* Unreduced code has the most to give away. Debug information spells names and paths as bytes. */
+/* Unreduced code has the most private text. Debug information spells names and paths as bytes. */
 static void test_anonymize(void) {
   g_autoptr(Folder) folder = new_folder();
   if (!has_miscompile(folder)) return;
@@ -216,10 +216,10 @@ static void test_version_macros(void) {
   Side suspect = *toolchain->suspect;
   suspect.compiler = NULL;
   Toolkit other = {.macros = (char *[]){"-D__CUDACC_VER_MAJOR__=99", NULL}};
-  g_auto(ToolchainVariant) swap = {0};
-  g_assert_true(toolchain_variant_init(&swap, toolchain, &suspect, &other, subject, NULL));
-  g_autoptr(Evaluation) evaluation = evaluation_new(&swap.toolchain, subject, NULL, NULL);
-  const Outcome *outcome = evaluation_outcome(evaluation, swap.toolchain.reference);
+  g_auto(ToolchainOverride) override = {0};
+  g_assert_true(toolchain_override_init(&override, toolchain, &suspect, &other, subject, NULL));
+  g_autoptr(Evaluation) evaluation = evaluation_new(&override.toolchain, subject, NULL, NULL);
+  const Outcome *outcome = evaluation_outcome(evaluation, override.toolchain.reference);
   g_assert_cmpint(*(const int *)g_bytes_get_data(outcome->memory->pdata[0], NULL), ==, 1);
 }
 
@@ -255,7 +255,7 @@ static void test_crash(void) {
   assert_has(sent, "\\.entry");
 }
 
-static void test_own_faults(void) {
+static void test_program_faults(void) {
   g_autoptr(Folder) folder = new_folder();
   run(folder, 0, "$C $T/../verdicts/race.missing-barrier.cu" THEN_REPORT);
   g_autofree char *race = unpack(folder);
@@ -289,7 +289,7 @@ static void test_script(void) {
   assert_lacks(renamed, "secret_(sum|total|filter)|filter.cu");
 }
 
-static void test_refusals(void) {
+static void test_bad_input(void) {
   g_autoptr(Folder) folder = new_folder();
   g_autofree char *none = shell(folder, 2, "$C report ."),
                   *toolkit = shell(folder, 2, "$C report . --toolkit .");
@@ -329,9 +329,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/report/version-macros", test_version_macros);
   g_test_add_func("/report/flaky-triage", test_flaky_triage);
   g_test_add_func("/report/crash", test_crash);
-  g_test_add_func("/report/own-faults", test_own_faults);
+  g_test_add_func("/report/program-faults", test_program_faults);
   g_test_add_func("/report/script", test_script);
-  g_test_add_func("/report/refusals", test_refusals);
+  g_test_add_func("/report/bad-input", test_bad_input);
   g_test_add_func("/report/interrupted", test_interrupted);
   return g_test_run();
 }

@@ -2,6 +2,7 @@
 #include "reducer/edit/origins.h"
 #include "reducer/search/answer_cache.h"
 #include "report/line_map.h"
+#include "report/size_plot.h"
 #include "tests/fuzz/target.h"
 
 enum { PART_RUN_CONFIG, PART_CHECKPOINT, PART_REJECTIONS, PART_COUNT };
@@ -33,6 +34,7 @@ static void use(const RunRecord *record) {
   verdict_name(record->checkpoint.stats.verdict);
   json_t *values = json_object();
   line_map_describe(record, values);
+  size_plot_describe(&record->checkpoint, values);
   json_decref(values);
 }
 

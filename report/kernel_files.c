@@ -1,4 +1,4 @@
-#include "report/listing.h"
+#include "report/kernel_files.h"
 
 #include "base/shell.h"
 #include "grammar/notes.h"
@@ -20,10 +20,10 @@ static void add_sass(const ReportContext *context, const char *disassembler, GBy
   if (exit->status || !g_file_get_contents(path, &text, NULL, NULL)) return;
   g_autofree char *scrubbed = privacy_scrub_code(context->privacy, text);
   g_ptr_array_add(section->files, source_new("kernel.sass", scrubbed, -1));
-  set_number(section->values, "sass", TRUE);
+  values_set_number(section->values, "sass", TRUE);
 }
 
-void listing_compile(const ReportContext *context, ReportSection *section) {
+void kernel_files_add_compiled(const ReportContext *context, ReportSection *section) {
   const Toolchain *toolchain = context->request->toolchain;
   const Side *suspect = toolchain->suspect;
   GCancellable *cancellable = context->request->cancellable;
@@ -32,7 +32,8 @@ void listing_compile(const ReportContext *context, ReportSection *section) {
   if (!evaluation->launch || suspect->kind == SIDE_CPU) return;
   g_autofree char *disassembler = report_context_find_program(context, "nvdisasm");
   g_auto(GStrv) flags = toolchain_flags(toolchain, suspect);
-  /* Where ptxas crashes, there is still the PTX that it was given. */
+  /* For a compiler crash no cubin is asked for, so that the PTX that ptxas crashes on is still
+   * produced. */
   CompileOptions compile_options = {.flags = (const char **)flags,
                                     .arch = toolchain->arch,
                                     .cubin = disassembler &&
@@ -45,11 +46,12 @@ void listing_compile(const ReportContext *context, ReportSection *section) {
   if (!module || module->status != MODULE_COMPILED) return;
   g_autofree char *ptx = privacy_scrub_ptx(context->privacy, module->ptx);
   g_ptr_array_add(section->files, source_new("kernel.ptx", ptx, -1));
-  set_number(section->values, "ptx", TRUE);
+  values_set_number(section->values, "ptx", TRUE);
   if (module->cubin) add_sass(context, disassembler, module->cubin, section);
 }
 
-/* The notes come last, so that the lines of the code keep their numbers. */
+/* The shipped code with notes for its launch and options. They come last, so that the lines of the
+ * code keep their numbers. */
 static Source *with_notes(const ReportContext *context) {
   const OracleSettings *settings = context->request->settings;
   g_autoptr(GString) options = g_string_new(NULL);
@@ -67,14 +69,14 @@ static Source *with_notes(const ReportContext *context) {
   return source_new(code->name, text, -1);
 }
 
-void listing_add_source(const ReportContext *context, ReportSection *section) {
+void kernel_files_add_source(const ReportContext *context, ReportSection *section) {
   Verdict verdict = context->judgement->verdict;
-  /* The user's data files are not sent. */
+  /* The user's data files are not sent, so a launch that needs one is left out. */
   g_autoptr(GPtrArray) needed = case_files(context->subject, NULL);
   gboolean noted = verdict_is_finding(verdict) && needed->len == 1;
   Source *source = noted ? with_notes(context) : source_ref(case_text(context->subject, 0));
   g_ptr_array_add(section->files, source);
-  set_text(section->values, "code", source->text);
+  values_set_text(section->values, "code", source->text);
   g_autoptr(Folder) folder = noted ? scratch_folder(context->scratch, NULL) : NULL;
   if (!folder || !source_array_write(section->files, folder, NULL)) return;
   const char *argv[] = {context->request->settings->executable,
@@ -86,5 +88,5 @@ void listing_add_source(const ReportContext *context, ReportSection *section) {
   g_autoptr(Exit) exit =
       report_context_run(context, argv, folder, report_context_compile_seconds(context));
   argv[0] = "cureduce";
-  if (!exit->status) set_taken(section->values, "checker", shell_join(argv));
+  if (!exit->status) values_take_text(section->values, "checker", shell_join(argv));
 }

@@ -1,5 +1,6 @@
-#include "report/spellings.h"
+#include "report/rename_plan.h"
 
+#include "grammar/includes.h"
 #include "grammar/scopes.h"
 #include "reducer/passes/layout.h"
 
@@ -21,7 +22,7 @@ typedef struct {
 } Plan;
 
 static void group_free(gpointer data) {
-  Group *self = data;
+  RenameGroup *self = data;
   g_free(self->old);
   g_free(self->new);
   edit_free(self->edit);
@@ -35,7 +36,7 @@ static char *fresh_name(Plan *self, char letter) {
   }
 }
 
-/* A format keeps its conversions. */
+/* A new spelling for a C string. A printf format keeps its conversions and line ends. */
 static char *fresh_string(Plan *self, const char *old) {
   g_autofree char *name = fresh_name(self, 's');
   g_autoptr(GRegex) part =
@@ -65,9 +66,9 @@ static gboolean respell_words(const GMatchInfo *match, GString *result, gpointer
   return FALSE;
 }
 
-/* Outside C, a string or a piece of one keeps all but its words: its prefix and quotes, escapes,
- * conversions or edit descriptors, and what opens and closes an interpolation. NULL if it has no
- * words. */
+/* A new spelling for a string outside C, or a piece of one; NULL if it has no words. Only the words
+ * change. It keeps its prefix and quotes, escapes, conversions or edit descriptors, and what opens
+ * and closes an interpolation. */
 static char *fresh_piece(Plan *self, const char *old) {
   gboolean format = self->view->language->is_fortran && (old[1] == '(' || g_ascii_isalpha(*old));
   g_autofree char *pattern = g_strconcat(
@@ -94,20 +95,21 @@ static char letter_for(const View *view, const char *name) {
                                  : 'v';
 }
 
-/* Takes `old`. `fresh` makes the new spelling of a string. */
+/* Adds a range with the spelling `old` to its group, and takes `old`. `fresh` makes the new
+ * spelling of a string, and is NULL for a name. */
 static void add_range(Plan *self, guint file, Range range, char *old, gboolean declared,
                       char *(*fresh)(Plan *, const char *)) {
   g_autofree char *spelling = old;
-  Group *group = g_hash_table_lookup(self->by_spelling[declared], old);
+  RenameGroup *group = g_hash_table_lookup(self->by_spelling[declared], old);
   if (!group) {
-    Group *twin = g_hash_table_lookup(self->by_spelling[!declared], old);
+    RenameGroup *twin = g_hash_table_lookup(self->by_spelling[!declared], old);
     char *new = twin    ? g_strdup(twin->new)
                 : fresh ? fresh(self, old)
                         : fresh_name(self, letter_for(self->view, old));
     if (!new) return;
-    group = g_memdup2(
-        &(Group){g_steal_pointer(&spelling), new, declared, fresh != NULL, edit_new(), twin, FALSE},
-        sizeof(Group));
+    group = g_memdup2(&(RenameGroup){g_steal_pointer(&spelling), new, declared, fresh != NULL,
+                                     edit_new(), twin, FALSE},
+                      sizeof(RenameGroup));
     if (twin) twin->twin = group;
     g_ptr_array_add(self->groups, group);
     g_hash_table_insert(self->by_spelling[declared], group->old, group);
@@ -122,8 +124,8 @@ static void add_token(Plan *self, const Tokens *tokens, guint file, guint index,
             token->kind == TOKEN_STRING ? fresh_string : NULL);
 }
 
-/* A string that is just one of the case's names is renamed with it: that is how CuPy finds a
- * kernel. */
+/* Plans a string outside C. One that is just a name of the case is renamed together with that name,
+ * since that is how CuPy finds a kernel. */
 static void plan_piece(Plan *self, const Tree *tree, guint index) {
   Range range = tokens_at(tree->tokens, index)->range, inner = {range.start + 1, range.end - 1};
   g_autofree char *text = tokens_text(tree->tokens, index);
@@ -136,8 +138,8 @@ static void plan_piece(Plan *self, const Tree *tree, guint index) {
     add_range(self, tree->file, range, g_steal_pointer(&text), FALSE, fresh_piece);
 }
 
-/* Fortran has words that are no names: an operator of the user's, and Hollerith text in a format.
- */
+/* Whether a Fortran token holds words that are not names: a user-defined operator, or Hollerith
+ * text in a format. */
 static gboolean hides_words(const Tree *tree, guint index) {
   const Tokens *tokens = tree->tokens;
   const Token *token = tokens_at(tokens, index);
@@ -150,7 +152,8 @@ static gboolean hides_words(const Tree *tree, guint index) {
                         ".not. .and. .or. .xor. .eqv. .neqv. .eq. .ne. .lt. .le. .gt. .ge.");
 }
 
-/* A tree tells keywords from names, except in errors, directives and a common block's name. */
+/* Plans a token outside C. The tree tells keywords from names, except in errors, directives and a
+ * common block's name. */
 static void plan_foreign(Plan *self, const Tree *tree, guint index) {
   const Node *owner = tree->owners[index];
   const Language *language = tree->language;
@@ -174,7 +177,8 @@ static gboolean is_worded_string(const Tokens *tokens, guint index) {
          !g_regex_match_simple("^\"([=+]\\w|memory)\"$", text, G_REGEX_RAW, 0);
 }
 
-/* What was taken for CUDA in a string may be prose or a query, with words in single quotes. */
+/* Whether a token is several characters in single quotes, within a string that was parsed as CUDA.
+ * That string may really be prose or a query. */
 static gboolean is_quotation(const Tokens *tokens, guint index) {
   const Token *token = tokens_at(tokens, index);
   return token->embedded && token->range.end - token->range.start > strlen("'c'") &&
@@ -185,15 +189,16 @@ static void plan_source(Plan *self, const Tree *tree) {
   const Tokens *tokens = tree->tokens;
   for (guint i = 0; i < tokens->code->len; i++) {
     const Token *token = tokens_at(tokens, i);
+    Include include;
     if (!tree_is_c_at(tree, i) || (token->embedded && !tree_is_c_at(tree, i + 1))) {
       plan_foreign(self, tree, i);
     } else if (is_quotation(tokens, i)) {
       plan_piece(self, tree, i);
-    } else if (token->in_directive && token->starts_line &&
-               tokens_is_any(tokens, i + 1, DIRECTIVES)) {
-      gboolean includes = tokens_is(tokens, ++i, "include");
-      if (includes && tokens_is(tokens, i + 1, "<")) i = tokens_line_end(tokens, i);
-      if (includes && i + 1 < tokens->code->len && !tokens_at(tokens, i + 1)->starts_line) i++;
+    } else if (include_at(tokens, i, &include)) {
+      /* The header's name stays. */
+      i = include.form == INCLUDE_ANGLED ? include.end - 1 : MIN(i + 2, include.end - 1);
+    } else if (directive_is(tokens, i, DIRECTIVES)) {
+      i++;
       if (tokens_is(tokens, i, "pragma") && tokens_is_any(tokens, i + 1, "unroll once")) i++;
     } else if (token->kind == TOKEN_STRING && is_worded_string(tokens, i)) {
       add_token(self, tokens, tree->file, i, FALSE);
@@ -235,14 +240,14 @@ static void make_plan(Plan *self) {
     plan_source(self, self->view->trees->pdata[file]);
   if (self->view->launch) plan_launch(self);
   for (guint i = 0; !self->view->language->clang && i < self->groups->len; i++)
-    edit_fit(((Group *)self->groups->pdata[i])->edit, self->view);
+    edit_fit(((RenameGroup *)self->groups->pdata[i])->edit, self->view);
 }
 
 static int declared_first(gconstpointer one, gconstpointer other) {
-  return (*(Group *const *)other)->declared - (*(Group *const *)one)->declared;
+  return (*(RenameGroup *const *)other)->declared - (*(RenameGroup *const *)one)->declared;
 }
 
-GPtrArray *spellings_plan(const View *view) {
+GPtrArray *rename_plan_new(const View *view) {
   GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
   g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal),
                         declared = g_hash_table_new(g_str_hash, g_str_equal),

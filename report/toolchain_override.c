@@ -1,4 +1,4 @@
-#include "report/toolchain_variant.h"
+#include "report/toolchain_override.h"
 
 static gboolean asks_version(const Case *subject) {
   for (guint i = 0; i < subject->sources->len; i++)
@@ -6,7 +6,9 @@ static gboolean asks_version(const Case *subject) {
   return FALSE;
 }
 
-static Side *follow(Side *copy, Side *side, const Side *old, const Side *new) {
+/* If `side` uses the compiler of the `old` suspect, returns `copy`, filled in to use that of the
+ * `new` one. Otherwise returns `side`. */
+static Side *switch_compiler(Side *copy, Side *side, const Side *old, const Side *new) {
   if (side->compiler != old->compiler) return side;
   *copy = *side;
   copy->compiler = new->compiler;
@@ -14,15 +16,15 @@ static Side *follow(Side *copy, Side *side, const Side *old, const Side *new) {
   return copy;
 }
 
-gboolean toolchain_variant_init(ToolchainVariant *self, const Toolchain *toolchain, Side *suspect,
-                                const Toolkit *toolkit, const Case *subject, GError **error) {
-  *self = (ToolchainVariant){.toolchain = *toolchain};
+gboolean toolchain_override_init(ToolchainOverride *self, const Toolchain *toolchain, Side *suspect,
+                                 const Toolkit *toolkit, const Case *subject, GError **error) {
+  *self = (ToolchainOverride){.toolchain = *toolchain};
   self->toolchain.suspect = suspect;
   if (suspect->compiler == toolchain->suspect->compiler || !asks_version(subject)) return TRUE;
   self->toolchain.emulator =
-      follow(&self->emulator, toolchain->emulator, toolchain->suspect, suspect);
+      switch_compiler(&self->emulator, toolchain->emulator, toolchain->suspect, suspect);
   self->toolchain.reference =
-      follow(&self->reference, toolchain->reference, toolchain->suspect, suspect);
+      switch_compiler(&self->reference, toolchain->reference, toolchain->suspect, suspect);
 
   /* The cpu side keeps its headers, since the other toolkit may be NVRTC alone. */
   self->toolkit = *(const Toolkit *)toolchain->toolkits->pdata[0];
@@ -36,7 +38,7 @@ gboolean toolchain_variant_init(ToolchainVariant *self, const Toolchain *toolcha
   return self->parser != NULL;
 }
 
-void toolchain_variant_clear(ToolchainVariant *self) {
+void toolchain_override_clear(ToolchainOverride *self) {
   g_clear_pointer(&self->parser, parser_free);
   g_clear_pointer(&self->scratch, scratch_free);
   g_clear_pointer(&self->toolkits, g_ptr_array_unref);

@@ -1,0 +1,19 @@
+/* The request for a report: the finished or stopped run, and the oracle to test its result with.
+ * Everything in it is borrowed. */
+#pragma once
+
+#include "oracle/builtin/toolchain.h"
+#include "reducer/store/record.h"
+
+typedef struct {
+  const RunRecord *record;
+  const Judgement *judgement; /* of the record's best case */
+  RetryingOracle *retrying;
+  const OracleSettings *settings;
+  const Toolchain *toolchain; /* of the built-in oracle; NULL for a script */
+  gboolean compared;          /* the test is --good and --bad */
+  char **toolkits;            /* the folders of more toolkits to try, or NULL */
+  gboolean anonymize;
+  guint jobs;
+  GCancellable *cancellable; /* stops early; the report has what was done by then */
+} ReportRequest;
