@@ -1,0 +1,120 @@
+#include "tests/emulated_gpu/driver.h"
+
+#include "capture/format.h"
+#include "capture/recorder/nvidia.h"
+
+#include <dlfcn.h>
+
+typedef void Subscriber(void *data, int domain, uint32_t id, const ApiCall *call);
+
+static Subscriber *subscriber;
+static void *subscriber_data;
+
+static void notify(ApiCall call) {
+  if (subscriber) subscriber(subscriber_data, DOMAIN_DRIVER_API, 0, &call);
+}
+
+/* The recorder opens the driver and CUPTI by name. This library's soname is the driver's, so the
+ * loader answers with it, even on a machine that has the real ones. */
+static void inject(void) {
+  static gboolean tried;
+  const char *path = g_getenv("CUDA_INJECTION64_PATH");
+  if (tried || !path) return;
+  tried = TRUE;
+  g_setenv(CUPTI_VARIABLE, "libcuda.so.1", TRUE);
+  void *library = dlopen(path, RTLD_NOW);
+  int (*initialize)(void) = library ? dlsym(library, "InitializeInjection") : NULL;
+  if (initialize) initialize();
+}
+
+DeviceModule *emulated_driver_load(const void *fat_binary) {
+  inject();
+  void *module = NULL;
+  int result = STATUS_SUCCESS;
+  ApiCall call = {SITE_ENTER, "cuModuleLoadData", &(LoadCall){&module, fat_binary}, &result, NULL};
+  notify(call);
+  module = device_load(fat_binary);
+  call.site = !SITE_ENTER;
+  notify(call);
+  return module;
+}
+
+Status emulated_driver_launch(DeviceKernel *kernel, const guint shape[7], void **arguments) {
+  LaunchCall launch = {kernel, .arguments = arguments};
+  memcpy(launch.shape, shape, sizeof launch.shape);
+  int result = STATUS_SUCCESS;
+  ApiCall call = {SITE_ENTER, "cuLaunchKernel", &launch, &result, kernel->symbol};
+  notify(call);
+  result = device_launch(kernel, shape, arguments);
+  call.site = !SITE_ENTER;
+  notify(call);
+  return result;
+}
+
+#pragma GCC visibility push(default)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+int cuptiSubscribe(void **handle, Subscriber *callback, void *data) {
+  *handle = subscriber = callback;
+  subscriber_data = data;
+  return 0;
+}
+
+int cuptiEnableDomain(uint32_t enable, void *handle, int domain) { return 0; }
+
+Status cuCtxSynchronize(void) { return device_fault(); }
+Status cuCtxGetDevice(int *device) { return *device = 0, STATUS_SUCCESS; }
+Status cuStreamIsCapturing(void *stream, int *status) { return *status = 0, STATUS_SUCCESS; }
+Status cuMemcpy(uint64_t to, uint64_t from, size_t size) { return device_copy(to, from, size); }
+
+Status cuGetErrorString(Status status, const char **text) {
+  *text = status_text(status);
+  return STATUS_SUCCESS;
+}
+
+Status cuDeviceGetAttribute(int *value, int attribute, int device) {
+  *value = attribute == DEVICE_MAJOR ? 9 : 0;
+  return STATUS_SUCCESS;
+}
+
+Status cuPointerGetAttributes(unsigned count, const int *attributes, void **values,
+                              uint64_t address) {
+  const DeviceBuffer *buffer = device_find_buffer(address);
+  if (!buffer) return STATUS_INVALID_VALUE;
+  for (unsigned i = 0; i < count; i++) {
+    if (attributes[i] == POINTER_MEMORY_TYPE) *(int *)values[i] = MEMORY_TYPE_DEVICE;
+    if (attributes[i] == POINTER_DEVICE_ORDINAL) *(int *)values[i] = 0;
+    if (attributes[i] == POINTER_RANGE_START) *(uint64_t *)values[i] = buffer->address;
+    if (attributes[i] == POINTER_RANGE_SIZE) *(uint64_t *)values[i] = buffer->size;
+  }
+  return STATUS_SUCCESS;
+}
+
+Status cuFuncGetModule(DeviceModule **module, const DeviceKernel *kernel) {
+  *module = kernel->module;
+  return STATUS_SUCCESS;
+}
+
+/* The offset matters only for packed arguments, which the runtime never passes. */
+Status cuFuncGetParamInfo(const DeviceKernel *kernel, size_t index, size_t *offset, size_t *size) {
+  *offset = 0;
+  *size = device_parameter_size(kernel, index);
+  return *size ? STATUS_SUCCESS : STATUS_INVALID_VALUE;
+}
+
+Status cuModuleGetGlobal_v2(uint64_t *address, size_t *size, const DeviceModule *module,
+                            const char *symbol) {
+  const DeviceBuffer *variable = device_find_variable(module, symbol);
+  if (!variable) return STATUS_INVALID_VALUE;
+  *address = variable->address;
+  *size = variable->size;
+  return STATUS_SUCCESS;
+}
+
+/* There are only modules and functions here, no libraries with their kernels. */
+Status cuKernelGetFunction(void **function, void *kernel) { return STATUS_INVALID_VALUE; }
+Status cuLibraryGetModule(void **module, void *library) { return STATUS_INVALID_VALUE; }
+
+Status cuKernelGetParamInfo(void *kernel, size_t index, size_t *offset, size_t *size) {
+  return STATUS_INVALID_VALUE;
+}

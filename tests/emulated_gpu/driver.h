@@ -1,0 +1,11 @@
+/* The emulated GPU's driver and CUPTI, as far as the recorder uses them. The runtime loads and
+ * launches through these functions, which tell CUPTI's subscriber. */
+#pragma once
+
+#include "tests/emulated_gpu/device.h"
+
+/* device_load(). The first call loads the library that CUDA_INJECTION64_PATH names. */
+DeviceModule *emulated_driver_load(const void *fat_binary);
+
+/* device_launch(). */
+Status emulated_driver_launch(DeviceKernel *kernel, const guint shape[7], void **arguments);

@@ -1,0 +1,180 @@
+/* The emulated GPU's CUDA runtime: what nvcc's generated code and ordinary programs call. All work
+ * is done at once, so streams and events do nothing. A program that needs more does not link. */
+#include "tests/emulated_gpu/driver.h"
+
+typedef struct {
+  unsigned x, y, z;
+} Dim3;
+
+typedef struct {
+  Dim3 grid, block;
+  size_t shared;
+} Configuration;
+
+/* The bits of cudaMemcpyKind, but for cudaMemcpyDefault, which has neither. */
+enum { COPY_TO_DEVICE = 1, COPY_FROM_DEVICE = 2 };
+
+/* Both are keyed by the address of the host's stand-in for the kernel or variable. */
+static GHashTable *kernels;   /* of DeviceKernel */
+static GHashTable *variables; /* of DeviceBuffer */
+static GQueue configurations; /* of launches whose arguments are being evaluated */
+static Status last_error;
+
+static __attribute__((constructor)) void start(void) {
+  kernels = g_hash_table_new(NULL, NULL);
+  variables = g_hash_table_new(NULL, NULL);
+}
+
+/* What a call returns: the device's fault if there is one. An error is kept as the last. */
+static Status finish(Status status) {
+  if (device_fault()) status = device_fault();
+  if (status) last_error = status;
+  return status;
+}
+
+static Status require(gboolean valid) {
+  return finish(valid ? STATUS_SUCCESS : STATUS_INVALID_VALUE);
+}
+
+/* The address of a byte of a variable, or 0. */
+static guint64 variable_address(const void *symbol, size_t offset) {
+  const DeviceBuffer *variable = g_hash_table_lookup(variables, symbol);
+  return variable && offset < variable->size ? variable->address + offset : 0;
+}
+
+#pragma GCC visibility push(default)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): nvcc's generated code calls these. */
+DeviceModule *__cudaRegisterFatBinary(const void *fat) { return emulated_driver_load(fat); }
+void __cudaRegisterFatBinaryEnd(DeviceModule *module) {}
+void __cudaUnregisterFatBinary(DeviceModule *module) {}
+char __cudaInitModule(DeviceModule *module) { return TRUE; }
+
+/* Neither of these two reads the further arguments that it is given. */
+void __cudaRegisterFunction(DeviceModule *module, void *host, char *unused, const char *symbol) {
+  DeviceKernel kernel = {module, symbol};
+  g_hash_table_insert(kernels, host, g_memdup2(&kernel, sizeof kernel));
+}
+
+void __cudaRegisterVar(DeviceModule *module, void *host, char *unused, const char *symbol) {
+  g_hash_table_insert(variables, host, (void *)device_find_variable(module, symbol));
+}
+
+unsigned __cudaPushCallConfiguration(Dim3 grid, Dim3 block, size_t shared, void *stream) {
+  Configuration configuration = {grid, block, shared};
+  g_queue_push_head(&configurations, g_memdup2(&configuration, sizeof configuration));
+  return 0;
+}
+
+Status __cudaPopCallConfiguration(Dim3 *grid, Dim3 *block, size_t *shared, void **stream) {
+  g_autofree Configuration *configuration = g_queue_pop_head(&configurations);
+  if (!configuration) return require(FALSE);
+  *grid = configuration->grid;
+  *block = configuration->block;
+  *shared = configuration->shared;
+  *stream = NULL;
+  return STATUS_SUCCESS;
+}
+
+Status __cudaGetKernel(DeviceKernel **kernel, const void *host) {
+  *kernel = g_hash_table_lookup(kernels, host);
+  return require(*kernel != NULL);
+}
+
+Status __cudaLaunchKernel(DeviceKernel *kernel, Dim3 grid, Dim3 block, void **arguments,
+                          size_t shared, void *stream) {
+  if (!kernel) return require(FALSE);
+  guint shape[] = {grid.x, grid.y, grid.z, block.x, block.y, block.z, MIN(shared, G_MAXUINT)};
+  /* On a device the launch returns before the kernel fails, so a later call reports that. */
+  Status refusal = emulated_driver_launch(kernel, shape, arguments);
+  return refusal ? finish(refusal) : STATUS_SUCCESS;
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+Status cudaLaunchKernel(const void *host, Dim3 grid, Dim3 block, void **arguments, size_t shared,
+                        void *stream) {
+  return __cudaLaunchKernel(g_hash_table_lookup(kernels, host), grid, block, arguments, shared,
+                            stream);
+}
+
+Status cudaMalloc(guint64 *address, size_t size) {
+  if (!address || device_fault()) return require(FALSE);
+  *address = device_allocate(size);
+  return finish(*address ? STATUS_SUCCESS : STATUS_OUT_OF_MEMORY);
+}
+
+Status cudaFree(guint64 address) { return require(!address || device_free(address)); }
+
+Status cudaMallocHost(void **memory, size_t size) {
+  *memory = calloc(MAX(size, 1), 1);
+  return finish(*memory ? STATUS_SUCCESS : STATUS_OUT_OF_MEMORY);
+}
+
+Status cudaHostAlloc(void **memory, size_t size, int flags) { return cudaMallocHost(memory, size); }
+Status cudaFreeHost(void *memory) { return free(memory), require(TRUE); }
+
+Status cudaMemcpy(guint64 to, guint64 from, size_t size, int kind) {
+  if (size && ((kind & COPY_TO_DEVICE && !device_find_buffer(to)) ||
+               (kind & COPY_FROM_DEVICE && !device_find_buffer(from))))
+    return require(FALSE);
+  return finish(device_copy(to, from, size));
+}
+
+Status cudaMemcpyAsync(guint64 to, guint64 from, size_t size, int kind, void *stream) {
+  return cudaMemcpy(to, from, size, kind);
+}
+
+Status cudaMemcpyToSymbol(const void *symbol, guint64 from, size_t size, size_t offset, int kind) {
+  return cudaMemcpy(variable_address(symbol, offset), from, size, kind);
+}
+
+Status cudaMemcpyFromSymbol(guint64 to, const void *symbol, size_t size, size_t offset, int kind) {
+  return cudaMemcpy(to, variable_address(symbol, offset), size, kind);
+}
+
+Status cudaGetSymbolAddress(guint64 *address, const void *symbol) {
+  *address = variable_address(symbol, 0);
+  return require(*address != 0);
+}
+
+Status cudaMemset(guint64 address, int value, size_t size) {
+  void *bytes = device_bytes(address, size);
+  if (bytes) memset(bytes, value, size);
+  return require(bytes || !size);
+}
+
+Status cudaMemsetAsync(guint64 address, int value, size_t size, void *stream) {
+  return cudaMemset(address, value, size);
+}
+
+Status cudaPeekAtLastError(void) { return finish(last_error); }
+
+Status cudaGetLastError(void) {
+  Status status = cudaPeekAtLastError();
+  last_error = STATUS_SUCCESS;
+  return status;
+}
+
+const char *cudaGetErrorString(Status status) { return status_text(status); }
+const char *cudaGetErrorName(Status status) { return status_text(status); }
+
+Status cudaGetDeviceCount(int *count) { return *count = 1, require(TRUE); }
+Status cudaGetDevice(int *device) { return *device = 0, require(TRUE); }
+Status cudaSetDevice(int device) { return require(device == 0); }
+Status cudaDeviceSynchronize(void) { return require(TRUE); }
+Status cudaDeviceReset(void) { return require(TRUE); }
+Status cudaFuncSetAttribute(const void *host, int attribute, int value) { return require(TRUE); }
+
+Status cudaStreamCreate(void **stream) { return *stream = NULL, require(TRUE); }
+Status cudaStreamCreateWithFlags(void **stream, int flags) { return cudaStreamCreate(stream); }
+Status cudaStreamSynchronize(void *stream) { return require(TRUE); }
+Status cudaStreamWaitEvent(void *stream, void *event, int flags) { return require(TRUE); }
+Status cudaStreamDestroy(void *stream) { return require(TRUE); }
+
+Status cudaEventCreate(void **event) { return *event = NULL, require(TRUE); }
+Status cudaEventCreateWithFlags(void **event, int flags) { return cudaEventCreate(event); }
+Status cudaEventRecord(void *event, void *stream) { return require(TRUE); }
+Status cudaEventSynchronize(void *event) { return require(TRUE); }
+Status cudaEventElapsedTime(float *time, void *from, void *to) { return *time = 1, require(TRUE); }
+Status cudaEventDestroy(void *event) { return require(TRUE); }
