@@ -4,29 +4,30 @@
 #include "reducer/edit/format.h"
 #include "reducer/edit/keep.h"
 #include "reducer/search/rollback.h"
+#include "reducer/search/search.h"
 #include "reducer/store/history.h"
 
-/* A run that was told to stop has this long to indent its result. */
-enum { TIDYING_SECONDS = 2 };
+/* A run that was told to stop has this long to format its result. */
+enum { FORMATTING_SECONDS = 2 };
 
 /* What the search has learnt is saved this often while nothing is kept. */
 enum { SAVE_MICROSECONDS = 1000000 };
 
-/* A steady result is run once more for this many tests, within these bounds. */
+/* The result is run again at the end: once for every so many oracle calls, within these bounds. */
 enum { CALLS_PER_LAST_RUN = 20, FEWEST_LAST_RUNS = 5, MOST_LAST_RUNS = 30 };
 
 typedef struct {
   const ReductionSettings *settings;
   RetryingOracle *retrying;
   Checkpoint *checkpoint;
-  InterestingCase *best; /* the standing's case, once that has followed all changes */
+  InterestingCase *best; /* the checkpoint's case, once all changes are applied to that */
   History history;
   AnswerCache *cache;
-  GBytes *removal_risks; /* as they were at the last save, or NULL */
-  gboolean presumed;     /* the best case has not been run yet, and has the input's judgement */
-  guint followed;        /* of the search's changes */
-  double earlier_seconds;
-  gint64 saved;
+  GBytes *removal_risks;  /* as they were at the last save, or NULL */
+  gboolean untested;      /* the best case has not been run yet, and has the input's judgement */
+  guint applied_changes;  /* how many of the search's changes the checkpoint has */
+  double earlier_seconds; /* that earlier runs took */
+  gint64 saved;           /* the monotonic time of the last save */
 } Reduction;
 
 static G_GNUC_PRINTF(2, 3) void say(const Reduction *self, const char *format, ...) {
@@ -39,7 +40,7 @@ static G_GNUC_PRINTF(2, 3) void say(const Reduction *self, const char *format, .
 
 static void update_stats(Reduction *self) {
   Stats *stats = &self->checkpoint->stats;
-  if (!self->presumed) {
+  if (!self->untested) {
     stats->verdict = self->best->judgement->verdict;
     stats->stage = self->best->judgement->stage;
   }
@@ -49,18 +50,20 @@ static void update_stats(Reduction *self) {
                    (double)(g_get_monotonic_time() - self->settings->started) / G_USEC_PER_SEC;
 }
 
-/* Outside the search, which does this itself. */
-static void count_calls(Reduction *self) {
+/* Adds the oracle's extra calls to the counts. While the search runs, it does this itself. */
+static void count_extra_calls(Reduction *self) {
   self->checkpoint->stats.counts.calls += g_atomic_int_and(&self->retrying->oracle.extra_calls, 0);
 }
 
-static gboolean save(Reduction *self, gboolean milestone) {
+/* Returns FALSE if an earlier save failed. The names of the parts are a stored format: "hazards"
+ * has the removal risks. */
+static gboolean save(Reduction *self, gboolean size_changed) {
   Checkpoint *checkpoint = self->checkpoint;
   update_stats(self);
   case_unref(checkpoint->best);
   checkpoint->best = case_ref(self->best->subject);
   SizeSample now = {checkpoint->stats.seconds, checkpoint->stats.tokens_after};
-  if (milestone) g_array_append_val(checkpoint->history, now);
+  if (size_changed) g_array_append_val(checkpoint->history, now);
   history_offer(&self->history, checkpoint);
   store_put(self->settings->store, "rejections", answer_cache_encode(self->cache));
   store_put(self->settings->store, "hazards",
@@ -69,11 +72,12 @@ static gboolean save(Reduction *self, gboolean milestone) {
   return store_save(self->settings->store, checkpoint);
 }
 
+/* The search's `report`: brings the checkpoint up to date, shows it, and saves it when due. */
 static gboolean take_progress(const Progress *progress, gpointer data) {
   Reduction *self = data;
   const ReductionSettings *settings = self->settings;
-  while (self->followed < progress->changes->len)
-    checkpoint_follow(self->checkpoint, progress->changes->pdata[self->followed++]);
+  while (self->applied_changes < progress->changes->len)
+    checkpoint_follow(self->checkpoint, progress->changes->pdata[self->applied_changes++]);
   gboolean stale = g_get_monotonic_time() - self->saved > SAVE_MICROSECONDS;
   self->checkpoint->stats.counts = progress->counts;
   update_stats(self);
@@ -82,15 +86,13 @@ static gboolean take_progress(const Progress *progress, gpointer data) {
   if (!progress->improved && !stale && !stopping) return TRUE;
   const RiskModel *risk_model = progress->risk_model;
   if (risk_model || progress->improved) g_clear_pointer(&self->removal_risks, g_bytes_unref);
-  if (risk_model)
-    self->removal_risks = g_bytes_new(risk_model->removal_risks,
-                                      risk_model->count * sizeof *risk_model->removal_risks);
+  if (risk_model) self->removal_risks = risk_model_encode(risk_model);
   return save(self, progress->improved) && !stopping;
 }
 
-/* Makes `subject` the best case, if it shows the failure. */
-static gboolean adopt(Reduction *self, Case *subject, gboolean *adopted, GCancellable *cancellable,
-                      GError **error) {
+/* Tests `subject`, and makes it the best case if it is interesting, whatever its size. */
+static gboolean adopt_if_interesting(Reduction *self, Case *subject, gboolean *adopted,
+                                     GCancellable *cancellable, GError **error) {
   Oracle *oracle = &self->retrying->oracle;
   Answer answer;
   Judgement *judgement = NULL;
@@ -101,30 +103,31 @@ static gboolean adopt(Reduction *self, Case *subject, gboolean *adopted, GCancel
   InterestingCase interesting = {case_ref(subject), judgement, measure_case(subject)};
   interesting_case_clear(self->best);
   *self->best = interesting;
-  self->presumed = FALSE;
+  self->untested = FALSE;
   return TRUE;
 }
 
-/* Makes the standing's case the best one. */
-static void presume(Reduction *self) {
+/* Makes the checkpoint's case the best one, without testing it. */
+static void resume_from_checkpoint(Reduction *self) {
   Case *subject = self->checkpoint->best;
-  self->presumed = TRUE;
+  self->untested = TRUE;
   interesting_case_clear(self->best);
   *self->best = (InterestingCase){case_ref(subject),
                                   judgement_expect_at(self->settings->input->judgement, 0, 0),
                                   measure_case(subject)};
 }
 
-/* Sets `held` to whether the best case could stay. */
-static gboolean rollback(Reduction *self, gboolean *held, GError **error) {
+/* Measures the failure rate again, and goes back to the latest case that is reliable. Sets `stayed`
+ * to whether that is the best case itself. */
+static gboolean roll_back(Reduction *self, gboolean *stayed, GError **error) {
   const InterestingCase *input = self->settings->input;
   GCancellable *cancellable = self->settings->search.cancellable;
   FailureRate *failure_rate = &self->retrying->failure_rate;
   gboolean was_flaky = failure_rate_is_flaky(failure_rate);
-  answer_cache_doubt(self->cache, FALSE);
+  answer_cache_forget_untrusted(self->cache);
   if (!rollback_measure(self->retrying, input, cancellable, error)) return FALSE;
   if (failure_rate_is_flaky(failure_rate) && !was_flaky) {
-    answer_cache_doubt(self->cache, TRUE);
+    answer_cache_forget_all(self->cache);
     g_clear_pointer(&self->removal_risks, g_bytes_unref);
     say(self,
         "The failure comes and goes: the input shows it in %u of %u runs. Each test is now "
@@ -136,11 +139,11 @@ static gboolean rollback(Reduction *self, gboolean *held, GError **error) {
   if (self->best->measure.identity != input->measure.identity &&
       !rollback_find(self->retrying, input, cases, &index, cancellable, error))
     return FALSE;
-  if ((*held = index + 1 == cases->len)) return TRUE;
+  if ((*stayed = index + 1 == cases->len)) return TRUE;
   guint64 tokens = self->best->measure.tokens;
   failure_rate->rollbacks++;
   history_go_back(&self->history, index, self->checkpoint);
-  presume(self);
+  resume_from_checkpoint(self);
   say(self,
       "The case of %" G_GUINT64_FORMAT " tokens fails less often than the input; going back "
       "to one of %" G_GUINT64_FORMAT ".",
@@ -148,27 +151,29 @@ static gboolean rollback(Reduction *self, gboolean *held, GError **error) {
   return TRUE;
 }
 
-/* Retreats as far as need be, and has the case that it ends at judged afresh. A result that an
+/* Rolls back until the best case is interesting in a fresh test. If `resuming`, the result that an
  * earlier run left is set aside before it is given up. */
 static gboolean recover(Reduction *self, gboolean resuming, GError **error) {
-  for (gboolean adopted = FALSE, held = FALSE; !adopted;) {
-    g_autoptr(Case) doubted = case_ref(self->checkpoint->best);
-    if (!rollback(self, &held, error)) return FALSE;
-    if (!held && resuming) {
+  for (gboolean adopted = FALSE, stayed = FALSE; !adopted;) {
+    g_autoptr(Case) previous = case_ref(self->checkpoint->best);
+    if (!roll_back(self, &stayed, error)) return FALSE;
+    if (!stayed && resuming) {
       resuming = FALSE;
       g_autofree char *name =
-          result_files_set_aside(store_result_files(self->settings->store), doubted, error);
+          result_files_set_aside(store_result_files(self->settings->store), previous, error);
       if (!name) return FALSE;
       say(self, "The earlier result is kept in the subfolder %s.", name);
     }
-    save(self, !held);
-    if (!adopt(self, self->checkpoint->best, &adopted, self->settings->search.cancellable, error))
+    save(self, !stayed);
+    if (!adopt_if_interesting(self, self->checkpoint->best, &adopted,
+                              self->settings->search.cancellable, error))
       return FALSE;
   }
   return TRUE;
 }
 
-static void recall_search(Reduction *self) {
+/* Loads the rejections and the removal risks that earlier runs stored. */
+static void load_search_state(Reduction *self) {
   Store *store = self->settings->store;
   GBytes *now = g_bytes_new(self->settings->conditions, strlen(self->settings->conditions));
   g_autoptr(GBytes) then = store_get(store, "conditions");
@@ -178,7 +183,8 @@ static void recall_search(Reduction *self) {
   self->removal_risks = store_get(store, "hazards");
 }
 
-static gboolean rescue_edits(const Reduction *self, GError **error) {
+/* Sets aside the result's files that the user has changed, before they are overwritten. */
+static gboolean rescue_user_edits(const Reduction *self, GError **error) {
   GError *failure = NULL;
   g_autofree char *name = result_files_rescue_edits(store_result_files(self->settings->store),
                                                     self->checkpoint->best, &failure);
@@ -191,6 +197,7 @@ static gboolean rescue_edits(const Reduction *self, GError **error) {
   return !failure;
 }
 
+/* Sets up the best case: the `stored` one, which is tested again, or else the input. */
 static gboolean begin(Reduction *self, gboolean stored, GError **error) {
   const ReductionSettings *settings = self->settings;
   Checkpoint *checkpoint = self->checkpoint;
@@ -199,23 +206,23 @@ static gboolean begin(Reduction *self, gboolean stored, GError **error) {
   self->retrying->failure_rate = checkpoint->stats.failure_rate;
   checkpoint->stats.counts.calls += settings->input_calls;
   checkpoint->stats.finished = FALSE;
-  recall_search(self);
+  load_search_state(self);
   if (stored)
-    presume(self);
+    resume_from_checkpoint(self);
   else
     *self->best = interesting_case_copy(settings->input);
   save(self, TRUE);
 
-  gboolean holds =
+  gboolean reliable =
       !settings->input_missed || failure_rate_is_flaky(&checkpoint->stats.failure_rate);
   if (stored) say(self, "Resuming from %" G_GUINT64_FORMAT " tokens", self->best->measure.tokens);
-  if (stored && holds &&
-      !adopt(self, checkpoint->best, &holds, settings->search.cancellable, error))
+  if (stored && reliable &&
+      !adopt_if_interesting(self, checkpoint->best, &reliable, settings->search.cancellable, error))
     return FALSE;
-  return holds || recover(self, stored, error);
+  return reliable || recover(self, stored, error);
 }
 
-/* Searches to the end, where the result is run some more times. */
+/* Runs the search. If it finishes, checks that the result is reliable. */
 static gboolean search(Reduction *self, Ending *ending, GError **error) {
   SearchSettings settings = self->settings->search;
   g_autoptr(GBytes) removal_risks = self->removal_risks ? g_bytes_ref(self->removal_risks) : NULL;
@@ -223,61 +230,64 @@ static gboolean search(Reduction *self, Ending *ending, GError **error) {
   settings.removal_risks = removal_risks;
   settings.report = take_progress;
   settings.data = self;
-  self->followed = 0;
+  self->applied_changes = 0;
   TestCounts *counts = &self->checkpoint->stats.counts;
-  count_calls(self);
+  count_extra_calls(self);
   guint64 before = counts->calls;
   self->settings->show(self->checkpoint, "parsing", self->settings->data);
   if (!search_run(&settings, self->best, counts, ending, error)) return FALSE;
   if (*ending != ENDING_FINISHED) return TRUE;
   guint runs =
       CLAMP((counts->calls - before) / CALLS_PER_LAST_RUN, FEWEST_LAST_RUNS, MOST_LAST_RUNS);
-  gboolean holds = FALSE;
+  gboolean reliable = FALSE;
   *ending = ENDING_STOPPED;
   if (!retrying_oracle_check(self->retrying, self->best->subject, self->best->judgement,
-                             self->retrying->failure_rate.rollbacks ? MOST_LAST_RUNS : runs, &holds,
-                             settings.cancellable, error))
+                             self->retrying->failure_rate.rollbacks ? MOST_LAST_RUNS : runs,
+                             &reliable, settings.cancellable, error))
     return FALSE;
-  if (holds) answer_cache_vouch(self->cache, answer_cache_mark(self->cache));
-  *ending = holds ? ENDING_FINISHED : ENDING_DOUBT;
+  if (reliable) answer_cache_trust(self->cache, answer_cache_mark(self->cache));
+  *ending = reliable ? ENDING_FINISHED : ENDING_UNRELIABLE;
   return TRUE;
 }
 
-static gboolean tidy(Reduction *self, GCancellable *cancellable, GError **error) {
+/* Lays the best case out afresh, if it is still interesting then. */
+static gboolean format_result(Reduction *self, GCancellable *cancellable, GError **error) {
   g_autoptr(Case) indented = format_case(self->best->subject);
   g_autoptr(Case) formatted = keep_restore(self->best->subject, indented);
   gboolean adopted = FALSE;
-  if (!adopt(self, formatted, &adopted, cancellable, error)) return FALSE;
+  if (!adopt_if_interesting(self, formatted, &adopted, cancellable, error)) return FALSE;
   if (!adopted && self->checkpoint->stats.finished)
     say(self, "The failure depends on the layout, so the result is not indented.");
   return TRUE;
 }
 
 static gboolean shrink(Reduction *self, gboolean stored, GError **error) {
-  Ending ending = ENDING_DOUBT;
+  Ending ending = ENDING_UNRELIABLE;
   if (!begin(self, stored, error)) return FALSE;
-  while (ending == ENDING_DOUBT)
-    if (!search(self, &ending, error) || (ending == ENDING_DOUBT && !recover(self, FALSE, error)))
+  while (ending == ENDING_UNRELIABLE)
+    if (!search(self, &ending, error) ||
+        (ending == ENDING_UNRELIABLE && !recover(self, FALSE, error)))
       return FALSE;
   self->checkpoint->stats.finished = ending == ENDING_FINISHED;
-  return ending != ENDING_FINISHED || tidy(self, self->settings->search.cancellable, error);
+  return ending != ENDING_FINISHED ||
+         format_result(self, self->settings->search.cancellable, error);
 }
 
 gboolean reduction_run(const ReductionSettings *settings, Checkpoint *checkpoint,
                        InterestingCase *best, GError **error) {
   Reduction self = {settings, settings->search.retrying, checkpoint, .best = best};
   gboolean stored = store_load(settings->store, settings->input->subject, checkpoint);
-  if (stored && !rescue_edits(&self, error)) return FALSE;
+  if (stored && !rescue_user_edits(&self, error)) return FALSE;
   self.history = history_load(settings->store, settings->input);
   self.cache = answer_cache_new();
   g_autoptr(GError) failure = NULL;
   shrink(&self, stored, &failure);
   if (g_cancellable_is_cancelled(settings->search.cancellable)) {
     g_clear_error(&failure);
-    g_autoptr(Deadline) deadline = deadline_new(NULL, TIDYING_SECONDS);
-    tidy(&self, deadline->cancellable, NULL);
+    g_autoptr(Deadline) deadline = deadline_new(NULL, FORMATTING_SECONDS);
+    format_result(&self, deadline->cancellable, NULL);
   }
-  count_calls(&self);
+  count_extra_calls(&self);
   save(&self, TRUE);
   history_clear(&self.history);
   answer_cache_free(self.cache);

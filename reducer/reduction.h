@@ -1,16 +1,19 @@
-/* One run on a result folder: it resumes, searches, retreats where the best case proves unreliable,
- * and indents the result. Whatever happens, the store has a case that was seen to fail. */
+/* A reduction: one run of cureduce on a result folder. It resumes from what is stored, searches,
+ * rolls back if the best case proves unreliable, and formats the result. Whatever happens, the
+ * store has a case that was seen to be interesting. */
 #pragma once
 
+#include "reducer/search/settings.h"
 #include "reducer/store/store.h"
 
 typedef struct {
-  SearchSettings search; /* but for `cache`, `removal_risks`, `report` and `data` */
+  SearchSettings search; /* the reduction sets `cache`, `removal_risks`, `report` and `data` */
   const InterestingCase *input;
-  guint input_calls;      /* that it took to see the input fail */
-  gboolean input_missed;  /* not all of them did */
+  guint input_calls;      /* the oracle calls that it took to see the input fail */
+  gboolean input_missed;  /* some of those calls did not show the failure */
   gint64 started;         /* the monotonic time when this run began */
-  const char *conditions; /* all that a rejection depends on, and the store's identity lacks */
+  const char *conditions; /* stored rejections are reused only while this text is the same: it has
+                             all that they depend on and Identity lacks */
   Store *store;
   /* Called after each kept step, and several times a second. */
   void (*show)(const Checkpoint *checkpoint, const char *pass, gpointer data);

@@ -1,25 +1,25 @@
 #include "reducer/search/answer_cache.h"
 
-/* Older ones are of cases far larger than the best. */
+/* Only this many rejections are stored. Older ones are of cases far larger than the best. */
 enum { MOST_ENCODED = 1 << 15 };
 
 struct AnswerCache {
   GMutex lock;
-  GHashTable *identities; /* to the Judgement of one that fails, or to NULL */
+  GHashTable *identities; /* to the Judgement of an interesting case, or to NULL */
   GArray *rejections;     /* of guint64, in order */
-  guint vouched;
+  guint trusted;          /* how many of the rejections, from the first */
 };
 
 #define LOCK(self) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&(self)->lock)
 
-static void forget(gpointer judgement) {
+static void release_judgement(gpointer judgement) {
   if (judgement) judgement_unref(judgement);
 }
 
 AnswerCache *answer_cache_new(void) {
   AnswerCache *self = g_new0(AnswerCache, 1);
   g_mutex_init(&self->lock);
-  self->identities = g_hash_table_new_full(NULL, NULL, NULL, forget);
+  self->identities = g_hash_table_new_full(NULL, NULL, NULL, release_judgement);
   self->rejections = g_array_new(FALSE, FALSE, sizeof(guint64));
   return self;
 }
@@ -40,7 +40,8 @@ gboolean answer_cache_recall(AnswerCache *self, guint64 identity, Judgement **ju
   return known;
 }
 
-/* The lines of a finding depend on white space, which an identity leaves out. */
+/* A judgement that is tied to lines is not cached: they depend on white space, which an identity
+ * leaves out. */
 void answer_cache_add(AnswerCache *self, guint64 identity, Judgement *judgement) {
   if (judgement && judgement_is_anchored(judgement)) return;
   LOCK(self);
@@ -54,25 +55,35 @@ guint answer_cache_mark(AnswerCache *self) {
   return self->rejections->len;
 }
 
-void answer_cache_vouch(AnswerCache *self, guint mark) {
+void answer_cache_trust(AnswerCache *self, guint mark) {
   LOCK(self);
-  self->vouched = MAX(self->vouched, mark);
+  self->trusted = MAX(self->trusted, mark);
 }
 
-void answer_cache_doubt(AnswerCache *self, gboolean wholly) {
-  LOCK(self);
-  if (wholly) self->vouched = 0;
-  g_array_set_size(self->rejections, self->vouched);
+/* The caller holds the lock. */
+static void keep_only_trusted(AnswerCache *self) {
+  g_array_set_size(self->rejections, self->trusted);
   g_hash_table_remove_all(self->identities);
-  for (guint i = 0; i < self->vouched; i++)
+  for (guint i = 0; i < self->trusted; i++)
     g_hash_table_insert(self->identities,
                         GSIZE_TO_POINTER(g_array_index(self->rejections, guint64, i)), NULL);
 }
 
+void answer_cache_forget_untrusted(AnswerCache *self) {
+  LOCK(self);
+  keep_only_trusted(self);
+}
+
+void answer_cache_forget_all(AnswerCache *self) {
+  LOCK(self);
+  self->trusted = 0;
+  keep_only_trusted(self);
+}
+
 GBytes *answer_cache_encode(AnswerCache *self) {
   LOCK(self);
-  guint count = MIN(self->vouched, MOST_ENCODED);
-  return g_bytes_new(count ? &g_array_index(self->rejections, guint64, self->vouched - count)
+  guint count = MIN(self->trusted, MOST_ENCODED);
+  return g_bytes_new(count ? &g_array_index(self->rejections, guint64, self->trusted - count)
                            : NULL,
                      count * sizeof(guint64));
 }
@@ -81,5 +92,5 @@ void answer_cache_decode(AnswerCache *self, GBytes *bytes) {
   gsize size;
   const guint64 *identities = g_bytes_get_data(bytes, &size);
   for (gsize i = 0; i < size / sizeof *identities; i++) answer_cache_add(self, identities[i], NULL);
-  answer_cache_vouch(self, answer_cache_mark(self));
+  answer_cache_trust(self, answer_cache_mark(self));
 }

@@ -1,13 +1,14 @@
 #include "reducer/search/attempt.h"
 
-/* After this many parses, the edits that are not sorted out yet wait for another attempt. */
-enum { WEEDING_PARSES = 32 };
+/* A bisection stops after this many parses. The edits that it has not reached wait for another
+ * attempt. */
+enum { BISECTION_PARSES = 32 };
 
 Attempt *attempt_new(const InterestingCase *base, GPtrArray *edits) {
   Attempt *self = g_new(Attempt, 1);
   *self = (Attempt){interesting_case_copy(base), edits,
-                    .parts = g_array_new(FALSE, TRUE, sizeof(Part))};
-  g_array_set_size(self->parts, edits->len);
+                    .statuses = g_array_new(FALSE, TRUE, sizeof(EditStatus))};
+  g_array_set_size(self->statuses, edits->len);
   return self;
 }
 
@@ -16,14 +17,15 @@ void attempt_free(Attempt *self) {
   interesting_case_clear(&self->base);
   interesting_case_clear(&self->result);
   g_ptr_array_unref(self->edits);
-  g_array_unref(self->parts);
+  g_array_unref(self->statuses);
   g_free(self);
 }
 
-static void mark(Attempt *self, guint first, guint end, Part part) {
-  for (guint i = first; i < end; i++) g_array_index(self->parts, Part, i) = part;
+static void set_status(Attempt *self, guint first, guint end, EditStatus status) {
+  for (guint i = first; i < end; i++) g_array_index(self->statuses, EditStatus, i) = status;
 }
 
+/* Whether one of the edits puts the code in `range` somewhere else. */
 static gboolean is_moved(const GPtrArray *edits, guint file, Range range) {
   for (guint i = 0; i < edits->len; i++) {
     const Edit *edit = edits->pdata[i];
@@ -34,8 +36,9 @@ static gboolean is_moved(const GPtrArray *edits, guint file, Range range) {
   return FALSE;
 }
 
-/* Turns a line of the finding into that of its first token that is left, or into 0 if its code is
- * moved elsewhere. Returns FALSE if it is simply gone. */
+/* Turns a line of the base's finding into the line of the result that has the first of its
+ * remaining tokens, or into 0 (any line) if an edit moves its code. Returns FALSE if all its tokens
+ * are deleted. */
 static gboolean follow_line(const Attempt *self, const GPtrArray *edits, const Change *change,
                             guint *line) {
   const Case *base = self->base.subject;
@@ -58,7 +61,7 @@ static gboolean follow_line(const Attempt *self, const GPtrArray *edits, const C
   return *line != 0;
 }
 
-/* Returns FALSE if the change removes the very line that is at fault. */
+/* Sets `goal`. Returns FALSE if the change removes the very line that is at fault. */
 static gboolean follow_goal(Attempt *self, const GPtrArray *edits, const Change *change) {
   Judgement *base = self->base.judgement;
   gboolean anchored = judgement_is_anchored(base);
@@ -71,12 +74,12 @@ static gboolean follow_goal(Attempt *self, const GPtrArray *edits, const Change 
   return left;
 }
 
-/* Makes `result` from the edits that are marked as tested. Returns whether it is smaller, and may
- * still fail. */
-static gboolean build(Attempt *self) {
+/* Makes `result` from the edits that are EDIT_TESTED. Returns whether it is worth a test: it is
+ * smaller, or may grow, and still has the lines at fault. */
+static gboolean build_candidate(Attempt *self) {
   g_autoptr(GPtrArray) edits = g_ptr_array_new();
   for (guint i = 0; i < self->edits->len; i++)
-    if (g_array_index(self->parts, Part, i) == PART_TESTED)
+    if (g_array_index(self->statuses, EditStatus, i) == EDIT_TESTED)
       g_ptr_array_add(edits, self->edits->pdata[i]);
   g_autoptr(Change) change = change_new(self->base.subject, edits);
   interesting_case_clear(&self->result);
@@ -86,34 +89,36 @@ static gboolean build(Attempt *self) {
          follow_goal(self, edits, change);
 }
 
-static gboolean is_admitted(Attempt *self, Oracle *oracle) {
-  return build(self) && oracle->admits(oracle, self->result.subject, self->goal);
+static gboolean passes_precheck(Attempt *self, Oracle *oracle) {
+  return build_candidate(self) && oracle->admits(oracle, self->result.subject, self->goal);
 }
 
-/* Adds as many as it can of some edits that are left out, and are known not to go in all together.
- */
-static void weed(Attempt *self, Oracle *oracle, guint first, guint end, int *parses) {
+/* The edits from `first` to `end` are left out, and do not pass the precheck together. Bisects
+ * them, and puts back each part that does. If the first half goes back, the second must be at
+ * fault, and is split without a parse. */
+static void bisect(Attempt *self, Oracle *oracle, guint first, guint end, int *parses) {
   if (end - first == 1) {
-    mark(self, first, end, PART_INVALID);
+    set_status(self, first, end, EDIT_INVALID);
     return;
   }
   guint bounds[] = {first, (first + end) / 2, end};
-  gboolean innocent = FALSE;
+  gboolean restored = FALSE;
   for (guint half = 0; half < 2 && *parses > 0; half++) {
-    if (!innocent) {
+    if (!restored) {
       --*parses;
-      mark(self, bounds[half], bounds[half + 1], PART_TESTED);
-      if ((innocent = is_admitted(self, oracle))) continue;
-      mark(self, bounds[half], bounds[half + 1], PART_LEFT_OUT);
+      set_status(self, bounds[half], bounds[half + 1], EDIT_TESTED);
+      if ((restored = passes_precheck(self, oracle))) continue;
+      set_status(self, bounds[half], bounds[half + 1], EDIT_LEFT_OUT);
     }
-    weed(self, oracle, bounds[half], bounds[half + 1], parses);
+    bisect(self, oracle, bounds[half], bounds[half + 1], parses);
   }
 }
 
+/* Sets `answer` for the edits that are EDIT_TESTED, from the cache or else from the oracle. */
 static gboolean ask(Attempt *self, Oracle *oracle, AnswerCache *cache, GCancellable *cancellable,
                     GError **error) {
   self->answer = ANSWER_PRECHECK_REJECTED;
-  if (!build(self)) return TRUE;
+  if (!build_candidate(self)) return TRUE;
   if (answer_cache_recall(cache, self->result.measure.identity, &self->result.judgement)) {
     self->answer = self->result.judgement ? ANSWER_INTERESTING : ANSWER_UNINTERESTING;
     return TRUE;
@@ -123,6 +128,7 @@ static gboolean ask(Attempt *self, Oracle *oracle, AnswerCache *cache, GCancella
   if (!test(oracle, self->result.subject, self->goal, &self->answer, &self->result.judgement,
             cancellable, error))
     return FALSE;
+  g_assert((self->answer == ANSWER_INTERESTING) == (self->result.judgement != NULL));
   self->asked = self->answer > ANSWER_GUARD_REJECTED;
   if (self->answer != ANSWER_PRECHECK_REJECTED)
     answer_cache_add(cache, self->result.measure.identity, self->result.judgement);
@@ -133,15 +139,15 @@ gboolean attempt_run(Attempt *self, Oracle *oracle, AnswerCache *cache, GCancell
                      GError **error) {
   if (!ask(self, oracle, cache, cancellable, error)) return FALSE;
   if (self->answer != ANSWER_PRECHECK_REJECTED) return TRUE;
-  mark(self, 0, self->edits->len, PART_LEFT_OUT);
-  weed(self, oracle, 0, self->edits->len, &(int){WEEDING_PARSES});
+  set_status(self, 0, self->edits->len, EDIT_LEFT_OUT);
+  bisect(self, oracle, 0, self->edits->len, &(int){BISECTION_PARSES});
   return ask(self, oracle, cache, cancellable, error);
 }
 
-void attempt_vet(Attempt *self, Oracle *oracle) {
-  mark(self, 0, self->edits->len, PART_LEFT_OUT);
+void attempt_precheck_each(Attempt *self, Oracle *oracle) {
+  set_status(self, 0, self->edits->len, EDIT_LEFT_OUT);
   for (guint i = 0; i < self->edits->len; i++) {
-    mark(self, i, i + 1, PART_TESTED);
-    mark(self, i, i + 1, is_admitted(self, oracle) ? PART_LEFT_OUT : PART_INVALID);
+    set_status(self, i, i + 1, EDIT_TESTED);
+    set_status(self, i, i + 1, passes_precheck(self, oracle) ? EDIT_LEFT_OUT : EDIT_INVALID);
   }
 }

@@ -1,5 +1,6 @@
-/* One test of a set of edits, as a worker thread carries it out. Edits that keep the candidate from
- * compiling are weeded out with libclang first, so that the oracle is asked about the rest. */
+/* An attempt: one test of a set of edits, as a worker thread carries it out. If the oracle's
+ * precheck rejects the candidate, bisection finds the edits at fault, and the oracle is asked about
+ * the rest. */
 #pragma once
 
 #include "oracle/oracle.h"
@@ -7,28 +8,33 @@
 #include "reducer/edit/interesting_case.h"
 #include "reducer/search/answer_cache.h"
 
-typedef enum { PART_TESTED, PART_INVALID, PART_LEFT_OUT } Part;
+typedef enum {
+  EDIT_TESTED,   /* it is part of the candidate */
+  EDIT_INVALID,  /* it fails the precheck, shrinks nothing, or removes the line at fault */
+  EDIT_LEFT_OUT, /* it is neither: the bisection ran out of parses */
+} EditStatus;
 
 typedef struct {
   InterestingCase base;
   GPtrArray *edits;
-  gboolean may_grow;
-  gboolean likely; /* to succeed */
+  gboolean may_grow; /* the result need not be smaller than the base */
+  gboolean likely;   /* to be interesting, so Oracle's confirm() is used */
 
   /* What attempt_run() found. */
-  GArray *parts;   /* a Part for each edit */
-  Judgement *goal; /* the base's, with its lines where they are in the result */
+  GArray *statuses; /* an EditStatus for each edit */
+  Judgement *goal;  /* the base's judgement, with its lines where they are in the result */
   Answer answer;
-  gboolean asked;         /* the oracle was, and not the memo or the veto */
+  gboolean asked;         /* it took an oracle call, not just the cache, precheck or guards */
   InterestingCase result; /* if the answer is ANSWER_INTERESTING */
 } Attempt;
 
-/* Copies the witness, and takes `edits`, an array that owns them. */
+/* Copies `base`, and takes `edits`, an array that owns them. */
 Attempt *attempt_new(const InterestingCase *base, GPtrArray *edits);
 void attempt_free(Attempt *self);
 
+/* Fills in the statuses, the answer and the result. Fails only if the oracle does. */
 gboolean attempt_run(Attempt *self, Oracle *oracle, AnswerCache *cache, GCancellable *cancellable,
                      GError **error);
 
-/* Only finds out which of the edits, each on its own, are vetoed. */
-void attempt_vet(Attempt *self, Oracle *oracle);
+/* Prechecks each edit alone, and tests none. Its status becomes EDIT_INVALID or EDIT_LEFT_OUT. */
+void attempt_precheck_each(Attempt *self, Oracle *oracle);

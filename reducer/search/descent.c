@@ -1,43 +1,45 @@
-/* Nothing here waits for a round to end. Each worker that comes free gets the most promising test
- * on the best case so far. When several win, the first is kept and the others become "proven"; a
- * merge then tests all proven edits together. Each merge includes the one before, so a merge that
- * returns after its predecessor was kept is still a test of the best case plus edits. */
 #define G_LOG_DOMAIN "search"
 
 #include "reducer/search/descent.h"
 
 #include "reducer/passes/table.h"
+#include "reducer/search/attempt.h"
 #include "reducer/search/planner.h"
-
-#include <math.h>
 
 enum { REPORT_MICROSECONDS = 100000, MOST_MERGES = 4 };
 
-/* A case is parsed and traced again when it has shrunk to this share. Once it is this small, it is
- * parsed at every step.
- */
+/* A case is parsed and traced again when it has shrunk to this share of its tokens. */
 #define STALE_SHARE 0.8
+
+/* A case of at most this many tokens is parsed again after every step. */
 enum { CHEAP_TOKENS = 500 };
 
-/* It is also parsed again once each worker has made a test for every so many of its tokens. */
+/* So is a larger one, once each worker has made a test for every so many of its tokens. */
 enum { TOKENS_PER_TEST = 200 };
 
-/* About as many as libclang reads during the quickest of oracles. */
-enum { VETTED_TOKENS = 4000 };
+/* About as many tokens as libclang reads during one call of the quickest oracle. */
+enum { PRECHECKED_TOKENS = 4000 };
 
 /* The best case is run again twice at the start, after a few tests, and then regularly. */
-enum { FIRST_REPEATS = 2, EARLY_TESTS = 8, TESTS_PER_REPEAT = 32 };
+enum { FIRST_RERUNS = 2, EARLY_TESTS = 8, TESTS_PER_RERUN = 32 };
 
-typedef enum { JOB_PARSE, JOB_TRACE, JOB_TEST, JOB_MERGE, JOB_REPEAT } JobKind;
+typedef enum {
+  JOB_PARSE, /* runs the passes that need no trace */
+  JOB_TRACE, /* runs those that do */
+  JOB_TEST,  /* tests edits that the planner chose */
+  JOB_MERGE, /* tests together edits that were interesting apart */
+  JOB_RERUN, /* runs the best case again */
+} JobKind;
 
+/* What a worker does. Between start() and finish_job(), only the worker writes to it. */
 typedef struct {
   JobKind kind;
   guint version; /* of the case that it starts from */
   GCancellable *cancellable;
   GError *error;
   gint64 started;
-  guint mark;     /* of the memo, when it started */
-  gboolean holds; /* a repeat showed the failure */
+  guint mark;        /* of the answer cache, when it started */
+  gboolean reliable; /* a rerun was interesting */
   /* For a test or a merge. */
   GPtrArray *entries;
   Attempt *attempt;
@@ -47,9 +49,9 @@ typedef struct {
   GPtrArray *proposals;
 } Job;
 
-/* The state of the proposals of JOB_PARSE, or of JOB_TRACE. */
+/* The latest JOB_PARSE, or JOB_TRACE, and how things stood when it started. */
 typedef struct {
-  gboolean running, any, thorough;
+  gboolean running, ever_started, thorough;
   guint version;
   Measure measure;
   guint64 calls;
@@ -62,13 +64,14 @@ typedef struct {
   Pool *pool;
   GPtrArray *changes; /* that led from each version to the next */
   guint workers;
-  guint tests, repeats; /* that reached the oracle; and that were started, or G_MAXUINT for none */
-  gboolean doubt;
-  Proposed proposed[2];
-  gboolean thorough; /* all passes run, however large the case */
+  guint tests;          /* that reached the oracle */
+  guint reruns;         /* that were started, or G_MAXUINT if none is wanted */
+  gboolean unreliable;  /* a rerun was not interesting */
+  Proposed proposed[2]; /* by JobKind */
+  gboolean thorough;    /* all passes run, however large the case */
   GThreadPool *threads;
-  GPtrArray *running;
-  GAsyncQueue *finished;
+  GPtrArray *running;    /* of Job */
+  GAsyncQueue *finished; /* the running jobs that their workers are done with */
   GError *error;
 } Descent;
 
@@ -91,15 +94,16 @@ static void work(gpointer data, gpointer descent) {
   Oracle *oracle = &self->settings->retrying->oracle;
   if (job->attempt)
     attempt_run(job->attempt, oracle, self->settings->cache, job->cancellable, &job->error);
-  else if (job->kind == JOB_REPEAT)
+  else if (job->kind == JOB_RERUN)
     retrying_oracle_check(self->settings->retrying, job->base.subject, job->base.judgement, 1,
-                          &job->holds, job->cancellable, &job->error);
+                          &job->reliable, job->cancellable, &job->error);
   else
     job->proposals =
         passes_propose(&job->base, oracle, job->kind == JOB_TRACE, job->thorough, job->cancellable);
   g_async_queue_push(self->finished, job);
 }
 
+/* Hands a copy of `job` to a worker. */
 static void start(Descent *self, Job job) {
   job.version = self->pool->version;
   job.cancellable = g_cancellable_new();
@@ -110,6 +114,8 @@ static void start(Descent *self, Job job) {
   g_thread_pool_push(self->threads, copy, NULL);
 }
 
+/* Starts a JOB_PARSE or a JOB_TRACE if its edits are missing or out of date, and returns whether it
+ * did. If the worker would be `idle` otherwise, any kept step makes them out of date. */
 static gboolean start_proposing(Descent *self, JobKind kind, gboolean idle) {
   Proposed *proposed = &self->proposed[kind];
   const Measure *now = &self->best->measure;
@@ -119,7 +125,8 @@ static gboolean start_proposing(Descent *self, JobKind kind, gboolean idle) {
       proposed->version != self->pool->version &&
       (idle || (kind == JOB_PARSE && cheap) || now->threads < proposed->measure.threads ||
        now->tokens <= STALE_SHARE * proposed->measure.tokens);
-  if (proposed->running || (proposed->any && !stale && proposed->thorough == self->thorough))
+  if (proposed->running ||
+      (proposed->ever_started && !stale && proposed->thorough == self->thorough))
     return FALSE;
   *proposed = (Proposed){
       TRUE, TRUE, self->thorough, self->pool->version, *now, self->progress.counts.calls};
@@ -127,8 +134,8 @@ static gboolean start_proposing(Descent *self, JobKind kind, gboolean idle) {
   return TRUE;
 }
 
-/* Winners come in bursts. The oldest merges go on, so that progress is certain; the youngest gives
- * way. */
+/* Interesting tests come in bursts, and each starts a merge. Makes room for one more by cancelling
+ * the youngest. The oldest go on, so that progress is certain. */
 static void limit_merges(const Descent *self) {
   guint count = 0;
   for (guint i = 0; i < self->running->len; i++) {
@@ -152,22 +159,23 @@ static void note_precheck_rejection(Descent *self, Entry *entry, guint version) 
   self->progress.counts.precheck_rejected++;
 }
 
-/* While the only worker waits for the oracle, this thread weeds the edits that are next in line. It
- * takes a fixed number, so that the search does not depend on timing. */
-static void vet_meanwhile(Descent *self) {
+/* While the only worker waits for the oracle, this thread prechecks the edits that are next in
+ * line. It takes a fixed number, so that the search does not depend on timing. */
+static void precheck_meanwhile(Descent *self) {
   g_autoptr(GPtrArray) entries =
-      plan_vetting(self->pool, VETTED_TOKENS / (self->best->measure.tokens + CHEAP_TOKENS));
+      plan_precheck(self->pool, PRECHECKED_TOKENS / (self->best->measure.tokens + CHEAP_TOKENS));
   Attempt *attempt = attempt_for(self, entries);
-  attempt_vet(attempt, &self->settings->retrying->oracle);
+  attempt_precheck_each(attempt, &self->settings->retrying->oracle);
   for (guint i = 0; i < entries->len; i++) {
     Entry *entry = entries->pdata[i];
-    entry->vetted = g_array_index(attempt->parts, Part, i) != PART_INVALID;
-    if (!entry->vetted) note_precheck_rejection(self, entry, self->pool->version);
+    entry->prechecked = g_array_index(attempt->statuses, EditStatus, i) != EDIT_INVALID;
+    if (!entry->prechecked) note_precheck_rejection(self, entry, self->pool->version);
   }
   attempt_free(attempt);
 }
 
-/* Takes `entries`. A merge is of use only if it has an edit that no other is testing. */
+/* Starts a JOB_TEST or a JOB_MERGE of `entries`, which it takes. Returns FALSE instead if they have
+ * no edit that is not being tested already. */
 static gboolean start_test(Descent *self, JobKind kind, GPtrArray *entries) {
   gboolean novel = FALSE;
   for (guint i = 0; i < entries->len; i++) novel |= !((Entry *)entries->pdata[i])->tests;
@@ -180,7 +188,7 @@ static gboolean start_test(Descent *self, JobKind kind, GPtrArray *entries) {
   Attempt *attempt = attempt_for(self, entries);
   if ((attempt->likely = kind == JOB_MERGE)) limit_merges(self);
   start(self, (Job){kind, .entries = entries, .attempt = attempt});
-  if (self->workers == 1) vet_meanwhile(self);
+  if (self->workers == 1) precheck_meanwhile(self);
   return TRUE;
 }
 
@@ -193,20 +201,19 @@ static GPtrArray *plan_next_test(const Descent *self) {
   return plan_test(self->pool, running, self->workers);
 }
 
-static gboolean start_repeat(Descent *self) {
-  if (self->repeats >=
-      FIRST_REPEATS + (self->tests >= EARLY_TESTS) + self->tests / TESTS_PER_REPEAT)
+static gboolean start_rerun(Descent *self) {
+  if (self->reruns >= FIRST_RERUNS + (self->tests >= EARLY_TESTS) + self->tests / TESTS_PER_RERUN)
     return FALSE;
-  self->repeats++;
-  start(self, (Job){JOB_REPEAT, .base = interesting_case_copy(self->best)});
+  self->reruns++;
+  start(self, (Job){JOB_RERUN, .base = interesting_case_copy(self->best)});
   return TRUE;
 }
 
-/* Starts the most useful job, if there is any. */
+/* Starts the most useful job, and returns whether there was any. */
 static gboolean start_job(Descent *self) {
   if (start_test(self, JOB_MERGE, plan_merge(self->pool)) ||
       start_proposing(self, JOB_PARSE, FALSE) || start_proposing(self, JOB_TRACE, FALSE) ||
-      start_repeat(self))
+      start_rerun(self))
     return TRUE;
   /* Fresh edits are moments away, and better than what is left of the old ones. */
   if (self->proposed[JOB_PARSE].running) return FALSE;
@@ -214,13 +221,15 @@ static gboolean start_job(Descent *self) {
       start_proposing(self, JOB_TRACE, TRUE))
     return TRUE;
   if (pool_reopen(self->pool)) return start_job(self);
-  /* Idle workers are better spent on long shots, unless there would be too many of them. */
+  /* Rather than leave workers idle, run also the passes for which the case is too large. While
+   * other jobs run, only if it is small enough not to give too many edits. */
   if (self->thorough || (self->running->len && self->best->measure.tokens > CHEAP_TOKENS))
     return FALSE;
   self->thorough = TRUE;
   return start_job(self);
 }
 
+/* Moves a job's edits onto the best case as it is now, and puts them into the pool. */
 static void take_proposals(Descent *self, const Job *job) {
   self->proposed[job->kind].running = FALSE;
   for (guint pass = 0; pass < job->proposals->len; pass++) {
@@ -233,14 +242,17 @@ static void take_proposals(Descent *self, const Job *job) {
   }
 }
 
-static gboolean is_moot(const Job *job) {
+/* Whether a job tests only edits that no longer apply. */
+static gboolean is_obsolete(const Job *job) {
   for (guint i = 0; job->entries && i < job->entries->len; i++)
     if (((const Entry *)job->entries->pdata[i])->state != ENTRY_GONE) return FALSE;
   return job->entries != NULL;
 }
 
-/* Keeps what a job found, if that is what its edits make of the best case as it is now. */
-static gboolean keep(Descent *self, const Job *job, const GPtrArray *entries) {
+/* Makes an interesting job's result the best case, and returns TRUE. Only if it is smaller, and is
+ * just what `entries` make of the best case as it is now, which may be newer than the job's. */
+static gboolean keep_result(Descent *self, const Job *job, const GPtrArray *entries) {
+  g_assert(job->attempt->answer == ANSWER_INTERESTING && !job->error);
   g_autoptr(GPtrArray) edits = g_ptr_array_new();
   for (guint i = 0; i < entries->len; i++)
     g_ptr_array_add(edits, ((Entry *)entries->pdata[i])->edit);
@@ -251,9 +263,8 @@ static gboolean keep(Descent *self, const Job *job, const GPtrArray *entries) {
       !measure_is_less(&result->measure, &self->best->measure))
     return FALSE;
 
-  interesting_case_clear(self->best);
-  *self->best =
-      interesting_case_copy(&(InterestingCase){changed, result->judgement, result->measure});
+  interesting_case_improve(self->best,
+                           &(InterestingCase){changed, result->judgement, result->measure});
   self->progress.improved = TRUE;
   for (guint i = 0; i < entries->len; i++) {
     Entry *entry = entries->pdata[i];
@@ -263,7 +274,7 @@ static gboolean keep(Descent *self, const Job *job, const GPtrArray *entries) {
   pool_follow(self->pool, change, changed);
   g_ptr_array_add(self->changes, g_steal_pointer(&change));
   for (guint i = 0; i < self->running->len; i++)
-    if (is_moot(self->running->pdata[i]))
+    if (is_obsolete(self->running->pdata[i]))
       g_cancellable_cancel(((Job *)self->running->pdata[i])->cancellable);
   return TRUE;
 }
@@ -276,31 +287,36 @@ static gboolean is_merging(const Descent *self) {
   return FALSE;
 }
 
+/* Tells the pool what became of each edit of a test or a merge. */
 static void take_answer(Descent *self, const Job *job) {
   const Attempt *attempt = job->attempt;
   g_autoptr(GPtrArray) tested = g_ptr_array_new();
   for (guint i = 0; i < job->entries->len; i++) {
     Entry *entry = job->entries->pdata[i];
-    Part part = g_array_index(attempt->parts, Part, i);
+    EditStatus status = g_array_index(attempt->statuses, EditStatus, i);
     if (entry->state == ENTRY_GONE) continue;
-    entry->vetted |= part == PART_TESTED;
-    if (part == PART_TESTED) g_ptr_array_add(tested, entry);
-    if (part == PART_INVALID) note_precheck_rejection(self, entry, job->version);
+    entry->prechecked |= status == EDIT_TESTED;
+    if (status == EDIT_TESTED) g_ptr_array_add(tested, entry);
+    if (status == EDIT_INVALID) note_precheck_rejection(self, entry, job->version);
   }
   self->progress.counts.invalid += attempt->answer == ANSWER_INVALID;
   if (!tested->len) return;
-  if (attempt->answer != ANSWER_INTERESTING) pool_learn_failure(self->pool, tested, job->version);
-  /* To keep a single winner now would waste the merges under way. */
-  else if ((job->kind == JOB_TEST && is_merging(self)) || !keep(self, job, tested))
-    pool_learn_success(tested);
+  if (attempt->answer != ANSWER_INTERESTING) {
+    pool_learn_uninteresting(self->pool, tested, job->version);
+    return;
+  }
+  /* To keep one test's result now would waste the merges under way. */
+  gboolean must_wait = job->kind == JOB_TEST && is_merging(self);
+  if (must_wait || !keep_result(self, job, tested)) pool_learn_interesting(tested);
 }
 
 static void log_job(const Descent *self, const Job *job) {
-  static const char *const KINDS[] = {"parse", "trace", "test", "merge", "repeat"};
-  static const char *const ANSWERS[] = {"vetoed", "guarded", "invalid", "other", "FAILS"};
+  static const char *const KINDS[] = {"parse", "trace", "test", "merge", "rerun"};
+  static const char *const ANSWERS[] = {"rejected by the precheck", "rejected by a guard",
+                                        "invalid", "uninteresting", "INTERESTING"};
   guint tested = 0;
   for (guint i = 0; job->attempt && i < job->entries->len; i++)
-    tested += g_array_index(job->attempt->parts, Part, i) == PART_TESTED;
+    tested += g_array_index(job->attempt->statuses, EditStatus, i) == EDIT_TESTED;
   gint64 milliseconds = (g_get_monotonic_time() - job->started) / 1000;
   if (!job->attempt)
     g_debug("%s v%u %" G_GINT64_FORMAT " ms: %u edits in the pool", KINDS[job->kind], job->version,
@@ -312,19 +328,20 @@ static void log_job(const Descent *self, const Job *job) {
             passes_name(((Entry *)job->entries->pdata[0])->pass), tested, job->entries->len,
             job->attempt->base.measure.tokens, job->attempt->result.measure.tokens,
             job->error ? "cancelled" : ANSWERS[job->attempt->answer],
-            job->attempt->asked ? "" : " (unasked)");
+            job->attempt->asked ? "" : " (no oracle call)");
 }
 
-static void finish(Descent *self, Job *job) {
+/* Learns from a job that has returned, and frees it. */
+static void finish_job(Descent *self, Job *job) {
   g_ptr_array_remove(self->running, job);
   gboolean asked = job->attempt && job->attempt->asked;
   self->tests += asked;
   self->progress.counts.calls +=
       asked + g_atomic_int_and(&self->settings->retrying->oracle.extra_calls, 0);
-  if (!job->error && (job->holds || (asked && job->attempt->answer == ANSWER_INTERESTING)))
-    answer_cache_vouch(self->settings->cache, job->mark);
-  if (job->kind == JOB_REPEAT)
-    self->doubt |= !job->error && !job->holds;
+  if (!job->error && (job->reliable || (asked && job->attempt->answer == ANSWER_INTERESTING)))
+    answer_cache_trust(self->settings->cache, job->mark);
+  if (job->kind == JOB_RERUN)
+    self->unreliable |= !job->error && !job->reliable;
   else if (!job->attempt)
     take_proposals(self, job);
   else if (!job->error)
@@ -335,49 +352,70 @@ static void finish(Descent *self, Job *job) {
   job_free(job);
 }
 
-static Ending run(Descent *self) {
-  const SearchSettings *settings = self->settings;
-  for (gboolean stopping = FALSE;;) {
-    while (!stopping && !self->doubt && self->running->len < self->workers && start_job(self))
-      continue;
-    for (guint i = 0; (stopping || self->doubt) && i < self->running->len; i++)
-      g_cancellable_cancel(((Job *)self->running->pdata[i])->cancellable);
-    if (!self->running->len)
-      return stopping ? ENDING_STOPPED : self->doubt ? ENDING_DOUBT : ENDING_FINISHED;
-
-    for (Job *job = g_async_queue_timeout_pop(self->finished, REPORT_MICROSECONDS); job;
-         job = g_async_queue_try_pop(self->finished))
-      finish(self, job);
-    self->progress.risk_model = self->pool->risk_model;
-    stopping |= !settings->report(&self->progress, settings->data) || self->error;
-    self->progress.improved = FALSE;
-  }
+static void fill_workers(Descent *self) {
+  while (self->running->len < self->workers && start_job(self)) continue;
 }
 
-gboolean descend(const SearchSettings *settings, gboolean watchful, InterestingCase *best,
+static void cancel_jobs(const Descent *self) {
+  for (guint i = 0; i < self->running->len; i++)
+    g_cancellable_cancel(((Job *)self->running->pdata[i])->cancellable);
+}
+
+/* Waits for a job to return, or until a report is due. Then finishes all that have returned. */
+static void await_jobs(Descent *self) {
+  for (Job *job = g_async_queue_timeout_pop(self->finished, REPORT_MICROSECONDS); job;
+       job = g_async_queue_try_pop(self->finished))
+    finish_job(self, job);
+}
+
+/* Returns whether the caller wants the search to go on. */
+static gboolean report_progress(Descent *self) {
+  g_assert(self->changes->len == self->pool->version);
+  self->progress.risk_model = self->pool->risk_model;
+  gboolean wanted = self->settings->report(&self->progress, self->settings->data);
+  self->progress.improved = FALSE;
+  return wanted;
+}
+
+/* The main loop of the search. */
+static Ending run(Descent *self) {
+  gboolean stopping = FALSE;
+  for (;;) {
+    if (stopping || self->unreliable)
+      cancel_jobs(self);
+    else
+      fill_workers(self);
+    if (!self->running->len) break;
+    await_jobs(self);
+    stopping |= !report_progress(self) || self->error;
+  }
+  if (stopping) return ENDING_STOPPED;
+  if (self->unreliable) return ENDING_UNRELIABLE;
+  g_assert(pool_is_exhausted(self->pool));
+  return ENDING_FINISHED;
+}
+
+/* The reruns of the best case that count as done at the start. The early ones are to find out
+ * whether the failure is flaky, so they are not needed once its rate has been measured. */
+static guint initial_reruns(const SearchSettings *settings, DescentKind kind) {
+  if (kind == DESCENT_DETOUR) return G_MAXUINT;
+  return settings->retrying->failure_rate.runs ? FIRST_RERUNS + 1 : 0;
+}
+
+gboolean descend(const SearchSettings *settings, DescentKind kind, InterestingCase *best,
                  GPtrArray *changes, TestCounts *counts, Ending *ending, GError **error) {
-  gboolean measured = settings->retrying->failure_rate.runs > 0;
-  Descent self = {settings,
-                  best,
-                  {best, .changes = changes, .pass = "parsing", .counts = *counts},
-                  pool_new(best->subject),
-                  changes,
-                  settings->retrying->workers,
-                  .repeats = !watchful  ? G_MAXUINT
-                             : measured ? FIRST_REPEATS + 1
-                                        : 0,
+  Descent self = {.settings = settings,
+                  .best = best,
+                  .progress = {best, .changes = changes, .pass = "parsing", .counts = *counts},
+                  .pool = pool_new(best->subject),
+                  .changes = changes,
+                  .workers = settings->retrying->workers,
+                  .reruns = initial_reruns(settings, kind),
                   .running = g_ptr_array_new(),
                   .finished = g_async_queue_new()};
   self.pool->version = changes->len;
-  RiskModel *risk_model = self.pool->risk_model;
-  gsize size = 0;
-  const double *removal_risks =
-      watchful && settings->removal_risks ? g_bytes_get_data(settings->removal_risks, &size) : NULL;
-  for (guint i = 0;
-       removal_risks && size == risk_model->count * sizeof *removal_risks && i < risk_model->count;
-       i++)
-    if (isnormal(removal_risks[i]) && removal_risks[i] > 0)
-      risk_model->removal_risks[i] = removal_risks[i];
+  if (kind == DESCENT_MAIN && settings->removal_risks)
+    risk_model_decode(self.pool->risk_model, settings->removal_risks);
   self.threads = g_thread_pool_new(work, &self, self.workers, TRUE, &self.error);
   *ending = self.error ? ENDING_STOPPED : run(&self);
   g_thread_pool_free(self.threads, FALSE, TRUE);

@@ -8,23 +8,27 @@
 typedef struct {
   Entry *entry;
   double gain, removal_risk;
-} Option;
+} RatedEntry;
 
-/* The entries chosen so far, and for each token a number for the span that removes it, or 0. */
+/* The entries chosen so far. Each span that they remove *claims* its tokens: `claims` has, for each
+ * token, the number of that span, or 0. */
 typedef struct {
   GPtrArray *entries;
   guint *claims;
   guint spans;
-} Choice;
+} Plan;
 
-static gboolean splits_claim(const Choice *self, guint token) {
+/* Whether the place before a token lies inside a claimed span. */
+static gboolean splits_claim(const Plan *self, guint token) {
   return token && self->claims[token] && self->claims[token] == self->claims[token - 1];
 }
 
-static gboolean conflicts(const Choice *self, const Entry *entry) {
-  TokenSpan subject = entry->subject;
-  gboolean claimed = subject.first < subject.end && self->claims[subject.first] &&
-                     self->claims[subject.first] == self->claims[subject.end - 1];
+/* Whether the plan already removes the entry's primary span, or overlaps one of its spans without
+ * nesting. */
+static gboolean conflicts(const Plan *self, const Entry *entry) {
+  TokenSpan primary = entry->primary;
+  gboolean claimed = primary.first < primary.end && self->claims[primary.first] &&
+                     self->claims[primary.first] == self->claims[primary.end - 1];
   for (guint i = 0; i < entry->spans->len && !claimed; i++) {
     TokenSpan span = g_array_index(entry->spans, TokenSpan, i);
     claimed = self->claims[span.first] != self->claims[span.end - 1] &&
@@ -33,7 +37,7 @@ static gboolean conflicts(const Choice *self, const Entry *entry) {
   return claimed;
 }
 
-static void choose(Choice *self, Entry *entry) {
+static void plan_add(Plan *self, Entry *entry) {
   g_ptr_array_add(self->entries, entry_ref(entry));
   for (guint i = 0; i < entry->spans->len; i++) {
     TokenSpan span = g_array_index(entry->spans, TokenSpan, i);
@@ -44,46 +48,50 @@ static void choose(Choice *self, Entry *entry) {
   }
 }
 
-static Choice choice_new(const Pool *pool) {
-  return (Choice){entry_array_new(), g_new0(guint, pool->risk_model->count + 1), 0};
+static Plan plan_new(const Pool *pool) {
+  return (Plan){entry_array_new(), g_new0(guint, pool->risk_model->count + 1), 0};
 }
 
-static GPtrArray *choice_finish(Choice *self) {
+static GPtrArray *plan_finish(Plan *self) {
   g_free(self->claims);
   return self->entries;
 }
 
-/* The pool's belief, as it will be if the running tests fail. */
+/* The risk model, as it will be if the running tests are uninteresting. Each member is an array of
+ * running sums over the tokens. */
 typedef struct {
-  double *removal_risks; /* running sums, like the next two */
+  double *removal_risks;
   double *weights;
   double *worth; /* each weight, times the chance that the token is still there by then */
-} Outlook;
+} Forecast;
 
-static void outlook_clear(Outlook *self) {
+static void forecast_clear(Forecast *self) {
   g_free(self->removal_risks);
   g_free(self->weights);
   g_free(self->worth);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outlook, outlook_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Forecast, forecast_clear)
 
-static void discount(const Entry *entry, double failure, double *removal_risks, double *worth) {
+/* Adjusts the tokens that an entry removes, for a test of it that is uninteresting with probability
+ * `miss_chance`. */
+static void discount(const Entry *entry, double miss_chance, double *removal_risks, double *worth) {
   for (guint i = 0; entry->state != ENTRY_GONE && i < entry->spans->len; i++) {
     TokenSpan span = g_array_index(entry->spans, TokenSpan, i);
     for (guint token = span.first; token < span.end; token++) {
-      worth[token] *= failure;
-      if (failure) removal_risks[token] *= 1 + (1 / failure - 1) * MIN(entry->edit->exposure, 1);
+      worth[token] *= miss_chance;
+      if (miss_chance)
+        removal_risks[token] *= 1 + (1 / miss_chance - 1) * MIN(entry->edit->exposure, 1);
     }
   }
 }
 
-static Outlook outlook_new(const Pool *pool, const GPtrArray *running) {
+static Forecast forecast_new(const Pool *pool, const GPtrArray *running) {
   const RiskModel *risk_model = pool->risk_model;
   g_autofree double *removal_risks =
       g_memdup2(risk_model->removal_risks, (risk_model->count + 1) * sizeof(double));
   g_autofree double *worth = g_new(double, risk_model->count + 1);
   for (guint i = 0; i < risk_model->count; i++) worth[i] = risk_model->weights[i];
-  Outlook self = {.weights = running_sums(worth, risk_model->count)};
+  Forecast self = {.weights = running_sums(worth, risk_model->count)};
 
   g_autofree double *sums = running_sums(removal_risks, risk_model->count);
   for (guint i = 0; i < running->len; i++) {
@@ -103,92 +111,96 @@ static Outlook outlook_new(const Pool *pool, const GPtrArray *running) {
   return self;
 }
 
-static double gain_of(const Entry *entry, const Outlook *outlook) {
+/* The weight that an edit takes off the case, less the share that other tests are expected to take
+ * first. */
+static double gain_of(const Entry *entry, const Forecast *forecast) {
   double weight = 0, worth = 0;
   for (guint i = 0; i < entry->spans->len; i++) {
     TokenSpan span = g_array_index(entry->spans, TokenSpan, i);
-    weight += outlook->weights[span.end] - outlook->weights[span.first];
-    worth += outlook->worth[span.end] - outlook->worth[span.first];
+    weight += forecast->weights[span.end] - forecast->weights[span.first];
+    worth += forecast->worth[span.end] - forecast->worth[span.first];
   }
   double gain = MAX(weight - entry->added + entry->edit->bonus, LEAST_GAIN);
   return weight ? gain * worth / weight : gain;
 }
 
-static int by_yield(gconstpointer one, gconstpointer other) {
-  const Option *a = one, *b = other;
+static int by_gain_per_risk(gconstpointer one, gconstpointer other) {
+  const RatedEntry *a = one, *b = other;
   double ours = a->gain * b->removal_risk, theirs = b->gain * a->removal_risk;
   return (ours < theirs) - (ours > theirs);
 }
 
-/* The open edits that no test has, those with the most gain for their hazard first. */
-static GArray *list_options(const Pool *pool, const Outlook *outlook) {
-  GArray *options = g_array_new(FALSE, FALSE, sizeof(Option));
+/* A RatedEntry for each open edit that no test has, those with the most gain for their risk
+ * first. */
+static GArray *rank_entries(const Pool *pool, const Forecast *forecast) {
+  GArray *ranking = g_array_new(FALSE, FALSE, sizeof(RatedEntry));
   for (guint i = 0; i < pool->entries->len; i++) {
     Entry *entry = pool->entries->pdata[i];
     if (entry->state != ENTRY_OPEN || entry->tests) continue;
-    Option option = {entry, gain_of(entry, outlook),
-                     entry_removal_risk(entry, outlook->removal_risks)};
-    if (option.gain > 1e-6) g_array_append_val(options, option);
+    RatedEntry rated = {entry, gain_of(entry, forecast),
+                        entry_removal_risk(entry, forecast->removal_risks)};
+    if (rated.gain > 1e-6) g_array_append_val(ranking, rated);
   }
-  g_array_sort(options, by_yield);
-  return options;
+  g_array_sort(ranking, by_gain_per_risk);
+  return ranking;
 }
 
-static double score(const Option *option, double appetite) {
-  return log(option->gain) - option->removal_risk / appetite;
+/* The logarithm of what a test of this edit alone is worth. */
+static double score(const RatedEntry *rated, double risk_tolerance) {
+  return log(rated->gain) - rated->removal_risk / risk_tolerance;
 }
 
-/* A test is worth its gain times exp(-hazard / appetite). It starts from the best single edit, and
- * takes others in order while they raise that. */
+/* A test is worth its gain times exp(-risk / risk_tolerance). It starts from the best single edit,
+ * and takes others in order while they raise that. With a tolerance of 1 this is the expected gain;
+ * a lower one shares the total risk among the workers. */
 GPtrArray *plan_test(const Pool *pool, const GPtrArray *running, guint workers) {
-  g_auto(Outlook) outlook = outlook_new(pool, running);
-  g_autoptr(GArray) options = list_options(pool, &outlook);
+  g_auto(Forecast) forecast = forecast_new(pool, running);
+  g_autoptr(GArray) ranking = rank_entries(pool, &forecast);
   double all = 0;
   for (guint i = 0; i < pool->risk_model->count; i++) all += pool->risk_model->removal_risks[i];
-  double appetite = CLAMP(all / workers, 0.25, 1);
+  double risk_tolerance = CLAMP(all / workers, 0.25, 1);
 
-  Option best = {0};
-  for (guint i = 0; i < options->len; i++) {
-    const Option *option = &g_array_index(options, Option, i);
-    if (!best.entry || score(option, appetite) > score(&best, appetite)) best = *option;
+  RatedEntry best = {0};
+  for (guint i = 0; i < ranking->len; i++) {
+    const RatedEntry *rated = &g_array_index(ranking, RatedEntry, i);
+    if (!best.entry || score(rated, risk_tolerance) > score(&best, risk_tolerance)) best = *rated;
   }
-  Choice choice = choice_new(pool);
-  if (best.entry) choose(&choice, best.entry);
-  for (guint i = 0; i < options->len; i++) {
-    const Option *option = &g_array_index(options, Option, i);
-    if (option->entry == best.entry ||
-        log1p(option->gain / best.gain) <= option->removal_risk / appetite ||
-        conflicts(&choice, option->entry))
+  Plan plan = plan_new(pool);
+  if (best.entry) plan_add(&plan, best.entry);
+  for (guint i = 0; i < ranking->len; i++) {
+    const RatedEntry *rated = &g_array_index(ranking, RatedEntry, i);
+    if (rated->entry == best.entry ||
+        log1p(rated->gain / best.gain) <= rated->removal_risk / risk_tolerance ||
+        conflicts(&plan, rated->entry))
       continue;
-    choose(&choice, option->entry);
-    best.gain += option->gain;
-    best.removal_risk += option->removal_risk;
+    plan_add(&plan, rated->entry);
+    best.gain += rated->gain;
+    best.removal_risk += rated->removal_risk;
   }
-  return choice_finish(&choice);
+  return plan_finish(&plan);
 }
 
 GPtrArray *plan_merge(const Pool *pool) {
-  Choice choice = choice_new(pool);
-  /* Those that a merge is testing already come first, so that each merge includes the one before.
-   */
+  Plan plan = plan_new(pool);
+  /* Edits that are in a running merge come first, so that each merge includes the one before. */
   for (int merging = 1; merging >= 0; merging--)
     for (guint i = 0; i < pool->entries->len; i++) {
       Entry *entry = pool->entries->pdata[i];
       if (entry->state == ENTRY_INTERESTING && (entry->tests > 0) == merging &&
-          !conflicts(&choice, entry))
-        choose(&choice, entry);
+          !conflicts(&plan, entry))
+        plan_add(&plan, entry);
     }
-  return choice_finish(&choice);
+  return plan_finish(&plan);
 }
 
-GPtrArray *plan_vetting(const Pool *pool, guint count) {
+GPtrArray *plan_precheck(const Pool *pool, guint count) {
   g_autoptr(GPtrArray) none = g_ptr_array_new();
-  g_auto(Outlook) outlook = outlook_new(pool, none);
-  g_autoptr(GArray) options = list_options(pool, &outlook);
+  g_auto(Forecast) forecast = forecast_new(pool, none);
+  g_autoptr(GArray) ranking = rank_entries(pool, &forecast);
   GPtrArray *entries = entry_array_new();
-  for (guint i = 0; i < options->len && entries->len < count; i++) {
-    Entry *entry = g_array_index(options, Option, i).entry;
-    if (!entry->vetted) g_ptr_array_add(entries, entry_ref(entry));
+  for (guint i = 0; i < ranking->len && entries->len < count; i++) {
+    Entry *entry = g_array_index(ranking, RatedEntry, i).entry;
+    if (!entry->prechecked) g_ptr_array_add(entries, entry_ref(entry));
   }
   return entries;
 }

@@ -4,13 +4,14 @@
 
 #include <math.h>
 
-/* The hazard of removing more than an edit that failed did. */
-#define DOUBT 3.0
+/* The risk of an edit that was uninteresting before, or that removes all that such an edit did. */
+#define REJECTED_RISK 3.0
 
 /* An edit with no more exposure than this is taken to keep the meaning. */
 #define REWRITE_EXPOSURE 0.1
 
-/* The hazard that a group of edits which worked stops working when it is merged with others. */
+/* The risk that a group of edits which was interesting no longer is when it is merged with
+ * others. */
 #define MERGE_RISK 0.05
 
 Entry *entry_ref(Entry *self) { return g_rc_box_acquire(self); }
@@ -33,14 +34,15 @@ static int compare_spans(gconstpointer one, gconstpointer other) {
   return (a->end < b->end) - (a->end > b->end);
 }
 
-/* The key does not depend on the order of the replacements, nor on their text. */
+/* Sets an entry's spans and its key. The key depends neither on the order of the replacements nor
+ * on their text. */
 static void entry_locate(Entry *self, const RiskModel *risk_model) {
   g_array_set_size(self->spans, 0);
   self->key = (guint64)self->pass << 32 | self->edit->variant;
   for (guint i = 0; i < self->edit->replacements->len; i++) {
     const Replacement *replacement = edit_at(self->edit, i);
     TokenSpan span = risk_model_span(risk_model, replacement);
-    if (i == 0) self->subject = span;
+    if (i == 0) self->primary = span;
     if (span.first < span.end) g_array_append_val(self->spans, span);
     guint64 place =
         (guint64)span.first << 32 | (span.first < span.end ? span.end : ~replacement->range.end);
@@ -79,7 +81,7 @@ double entry_removal_risk(const Entry *self, const double *sums) {
     TokenSpan span = g_array_index(self->spans, TokenSpan, i);
     removed += sums[span.end] - sums[span.first];
   }
-  return self->edit->risk + self->edit->exposure * (removed + self->doubt);
+  return self->edit->risk + self->edit->exposure * (removed + self->superset_risk);
 }
 
 Pool *pool_new(const Case *subject) {
@@ -94,14 +96,15 @@ void pool_free(Pool *self) {
   g_free(self);
 }
 
-/* Only a plain removal says anything about other removals. */
-static gboolean casts_doubt(const Entry *self) {
+/* Whether an entry is a plain removal that was uninteresting. Only that says anything about other
+ * removals. */
+static gboolean is_rejected_removal(const Entry *self) {
   return self->state == ENTRY_UNINTERESTING && self->edit->exposure >= 1;
 }
 
-static void add_doubt(Entry *self, const Entry *failed) {
-  if (self->state == ENTRY_OPEN && !self->doubt && edit_covers(self->edit, failed->edit))
-    self->doubt = DOUBT;
+static void add_superset_risk(Entry *self, const Entry *rejected) {
+  if (self->state == ENTRY_OPEN && !self->superset_risk && edit_covers(self->edit, rejected->edit))
+    self->superset_risk = REJECTED_RISK;
 }
 
 static void drop_gone(Pool *self) {
@@ -114,8 +117,9 @@ static void drop_gone(Pool *self) {
   self->entries = kept;
 }
 
-/* A rewrite that keeps the meaning was often vetoed only for the edits beside it, or for what has
- * gone since. Asking libclang again costs no test; the waits double. */
+/* Reopens an invalid entry early if it keeps the program's meaning. Such a rewrite often failed the
+ * precheck only because of the edits beside it, or of code that has gone since. Another precheck
+ * costs no test. The number of versions to wait doubles each time. */
 static void revive(const Pool *self, Entry *entry) {
   if (entry->state != ENTRY_INVALID || entry->edit->exposure > REWRITE_EXPOSURE ||
       self->version - entry->version < 1U << entry->revivals)
@@ -126,10 +130,10 @@ static void revive(const Pool *self, Entry *entry) {
 
 void pool_refill(Pool *self, guint pass, GPtrArray *edits) {
   g_autoptr(GHashTable) known = g_hash_table_new(g_int64_hash, g_int64_equal);
-  g_autoptr(GPtrArray) failures = g_ptr_array_new();
+  g_autoptr(GPtrArray) rejections = g_ptr_array_new();
   for (guint i = 0; i < self->entries->len; i++) {
     Entry *entry = self->entries->pdata[i];
-    if (casts_doubt(entry)) g_ptr_array_add(failures, entry);
+    if (is_rejected_removal(entry)) g_ptr_array_add(rejections, entry);
     if (entry->pass != pass) continue;
     g_hash_table_insert(known, &entry->key, entry);
     entry->proposed = FALSE;
@@ -144,12 +148,12 @@ void pool_refill(Pool *self, guint pass, GPtrArray *edits) {
     entry_locate(entry, self->risk_model);
     Entry *older = g_hash_table_lookup(known, &entry->key);
     if (!older) {
-      for (guint j = 0; j < failures->len; j++) add_doubt(entry, failures->pdata[j]);
+      for (guint j = 0; j < rejections->len; j++) add_superset_risk(entry, rejections->pdata[j]);
       g_ptr_array_add(self->entries, entry);
       g_hash_table_insert(known, &entry->key, entry);
       continue;
     }
-    /* The text that it puts in may be out of date. */
+    /* The text that the older edit puts in may be out of date. */
     if (!older->tests && older->state != ENTRY_INTERESTING) {
       GArray *replacements = older->edit->replacements;
       older->edit->replacements = entry->edit->replacements;
@@ -183,6 +187,8 @@ void pool_follow(Pool *self, const Change *change, const Case *changed) {
   drop_gone(self);
 }
 
+/* Applies Bayes' rule after an uninteresting test: to each edit's own risk, and to its tokens as
+ * far as its exposure goes. */
 static void raise_removal_risks(Pool *self, const GPtrArray *entries) {
   double *removal_risks = self->risk_model->removal_risks;
   g_autofree double *sums = running_sums(removal_risks, self->risk_model->count);
@@ -202,18 +208,18 @@ static void raise_removal_risks(Pool *self, const GPtrArray *entries) {
     removal_risks[i] *= 1 + growth * MIN(exposures[i], 1);
 }
 
-void pool_learn_failure(Pool *self, const GPtrArray *entries, guint version) {
+void pool_learn_uninteresting(Pool *self, const GPtrArray *entries, guint version) {
   for (guint i = 0; i < entries->len; i++) ((Entry *)entries->pdata[i])->state = ENTRY_OPEN;
   raise_removal_risks(self, entries);
   if (entries->len != 1) return;
-  Entry *failed = entries->pdata[0];
-  failed->state = ENTRY_UNINTERESTING;
-  failed->version = version;
-  for (guint i = 0; casts_doubt(failed) && i < self->entries->len; i++)
-    add_doubt(self->entries->pdata[i], failed);
+  Entry *rejected = entries->pdata[0];
+  rejected->state = ENTRY_UNINTERESTING;
+  rejected->version = version;
+  for (guint i = 0; is_rejected_removal(rejected) && i < self->entries->len; i++)
+    add_superset_risk(self->entries->pdata[i], rejected);
 }
 
-void pool_learn_success(const GPtrArray *entries) {
+void pool_learn_interesting(const GPtrArray *entries) {
   for (guint i = 0; i < entries->len; i++) {
     Entry *entry = entries->pdata[i];
     if (entry->state == ENTRY_INTERESTING) continue;
@@ -223,12 +229,22 @@ void pool_learn_success(const GPtrArray *entries) {
   }
 }
 
+gboolean pool_is_exhausted(const Pool *self) {
+  for (guint i = 0; i < self->entries->len; i++) {
+    const Entry *entry = self->entries->pdata[i];
+    gboolean rejected = entry->state == ENTRY_UNINTERESTING || entry->state == ENTRY_INVALID;
+    if (!rejected || entry->version != self->version || entry->tests) return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean pool_reopen(Pool *self) {
   gboolean any = FALSE;
   for (guint i = 0; i < self->entries->len; i++) {
     Entry *entry = self->entries->pdata[i];
     if (entry->state < ENTRY_UNINTERESTING || entry->version == self->version) continue;
-    if (entry->state == ENTRY_UNINTERESTING) entry->edit->risk = MAX(entry->edit->risk, DOUBT);
+    if (entry->state == ENTRY_UNINTERESTING)
+      entry->edit->risk = MAX(entry->edit->risk, REJECTED_RISK);
     entry->state = ENTRY_OPEN;
     any = TRUE;
   }

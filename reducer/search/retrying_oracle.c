@@ -4,16 +4,19 @@
 
 #include <math.h>
 
-/* The evidence, in natural logarithms of a likelihood ratio, that settles a test either way. */
+/* The evidence, as the natural logarithm of a likelihood ratio, that decides a test either way. */
 typedef struct {
   double accept, reject;
 } Bounds;
 
-static const Bounds CANDIDATE = {2.3, -3}, CHECK = {4, -5};
+static const Bounds CANDIDATE_BOUNDS = {2.3, -3}, CHECK_BOUNDS = {4, -5};
 
-/* Above this a miss would weigh so much that one stray miss lost a good candidate. */
+/* The highest failure rate that is assumed. Above it a run without the failure would weigh so much
+ * that one such run lost a good candidate. */
 #define HIGHEST_RATE 0.9
-enum { MOST_SETBACKS = 5 };
+
+/* Each rollback makes tests stricter, up to this many. */
+enum { MOST_COUNTED_ROLLBACKS = 5 };
 
 /* One case, being run again and again. */
 typedef struct {
@@ -25,29 +28,32 @@ typedef struct {
   GError *error;
 } Series;
 
-static gboolean ask(const Series *self, Test *test, Answer *answer, Judgement **judgement,
-                    GError **error) {
+static gboolean ask_with_backoff(const Series *self, Test *test, Answer *answer,
+                                 Judgement **judgement, GError **error) {
   RetryingOracle *retrying = self->retrying;
-  Backoff patience = {retrying->patience, retrying->say, self->cancellable, 0};
+  Backoff backoff = {retrying->patience, retrying->say, self->cancellable, 0};
   GError *failure = NULL;
   while (!test(retrying->inner, self->subject, self->goal, answer, judgement, self->cancellable,
                &failure))
-    if (!backoff_wait(&patience, &failure)) return g_propagate_error(error, failure), FALSE;
+    if (!backoff_wait(&backoff, &failure)) return g_propagate_error(error, failure), FALSE;
   return TRUE;
 }
 
-/* Keeps the first judgement that it sees in `judgement`, if that is not NULL. */
-static gboolean repeat(const Series *self, gboolean *fails, Judgement **judgement, GError **error) {
+/* Runs the case once more. Keeps the first judgement that it sees in `judgement`, if that is not
+ * NULL. */
+static gboolean repeat(const Series *self, gboolean *interesting, Judgement **judgement,
+                       GError **error) {
   g_autoptr(Judgement) own = NULL;
   Answer answer;
   g_atomic_int_inc(&self->retrying->oracle.extra_calls);
-  if (!ask(self, self->retrying->inner->confirm, &answer, &own, error)) return FALSE;
-  *fails = answer == ANSWER_INTERESTING;
+  if (!ask_with_backoff(self, self->retrying->inner->confirm, &answer, &own, error)) return FALSE;
+  *interesting = answer == ANSWER_INTERESTING;
   if (judgement && !*judgement) *judgement = g_steal_pointer(&own);
   return TRUE;
 }
 
-/* A standard error below the measured rate: too high a one would turn good candidates away. */
+/* The rate to expect of a good candidate: a standard error below the measured one, since too high a
+ * rate would reject good candidates. */
 static double expected_rate(const FailureRate *self) {
   double rate = (double)self->failures / self->runs;
   return MIN(HIGHEST_RATE, rate * MAX(0.5, 1 - sqrt((1 - rate) / self->failures)));
@@ -57,33 +63,36 @@ guint failure_rate_runs_to_clear(const FailureRate *self) {
   return failure_rate_is_flaky(self) ? (guint)ceil(log(0.001) / log(1 - expected_rate(self))) : 1;
 }
 
-/* Goes on from a first run, whose outcome is in `fails`, to the verdict. */
-static gboolean weigh(const Series *self, Bounds bounds, gboolean *fails, Judgement **judgement,
-                      GError **error) {
+/* `interesting` has the outcome of a first run. Repeats the case until the evidence reaches a
+ * bound, and leaves the decision there. If the failure is not flaky, repeats only after a rollback,
+ * and then each run must be interesting. */
+static gboolean repeat_until_decided(const Series *self, Bounds bounds, gboolean *interesting,
+                                     Judgement **judgement, GError **error) {
   const FailureRate *failure_rate = &self->retrying->failure_rate;
-  guint rollbacks = MIN(failure_rate->rollbacks, MOST_SETBACKS);
+  guint rollbacks = MIN(failure_rate->rollbacks, MOST_COUNTED_ROLLBACKS);
   if (!failure_rate_is_flaky(failure_rate)) {
-    for (guint runs = 1; *fails && rollbacks && runs < 2U << rollbacks; runs++)
-      if (!repeat(self, fails, NULL, error)) return FALSE;
+    for (guint runs = 1; *interesting && rollbacks && runs < 2U << rollbacks; runs++)
+      if (!repeat(self, interesting, NULL, error)) return FALSE;
     return TRUE;
   }
   double rate = expected_rate(failure_rate), evidence = 0;
   for (;;) {
-    evidence += *fails ? G_LN2 : log((1 - rate) / (1 - rate / 2));
+    evidence += *interesting ? G_LN2 : log((1 - rate) / (1 - rate / 2));
     if (evidence >= bounds.accept + rollbacks || evidence <= bounds.reject) return TRUE;
-    if (!repeat(self, fails, judgement, error)) return FALSE;
+    if (!repeat(self, interesting, judgement, error)) return FALSE;
   }
 }
 
+/* Tests a candidate: once with `first`, and then as often as need be. */
 static gboolean decide(const Series *series, Test *first, Answer *answer, Judgement **judgement,
                        GError **error) {
   g_autoptr(Judgement) own = NULL;
-  if (!ask(series, first, answer, &own, error)) return FALSE;
+  if (!ask_with_backoff(series, first, answer, &own, error)) return FALSE;
   if (*answer < ANSWER_UNINTERESTING) return TRUE;
-  gboolean fails = *answer == ANSWER_INTERESTING;
-  if (!weigh(series, CANDIDATE, &fails, &own, error)) return FALSE;
-  *answer = fails ? ANSWER_INTERESTING : ANSWER_UNINTERESTING;
-  if (fails) *judgement = g_steal_pointer(&own);
+  gboolean interesting = *answer == ANSWER_INTERESTING;
+  if (!repeat_until_decided(series, CANDIDATE_BOUNDS, &interesting, &own, error)) return FALSE;
+  *answer = interesting ? ANSWER_INTERESTING : ANSWER_UNINTERESTING;
+  if (interesting) *judgement = g_steal_pointer(&own);
   return TRUE;
 }
 
@@ -142,11 +151,11 @@ RetryingOracle retrying_oracle_for(Oracle *inner, double patience, guint workers
 
 static void count_one(G_GNUC_UNUSED gpointer job, gpointer data) {
   Series *self = data;
-  gboolean fails = FALSE;
+  gboolean interesting = FALSE;
   GError *error = NULL;
   if (g_atomic_pointer_get(&self->error)) return;
-  if (repeat(self, &fails, NULL, &error))
-    g_atomic_int_add(&self->failures, fails);
+  if (repeat(self, &interesting, NULL, &error))
+    g_atomic_int_add(&self->failures, interesting);
   else if (!g_atomic_pointer_compare_and_exchange(&self->error, NULL, error))
     g_error_free(error);
 }
@@ -165,7 +174,7 @@ gboolean retrying_oracle_count(RetryingOracle *self, const Case *subject, Judgem
 }
 
 gboolean retrying_oracle_check(RetryingOracle *self, const Case *subject, Judgement *goal,
-                               guint runs, gboolean *holds, GCancellable *cancellable,
+                               guint runs, gboolean *reliable, GCancellable *cancellable,
                                GError **error) {
   if (!failure_rate_is_flaky(&self->failure_rate)) {
     guint done = 0, failures = 0;
@@ -174,10 +183,11 @@ gboolean retrying_oracle_check(RetryingOracle *self, const Case *subject, Judgem
       if (!retrying_oracle_count(self, subject, goal, more, &failures, cancellable, error))
         return FALSE;
     }
-    *holds = failures == done;
+    *reliable = failures == done;
     return TRUE;
   }
   g_autoptr(Judgement) anywhere = judgement_expect_at(goal, 0, 0);
   Series series = {self, subject, anywhere, .cancellable = cancellable};
-  return repeat(&series, holds, NULL, error) && weigh(&series, CHECK, holds, NULL, error);
+  return repeat(&series, reliable, NULL, error) &&
+         repeat_until_decided(&series, CHECK_BOUNDS, reliable, NULL, error);
 }

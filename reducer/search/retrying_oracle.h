@@ -1,11 +1,12 @@
-/* An oracle around an oracle, for one that cannot be trusted with a single run. When the machinery
- * fails it waits and asks again. When the failure comes and goes, it repeats each test until a
- * sequential probability ratio test tells "as often as the input" from "half as often". */
+/* The retrying oracle: wraps an oracle whose single runs cannot be trusted. When the machinery
+ * fails, it waits and asks again. When the failure is flaky, it repeats each test until Wald's
+ * sequential probability ratio test tells "fails as often as the input" from "half as often". */
 #pragma once
 
-#include "reducer/search/attempt.h"
+#include "oracle/oracle.h"
+#include "reducer/edit/interesting_case.h"
 
-/* What is known of how reliably the input fails. All zeros stand for "always". */
+/* How often the input has shown the failure. All zeros stand for "always". */
 typedef struct {
   guint32 runs, failures;
   guint32 rollbacks; /* how often a kept case proved less reliable; each makes tests stricter */
@@ -15,31 +16,32 @@ static inline gboolean failure_rate_is_flaky(const FailureRate *self) {
   return self->failures < self->runs;
 }
 
-/* How many runs must miss before a failure counts as gone. One as frequent as the input's slips
- * through them one time in a thousand. */
+/* How many runs without the failure show that it is gone. One that is as frequent as the input's is
+ * missed by that many one time in a thousand. */
 guint failure_rate_runs_to_clear(const FailureRate *self);
 
 typedef struct {
   Oracle oracle; /* its `extra_calls` counts all runs but the first of each test */
   Oracle *inner;
-  double patience; /* in seconds */
+  double patience; /* how many seconds to wait for failed machinery */
   guint workers;
-  void (*say)(const char *text);
-  FailureRate failure_rate; /* changed only while no test runs */
+  void (*say)(const char *text); /* tells the user */
+  FailureRate failure_rate;      /* changed only while no test runs */
 } RetryingOracle;
 
 /* Borrows `inner`, which must have examined its input. Needs no freeing. */
 RetryingOracle retrying_oracle_for(Oracle *inner, double patience, guint workers,
                                    void (*say)(const char *text));
 
-/* Runs a case that is thought to fail like `goal` several times, side by side, and adds to
- * `failures` how often it did. */
+/* Runs a case `runs` times, side by side, and adds to `failures` how often it showed the failure
+ * `goal`, at any line. */
 gboolean retrying_oracle_count(RetryingOracle *self, const Case *subject, Judgement *goal,
                                guint runs, guint *failures, GCancellable *cancellable,
                                GError **error);
 
-/* Sets `holds` to whether such a case fails as reliably as the input, by a test that errs less
- * often than that of a candidate. If the input is steady, it must fail in each of `runs`. */
+/* Sets `reliable` to whether a case shows the failure `goal` as often as the input does. If that is
+ * flaky, this test errs less often than that of a candidate. If not, the case must show it in each
+ * of `runs`. */
 gboolean retrying_oracle_check(RetryingOracle *self, const Case *subject, Judgement *goal,
-                               guint runs, gboolean *holds, GCancellable *cancellable,
+                               guint runs, gboolean *reliable, GCancellable *cancellable,
                                GError **error);

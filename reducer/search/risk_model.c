@@ -2,9 +2,11 @@
 
 #include "reducer/edit/measure.h"
 
+#include <math.h>
+
 /* A failure needs at least about this many separate places: what triggers it, what feeds that, and
  * what shows the result. */
-#define LEAST_REMOVAL_RISK 4.0
+#define LEAST_TOTAL_RISK 4.0
 
 static RiskModel *risk_model_blank(const Case *subject) {
   RiskModel *self = g_new0(RiskModel, 1);
@@ -27,12 +29,12 @@ static RiskModel *risk_model_blank(const Case *subject) {
   return self;
 }
 
-/* Spreads evenly what is missing, and a little in any case, since a hazard of 0 could never grow.
- */
+/* Raises the total risk to LEAST_TOTAL_RISK, evenly over the tokens. Each gets a little in any
+ * case, since a risk of 0 could never grow. */
 static RiskModel *top_up(RiskModel *self) {
   double total = 0;
   for (guint i = 0; i < self->count; i++) total += self->removal_risks[i];
-  double missing = MAX(LEAST_REMOVAL_RISK - total, 0) / self->count, least = 0.5 / self->count;
+  double missing = MAX(LEAST_TOTAL_RISK - total, 0) / self->count, least = 0.5 / self->count;
   for (guint i = 0; i < self->count; i++)
     self->removal_risks[i] = MAX(self->removal_risks[i] + missing, least);
   return self;
@@ -60,6 +62,18 @@ void risk_model_free(RiskModel *self) {
   g_free(self->removal_risks);
   g_free(self->weights);
   g_free(self);
+}
+
+GBytes *risk_model_encode(const RiskModel *self) {
+  return g_bytes_new(self->removal_risks, self->count * sizeof *self->removal_risks);
+}
+
+void risk_model_decode(RiskModel *self, GBytes *bytes) {
+  gsize size;
+  const double *risks = g_bytes_get_data(bytes, &size);
+  if (size != self->count * sizeof *risks) return;
+  for (guint i = 0; i < self->count; i++)
+    if (isnormal(risks[i]) && risks[i] > 0) self->removal_risks[i] = risks[i];
 }
 
 TokenSpan risk_model_span(const RiskModel *self, const Replacement *replacement) {

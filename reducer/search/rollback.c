@@ -5,11 +5,12 @@
 #include "oracle/reexamine.h"
 
 /* This many failures give the rate to within a fifth. */
-enum { MEASURED_FAILURES = 30, MOST_MEASURED_RUNS = 1000, STEADY_RUNS = 20 };
+enum { MEASURED_FAILURES = 30, MOST_MEASURED_RUNS = 1000, CHECK_RUNS = 20 };
 
-/* Examining also lets the oracle fit its time limits to a machine that has become slower. */
-static gboolean see_failure(RetryingOracle *retrying, const InterestingCase *input,
-                            GCancellable *cancellable, GError **error) {
+/* Fails unless the input still has its verdict. Examining also lets the oracle fit its time limits
+ * to a machine that has become slower. */
+static gboolean reexamine_input(RetryingOracle *retrying, const InterestingCase *input,
+                                GCancellable *cancellable, GError **error) {
   Verdict verdict = input->judgement->verdict;
   g_autoptr(Judgement) now = reexamine_until(&retrying->oracle, input->subject, verdict,
                                              ROLLBACK_TRIES, cancellable, error);
@@ -24,11 +25,11 @@ static gboolean see_failure(RetryingOracle *retrying, const InterestingCase *inp
 
 gboolean rollback_measure(RetryingOracle *retrying, const InterestingCase *input,
                           GCancellable *cancellable, GError **error) {
-  Backoff patience = {retrying->patience, retrying->say, cancellable, 0};
+  Backoff backoff = {retrying->patience, retrying->say, cancellable, 0};
   FailureRate *known = &retrying->failure_rate;
   GError *failure = NULL;
-  while (!see_failure(retrying, input, cancellable, &failure))
-    if (!backoff_wait(&patience, &failure)) return g_propagate_error(error, failure), FALSE;
+  while (!reexamine_input(retrying, input, cancellable, &failure))
+    if (!backoff_wait(&backoff, &failure)) return g_propagate_error(error, failure), FALSE;
 
   guint runs = 0, failures = 0;
   for (guint more; failures < MEASURED_FAILURES && runs < MOST_MEASURED_RUNS; runs += more) {
@@ -49,23 +50,23 @@ gboolean rollback_measure(RetryingOracle *retrying, const InterestingCase *input
   return TRUE;
 }
 
-/* The way down takes ever longer strides. The way back up finds the last case that holds, and does
- * not let an outage during the way down cost any work. */
+/* Goes back from the best case in strides that double, until a case is reliable. Then goes forward
+ * one at a time to the last that is, so that an outage on the way back costs no work. */
 gboolean rollback_find(RetryingOracle *retrying, const InterestingCase *input,
                        const GPtrArray *cases, guint *index, GCancellable *cancellable,
                        GError **error) {
-  gboolean holds = FALSE;
+  gboolean reliable = FALSE;
   *index = cases->len;
-  for (guint stride = 1; *index > 0 && !holds; stride *= 2) {
+  for (guint stride = 1; *index > 0 && !reliable; stride *= 2) {
     *index -= MIN(stride, *index);
-    if (!retrying_oracle_check(retrying, cases->pdata[*index], input->judgement, STEADY_RUNS,
-                               &holds, cancellable, error))
+    if (!retrying_oracle_check(retrying, cases->pdata[*index], input->judgement, CHECK_RUNS,
+                               &reliable, cancellable, error))
       return FALSE;
   }
-  if (!holds && !rollback_measure(retrying, input, cancellable, error)) return FALSE;
-  for (holds = TRUE; holds && *index + 1 < cases->len; *index += holds)
-    if (!retrying_oracle_check(retrying, cases->pdata[*index + 1], input->judgement, STEADY_RUNS,
-                               &holds, cancellable, error))
+  if (!reliable && !rollback_measure(retrying, input, cancellable, error)) return FALSE;
+  for (reliable = TRUE; reliable && *index + 1 < cases->len; *index += reliable)
+    if (!retrying_oracle_check(retrying, cases->pdata[*index + 1], input->judgement, CHECK_RUNS,
+                               &reliable, cancellable, error))
       return FALSE;
   return TRUE;
 }

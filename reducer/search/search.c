@@ -1,12 +1,10 @@
-/* When a descent is stuck, an edit that grows the case may lead further down: a macro expanded, a
- * function inlined, a loop unrolled. Such a detour and the descent that follows it are one step,
- * which is kept only if it ends below where it began. */
 #include "reducer/search/search.h"
 
 #include "reducer/passes/table.h"
+#include "reducer/search/attempt.h"
 #include "reducer/search/descent.h"
 
-/* How many detours that still fail are followed from one case. Each costs a descent. */
+/* How many interesting detours are followed from one case. Each costs a descent. */
 enum { MOST_DETOURS = 3 };
 
 typedef struct {
@@ -17,7 +15,8 @@ typedef struct {
   Ending *ending;
 } Search;
 
-/* The caller hears nothing of a detour's own steps. */
+/* Reports progress during a detour. The caller sees the best case from before it, and none of its
+ * steps. */
 static gboolean report_detour(const Progress *progress, gpointer data) {
   const Search *self = data;
   Progress outer = {self->best, .changes = self->changes, .pass = progress->pass,
@@ -25,18 +24,20 @@ static gboolean report_detour(const Progress *progress, gpointer data) {
   return self->settings->report(&outer, self->settings->data);
 }
 
-/* Sets `shorter` to whether the detour led to a smaller case, which is then the best. */
-static gboolean follow(Search *self, const Attempt *attempt, gboolean *shorter, GError **error) {
+/* Descends from the result of a detour's edit. Sets `smaller` to whether that led to a smaller
+ * case, which is then the best. */
+static gboolean follow_detour(Search *self, const Attempt *attempt, gboolean *smaller,
+                              GError **error) {
   g_auto(InterestingCase) grown = interesting_case_copy(&attempt->result);
   g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
   g_ptr_array_add(steps, change_new(self->best->subject, attempt->edits));
   SearchSettings settings = *self->settings;
   settings.report = report_detour;
   settings.data = self;
-  if (!descend(&settings, FALSE, &grown, steps, self->counts, self->ending, error)) return FALSE;
-  if (!(*shorter = measure_is_less(&grown.measure, &self->best->measure))) return TRUE;
-  interesting_case_clear(self->best);
-  *self->best = interesting_case_copy(&grown);
+  if (!descend(&settings, DESCENT_DETOUR, &grown, steps, self->counts, self->ending, error))
+    return FALSE;
+  if (!(*smaller = measure_is_less(&grown.measure, &self->best->measure))) return TRUE;
+  interesting_case_improve(self->best, &grown);
   g_ptr_array_extend_and_steal(self->changes, g_steal_pointer(&steps));
   g_log("kept", G_LOG_LEVEL_DEBUG, "detour");
   Progress progress = {self->best, TRUE, self->changes, "detour", *self->counts, NULL};
@@ -44,6 +45,7 @@ static gboolean follow(Search *self, const Attempt *attempt, gboolean *shorter, 
   return TRUE;
 }
 
+/* An Attempt for each edit that is marked as a detour. */
 static GPtrArray *list_detours(const Search *self) {
   g_autoptr(GPtrArray) proposals =
       passes_propose(self->best, &self->settings->retrying->oracle, FALSE, TRUE, NULL);
@@ -62,11 +64,13 @@ static GPtrArray *list_detours(const Search *self) {
   return detours;
 }
 
-static gboolean try_detours(Search *self, gboolean *shorter, GError **error) {
+/* Follows the detours from the best case until one leads to a smaller case, and sets `smaller` to
+ * whether one did. */
+static gboolean try_detours(Search *self, gboolean *smaller, GError **error) {
   g_autoptr(GPtrArray) detours = list_detours(self);
-  *shorter = FALSE;
+  *smaller = FALSE;
   for (guint i = 0, followed = 0;
-       i < detours->len && followed < MOST_DETOURS && *self->ending == ENDING_FINISHED && !*shorter;
+       i < detours->len && followed < MOST_DETOURS && *self->ending == ENDING_FINISHED && !*smaller;
        i++) {
     Attempt *attempt = detours->pdata[i];
     g_autoptr(GError) failure = NULL;
@@ -82,7 +86,7 @@ static gboolean try_detours(Search *self, gboolean *shorter, GError **error) {
       *self->ending = ENDING_STOPPED;
     if (attempt->answer != ANSWER_INTERESTING || *self->ending != ENDING_FINISHED) continue;
     followed++;
-    if (!follow(self, attempt, shorter, error)) return FALSE;
+    if (!follow_detour(self, attempt, smaller, error)) return FALSE;
   }
   return TRUE;
 }
@@ -91,8 +95,8 @@ gboolean search_run(const SearchSettings *settings, InterestingCase *best, TestC
                     Ending *ending, GError **error) {
   g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
   Search self = {settings, best, changes, counts, ending};
-  gboolean ok = descend(settings, TRUE, best, changes, counts, ending, error);
-  for (gboolean shorter = TRUE; ok && *ending == ENDING_FINISHED && shorter;)
-    ok = try_detours(&self, &shorter, error);
+  gboolean ok = descend(settings, DESCENT_MAIN, best, changes, counts, ending, error);
+  for (gboolean smaller = TRUE; ok && *ending == ENDING_FINISHED && smaller;)
+    ok = try_detours(&self, &smaller, error);
   return ok;
 }

@@ -1,47 +1,31 @@
-/* The search: it has passes propose edits, has workers test them, keeps what still fails, and ends
- * when no edit that any pass proposes is left untried on the best case. It knows nothing of CUDA.
- */
+/* The search: shrinks an interesting case until no edit that any pass proposes makes it smaller. It
+ * knows nothing of CUDA.
+ *
+ * The method is greedy descent (reducer/search/descent.h), whose tests are chosen by probabilistic
+ * delta debugging (reducer/search/planner.h). To leave a local minimum it uses iterated local
+ * search: a *detour* is an edit that may grow the case, such as expanding a macro, inlining a
+ * function or unrolling a loop, with a whole descent from there. The two count as one step, which
+ * is kept only if it ends lower than it began.
+ *
+ * For example, where the failure needs `b` to be doubled:
+ *
+ *   a = 1; for (i = 0; i < 2; i++) b *= i + 1;    the input
+ *   for (i = 0; i < 2; i++) b *= i + 1;           the descent ends: no single edit is interesting
+ *   i = 0; b *= i + 1; i++; b *= i + 1;           a detour unrolls the loop, and is interesting
+ *   b *= 2;                                       its descent ends lower, so the step is kept
+ *
+ * These invariants are asserted:
+ *
+ * - Each kept step lowers the measure (reducer/edit/measure.h), so the search ends.
+ * - The best case has the tokens of a candidate that the oracle found interesting.
+ * - There is one Change for each version of the best case.
+ * - When a descent finishes, each edit in its pool has been rejected, alone, on the best case. */
 #pragma once
 
-#include "reducer/search/retrying_oracle.h"
-#include "reducer/search/risk_model.h"
+#include "reducer/search/settings.h"
 
-typedef struct {
-  guint64 calls;             /* of the oracle */
-  guint64 invalid;           /* those that it says did not compile */
-  guint64 precheck_rejected; /* edits that never reached it */
-} TestCounts;
-
-typedef struct {
-  const InterestingCase *best;
-  gboolean improved; /* since the last report */
-  const GPtrArray
-      *changes; /* of Change: every kept step so far, from the case that the search began with */
-  const char *pass; /* that led the last test */
-  TestCounts counts;
-  const RiskModel *risk_model; /* about the best case, or NULL */
-} Progress;
-
-typedef struct {
-  RetryingOracle *retrying; /* the oracle, and how many workers there are */
-  AnswerCache *cache;
-  GBytes *removal_risks; /* those of an earlier search's belief about the first case, or NULL */
-  guint64 skipped;       /* a bit for each pass whose edits are not wanted */
-  /* Called in the caller's thread after each kept step, and several times a second. If it returns
-   * FALSE the search stops early, which is not an error. */
-  gboolean (*report)(const Progress *progress, gpointer data);
-  gpointer data;
-  GCancellable *cancellable; /* or NULL; cuts short a test that keeps `report` from being called */
-} SearchSettings;
-
-typedef enum {
-  ENDING_STOPPED,
-  ENDING_FINISHED,
-  ENDING_DOUBT, /* the best case is run again now and then, and once it did not fail */
-} Ending;
-
-/* Shrinks `best`, which stays a case that was seen to fail, and adds to `counts`. Fails if the
- * oracle's machinery does. Set G_MESSAGES_DEBUG=search to see each test, and =kept for the pass of
+/* Shrinks `best` in place, and adds to `counts`. Fails if the oracle's machinery does; `best` is
+ * interesting even then. Set G_MESSAGES_DEBUG=search to see each test, and =kept for the pass of
  * each edit that is kept. */
 gboolean search_run(const SearchSettings *settings, InterestingCase *best, TestCounts *counts,
                     Ending *ending, GError **error);

@@ -1,5 +1,6 @@
 #include "reducer/store/history.h"
 
+/* A checkpoint is kept if it has less than this share of the last one's tokens. */
 #define NEXT_SHARE 0.8
 
 static Checkpoint *checkpoint_at(const History *self, guint index) {

@@ -2,10 +2,11 @@
 
 #include "reducer/edit/origins.h"
 
-/* Each source is its name and its text. */
+/* The GVariant types of the stored format. Each source is its name and its text. */
 #define SOURCES "a(ayay)"
 
-/* (directory; options; folder; sources; the case's launch, if any; the guards'; data files) */
+/* (directory; options; folder; sources; the case's launch, if any; the guards' launch, if any; data
+ * files) */
 #define RUN_CONFIG "(ayayay" SOURCES SOURCES SOURCES SOURCES ")"
 
 /* (texts; origins; history; stats) */
@@ -74,7 +75,7 @@ static GPtrArray *decode_sources(GVariant *whole, gsize member) {
   return sources;
 }
 
-static GBytes *seal(GVariant *floating) {
+static GBytes *serialize(GVariant *floating) {
   g_autoptr(GVariant) variant = g_variant_ref_sink(floating);
   return g_variant_get_data_as_bytes(variant);
 }
@@ -86,7 +87,7 @@ GBytes *run_config_encode(const RunConfig *self) {
   g_hash_table_iter_init(&files, input->data);
   for (gpointer name, bytes; g_hash_table_iter_next(&files, &name, &bytes);)
     add_text(&data, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-  return seal(
+  return serialize(
       g_variant_new("(^ay^ay^ay@*@*@*" SOURCES ")", self->directory, self->options, self->folder,
                     encode_sources((Source **)input->sources->pdata, input->sources->len),
                     encode_sources(&input->launch, 1), encode_sources(&self->launch, 1), &data));
@@ -115,7 +116,7 @@ GBytes *checkpoint_encode(const Checkpoint *self) {
   for (guint i = 0; i < case_text_count(self->best); i++)
     g_ptr_array_add(texts, case_text(self->best, i));
   const Stats *stats = &self->stats;
-  return seal(g_variant_new(
+  return serialize(g_variant_new(
       "(@*@*@*" STATS ")", encode_sources((Source **)texts->pdata, texts->len),
       g_variant_new_from_bytes(G_VARIANT_TYPE("a(uu)"), self->origins, TRUE),
       g_variant_new_fixed_array(G_VARIANT_TYPE("(dt)"), self->history->data, self->history->len,

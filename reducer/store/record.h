@@ -1,8 +1,9 @@
-/* All that is known of a reduction, over all the runs that worked on it: enough to carry on, and to
- * write its report from anywhere. reducer/store/store.h keeps it on disk. */
+/* The run record: all that is known of a reduction, over all the runs that worked on it. It is
+ * enough to resume, and to write the report from anywhere. reducer/store/store.h keeps it on
+ * disk. */
 #pragma once
 
-#include "reducer/search/search.h"
+#include "reducer/search/settings.h"
 
 /* What stats.json says. */
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
   FailureRate failure_rate; /* not in checkpoint_encode(); the store keeps it apart */
 } Stats;
 
+/* The size of the best case at a time. */
 typedef struct {
   double seconds;
   guint64 tokens;
@@ -33,7 +35,7 @@ typedef struct {
 typedef struct {
   Case *best;
   GBytes *origins; /* of the best case; see reducer/edit/origins.h */
-  GArray *history; /* of Milestone */
+  GArray *history; /* of SizeSample: the input, and then each kept step */
   Stats stats;
 } Checkpoint;
 
@@ -49,7 +51,7 @@ void run_record_clear(RunRecord *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checkpoint, checkpoint_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunRecord, run_record_clear)
 
-/* That of a reduction that has not begun. */
+/* The checkpoint of a reduction that has not begun. */
 Checkpoint checkpoint_start(Case *input);
 Checkpoint checkpoint_copy(const Checkpoint *self);
 

@@ -48,8 +48,8 @@ static char *format_stats(const Stats *stats) {
   return g_strconcat(text, "\n", NULL);
 }
 
-/* Half of the new files with half of the old might not fail, so a supervisor moves them into place.
- */
+/* Replaces files all at once. A mix of new and old ones might not be interesting, so a supervisor,
+ * which outlives a kill of cureduce, moves them into place. */
 static gboolean replace_files(const ResultFiles *self, const GPtrArray *files, GError **error) {
   g_autoptr(Folder) staging = g_build_filename(self->folder, STAGING, NULL);
   files_remove(staging);
@@ -64,7 +64,7 @@ static gboolean replace_files(const ResultFiles *self, const GPtrArray *files, G
                                  g_strerror(report.failure));
 }
 
-/* Data files never change. */
+/* Whether the folder has this text of the file already. Data files never change. */
 static gboolean is_written(const ResultFiles *self, const Source *file) {
   const Source *old = NULL;
   return g_hash_table_lookup_extended(self->written, file->name, NULL, (gpointer *)&old) &&
@@ -98,8 +98,10 @@ gboolean result_files_write(ResultFiles *self, const Checkpoint *checkpoint, GEr
   return TRUE;
 }
 
-static char *put_away(const ResultFiles *self, const char *stem, const GPtrArray *files,
-                      GError **error) {
+/* Writes files into the first of `stem`, `stem`-2 and so on that does not exist, and returns its
+ * name. */
+static char *write_subfolder(const ResultFiles *self, const char *stem, const GPtrArray *files,
+                             GError **error) {
   for (guint number = 1;; number++) {
     g_autofree char *name = number > 1 ? g_strdup_printf("%s-%u", stem, number) : g_strdup(stem);
     g_autofree char *folder = g_build_filename(self->folder, name, NULL);
@@ -110,18 +112,18 @@ static char *put_away(const ResultFiles *self, const char *stem, const GPtrArray
 
 char *result_files_set_aside(const ResultFiles *self, const Case *subject, GError **error) {
   g_autoptr(GPtrArray) files = case_files(subject, self->notes);
-  return put_away(self, RESULT_FILES_ABANDONED, files, error);
+  return write_subfolder(self, RESULT_FILES_ABANDONED, files, error);
 }
 
-/* 0 if there is no such file. */
+/* When a file was last modified, in microseconds; 0 if there is no such file. */
 static gint64 written_at(const char *path) {
   GStatBuf status;
   if (g_stat(path, &status) != 0) return 0;
   return (gint64)status.st_mtim.tv_sec * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000;
 }
 
-/* After a kill the files may be a step behind the record. But none that we wrote is newer than
- * stats.json, which comes last in each save. */
+/* A file that differs from the record need not be the user's work: after a kill the files may be a
+ * step behind. But none that we wrote is newer than stats.json, which comes last in each save. */
 char *result_files_rescue_edits(const ResultFiles *self, const Case *stored, GError **error) {
   g_autofree char *stats = g_build_filename(self->folder, RESULT_FILES_STATS, NULL);
   g_autoptr(GPtrArray) files = case_files(stored, self->notes), edited = source_array_new();
@@ -133,5 +135,5 @@ char *result_files_rescue_edits(const ResultFiles *self, const Case *stored, GEr
         g_file_get_contents(path, &text, &length, NULL) && !g_str_equal(text, ours->text))
       g_ptr_array_add(edited, source_new(ours->name, text, length));
   }
-  return edited->len ? put_away(self, RESULT_FILES_EDITED, edited, error) : NULL;
+  return edited->len ? write_subfolder(self, RESULT_FILES_EDITED, edited, error) : NULL;
 }

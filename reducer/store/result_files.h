@@ -14,13 +14,14 @@ typedef struct ResultFiles ResultFiles;
 ResultFiles *result_files_new(const char *folder, const char *notes);
 void result_files_free(ResultFiles *self);
 
-/* A file goes when the case no longer has it. */
+/* Writes the files that have changed, and removes those that the case no longer has. */
 gboolean result_files_write(ResultFiles *self, const Checkpoint *checkpoint, GError **error);
 
-/* Writes a case into a new subfolder of RESULT_FILES_ABANDONED's name, with a number after it if
- * that is taken. Returns the name. Thread-safe. */
+/* Writes a case into a new subfolder named RESULT_FILES_ABANDONED, with a number after it if that
+ * is taken. Returns the name. Thread-safe. */
 char *result_files_set_aside(const ResultFiles *self, const Case *subject, GError **error);
 
-/* Likewise for RESULT_FILES_EDITED and the sources that the user has changed since `stored` was
- * written. NULL without an error if there are none. */
+/* Copies the sources that the user has changed since `stored` was written into a new subfolder
+ * named RESULT_FILES_EDITED, numbered in the same way. Returns the name, or NULL without an error
+ * if there are none. */
 char *result_files_rescue_edits(const ResultFiles *self, const Case *stored, GError **error);

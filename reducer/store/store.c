@@ -13,8 +13,14 @@ enum { FORMAT_VERSION = 1 };
 /* A run that was just killed holds its lock until it is quite gone. */
 enum { LOCK_MILLISECONDS = 500 };
 
-/* The parts "identity", "outset" and "standing" are the record. All others may be missing, and one
- * that a release does not know does it no harm. The exclusive lock lasts until the run ends. */
+/* Names of parts. They are a stored format, and never change. */
+#define PART_RUN_CONFIG "outset"
+#define PART_CHECKPOINT "standing"
+#define PART_FAILURE_RATE "steadiness"
+
+/* The parts "identity", PART_RUN_CONFIG and PART_CHECKPOINT are the run record. All others may be
+ * missing, and a release ignores those that it does not know. The exclusive lock lasts until the
+ * run ends. */
 static const char SCHEMA[] = "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE;"
                              "CREATE TABLE IF NOT EXISTS parts (name TEXT PRIMARY KEY, value BLOB);"
                              "PRAGMA user_version = 1; COMMIT;";
@@ -52,7 +58,7 @@ static sqlite3_stmt *prepare(sqlite3 *database, const char *sql) {
   return statement;
 }
 
-/* NULL if there is none. */
+/* The value of a row, or NULL if there is no such row. */
 static GBytes *read_row(sqlite3 *database, const char *name) {
   g_autoptr(sqlite3_stmt) row = prepare(database, "SELECT value FROM parts WHERE name = ?");
   if (row) sqlite3_bind_text(row, 1, name, -1, SQLITE_STATIC);
@@ -70,8 +76,8 @@ static gboolean write_row(sqlite3 *database, const char *name, GBytes *value) {
          sqlite3_step(row) == SQLITE_DONE;
 }
 
-/* SQLite takes values of up to a billion bytes, and data files may be larger. A row of just this
- * size goes on in one whose name has a plus sign more. */
+/* SQLite takes values of up to a billion bytes, and data files may be larger. So a part whose row
+ * has exactly this size is continued in the row of the same name with "+" appended. */
 enum { FULL_ROW = 999000000 };
 
 static GBytes *read_part(sqlite3 *database, const char *name) {
@@ -179,8 +185,9 @@ const ResultFiles *store_result_files(const Store *self) { return self->result_f
 GBytes *store_get(Store *self, const char *name) { return read_part(self->database, name); }
 
 static gboolean write_database(Store *self, const Checkpoint *checkpoint, GError **error) {
-  store_put(self, "standing", checkpoint_encode(checkpoint));
-  store_put(self, "steadiness", g_bytes_new(&checkpoint->stats.failure_rate, sizeof(FailureRate)));
+  store_put(self, PART_CHECKPOINT, checkpoint_encode(checkpoint));
+  store_put(self, PART_FAILURE_RATE,
+            g_bytes_new(&checkpoint->stats.failure_rate, sizeof(FailureRate)));
   g_mutex_lock(&self->lock);
   g_autoptr(GHashTable) parts = self->parts;
   self->parts = parts_new();
@@ -194,7 +201,8 @@ static gboolean write_database(Store *self, const Checkpoint *checkpoint, GError
          fail_database(self->database, self->folder, error);
 }
 
-/* SQLite would go on writing to its open file, and a new folder would get only part of the case. */
+/* Fails if the folder was moved or removed. SQLite would go on writing to its open file, and a new
+ * folder of the old name would get only part of the case. */
 static gboolean is_in_place(const Store *self, GError **error) {
   int moved = FALSE;
   sqlite3_file_control(self->database, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
@@ -204,6 +212,8 @@ static gboolean is_in_place(const Store *self, GError **error) {
                         self->folder);
 }
 
+/* Runs in the writer's thread. Takes `data`, a Checkpoint, and skips it if a newer one is
+ * waiting. */
 static void write_snapshot(gpointer data, gpointer store) {
   Store *self = store;
   g_autofree Checkpoint *copy = data;
@@ -235,15 +245,15 @@ Store *store_open(const char *folder, Identity identity, const char *notes, cons
   put_text(self, "portable", identity.portable);
   put_text(self, "tools", identity.tools);
   put_text(self, "symptom", identity.symptom);
-  store_put(self, "outset", run_config_encode(config));
+  store_put(self, PART_RUN_CONFIG, run_config_encode(config));
   return self;
 }
 
 static gboolean read_checkpoint(sqlite3 *database, const Case *input, Checkpoint *checkpoint) {
-  g_autoptr(GBytes) bytes = read_part(database, "standing");
+  g_autoptr(GBytes) bytes = read_part(database, PART_CHECKPOINT);
   if (!bytes || !checkpoint_decode(checkpoint, bytes, input))
     return checkpoint_clear(checkpoint), FALSE;
-  g_autoptr(GBytes) more = read_part(database, "steadiness");
+  g_autoptr(GBytes) more = read_part(database, PART_FAILURE_RATE);
   const FailureRate *failure_rate =
       more && g_bytes_get_size(more) == sizeof *failure_rate ? g_bytes_get_data(more, NULL) : NULL;
   if (failure_rate && failure_rate->failures && failure_rate->failures <= failure_rate->runs)
@@ -282,7 +292,7 @@ static char *find_database(const char *folder, GError **error) {
                    "%s is not a result of cureduce; name the folder that a reduction made", folder);
 }
 
-/* SQLite's locks are those of fcntl(). */
+/* Asks fcntl() directly, whose locks SQLite uses. */
 gboolean store_is_busy(const char *folder, gboolean *busy, GError **error) {
   g_autofree char *path = find_database(folder, error);
   if (!path) return FALSE;
@@ -298,7 +308,7 @@ gboolean store_read(const char *folder, RunRecord *record, GError **error) {
   g_autofree char *path = find_database(folder, error);
   g_autoptr(sqlite3) database = path ? open_existing(folder, path, error) : NULL;
   if (!database) return FALSE;
-  g_autoptr(GBytes) config = read_part(database, "outset");
+  g_autoptr(GBytes) config = read_part(database, PART_RUN_CONFIG);
   return (config && run_config_decode(&record->config, config) &&
           read_checkpoint(database, record->config.input, &record->checkpoint)) ||
          FAIL(error, ERROR_INPUT, "%s holds no result; run the reduction again", folder);

@@ -1,7 +1,6 @@
-/* The result folder: its plain files (reducer/store/result_files.h), and a database with the record
- * of the reduction. A thread of the store's own writes them, so that the search never waits for the
- * disk.
- */
+/* The store: a result folder, with its plain files (reducer/store/result_files.h) and a database of
+ * named parts that holds the run record. A thread of the store's own writes them, so that the
+ * search never waits for the disk. */
 #pragma once
 
 #include "reducer/store/result_files.h"
@@ -12,8 +11,9 @@ typedef struct Store Store;
 typedef struct {
   const char *digest;   /* of the input and of all that the user said about verdicts */
   const char *portable; /* the same, wherever the user's folders lie; one of the two must match */
-  const char *tools;    /* a line for each compiler in use: its name, ": ", and its mark */
-  const char *symptom;  /* see Judgement */
+  const char
+      *tools; /* a line for each compiler in use: its name, ": ", and its size and checksum */
+  const char *symptom; /* see Judgement */
 } Identity;
 
 /* Fails with ERROR_INPUT unless the folder is missing, empty, or one that a run with this identity
@@ -31,12 +31,14 @@ GBytes *store_get(Store *self, const char *name);
 /* Takes `value`, which is written with the next save. NULL removes the part. */
 void store_put(Store *self, const char *name, GBytes *value);
 
+/* The folder's plain files. Borrowed. */
 const ResultFiles *store_result_files(const Store *self);
 
 /* Fills in how far earlier runs came; FALSE if there was none. */
 gboolean store_load(Store *self, const Case *input, Checkpoint *checkpoint);
 
-/* Returns at once. FALSE if an earlier save failed; store_close() says why. */
+/* Has the checkpoint and the new parts written, and returns at once. FALSE if an earlier save
+ * failed; store_close() says why. */
 gboolean store_save(Store *self, const Checkpoint *checkpoint);
 
 /* Waits for the last save, and frees the store. */
