@@ -1,8 +1,9 @@
 #include "base/backoff.h"
 
 #include "base/error.h"
+#include "base/wait.h"
 
-enum { LONGEST_PAUSE = 10 * G_USEC_PER_SEC, STEP = 20000 };
+enum { SHORTEST_PAUSE = G_USEC_PER_SEC / 50, LONGEST_PAUSE = 10 * G_USEC_PER_SEC };
 
 gboolean backoff_wait(Backoff *self, GError **failure) {
   if (g_error_matches(*failure, CUREDUCE_ERROR, ERROR_INPUT) ||
@@ -20,9 +21,9 @@ gboolean backoff_wait(Backoff *self, GError **failure) {
                                             (*failure)->message, self->seconds);
     self->say(text);
   }
-  gint64 end = now + MIN(MIN(waited, LONGEST_PAUSE), left);
-  do g_usleep(STEP);
-  while (g_get_monotonic_time() < end && !g_cancellable_is_cancelled(self->cancellable));
+  /* Each pause is as long as the failure has lasted so far, so the pauses double. */
+  gint64 pause = MIN(MIN(waited, LONGEST_PAUSE), left);
+  wait_until(now + MAX(pause, SHORTEST_PAUSE), self->cancellable);
   g_clear_error(failure);
   return !g_cancellable_set_error_if_cancelled(self->cancellable, failure);
 }

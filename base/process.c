@@ -2,14 +2,14 @@
 
 #include "base/error.h"
 #include "base/supervised.h"
+#include "base/wait.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
-#include <poll.h>
 #include <sys/socket.h>
 
-enum { KEPT_OUTPUT = 64 << 10, DYING_MILLISECONDS = 5000, LONGEST_GAP = G_USEC_PER_SEC / 5 };
+enum { KEPT_OUTPUT = 64 << 10, DYING_MILLISECONDS = 5000 };
 #define LARGEST_MESSAGE (G_GUINT64_CONSTANT(1) << 36)
 
 /* The variables that a command gets on top of ours, each as NAME=VALUE. */
@@ -45,15 +45,24 @@ gboolean process_was_killed(int status) {
   return status == -SIGKILL || status == -SIGTERM || status == -SIGINT || status == -SIGHUP;
 }
 
-/* Counts down a time limit for one who looks at it many times a second. A longer gap means that we
- * were suspended, as by Ctrl-Z or a scheduler, and a child must not run out of time for that. */
+/* A Timer counts down a time limit, leaving out time in which cureduce was suspended, as by Ctrl-Z
+ * or a scheduler. Its owner checks it at least every TICK. So a gap longer than LONGEST_GAP between
+ * two checks was a suspension, and counts as only that much. Both are in microseconds. */
+enum { TICK = G_USEC_PER_SEC / 20, LONGEST_GAP = G_USEC_PER_SEC / 5 };
+
 typedef struct {
-  gint64 left, seen; /* G_MAXINT64 is left if there is no limit */
+  gint64 left; /* G_MAXINT64 if there is no limit */
+  gint64 seen; /* the time of the last check */
 } Timer;
 
 static Timer timer_start(double timeout) {
   return (Timer){timeout > 0 ? (gint64)(timeout * G_USEC_PER_SEC) : G_MAXINT64,
                  g_get_monotonic_time()};
+}
+
+/* How many milliseconds a wait may last before the timer needs a check; -1 if it never does. */
+static int timer_next_check(const Timer *self) {
+  return self->left == G_MAXINT64 ? -1 : (int)((CLAMP(self->left, 0, TICK) + 999) / 1000);
 }
 
 static gboolean timer_is_up(Timer *self) {
@@ -105,7 +114,8 @@ Exit *process_run_within(const Command *command, Budget *budget, GCancellable *c
   struct pollfd events[] = {{.fd = supervisor.lifeline, .events = POLLIN},
                             {.fd = ends[0], .events = POLLIN}};
   while (!events[0].revents && !g_cancellable_is_cancelled(cancellable) && !self->timed_out) {
-    if (poll(events, 2, 10) > 0 && events[1].revents && !drain(ends[0], output)) events[1].fd = -1;
+    wait_for_descriptors(events, 2, timer_next_check(&timer), cancellable);
+    if (events[1].revents && !drain(ends[0], output)) events[1].fd = -1;
     self->timed_out = !events[0].revents && timer_is_up(&timer);
   }
   SupervisorReport report;
@@ -131,10 +141,12 @@ typedef struct {
 
 static gboolean line_wait(Line *self, short events, GError **error) {
   struct pollfd wanted = {.fd = self->descriptor, .events = events};
-  while (poll(&wanted, 1, self->timer.left == G_MAXINT64 && !self->cancellable ? -1 : 50) <= 0) {
+  while (!wait_for_descriptors(&wanted, 1, timer_next_check(&self->timer),
+                               self->cancelled ? NULL : self->cancellable)) {
+    gboolean is_up = timer_is_up(&self->timer);
     if (!self->cancelled && (self->cancelled = g_cancellable_is_cancelled(self->cancellable)))
       self->timer.left = MIN(self->timer.left, G_USEC_PER_SEC);
-    if (!timer_is_up(&self->timer)) continue;
+    if (!is_up) continue;
     return !g_cancellable_set_error_if_cancelled(self->cancellable, error) &&
            FAIL(error, ERROR_TIMEOUT, "it did not answer in time");
   }

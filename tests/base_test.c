@@ -1,0 +1,78 @@
+/* Waiting and child processes: cancelling ends a wait, time limits hold, and TMPDIR is passed on.
+ */
+#include "base/backoff.h"
+#include "base/deadline.h"
+#include "base/error.h"
+#include "base/process.h"
+#include "base/wait.h"
+
+/* No test may last this long. */
+enum { LONG_SECONDS = 60 };
+#define SHORT_SECONDS 0.05
+
+static const char *const SLEEP[] = {"sleep", "60", NULL};
+
+static void assert_ended_early(void) { g_assert_cmpfloat(g_test_timer_elapsed(), <, LONG_SECONDS); }
+
+static void test_wait_until(void) {
+  gint64 end = g_get_monotonic_time() + (gint64)(SHORT_SECONDS * G_USEC_PER_SEC);
+  wait_until(end, NULL);
+  g_assert_cmpint(g_get_monotonic_time(), >=, end);
+
+  g_test_timer_start();
+  g_autoptr(Deadline) deadline = deadline_new(NULL, SHORT_SECONDS);
+  wait_until(end + (gint64)2 * LONG_SECONDS * G_USEC_PER_SEC, deadline->cancellable);
+  assert_ended_early();
+}
+
+static void test_backoff_is_cancelled(void) {
+  g_autoptr(Deadline) deadline = deadline_new(NULL, SHORT_SECONDS);
+  Backoff backoff = {LONG_SECONDS, NULL, deadline->cancellable, 0};
+  g_autoptr(GError) failure = NULL;
+  g_test_timer_start();
+  do g_set_error(&failure, CUREDUCE_ERROR, ERROR_MACHINERY, "down");
+  while (backoff_wait(&backoff, &failure));
+  assert_ended_early();
+}
+
+static void test_command_is_cancelled(void) {
+  g_autoptr(Deadline) deadline = deadline_new(NULL, SHORT_SECONDS);
+  g_autoptr(GError) error = NULL;
+  g_test_timer_start();
+  g_assert_null(process_run(&(Command){.argv = SLEEP}, deadline->cancellable, &error));
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  assert_ended_early();
+}
+
+static void test_command_times_out(void) {
+  g_autoptr(Exit) exit =
+      process_run(&(Command){.argv = SLEEP, .timeout = SHORT_SECONDS}, NULL, NULL);
+  g_assert_true(exit->timed_out);
+}
+
+static void test_call_is_cancelled(void) {
+  g_autoptr(Child) child = child_start(&(Command){.argv = SLEEP}, NULL);
+  g_autoptr(Deadline) deadline = deadline_new(NULL, SHORT_SECONDS);
+  g_autoptr(GBytes) request = g_bytes_new("", 1);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(child_call(child, request, 0, deadline->cancellable, &error));
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+static void test_temporary_folder(void) {
+  Command command = {(const char *[]){"sh", "-c", "echo $TMPDIR $OTHER", NULL},
+                     .environment = (const char *[]){"OTHER=1", NULL}, .temporary = "folder"};
+  g_autoptr(Exit) exit = process_run(&command, NULL, NULL);
+  g_assert_cmpstr(exit->output, ==, "folder 1\n");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/base/wait-until", test_wait_until);
+  g_test_add_func("/base/backoff-is-cancelled", test_backoff_is_cancelled);
+  g_test_add_func("/base/command-is-cancelled", test_command_is_cancelled);
+  g_test_add_func("/base/command-times-out", test_command_times_out);
+  g_test_add_func("/base/call-is-cancelled", test_call_is_cancelled);
+  g_test_add_func("/base/temporary-folder", test_temporary_folder);
+  return g_test_run();
+}
