@@ -1,5 +1,6 @@
 #include "grammar/notes.h"
 
+#include "grammar/splice.h"
 #include "grammar/tokens.h"
 
 #define MARK "cureduce:"
@@ -17,10 +18,9 @@ static char *read_note(const Source *source, Range comment) {
 Notes *notes_read(Source *source) {
   g_autoptr(Tokens) tokens = tokens_new(source);
   g_autoptr(GString) launch = g_string_new(NULL);
-  g_autoptr(GString) rest = g_string_new(NULL);
+  Splicer rest = splicer_start(source);
   GString *options = g_string_new(NULL);
   g_autofree char *place = NULL;
-  guint copied = 0;
   for (guint i = 0; i < tokens->comments->len; i++) {
     Range comment = g_array_index(tokens->comments, Range, i);
     g_autofree char *note = read_note(source, comment);
@@ -29,16 +29,15 @@ Notes *notes_read(Source *source) {
     g_string_append_printf(into, "%s%s", into->len ? "\n" : "", note);
     if (into == launch && !place)
       place = g_strdup_printf("%s:%u", source->name, source_line(source, comment.start));
-    g_string_append_len(rest, source->text + copied, comment.start - copied);
-    for (copied = comment.start; copied < comment.end; copied++)
-      if (source->text[copied] == '\n') g_string_append_c(rest, '\n');
+    splicer_replace(&rest, comment, NULL);
+    for (guint at = comment.start; at < comment.end; at++)
+      if (source->text[at] == '\n') g_string_append_c(rest.text, '\n');
   }
-  g_string_append_len(rest, source->text + copied, source->length - copied);
 
   Notes *self = g_new(Notes, 1);
   self->launch = place ? source_new(place, launch->str, launch->len) : NULL;
   self->options = g_string_free(options, FALSE);
-  self->rest = source_new(source->name, rest->str, rest->len);
+  self->rest = splicer_finish(&rest);
   return self;
 }
 

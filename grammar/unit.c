@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "grammar/header_search.h"
-#include "grammar/tokens.h"
+#include "grammar/includes.h"
 
 struct Parser {
   GPtrArray *arguments;
@@ -79,12 +79,12 @@ static gboolean is_among(const GPtrArray *sources, const char *header) {
  * their include guards make them cost nothing. */
 static void append_system_includes(GString *text, const GPtrArray *sources) {
   for (guint file = 0; sources && file < sources->len; file++) {
-    g_autoptr(Tokens) tokens = tokens_new(sources->pdata[file]);
-    for (guint i = 0; tokens_is(tokens, i, "#") && tokens_is_any(tokens, i + 1, "include pragma");
+    g_autoptr(Tokens) tokens = tokens_new_leading_directives(sources->pdata[file]);
+    for (guint i = 0; directive_is(tokens, i, "include pragma");
          i = tokens_line_end(tokens, i) + 1) {
-      guint last = tokens_line_end(tokens, i);
-      if (!tokens_is(tokens, i + 2, "<") || last < i + 4) continue;
-      g_autofree char *header = source_slice(tokens->source, tokens_span(tokens, i + 3, last - 1));
+      Include include;
+      if (!include_at(tokens, i, &include) || include.form != INCLUDE_ANGLED) continue;
+      g_autofree char *header = include_name(tokens, &include);
       if (!is_among(sources, header)) g_string_append_printf(text, "#include <%s>\n", header);
     }
   }

@@ -1,5 +1,7 @@
 #include "oracle/launch/queries.h"
 
+#include "grammar/splice.h"
+
 #include <math.h>
 
 /* Each question is a variable named after what it asks about: a value by its offset in the launch,
@@ -120,9 +122,7 @@ gboolean query_results_number(const QueryResults *self, const Value *value, Numb
 }
 
 Source *query_results_literal_launch(const QueryResults *self) {
-  const Source *source = self->syntax->source;
-  g_autoptr(GString) text = g_string_new(NULL);
-  guint copied = 0;
+  Splicer splicer = splicer_start(self->syntax->source);
   for (guint i = 0; i < self->syntax->values->len; i++) {
     const Value *value = self->syntax->values->pdata[i];
     Number number;
@@ -130,10 +130,8 @@ Source *query_results_literal_launch(const QueryResults *self) {
     gboolean whole = number == floorl(number) && fabsl(number) < 0x1p64L;
     g_autofree char *literal =
         number_format(number, &(Type){.kind = whole ? TYPE_SIGNED : TYPE_FLOAT, .size = 8});
-    g_string_append_len(text, source->text + copied, value->range.start - copied);
-    g_string_append_printf(text, "%s%s", value->text[0] == '+' && number >= 0 ? "+ " : "", literal);
-    copied = value->range.end;
+    const char *sign = value->text[0] == '+' && number >= 0 ? "+ " : "";
+    g_string_append(splicer_replace(&splicer, value->range, sign), literal);
   }
-  g_string_append(text, source->text + copied);
-  return source_new(source->name, text->str, text->len);
+  return splicer_finish(&splicer);
 }
