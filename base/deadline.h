@@ -1,4 +1,4 @@
-/* A cancellable that is cancelled when its time is up, or when another one is. */
+/* Deadline: a GCancellable that is cancelled after some time, or as soon as its parent is. */
 #pragma once
 
 #include <gio/gio.h>
@@ -12,7 +12,7 @@ typedef struct {
   GThread *timer;
 } Deadline;
 
-/* Borrows `parent`, which may be NULL. With INFINITY seconds, only that can cancel it. */
+/* Borrows `parent`, which may be NULL. With INFINITY seconds, only the parent cancels it. */
 Deadline *deadline_new(GCancellable *parent, double seconds);
 void deadline_free(Deadline *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Deadline, deadline_free)

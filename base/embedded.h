@@ -1,5 +1,5 @@
-/* The files that travel inside the program: those in folders named "embedded", each under its path
- * from the project's root ("/oracle/sides/cpu/embedded/shim.h"), and "/warden" and
+/* The files that are embedded in the program: those in folders named "embedded", each under its
+ * path from the project's root ("/oracle/sides/cpu/embedded/shim.h"), and "/supervisor" and
  * "/librecorder.so". */
 #pragma once
 

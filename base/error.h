@@ -7,7 +7,7 @@
 
 typedef enum {
   ERROR_INPUT,     /* the user's files or options are wrong */
-  ERROR_MACHINERY, /* something of ours or of the machine failed; never a verdict */
+  ERROR_MACHINERY, /* cureduce, a tool or the machine failed; never a verdict */
   ERROR_DIED,      /* a child process ended before it answered */
   ERROR_TIMEOUT,   /* a child process did not answer in time */
   ERROR_UNCHECKED, /* no launch of a program is wrong, but some were not checked */

@@ -72,14 +72,15 @@ static gboolean timer_is_up(Timer *self) {
   return self->left <= 0;
 }
 
-/* Reads what is there now. Returns FALSE once all writers have closed the pipe. */
+/* Reads what the pipe has now, and keeps the last KEPT_OUTPUT bytes. Returns FALSE once all writers
+ * have closed the pipe. */
 static gboolean drain(int descriptor, GString *output) {
   char buffer[KEPT_OUTPUT];
   ssize_t count = read(descriptor, buffer, sizeof buffer);
   if (count > 0) g_string_append_len(output, buffer, count);
   if (output->len <= KEPT_OUTPUT) return count != 0;
-  /* From the start of a line if one is near: the tail of a private path would not be known for one.
-   */
+  /* Cut at the start of a line if one is near: half of a private path could not be recognized and
+   * hidden later. */
   gsize cut = output->len - KEPT_OUTPUT;
   const char *end = memchr(output->str + cut, '\n', KEPT_OUTPUT / 2);
   g_string_erase(output, 0, end ? end + 1 - output->str : (gssize)cut);
@@ -137,9 +138,9 @@ typedef struct {
   Timer timer;
   GCancellable *cancellable;
   gboolean cancelled;
-} Line;
+} Connection;
 
-static gboolean line_wait(Line *self, short events, GError **error) {
+static gboolean connection_wait(Connection *self, short events, GError **error) {
   struct pollfd wanted = {.fd = self->descriptor, .events = events};
   while (!wait_for_descriptors(&wanted, 1, timer_next_check(&self->timer),
                                self->cancelled ? NULL : self->cancellable)) {
@@ -153,9 +154,10 @@ static gboolean line_wait(Line *self, short events, GError **error) {
   return TRUE;
 }
 
-static gboolean line_transfer(Line *self, short direction, void *data, gsize size, GError **error) {
+static gboolean connection_transfer(Connection *self, short direction, void *data, gsize size,
+                                    GError **error) {
   for (char *at = data; size > 0;) {
-    if (!line_wait(self, direction, error)) return FALSE;
+    if (!connection_wait(self, direction, error)) return FALSE;
     ssize_t count = direction == POLLIN
                         ? recv(self->descriptor, at, size, MSG_DONTWAIT)
                         : send(self->descriptor, at, size, MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -167,18 +169,18 @@ static gboolean line_transfer(Line *self, short direction, void *data, gsize siz
   return TRUE;
 }
 
-static gboolean line_send(Line *self, GBytes *message, GError **error) {
+static gboolean connection_send(Connection *self, GBytes *message, GError **error) {
   guint64 size = g_bytes_get_size(message);
-  return line_transfer(self, POLLOUT, &size, sizeof size, error) &&
-         line_transfer(self, POLLOUT, (void *)g_bytes_get_data(message, NULL), size, error);
+  return connection_transfer(self, POLLOUT, &size, sizeof size, error) &&
+         connection_transfer(self, POLLOUT, (void *)g_bytes_get_data(message, NULL), size, error);
 }
 
-static GBytes *line_receive(Line *self, GError **error) {
+static GBytes *connection_receive(Connection *self, GError **error) {
   guint64 size = 0;
-  if (!line_transfer(self, POLLIN, &size, sizeof size, error)) return NULL;
+  if (!connection_transfer(self, POLLIN, &size, sizeof size, error)) return NULL;
   g_autofree void *data = size < LARGEST_MESSAGE ? g_try_malloc(size + 1) : NULL;
   if (!data) return FAIL_NULL(error, ERROR_DIED, "it sent an impossibly large message");
-  if (!line_transfer(self, POLLIN, data, size, error)) return NULL;
+  if (!connection_transfer(self, POLLIN, data, size, error)) return NULL;
   return g_bytes_new_take(g_steal_pointer(&data), size);
 }
 
@@ -186,7 +188,7 @@ struct Child {
   Supervisor supervisor; /* its pid is 0 once it has ended */
   char *program;
   int descriptor;
-  gboolean owes_answer; /* to the request that warms it */
+  gboolean answer_pending; /* its answer to the warm-up request is still to be read */
 };
 
 Child *child_start(const Command *command, GError **error) {
@@ -212,7 +214,7 @@ static gpointer reap(gpointer supervisor) {
 
 void child_free(Child *self) {
   if (self->supervisor.pid) {
-    supervisor_dismiss(&self->supervisor);
+    supervisor_stop(&self->supervisor);
     g_thread_unref(
         g_thread_new("reaping", reap, g_memdup2(&self->supervisor, sizeof self->supervisor)));
   }
@@ -221,7 +223,8 @@ void child_free(Child *self) {
   g_free(self);
 }
 
-/* A child that has closed its socket is about to end, and how it does tells whose fault that is. */
+/* A child that has closed its socket is about to end, and its exit status tells whether it crashed
+ * or was killed from outside. */
 static void explain_death(Child *self, GError **error) {
   Supervisor supervisor = self->supervisor;
   gboolean ended = poll(&(struct pollfd){.fd = supervisor.lifeline, .events = POLLIN}, 1,
@@ -237,18 +240,18 @@ static void explain_death(Child *self, GError **error) {
     g_set_error(error, CUREDUCE_ERROR, ERROR_DIED, "it died");
 }
 
-static GBytes *exchange(Child *self, Line *line, GBytes *request, GError **error) {
-  g_autoptr(GBytes) owed = self->owes_answer ? line_receive(line, error) : NULL;
-  if (self->owes_answer && !owed) return NULL;
-  self->owes_answer = FALSE;
-  return line_send(line, request, error) ? line_receive(line, error) : NULL;
+static GBytes *exchange(Child *self, Connection *connection, GBytes *request, GError **error) {
+  g_autoptr(GBytes) pending = self->answer_pending ? connection_receive(connection, error) : NULL;
+  if (self->answer_pending && !pending) return NULL;
+  self->answer_pending = FALSE;
+  return connection_send(connection, request, error) ? connection_receive(connection, error) : NULL;
 }
 
 GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *cancellable,
                    GError **error) {
-  Line line = {self->descriptor, timer_start(timeout), cancellable, FALSE};
+  Connection connection = {self->descriptor, timer_start(timeout), cancellable, FALSE};
   g_autoptr(GError) failure = NULL;
-  GBytes *answer = exchange(self, &line, request, &failure);
+  GBytes *answer = exchange(self, &connection, request, &failure);
   if (self->supervisor.pid && g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED))
     explain_death(self, error);
   else if (failure)
@@ -257,11 +260,11 @@ GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *c
 }
 
 void child_serve(ChildHandler *handler, gpointer data) {
-  Line line = {STDIN_FILENO, timer_start(0), NULL, FALSE};
+  Connection connection = {STDIN_FILENO, timer_start(0), NULL, FALSE};
   for (;;) {
-    g_autoptr(GBytes) request = line_receive(&line, NULL);
+    g_autoptr(GBytes) request = connection_receive(&connection, NULL);
     g_autoptr(GBytes) answer = request ? handler(request, data) : NULL;
-    if (!answer || !line_send(&line, answer, NULL)) _exit(0);
+    if (!answer || !connection_send(&connection, answer, NULL)) _exit(0);
   }
 }
 
@@ -307,10 +310,10 @@ static gpointer warm(gpointer data) {
   ChildPool *self = data;
   for (guint i = 0; i < self->wanted && !g_atomic_int_get(&self->closing); i++) {
     g_autoptr(Child) child = start_pooled(self, NULL);
-    if (!child || !line_send(&(Line){child->descriptor, timer_start(1), NULL, FALSE},
-                             self->first_request, NULL))
+    if (!child || !connection_send(&(Connection){child->descriptor, timer_start(1), NULL, FALSE},
+                                   self->first_request, NULL))
       break;
-    child->owes_answer = TRUE;
+    child->answer_pending = TRUE;
     g_async_queue_push(self->idle, g_steal_pointer(&child));
   }
   return NULL;

@@ -31,14 +31,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exit, exit_free)
  * G_IO_ERROR_CANCELLED. */
 Exit *process_run(const Command *command, GCancellable *cancellable, GError **error);
 
-/* Limits for a command and all that it starts, and what became of them. */
+/* Resource limits for a command and all that it starts, and how much they used. */
 typedef struct {
-  const char *folder; /* whose size is the use of disk */
+  const char *folder; /* its size counts as the use of disk */
   Usage limit;
   Usage peak;
-  Excess excess; /* what the command was killed for */
+  Excess excess; /* the limit that the command was killed for, if any */
 } Budget;
 
+/* Like process_run(), under the limits of `budget`. Fills in its `peak` and `excess`. */
 Exit *process_run_within(const Command *command, Budget *budget, GCancellable *cancellable,
                          GError **error);
 
@@ -48,10 +49,11 @@ gboolean process_was_killed(int status);
 
 typedef struct Child Child;
 
-/* The command's timeout is not used. The child's stdout and stderr are discarded. */
+/* Starts a child. The command's timeout is not used. The child's stdout and stderr are
+ * discarded. */
 Child *child_start(const Command *command, GError **error);
 
-/* Kills it, and does not wait for a process that is slow to die. */
+/* Kills the child, and does not wait for a process that is slow to die. */
 void child_free(Child *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
 
@@ -62,20 +64,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
 GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *cancellable,
                    GError **error);
 
-/* The child's end, for our own program: answers requests until there are no more, and then ends the
- * process. */
+/* The main loop of a child that is cureduce itself: answers requests until there are no more, and
+ * then ends the process. */
 typedef GBytes *ChildHandler(GBytes *request, gpointer data);
 G_NORETURN void child_serve(ChildHandler *handler, gpointer data);
 
-/* Idle children of one command, started as they are needed. Thread-safe. */
+/* A pool of children of one command, started as they are needed. Thread-safe. */
 typedef struct ChildPool ChildPool;
 
 /* Copies the command. */
 ChildPool *child_pool_new(const Command *command);
 void child_pool_free(ChildPool *self);
 
-/* Starts `count` children in the background, and has each answer `request`, so that what is slow
- * the first time is behind them when they are needed. */
+/* Starts `count` children in the background, and has each answer `request`, so that their slow
+ * first call is over when they are needed. */
 void child_pool_warm(ChildPool *self, guint count, GBytes *request);
 
 /* child_call() on an idle or a new child, which is kept only if it answered. */

@@ -12,10 +12,10 @@
 
 struct Scratch {
   Folder *root;
-  char *path;         /* what others know it by */
+  char *path;         /* the path that is given to callers */
   int descriptor;     /* of the folder */
   int claim;          /* a file in it that is locked while it is in use, or -1 */
-  Supervisor sweeper; /* for when we are killed; its pid is 0 if it did not start */
+  Supervisor sweeper; /* removes the folder if we are killed; its pid is 0 if it did not start */
 };
 
 static gboolean unpack(const Scratch *self, const char *name, GError **error) {
@@ -38,12 +38,14 @@ static gboolean unpack(const Scratch *self, const char *name, GError **error) {
 
 #define PREFIX "cureduce-"
 
-/* Where the temporary folder is shared, a lock may not reach other machines. */
+/* The lock file's name has the host's name in it: where the temporary folder is shared, a lock may
+ * not reach other machines. */
 static char *claim_path(const char *root) {
   return g_strconcat(root, "/claimed by ", g_get_host_name(), NULL);
 }
 
-/* The file gets its name only once it is locked. */
+/* Makes and locks the file that marks the folder as in use. The file gets its final name only once
+ * it is locked, so that no other run finds it unlocked. */
 static int claim(const char *root) {
   g_autofree char *draft = g_build_filename(root, "claim", NULL), *path = claim_path(root);
   int file = open(draft, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -51,7 +53,8 @@ static int claim(const char *root) {
   return file;
 }
 
-/* Those of runs whose sweeper was killed too, as by a scheduler or a power cut. */
+/* Removes the folders of earlier runs whose sweeper was killed too, as by a scheduler or a power
+ * cut. */
 static void remove_unclaimed(void) {
   g_autoptr(GDir) entries = g_dir_open(g_get_tmp_dir(), 0, NULL);
   for (const char *name; entries && (name = g_dir_read_name(entries));) {
@@ -67,7 +70,8 @@ static void remove_unclaimed(void) {
   }
 }
 
-/* Whatever its own name holds. */
+/* A path to `name` through /proc, which has none of the odd characters that the folder's path may
+ * have. */
 static char *plain_path(const Scratch *self, const char *name) {
   return g_strdup_printf("/proc/%d/fd/%d%s%s", getpid(), self->descriptor, *name ? "/" : "", name);
 }
@@ -79,8 +83,9 @@ Scratch *scratch_new(GError **error) {
   g_autoptr(Scratch) self = g_new0(Scratch, 1);
   self->root = g_canonicalize_filename(root, NULL);
   self->descriptor = open(self->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-  /* No #include can name a path with a double quote, and nvcc hands paths to a shell within such.
-   */
+  /* No #include can name a path with a double quote, and nvcc passes paths to a shell in double
+   *
+   * quotes. */
   self->path = strpbrk(self->root, "\"$`\\\n") ? plain_path(self, "") : g_strdup(self->root);
   self->claim = claim(self->root);
   const char *words[] = {"sweep", self->root, NULL};

@@ -1,5 +1,5 @@
-/* A private temporary folder that lasts for one run, also for one that is killed. It starts out
- * holding the files embedded in the program, each under its path in the source tree
+/* Scratch: a private temporary folder that is removed when the run ends, even if it is killed. It
+ * starts out holding the files embedded in the program, each under its path in the source tree
  * (oracle/sides/cpu/embedded/shim.h). Thread-safe. */
 #pragma once
 
@@ -7,6 +7,7 @@
 
 typedef struct Scratch Scratch;
 
+/* Makes the folder under TMPDIR. Also removes those that killed runs have left there. */
 Scratch *scratch_new(GError **error);
 
 /* Removes the folder and all in it. */
@@ -16,7 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 /* The absolute path of `name` in the folder. */
 char *scratch_path(const Scratch *self, const char *name);
 
-/* Another path to an absolute one, of letters, digits and slashes, for this machine; or NULL. */
+/* Makes a symbolic link to the absolute path `target`, for tools that cannot take odd characters.
+ * Returns its path, which has only letters, digits and slashes and holds only on this machine; or
+ * NULL. */
 char *scratch_link(const Scratch *self, const char *target);
 
 /* The path of a folder that is removed, with all in it, by folder_remove() or g_autoptr(Folder). */

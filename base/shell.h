@@ -1,4 +1,4 @@
-/* Command lines as a user would type them. */
+/* Shell quoting: command lines as a user would type them. */
 #pragma once
 
 #include <glib.h>
@@ -6,5 +6,5 @@
 /* Appends a word, after a space unless it is the first, and in quotes if it needs them. */
 void shell_append(GString *line, const char *word);
 
-/* The line of a list of words. */
+/* A new string with all of a NULL-terminated list of words, quoted in the same way. */
 char *shell_join(const char *const *words);

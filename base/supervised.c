@@ -10,8 +10,9 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-/* A descriptor of the program, above those that it is given; or -1. It is kept in memory, since
- * many clusters let nothing run from their temporary folders. */
+/* Returns a descriptor of the supervisor's executable, numbered above those that it will inherit;
+ * or -1. The file is in memory, since many clusters let nothing run from their temporary
+ * folders. */
 static int load_program(void) {
   g_autoptr(GBytes) program =
       g_resource_lookup_data(embedded_get_resource(), "/supervisor", 0, NULL);
@@ -27,7 +28,7 @@ static int load_program(void) {
 }
 
 /* GLib can start a session only through fork(), which copies our page tables and stalls every other
- * thread meanwhile. The supervisor takes no signal that can be blocked. Returns an errno value. */
+ * thread meanwhile. The supervisor starts with all signals blocked. Returns an errno value. */
 static int spawn(GPid *pid, char **argv, const int *descriptors, char **environment) {
   int program = load_program();
   if (program < 0) return errno;
@@ -78,7 +79,7 @@ gboolean supervisor_start(Supervisor *self, const char *const *words, const int 
   return FAIL(error, ERROR_MACHINERY, "cannot start a process: %s", g_strerror(failure));
 }
 
-void supervisor_dismiss(const Supervisor *self) { shutdown(self->lifeline, SHUT_WR); }
+void supervisor_stop(const Supervisor *self) { shutdown(self->lifeline, SHUT_WR); }
 
 static void kill_session(GPid session) {
   g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
@@ -89,9 +90,9 @@ static void kill_session(GPid session) {
   }
 }
 
-/* It is reaped last, so that the number of its session cannot have been reused. */
+/* The supervisor is reaped last, so that its session id cannot have been reused. */
 gboolean supervisor_end(const Supervisor *self, SupervisorReport *report) {
-  supervisor_dismiss(self);
+  supervisor_stop(self);
   gboolean reported = TEMP_FAILURE_RETRY(recv(self->lifeline, report, sizeof *report,
                                               MSG_WAITALL)) == sizeof *report;
   if (!reported) kill_session(self->pid);

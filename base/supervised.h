@@ -1,4 +1,4 @@
-/* cureduce's end of a supervisor; base/supervisor/protocol.h says what one does. */
+/* Starting and ending a supervisor process. base/supervisor/protocol.h says what one does. */
 #pragma once
 
 #include "base/supervisor/protocol.h"
@@ -10,14 +10,15 @@ typedef struct {
   int lifeline; /* readable once the supervisor has done its job */
 } Supervisor;
 
-/* Starts one with `words` as its arguments. `streams` are its three standard ones, where -1 stands
- * for /dev/null, as NULL does for all. `environment` is NAME=VALUE on top of ours, or NULL. */
+/* Starts a supervisor with `words` as its arguments. `streams` has its stdin, stdout and stderr,
+ * each -1 for /dev/null; NULL means that for all three. `environment` is NAME=VALUE on top of ours,
+ * or NULL. */
 gboolean supervisor_start(Supervisor *self, const char *const *words, const int *streams,
                           const char *const *environment, GError **error);
 
-/* Tells it to end, and returns at once. */
-void supervisor_dismiss(const Supervisor *self);
+/* Tells the supervisor to end, and returns at once. */
+void supervisor_stop(const Supervisor *self);
 
-/* Dismisses it, waits for its end and fills in `report`. Returns FALSE if it was killed itself;
- * what it left of its command is then killed here. */
+/* Stops the supervisor, waits for it and fills in `report`. Returns FALSE if the supervisor itself
+ * was killed; this call then kills the processes that it left. */
 gboolean supervisor_end(const Supervisor *self, SupervisorReport *report);

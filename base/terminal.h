@@ -1,4 +1,4 @@
-/* Messages on stderr, where a progress line may be standing. */
+/* The terminal: messages on stderr that do not run into the progress line. */
 #pragma once
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-/* What libclang lacks for its cursors. */
+/* Helpers for libclang's cursors. */
 #pragma once
 
 #include <clang-c/Index.h>

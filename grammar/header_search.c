@@ -11,7 +11,8 @@ static void add_folder(GPtrArray *arguments, const char *flag, const char *folde
     g_ptr_array_add(arguments, g_strconcat(flag, folder, NULL));
 }
 
-/* stddef.h and its kin lie beside the library, where only a patched one looks for them. */
+/* clang's own headers, such as stddef.h, lie beside libclang. Only a libclang that its distribution
+ * has patched looks for them there. */
 static void add_own_headers(GPtrArray *arguments) {
   Dl_info library;
   if (!dladdr(dlsym(RTLD_NEXT, "clang_createIndex"), &library)) return;

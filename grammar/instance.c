@@ -27,7 +27,7 @@ gboolean instance_is_function(CXCursor declaration) {
   }
 }
 
-/* NULL if there is no type, or it depends on a parameter. */
+/* The canonical spelling of a type. NULL if there is no type, or it depends on a parameter. */
 static char *type_text(CXType type) {
   type = clang_getCanonicalType(type);
   if (type.kind == CXType_Invalid || type.kind == CXType_Auto ||
@@ -74,7 +74,8 @@ char *instance_constant(CXCursor cursor) {
   return text;
 }
 
-/* What `parameter` is, if the type `pattern` is made from it as `actual` is. */
+/* Deduces a template parameter by matching the type `pattern` against `actual`: `T *` and `int *`
+ * give "int". NULL if they do not tell. */
 static char *deduce(CXType parameter, CXType pattern, CXType actual) {
   pattern = clang_getCanonicalType(pattern);
   actual = clang_getCanonicalType(actual);

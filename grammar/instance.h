@@ -1,5 +1,5 @@
-/* What libclang can tell of the instances of templates, written as source that could stand in for
- * what depends on their parameters. A text is "" where there is something that cannot be written,
+/* Template instances: their arguments, types and constants from libclang, as source text that can
+ * replace what depends on a template parameter. A text is "" for something that has no spelling,
  * such as a lambda's type. */
 #pragma once
 
@@ -10,7 +10,7 @@
  * specialization counts. */
 gboolean instance_is_one(CXCursor declaration);
 
-/* Whether it is that, and a function. */
+/* Whether a declaration is a function for which instance_is_one() holds. */
 gboolean instance_is_function(CXCursor declaration);
 
 typedef struct {
@@ -19,8 +19,9 @@ typedef struct {
 } TemplateArgument;
 
 /* The arguments of a function or a class, as an array of TemplateArgument; for an instance of a
- * partial specialization, those of its own parameters. It is empty for what is no instance. The
- * numbers of a method or a partial specialization are left out: only their uses show them. */
+ * partial specialization, those of its own parameters. It is empty if the cursor is not an
+ * instance. The non-type arguments of a method or a partial specialization are left out: only their
+ * uses show them. */
 GArray *instance_arguments(CXCursor instance);
 
 /* The type of a variable, field or parameter, of a function's result, or that a typedef stands for:

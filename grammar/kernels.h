@@ -3,7 +3,7 @@
 
 #include "grammar/unit.h"
 
-/* Of CXCursor: functions, and templates of them. */
+/* A new array of CXCursor: the definitions of __global__ functions and function templates. */
 GArray *kernels_find(const Unit *unit);
 
 /* Appends a kernel's name with its namespaces. */

@@ -1,5 +1,6 @@
-/* The languages, each a row of the table in language.c. A row says how text becomes tokens and a
- * tree, and what else passes must know to write it. A file's name tells its language. */
+/* Language: how a language's text becomes tokens and a tree, and what else passes must know to
+ * write it. Each is a row of the table in grammar/languages/table.c. A file's name tells its
+ * language. */
 #pragma once
 
 #include "grammar/source.h"
@@ -10,7 +11,7 @@ typedef enum {
   CLANG_CUDA,
 } ClangMode;
 
-/* What white space means, beyond parting tokens. */
+/* What white space means, beyond separating tokens. */
 typedef enum {
   LAYOUT_FREE,
   LAYOUT_LINES,    /* a line ends a statement */
@@ -18,7 +19,7 @@ typedef enum {
   LAYOUT_INDENTED, /* and indentation makes blocks */
 } Layout;
 
-/* Of fixed form: how many columns come before the code, and where that ends. */
+/* Fortran's fixed form: the columns before the code, and the code's last column. */
 enum { FIXED_MARGIN = 6, FIXED_WIDTH = 72 };
 
 typedef struct MacroMask MacroMask;
@@ -31,25 +32,27 @@ typedef struct {
   ClangMode clang;
   Layout layout;
   void (*scan)(Tokens *tokens);        /* NULL for C's tokens */
-  void (*parse)(TreeBuilder *builder); /* NULL for the CUDA grammar */
+  void (*parse)(TreeBuilder *builder); /* NULL for C, C++, CUDA and OpenCL */
   /* For the languages that have no `parse`: fills in a tree's nodes and decorations directly. */
   void (*parse_c)(Tree *tree, const MacroMask *mask);
-  const char *clang_flag; /* or NULL */
+  const char *clang_flag; /* names the language to libclang; or NULL */
   const char *qualifiers; /* words that the CUDA grammar lacks, or NULL */
   const char *keywords;   /* words that a tree does not tell from names, or NULL */
   const char *nothing;    /* the statement that does nothing */
   const char *truths[2];  /* false and true, where a number will not do */
-  guint indent;
-  gboolean has_methods; /* several functions may have one name */
-  gboolean is_fortran;  /* letter case means nothing, and variables start unset */
-  gboolean is_text;     /* we know nothing of it: what looks like a comment may be none */
-  const void *grammar;  /* the TSLanguage of one that was loaded */
+  guint indent;           /* spaces for each level */
+  gboolean has_methods;   /* several functions may have one name */
+  gboolean is_fortran;    /* letter case means nothing, and variables start unset */
+  gboolean is_text;       /* an unknown language: what looks like a comment may not be one */
+  const void *grammar;    /* the TSLanguage, for a language from language_load() */
 } Language;
 
-/* Fortran that may be in fixed form is taken to be, unless its text shows otherwise. */
+/* The language of one file. A name that suggests Fortran's fixed form is believed, unless the text
+ * is plainly in free form. */
 const Language *language_of_source(const Source *source);
 
-/* By the main file's name; C and C++ count as CUDA where any of the sources uses its keywords. */
+/* The language of a case, by its main file's name. C and C++ count as CUDA where any of the sources
+ * uses its keywords. */
 const Language *language_of(const GPtrArray *sources);
 
 /* A language whose trees come from the tree-sitter grammar in a shared library, which stays loaded.

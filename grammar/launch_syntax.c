@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "grammar/tokens.h"
 
-/* Named buffers can point to each other in a chain, which is followed by recursion; so is an
- * expression, by libclang. */
+/* These limits bound recursion: ours, through nested lists and through chains of named buffers that
+ * point to each other, and that of libclang through an expression. */
 enum { DEEPEST_NESTING = 200, MOST_DEFINITIONS = 20000, LONGEST_EXPRESSION = 10000 };
 
 typedef struct {
@@ -65,7 +65,8 @@ static Value *add_value(Reader *self, ValueKind kind) {
   return value;
 }
 
-/* Reads up to one of `stops` outside brackets, and returns the text before it, which is `what`. */
+/* Reads up to one of `stops` outside brackets, and returns the text before it. `what` names that
+ * text in an error. */
 static char *read_until(Reader *self, const char *stops, const char *what) {
   guint first = self->next, count = self->tokens->code->len;
   while (self->next < count && !tokens_is_any(self->tokens, self->next, stops))

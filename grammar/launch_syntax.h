@@ -3,8 +3,7 @@
  *   u = iota(64); __constant__ scale = {0.5, 4};
  *   flux<float><<<2, 32>>>(u, u + 1, out(64), {8, 0.1})
  *
- * What a value means depends on the type that it is given to; that is oracle/launch/bind.h's
- * business. */
+ * What a value means depends on the type that it is given to; see oracle/launch/bind.h. */
 #pragma once
 
 #include "grammar/source.h"
@@ -38,8 +37,8 @@ typedef struct {
 
 typedef struct {
   Source *source;
-  GArray *definitions;
-  GHashTable *numbers; /* of those, counted from 1, by name */
+  GArray *definitions; /* of Definition */
+  GHashTable *numbers; /* each definition's index plus 1, by its name */
   char *kernel;
   Range kernel_range;
   Value *shape;      /* a list: grid, block, and perhaps the bytes of shared memory */
@@ -47,7 +46,8 @@ typedef struct {
   GPtrArray *values; /* every Value above, at any depth, in the order of the text */
 } LaunchSyntax;
 
-/* Errors begin with the source's name, so that should say where the text came from: "flux.cu:3". */
+/* Parses a launch. Errors begin with the source's name, so that name should say where the text came
+ * from: "flux.cu:3". */
 LaunchSyntax *launch_syntax_parse(Source *source, GError **error);
 void launch_syntax_free(LaunchSyntax *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchSyntax, launch_syntax_free)

@@ -64,7 +64,7 @@ MacroMask *macro_mask_new(const GPtrArray *files, const Language *language) {
   g_auto(GStrv) qualifiers = g_strsplit(language->qualifiers ? language->qualifiers : "", " ", -1);
   for (char **word = qualifiers; *word; word++)
     g_hash_table_add(self->decorating_macros, g_strdup(*word));
-  /* Headers come last in a case, and first in the compiler's eyes. */
+  /* Headers come last in a case, but the compiler reads them first. */
   for (guint i = files->len; i-- > 0;) learn(self, files->pdata[i]);
   return self;
 }

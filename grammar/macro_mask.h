@@ -1,10 +1,10 @@
-/* tree-sitter sees neither macros nor type names, and misreads code that depends on them. So it is
- * given a disguised copy of the text, byte for byte as long as the original:
+/* MacroMask: hides from tree-sitter what it would misread, since it knows neither macros nor type
+ * names. It parses a masked copy of the text, exactly as long as the original:
  *
  * - Decorations are blanked: CUDA's qualifiers, attributes, macros that stand for nothing else, and
  *   `#pragma unroll`.
- * - A cast to a typedef, `(u32)`, becomes `(u3*)`, which cannot be taken for a call or a product.
- */
+ * - A cast to a typedef, `(u32)`, becomes `(u3*)`, which cannot be taken for a call or a
+ *   product. */
 #pragma once
 
 #include "grammar/tokens.h"
@@ -14,5 +14,5 @@ MacroMask *macro_mask_new(const GPtrArray *files, const Language *language);
 void macro_mask_free(MacroMask *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MacroMask, macro_mask_free)
 
-/* The disguised text. Adds the Range of each decoration to `decorations`. */
+/* A masked copy of the text. Adds the Range of each decoration to `decorations`. */
 char *macro_mask_apply(const MacroMask *self, const Tokens *tokens, GArray *decorations);

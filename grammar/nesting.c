@@ -8,7 +8,7 @@
 /* Enough for libclang on a chain of casts at the limit. Only pages in use take memory. */
 enum { STACK_BYTES = 128 << 20 };
 
-/* The limit on the stack is left alone: a child may be a compiler whose crash depends on it. */
+/* RLIMIT_STACK is left alone: a child may be a compiler whose crash depends on it. */
 void nesting_reserve_stacks(void) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -58,7 +58,7 @@ gboolean nesting_check(const GPtrArray *sources, GError **error) {
   const Language *language = language_of(sources);
   if (language->is_text) return TRUE;
   g_autoptr(GPtrArray) files = tokens_array_new(sources);
-  /* Nearly every level has a token of its own. */
+  /* Nearly every level of a tree has a token of its own, so only large files need to be parsed. */
   gboolean large = FALSE;
   for (guint i = 0; i < files->len; i++) {
     if (!check_brackets(files->pdata[i], error)) return FALSE;

@@ -1,6 +1,6 @@
-/* The `// cureduce:` comments of a source file, which let it stand alone. A note that begins with a
- * dash holds command-line options; the others together hold the launch. The markers of a region
- * to keep are no notes. */
+/* Notes: the `// cureduce:` comments of a source file, which let it be reduced with no options. A
+ * note that begins with a dash holds command-line options; the others together hold the launch. The
+ * markers of a region to keep are not notes. */
 #pragma once
 
 #include "grammar/source.h"
@@ -11,6 +11,7 @@ typedef struct {
   Source *rest;   /* the file with its notes blanked; lines keep their numbers */
 } Notes;
 
+/* Splits a source into its notes and the rest. */
 Notes *notes_read(Source *source);
 void notes_free(Notes *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Notes, notes_free)

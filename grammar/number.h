@@ -1,5 +1,5 @@
-/* One number of any device type, on its way between text and memory. It is held as a long double,
- * which has room for every 64-bit integer and every double. */
+/* Number: one number of any device type, converted between text and memory. It is held as a long
+ * double, which has room for every 64-bit integer and every double. */
 #pragma once
 
 #include "grammar/type.h"
@@ -13,7 +13,8 @@ gboolean number_parse(const char *text, Number *number);
  * signed or its unsigned value. */
 gboolean number_fits(Number number, const Leaf *leaf);
 
-/* `value` is where the whole value starts; the leaf's offset is added to it. */
+/* These write and read a leaf's bytes. `value` is where the whole value starts; the leaf's offset
+ * is added to it. */
 void number_store(Number number, const Leaf *leaf, void *value);
 Number number_load(const Leaf *leaf, const void *value);
 

@@ -21,8 +21,10 @@ static void tree_free(gpointer data) {
   g_free(self);
 }
 
-/* A C or C++ case may call its headers anything. A loaded grammar is for files like the main one.
- */
+/* The language to parse one file in. That of the case wins over the file's own for a header of a C
+ * or C++ case, whatever its name, and for any file of the main file's kind, so that a loaded
+ * grammar applies to
+ * it. */
 static const Language *choose_language(const Tokens *tokens, const Tokens *main,
                                        const Language *language) {
   const Language *own = tokens->language;

@@ -1,6 +1,6 @@
-/* Where the lines of a source that we put together stand in the user's files. A comment at the
- * start of a line, `from FILE:LINE`, holds for that line, and the lines after it count on from
- * there. */
+/* Provenance: where each line of a source that cureduce has assembled came from in the user's
+ * files. A comment at the start of a line, `from FILE:LINE`, holds for that line, and the lines
+ * after it count on from there. */
 #pragma once
 
 #include "grammar/source.h"

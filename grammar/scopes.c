@@ -2,14 +2,14 @@
 
 typedef struct {
   GHashTable *names;  /* the number of each symbol */
-  GPtrArray *lenders; /* of Scope */
+  GPtrArray *imports; /* of Scope */
 } Scope;
 
 typedef struct {
   GArray *mentions;
   GHashTable *scopes; /* by Node; NULL is the outermost */
   Scope *members;
-  GHashTable *settled; /* the nodes that have their mention */
+  GHashTable *resolved; /* the nodes that have their mention */
 } Resolver;
 
 static Scope *scope_new(void) {
@@ -20,7 +20,7 @@ static Scope *scope_new(void) {
 static void scope_free(gpointer data) {
   Scope *self = data;
   g_hash_table_unref(self->names);
-  g_ptr_array_unref(self->lenders);
+  g_ptr_array_unref(self->imports);
   g_free(self);
 }
 
@@ -30,7 +30,7 @@ static Scope *scope_of(const Resolver *self, const Node *node) {
   return scope;
 }
 
-static const Node *reaching(const Node *node, Reach least) {
+static const Node *enclosing_scope_node(const Node *node, Reach least) {
   while (node && node->reach < least) node = node->parent;
   return node;
 }
@@ -39,18 +39,18 @@ static guint find_in(const Scope *scope, const char *name) {
   return GPOINTER_TO_UINT(g_hash_table_lookup(scope->names, name));
 }
 
-/* Also in what the scope is lent, and what that is. */
-static guint find_lent(const Scope *scope, const char *name) {
+/* Looks in a scope, and then in the modules that it imports. */
+static guint find_with_imports(const Scope *scope, const char *name) {
   guint symbol = find_in(scope, name);
-  for (guint i = 0; !symbol && i < scope->lenders->len; i++)
-    symbol = find_in(scope->lenders->pdata[i], name);
+  for (guint i = 0; !symbol && i < scope->imports->len; i++)
+    symbol = find_in(scope->imports->pdata[i], name);
   return symbol;
 }
 
 static guint find_from(const Resolver *self, const Node *node, const char *name,
                        gboolean outermost) {
-  for (; (node = reaching(node, REACH_DECLARED)); node = node->parent) {
-    guint symbol = find_lent(scope_of(self, node), name);
+  for (; (node = enclosing_scope_node(node, REACH_DECLARED)); node = node->parent) {
+    guint symbol = find_with_imports(scope_of(self, node), name);
     if (symbol) return symbol;
   }
   return outermost ? find_in(scope_of(self, NULL), name) : 0;
@@ -68,7 +68,8 @@ gboolean node_is_mention(const Node *self) {
            node_is_field(self, "field") || node_is_field(self, "key")));
 }
 
-/* `owner` receives the node whose name it is, or else the name's own. */
+/* The kind of symbol that `name` declares. `owner` receives the function, type or other item that
+ * it names, or else `name` itself. */
 static SymbolKind kind_declared(const Node *name, const Node **owner) {
   *owner = name;
   if (tokens_at(name->tree->tokens, name->first)->kind != TOKEN_WORD ||
@@ -97,13 +98,13 @@ static void add_symbol(Resolver *self, Scope *scope, const Node *name, SymbolKin
   Mention mention = {{name->tree, name->first}, self->mentions->len + 1, kind, TRUE};
   g_array_append_val(self->mentions, mention);
   g_hash_table_insert(scope->names, g_strdup(key), GUINT_TO_POINTER(mention.symbol));
-  g_hash_table_add(self->settled, (gpointer)name);
+  g_hash_table_add(self->resolved, (gpointer)name);
 }
 
 static Scope *scope_for(const Resolver *self, const Node *owner) {
   return node_is(owner->parent, NODE_MEMBERS)
              ? self->members
-             : scope_of(self, reaching(owner->parent, REACH_DECLARED));
+             : scope_of(self, enclosing_scope_node(owner->parent, REACH_DECLARED));
 }
 
 /* For a name that is called, or is a function's own, a key that tells how many arguments go by
@@ -127,8 +128,8 @@ static void declare_method(Resolver *self, Scope *scope, const Node *name, guint
     add_symbol(self, scope, name, SYMBOL_FUNCTION, key);
 }
 
-/* In Fortran, a procedure is declared again wherever it is called, and so is a function's result.
- */
+/* In Fortran, a procedure is declared again wherever it is called, and so is a function's
+ * result. */
 static void declare(Resolver *self, const Node *name, gboolean outermost) {
   const Node *owner;
   SymbolKind kind = kind_declared(name, &owner);
@@ -158,26 +159,28 @@ static void declare_inner(Resolver *self, const Node *node) {
   if (node_is_field(node, "declarator")) declare(self, node, FALSE);
 }
 
-static void lend(Scope *self, Scope *lender) {
-  if (!g_ptr_array_find(self->lenders, lender, NULL)) g_ptr_array_add(self->lenders, lender);
+static void add_import(Scope *self, Scope *imported) {
+  if (!g_ptr_array_find(self->imports, imported, NULL)) g_ptr_array_add(self->imports, imported);
 }
 
-/* What a module is lent, it lends on. */
-static void lend_on(G_GNUC_UNUSED gpointer node, gpointer scope, G_GNUC_UNUSED gpointer data) {
+/* A scope also imports whatever its imports do. */
+static void import_transitively(G_GNUC_UNUSED gpointer node, gpointer scope,
+                                G_GNUC_UNUSED gpointer data) {
   Scope *self = scope;
-  for (guint i = 0; i < self->lenders->len; i++) {
-    const Scope *lender = self->lenders->pdata[i];
-    for (guint j = 0; j < lender->lenders->len; j++) lend(self, lender->lenders->pdata[j]);
+  for (guint i = 0; i < self->imports->len; i++) {
+    const Scope *imported = self->imports->pdata[i];
+    for (guint j = 0; j < imported->imports->len; j++)
+      add_import(self, imported->imports->pdata[j]);
   }
 }
 
-static void borrow(Resolver *self, const Node *node) {
+static void import_module(Resolver *self, const Node *node) {
   if (!node_is_field(node, "module")) return;
   g_autofree char *word = tokens_name(node->tree->tokens, node->first);
   guint module = find_in(scope_of(self, NULL), word);
   if (module)
-    lend(scope_of(self, reaching(node, REACH_DECLARED)),
-         scope_of(self, token_ref_node(first_mention(self, module)->ref)->parent));
+    add_import(scope_of(self, enclosing_scope_node(node, REACH_DECLARED)),
+               scope_of(self, token_ref_node(first_mention(self, module)->ref)->parent));
 }
 
 /* Outside Fortran, an assignment in a function hides an outermost name. */
@@ -185,7 +188,7 @@ static void declare_assigned(Resolver *self, const Node *node) {
   gboolean global = node_is_field(node, "global");
   if (!global && !node_is_field(node, "target")) return;
   g_autofree char *word = tokens_name(node->tree->tokens, node->first);
-  const Node *function = reaching(node, REACH_ASSIGNED);
+  const Node *function = enclosing_scope_node(node, REACH_ASSIGNED);
   if (find_from(self, node, word, node->tree->language->is_fortran || !function)) return;
   Scope *outer = scope_of(self, NULL);
   if (!global || !find_in(outer, word))
@@ -196,7 +199,7 @@ static void declare_assigned(Resolver *self, const Node *node) {
 }
 
 static void declare_assigned_outermost(Resolver *self, const Node *node) {
-  if (!reaching(node, REACH_ASSIGNED)) declare_assigned(self, node);
+  if (!enclosing_scope_node(node, REACH_ASSIGNED)) declare_assigned(self, node);
 }
 
 static guint find_name(const Resolver *self, const Node *from, const Node *name) {
@@ -211,13 +214,13 @@ static guint find_key(const Resolver *self, const Node *key, const char *word) {
   guint callee = find_name(self, call, call->tree->owners[call->first]);
   if (!callee) return 0;
   const Mention *declaration = first_mention(self, callee);
-  const Node *function = reaching(token_ref_node(declaration->ref), REACH_DECLARED);
+  const Node *function = enclosing_scope_node(token_ref_node(declaration->ref), REACH_DECLARED);
   return find_in(declaration->kind == SYMBOL_FUNCTION && function ? scope_of(self, function)
                                                                   : self->members,
                  word);
 }
 
-/* What follows a dot may also be a module's. */
+/* Resolves the word after a dot: a member, or else a name in the module before the dot. */
 static guint find_member(const Resolver *self, const Node *node, const char *word) {
   guint symbol = find_in(self->members, word);
   if (symbol || node->parent->kind != NODE_MEMBER) return symbol;
@@ -229,7 +232,7 @@ static guint find_member(const Resolver *self, const Node *node, const char *wor
 }
 
 static void resolve(Resolver *self, const Node *node) {
-  if (!g_hash_table_add(self->settled, (gpointer)node)) return;
+  if (!g_hash_table_add(self->resolved, (gpointer)node)) return;
   g_autofree char *word = tokens_name(node->tree->tokens, node->first);
   const Node *owner = node;
   gboolean function =
@@ -254,12 +257,12 @@ static void visit(Resolver *self, const GPtrArray *trees, void (*step)(Resolver 
 
 GArray *scopes_resolve(const GPtrArray *trees) {
   g_autoptr(GHashTable) scopes = g_hash_table_new_full(NULL, NULL, NULL, scope_free),
-                        settled = g_hash_table_new(NULL, NULL);
-  Resolver self = {g_array_new(FALSE, FALSE, sizeof(Mention)), scopes, scope_new(), settled};
+                        resolved = g_hash_table_new(NULL, NULL);
+  Resolver self = {g_array_new(FALSE, FALSE, sizeof(Mention)), scopes, scope_new(), resolved};
   visit(&self, trees, declare_outermost);
   visit(&self, trees, declare_inner);
-  visit(&self, trees, borrow);
-  g_hash_table_foreach(scopes, lend_on, NULL);
+  visit(&self, trees, import_module);
+  g_hash_table_foreach(scopes, import_transitively, NULL);
   visit(&self, trees, declare_assigned_outermost);
   visit(&self, trees, declare_assigned);
   visit(&self, trees, resolve);
@@ -267,7 +270,7 @@ GArray *scopes_resolve(const GPtrArray *trees) {
     for (TokenRef ref = {trees->pdata[file], 0}; ref.token < ref.tree->tokens->code->len;
          ref.token++)
       if (tokens_at(ref.tree->tokens, ref.token)->kind == TOKEN_WORD &&
-          !g_hash_table_contains(settled, token_ref_node(ref)))
+          !g_hash_table_contains(resolved, token_ref_node(ref)))
         g_array_append_vals(self.mentions, &(Mention){.ref = ref}, 1);
   scope_free(self.members);
   return self.mentions;

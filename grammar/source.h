@@ -1,5 +1,6 @@
-/* A named text: a file of the user's, or a launch. Immutable and shared between threads. The text
- * is bytes in no particular encoding, followed by a NUL that `length` does not count. */
+/* Source: a named text, either a file of the user's or a launch. Immutable and shared between
+ * threads. The text is bytes in no particular encoding, followed by a NUL that `length` does not
+ * count. */
 #pragma once
 
 #include <glib.h>
@@ -36,7 +37,8 @@ char *source_slice(const Source *self, Range range);
 /* Writes every source under `folder` as a new file, making the folders that their names need. */
 gboolean source_array_write(const GPtrArray *sources, const char *folder, GError **error);
 
-/* The same, but so that a crash leaves each file whole, either as it was or as it is to be. */
+/* Like source_array_write(), but atomic for each file: a crash leaves either its old or its new
+ * text. */
 gboolean source_array_replace(const GPtrArray *sources, const char *folder, GError **error);
 
 static inline gboolean range_contains(Range outer, Range inner) {

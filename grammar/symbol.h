@@ -15,7 +15,7 @@ typedef enum {
   SYMBOL_TYPE,
   SYMBOL_NAMESPACE,
   SYMBOL_MACRO,
-  SYMBOL_NAMESAKES, /* stands for several symbols, where a use might mean any */
+  SYMBOL_NAMESAKES, /* stands for all symbols of one name, where a use might mean any */
 } SymbolKind;
 
 typedef struct Symbol Symbol;
@@ -26,7 +26,7 @@ struct Symbol {
   TypeKind type;        /* of a variable, parameter or field; a reference counts as a pointer */
   GArray *declarations; /* of TokenRef; those of a template's specializations too */
   GArray *uses;         /* of TokenRef, which may be the use of a macro that mentions the symbol */
-  GPtrArray *namesakes; /* of Symbol, or NULL */
+  GPtrArray *namesakes; /* of Symbol, for SYMBOL_NAMESAKES; else NULL */
   const Symbol *record; /* the struct that it is, points to, or is an array of; or NULL */
   guint count;          /* its elements, if it is an array; else 1 */
   GPtrArray *fields;    /* of a struct, as Symbols in order; or NULL */
@@ -39,9 +39,11 @@ struct Symbol {
   GArray *instantiated; /* the TokenRefs of its declarations that have an instance; or NULL */
 };
 
-/* The text, if there is just one and it can be written; else NULL. */
+/* The only element of a symbol's `arguments`, `types` or `values`. NULL if there is not exactly
+ * one, or it has no spelling. */
 const char *only_text(const GPtrArray *texts);
 
+/* Whether it is an overloaded operator. */
 gboolean symbol_is_operator(const Symbol *self);
 
 /* Whether node_is_written() holds for any of its uses. */

@@ -28,7 +28,7 @@ typedef struct {
   gboolean in_instance;
 } Walk;
 
-/* A library's templates lead to many more. */
+/* At most this many instances are walked: a library's templates can lead to many more. */
 enum { MOST_INSTANCES = 3000 };
 
 static Meaning *meaning_at(const SymbolTable *self, TokenRef ref) {
@@ -156,7 +156,8 @@ static void learn_arguments(const Walk *self, CXCursor declaration, TokenRef ref
   }
 }
 
-/* What one of a symbol's declarations, or an instance of one, says of it. */
+/* Records a symbol's type, value and template arguments from one of its declarations, or an
+ * instance of one. */
 static void learn(const Walk *self, Symbol *symbol, CXCursor declaration) {
   add_text(&symbol->types, instance_type(declaration));
   add_text(&symbol->values, instance_constant(declaration));
@@ -174,7 +175,8 @@ static void learn(const Walk *self, Symbol *symbol, CXCursor declaration) {
   learn_arguments(self, declaration, ref);
 }
 
-/* All declarations and instances of one thing lead to the place of its first declaration. */
+/* Finds or adds the symbol of a declaration. Its key is the place of its first declaration, which
+ * all redeclarations and instances share. */
 static Symbol *find_symbol(const Walk *self, CXCursor declaration) {
   for (int depth = 0; depth < 4; depth++) {
     CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
@@ -215,7 +217,8 @@ static void note_declaration(const Walk *self, CXCursor cursor, CXCursor parent,
     g_ptr_array_add(owner->fields, symbol);
 }
 
-/* `declaration` is what some expression refers to. */
+/* If `declaration`, which an expression refers to, is an instance of a function template, queues it
+ * to be walked. */
 static void note_instance(const Walk *self, CXCursor declaration) {
   if (self->instances->len >= MOST_INSTANCES || !instance_is_function(declaration)) return;
   TokenRef ref;
@@ -358,14 +361,14 @@ static void note_other_words(SymbolTable *self, const Tree *tree) {
   }
 }
 
-/* The main file comes last, as it does after the headers that it includes. */
+/* Orders tokens as the compiler meets them: the headers first, and the main file last. */
 static int compare_token_refs(gconstpointer one, gconstpointer other) {
   const TokenRef *a = one, *b = other;
   return a->tree != b->tree ? (int)b->tree->file - (int)a->tree->file
                             : (int)a->token - (int)b->token;
 }
 
-/* Each instance of a template has met them again. */
+/* Sorts uses and drops duplicates: each instance of a template adds its uses again. */
 static void sort_uses(GArray *uses) {
   g_array_sort(uses, compare_token_refs);
   TokenRef *refs = (TokenRef *)uses->data;

@@ -1,8 +1,8 @@
-/* What the names in a case mean, and what types its expressions have, tied to the nodes of its
- * trees. libclang resolves what it can; in a template, that is what holds in the instances that the
- * sources use. A word that it does not (in a macro, in a template without instances, after an
- * error) is taken for a use of whatever has that name. In languages that libclang does not read,
- * names come from grammar/scopes.h, and no types are known. */
+/* SymbolTable: what the names in a case mean, and what types its expressions have, tied to the
+ * nodes of its trees. libclang resolves what it can; in a template, it goes by the instances that
+ * the sources use. A word that libclang leaves unresolved (in a macro, in a template without
+ * instances, after an error) counts as a use of whatever has that name. In languages that libclang
+ * does not read, names come from grammar/scopes.h, and no types are known. */
 #pragma once
 
 #include "grammar/symbol.h"
@@ -16,7 +16,7 @@ typedef struct SymbolTable SymbolTable;
 SymbolTable *symbol_table_new(const GPtrArray *trees, const Unit *unit);
 void symbol_table_free(SymbolTable *self);
 
-/* Of Symbol. Only those declared in the sources. */
+/* The Symbols that the sources declare; borrowed. */
 const GPtrArray *symbol_table_symbols(const SymbolTable *self);
 
 /* The symbol that a token declares or spells, or NULL. */
@@ -25,9 +25,9 @@ const Symbol *symbol_table_symbol_at(const SymbolTable *self, TokenRef ref);
 /* The symbol that a token declares, or NULL. */
 const Symbol *symbol_table_declared_at(const SymbolTable *self, TokenRef ref);
 
-/* The one symbol of a name, or the one that stands for its several; or NULL. */
+/* The symbol with a name; a SYMBOL_NAMESAKES if several have it; NULL if none does. */
 const Symbol *symbol_table_named(const SymbolTable *self, const char *name);
 
-/* See grammar/typings.h. */
+/* The type and the constant value of an expression: typings_at() and typings_constant(). */
 Typing symbol_table_typing(const SymbolTable *self, const Node *expression);
 const char *symbol_table_constant(const SymbolTable *self, const Node *expression);

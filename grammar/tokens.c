@@ -5,7 +5,7 @@ static gboolean is_word_byte(char c) {
 }
 
 /* The length of a backslash and the line end after it, or 0. */
-static guint splice_length(const char *at) {
+static guint continuation_length(const char *at) {
   if (at[0] != '\\') return 0;
   if (at[1] == '\r' && at[2] == '\n') return 3;
   return at[1] == '\n' ? 2 : 0;
@@ -17,7 +17,7 @@ static const char *scan_comment(const char *at, const char *end) {
     return close ? close + 2 : end;
   }
   while (at < end && *at != '\n' && !(at[0] == '\r' && at[1] == '\n'))
-    at += MAX(splice_length(at), 1);
+    at += MAX(continuation_length(at), 1);
   return at;
 }
 
@@ -25,7 +25,7 @@ static const char *scan_comment(const char *at, const char *end) {
 static const char *scan_quoted(const char *start, const char *end) {
   for (const char *at = start + 1; at < end && *at != '\n'; at++) {
     if (*at == *start) return at + 1;
-    if (*at == '\\') at += MAX(splice_length(at), 2) - 1;
+    if (*at == '\\') at += MAX(continuation_length(at), 2) - 1;
   }
   return start + 1;
 }
@@ -80,9 +80,9 @@ static void scan_c(Tokens *self, gboolean stop_at_code) {
   Token token = {.starts_line = TRUE};
   for (const char *at = g_str_has_prefix(text, "\xef\xbb\xbf") ? text + 3 : text; at < end;) {
     const char *start = at;
-    if (g_ascii_isspace(*at) || splice_length(at)) {
+    if (g_ascii_isspace(*at) || continuation_length(at)) {
       token.starts_line |= *at == '\n';
-      at += MAX(splice_length(at), 1);
+      at += MAX(continuation_length(at), 1);
     } else if (at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
       at = scan_comment(at, end);
       g_array_append_vals(self->comments, &(Range){start - text, at - text}, 1);

@@ -12,7 +12,8 @@ typedef struct {
   guint8 kind;
   guint8 starts_line; /* no token precedes it on its line, continued lines being one */
   guint8 in_directive;
-  guint8 embedded; /* it is CUDA in a string of another language, or the quote that ends that */
+  guint8
+      embedded; /* it is CUDA in a string of another language, or the quote that ends that string */
 } Token;
 
 struct Tokens {
@@ -22,6 +23,7 @@ struct Tokens {
   GArray *comments; /* of Range */
 };
 
+/* Scans a source, and keeps a reference to it. */
 Tokens *tokens_new(Source *source);
 void tokens_free(Tokens *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
@@ -30,7 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokens, tokens_free)
  * costs nothing. */
 Tokens *tokens_new_leading_directives(Source *source);
 
-/* The Tokens of each of the sources. */
+/* A new array with the Tokens of each of the sources. */
 GPtrArray *tokens_array_new(const GPtrArray *sources);
 
 static inline const Token *tokens_at(const Tokens *self, guint index) {
@@ -43,9 +45,10 @@ gboolean tokens_is(const Tokens *self, guint index, const char *text);
 /* Whether there is a token `index`, and it is one of the space-separated `choices`. */
 gboolean tokens_is_any(const Tokens *self, guint index, const char *choices);
 
+/* A copy of a token's text. */
 char *tokens_text(const Tokens *self, guint index);
 
-/* The same, in lower case if it is Fortran. */
+/* Like tokens_text(), but in lower case if it is Fortran. */
 char *tokens_name(const Tokens *self, guint index);
 
 /* How many bytes precede a token on its line. */

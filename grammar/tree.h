@@ -9,7 +9,7 @@ typedef enum {
   NODE_OTHER,
   NODE_ERROR,
 
-  /* What holds items: declarations, members or statements. */
+  /* Containers of items: declarations, members or statements. */
   NODE_SCOPE,
   NODE_MEMBERS,
   NODE_BLOCK,
@@ -36,7 +36,7 @@ typedef enum {
   NODE_RETURN,
   NODE_STATEMENT,
 
-  /* Lists, their elements parted by commas. */
+  /* Lists, their elements separated by commas. */
   NODE_ARGUMENTS,
   NODE_PARAMETERS,
   NODE_TEMPLATE_ARGUMENTS,
@@ -72,14 +72,18 @@ typedef enum {
   NODE_SPECIFIER,
 } NodeKind;
 
-/* Which of the names within a node are its own; see grammar/scopes.h. */
-typedef enum { REACH_NONE, REACH_DECLARED, REACH_ASSIGNED } Reach;
+/* Whether a node is a scope, and which names are local to it; see grammar/scopes.h. */
+typedef enum {
+  REACH_NONE,     /* it is not a scope */
+  REACH_DECLARED, /* the names that are declared in it, as in a block of C */
+  REACH_ASSIGNED, /* also those that are first assigned in it, as in a function of Python */
+} Reach;
 
 typedef struct Node Node;
 
 struct Node {
   NodeKind kind;
-  const char *field; /* its part in its parent, as the grammar names it; or "" */
+  const char *field; /* its role in its parent, as the grammar names it; or "" */
   guint first, end;  /* its tokens; with the decorations before it and the semicolon after it */
   Node *parent, *child, *next;
   const Tree *tree;
@@ -95,9 +99,10 @@ struct Tree {
   const Language *language;
 };
 
-/* Whether a token is C, C++ or CUDA, be it in a string of another language. */
+/* Whether a token is C, C++ or CUDA, which it may also be within a string of another language. */
 gboolean tree_is_c_at(const Tree *self, guint token);
 
+/* A node's bytes, a copy of them, and its number of tokens. */
 Range node_range(const Node *self);
 char *node_text(const Node *self);
 static inline guint node_size(const Node *self) { return self->end - self->first; }
@@ -129,5 +134,6 @@ gboolean node_is_item(const Node *self);
 /* Whether it is an expression, and not a name in a declarator. */
 gboolean node_is_expression(const Node *self);
 
-/* Whether it is assigned to, stepped, or has its address taken, perhaps inside parentheses. */
+/* Whether it is assigned to, incremented, decremented, or has its address taken, perhaps inside
+ * parentheses. */
 gboolean node_is_written(const Node *self);

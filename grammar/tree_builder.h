@@ -1,6 +1,6 @@
-/* A tree while a language's reader builds it, and can still reshape it. All readers give their
- * trees the shapes that the CUDA grammar has, so that the same passes serve; docs/languages.md
- * lists the fields that passes go by. */
+/* TreeBuilder: a syntax tree that a language's reader is building, as Drafts, nodes that can still
+ * be reshaped. All readers give their trees the shapes that the CUDA grammar has, so that the same
+ * passes serve; docs/languages.md lists the fields that passes go by. */
 #pragma once
 
 #include "grammar/tree.h"
@@ -24,20 +24,20 @@ struct TreeBuilder {
 /* Readers do not descend further than this, so that no input overflows the stack. */
 enum { DEEPEST_DRAFT = 400 };
 
-/* The sketch of the tokens, by the language's reader. */
+/* Runs the language's reader on the tokens. Borrows both. */
 TreeBuilder *tree_builder_new(const Tokens *tokens, const Language *language);
 void tree_builder_free(TreeBuilder *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeBuilder, tree_builder_free)
 
-/* Fills in the nodes of a tree. A draft is cut to the tokens that its parent and its elder siblings
- * leave it, and an item takes the semicolon after it. */
+/* Fills in the nodes of a tree. A draft is clipped to lie within its parent and after its previous
+ * sibling, and an item takes the semicolon after it. */
 void tree_builder_finish(const TreeBuilder *self, Tree *tree);
 
-/* A new draft, which is not yet anyone's child. */
+/* A new draft without a parent. The builder owns it. */
 Draft *tree_builder_draft(TreeBuilder *self, NodeKind kind, guint first, guint end);
 
-/* Puts a new draft in the place of the children `from` up to but not including `to`, and those into
- * it. Returns NULL if there are none. */
+/* Wraps the children `from` up to but not including `to` in a new draft, which takes their place.
+ * Returns it, or NULL if there are no such children. */
 Draft *tree_builder_wrap(TreeBuilder *self, Draft *parent, guint from, guint to, NodeKind kind,
                          const char *field);
 

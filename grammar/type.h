@@ -1,4 +1,4 @@
-/* The layout of a C++ type on the device: enough to turn a launch's values into bytes, and to
+/* Type: the layout of a C++ type on the device, enough to turn a launch's values into bytes, and to
  * compare and print those bytes afterwards. Types are immutable and belong to a TypeSet. */
 #pragma once
 
@@ -37,6 +37,7 @@ struct Type {
 /* The element of memory whose type is not known. */
 extern const Type RAW_BYTE;
 
+/* Owns Types, one for each name. */
 typedef struct TypeSet TypeSet;
 
 TypeSet *type_set_new(void);
@@ -69,6 +70,6 @@ typedef struct {
 /* The leaves of a type, in order; an array of Leaf. Padding belongs to none. */
 GArray *type_leaves(const Type *self);
 
-/* A new value of the type, with all bits set but those of padding. For NULL, or a type of no known
- * size, it is one such byte. */
+/* A new mask as large as the type, with all bits set but those of padding. For NULL, or a type of
+ * no known size, it is one byte of 0xff. */
 guint8 *type_value_mask(const Type *self);

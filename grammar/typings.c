@@ -4,7 +4,7 @@
 
 struct Typings {
   GPtrArray *files;      /* for each, a Typing for each node */
-  GHashTable *instance;  /* its own Typing by Node; NULL before the first */
+  GHashTable *instance;  /* the current instance's Typing by Node; NULL before the first instance */
   GHashTable *ambiguous; /* the Nodes on whose types instances disagree */
   GHashTable *constants; /* by Node; "" where instances disagree */
 };
@@ -51,14 +51,15 @@ static gboolean gives_value(CXCursor cursor, const Node *node) {
   }
 }
 
-/* To evaluate every operator as well would take a time that grows with the square of the depth. */
+/* Whether to ask libclang for the value of a node. Asking for every operator too would take time
+ * quadratic in the depth. */
 static gboolean may_hide_constant(const Node *node) {
   return node->parent->kind == NODE_CONDITION || node_is_field(node, "condition") ||
          node->kind == NODE_PRIMARY || (node->kind == NODE_CALL && node_size(node) < 40) ||
          tokens_is(node->tree->tokens, node->first, "sizeof");
 }
 
-/* What is no constant as it is written may be one in each instance. */
+/* An expression that is not constant in a template may still be constant in each instance. */
 static void note_constant(Typings *self, const Node *node, CXCursor cursor) {
   g_autofree char *value = instance_constant(cursor);
   const char *earlier = g_hash_table_lookup(self->constants, node);
@@ -67,8 +68,8 @@ static void note_constant(Typings *self, const Node *node, CXCursor cursor) {
                         g_strdup(value && (!earlier || g_str_equal(earlier, value)) ? value : ""));
 }
 
-/* Conversions have the extent of their operand and come before it, so the operand's own type wins.
- */
+/* Conversions have the extent of their operand and come before it, so the operand's own type
+ * wins. */
 void typings_note(Typings *self, const Node *node, CXCursor cursor, const Symbol *record) {
   CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
   Typing *typing =

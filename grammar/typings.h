@@ -1,6 +1,6 @@
-/* The types and constant values of a case's expressions, as grammar/symbol_table.c collects them:
- * first from the sources as they are written, and then from one instance of a template after
- * another. */
+/* Typings: the types and constant values of a case's expressions, as grammar/symbol_table.c
+ * collects them: first from the sources as they are written, and then from one instance of a
+ * template after another. */
 #pragma once
 
 #include "grammar/symbol.h"
@@ -20,13 +20,17 @@ typedef struct Typings Typings;
 Typings *typings_new(const GPtrArray *trees);
 void typings_free(Typings *self);
 
-/* Takes in a cursor that has the extent of `node`, outer ones first. */
+/* Records the type of a cursor that has the extent of `node`. Of several such cursors, the outer
+ * ones must come first. */
 void typings_note(Typings *self, const Node *node, CXCursor cursor, const Symbol *record);
 
-/* Ends the sources as written, or an instance. What is noted next is of another instance. */
+/* Ends the walk of the sources as written, or of an instance. Later calls of typings_note() are for
+ * the next instance. */
 void typings_next_instance(Typings *self);
 
+/* An expression's type; `known` is FALSE if it has none, or instances disagree. */
 Typing typings_at(const Typings *self, const Node *node);
 
-/* The integer that a name, a call, a `sizeof` or a condition is in every instance; or NULL. */
+/* The integer value of a name, a call, a `sizeof` or a condition, if it is the same in every
+ * instance; or NULL. */
 const char *typings_constant(const Typings *self, const Node *node);

@@ -6,7 +6,7 @@
 
 struct Parser {
   GPtrArray *arguments;
-  char *root;        /* the sources are said to lie here; nothing is written to it */
+  char *root; /* the folder that libclang is told the sources are in; nothing is written to it */
   gint *crash_bytes; /* see parser_expect_crashes(); 0 while none is expected; atomic */
 };
 
@@ -75,8 +75,8 @@ static gboolean is_among(const GPtrArray *sources, const char *header) {
   return FALSE;
 }
 
-/* The #include <...> lines that no macro of the sources can bear on. Once they are precompiled,
- * their include guards make them cost nothing. */
+/* Appends the #include <...> lines at the top of each source, which no macro of the sources can
+ * affect. Once they are precompiled, their include guards make them cost nothing. */
 static void append_system_includes(GString *text, const GPtrArray *sources) {
   for (guint file = 0; sources && file < sources->len; file++) {
     g_autoptr(Tokens) tokens = tokens_new_leading_directives(sources->pdata[file]);
@@ -107,7 +107,7 @@ Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArra
   g_autofree char *compiled = g_build_filename(folder, "prelude.pch", NULL);
   g_autofree char *least = prelude ? g_strdup_printf("#include \"%s\"\n", prelude) : g_strdup("");
   g_autoptr(GString) most = g_string_new(least);
-  /* A file that launches kernels is one for nvcc, which includes this unasked. */
+  /* A file that launches kernels is one for nvcc, which includes this header implicitly. */
   for (guint i = 0; prelude && input && i < input->len; i++)
     if (strstr(((const Source *)input->pdata[i])->text, "<<<"))
       g_string_append(most, "#include <cuda_runtime.h>\n");

@@ -1,5 +1,6 @@
-/* libclang's reading of a set of sources: C, C++, or CUDA as device code. The toolkit's own headers
- * are too slow and too new for it, so a small precompiled prelude declares what CUDA provides.
+/* Unit: libclang's translation unit for a set of sources in C, C++, or CUDA as device code. The
+ * toolkit's own headers are too slow and too new for it, so a small precompiled prelude declares
+ * what CUDA provides.
  *
  * A Parser holds the settings and may be used by many threads at once; a Unit by one at a time. */
 #pragma once
@@ -31,8 +32,8 @@ void parser_expect_crashes(Parser *self, const GPtrArray *input);
 /* Whether a file of this name is one to compile, and not only to include. */
 gboolean unit_has_suffix(const char *name);
 
-/* Whether one of the sources after the first is compiled on its own: it is named so, and no other
- * includes it. */
+/* Whether one of the sources after the first is compiled on its own: its suffix says so, and no
+ * other source includes it. */
 gboolean unit_is_separate(const GPtrArray *sources, guint file);
 
 /* Parses the first of `sources`, which may include the others, and then the separate ones as if it
@@ -42,7 +43,7 @@ Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue)
 void unit_free(Unit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
 
-/* Both are borrowed. */
+/* libclang's translation unit, and the array of sources. Both are borrowed. */
 CXTranslationUnit unit_translation(const Unit *self);
 GPtrArray *unit_sources(const Unit *self);
 
@@ -53,7 +54,7 @@ gboolean unit_locate(const Unit *self, CXSourceLocation location, Place *place);
 /* The bytes of a cursor, by unit_locate() of both its ends. */
 gboolean unit_range(const Unit *self, CXCursor cursor, guint *file, Range *range);
 
-/* Turns one of libclang's strings into one of ours, disposing of it. */
+/* Returns a copy of a CXString for g_free(), and disposes of the CXString. */
 char *unit_take_string(CXString string);
 
 /* The first error in the unit's own sources, as "file:line: message"; or NULL. */

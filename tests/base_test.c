@@ -1,5 +1,5 @@
-/* Waiting and child processes: cancelling ends a wait, time limits hold, and TMPDIR is passed on.
- */
+/* Waiting and child processes: cancelling ends a wait, time limits hold, and TMPDIR is passed
+ * on. */
 #include "base/backoff.h"
 #include "base/deadline.h"
 #include "base/error.h"

@@ -24,7 +24,7 @@ static char *read_file(const char *name) {
   return text;
 }
 
-/* What each edit of a pass makes of a case; of all passes, if `name` is NULL. */
+/* The candidate that each edit of the pass `name` makes; of every pass, if that is NULL. */
 static GPtrArray *list_candidates(Case *subject, const char *name) {
   g_autoptr(Judgement) judgement = judgement_new(VERDICT_INTERESTING);
   InterestingCase base = {subject, judgement, measure_case(subject)};
@@ -96,7 +96,7 @@ static void check_case(const char *verb, Case *before, const char *after) {
   else if (!g_str_equal(verb, "admits") && !g_str_equal(verb, "refuses"))
     check_pass(verb, before, after);
   else if (is_admitted(before, other) != g_str_equal(verb, "admits"))
-    g_test_fail_printf("it is not so that the screen %s\n%s", verb, after);
+    g_test_fail_printf("expected that the syntax precheck %s\n%s", verb, after);
 }
 
 static void test_cases(void) {
@@ -114,11 +114,11 @@ static void test_cases(void) {
 typedef struct {
   const char *file, *command;
   gint64 tokens, calls; /* at most */
-} Specimen;
+} SampleFile;
 
 #define PYTHON "python3 -S -c 'compile(open(0).read(), \"\", \"exec\")' <$1"
 
-static const Specimen SPECIMENS[] = {
+static const SampleFile SAMPLE_FILES[] = {
     {"orbit.f", "grep -q 'Y(I) *+' $1 && grep -q 'GO TO' $1 && gfortran -w -fsyntax-only $1", 50,
      300},
     {"modern.F90", "grep -q 'exit outer' $1 && grep -q '%radius' $1 && gfortran -fsyntax-only $1",
@@ -133,17 +133,17 @@ static const Specimen SPECIMENS[] = {
 };
 
 static void test_reduction(gconstpointer data) {
-  const Specimen *specimen = data;
+  const SampleFile *sample = data;
   g_autoptr(User) user = user_new();
-  user_write(user, "check.sh", specimen->command);
+  user_write(user, "check.sh", sample->command);
   user_run(user,
            "cureduce " FOLDER
            "%s --oracle check.sh -j1 --no-report -o result && sh check.sh result/$(basename %s)",
-           specimen->file, specimen->file);
+           sample->file, sample->file);
   user_expect(user, 0, "Reduced");
   g_assert_null(strstr(user->output, "depends on the layout"));
-  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <=, specimen->tokens);
-  g_assert_cmpint(user_stat(user, "result", "oracle_calls"), <=, specimen->calls);
+  g_assert_cmpint(user_stat(user, "result", "tokens_after"), <=, sample->tokens);
+  g_assert_cmpint(user_stat(user, "result", "oracle_calls"), <=, sample->calls);
 }
 
 static void assert_same_tokens(const Case *one, const Case *other) {
@@ -154,9 +154,10 @@ static void assert_same_tokens(const Case *one, const Case *other) {
     g_assert_cmpint(tokens_at(ours, i)->starts_line, ==, tokens_at(theirs, i)->starts_line);
 }
 
-/* A specimen is understood in full. Cut anywhere, it is broken code that passes must bear. */
+/* A sample file parses without errors. Cut anywhere, it is broken code that must not crash a
+ * pass. */
 static void test_reading(gconstpointer data) {
-  const char *name = ((const Specimen *)data)->file;
+  const char *name = ((const SampleFile *)data)->file;
   g_autofree char *text = read_file(name);
   g_autoptr(Case) whole = read_case(name, text, -1), formatted = format_case(whole);
   assert_same_tokens(whole, formatted);
@@ -197,12 +198,12 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_set_nonfatal_assertions();
   g_test_add_func("/language/cases", test_cases);
-  for (guint i = 0; i < G_N_ELEMENTS(SPECIMENS); i++) {
-    g_autofree char *name = g_path_get_basename(SPECIMENS[i].file);
+  for (guint i = 0; i < G_N_ELEMENTS(SAMPLE_FILES); i++) {
+    g_autofree char *name = g_path_get_basename(SAMPLE_FILES[i].file);
     g_autofree char *reading = g_strconcat("/language/read/", name, NULL),
                     *reducing = g_strconcat("/language/reduce/", name, NULL);
-    g_test_add_data_func(reading, &SPECIMENS[i], test_reading);
-    g_test_add_data_func(reducing, &SPECIMENS[i], test_reduction);
+    g_test_add_data_func(reading, &SAMPLE_FILES[i], test_reading);
+    g_test_add_data_func(reducing, &SAMPLE_FILES[i], test_reduction);
   }
   g_test_add_func("/language/loaded-grammar", test_loaded_grammar);
   return g_test_run();

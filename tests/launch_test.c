@@ -1,4 +1,4 @@
-/* From a launch's text to its bytes. */
+/* Parsing and binding launches: from their text to their bytes. */
 #include "grammar/number.h"
 #include "oracle/builtin/toolchain.h"
 #include "oracle/launch/bind.h"
@@ -15,8 +15,7 @@ static const char DECLARATIONS[] =
     "struct Link { Link *next; };\n";
 
 /* The bytes of the arguments, then of each allocation, in hexadecimal, with each pointer after them
- * as
- * @OFFSET>ALLOCATION+ADDEND; or else a part of the error. */
+ * as @OFFSET>ALLOCATION+ADDEND; or else a part of the error. */
 static const struct {
   const char *parameters, *launch, *expected;
 } CASES[] = {

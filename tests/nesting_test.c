@@ -70,7 +70,8 @@ static void test_case(gconstpointer data) {
   user_expect(user, CASES[index].status, CASES[index].said);
 }
 
-/* Each header includes all before it. The report of an unfinished run has the text of each once. */
+/* Each header includes all those before it. The report of an unfinished run must have each header's
+ * text only once. */
 static void test_web_of_headers(void) {
   enum { HEADERS = 12 };
   g_autoptr(User) user = user_new();

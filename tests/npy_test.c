@@ -1,4 +1,4 @@
-/* The files in npy/ were written by NumPy 1.24. */
+/* Reading .npy files. Those in npy/ were written by NumPy 1.24. */
 #include "oracle/launch/npy.h"
 #include "tests/support/user.h"
 
@@ -50,7 +50,7 @@ static void test_cases(void) {
   }
 }
 
-/* None of it may pass for raw numbers. */
+/* A truncated file is refused, and never taken for raw numbers. */
 static void test_cut_off(void) {
   g_autoptr(GBytes) file = load("version-2");
   for (gsize size = 6; size < g_bytes_get_size(file); size++) {

@@ -1,10 +1,12 @@
-/* Work on trees of files. Links are never followed. cureduce itself links this too. */
+/* Removing, measuring and moving trees of files, with libc alone. Symbolic links are never
+ * followed. Both the supervisor and cureduce link this. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether it is gone. Folders that their owner has locked go too. */
+/* Removes `path` and all below it, even folders without write permission. Returns whether it is
+ * gone. */
 bool files_remove(const char *path);
 
 /* The bytes that all below `path` takes on disk, where every entry counts as at least a block. */

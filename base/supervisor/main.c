@@ -1,3 +1,4 @@
+/* The supervisor program. base/supervisor/protocol.h describes its commands. */
 #include "base/supervisor/files.h"
 #include "base/supervisor/protocol.h"
 
@@ -18,14 +19,15 @@
 
 enum { SAMPLE_MILLISECONDS = 50, SWEEPS = 50, SWEEP_MICROSECONDS = 100000 };
 
-/* The processes that descend from the supervisor. Orphans stay among them, as it is their reaper.
- */
+/* The processes that descend from the supervisor. Orphans stay among them, since the supervisor is
+ * a
+ * subreaper. */
 typedef struct {
   pid_t members[SUPERVISOR_MOST_PROCESSES];
   int count;
-} Family;
+} Descendants;
 
-static void add_children(Family *self, pid_t parent) {
+static void add_children(Descendants *self, pid_t parent) {
   char path[320];
   snprintf(path, sizeof path, "/proc/%d/task", parent);
   DIR *threads = opendir(path);
@@ -40,7 +42,7 @@ static void add_children(Family *self, pid_t parent) {
   if (threads) closedir(threads);
 }
 
-static void find_family(Family *self) {
+static void find_descendants(Descendants *self) {
   self->count = 0;
   add_children(self, getpid());
   for (int i = 0; i < self->count; i++) add_children(self, self->members[i]);
@@ -56,18 +58,19 @@ static uint64_t memory_of(pid_t pid) {
 }
 
 static void sample(SupervisorReport *report, const char *watched, Usage limit) {
-  Family family;
-  find_family(&family);
+  Descendants descendants;
+  find_descendants(&descendants);
   Usage now = {0, limit.disk ? files_size(watched) : 0};
-  for (int i = 0; i < family.count; i++) now.memory += memory_of(family.members[i]);
+  for (int i = 0; i < descendants.count; i++) now.memory += memory_of(descendants.members[i]);
   if (now.memory > report->peak.memory) report->peak.memory = now.memory;
   if (now.disk > report->peak.disk) report->peak.disk = now.disk;
   if (limit.memory && now.memory > limit.memory) report->excess = EXCESS_MEMORY;
   if (now.disk > limit.disk) report->excess = EXCESS_DISK;
-  if (family.count == SUPERVISOR_MOST_PROCESSES) report->excess = EXCESS_PROCESSES;
+  if (descendants.count == SUPERVISOR_MOST_PROCESSES) report->excess = EXCESS_PROCESSES;
 }
 
-/* Reaps the orphans that have ended. The command stays, so that its number cannot be reused. */
+/* Whether the command has ended. Reaps orphans that have, but not the command, so that its pid
+ * cannot be reused. */
 static bool has_ended(pid_t command) {
   for (;;) {
     siginfo_t info = {0};
@@ -84,7 +87,8 @@ static int64_t milliseconds(clockid_t clock) {
   return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-/* Sampling takes at most a tenth of a core, however many files there are. */
+/* Waits until the command ends, the lifeline closes or a limit is exceeded. Sampling takes at most
+ * a tenth of a core, however many files there are. */
 static void watch(SupervisorReport *report, pid_t command, const char *watched, Usage limit) {
   sigset_t deaths;
   sigemptyset(&deaths);
@@ -106,19 +110,20 @@ static void watch(SupervisorReport *report, pid_t command, const char *watched, 
   }
 }
 
-/* Returns the command's status. Killing by groups leaves no time for one more fork. */
-static int kill_family(pid_t command) {
+/* Kills all descendants, and returns the command's status. Whole process groups are killed at once,
+ * so that none escapes by forking. */
+static int kill_descendants(pid_t command) {
   int status = 0;
   kill(-command, SIGKILL);
   kill(command, SIGKILL);
   waitpid(command, &status, 0);
   for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;) {
     if (ended) continue;
-    Family family;
-    find_family(&family);
-    if (!family.count) break;
-    for (int i = 0; i < family.count; i++)
-      if (kill(-family.members[i], SIGKILL) != 0) kill(family.members[i], SIGKILL);
+    Descendants descendants;
+    find_descendants(&descendants);
+    if (!descendants.count) break;
+    for (int i = 0; i < descendants.count; i++)
+      if (kill(-descendants.members[i], SIGKILL) != 0) kill(descendants.members[i], SIGKILL);
     waitpid(-1, NULL, 0);
   }
   return WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
@@ -144,10 +149,11 @@ static void run(SupervisorReport *report, char **words) {
   for (int stream = 0; stream < SUPERVISOR_LIFELINE; stream++) close(stream);
   watch(report, command, words[1],
         (Usage){strtoull(words[2], NULL, 10), strtoull(words[3], NULL, 10)});
-  report->status = kill_family(command);
+  report->status = kill_descendants(command);
 }
 
-/* Processes that are being killed may still add a file. */
+/* Removes a folder once the lifeline closes. It retries, because processes that are being killed
+ * may still add a file. They are not its children, so it cannot wait for them. */
 static void sweep(const char *folder) {
   poll(&(struct pollfd){.fd = SUPERVISOR_LIFELINE, .events = POLLIN}, 1, -1);
   for (int i = 0; i < SWEEPS && !files_remove(folder); i++) usleep(SWEEP_MICROSECONDS);

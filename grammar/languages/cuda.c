@@ -87,22 +87,24 @@ static NodeKind kind_of(TSNode node) {
   return ((const NodeKind *)g_once(&kinds, map_symbols, NULL))[ts_node_symbol(node)];
 }
 
-/* Takes in what belongs to a node although the grammar leaves it out. */
-static void widen(Node *self, const char *disguised) {
+/* Widens a node over the masked decorations before it, and over a `;` or `:` after it that the
+ * grammar leaves out. */
+static void widen(Node *self, const char *masked) {
   const Tokens *tokens = self->tree->tokens;
   if (self->kind == NODE_LOOP || self->kind == NODE_FUNCTION || self->kind == NODE_DECLARATION ||
       self->kind == NODE_PARAMETER || node_is_item(self))
     while (self->first > self->parent->first &&
-           disguised[tokens_at(tokens, self->first - 1)->range.start] == ' ')
+           masked[tokens_at(tokens, self->first - 1)->range.start] == ' ')
       self->first--;
   if (node_is_item(self) && (self->kind == NODE_RECORD || self->kind == NODE_OTHER) &&
       tokens_is_any(tokens, self->end, "; :") && !tokens_at(tokens, self->first)->in_directive)
     self->end = MIN(self->end + 1, self->parent->end);
 }
 
-/* The node for where the cursor is, or NULL if it gets none. */
+/* Adds the node at tree-sitter's cursor and returns it; or NULL if it is unnamed or has no
+ * tokens. */
 static Node *add_node(Tree *self, const TSTreeCursor *cursor, Node *parent, Node *previous,
-                      const char *disguised) {
+                      const char *masked) {
   TSNode parsed = ts_tree_cursor_current_node(cursor);
   if (!ts_node_is_named(parsed)) return NULL;
   const char *field = ts_tree_cursor_current_field_name(cursor);
@@ -116,7 +118,7 @@ static Node *add_node(Tree *self, const TSTreeCursor *cursor, Node *parent, Node
   if (node.kind == NODE_FUNCTION || node.kind == NODE_LAMBDA || node.kind == NODE_BLOCK ||
       node.kind == NODE_LOOP)
     node.reach = REACH_DECLARED;
-  widen(&node, disguised);
+  widen(&node, masked);
   if (previous) node.first = MAX(node.first, previous->end);
   if (node.first >= node.end) return NULL;
   *(previous ? &previous->next : &parent->child) = self->end;
@@ -124,12 +126,12 @@ static Node *add_node(Tree *self, const TSTreeCursor *cursor, Node *parent, Node
   return self->end++;
 }
 
-/* Without recursion: generated code nests deeply. */
-static void add_nodes(Tree *self, TSNode root, const char *disguised) {
+/* Adds all nodes below the root. It does not recurse, since generated code nests deeply. */
+static void add_nodes(Tree *self, TSNode root, const char *masked) {
   TSTreeCursor cursor = ts_tree_cursor_new(root);
   Node *parent = self->nodes, *previous = NULL;
   for (gboolean more = ts_tree_cursor_goto_first_child(&cursor); more;) {
-    Node *node = add_node(self, &cursor, parent, previous, disguised);
+    Node *node = add_node(self, &cursor, parent, previous, masked);
     if (node && ts_tree_cursor_goto_first_child(&cursor)) {
       parent = node;
       previous = NULL;

@@ -15,8 +15,8 @@ static gboolean opens_unit(const Draft *statement) {
   return g_str_equal(statement->role, "opens") && draft_is(statement, UNITS);
 }
 
-/* The preprocessor's conditions get no node, since its own pass takes them apart. In a compiler's
- * directive, each clause may be left out. */
+/* The preprocessor's conditions get no node, since the `preprocess` pass handles them by tokens. In
+ * a compiler's directive, each clause may be left out. */
 static Draft *read_directive(TreeBuilder *builder, guint first, guint end) {
   const Tokens *tokens = builder->tokens;
   gboolean cpp = tokens_is(tokens, first, "#");
@@ -49,10 +49,11 @@ static GPtrArray *read_statements(TreeBuilder *builder) {
                       (end == first || !tokens_at(tokens, end)->starts_line) &&
                       (directive || !tokens_is(tokens, end, ";"));)
       end++;
-    Draft *statement = directive ? read_directive(builder, first, end)
-                       : end > first
-                           ? fortran_statement(&(Cursor){builder, tokens, .at = first, .end = end})
-                           : NULL;
+    Draft *statement =
+        directive ? read_directive(builder, first, end)
+        : end > first
+            ? fortran_statement(&(FortranCursor){builder, tokens, .at = first, .end = end})
+            : NULL;
     if (statement) g_ptr_array_add(statements, statement);
     end += end == first;
   }
@@ -111,7 +112,7 @@ static void read_block(Reader *self, Draft *block, guint depth) {
       return;
     }
     if (closes && !unit) break;
-    if (g_str_equal(next->role, "parts")) {
+    if (g_str_equal(next->role, "divides")) {
       self->next++;
       body = add_body(self, part = draft_add(block, next, ""), next->end);
       continue;
@@ -155,7 +156,7 @@ static Draft *read_item(Reader *self, guint depth) {
   return item;
 }
 
-/* A main program needs no first line. An included file has no last line either. */
+/* A main program needs no `program` statement. An included file has no `end` either. */
 void fortran_parse(TreeBuilder *builder) {
   g_autoptr(GPtrArray) statements = read_statements(builder);
   Reader self = {builder, builder->tokens, statements, 0};

@@ -10,7 +10,7 @@ typedef struct {
   const char *text;
   gboolean fixed;
   gboolean preprocessed; /* the line is for cpp, where `!` negates */
-  Token token;           /* what is known of the next */
+  Token token;           /* the flags of the next token */
 } Scanner;
 
 static const char *line_end(const char *at) { return at + strcspn(at, "\r\n"); }
@@ -89,8 +89,8 @@ static const char *scan_token(const Scanner *self, const char *at, TokenKind *ki
   return at + 1 + (at[1] && is_among_words(at, 2, "** // == /= <= >= => :: ##", FALSE));
 }
 
-/* Scans code from `at` to `stop`. Returns where it ended, which a string may put in a later line.
- */
+/* Scans code from `at` to `stop`. Returns where it ended, which a string may put in a later
+ * line. */
 static const char *scan_code(Scanner *self, const char *at, const char *stop, gboolean *continued) {
   while ((at = skip_blanks(at)) < stop) {
     const char *after = skip_blanks(at + 1);
@@ -122,8 +122,8 @@ static guint sentinel_length(const char *at) {
   return 0;
 }
 
-/* Compilers can be told to read beyond column 72, so only what looks like a card's number is none
- * of the code. */
+/* Where the code of a line ends. Compilers can be told to read beyond column 72, so that part is
+ * left out only if it looks like a punched card's sequence number. */
 static const char *code_end(const Scanner *self, const char *line) {
   const char *end = line_end(line);
   if (!self->fixed || end - line != CARD_COLUMNS || !g_ascii_isdigit(end[-1])) return end;
@@ -137,9 +137,9 @@ static const char *scan_line(Scanner *self, const char *line, gboolean *continue
   const char *at = skip_blanks(line), *stop = code_end(self, line);
   const char *marked = self->fixed ? fixed_continuation(line) : NULL;
   if (at == line_end(at)) return at;
-  gboolean remark = !marked && (*at == '!' || (self->fixed && strchr("cCdD*", *line)));
-  guint sentinel = remark ? sentinel_length(at) : 0;
-  if (remark && !sentinel) {
+  gboolean is_comment = !marked && (*at == '!' || (self->fixed && strchr("cCdD*", *line)));
+  guint sentinel = is_comment ? sentinel_length(at) : 0;
+  if (is_comment && !sentinel) {
     add_comment(self, at, line_end(at));
     return at;
   }

@@ -1,7 +1,7 @@
-/* Julia, from its tree-sitter grammar. That has no node for a block, and writes a function's head
- * as the call that it looks like. */
+/* Julia, from its tree-sitter grammar. The grammar has no node for a block, and writes a function's
+ * head as the call that it looks like. */
 #include "grammar/languages/readers.h"
-#include "grammar/languages/sitter.h"
+#include "grammar/languages/shape_rules.h"
 
 const TSLanguage *tree_sitter_julia(void);
 
@@ -12,7 +12,7 @@ static guint clauses_start(const Draft *draft, guint from) {
 }
 
 static void gather_body(TreeBuilder *builder, Draft *draft, guint from, const char *field) {
-  sitter_gather(builder, draft, from, clauses_start(draft, from), NODE_SUITE, field);
+  shape_gather_items(builder, draft, from, clauses_start(draft, from), NODE_SUITE, field);
 }
 
 static void shape_wrapper(TreeBuilder *builder, Draft *draft) {
@@ -36,14 +36,15 @@ static void shape_binder(TreeBuilder *builder, Draft *draft) {
     if (!draft_is(child, "for_binding let_binding") &&
         (!draft_is(child, "identifier") || tokens_at(builder->tokens, child->first)->starts_line))
       break;
-    sitter_bind(child, "declarator");
+    shape_bound_names(child, "declarator");
   }
   draft->reach = REACH_DECLARED;
   gather_body(builder, draft, body, draft->kind == NODE_LOOP ? "body" : "branch");
 }
 
 static void shape_for_clause(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
-  for (guint i = 0; i < draft->children->len; i++) sitter_bind(draft_child(draft, i), "declarator");
+  for (guint i = 0; i < draft->children->len; i++)
+    shape_bound_names(draft_child(draft, i), "declarator");
 }
 
 static void shape_generator(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
@@ -52,7 +53,7 @@ static void shape_generator(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
 }
 
 static void shape_annotated(TreeBuilder *builder, Draft *draft) {
-  sitter_make_optional(builder, draft, 1);
+  shape_as_optional(builder, draft, 1);
 }
 
 static Draft *without_annotations(Draft *head) {
@@ -60,25 +61,26 @@ static Draft *without_annotations(Draft *head) {
   return head;
 }
 
-/* A method of another module's function is called without being named, so it counts as no function.
- */
+/* A method of another module's function is called without being named, so it does not count as a
+ *
+ * NODE_FUNCTION. */
 static void shape_head(TreeBuilder *builder, Draft *function) {
   while (draft_is(draft_child(function, 0), "typed_expression where_expression"))
     draft_dissolve(function, 0);
   function->reach = REACH_ASSIGNED;
   Draft *head = draft_child(function, 0), *name = draft_child(head, 0);
-  if (draft_is(head, "argument_list")) sitter_shape_parameters(builder, head);
+  if (draft_is(head, "argument_list")) shape_as_parameters(builder, head);
   if (!draft_is(head, "call_expression") || !draft_is(draft_child(head, 1), "argument_list"))
     return;
   head->kind = NODE_SIGNATURE;
-  sitter_shape_parameters(builder, draft_child(head, 1));
+  shape_as_parameters(builder, draft_child(head, 1));
   function->kind = name->kind == NODE_NAME ? NODE_FUNCTION : NODE_OTHER;
   if (name->kind == NODE_NAME) name->field = "declarator";
 }
 
 /* The last expression is the result. */
 static void shape_function(TreeBuilder *builder, Draft *draft) {
-  Draft *body = sitter_gather(builder, draft, 1, draft->children->len, NODE_BLOCK, "body");
+  Draft *body = shape_gather_items(builder, draft, 1, draft->children->len, NODE_BLOCK, "body");
   Draft *last = draft_child(body, -1), *value = draft_child(last, 0);
   if (value && last->kind == NODE_STATEMENT && value->kind != NODE_ASSIGNMENT &&
       value->kind != NODE_SPECIFIER && value->kind != NODE_CALL && value->kind != NODE_CAST)
@@ -88,7 +90,7 @@ static void shape_function(TreeBuilder *builder, Draft *draft) {
 
 static void shape_assignment(TreeBuilder *builder, Draft *draft) {
   if (!draft_is(without_annotations(draft_child(draft, 0)), "call_expression")) {
-    sitter_bind(draft_child(draft, 0), "target");
+    shape_bound_names(draft_child(draft, 0), "target");
     return;
   }
   draft->kind = NODE_OTHER;
@@ -101,37 +103,38 @@ static void shape_lambda(TreeBuilder *builder, Draft *draft) {
   draft->reach = REACH_ASSIGNED;
   gboolean listed = draft_is(draft_child(draft, 0), "argument_list");
   if (listed)
-    sitter_shape_parameters(builder, draft_child(draft, 0));
+    shape_as_parameters(builder, draft_child(draft, 0));
   else if (!draft_is(draft, "do_clause"))
-    sitter_bind(draft_child(draft, 0), "declarator");
+    shape_bound_names(draft_child(draft, 0), "declarator");
   if (draft_is(draft, "do_clause")) gather_body(builder, draft, listed, "branch");
 }
 
 static void shape_struct(TreeBuilder *builder, Draft *draft) {
   Draft *name = draft_child(draft, 0);
   if (draft_is(name, "binary_expression")) {
-    sitter_make_optional(builder, name, 1);
+    shape_as_optional(builder, name, 1);
     name->kind = NODE_OTHER;
   }
   while (draft_child(name, 0)) name = draft_child(name, 0);
-  sitter_bind(name, "declarator");
+  shape_bound_names(name, "declarator");
   if (tokens_is(builder->tokens, draft->first, "mutable"))
     g_ptr_array_insert(draft->children, 0,
                        tree_builder_draft(builder, NODE_SPECIFIER, draft->first, draft->first + 1));
   guint from = 1 + tokens_is(builder->tokens, draft->first, "mutable");
-  Draft *members = sitter_gather(builder, draft, from, draft->children->len, NODE_MEMBERS, "body");
+  Draft *members =
+      shape_gather_items(builder, draft, from, draft->children->len, NODE_MEMBERS, "body");
   for (guint i = 0; members && i < members->children->len; i++) {
     Draft *member = draft_child(members, i), *field = draft_child(member, 0);
     if (member->kind != NODE_STATEMENT || draft_is(field, "string_literal")) continue;
     member->kind = NODE_DECLARATION;
     while (draft_is(draft_child(member, 0), "assignment typed_expression"))
       draft_dissolve(member, 0);
-    sitter_bind(draft_child(member, 0), "declarator");
+    shape_bound_names(draft_child(member, 0), "declarator");
   }
 }
 
 static void shape_module(TreeBuilder *builder, Draft *draft) {
-  sitter_bind(draft_child(draft, 0), "declarator");
+  shape_bound_names(draft_child(draft, 0), "declarator");
   gather_body(builder, draft, 1, "contents");
 }
 
@@ -145,7 +148,7 @@ static void shape_index(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
 }
 
 /* A macro may be left out, and so may each of its arguments but the last: `@cuda threads=n f(x)`.
- * A definition or a loop stays what it is. */
+ * A definition or a loop keeps its kind under a macro. */
 static void shape_macro(TreeBuilder *builder, Draft *draft) {
   if (!draft_is(draft_child(draft, -1), "macro_argument_list")) {
     draft->kind = NODE_CALL;
@@ -157,7 +160,7 @@ static void shape_macro(TreeBuilder *builder, Draft *draft) {
   for (guint i = from; i < last; i++) {
     if (draft_is(draft_child(draft, i), "assignment")) {
       draft_child(draft, i)->kind = NODE_OTHER;
-      sitter_shape_keyword(builder, draft_child(draft, i));
+      shape_as_keyword(builder, draft_child(draft, i));
     }
     tree_builder_wrap(builder, draft, i, i + 1, NODE_SPECIFIER, "");
   }
@@ -178,8 +181,8 @@ static void shape_macro_name(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
 static void shape_qualified(TreeBuilder *builder, Draft *draft) {
   Draft *subject = draft_child(draft, 0);
   if (draft_is(draft, "global_statement"))
-    sitter_bind(subject && subject->kind == NODE_ASSIGNMENT ? draft_child(subject, 0) : subject,
-                "global");
+    shape_bound_names(
+        subject && subject->kind == NODE_ASSIGNMENT ? draft_child(subject, 0) : subject, "global");
   g_ptr_array_insert(draft->children, 0,
                      tree_builder_draft(builder, NODE_SPECIFIER, draft->first, draft->first + 1));
 }
@@ -190,7 +193,7 @@ static void shape_list(TreeBuilder *builder, Draft *draft) {
     tree_builder_wrap(builder, draft, from, draft->children->len, NODE_LIST, "");
 }
 
-/* `:name` is no variable. */
+/* `:name` is not a variable. */
 static void shape_symbol(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   if (!draft_is(draft_child(draft, 0), "identifier")) return;
   draft_child(draft, 0)->kind = NODE_OTHER;
@@ -206,7 +209,7 @@ static void shape_string(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
 
 /* The grammar takes `32 f(x)` for a product, as in `@cuda threads=32 f(x)`. So it is shown a name
  * in place of a number that a space follows. */
-static char *macro_mask_numbers(const Tokens *tokens) {
+static char *mask_numbers(const Tokens *tokens) {
   char *text = g_strdup(tokens->source->text);
   for (guint i = 0; i < tokens->code->len; i++) {
     Range range = tokens_at(tokens, i)->range;
@@ -223,7 +226,7 @@ static void shape_name(TreeBuilder *builder, Draft *draft) {
   draft->type = "integer_literal";
 }
 
-static const Rule RULES[] = {
+static const ShapeRule RULES[] = {
     {"operator|content|escape_sequence|string_interpolation|signature|type_head", RULE_DISSOLVE,
      NULL},
     {"(function|macro)_definition", NODE_OTHER, shape_function},
@@ -243,7 +246,7 @@ static const Rule RULES[] = {
     {"for_clause", NODE_OTHER, shape_for_clause},
     {"if_clause", NODE_SPECIFIER, NULL},
     {"argument_list", NODE_ARGUMENTS, shape_generator},
-    {"named_(argument|field)", NODE_OTHER, sitter_shape_keyword},
+    {"named_(argument|field)", NODE_OTHER, shape_as_keyword},
     {"(tuple|vector|matrix)_expression", NODE_INITIALIZERS, NULL},
     {"assignment", NODE_ASSIGNMENT, shape_assignment},
     {"compound_assignment_expression", NODE_ASSIGNMENT, NULL},
@@ -254,7 +257,7 @@ static const Rule RULES[] = {
     {"macrocall_expression", NODE_CAST, shape_macro},
     {"(broadcast_)?call_expression", NODE_CALL, shape_call},
     {"index_expression", NODE_SUBSCRIPT, shape_index},
-    {"field_expression", NODE_MEMBER, sitter_shape_member},
+    {"field_expression", NODE_MEMBER, shape_as_member},
     {"parenthesized_expression", NODE_PARENTHESES, shape_generator},
     {"(typed|where|parametrized_type)_expression", NODE_PRIMARY, shape_annotated},
     {"quote_expression", NODE_PRIMARY, shape_symbol},
@@ -266,12 +269,12 @@ static const Rule RULES[] = {
     {0},
 };
 
-static gpointer prepare(G_GNUC_UNUSED gpointer data) {
-  return sitter_new(tree_sitter_julia(), RULES);
+static gpointer compile_rules(G_GNUC_UNUSED gpointer data) {
+  return shape_rules_new(tree_sitter_julia(), RULES);
 }
 
 void julia_parse(TreeBuilder *builder) {
-  static GOnce sitter = G_ONCE_INIT;
-  g_autofree char *text = macro_mask_numbers(builder->tokens);
-  sitter_parse(g_once(&sitter, prepare, NULL), builder, text);
+  static GOnce rules = G_ONCE_INIT;
+  g_autofree char *text = mask_numbers(builder->tokens);
+  shape_rules_parse(g_once(&rules, compile_rules, NULL), builder, text);
 }

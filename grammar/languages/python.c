@@ -1,12 +1,13 @@
 /* Python, from its tree-sitter grammar. CUDA source in a string gets the tree that it would have in
  * a file. */
 #include "grammar/languages/readers.h"
-#include "grammar/languages/sitter.h"
+#include "grammar/languages/shape_rules.h"
 #include "grammar/parse.h"
 
 const TSLanguage *tree_sitter_python(void);
 
-/* The grammar lets a block be empty, and Python does not. */
+/* Gives a field to a draft's block, and returns the block. A draft without one is an error: the
+ * grammar lets a block be empty, and Python does not. */
 static Draft *mark_block(Draft *draft, const char *field) {
   for (guint i = 0; i < draft->children->len; i++)
     if (draft_is(draft_child(draft, i), "block")) {
@@ -25,7 +26,7 @@ static void shape_compound(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
 }
 
 static void shape_binder(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
-  sitter_bind(draft_role(draft, "left"), "declarator");
+  shape_bound_names(draft_role(draft, "left"), "declarator");
 }
 
 static void shape_for(TreeBuilder *builder, Draft *draft) {
@@ -40,7 +41,7 @@ static void shape_comprehension(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft
 
 static void make_annotation_optional(TreeBuilder *builder, Draft *draft) {
   for (guint i = 1; i < draft->children->len; i++)
-    if (draft_is(draft_child(draft, i), "type")) sitter_make_optional(builder, draft, i);
+    if (draft_is(draft_child(draft, i), "type")) shape_as_optional(builder, draft, i);
 }
 
 static void shape_function(TreeBuilder *builder, Draft *draft) {
@@ -48,10 +49,10 @@ static void shape_function(TreeBuilder *builder, Draft *draft) {
   draft->reach = REACH_ASSIGNED;
   Draft *body = mark_block(draft, "body");
   if (body) body->kind = NODE_BLOCK;
-  sitter_bind(draft_child(draft, 0), "declarator");
+  shape_bound_names(draft_child(draft, 0), "declarator");
   Draft *signature = tree_builder_wrap(builder, draft, 0, 2, NODE_SIGNATURE, "");
   Draft *list = draft_child(signature, 1), *object = draft_child(list, 0);
-  /* No argument stands for `self`. */
+  /* `self` is left out of the parameter list, since calls pass no argument for it. */
   if (object && tokens_is_any(builder->tokens, object->first, "self cls")) {
     g_ptr_array_insert(signature->children, 1, g_ptr_array_remove_index(list->children, 0));
     list->first = object->end;
@@ -63,7 +64,7 @@ static void shape_lambda(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
 }
 
 static void shape_class(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
-  sitter_bind(draft_child(draft, 0), "declarator");
+  shape_bound_names(draft_child(draft, 0), "declarator");
   Draft *members = mark_block(draft, "body"), *bases = draft_role(draft, "superclasses");
   if (bases) bases->kind = NODE_SPECIFIER;
   if (members) members->kind = NODE_MEMBERS;
@@ -72,11 +73,11 @@ static void shape_class(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
     if (!draft_is(draft_child(member, 0), "assignment")) continue;
     member->kind = NODE_DECLARATION;
     draft_dissolve(member, 0);
-    sitter_bind(draft_child(member, 0), "declarator");
+    shape_bound_names(draft_child(member, 0), "declarator");
   }
 }
 
-/* A definition with decorators stays what it is. */
+/* A decorated definition takes the kind of the definition within it. */
 static void shape_decorated(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   const Draft *definition = draft_child(draft, -1);
   if (!definition) return;
@@ -87,18 +88,19 @@ static void shape_decorated(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
 
 static void shape_assignment(TreeBuilder *builder, Draft *draft) {
   make_annotation_optional(builder, draft);
-  sitter_bind(draft_child(draft, 0), "target");
+  shape_bound_names(draft_child(draft, 0), "target");
 }
 
 static void shape_alias(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
-  sitter_bind(draft_child(draft, -1), "target");
+  shape_bound_names(draft_child(draft, -1), "target");
 }
 
 static void shape_global(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
-  for (guint i = 0; i < draft->children->len; i++) sitter_bind(draft_child(draft, i), "global");
+  for (guint i = 0; i < draft->children->len; i++)
+    shape_bound_names(draft_child(draft, i), "global");
 }
 
-/* Its words are no variables, unless an import makes the first one so. */
+/* The words of a dotted name are not variables, unless an import declares the first one. */
 static void shape_path(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   for (guint i = 0; i < draft->children->len; i++) {
     draft_child(draft, i)->kind = NODE_OTHER;
@@ -110,7 +112,7 @@ static void shape_import(TreeBuilder *builder, Draft *draft) {
   guint from = draft_role(draft, "module_name") != NULL;
   for (guint i = from; i < draft->children->len; i++) {
     Draft *name = draft_child(draft, i);
-    sitter_bind(draft_child(name, draft_is(name, "aliased_import") ? -1 : 0), "declarator");
+    shape_bound_names(draft_child(name, draft_is(name, "aliased_import") ? -1 : 0), "declarator");
   }
   if (draft->children->len > from + 1)
     tree_builder_wrap(builder, draft, from, draft->children->len, NODE_LIST, "");
@@ -154,7 +156,7 @@ static void shape_string(TreeBuilder *builder, Draft *draft) {
   if (cuda) add_cuda(builder, draft);
 }
 
-static const Rule RULES[] = {
+static const ShapeRule RULES[] = {
     {"string_(start|content|end)|escape_.*|interpolation|format_(specifier|expression)|"
      "type_conversion",
      RULE_DISSOLVE, NULL},
@@ -175,10 +177,10 @@ static const Rule RULES[] = {
     {"global_statement", NODE_OTHER, shape_global},
     {"for_in_clause", NODE_OTHER, shape_binder},
     {"as_pattern", NODE_OTHER, shape_alias},
-    {"(lambda_)?parameters", NODE_PARAMETERS, sitter_shape_parameters},
+    {"(lambda_)?parameters", NODE_PARAMETERS, shape_as_parameters},
     {"typed_(default_)?parameter", NODE_OTHER, make_annotation_optional},
     {"argument_list", NODE_ARGUMENTS, NULL},
-    {"keyword_argument", NODE_OTHER, sitter_shape_keyword},
+    {"keyword_argument", NODE_OTHER, shape_as_keyword},
     {"(tuple|list)(_pattern)?|set|dictionary", NODE_INITIALIZERS, NULL},
     {"assignment|named_expression", NODE_ASSIGNMENT, shape_assignment},
     {"augmented_assignment", NODE_ASSIGNMENT, NULL},
@@ -189,7 +191,7 @@ static const Rule RULES[] = {
     {".*_comprehension|generator_expression", NODE_CAST, shape_comprehension},
     {"call", NODE_CALL, shape_call},
     {"subscript", NODE_SUBSCRIPT, NULL},
-    {"attribute", NODE_MEMBER, sitter_shape_member},
+    {"attribute", NODE_MEMBER, shape_as_member},
     {"parenthesized_expression", NODE_PARENTHESES, NULL},
     {"lambda", NODE_LAMBDA, shape_lambda},
     {"identifier", NODE_NAME, NULL},
@@ -198,11 +200,11 @@ static const Rule RULES[] = {
     {0},
 };
 
-static gpointer prepare(G_GNUC_UNUSED gpointer data) {
-  return sitter_new(tree_sitter_python(), RULES);
+static gpointer compile_rules(G_GNUC_UNUSED gpointer data) {
+  return shape_rules_new(tree_sitter_python(), RULES);
 }
 
 void python_parse(TreeBuilder *builder) {
-  static GOnce sitter = G_ONCE_INIT;
-  sitter_parse(g_once(&sitter, prepare, NULL), builder, builder->tokens->source->text);
+  static GOnce rules = G_ONCE_INIT;
+  shape_rules_parse(g_once(&rules, compile_rules, NULL), builder, builder->tokens->source->text);
 }

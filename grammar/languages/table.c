@@ -7,11 +7,11 @@
   fortran_scan, fortran_parse, .nothing = "continue", .truths = {".false.", ".true."},             \
                                .indent = 2, .is_fortran = TRUE
 
-/* The rows that are not found by a name alone. */
+/* The rows that code refers to, since a file's name alone does not choose them. */
 enum { ROW_TEXT, ROW_CUDA, ROW_FREE_FORM };
 
 static const Language LANGUAGES[] = {
-    [ROW_TEXT] = {"", .parse = blocks_parse, .is_text = TRUE},
+    [ROW_TEXT] = {"", .parse = fallback_parse, .is_text = TRUE},
     [ROW_CUDA] = {"cu cuh hip", CLANG_CUDA, .parse_c = cuda_parse},
     [ROW_FREE_FORM] = {"f90 f95 f03 f08 f18", CLANG_NONE, LAYOUT_LINES, FORTRAN},
     {"f for f77 ftn fpp cuf", CLANG_NONE, LAYOUT_COLUMNS, FORTRAN},
@@ -19,7 +19,7 @@ static const Language LANGUAGES[] = {
     {"cl", CLANG_HOST, .parse_c = cuda_parse, .clang_flag = "-xcl",
      .qualifiers = "__kernel __global __local __constant __private __read_only __write_only "
                    "kernel global local constant private read_only write_only"},
-    {"ptx", .parse = blocks_parse},
+    {"ptx", .parse = fallback_parse},
     {"jl", CLANG_NONE, LAYOUT_LINES, julia_scan, julia_parse, .keywords = "begin end nothing new",
      .nothing = "nothing", .truths = {"false", "true"}, .indent = 4, .has_methods = TRUE},
     {"py", CLANG_NONE, LAYOUT_INDENTED, python_scan, python_parse, .keywords = "self cls",

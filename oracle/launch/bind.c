@@ -16,7 +16,7 @@ typedef struct {
   GHashTable *files;
   guint seed;
   Launch *launch;
-  GHashTable *made; /* 1 + the allocation of each definition that has one yet */
+  GHashTable *made; /* by Definition: its allocation's index plus 1, once it has one */
   GError **error;
   guint64 bytes; /* of all its data so far */
 } Binder;
@@ -150,7 +150,8 @@ static gboolean makes_elements(const Value *value) {
   return value->kind == VALUE_LIST || value->kind >= VALUE_ZEROS;
 }
 
-/* A type can be larger than any memory. */
+/* Counts `size` bytes against the limits before they are allocated: a type can be larger than any
+ * memory. */
 static gboolean reserve(Binder *self, const Value *value, guint64 size) {
   if (size > LARGEST_BUFFER) return refuse(self, value, "is for more than 4 GiB");
   return (self->bytes += size) <= LARGEST_LAUNCH ||
@@ -164,7 +165,7 @@ static Slot new_data(Data *data, const Type *type, gsize count, const char *name
   return (Slot){{type, 0, 0, (char *)name}, bytes, data->pointers};
 }
 
-/* The buffer is the next allocation; any that it points to come after it. */
+/* Adds a buffer as the next allocation; any that it points to come after it. */
 static gboolean add_buffer(Binder *self, const Value *value, const Type *element,
                            const char *name) {
   if (!makes_elements(value))
@@ -198,7 +199,8 @@ static gboolean add_variable(Binder *self, guint index) {
   return fill(self, definition->value, slot);
 }
 
-/* A named buffer takes its element type from the first pointer to it. */
+/* Finds the allocation of a definition, making it on first use. A named buffer takes its element
+ * type from the first pointer to it. */
 static gboolean find_definition(Binder *self, guint index, const Type *element,
                                 guint64 *allocation) {
   const Definition *definition = &g_array_index(self->syntax->definitions, Definition, index);

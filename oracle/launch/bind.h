@@ -1,4 +1,4 @@
-/* Turns the text of a launch into bytes, by the types of the kernel's signature. */
+/* Binding a launch: turns its text into bytes, by the types of the kernel's signature. */
 #pragma once
 
 #include "grammar/launch_syntax.h"

@@ -1,4 +1,4 @@
-/* Derives a launch from the signature of a file's only kernel. */
+/* Guessing a launch from the signature of a file's only kernel. */
 #pragma once
 
 #include "grammar/unit.h"

@@ -1,5 +1,5 @@
-/* A launch as the sides see it: a kernel, a shape, and bytes with the pointers among them. It has
- * no addresses; each side places the allocations where it likes and patches the pointers.
+/* Launch: what a side runs, namely a kernel, a shape, and bytes with the pointers among them. It
+ * has no addresses; each side places the allocations where it likes and patches the pointers.
  * oracle/launch/bind.h makes one from its text form. It is immutable once made. */
 #pragma once
 
@@ -43,11 +43,12 @@ typedef struct {
  * block and the thread count x fastest and z slowest. */
 #define LAUNCH_NO_THREAD G_MAXUINT64
 
-/* One thread, no kernel, no arguments. Its arrays own what is put into them. */
+/* A launch of one thread, with no kernel and no arguments. Its arrays own what is put into them. */
 Launch *launch_new(void);
 void launch_free(Launch *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
 
+/* The number of threads in one block, and in the whole launch. */
 guint64 launch_block_threads(const Launch *self);
 guint64 launch_threads(const Launch *self);
 

@@ -15,8 +15,9 @@ static char *find(const char *header, const char *pattern) {
   return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* A struct of mixed members can only be taken on trust. */
-static gboolean suits(const Type *element, char letter, gsize size) {
+/* Whether a dtype's letter and size match the element. A struct of mixed members cannot be checked,
+ * and is accepted. */
+static gboolean matches_dtype(const Type *element, char letter, gsize size) {
   g_autoptr(GArray) leaves = type_leaves(element);
   if (!leaves->len) return TRUE;
   const Type *type = g_array_index(leaves, Leaf, 0).type;
@@ -62,7 +63,7 @@ GBytes *npy_read(GBytes *file, const Type *element, GError **error) {
   g_autofree char *shape = find(header, "'shape': *\\(([0-9L, ]*)\\)");
   if (!shape) return FAIL_NULL(error, ERROR_INPUT, "its header has no shape");
   gsize size = g_ascii_strtoull(dtype + 2, NULL, 10), part = dtype[1] == 'c' ? size / 2 : size;
-  if (!suits(element, dtype[1], part))
+  if (!matches_dtype(element, dtype[1], part))
     return FAIL_NULL(error, ERROR_INPUT,
                      "its dtype is %s, but the kernel reads %s; convert it with astype()", dtype,
                      element->name);

@@ -3,6 +3,7 @@
 
 #include "grammar/type.h"
 
+/* Whether a file begins with the format's magic bytes. */
 gboolean npy_is(GBytes *file);
 
 /* The array's elements in the order in which they are stored, little-endian. Fails unless they are

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Each question is a variable named after what it asks about: a value by its offset in the launch,
+/* Each query is a variable named after what it asks about: a value by its offset in the launch,
  * a definition by its index. */
 #define PREFIX "__cureduce_"
 
@@ -86,9 +86,9 @@ static enum CXChildVisitResult find_function(CXCursor cursor, G_GNUC_UNUSED CXCu
 }
 
 CXCursor query_results_kernel(const QueryResults *self) {
-  const CXCursor *question = g_hash_table_lookup(self->cursors, "kernel");
+  const CXCursor *query = g_hash_table_lookup(self->cursors, "kernel");
   CXCursor kernel = clang_getNullCursor();
-  if (question) clang_visitChildren(*question, find_function, &kernel);
+  if (query) clang_visitChildren(*query, find_function, &kernel);
   return kernel;
 }
 
@@ -107,8 +107,8 @@ CXType query_results_variable(const QueryResults *self, guint definition) {
 gboolean query_results_number(const QueryResults *self, const Value *value, Number *number) {
   if (value->kind != VALUE_EXPRESSION) return FALSE;
   if (number_parse(value->text, number)) return TRUE;
-  CXCursor question = look_up(self, "number", value->range.start);
-  CXEvalResult result = clang_Cursor_isNull(question) ? NULL : clang_Cursor_Evaluate(question);
+  CXCursor query = look_up(self, "number", value->range.start);
+  CXEvalResult result = clang_Cursor_isNull(query) ? NULL : clang_Cursor_Evaluate(query);
   if (!result) return FALSE;
   CXEvalResultKind kind = clang_EvalResult_getKind(result);
   if (kind == CXEval_Float)

@@ -30,7 +30,7 @@ static const char *const UNDEFINED_WARNINGS[] = {
 };
 
 /* Warnings of what the linker, or the device compiler's front end, would reject. */
-static const char *const HOPELESS_WARNINGS[] = {
+static const char *const FATAL_WARNINGS[] = {
     "-Wundefined-inline",    "-Wundefined-internal", "-Wmissing-declarations",
     "-Wexcess-initializers", "-Wignored-attributes", NULL,
 };
@@ -40,18 +40,19 @@ static char *key_of(CXDiagnostic diagnostic, gboolean undefined) {
   if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
     return unit_take_string(clang_getDiagnosticSpelling(diagnostic));
   g_autofree char *option = unit_take_string(clang_getDiagnosticOption(diagnostic, NULL));
-  gboolean counts = g_strv_contains(HOPELESS_WARNINGS, option) ||
+  gboolean counts = g_strv_contains(FATAL_WARNINGS, option) ||
                     (undefined && g_strv_contains(UNDEFINED_WARNINGS, option));
   return counts ? g_steal_pointer(&option) : NULL;
 }
 
 /* Takes `key`, which may be NULL. */
-static void tally(GHashTable *counts, char *key) {
+static void increment(GHashTable *counts, char *key) {
   guint before = key ? GPOINTER_TO_UINT(g_hash_table_lookup(counts, key)) : 0;
   if (key) g_hash_table_insert(counts, key, GUINT_TO_POINTER(before + 1));
 }
 
-/* `printf(...)` still links, but no compiler checks its format any more. */
+/* Counts declarations such as `printf(...)` as undefined behavior: a call still links, but no
+ * compiler checks its format any more. */
 static enum CXChildVisitResult count_formatless(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                                 CXClientData counts) {
   if (cursor.kind == CXCursor_LinkageSpec || cursor.kind == CXCursor_UnexposedDecl)
@@ -60,7 +61,7 @@ static enum CXChildVisitResult count_formatless(CXCursor cursor, G_GNUC_UNUSED C
       !clang_Cursor_isVariadic(cursor))
     return CXChildVisit_Continue;
   g_autofree char *name = unit_take_string(clang_getCursorSpelling(cursor));
-  if (g_str_has_suffix(name, "printf")) tally(counts, g_steal_pointer(&name));
+  if (g_str_has_suffix(name, "printf")) increment(counts, g_steal_pointer(&name));
   return CXChildVisit_Continue;
 }
 
@@ -69,7 +70,7 @@ static GHashTable *count_diagnostics(const Unit *unit, gboolean undefined) {
   guint total = clang_getNumDiagnostics(unit_translation(unit));
   for (guint i = 0; i < total; i++) {
     CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
-    tally(counts, key_of(diagnostic, undefined));
+    increment(counts, key_of(diagnostic, undefined));
     clang_disposeDiagnostic(diagnostic);
   }
   if (undefined)

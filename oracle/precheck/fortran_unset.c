@@ -11,7 +11,8 @@ enum { DEEPEST_CALL = 6 };
 
 static Access first_access(const SymbolTable *symbol_table, const Symbol *symbol, guint depth);
 
-/* A procedure that is not in the sources may set anything, but an intrinsic function does not. */
+/* What a call does first to one of its arguments. A procedure that is not in the sources may set
+ * anything, but an intrinsic function does not. */
 static Access access_by_call(const SymbolTable *symbol_table, const Node *call,
                              const Node *argument, guint depth) {
   const Symbol *callee = symbol_at(symbol_table, call);
@@ -28,7 +29,8 @@ static Access access_by_call(const SymbolTable *symbol_table, const Node *call,
   return dummy ? first_access(symbol_table, dummy, depth + 1) : ACCESS_SETS;
 }
 
-/* What happens to a member is told of that, and not of its object. */
+/* What the use at `node` does. An access to a member counts for the member, and not for its
+ * object. */
 static Access access_at(const SymbolTable *symbol_table, const Node *node, guint depth) {
   if (node_is_field(node, "declarator"))
     return node->parent->kind == NODE_INITIALIZED || node->parent->parent->kind == NODE_INITIALIZED
@@ -63,8 +65,9 @@ static const Node *unit_of(TokenRef ref) {
   return node;
 }
 
-/* Within a procedure it goes by the order of the text, except that `x = x + 1` reads first. Of
- * several procedures, one that sets it first may run first. */
+/* Whether a symbol is first read or set. Within a procedure this goes by the order of the text,
+ * except that `x = x + 1` reads first. Of several procedures, one that sets it first may run
+ * first. */
 static Access first_access(const SymbolTable *symbol_table, const Symbol *symbol, guint depth) {
   Access first =
       access_at(symbol_table, token_ref_node(token_ref_at(symbol->declarations, 0)), depth);
@@ -101,7 +104,7 @@ static gboolean is_constructed(const SymbolTable *symbol_table, const Symbol *fi
 }
 
 /* A function's result is read when it returns. */
-Unset unset_find(const SymbolTable *symbol_table, const Symbol *symbol) {
+UnsetRead fortran_find_unset(const SymbolTable *symbol_table, const Symbol *symbol) {
   const Node *name = token_ref_node(token_ref_at(symbol->declarations, 0));
   gboolean result = symbol->kind == SYMBOL_FUNCTION
                         ? tokens_is(name->tree->tokens, name->first - 1, "function") &&
@@ -109,13 +112,13 @@ Unset unset_find(const SymbolTable *symbol_table, const Symbol *symbol) {
                         : node_is_field(name->parent->parent, "result");
   if (!result && symbol->kind != SYMBOL_VARIABLE &&
       (symbol->kind != SYMBOL_FIELD || is_constructed(symbol_table, symbol)))
-    return (Unset){0};
+    return (UnsetRead){0};
   gboolean read = result, set = access_at(symbol_table, name, 0) == ACCESS_SETS;
   for (guint i = 0; i < symbol->uses->len; i++) {
     Access access = access_at(symbol_table, token_ref_node(token_ref_at(symbol->uses, i)), 0);
     read |= access == ACCESS_READS;
     set |= access == ACCESS_SETS;
   }
-  return (Unset){read && !set, symbol->kind != SYMBOL_FUNCTION &&
-                                   first_access(symbol_table, symbol, 0) == ACCESS_READS};
+  return (UnsetRead){read && !set, symbol->kind != SYMBOL_FUNCTION &&
+                                       first_access(symbol_table, symbol, 0) == ACCESS_READS};
 }

@@ -1,6 +1,6 @@
-/* Whether Fortran reads a variable, a member or a function's result that it has not set. It goes by
- * the order of the text and follows no branch, so its answer is only worth comparing with another.
- */
+/* Reads of unset variables in Fortran: whether a variable, a member or a function's result is read
+ * before it is set. The analysis goes by the order of the text and ignores branches. So its result
+ * for a candidate is only worth comparing with that for the input. */
 #pragma once
 
 #include "grammar/symbol_table.h"
@@ -8,7 +8,7 @@
 typedef struct {
   gboolean always;   /* it is read, and nothing sets it */
   gboolean at_first; /* every procedure that touches it reads it first */
-} Unset;
+} UnsetRead;
 
-/* The symbol must have a declaration. */
-Unset unset_find(const SymbolTable *symbol_table, const Symbol *symbol);
+/* Analyzes one symbol, which must have a declaration. */
+UnsetRead fortran_find_unset(const SymbolTable *symbol_table, const Symbol *symbol);

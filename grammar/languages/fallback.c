@@ -1,5 +1,5 @@
-/* The fallback for text that has no grammar. An item is a line, or what a semicolon ends. It takes
- * in its brackets, whatever they span; a block in braces on the next line; the lines that are
+/* The fallback parser, for text that has no grammar. An item is a line, or ends at a semicolon. It
+ * includes its brackets, whatever they span; a block in braces on the next line; the lines that are
  * indented below it; and a line that closes those, such as `end`. */
 #include "grammar/languages/readers.h"
 
@@ -103,7 +103,7 @@ static void add_items(const Reader *self, Draft *holder, guint first, guint end,
   while (first < end && depth < DEEPEST_DRAFT) first = add_item(self, holder, first, end, depth);
 }
 
-void blocks_parse(TreeBuilder *builder) {
+void fallback_parse(TreeBuilder *builder) {
   g_autofree guint *closers = match_brackets(builder->tokens);
   add_items(&(Reader){builder, builder->tokens, closers}, builder->root, 0, builder->root->end, 0);
 }

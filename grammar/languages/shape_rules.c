@@ -1,15 +1,15 @@
-#include "grammar/languages/sitter.h"
+#include "grammar/languages/shape_rules.h"
 
-struct Sitter {
+struct ShapeRules {
   const TSLanguage *grammar;
-  const Rule *by_symbol[];
+  const ShapeRule *by_symbol[];
 };
 
-Sitter *sitter_new(const TSLanguage *grammar, const Rule *rules) {
+ShapeRules *shape_rules_new(const TSLanguage *grammar, const ShapeRule *rules) {
   guint count = ts_language_symbol_count(grammar);
-  Sitter *self = g_malloc0(sizeof(Sitter) + count * sizeof(Rule *));
+  ShapeRules *self = g_malloc0(sizeof(ShapeRules) + count * sizeof(ShapeRule *));
   self->grammar = grammar;
-  for (const Rule *rule = rules; rule->types; rule++) {
+  for (const ShapeRule *rule = rules; rule->types; rule++) {
     g_autofree char *whole = g_strdup_printf("^(%s)$", rule->types);
     g_autoptr(GRegex) pattern = g_regex_new(whole, G_REGEX_RAW, 0, NULL);
     for (guint symbol = 0; symbol < count; symbol++)
@@ -20,17 +20,17 @@ Sitter *sitter_new(const TSLanguage *grammar, const Rule *rules) {
   return self;
 }
 
-static void add_children(const Sitter *self, TreeBuilder *builder, TSTreeCursor *cursor,
+static void add_children(const ShapeRules *self, TreeBuilder *builder, TSTreeCursor *cursor,
                          Draft *parent, guint depth);
 
 /* A token that the parser had to make up makes its parent an error. */
-static void add_node(const Sitter *self, TreeBuilder *builder, TSTreeCursor *cursor, Draft *parent,
-                     guint depth) {
+static void add_node(const ShapeRules *self, TreeBuilder *builder, TSTreeCursor *cursor,
+                     Draft *parent, guint depth) {
   TSNode node = ts_tree_cursor_current_node(cursor);
   if (ts_node_is_missing(node) && parent != builder->root) parent->kind = NODE_ERROR;
   gboolean broken = ts_node_is_error(node);
   if (!ts_node_is_named(node) || (ts_node_is_extra(node) && !broken)) return;
-  const Rule *rule = broken ? NULL : self->by_symbol[ts_node_symbol(node)];
+  const ShapeRule *rule = broken ? NULL : self->by_symbol[ts_node_symbol(node)];
   if (rule && rule->kind == RULE_DISSOLVE) {
     add_children(self, builder, cursor, parent, depth);
     return;
@@ -51,7 +51,7 @@ static void add_node(const Sitter *self, TreeBuilder *builder, TSTreeCursor *cur
   if (draft->first < draft->end) g_ptr_array_add(parent->children, draft);
 }
 
-static void add_children(const Sitter *self, TreeBuilder *builder, TSTreeCursor *cursor,
+static void add_children(const ShapeRules *self, TreeBuilder *builder, TSTreeCursor *cursor,
                          Draft *parent, guint depth) {
   if (depth > DEEPEST_DRAFT || !ts_tree_cursor_goto_first_child(cursor)) return;
   do add_node(self, builder, cursor, parent, depth + 1);
@@ -60,7 +60,7 @@ static void add_children(const Sitter *self, TreeBuilder *builder, TSTreeCursor 
 }
 
 /* Some grammars need the last line to end. */
-void sitter_parse(const Sitter *self, TreeBuilder *builder, const char *text) {
+void shape_rules_parse(const ShapeRules *self, TreeBuilder *builder, const char *text) {
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, self->grammar);
   g_autofree char *ended = g_strconcat(text, "\n", NULL);
@@ -68,7 +68,7 @@ void sitter_parse(const Sitter *self, TreeBuilder *builder, const char *text) {
   TSNode root = ts_tree_root_node(parsed);
   TSTreeCursor cursor = ts_tree_cursor_new(root);
   add_children(self, builder, &cursor, builder->root, 0);
-  sitter_itemize(builder, builder->root);
+  shape_as_items(builder, builder->root);
   if (ts_node_is_error(root)) {
     Draft *all = tree_builder_draft(builder, NODE_ERROR, 0, builder->root->end);
     g_ptr_array_extend(all->children, builder->root->children, NULL, NULL);
@@ -80,7 +80,7 @@ void sitter_parse(const Sitter *self, TreeBuilder *builder, const char *text) {
   ts_parser_delete(parser);
 }
 
-void sitter_itemize(TreeBuilder *builder, Draft *draft) {
+void shape_as_items(TreeBuilder *builder, Draft *draft) {
   for (guint i = 0; i < draft->children->len; i++) {
     draft_child(draft, i)->field = "";
     if (draft_is_expression(draft_child(draft, i)))
@@ -88,10 +88,10 @@ void sitter_itemize(TreeBuilder *builder, Draft *draft) {
   }
 }
 
-Draft *sitter_gather(TreeBuilder *builder, Draft *parent, guint from, guint to, NodeKind kind,
-                     const char *field) {
+Draft *shape_gather_items(TreeBuilder *builder, Draft *parent, guint from, guint to, NodeKind kind,
+                          const char *field) {
   Draft *holder = tree_builder_wrap(builder, parent, from, to, kind, field);
-  if (holder) sitter_itemize(builder, holder);
+  if (holder) shape_as_items(builder, holder);
   return holder;
 }
 
@@ -101,7 +101,7 @@ Draft *draft_role(const Draft *self, const char *role) {
   return NULL;
 }
 
-void sitter_make_optional(TreeBuilder *builder, Draft *parent, guint index) {
+void shape_as_optional(TreeBuilder *builder, Draft *parent, guint index) {
   Draft *option = tree_builder_wrap(builder, parent, index, index + 1, NODE_SPECIFIER, "");
   if (option && index) option->first = draft_child(parent, index - 1)->end;
 }
@@ -112,35 +112,36 @@ static void mark_word(Draft *word, const char *field) {
   word->field = field;
 }
 
-void sitter_shape_member(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
+void shape_as_member(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   if (draft->children->len > 1) mark_word(draft_child(draft, -1), "field");
 }
 
-void sitter_shape_keyword(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
+void shape_as_keyword(G_GNUC_UNUSED TreeBuilder *builder, Draft *draft) {
   mark_word(draft_child(draft, 0), "key");
 }
 
-void sitter_bind(Draft *pattern, const char *field) {
+void shape_bound_names(Draft *pattern, const char *field) {
   if (!pattern) return;
   if (draft_is(pattern, "identifier")) {
     pattern->kind = NODE_NAME;
     pattern->field = field;
   } else if (pattern->kind == NODE_OTHER || pattern->kind == NODE_PRIMARY ||
              pattern->kind == NODE_PARENTHESES) {
-    sitter_bind(draft_child(pattern, 0), field);
+    shape_bound_names(draft_child(pattern, 0), field);
   } else if (pattern->kind == NODE_INITIALIZERS || pattern->kind == NODE_BINARY) {
-    for (guint i = 0; i < pattern->children->len; i++) sitter_bind(draft_child(pattern, i), field);
+    for (guint i = 0; i < pattern->children->len; i++)
+      shape_bound_names(draft_child(pattern, i), field);
   } else if (pattern->kind == NODE_SUBSCRIPT || pattern->kind == NODE_MEMBER) {
     pattern->field = "target";
   }
 }
 
-void sitter_shape_parameters(TreeBuilder *builder, Draft *list) {
+void shape_as_parameters(TreeBuilder *builder, Draft *list) {
   list->kind = NODE_PARAMETERS;
   list->field = "";
   for (guint i = 0; i < list->children->len; i++) {
     Draft *parameter = draft_child(list, i);
-    sitter_bind(parameter, "declarator");
+    shape_bound_names(parameter, "declarator");
     if (parameter->kind == NODE_PRIMARY ||
         (parameter->kind == NODE_OTHER && draft_child(parameter, 0)))
       parameter->kind = NODE_PARAMETER;

@@ -8,8 +8,8 @@ typedef struct {
   const char *text;
   gboolean julia;
   gboolean starts_line;
-  int brackets;  /* that are open */
-  guint strings; /* that we are within */
+  int brackets;  /* how many are open */
+  guint strings; /* how many enclose the code being scanned */
 } Scanner;
 
 #define JULIA_OPERATORS                                                                            \
@@ -97,14 +97,15 @@ static void add_embedded(const Scanner *self, const char *start, const char *end
                       &(Token){{close, close + 3}, TOKEN_STRING, TRUE, .embedded = TRUE}, 1);
 }
 
-/* A string that stands alone is documentation. */
+/* Whether a string holds CUDA source. One that starts a line is a docstring. */
 static gboolean looks_like_cuda(const Scanner *self, const char *start, const char *end) {
   if (self->starts_line) return FALSE;
   return g_strstr_len(start, end - start, "__global__") ||
          g_strstr_len(start, end - start, "__device__") || g_strstr_len(start, end - start, ";\n");
 }
 
-/* If code starts at `at`, within a string, ends the piece before it and returns its end. */
+/* If an interpolation starts at `at`, adds the piece of string before it and its code as tokens,
+ * and returns the code's end; else NULL. */
 static const char *scan_interpolation(Scanner *self, const char *piece, const char *at) {
   gboolean bare = self->julia && at[1] != '(';
   if (*at != (self->julia ? '$' : '{') || self->strings > 16 ||
@@ -123,7 +124,8 @@ static const char *scan_interpolation(Scanner *self, const char *piece, const ch
   return end;
 }
 
-/* `start` is where its prefix is. In Python, a string that its line does not close ends there. */
+/* Scans a string whose prefix is at `start`. In Python, a string that its line does not close ends
+ * there. */
 static const char *scan_string(Scanner *self, const char *start, const char *quote) {
   guint quotes = quote[1] == *quote && quote[2] == *quote ? 3 : 1;
   gboolean interpolates =

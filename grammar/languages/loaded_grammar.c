@@ -1,7 +1,7 @@
-/* A grammar that the user brings. Its nodes are sorted into kinds by the names that grammars
- * customarily give them. */
+/* A tree-sitter grammar that the user gives in --grammar. Its nodes are sorted into kinds by the
+ * names that grammars customarily give them. */
 #include "base/error.h"
-#include "grammar/languages/sitter.h"
+#include "grammar/languages/shape_rules.h"
 
 #include <gmodule.h>
 
@@ -10,25 +10,26 @@ static gboolean is_wrapped(const TreeBuilder *builder, const Draft *draft) {
          tokens_closer(builder->tokens, draft->first) + 1 == draft->end;
 }
 
-/* A block may stand for the statement that it is part of. Without its brackets, if it has any. */
+/* Makes a block's contents, without its brackets, a branch: something that may replace the
+ * statement around it. */
 static void shape_block(TreeBuilder *builder, Draft *draft) {
-  sitter_gather(builder, draft, 0, draft->children->len, NODE_SUITE, "branch");
+  shape_gather_items(builder, draft, 0, draft->children->len, NODE_SUITE, "branch");
 }
 
 /* Passes count on an operator to have operands. */
 static void shape_operation(TreeBuilder *builder, Draft *draft) {
-  gboolean sound = draft->kind == NODE_PARENTHESES
-                       ? is_wrapped(builder, draft) && draft->children->len == 1
-                       : draft->children->len > (draft->kind == NODE_UNARY ? 0 : 1);
-  if (!sound) draft->kind = NODE_PRIMARY;
+  gboolean well_formed = draft->kind == NODE_PARENTHESES
+                             ? is_wrapped(builder, draft) && draft->children->len == 1
+                             : draft->children->len > (draft->kind == NODE_UNARY ? 0 : 1);
+  if (!well_formed) draft->kind = NODE_PRIMARY;
 }
 
 static gboolean is_block(const Draft *draft) {
   return draft->children->len == 1 && draft_child(draft, 0)->kind == NODE_SUITE;
 }
 
-/* Whatever else has children that are parted by commas is a list; one that has statements, or
- * children on lines of their own, holds items. */
+/* In any other node, children separated by commas become a list. Statements, and children on lines
+ * of their own, become items. */
 static void shape_other(TreeBuilder *builder, Draft *draft) {
   const Tokens *tokens = builder->tokens;
   for (guint i = 0; i < draft->children->len; i++) {
@@ -46,11 +47,11 @@ static void shape_other(TreeBuilder *builder, Draft *draft) {
             tokens_at(tokens, child->first)->starts_line) ||
           is_block(child) || child->kind == NODE_ELSE)
         break;
-    sitter_gather(builder, draft, i, end, NODE_SUITE, "branch");
+    shape_gather_items(builder, draft, i, end, NODE_SUITE, "branch");
   }
 }
 
-static const Rule RULES[] = {
+static const ShapeRule RULES[] = {
     {".*comment", RULE_DISSOLVE, NULL},
     {"(.*_)?(block|body|suite|statements|statement_list|declaration_list)|compound_statement",
      NODE_OTHER, shape_block},
@@ -70,8 +71,8 @@ static const Rule RULES[] = {
 };
 
 static void parse(TreeBuilder *builder) {
-  g_autofree Sitter *sitter = sitter_new(builder->language->grammar, RULES);
-  sitter_parse(sitter, builder, builder->tokens->source->text);
+  g_autofree ShapeRules *rules = shape_rules_new(builder->language->grammar, RULES);
+  shape_rules_parse(rules, builder, builder->tokens->source->text);
 }
 
 /* The library's one function is called tree_sitter_NAME, whatever the file is called. */
