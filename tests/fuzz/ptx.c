@@ -44,15 +44,15 @@ static Data data_new(gsize size, guint8 first) {
 }
 
 /* Each parameter that can hold a pointer gets a buffer, and each other a small number. */
-static Launch *launch_for(const PtxProgram *program, const Function *kernel, guint choice) {
+static Launch *launch_for(const PtxProgram *program, const PtxFunction *kernel, guint choice) {
   Launch *launch = launch_new();
   launch->kernel = g_strdup(kernel->name);
   launch->grid[0] = 1 + choice % 2;
   launch->block[0] = choice & 2 ? 34 : 2;
   launch->shared_bytes = 256;
   for (guint i = 0; i < kernel->parameters->len; i++) {
-    guint variable = g_array_index(kernel->parameters, Extent, i).offset;
-    gsize size = g_array_index(program->variables, Variable, variable).size;
+    guint variable = g_array_index(kernel->parameters, FrameExtent, i).offset;
+    gsize size = g_array_index(program->variables, PtxVariable, variable).size;
     Data argument = data_new(size, 3);
     g_array_append_val(launch->arguments, argument);
     if (size < sizeof(guint64)) continue;
@@ -70,12 +70,12 @@ void target_run(GBytes *input) {
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("kernel.cu", "", 0));
   g_autoptr(PtxProgram) program = ptx_program_new(&(Module){.ptx = ptx}, sources);
-  const Function *kernel = NULL;
+  const PtxFunction *kernel = NULL;
   for (guint i = 0; i < program->functions->len; i++)
-    if (((const Function *)program->functions->pdata[i])->is_kernel)
+    if (((const PtxFunction *)program->functions->pdata[i])->is_kernel)
       kernel = program->functions->pdata[i];
   for (guint i = 0; i < program->variables->len; i++)
-    if (g_array_index(program->variables, Variable, i).size > LARGEST_VARIABLE) return;
+    if (g_array_index(program->variables, PtxVariable, i).size > LARGEST_VARIABLE) return;
   if (!kernel) return;
 
   g_autoptr(Launch) launch = launch_for(program, kernel, size);

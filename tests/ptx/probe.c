@@ -49,7 +49,7 @@ static Operand read_operand(const char *word, const char *opcode) {
   return self;
 }
 
-/* The width of its register. */
+/* The width of the register that holds an operand. */
 static guint register_width(Operand operand) {
   guint width = ptx_scalar_width(operand.type) << operand.pair;
   return width == 8 ? 16 : width;
@@ -181,8 +181,8 @@ char *probe_summarize(const Probe *self, const guint64 *results) {
     if (self->approximate && i % PROBE_SAMPLE_STRIDE == 0)
       g_string_append_printf(line, " %" G_GINT64_MODIFIER "x", results[i]);
     /* Which payload a NaN has in double precision is up to ptxas. */
-    gboolean vague = self->result == SCALAR_F64 && isnan(ptx_double(results[i]));
-    hash = ptx_mix(hash + 1) ^ (vague ? ~0ULL : results[i]);
+    gboolean ignores_payload = self->result == SCALAR_F64 && isnan(ptx_double(results[i]));
+    hash = ptx_mix(hash + 1) ^ (ignores_payload ? ~0ULL : results[i]);
   }
   if (!self->approximate) g_string_append_printf(line, " %08x", (guint32)ptx_mix(hash));
   return g_string_free(line, FALSE);

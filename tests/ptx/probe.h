@@ -1,5 +1,5 @@
 /* The probes of instructions.txt: for each instruction, a kernel and operands to run it on. The
- * recorder runs them on a device, and the test in the emulator. */
+ * program record.c runs them on a device, and the test in the emulator. */
 #pragma once
 
 #include "oracle/sides/ptx/scalar.h"

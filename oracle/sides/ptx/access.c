@@ -1,53 +1,58 @@
 #include "oracle/sides/ptx/access.h"
 
+#include "oracle/sides/ptx/happens_before.h"
 #include "oracle/sides/ptx/interpret.h"
 #include "oracle/sides/ptx/locate.h"
-#include "oracle/sides/ptx/order.h"
+#include "oracle/sides/ptx/memory.h"
 #include "oracle/sides/ptx/race.h"
 #include "oracle/sides/ptx/real.h"
 
-/* A thread that reads the same this often in a row is waiting, and lets the others run. */
+/* A thread that reads the same value this often in a row is spinning, and lets the others run. */
 enum { POLL_LIMIT = 3 };
 
-PTX_INLINE Access access_of(const Instruction *self, Thread *thread, guint size, gboolean writes) {
+PTX_INLINE PtxAccess access_of(const Instruction *self, Thread *thread, guint size,
+                               gboolean writes) {
   guint64 address = ptx_use(thread, self, self->base, "is an address") + self->offset;
-  return (Access){ptx_generic(self->space, address), size, self->space, writes};
+  return (PtxAccess){ptx_generic(self->space, address), size, self->space, writes};
 }
 
-PTX_INLINE gboolean locate(const Instruction *self, Thread *thread, Access access, Span *span) {
-  if (self->space != SPACE_FRAME) return ptx_locate(self, thread, access, span);
-  *span = (Span){thread->frame_bytes + self->offset, thread->frame_unset + self->offset, NULL};
+PTX_INLINE gboolean locate(const Instruction *self, Thread *thread, PtxAccess access,
+                           MemoryView *view) {
+  if (self->space != SPACE_FRAME) return ptx_locate(self, thread, access, view);
+  *view =
+      (MemoryView){thread->frame_bytes + self->offset, thread->frame_unset + self->offset, NULL};
   return TRUE;
 }
 
-static inline gboolean is_raced(const Thread *thread, const Span *span) {
-  return span->region && span->region->raced && thread->run->races.on;
+static inline gboolean checks_races(const Thread *thread, const MemoryView *view) {
+  return view->region && view->region->checks_races && thread->run->races.on;
 }
 
-PTX_INLINE Value fetch(const Instruction *self, Thread *thread, const Span *span, guint offset,
-                       guint size) {
-  Value value = {.bits = ptx_get(span->bytes + offset, size)};
-  if (span->unset) value.unset = ptx_get(span->unset + offset, size);
+PTX_INLINE PtxValue load_value(const Instruction *self, Thread *thread, const MemoryView *view,
+                               guint offset, guint size) {
+  PtxValue value = {.bits = ptx_get(view->bytes + offset, size)};
+  if (view->unset) value.unset = ptx_get(view->unset + offset, size);
   if (G_UNLIKELY(value.unset)) value.origin = ptx_place(thread, self);
   return value;
 }
 
-PTX_INLINE void deposit(const Instruction *self, Thread *thread, Span span, guint offset,
-                        guint size, const Value *value, AccessKind access_kind) {
-  span.bytes += offset;
-  if (span.region) {
-    span.unset = span.region->unset ? span.region->unset + (span.bytes - span.region->bytes) : NULL;
-    if (G_UNLIKELY(value->unset)) ptx_memory_spoil(self, thread, &span, size, value);
-    if (is_raced(thread, &span)) ptx_race_write(self, thread, &span, size, value, access_kind);
-    if (span.region->writers) ptx_memory_note_writer(thread, &span, size);
+PTX_INLINE void store_value(const Instruction *self, Thread *thread, MemoryView view, guint offset,
+                            guint size, const PtxValue *value, AccessKind access_kind) {
+  view.bytes += offset;
+  if (view.region) {
+    view.unset = view.region->unset ? view.region->unset + (view.bytes - view.region->bytes) : NULL;
+    if (G_UNLIKELY(value->unset)) ptx_memory_note_unset_store(self, thread, &view, size, value);
+    if (checks_races(thread, &view)) ptx_race_write(self, thread, &view, size, value, access_kind);
+    if (view.region->writers) ptx_memory_note_writer(thread, &view, size);
   } else {
-    span.unset += offset;
+    view.unset += offset;
   }
-  ptx_put(span.bytes, size, value->bits);
-  if (span.unset) ptx_put(span.unset, size, value->unset);
+  ptx_put(view.bytes, size, value->bits);
+  if (view.unset) ptx_put(view.unset, size, value->unset);
 }
 
-/* Follows a read that may see the signal of another thread. */
+/* Counts a read that may be part of a spin loop, and pauses a thread that keeps reading one
+ * value. */
 static void count_poll(Thread *thread, guint64 address, guint64 bits) {
   guint64 poll = ptx_mix(address) ^ bits;
   thread->polls = poll == thread->poll ? thread->polls + 1 : 1;
@@ -57,30 +62,30 @@ static void count_poll(Thread *thread, guint64 address, guint64 bits) {
 
 PTX_INLINE const Instruction *load_elements(const Instruction *self, Thread *thread, guint count,
                                             guint size) {
-  Access access = access_of(self, thread, count * size, FALSE);
-  Span span;
-  if (G_UNLIKELY(!locate(self, thread, access, &span))) {
-    for (guint i = 0; i < count; i++) thread->registers[self->out[i]] = (Value){0};
+  PtxAccess access = access_of(self, thread, count * size, FALSE);
+  MemoryView view;
+  if (G_UNLIKELY(!locate(self, thread, access, &view))) {
+    for (guint i = 0; i < count; i++) thread->registers[self->out[i]] = (PtxValue){0};
     return self + 1;
   }
   for (guint i = 0; i < count; i++) {
-    Value value = fetch(self, thread, &span, i * size, size);
+    PtxValue value = load_value(self, thread, &view, i * size, size);
     if (ptx_is_signed(self->type)) {
       value.bits = ptx_sign_extend(value.bits, self->width) & self->mask;
       value.unset = ptx_sign_extend(value.unset, self->width) & self->mask;
     }
     thread->registers[self->out[i]] = value;
   }
-  if (!span.region) return self + 1;
+  if (!view.region) return self + 1;
   AccessKind access_kind = self->flags & (FLAG_STRONG | FLAG_POLLS) ? ACCESS_KIND_STRONG
                            : self->flags & FLAG_VOLATILE            ? ACCESS_KIND_VOLATILE
-                           : self->flags & FLAG_SEEDS               ? ACCESS_KIND_SEED
+                           : self->flags & FLAG_CAS_GUESS           ? ACCESS_KIND_CAS_GUESS
                                                                     : ACCESS_KIND_PLAIN;
-  if (is_raced(thread, &span)) ptx_race_read(self, thread, &span, access.size, access_kind);
+  if (checks_races(thread, &view)) ptx_race_read(self, thread, &view, access.size, access_kind);
   if (access_kind < ACCESS_KIND_VOLATILE) return self + 1;
   thread->knowledge.just_fenced = FALSE;
   ptx_order_acquire(thread, access.address);
-  count_poll(thread, access.address, ptx_get(span.bytes, size));
+  count_poll(thread, access.address, ptx_get(view.bytes, size));
   return self + 1;
 }
 
@@ -90,18 +95,18 @@ static Scope scope_of(const Instruction *self) {
 
 PTX_INLINE const Instruction *store_elements(const Instruction *self, Thread *thread, guint count,
                                              guint size) {
-  Access access = access_of(self, thread, count * size, TRUE);
-  Span span;
-  if (G_UNLIKELY(!locate(self, thread, access, &span))) return self + 1;
+  PtxAccess access = access_of(self, thread, count * size, TRUE);
+  MemoryView view;
+  if (G_UNLIKELY(!locate(self, thread, access, &view))) return self + 1;
   AccessKind access_kind = ACCESS_KIND_PLAIN;
-  if (self->flags & (FLAG_STRONG | FLAG_VOLATILE) && span.region) {
-    /* A volatile store that follows a fence raises a flag. */
+  if (self->flags & (FLAG_STRONG | FLAG_VOLATILE) && view.region) {
+    /* A volatile store right after a fence is taken to set a flag for other threads. */
     gboolean strong = self->flags & FLAG_STRONG || thread->knowledge.just_fenced;
     access_kind = strong ? ACCESS_KIND_STRONG : ACCESS_KIND_VOLATILE;
     ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
   }
   for (guint i = 0; i < count; i++)
-    deposit(self, thread, span, i * size, size, &thread->registers[self->in[i]], access_kind);
+    store_value(self, thread, view, i * size, size, &thread->registers[self->in[i]], access_kind);
   return self + 1;
 }
 
@@ -120,12 +125,12 @@ static const Instruction *store(const Instruction *self, Thread *thread) {
   return BY_SHAPE(store_elements);
 }
 
-Value ptx_access_read(const Instruction *self, Thread *thread, guint64 address, guint size) {
-  Span span;
-  if (!ptx_locate(self, thread, (Access){.address = address, .size = size}, &span))
-    return (Value){0};
-  if (is_raced(thread, &span)) ptx_race_read(self, thread, &span, size, ACCESS_KIND_PLAIN);
-  return fetch(self, thread, &span, 0, size);
+PtxValue ptx_access_read(const Instruction *self, Thread *thread, guint64 address, guint size) {
+  MemoryView view;
+  if (!ptx_locate(self, thread, (PtxAccess){.address = address, .size = size}, &view))
+    return (PtxValue){0};
+  if (checks_races(thread, &view)) ptx_race_read(self, thread, &view, size, ACCESS_KIND_PLAIN);
+  return load_value(self, thread, &view, 0, size);
 }
 
 /* The operations of atomics: `a` is the old value, and `d` says whether it is in shared memory. */
@@ -144,12 +149,12 @@ PTX_COMPUTE(add_real) {
 
 static const Instruction *atomic(const Instruction *self, Thread *thread) {
   guint size = ptx_type_bytes(self);
-  Access access = access_of(self, thread, self->count * size, TRUE);
+  PtxAccess access = access_of(self, thread, self->count * size, TRUE);
   Compute *operation = self->form->compute;
-  Value *registers = thread->registers, old[4] = {{0}};
-  Span span;
-  gboolean found = locate(self, thread, access, &span);
-  if (found && !span.region)
+  PtxValue *registers = thread->registers, old[4] = {{0}};
+  MemoryView view;
+  gboolean found = locate(self, thread, access, &view);
+  if (found && !view.region)
     ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
                "applies an atomic operation to local memory");
   if (found) {
@@ -157,32 +162,32 @@ static const Instruction *atomic(const Instruction *self, Thread *thread) {
     ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
   }
   for (guint i = 0; found && i < self->count; i++) {
-    Value operand = registers[self->in[i]];
-    Value other = registers[operation == swap_if_equal ? self->in[1] : SLOT_ZERO];
-    old[i] = fetch(self, thread, &span, i * size, size);
-    const Value *in[] = {operation == exchange ? registers + SLOT_ZERO : &old[i], &operand, &other,
-                         &other};
-    Value value = in[0]->unset ? old[i] : other.unset ? other : operand;
+    PtxValue operand = registers[self->in[i]];
+    PtxValue other = registers[operation == swap_if_equal ? self->in[1] : SLOT_ZERO];
+    old[i] = load_value(self, thread, &view, i * size, size);
+    const PtxValue *in[] = {operation == exchange ? registers + SLOT_ZERO : &old[i], &operand,
+                            &other, &other};
+    PtxValue value = in[0]->unset ? old[i] : other.unset ? other : operand;
     if (value.unset) value.unset = ptx_unset_bits(self, thread, in) & ptx_ones(size * 8);
     value.bits = operation(self, thread, old[i].bits, operand.bits, other.bits,
                            access.address >> 62 == WINDOW_SHARED);
-    deposit(self, thread, span, i * size, size, &value,
-            operation == swap_if_equal ? ACCESS_KIND_SWAP : ACCESS_KIND_ATOMIC);
+    store_value(self, thread, view, i * size, size, &value,
+                operation == swap_if_equal ? ACCESS_KIND_SWAP : ACCESS_KIND_ATOMIC);
   }
   for (guint i = 0; i < self->count && self->out[i]; i++) registers[self->out[i]] = old[i];
   if (self->out[0]) count_poll(thread, access.address, old[0].bits);
   return self + 1;
 }
 
-Value ptx_access_update(const Instruction *self, Thread *thread, Compute *operation,
-                        guint64 operand, guint64 *address) {
-  Access access = access_of(self, thread, 8, TRUE);
-  Span span;
+PtxValue ptx_access_update(const Instruction *self, Thread *thread, Compute *operation,
+                           guint64 operand, guint64 *address) {
+  PtxAccess access = access_of(self, thread, 8, TRUE);
+  MemoryView view;
   *address = access.address;
-  if (!ptx_locate(self, thread, access, &span)) return (Value){0};
-  Value old = fetch(self, thread, &span, 0, 8);
-  Value value = {.bits = operation(self, thread, old.bits, operand, 0, 0)};
-  deposit(self, thread, span, 0, 8, &value, ACCESS_KIND_ATOMIC);
+  if (!ptx_locate(self, thread, access, &view)) return (PtxValue){0};
+  PtxValue old = load_value(self, thread, &view, 0, 8);
+  PtxValue value = {.bits = operation(self, thread, old.bits, operand, 0, 0)};
+  store_value(self, thread, view, 0, 8, &value, ACCESS_KIND_ATOMIC);
   count_poll(thread, access.address, old.bits);
   return old;
 }
@@ -195,9 +200,9 @@ static const Instruction *fence(const Instruction *self, Thread *thread) {
 /* Four bytes of an asynchronous copy. They are unset from its start until the thread waits. */
 typedef struct {
   const Instruction *instruction;
-  Span target;
-  Value value;
-  guint age; /* the commits since */
+  MemoryView target;
+  PtxValue value;
+  guint age; /* the number of commits since it started */
 } Copy;
 
 static const Instruction *start_copy(const Instruction *self, Thread *thread) {
@@ -211,21 +216,21 @@ static const Instruction *start_copy(const Instruction *self, Thread *thread) {
                "starts a copy with a bad size or a misaligned source");
     return self + 1;
   }
-  Access access = access_of(self, thread, size, TRUE);
-  Span span;
-  if (self->space != SPACE_SHARED || !ptx_locate(self, thread, access, &span)) return self + 1;
+  PtxAccess access = access_of(self, thread, size, TRUE);
+  MemoryView view;
+  if (self->space != SPACE_SHARED || !ptx_locate(self, thread, access, &view)) return self + 1;
   if (!thread->copies) thread->copies = g_array_new(FALSE, FALSE, sizeof(Copy));
   for (guint at = 0; at < size; at += 4) {
-    Copy copy = {.instruction = self, .target = span};
+    Copy copy = {.instruction = self, .target = view};
     copy.target.bytes += at;
     guint step = at + 4 <= available ? 4 : 1;
     for (guint i = 0; i < 4 && at + i < available; i += step) {
-      Value part = ptx_access_read(self, thread, from + at + i, step);
+      PtxValue part = ptx_access_read(self, thread, from + at + i, step);
       copy.value.bits |= part.bits << 8 * i;
       copy.value.unset |= part.unset << 8 * i;
     }
-    Value pending = {.unset = thread->run->options.guards ? G_MAXUINT32 : 0};
-    deposit(self, thread, copy.target, 0, 4, &pending, ACCESS_KIND_PLAIN);
+    PtxValue pending = {.unset = thread->run->options.guards ? G_MAXUINT32 : 0};
+    store_value(self, thread, copy.target, 0, 4, &pending, ACCESS_KIND_PLAIN);
     g_array_append_val(thread->copies, copy);
   }
   return self + 1;
@@ -236,7 +241,7 @@ static void finish_copies(Thread *thread, guint64 least_age) {
   for (; thread->copies && done < thread->copies->len; done++) {
     const Copy *copy = &g_array_index(thread->copies, Copy, done);
     if (copy->age < least_age) break;
-    deposit(copy->instruction, thread, copy->target, 0, 4, &copy->value, ACCESS_KIND_PLAIN);
+    store_value(copy->instruction, thread, copy->target, 0, 4, &copy->value, ACCESS_KIND_PLAIN);
   }
   if (done) g_array_remove_range(thread->copies, 0, done);
 }
@@ -267,7 +272,7 @@ static const Instruction *await_copies(const Instruction *self, Thread *thread) 
   ATOMIC_ROW("atom." word, options, types, "Vmv", operation, rule),                                \
       ATOMIC_ROW("red." word, options, types, "mv", operation, rule)
 
-const Form ptx_access_forms[] = {
+const PtxForm ptx_access_forms[] = {
     {"ld", MEMORY "const nc weak volatile relaxed acquire ca cg cs lu cv", TYPES_MEMORY, "Vm?q",
      .step = load},
     {"ldu", "global v2 v4", TYPES_MEMORY, "Vm", .step = load},

@@ -1,5 +1,6 @@
-/* The `.approx` instructions. The device's bits cannot be had, so each gives the correctly rounded
- * result, and variants move that by up to the error that the PTX manual allows. */
+/* The `.approx` instructions. The device's exact bits are not documented, so each gives the
+ * correctly rounded result, and variants move that by up to the error that the PTX manual
+ * allows. */
 #include "oracle/sides/ptx/real.h"
 #include "oracle/sides/ptx/variant.h"
 
@@ -18,7 +19,7 @@ static guint64 approximate(const Instruction *self, const Thread *thread, double
   if (!isfinite(unit)) return bits;
   double error = MAX(self->form->detail * unit, least_error);
   return ptx_real_out(self->type, self->flags,
-                      rounded + error * ptx_variant_lean(self, thread, ptx_double_bits(exact)));
+                      rounded + error * ptx_variant_error(self, thread, ptx_double_bits(exact)));
 }
 
 static double in(const Instruction *self, guint64 bits) {
@@ -53,12 +54,12 @@ PTX_COMPUTE(divide_quickly) {
   return approximate(self, thread, fabs(y) > 0x1p126 ? x * copysign(0, y) : x / y, 0);
 }
 
-/* The first guesses in double precision read and write the upper words only. */
+/* The approximations in double precision read and write only the upper 32 bits. */
 static guint64 upper_word(const Instruction *self, const Thread *thread, double exact) {
   if (isnan(exact)) return 0x7fffffffULL << 32;
   guint64 word = (ptx_real_out(SCALAR_F64, FLAG_FTZ, exact) + (1U << 31)) >> 32;
   if (thread->run->options.variant && isnormal(exact) && word & 0xfffff)
-    word += lround(ptx_variant_lean(self, thread, word) * copysign(1, exact));
+    word += lround(ptx_variant_error(self, thread, word) * copysign(1, exact));
   return word << 32;
 }
 
@@ -70,7 +71,7 @@ PTX_COMPUTE(guess_reciprocal_root) {
 
 #define WITHIN(units) .traits = TRAIT_APPROXIMATE, .detail = (units)
 
-const Form ptx_approximate_forms[] = {
+const PtxForm ptx_approximate_forms[] = {
     {"sin.approx", "ftz", "f32", "Tt", sine, WITHIN(1)},
     {"cos.approx", "ftz", "f32", "Tt", cosine, WITHIN(1)},
     {"ex2.approx", "ftz", "f32", "Tt", power_of_two, WITHIN(2)},

@@ -1,6 +1,6 @@
 #include "oracle/sides/ptx/barrier.h"
 
-#include "oracle/sides/ptx/order.h"
+#include "oracle/sides/ptx/happens_before.h"
 #include "oracle/sides/ptx/warp.h"
 
 enum { BARRIER_WAITS, BARRIER_ARRIVES, BARRIER_COUNTS, BARRIER_ALL, BARRIER_ANY };
@@ -16,7 +16,7 @@ static guint expected_warps(const Thread *thread) {
   return reduces(thread->next) && !thread->next->from ? 0 : operand(thread, 1) / WARP_SIZE;
 }
 
-static Value predicate(const Thread *thread) {
+static PtxValue predicate(const Thread *thread) {
   return thread->registers[thread->next->in[thread->next->from ? 2 : 1]];
 }
 
@@ -35,19 +35,19 @@ static Thread *first_lane(const Warp *warp) { return warp->lanes[__builtin_ctz(w
 
 /* Threads must reach an aligned barrier, such as `__syncthreads`, at one and the same instruction.
  */
-static void check_alignment(const Thread *model, const Thread *thread) {
+static void check_alignment(const Thread *reference, const Thread *thread) {
   const Instruction *self = thread->next;
-  if (self == model->next && thread->frame.path == model->frame.path) return;
+  if (self == reference->next && thread->frame.path == reference->frame.path) return;
   gboolean aligned = self->flags & FLAG_ALIGNED || g_str_has_prefix(self->form->name, "bar.");
   if (!aligned || !thread->run->options.guards) return;
-  Site site = ptx_site(thread, self);
-  site.other_place = ptx_place(model, model->next);
-  g_autofree char *who =
-      launch_describe_thread(model->run->launch, ptx_thread_number(model->run, model->id));
+  PtxSite site = ptx_site(thread, self);
+  site.other_place = ptx_place(reference, reference->next);
+  g_autofree char *who = launch_describe_thread(reference->run->launch,
+                                                ptx_thread_number(reference->run, reference->id));
   ptx_report(thread->run, VERDICT_RACE, site, "waits at a barrier that %s skips", who);
 }
 
-/* Counts a warp whose lanes have all come. Returns TRUE if they go on at once. */
+/* Counts the arrival of a warp whose lanes are all waiting. Returns TRUE if they go on at once. */
 static gboolean arrive(Block *block, guint index) {
   Warp *warp = &block->warps[index];
   const Thread *first = first_lane(warp);
@@ -58,14 +58,14 @@ static gboolean arrive(Block *block, guint index) {
   barrier->expected = expected_warps(first);
   barrier->arrived++;
   warp->at_barrier = 0;
-  /* Warps may come to a barrier for part of the block from different places. */
-  const Thread *model = barrier->waiting && !barrier->expected
-                            ? first_lane(&block->warps[__builtin_ctz(barrier->waiting)])
-                            : first;
+  /* Warps may reach a barrier for part of the block at different instructions. */
+  const Thread *reference = barrier->waiting && !barrier->expected
+                                ? first_lane(&block->warps[__builtin_ctz(barrier->waiting)])
+                                : first;
   gboolean waits = first->next->form->detail != BARRIER_ARRIVES;
   FOR_EACH_BIT(lane, warp->live) {
     Thread *thread = warp->lanes[lane];
-    check_alignment(model, thread);
+    check_alignment(reference, thread);
     if (barrier->expected) ptx_order_arrive(thread, id);
   }
   if (waits)
@@ -76,10 +76,10 @@ static gboolean arrive(Block *block, guint index) {
 }
 
 static void reduce(Block *block, guint32 warps) {
-  Value result = {0};
+  PtxValue result = {0};
   guint count = 0, total = 0;
   FOR_EACH_BIT(index, warps) FOR_EACH_BIT(lane, block->warps[index].live) {
-    Value value = predicate(block->warps[index].lanes[lane]);
+    PtxValue value = predicate(block->warps[index].lanes[lane]);
     if (value.unset) result = value;
     count += value.bits;
     total++;
@@ -93,7 +93,7 @@ static void reduce(Block *block, guint32 warps) {
   }
 }
 
-static void release(Run *run, Block *block, guint id, gboolean whole) {
+static void release(PtxRun *run, Block *block, guint id, gboolean whole) {
   guint32 warps = block->barriers[id].waiting;
   block->barriers[id] = (Barrier){0};
   if (warps && reduces(first_lane(&block->warps[__builtin_ctz(warps)])->next)) reduce(block, warps);
@@ -104,7 +104,7 @@ static void release(Run *run, Block *block, guint id, gboolean whole) {
   }
 }
 
-gboolean ptx_barrier_settle(Run *run, Block *block) {
+gboolean ptx_barrier_release_complete(PtxRun *run, Block *block) {
   gboolean moved = FALSE;
   guint32 live = 0;
   for (guint i = 0; i < run->warp_count; i++) live |= (guint32)(block->warps[i].live != 0) << i;
@@ -126,7 +126,7 @@ gboolean ptx_barrier_settle(Run *run, Block *block) {
   return moved;
 }
 
-void ptx_barrier_report_deadlock(Run *run, Block *block) {
+void ptx_barrier_report_deadlock(PtxRun *run, Block *block) {
   const Thread *first = NULL, *other = NULL;
   for (guint i = 0; i < run->warp_count; i++) {
     FOR_EACH_BIT(lane, block->warps[i].live) {
@@ -136,7 +136,7 @@ void ptx_barrier_report_deadlock(Run *run, Block *block) {
     }
   }
   if (first) {
-    Site site = ptx_site(first, first->next);
+    PtxSite site = ptx_site(first, first->next);
     if (other) site.other_place = ptx_place(other, other->next);
     ptx_report(run, run->options.guards ? VERDICT_RACE : VERDICT_HANG, site,
                "waits for ever at `%s`, which other threads skip", first->next->form->name);
@@ -150,7 +150,7 @@ void ptx_barrier_report_deadlock(Run *run, Block *block) {
     "barrier." words, "cta aligned", types, operands, SYNCHRONIZES(reach), .detail = (mode)        \
   }
 
-const Form ptx_barrier_forms[] = {
+const PtxForm ptx_barrier_forms[] = {
     BARRIERS("sync", "", "u?u", BARRIER_WAITS),
     BARRIERS("arrive", "", "uu", BARRIER_ARRIVES),
     BARRIERS("red.popc", "u32", "Uuu?z", BARRIER_COUNTS),

@@ -1,11 +1,11 @@
-/* The barriers of a block. As on the device they count warps, and a warp has come once all its live
- * lanes have. */
+/* The barriers of a block. As on the device they count warps, and a warp has arrived once all its
+ * live lanes have. */
 #pragma once
 
 #include "oracle/sides/ptx/machine.h"
 
 /* Lets threads through each barrier that is complete. Returns whether any went on. */
-gboolean ptx_barrier_settle(Run *run, Block *block);
+gboolean ptx_barrier_release_complete(PtxRun *run, Block *block);
 
 /* Reports a block all of whose live threads wait for each other, and stops the run. */
-void ptx_barrier_report_deadlock(Run *run, Block *block);
+void ptx_barrier_report_deadlock(PtxRun *run, Block *block);

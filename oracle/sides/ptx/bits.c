@@ -104,7 +104,7 @@ PTX_COMPUTE(permute) {
 #define LOGIC "pred " TYPES_BITS
 
 /* A row without a function is a plain move. */
-const Form ptx_bit_forms[] = {
+const PtxForm ptx_bit_forms[] = {
     {"mov", "", "pred " TYPES_PLAIN, "Tt", .compute = NULL},
     {"%pack", "", "b64", "", pack, .unset = UNSET_MOVES_4},
     {"and", "", LOGIC, "Ttt", and_bits, .unset = UNSET_AND},

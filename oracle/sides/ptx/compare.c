@@ -1,6 +1,6 @@
-/* Comparisons and selections. */
+/* The comparison and selection instructions. */
+#include "oracle/sides/ptx/hang_watch.h"
 #include "oracle/sides/ptx/real.h"
-#include "oracle/sides/ptx/watch.h"
 
 #include <math.h>
 
@@ -78,7 +78,7 @@ PTX_COMPUTE(classify) {
 #define ORDERS "eq ne lt le gt ge lo ls hi hs "
 #define RELATIONS ORDERS "equ neu ltu leu gtu geu num nan and or xor ftz"
 
-const Form ptx_compare_forms[] = {
+const PtxForm ptx_compare_forms[] = {
     {"setp", ORDERS, TYPES_BITS TYPES_INTEGER, "P|tt", test_integers, .second = test_other},
     {"setp", RELATIONS, TYPES_PLAIN TYPES_HALF, "P|tt?p", test, .traits = TRAIT_WHOLE,
      .second = test_other},

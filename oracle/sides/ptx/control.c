@@ -1,16 +1,16 @@
 #include "oracle/sides/ptx/control.h"
 
 #include "oracle/sides/ptx/access.h"
-#include "oracle/sides/ptx/builtin.h"
+#include "oracle/sides/ptx/runtime_calls.h"
 
 enum { CALL_DEPTH_LIMIT = 10000, LOCAL_OBJECT_LIMIT = 1 << 16, SLOT_LIMIT = 1 << 22 };
 
-Thread *ptx_thread_new(Run *run) {
+Thread *ptx_thread_new(PtxRun *run) {
   Thread *self = g_new(Thread, 1);
   /* Reserved, so that they have an address even when empty. */
   *self = (Thread){.run = run,
                    .callers = g_array_new(FALSE, FALSE, sizeof(Frame)),
-                   .values = g_array_new(FALSE, FALSE, sizeof(Value)),
+                   .values = g_array_new(FALSE, FALSE, sizeof(PtxValue)),
                    .local = g_array_sized_new(FALSE, FALSE, 1, 1),
                    .local_unset = g_array_sized_new(FALSE, FALSE, 1, 1),
                    .objects = g_array_new(FALSE, FALSE, sizeof(LocalObject))};
@@ -31,7 +31,7 @@ void ptx_thread_free(Thread *self) {
 /* Makes `frame` the running one. The stacks of values and bytes never shrink. */
 static void resume(Thread *self, Frame frame) {
   self->frame = frame;
-  self->registers = &g_array_index(self->values, Value, frame.values);
+  self->registers = &g_array_index(self->values, PtxValue, frame.values);
   self->frame_bytes = (guint8 *)self->local->data + frame.local;
   self->frame_unset = (guint8 *)self->local_unset->data + frame.local;
   guint objects = frame.objects + frame.function->locals->len;
@@ -43,12 +43,12 @@ static void grow(GArray *array, guint length) {
 }
 
 static const Instruction *enter(Thread *self, Frame frame) {
-  const Function *function = frame.function;
+  const PtxFunction *function = frame.function;
   grow(self->values, frame.values + function->slot_count);
   grow(self->local, frame.local + function->frame_bytes);
   grow(self->local_unset, frame.local + function->frame_bytes);
   resume(self, frame);
-  memcpy(self->registers, function->slots->data, function->slots->len * sizeof(Value));
+  memcpy(self->registers, function->slots->data, function->slots->len * sizeof(PtxValue));
   for (guint i = 0; !self->run->options.guards && i < function->slots->len; i++)
     self->registers[i].unset = 0;
   memset(self->frame_bytes, LAUNCH_UNSET_BYTE, function->frame_bytes);
@@ -64,12 +64,12 @@ static const Instruction *enter(Thread *self, Frame frame) {
     address += local->extent.offset;
     g_array_index(self->objects, LocalObject, index) =
         (LocalObject){address, {frame.local + local->extent.offset, local->extent.size}};
-    self->registers[local->slot] = (Value){.bits = address};
+    self->registers[local->slot] = (PtxValue){.bits = address};
   }
   return ptx_instruction(self->run->program, function->entry);
 }
 
-void ptx_thread_start(Thread *self, Block *block, guint index, const Function *kernel) {
+void ptx_thread_start(Thread *self, Block *block, guint index, const PtxFunction *kernel) {
   self->block = block;
   self->index = index;
   self->id = block->number << THREAD_INDEX_BITS | index;
@@ -81,7 +81,8 @@ void ptx_thread_start(Thread *self, Block *block, guint index, const Function *k
 }
 
 /* Moves a parameter between frames, and leaves it unset where it was. */
-static void pass(Thread *self, guint32 to_frame, Extent to, guint32 from_frame, Extent from) {
+static void pass(Thread *self, guint32 to_frame, FrameExtent to, guint32 from_frame,
+                 FrameExtent from) {
   guint32 size = MIN(to.size, from.size);
   char *bytes = self->local->data, *unset = self->local_unset->data;
   memcpy(bytes + to_frame + to.offset, bytes + from_frame + from.offset, size);
@@ -102,12 +103,12 @@ static const Instruction *call(const Instruction *self, Thread *thread) {
   guint64 offset = address - WINDOW_BASE(WINDOW_CODE);
   if (offset % 16 || offset / 16 >= program->functions->len)
     return fault(self, thread, VERDICT_UNDEFINED, "calls through a pointer to no function");
-  const Function *function = program->functions->pdata[offset / 16];
-  const Call *site = &g_array_index(program->calls, Call, self->offset);
-  const Extent *arguments =
-      site->count ? &g_array_index(program->extents, Extent, site->first) : NULL;
+  const PtxFunction *function = program->functions->pdata[offset / 16];
+  const PtxCall *site = &g_array_index(program->calls, PtxCall, self->offset);
+  const FrameExtent *arguments =
+      site->count ? &g_array_index(program->extents, FrameExtent, site->first) : NULL;
   if (!function->defined) {
-    ptx_builtin_call(function->name, self, thread, arguments, site);
+    ptx_runtime_call(function->name, self, thread, arguments, site);
     return self + 1;
   }
   if (function->is_kernel || site->count != function->parameters->len)
@@ -128,7 +129,7 @@ static const Instruction *call(const Instruction *self, Thread *thread) {
   g_array_append_val(thread->callers, caller);
   const Instruction *entry = enter(thread, frame);
   for (guint i = 0; i < site->count; i++)
-    pass(thread, frame.local, g_array_index(function->parameters, Extent, i), caller.local,
+    pass(thread, frame.local, g_array_index(function->parameters, FrameExtent, i), caller.local,
          arguments[i]);
   return entry;
 }
@@ -146,7 +147,7 @@ static const Instruction *leave(const Instruction *self, Thread *thread) {
   GArray *callers = thread->callers;
   Frame caller = g_array_index(callers, Frame, callers->len - 1);
   g_array_remove_index_fast(callers, callers->len - 1);
-  const Call *site = &g_array_index(thread->run->program->calls, Call, frame.call->offset);
+  const PtxCall *site = &g_array_index(thread->run->program->calls, PtxCall, frame.call->offset);
   pass(thread, caller.local, site->result, frame.local, frame.function->result);
   resume(thread, caller);
   return frame.call + 1;
@@ -179,7 +180,7 @@ static const Instruction *unsupported(const Instruction *self, Thread *thread) {
 }
 
 /* Names with `%` are the decoder's own steps. It reads the operands of `bra` and `call` itself. */
-const Form ptx_control_forms[] = {
+const PtxForm ptx_control_forms[] = {
     {"bra", "uni", "", "", .step = nothing},
     {"brx.idx", "uni", "", "u", .step = branch_indexed},
     {"call", "uni", "", "", .step = call},

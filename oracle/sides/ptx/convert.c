@@ -2,7 +2,7 @@
 #include "oracle/sides/ptx/locate.h"
 #include "oracle/sides/ptx/real.h"
 
-/* A register may be wider than the type, so operands are cut and results extended. */
+/* A register may be wider than the type, so operands are truncated and results extended. */
 static guint64 source(const Instruction *self, guint64 bits) {
   return ptx_extend(self->from, bits, self->from_width);
 }
@@ -111,7 +111,7 @@ PTX_COMPUTE(generic_to_shared) { return a >> 62 == WINDOW_SHARED ? (guint32)a : 
 PTX_COMPUTE(is_in_space) {
   if (a >> 62 == WINDOW_LOCAL) return self->space == SPACE_LOCAL;
   if (a >> 62 == WINDOW_SHARED) return self->space == SPACE_SHARED;
-  const Region *region = ptx_find_region(thread, a);
+  const PtxRegion *region = ptx_find_region(thread, a);
   return self->space == (region ? region->space : SPACE_GLOBAL);
 }
 
@@ -121,7 +121,7 @@ PTX_COMPUTE(is_in_space) {
 #define NARROWING WORDS_ROUNDING "relu satfinite "
 #define SPACES "global const local param param::entry "
 
-const Form ptx_convert_forms[] = {
+const PtxForm ptx_convert_forms[] = {
     {"cvt", "", INTEGERS "/" INTEGERS, "Tf", resize, .unset = UNSET_MOVES_1},
     {"cvt.sat", "", INTEGERS "/" INTEGERS, "Tf", .compute = resize_saturating},
     {"cvt", WORDS_ROUNDING "ftz sat", REALS "/" INTEGERS, "Tf", .compute = integer_to_real},

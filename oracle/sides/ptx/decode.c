@@ -1,13 +1,13 @@
-/* Reads an instruction's operands as the row of its opcode describes them. */
+/* The decoder: reads an instruction's operands as its form describes them, and appends its code. */
 
 #include "oracle/sides/ptx/parser.h"
 #include "oracle/sides/ptx/video.h"
 
 enum { EPILOGUE_LIMIT = 8 };
 
-/* An instruction in the making. */
+/* An instruction that is being decoded. */
 typedef struct {
-  Parser *parser;
+  PtxParser *parser;
   Lexer *lexer;
   Instruction main;
   guint inputs, outputs;
@@ -16,12 +16,12 @@ typedef struct {
 } Decoder;
 
 typedef struct {
-  Text text;
+  PtxText text;
   Instruction instruction;
 } KnownOpcode;
 
 /* A blank instruction for an opcode. It has no form if the opcode is unknown. */
-static Instruction blank(Parser *parser, Text opcode) {
+static Instruction blank(PtxParser *parser, PtxText opcode) {
   KnownOpcode *known = g_hash_table_lookup(parser->opcodes, &opcode);
   if (!known) {
     known = g_new0(KnownOpcode, 1);
@@ -32,7 +32,7 @@ static Instruction blank(Parser *parser, Text opcode) {
   return known->instruction;
 }
 
-static Instruction helper(Parser *parser, const char *opcode, guint32 result, guint32 operand) {
+static Instruction helper(PtxParser *parser, const char *opcode, guint32 result, guint32 operand) {
   Instruction self = blank(parser, ptx_text(opcode));
   self.mask = ptx_ones(self.width);
   self.out[0] = result;
@@ -40,39 +40,39 @@ static Instruction helper(Parser *parser, const char *opcode, guint32 result, gu
   return self;
 }
 
-static guint emit(Parser *parser, Instruction instruction) {
+static guint emit(PtxParser *parser, Instruction instruction) {
   instruction.place = parser->place;
   g_array_append_val(parser->program->code, instruction);
   return parser->program->code->len - 1;
 }
 
-static guint32 new_slot(Parser *parser, Value value) {
+static guint32 new_slot(PtxParser *parser, PtxValue value) {
   g_array_append_val(parser->function->slots, value);
   return parser->function->slots->len - 1;
 }
 
-static guint32 new_register(Parser *parser, guint width) {
-  return new_slot(parser, (Value){.unset = ptx_ones(width)});
+static guint32 new_register(PtxParser *parser, guint width) {
+  return new_slot(parser, (PtxValue){.unset = ptx_ones(width)});
 }
 
-static guint32 constant(Parser *parser, guint64 bits) {
+static guint32 constant(PtxParser *parser, guint64 bits) {
   if (bits == 0) return SLOT_ZERO;
   guint32 slot = GPOINTER_TO_UINT(g_hash_table_lookup(parser->constants, GSIZE_TO_POINTER(bits)));
   if (!slot) {
-    slot = new_slot(parser, (Value){.bits = bits});
+    slot = new_slot(parser, (PtxValue){.bits = bits});
     g_hash_table_insert(parser->constants, GSIZE_TO_POINTER(bits), GUINT_TO_POINTER(slot));
   }
   return slot;
 }
 
 /* The slot that holds the address of a local object, which is added to `locals` if need be. */
-static guint32 local_address(Parser *parser, GArray *locals, Extent extent) {
+static guint32 local_address(PtxParser *parser, GArray *locals, FrameExtent extent) {
   for (guint i = locals->len; i-- > 0;) {
     const Local *local = &g_array_index(locals, Local, i);
     if (local->extent.offset == extent.offset && local->extent.size == extent.size)
       return local->slot;
   }
-  Local local = {extent, new_slot(parser, (Value){0})};
+  Local local = {extent, new_slot(parser, (PtxValue){0})};
   g_array_append_val(locals, local);
   return local.slot;
 }
@@ -87,20 +87,20 @@ guint64 ptx_literal_bits(Literal literal, Scalar type) {
 }
 
 /* The slot of the register called `name`, or 0. */
-static guint32 find_register(Parser *parser, Text name, guint *width) {
-  Text stem = name;
+static guint32 find_register(PtxParser *parser, PtxText name, guint *width) {
+  PtxText stem = name;
   while (stem.length > 1 && g_ascii_isdigit(stem.start[stem.length - 1])) stem.length--;
   guint64 number = 0;
   for (gsize i = stem.length; i < name.length; i++) number = number * 10 + name.start[i] - '0';
-  Symbol *symbol = stem.length < name.length ? ptx_parser_find(parser, stem) : NULL;
+  PtxSymbol *symbol = stem.length < name.length ? ptx_parser_find(parser, stem) : NULL;
   while (symbol && number >= symbol->range) symbol = symbol->hidden;
   /* Inline assembly may declare a `%r1` of its own inside the function's `%r<9>`. */
-  Symbol *single = ptx_parser_find(parser, name);
+  PtxSymbol *single = ptx_parser_find(parser, name);
   if (single && !single->range && (!symbol || single->name.start > symbol->name.start)) {
     symbol = single;
     number = 0;
   }
-  if (!symbol || symbol->kind != SYMBOL_REGISTER) return 0;
+  if (!symbol || symbol->kind != PTX_SYMBOL_REGISTER) return 0;
   if (number >= symbol->slots->len) g_array_set_size(symbol->slots, number + 1);
   guint32 *slot = &g_array_index(symbol->slots, guint32, number);
   if (!*slot) *slot = new_register(parser, symbol->width);
@@ -131,13 +131,13 @@ static guint32 add_offset(Decoder *self, guint32 slot, gint64 offset) {
 }
 
 static gboolean read_named_source(Decoder *self, guint width, guint32 *slot) {
-  Parser *parser = self->parser;
-  Text name;
+  PtxParser *parser = self->parser;
+  PtxText name;
   guint register_width;
   gint64 offset;
   if (!ptx_lexer_take(self->lexer, LEXEME_NAME, &name)) return FALSE;
   if ((*slot = find_register(parser, name, &register_width))) return TRUE;
-  const Symbol *symbol = ptx_parser_find(parser, name);
+  const PtxSymbol *symbol = ptx_parser_find(parser, name);
   if (!symbol) {
     Instruction special = blank(parser, name);
     if (!special.form || !special.form->compute || *special.form->operands) return FALSE;
@@ -147,9 +147,9 @@ static gboolean read_named_source(Decoder *self, guint width, guint32 *slot) {
   }
   if (!read_offset(self->lexer, &offset) || (width < 64 && symbol->space != SPACE_SHARED))
     return FALSE;
-  if (symbol->kind == SYMBOL_ADDRESS)
+  if (symbol->kind == PTX_SYMBOL_ADDRESS)
     *slot = constant(parser, (symbol->address + offset) & ptx_ones(width));
-  else if (symbol->kind == SYMBOL_FRAME)
+  else if (symbol->kind == PTX_SYMBOL_FRAME)
     *slot =
         add_offset(self, local_address(parser, parser->function->locals, symbol->extent), offset);
   return *slot != 0;
@@ -176,7 +176,7 @@ static guint count_elements(Lexer lexer) {
 }
 
 static gboolean read_destination(Decoder *self, guint32 *slot, guint64 *mask) {
-  Text name;
+  PtxText name;
   guint width = 64;
   if (!ptx_lexer_take(self->lexer, LEXEME_NAME, &name)) return FALSE;
   *slot = ptx_text_is(name, "_") ? SLOT_SINK : find_register(self->parser, name, &width);
@@ -225,15 +225,15 @@ static gboolean read_parts(Decoder *self, gboolean result, guint width, guint32 
   return TRUE;
 }
 
-static gboolean is_within(Extent extent, gint64 offset, guint size) {
+static gboolean is_within(FrameExtent extent, gint64 offset, guint size) {
   return offset >= 0 && (guint64)offset + size <= extent.size && offset % size == 0;
 }
 
 static gboolean read_address(Decoder *self, Instruction *access) {
   Lexer *lexer = self->lexer;
   if (!ptx_lexer_mark(lexer, '[')) return FALSE;
-  const Symbol *symbol = ptx_parser_find(self->parser, lexer->text);
-  if (symbol && symbol->kind == SYMBOL_FRAME) {
+  const PtxSymbol *symbol = ptx_parser_find(self->parser, lexer->text);
+  if (symbol && symbol->kind == PTX_SYMBOL_FRAME) {
     ptx_lexer_advance(lexer);
     if (!read_offset(lexer, &access->offset)) return FALSE;
     guint size = access->count * ptx_type_bytes(access);
@@ -252,10 +252,10 @@ static gboolean read_address(Decoder *self, Instruction *access) {
 
 /* Reads a register with a suffix such as `.b0`. */
 static gboolean read_video_operand(Decoder *self, gboolean result, guint32 *slot) {
-  Text name = self->lexer->text, selector = {name.start, 0};
+  PtxText name = self->lexer->text, selector = {name.start, 0};
   const char *dot = memchr(name.start, '.', name.length);
   if (dot) {
-    selector = (Text){dot + 1, name.start + name.length - dot - 1};
+    selector = (PtxText){dot + 1, name.start + name.length - dot - 1};
     self->lexer->text.length = dot - name.start;
   }
   return ptx_video_select(&self->main, result ? 0 : self->inputs, selector) &&
@@ -303,7 +303,8 @@ static gboolean read_operand(Decoder *self, char letter) {
   return result ? read_destination(self, slot, &main->mask) : read_scalar(self, type, width, slot);
 }
 
-/* A computed second result is a step of its own. It goes first, while the operands are whole. */
+/* Makes a computed second result a step of its own. That goes first, before the main result can
+ * overwrite an operand. */
 static void split_second_result(Decoder *self) {
   Instruction second = self->main;
   second.compute = second.form->second;
@@ -342,11 +343,11 @@ static gboolean read_operands(Decoder *self) {
 
 /* Reads `(a, b)` and appends their extents to the program's. */
 static gboolean read_call_list(Decoder *self) {
-  Text name;
+  PtxText name;
   if (!ptx_lexer_mark(self->lexer, '(')) return FALSE;
   while (ptx_lexer_take(self->lexer, LEXEME_NAME, &name)) {
-    const Symbol *symbol = ptx_parser_find(self->parser, name);
-    if (!symbol || symbol->kind != SYMBOL_FRAME) return FALSE;
+    const PtxSymbol *symbol = ptx_parser_find(self->parser, name);
+    if (!symbol || symbol->kind != PTX_SYMBOL_FRAME) return FALSE;
     g_array_append_val(self->parser->program->extents, symbol->extent);
     ptx_lexer_mark(self->lexer, ',');
   }
@@ -355,14 +356,14 @@ static gboolean read_call_list(Decoder *self) {
 
 static gboolean read_call(Decoder *self) {
   PtxProgram *program = self->parser->program;
-  Call call = {.first = program->extents->len};
+  PtxCall call = {.first = program->extents->len};
   if (ptx_lexer_at(self->lexer, '(')) {
     if (!read_call_list(self) || program->extents->len != call.first + 1) return FALSE;
-    call.result = g_array_index(program->extents, Extent, call.first++);
+    call.result = g_array_index(program->extents, FrameExtent, call.first++);
     ptx_lexer_mark(self->lexer, ',');
   }
   if (!read_scalar(self, SCALAR_U64, 64, &self->main.in[0])) return FALSE;
-  Text prototype;
+  PtxText prototype;
   while (ptx_lexer_mark(self->lexer, ','))
     if (!ptx_lexer_take(self->lexer, LEXEME_NAME, &prototype) && !read_call_list(self))
       return FALSE;
@@ -373,47 +374,47 @@ static gboolean read_call(Decoder *self) {
 }
 
 /* A branch that is taken unless `condition` equals `unless`. */
-static Instruction branch(Parser *parser, guint32 condition, guint64 unless) {
+static Instruction branch(PtxParser *parser, guint32 condition, guint64 unless) {
   Instruction self = helper(parser, "bra", 0, condition);
   self.kind = KIND_BRANCH;
   self.mask = unless;
   return self;
 }
 
-static void emit_jump(Parser *parser, Instruction branch, Text label) {
+static void emit_jump(PtxParser *parser, Instruction branch, PtxText label) {
   Jump jump = {label, emit(parser, branch)};
   g_array_append_val(parser->jumps, jump);
 }
 
 /* `brx` skips into the row of branches that follows it. */
 static gboolean read_indexed_branch(Decoder *self) {
-  Text name;
+  PtxText name;
   if (!read_operands(self) || !ptx_lexer_mark(self->lexer, ',') ||
       !ptx_lexer_take(self->lexer, LEXEME_NAME, &name) || !ptx_lexer_at(self->lexer, ';'))
     return FALSE;
-  const Symbol *table = ptx_parser_find(self->parser, name);
+  const PtxSymbol *table = ptx_parser_find(self->parser, name);
   if (!table || !table->targets) return FALSE;
   self->main.offset = table->targets->len;
   emit(self->parser, self->main);
   for (guint i = 0; i < table->targets->len; i++)
     emit_jump(self->parser, branch(self->parser, SLOT_ZERO, 1),
-              g_array_index(table->targets, Text, i));
+              g_array_index(table->targets, PtxText, i));
   return TRUE;
 }
 
 /* Makes `add.u64 %rd1, %SP, 32` the address of an object of its own; see depot.c. */
 static void claim_piece(Decoder *self) {
-  Parser *parser = self->parser;
+  PtxParser *parser = self->parser;
   Instruction *main = &self->main;
   guint width;
   if (!parser->debug || main->type != SCALAR_U64 || !ptx_is(main, "add") ||
       main->in[0] != find_register(parser, ptx_text("%SP"), &width) || !main->in[0] ||
       parser->function->locals->len == 0)
     return;
-  Extent depot = g_array_index(parser->function->locals, Local, 0).extent;
-  Value offset = g_array_index(parser->function->slots, Value, main->in[1]);
+  FrameExtent depot = g_array_index(parser->function->locals, Local, 0).extent;
+  PtxValue offset = g_array_index(parser->function->slots, PtxValue, main->in[1]);
   if (offset.unset || offset.bits >= depot.size) return;
-  Extent piece = {depot.offset + offset.bits, depot.size - offset.bits};
+  FrameExtent piece = {depot.offset + offset.bits, depot.size - offset.bits};
   *main = helper(parser, "mov.u64", main->out[0], local_address(parser, parser->pieces, piece));
 }
 
@@ -439,7 +440,7 @@ static gboolean read_unguarded(Decoder *self) {
   return TRUE;
 }
 
-void ptx_decode(Parser *parser) {
+void ptx_decode(PtxParser *parser) {
   Lexer *lexer = &parser->lexer;
   Decoder self;
   self.parser = parser;
@@ -449,7 +450,7 @@ void ptx_decode(Parser *parser) {
   guint first = code->len;
   guint32 guard = SLOT_ZERO;
   gboolean guarded = ptx_lexer_mark(lexer, '@'), negated = !guarded || ptx_lexer_mark(lexer, '!');
-  Text opcode = lexer->text, label;
+  PtxText opcode = lexer->text, label;
   if ((guarded && !read_named_source(&self, 1, &guard)) ||
       !ptx_lexer_take(lexer, LEXEME_NAME, &opcode)) {
     ptx_decode_unsupported(parser, opcode.start);
@@ -470,9 +471,11 @@ void ptx_decode(Parser *parser) {
   ptx_instruction(parser->program, first)->weight = 1;
 }
 
-void ptx_decode_bare(Parser *self, const char *opcode) { emit(self, helper(self, opcode, 0, 0)); }
+void ptx_decode_bare(PtxParser *self, const char *opcode) {
+  emit(self, helper(self, opcode, 0, 0));
+}
 
-void ptx_decode_unsupported(Parser *self, const char *start) {
+void ptx_decode_unsupported(PtxParser *self, const char *start) {
   ptx_lexer_skip_past(&self->lexer, ';');
   g_autofree char *text = g_strndup(start, MIN(strcspn(start, ";\n"), 120));
   g_autofree char *valid = g_utf8_make_valid(g_strdelimit(text, "\t\r", ' '), -1);

@@ -4,19 +4,20 @@
  * of an object of its own, a piece, which ends where the next variable begins. */
 #include "oracle/sides/ptx/parser.h"
 
-/* The depot as a whole is the first of `locals`, and stays so. */
-static void cut(GArray *locals, guint64 offset) {
+/* Ends at `offset` each piece that begins before it. The first of `locals` is the whole depot, and
+ * keeps its size. */
+static void end_pieces_at(GArray *locals, guint64 offset) {
   for (guint i = 1; i < locals->len; i++) {
-    Extent *piece = &g_array_index(locals, Local, i).extent;
+    FrameExtent *piece = &g_array_index(locals, Local, i).extent;
     if (piece->offset < offset) piece->size = MIN(piece->size, offset - piece->offset);
   }
 }
 
-void ptx_depot_finish(Parser *self) {
+void ptx_depot_finish(PtxParser *self) {
   GArray *locals =
       g_array_append_vals(self->function->locals, self->pieces->data, self->pieces->len);
   for (guint i = 0; i < self->pieces->len; i++)
-    cut(locals, g_array_index(self->pieces, Local, i).extent.offset);
+    end_pieces_at(locals, g_array_index(self->pieces, Local, i).extent.offset);
 }
 
 static gboolean read_byte(Lexer *lexer, guint64 *byte) {
@@ -37,7 +38,7 @@ static gboolean read_offset(Lexer *lexer, guint64 *offset) {
   return FALSE;
 }
 
-void ptx_depot_read_debug_info(Parser *self, const char *end) {
+void ptx_depot_read_debug_info(PtxParser *self, const char *end) {
   Lexer lexer = self->lexer;
   for (const char *at = lexer.rest;
        self->debug && at < end && (at = memmem(at, end - at, DEPOT_PREFIX, strlen(DEPOT_PREFIX)));
@@ -47,7 +48,7 @@ void ptx_depot_read_debug_info(Parser *self, const char *end) {
     guint64 offset;
     ptx_lexer_advance(&lexer);
     if (!number || !read_offset(&lexer, &offset)) continue;
-    GArray *locals = ((Function *)self->program->functions->pdata[number - 1])->locals;
-    if (locals->len) cut(locals, g_array_index(locals, Local, 0).extent.offset + offset);
+    GArray *locals = ((PtxFunction *)self->program->functions->pdata[number - 1])->locals;
+    if (locals->len) end_pieces_at(locals, g_array_index(locals, Local, 0).extent.offset + offset);
   }
 }

@@ -1,6 +1,6 @@
 #include "oracle/sides/ptx/form.h"
 
-static const Form *const families[] = {
+static const PtxForm *const families[] = {
     ptx_control_forms,  ptx_access_forms,  ptx_integer_forms,     ptx_bit_forms,
     ptx_compare_forms,  ptx_convert_forms, ptx_real_forms,        ptx_warp_forms,
     ptx_barrier_forms,  ptx_video_forms,   ptx_approximate_forms, ptx_special_forms,
@@ -83,15 +83,15 @@ enum { WORD_LIMIT = 12 };
 
 /* An opcode, taken apart at its dots. */
 typedef struct {
-  Text name, words[WORD_LIMIT], types[WORD_LIMIT];
+  PtxText name, words[WORD_LIMIT], types[WORD_LIMIT];
   guint word_count, type_count;
 } Opcode;
 
-static gboolean split(Text text, Opcode *opcode) {
+static gboolean split(PtxText text, Opcode *opcode) {
   const char *at = text.start, *end = at + text.length;
   for (guint i = 0; at < end; i++) {
     const char *dot = memchr(at, '.', end - at);
-    Text word = {at, (dot ? dot : end) - at};
+    PtxText word = {at, (dot ? dot : end) - at};
     gboolean pair;
     if (i == WORD_LIMIT || word.length == 0) return FALSE;
     if (i == 0)
@@ -106,7 +106,7 @@ static gboolean split(Text text, Opcode *opcode) {
 }
 
 /* Whether `word` is in a list that ends at a slash. An entry that ends in `*` is a prefix. */
-static gboolean lists(const char *list, Text word) {
+static gboolean lists(const char *list, PtxText word) {
   while (*list && *list != '/') {
     gsize length = strcspn(list, " ./");
     gboolean prefix = length > 0 && list[length - 1] == '*';
@@ -118,7 +118,7 @@ static gboolean lists(const char *list, Text word) {
   return FALSE;
 }
 
-static gboolean matches(const Form *form, const Opcode *opcode) {
+static gboolean matches(const PtxForm *form, const Opcode *opcode) {
   if (form->name[0] != opcode->name.start[0] ||
       strncmp(form->name, opcode->name.start, opcode->name.length) != 0)
     return FALSE;
@@ -151,7 +151,7 @@ PTX_COMPUTE(each_half) {
   return result;
 }
 
-static void describe(const Form *form, const Opcode *opcode, Instruction *self) {
+static void describe(const PtxForm *form, const Opcode *opcode, Instruction *self) {
   *self = (Instruction){.form = form, .count = 1};
   for (guint i = 0; i < opcode->word_count; i++)
     for (const Meaning *meaning = meanings; meaning < meanings + G_N_ELEMENTS(meanings); meaning++)
@@ -176,11 +176,11 @@ static void describe(const Form *form, const Opcode *opcode, Instruction *self) 
     self->compute = pair && !(form->traits & TRAIT_WHOLE) ? each_half : form->compute;
 }
 
-gboolean ptx_form_match(Text text, Instruction *instruction) {
+gboolean ptx_form_match(PtxText text, Instruction *instruction) {
   Opcode opcode = {0};
   if (!split(text, &opcode)) return FALSE;
   for (gsize i = 0; i < G_N_ELEMENTS(families); i++)
-    for (const Form *form = families[i]; form->name; form++)
+    for (const PtxForm *form = families[i]; form->name; form++)
       if (matches(form, &opcode)) {
         describe(form, &opcode, instruction);
         return TRUE;

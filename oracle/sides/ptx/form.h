@@ -1,5 +1,10 @@
-/* The instruction set, as tables. Each family of instructions has a file with its rows and their
- * meaning. An opcode that matches no row in every word cannot run. */
+/* The instruction set, as tables of *forms*. A form is one row: an opcode, the words and types that
+ * may follow it, its operands, and the function that runs it. For example
+ *
+ *   {"mul.lo", "", TYPES_INTEGER, "Ttt", mad_low, .unset = UNSET_UPWARD}
+ *
+ * matches `mul.lo.u32 %r1, %r2, %r3`. Each family of instructions has a file with its rows and
+ * their functions. An opcode that matches no row in every word is unsupported. */
 #pragma once
 
 #include "oracle/sides/ptx/parsed.h"
@@ -34,18 +39,18 @@
 #define FLAG_READ_ONLY (1ULL << 28)
 #define FLAG_PAIR (1ULL << 29)      /* its first type is two halves */
 #define FLAG_FROM_PAIR (1ULL << 30) /* its second type is */
-#define FLAG_POLLS (1ULL << 31)     /* no word: a load that a loop waits on */
-#define FLAG_SEEDS (1ULL << 32)     /* no word: a load that may give a compare-and-swap its guess */
+#define FLAG_POLLS (1ULL << 31)     /* from sync_loads.c: a load that a loop waits on */
+#define FLAG_CAS_GUESS (1ULL << 32) /* the same: it may give a compare-and-swap its guess */
 
 /* How unset bits pass from the operands to the result. */
 typedef enum {
-  UNSET_ALL,     /* any spoils all */
-  UNSET_UPWARD,  /* it spoils the bits from its own up, as in a sum */
-  UNSET_BITWISE, /* it spoils its own bit */
+  UNSET_ALL,     /* any unset bit makes the whole result unset */
+  UNSET_UPWARD,  /* the bits from its own up, as in a sum */
+  UNSET_BITWISE, /* only the bit in the same position */
   UNSET_AND,
   UNSET_OR,
   UNSET_TABLE, /* `lop3` */
-  /* The first operand, or two or four, are only moved about, as the others say. */
+  /* The bits of the first one, two or four operands are only moved, as the other operands say. */
   UNSET_MOVES_1,
   UNSET_MOVES_2,
   UNSET_MOVES_4,
@@ -60,10 +65,10 @@ typedef enum {
   TRAIT_SYNCHRONIZES = 32,
 } Trait;
 
-/* Acts for the lanes of a warp that have met at their instructions. */
+/* Runs a warp-wide instruction for the lanes in `members`, once all of them have reached it. */
 typedef void Collective(Thread *const lanes[32], guint32 members);
 
-struct Form {
+struct PtxForm {
   const char *name;    /* the opcode and the words that it must have: "mul.hi" */
   const char *options; /* the words that it may have */
   const char *types;   /* the types that it may have; for two, both lists with `/` between */
@@ -83,15 +88,16 @@ struct Form {
   Collective *collective;
 };
 
-/* Each ends with a row that has no name. */
-extern const Form ptx_integer_forms[], ptx_bit_forms[], ptx_real_forms[], ptx_convert_forms[],
+/* The tables of forms. Each ends with a row that has no name. */
+extern const PtxForm ptx_integer_forms[], ptx_bit_forms[], ptx_real_forms[], ptx_convert_forms[],
     ptx_compare_forms[], ptx_video_forms[], ptx_access_forms[], ptx_warp_forms[],
     ptx_barrier_forms[], ptx_control_forms[], ptx_approximate_forms[], ptx_special_forms[],
     ptx_mbarrier_forms[];
 
 /* Fills in all that the text of an opcode says of an instruction. FALSE if no row matches. */
-gboolean ptx_form_match(Text text, Instruction *instruction);
+gboolean ptx_form_match(PtxText text, Instruction *instruction);
 
+/* Begins the definition of a Compute function, whose operands are a, b, c and d. */
 #define PTX_COMPUTE(name)                                                                          \
   static guint64 name(G_GNUC_UNUSED const Instruction *self, G_GNUC_UNUSED Thread *thread,         \
                       G_GNUC_UNUSED guint64 a, G_GNUC_UNUSED guint64 b, G_GNUC_UNUSED guint64 c,   \
@@ -107,12 +113,12 @@ gboolean ptx_form_match(Text text, Instruction *instruction);
 #define TYPES_PLAIN TYPES_BITS TYPES_INTEGER TYPES_REAL
 #define WORDS_ROUNDING "rn rz rm rp "
 
-/* Whether its row has this name. */
+/* Whether the instruction's form has this name. */
 static inline gboolean ptx_is(const Instruction *self, const char *name) {
   return *self->form->name == *name && strcmp(self->form->name, name) == 0;
 }
 
-/* The size of a value of its type. */
+/* The size in bytes of a value of the instruction's type. */
 static inline guint ptx_type_bytes(const Instruction *self) {
   return self->width / 8 << !!(self->flags & FLAG_PAIR);
 }

@@ -1,4 +1,4 @@
-/* Integer arithmetic. The interpreter cuts each result to the width of its register. */
+/* Integer arithmetic. The interpreter truncates each result to the width of its register. */
 #include "oracle/sides/ptx/machine.h"
 
 __extension__ typedef __int128 Wide;
@@ -93,7 +93,7 @@ PTX_COMPUTE(dot_product) {
 #define TYPES_NARROW "u16 u32 s16 s32"
 #define UPWARD .unset = UNSET_UPWARD
 
-const Form ptx_integer_forms[] = {
+const PtxForm ptx_integer_forms[] = {
     {"add", "", TYPES_INTEGER, "Ttt", add, UPWARD},
     {"add", "", "u16x2 s16x2", "Ttt", add, UPWARD},
     {"sub", "", TYPES_INTEGER, "Ttt", subtract, UPWARD},

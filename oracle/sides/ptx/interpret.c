@@ -3,7 +3,8 @@
 #include "oracle/sides/ptx/slice.h"
 
 /* For each bit, whether some choice of the unset inputs changes the output of `lop3`. */
-static guint64 unset_by_table(const Instruction *self, Thread *thread, const Value *const in[4]) {
+static guint64 unset_by_table(const Instruction *self, Thread *thread,
+                              const PtxValue *const in[4]) {
   guint64 some = 0, all = ~0ULL;
   for (guint flips = 0; flips < 8; flips++) {
     guint64 bits[3];
@@ -16,7 +17,7 @@ static guint64 unset_by_table(const Instruction *self, Thread *thread, const Val
 }
 
 /* An instruction that only moves bits moves their shadows the same way. */
-static guint64 unset_by_moves(const Instruction *self, Thread *thread, const Value *const in[4],
+static guint64 unset_by_moves(const Instruction *self, Thread *thread, const PtxValue *const in[4],
                               guint moved) {
   guint64 bits[4];
   for (guint i = 0; i < 4; i++) {
@@ -26,8 +27,8 @@ static guint64 unset_by_moves(const Instruction *self, Thread *thread, const Val
   return self->compute(self, thread, bits[0], bits[1], bits[2], bits[3]);
 }
 
-guint64 ptx_unset_bits(const Instruction *self, Thread *thread, const Value *const in[4]) {
-  const Value *a = in[0], *b = in[1];
+guint64 ptx_unset_bits(const Instruction *self, Thread *thread, const PtxValue *const in[4]) {
+  const PtxValue *a = in[0], *b = in[1];
   guint64 any = a->unset | b->unset | in[2]->unset | in[3]->unset;
   switch (self->form->unset) {
   case UNSET_UPWARD: return any | -any;
@@ -43,8 +44,8 @@ guint64 ptx_unset_bits(const Instruction *self, Thread *thread, const Value *con
 }
 
 G_GNUC_NO_INLINE static void compute_unset(const Instruction *self, Thread *thread) {
-  const Value *in[4];
-  Value result = {.origin = ptx_place(thread, self)};
+  const PtxValue *in[4];
+  PtxValue result = {.origin = ptx_place(thread, self)};
   for (guint i = 4; i-- > 0;) {
     in[i] = &thread->registers[self->in[i]];
     if (in[i]->unset && in[i]->origin) result.origin = in[i]->origin;
@@ -55,31 +56,31 @@ G_GNUC_NO_INLINE static void compute_unset(const Instruction *self, Thread *thre
   thread->registers[self->out[0]] = result;
 }
 
-PTX_INLINE void compute(const Instruction *self, Thread *thread, Value *registers) {
-  const Value *a = &registers[self->in[0]], *b = &registers[self->in[1]];
-  const Value *c = &registers[self->in[2]], *d = &registers[self->in[3]];
+PTX_INLINE void compute(const Instruction *self, Thread *thread, PtxValue *registers) {
+  const PtxValue *a = &registers[self->in[0]], *b = &registers[self->in[1]];
+  const PtxValue *c = &registers[self->in[2]], *d = &registers[self->in[3]];
   if (G_UNLIKELY(a->unset | b->unset | c->unset | d->unset)) {
     compute_unset(self, thread);
     return;
   }
   guint64 bits = self->compute(self, thread, a->bits, b->bits, c->bits, d->bits);
-  Value *result = &registers[self->out[0]];
+  PtxValue *result = &registers[self->out[0]];
   result->bits = bits & self->mask;
   result->unset = 0;
 }
 
-PTX_INLINE void move(const Instruction *self, Thread *thread, Value *registers) {
-  const Value *from = &registers[self->in[0]];
-  Value *to = &registers[self->out[0]];
+PTX_INLINE void move(const Instruction *self, Thread *thread, PtxValue *registers) {
+  const PtxValue *from = &registers[self->in[0]];
+  PtxValue *to = &registers[self->out[0]];
   if (G_UNLIKELY(from->unset)) to->origin = from->origin ? from->origin : ptx_place(thread, self);
   to->bits = from->bits & self->mask;
   to->unset = from->unset & self->mask;
 }
 
 PTX_INLINE gboolean interpret(Thread *thread, Slicer *slicer) {
-  Run *run = thread->run;
+  PtxRun *run = thread->run;
   const Instruction *at = thread->next;
-  Value *registers = thread->registers;
+  PtxValue *registers = thread->registers;
   guint64 steps = run->steps;
   for (;;) {
     if (slicer) ptx_slicer_see(slicer, at, thread);

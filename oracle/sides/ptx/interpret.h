@@ -1,4 +1,4 @@
-/* The inner loop. */
+/* The emulator's inner loop, which runs one thread's instructions and tracks unset bits. */
 #pragma once
 
 #include "oracle/sides/ptx/machine.h"
@@ -8,4 +8,4 @@
 gboolean ptx_interpret(Thread *thread);
 
 /* The unset bits in the result of an instruction, some of whose operands have any. */
-guint64 ptx_unset_bits(const Instruction *self, Thread *thread, const Value *const in[4]);
+guint64 ptx_unset_bits(const Instruction *self, Thread *thread, const PtxValue *const in[4]);

@@ -56,7 +56,7 @@ void ptx_lexer_advance(Lexer *self) {
   } else {
     self->kind = LEXEME_MARK;
   }
-  self->text = (Text){start, end - start};
+  self->text = (PtxText){start, end - start};
   self->rest = end + (self->kind == LEXEME_STRING && *end);
 }
 
@@ -78,12 +78,12 @@ gboolean ptx_lexer_word(Lexer *self, const char *word) {
   return advance_if(self, *self->text.start == *word && ptx_text_is(self->text, word));
 }
 
-gboolean ptx_lexer_take(Lexer *self, Lexeme kind, Text *text) {
+gboolean ptx_lexer_take(Lexer *self, Lexeme kind, PtxText *text) {
   *text = self->text;
   return advance_if(self, self->kind == kind);
 }
 
-static gboolean read_number(Text text, Literal *literal) {
+static gboolean read_number(PtxText text, Literal *literal) {
   const char *end = text.start + text.length;
   char *stop, base = text.start[0] == '0' ? g_ascii_tolower(text.start[1]) : '\0';
   literal->kind = base == 'f' ? LITERAL_FLOAT : base == 'd' ? LITERAL_DOUBLE : LITERAL_INTEGER;
@@ -125,14 +125,14 @@ void ptx_lexer_skip_past(Lexer *self, char end) {
 }
 
 static guint text_hash(gconstpointer key) {
-  const Text *text = key;
+  const PtxText *text = key;
   guint hash = 5381;
   for (gsize i = 0; i < text->length; i++) hash = hash * 33 + (guchar)text->start[i];
   return hash;
 }
 
 static gboolean text_equal(gconstpointer left, gconstpointer right) {
-  const Text *a = left, *b = right;
+  const PtxText *a = left, *b = right;
   return a->length == b->length && memcmp(a->start, b->start, a->length) == 0;
 }
 

@@ -1,7 +1,7 @@
 /* Finds the bytes that an address stands for, and checks bounds, alignment and the state space. */
 #pragma once
 
-#include "oracle/sides/ptx/memory.h"
+#include "oracle/sides/ptx/region.h"
 
 /* An access to check. Its size is a power of two, to which its address must be aligned. */
 typedef struct {
@@ -9,13 +9,11 @@ typedef struct {
   guint size;
   Space space; /* that the instruction names */
   gboolean writes;
-} Access;
-
-/* "u[32]", or "byte 12 of tile" where the type is unknown. */
-char *ptx_describe(const Region *region, gint64 offset);
+} PtxAccess;
 
 /* Reports an access that is misaligned if it is `inside` an object, and else out of bounds. */
-void ptx_refuse(const Instruction *instruction, Thread *thread, Access access, gboolean inside);
+void ptx_report_bad_access(const Instruction *instruction, Thread *thread, PtxAccess access,
+                           gboolean inside);
 
 /* The generic address of one in `space`. */
 static inline guint64 ptx_generic(Space space, guint64 address) {
@@ -24,8 +22,8 @@ static inline guint64 ptx_generic(Space space, guint64 address) {
 
 /* The object that a generic address belongs to, inside its bounds or not. NULL if there is none,
  * and for local memory. */
-static inline Region *ptx_find_region(Thread *thread, guint64 address) {
-  Run *run = thread->run;
+static inline PtxRegion *ptx_find_region(Thread *thread, guint64 address) {
+  PtxRun *run = thread->run;
   guint64 index = ptx_global_index(address);
   if (index < run->region_count) return &run->regions[index];
   index = ptx_shared_index(address);
@@ -34,25 +32,27 @@ static inline Region *ptx_find_region(Thread *thread, guint64 address) {
   return NULL;
 }
 
-/* The same, for an address in local memory. */
+/* The object that an address in local memory belongs to, or NULL. */
 static inline const LocalObject *ptx_find_local(const Thread *thread, guint64 address) {
   guint index = (guint16)(address >> 32);
   return index < thread->objects->len ? &g_array_index(thread->objects, LocalObject, index) : NULL;
 }
 
-static inline gboolean ptx_permits(Access access, Space space) {
+/* Whether an access is allowed on an object in `space`. */
+static inline gboolean ptx_permits(PtxAccess access, Space space) {
   if (access.writes && (space == SPACE_CONST || space == SPACE_PARAM)) return FALSE;
   return access.space == SPACE_GENERIC || access.space == space ||
          (access.space == SPACE_PARAM && space == SPACE_LOCAL);
 }
 
+/* Whether `size` bytes at `offset` lie within an object of `limit` bytes. */
 static inline gboolean ptx_fits(guint64 offset, guint size, guint64 limit) {
   return offset < limit && size <= limit - offset;
 }
 
 /* Finds the bytes of an access, or reports why there are none and returns FALSE. */
-PTX_INLINE gboolean ptx_locate(const Instruction *instruction, Thread *thread, Access access,
-                               Span *span) {
+PTX_INLINE gboolean ptx_locate(const Instruction *instruction, Thread *thread, PtxAccess access,
+                               MemoryView *view) {
   guint64 address = access.address;
   gboolean inside;
   if (address >> 62 == WINDOW_LOCAL) {
@@ -61,23 +61,24 @@ PTX_INLINE gboolean ptx_locate(const Instruction *instruction, Thread *thread, A
              ptx_permits(access, SPACE_LOCAL);
     if (G_LIKELY(inside && address % access.size == 0)) {
       guint32 offset = object->extent.offset + (address - object->address);
-      *span = (Span){(guint8 *)thread->local->data + offset,
-                     (guint8 *)thread->local_unset->data + offset, NULL};
+      *view = (MemoryView){(guint8 *)thread->local->data + offset,
+                           (guint8 *)thread->local_unset->data + offset, NULL};
       return TRUE;
     }
   } else {
-    Region *region = ptx_find_region(thread, address);
+    PtxRegion *region = ptx_find_region(thread, address);
     /* An optimizer may widen a load past an object's end, as far as its alignment makes safe. */
     guint needed = access.writes || thread->run->options.guards ? access.size : 1;
     inside = region && ptx_fits(address - region->address, needed, region->size) &&
              ptx_permits(access, region->space);
     if (G_LIKELY(inside && address % access.size == 0)) {
-      if (G_UNLIKELY(!region->bytes) && !ptx_memory_instantiate(thread->run, region)) return FALSE;
+      if (G_UNLIKELY(!region->bytes) && !ptx_region_instantiate(thread->run, region)) return FALSE;
       guint64 offset = address - region->address;
-      *span = (Span){region->bytes + offset, region->unset ? region->unset + offset : NULL, region};
+      *view = (MemoryView){region->bytes + offset, region->unset ? region->unset + offset : NULL,
+                           region};
       return TRUE;
     }
   }
-  ptx_refuse(instruction, thread, access, inside);
+  ptx_report_bad_access(instruction, thread, access, inside);
   return FALSE;
 }

@@ -1,16 +1,16 @@
 #include "oracle/sides/ptx/machine.h"
 
-guint64 ptx_thread_number(const Run *self, guint64 id) {
+guint64 ptx_thread_number(const PtxRun *self, guint64 id) {
   return (id >> THREAD_INDEX_BITS) * launch_block_threads(self->launch) +
          (id & ptx_ones(THREAD_INDEX_BITS));
 }
 
-gboolean ptx_is_news(const Run *self, Verdict verdict) {
+gboolean ptx_is_first_finding(const PtxRun *self, Verdict verdict) {
   return !self->stopped && !outcome_find(self->outcome, verdict);
 }
 
-void ptx_report(Run *self, Verdict verdict, Site site, const char *format, ...) {
-  if (!ptx_is_news(self, verdict)) return;
+void ptx_report(PtxRun *self, Verdict verdict, PtxSite site, const char *format, ...) {
+  if (!ptx_is_first_finding(self, verdict)) return;
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);
@@ -25,21 +25,21 @@ void ptx_report(Run *self, Verdict verdict, Site site, const char *format, ...) 
   if (self->options.stop_at & VERDICT_BIT(verdict)) ptx_stop(self);
 }
 
-void ptx_report_unset(Thread *thread, const Instruction *instruction, const Value *value,
+void ptx_report_unset(Thread *thread, const Instruction *instruction, const PtxValue *value,
                       const char *use) {
   if (!thread->run->options.guards) return;
-  Site site = ptx_site(thread, instruction);
+  PtxSite site = ptx_site(thread, instruction);
   site.other_place = value->origin;
   ptx_report(thread->run, VERDICT_UNINITIALIZED, site, "uses a value that was never set: it %s",
              use);
 }
 
-void ptx_stop(Run *self) {
+void ptx_stop(PtxRun *self) {
   self->stopped = TRUE;
   self->pause = 0;
 }
 
-void ptx_give_up(Run *self, const char *format, ...) {
+void ptx_give_up(PtxRun *self, const char *format, ...) {
   if (self->stopped) return;
   va_list arguments;
   va_start(arguments, format);

@@ -1,4 +1,4 @@
-/* The state of one run, and how its parts report what they find.
+/* The state of one run of the emulator, and the calls by which its parts report findings.
  *
  * Threads run one at a time, each until it ends or has to wait, and blocks one after another unless
  * one waits for a later one. A race is found from the order that the program enforces, never from
@@ -17,60 +17,61 @@ enum { THREAD_INDEX_BITS = 10 };
 
 typedef enum { SCOPE_BLOCK, SCOPE_DEVICE, SCOPE_COUNT } Scope;
 
-typedef struct Run Run;
+typedef struct PtxRun PtxRun;
 typedef struct Block Block;
-typedef struct Page Page;
+typedef struct RacePage RacePage;
 
-/* An object in any memory but local. */
+/* A region: one variable or allocation, in any memory but local. */
 typedef struct {
   guint64 address, size;
   guint8 *bytes;
   guint8 *unset; /* a bit for each bit of `bytes`, or NULL while all are set */
   Space space;
-  gboolean raced; /* its accesses are checked for races */
-  Page **pages;   /* see race.c */
+  gboolean checks_races; /* its accesses are checked for races */
+  RacePage **pages;      /* see race.c */
   const char *name;
   const Allocation *allocation; /* NULL unless the launch gives it; so are the rest */
   GArray *writers;
-  guint8 *meaningful;  /* the bits of an element that are not padding */
-  GHashTable *spoiled; /* where such bits were stored unset, by offset */
-} Region;
+  guint8 *value_mask;       /* the bits of an element that are not padding */
+  GHashTable *unset_stores; /* the PtxSite that stored such bits unset, by offset */
+} PtxRegion;
 
 /* An object in a thread's local memory. */
 typedef struct {
   guint64 address;
-  Extent extent;
+  FrameExtent extent;
 } LocalObject;
 
+/* One call on a thread's stack. */
 typedef struct {
-  const Function *function;
+  const PtxFunction *function;
   const Instruction *call;        /* that made it; NULL for the kernel's */
   guint32 values, local, objects; /* where its share of each of the thread's stacks begins */
   guint32 place;                  /* of the innermost call in the user's code */
   guint64 path;                   /* a hash of the calls that lead to it */
 } Frame;
 
-/* What a thread has learned of the accesses of others; see order.h. */
+/* Which accesses of other threads are ordered before a thread's own; see happens_before.h. */
 typedef struct {
   guint32 lanes[WARP_SIZE]; /* each lane's accesses before this time */
   struct {
     guint32 time, barrier;
   } fences[SCOPE_COUNT]; /* its last fence of at least each scope, and the barrier before that */
   gboolean just_fenced;  /* it has read nothing volatile since */
-  GHashTable *acquired;  /* the version of each Channel, or NULL */
+  GHashTable *acquired;  /* the version of each SyncChannel, or NULL */
 } Knowledge;
 
 struct Thread {
-  Value *registers; /* of the running function */
+  PtxValue *registers; /* of the running function */
   guint8 *frame_bytes, *frame_unset;
-  Run *run;
+  PtxRun *run;
   Block *block;
   const Instruction *next; /* while it is not running; one that waits is at its instruction */
   guint index;
   guint64 id;
   Frame frame;
   GArray *callers;             /* of Frame */
-  GArray *values;              /* of Value */
+  GArray *values;              /* of PtxValue */
   GArray *local, *local_unset; /* of bytes */
   GArray *objects;             /* of LocalObject */
   GArray *copies;              /* asynchronous ones that are under way; see access.c */
@@ -98,16 +99,16 @@ struct Block {
   guint live;      /* threads */
   gboolean polled; /* a thread gave up its turn to wait for another */
   gboolean barriers_passed;
-  Region *shared; /* as the program's; without bytes until it is used */
+  PtxRegion *shared; /* as the program's; without bytes until it is used */
   Barrier barriers[BARRIER_COUNT];
-  guint32 time, barrier_time; /* see order.h */
+  guint32 time, barrier_time; /* see happens_before.h */
   gboolean fenced[SCOPE_COUNT];
   guint32 released[SCOPE_COUNT];
   GHashTable *acquired;
   Warp warps[];
 };
 
-struct Run {
+struct PtxRun {
   guint64 steps;
   guint64 pause; /* the count of steps at which the running thread must stop */
   const PtxProgram *program;
@@ -115,10 +116,10 @@ struct Run {
   PtxOptions options;
   Outcome *outcome;
   gboolean stopped;
-  guint warp_count;  /* of a block */
-  guint8 unset_byte; /* the shadow of fresh memory: all ones with guards, else 0 */
-  guint64 frames;    /* how many were entered */
-  Region *regions;   /* the program's variables, then the launch's allocations */
+  guint warp_count;   /* of a block */
+  guint8 unset_byte;  /* the shadow of fresh memory: all ones with guards, else 0 */
+  guint64 frames;     /* how many were entered */
+  PtxRegion *regions; /* the program's variables, then the launch's allocations */
   guint region_count;
   struct {
     gboolean on; /* until the first is found */
@@ -126,7 +127,7 @@ struct Run {
     guint32 time_limit;
   } races;
   struct Order *order;
-  struct Watch *watch; /* not NULL while no thread has ended for a long time */
+  struct HangWatch *watch; /* not NULL while no thread has ended for a long time */
   struct Product *products;
   struct Slicer *slicer; /* or NULL */
 };
@@ -141,7 +142,7 @@ static inline guint ptx_lane(const Thread *thread) { return thread->index % WARP
   for (guint32 bit##_rest = (mask), (bit);                                                         \
        bit##_rest && ((bit) = __builtin_ctz(bit##_rest), TRUE); bit##_rest &= bit##_rest - 1)
 
-/* The user's line on whose behalf the thread runs an instruction. */
+/* The place of an instruction or, if that is library code, of the user's call that led to it. */
 static inline guint32 ptx_place(const Thread *thread, const Instruction *instruction) {
   return instruction->place ? instruction->place : thread->frame.place;
 }
@@ -150,35 +151,36 @@ static inline guint32 ptx_place(const Thread *thread, const Instruction *instruc
 typedef struct {
   guint64 thread; /* its id */
   guint32 place, other_place;
-} Site;
+} PtxSite;
 
-static inline Site ptx_site(const Thread *thread, const Instruction *instruction) {
-  return (Site){.thread = thread->id, .place = ptx_place(thread, instruction)};
+static inline PtxSite ptx_site(const Thread *thread, const Instruction *instruction) {
+  return (PtxSite){.thread = thread->id, .place = ptx_place(thread, instruction)};
 }
 
 /* A thread's number in the launch. */
-guint64 ptx_thread_number(const Run *self, guint64 id);
+guint64 ptx_thread_number(const PtxRun *self, guint64 id);
 
 /* Whether a finding of this verdict would be the first. */
-gboolean ptx_is_news(const Run *self, Verdict verdict);
+gboolean ptx_is_first_finding(const PtxRun *self, Verdict verdict);
 
 /* Records a finding, and stops the run if the caller asked for that. */
-void ptx_report(Run *self, Verdict verdict, Site site, const char *format, ...) G_GNUC_PRINTF(4, 5);
+void ptx_report(PtxRun *self, Verdict verdict, PtxSite site, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
 
 /* Reports that an unset value is `use`d: "decides a branch". */
-void ptx_report_unset(Thread *thread, const Instruction *instruction, const Value *value,
+void ptx_report_unset(Thread *thread, const Instruction *instruction, const PtxValue *value,
                       const char *use);
 
-/* The bits of a value that must be set, since it has this use. */
+/* The bits of a slot whose value must be set. If it is not, reports that with `use`. */
 static inline guint64 ptx_use(Thread *thread, const Instruction *instruction, guint32 slot,
                               const char *use) {
-  const Value *value = &thread->registers[slot];
+  const PtxValue *value = &thread->registers[slot];
   if (G_UNLIKELY(value->unset)) ptx_report_unset(thread, instruction, value, use);
   return value->bits;
 }
 
 /* Ends the run within a few instructions. */
-void ptx_stop(Run *self);
+void ptx_stop(PtxRun *self);
 
 /* Ends the run as unsupported. */
-void ptx_give_up(Run *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ptx_give_up(PtxRun *self, const char *format, ...) G_GNUC_PRINTF(2, 3);

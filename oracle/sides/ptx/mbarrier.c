@@ -2,7 +2,7 @@
  * is opaque: here it is the parity of the phase, the arrivals that a phase expects, and those that
  * this one still waits for. Counting bytes, for bulk copies, is not supported. */
 #include "oracle/sides/ptx/access.h"
-#include "oracle/sides/ptx/order.h"
+#include "oracle/sides/ptx/happens_before.h"
 
 enum { COUNT_BITS = 20, PHASE_SHIFT = 63 };
 
@@ -26,7 +26,7 @@ PTX_COMPUTE(count_down) {
 
 static guint64 update(const Instruction *self, Thread *thread, Compute *operation, guint64 operand,
                       guint64 *address) {
-  Value old = ptx_access_update(self, thread, operation, operand, address);
+  PtxValue old = ptx_access_update(self, thread, operation, operand, address);
   if (old.unset && operation != set_up) ptx_report_unset(thread, self, &old, "is a barrier");
   return old.bits;
 }
@@ -43,7 +43,7 @@ static const Instruction *arrive_with(const Instruction *self, Thread *thread, g
     ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
                "arrives at a barrier more often than it expects");
   ptx_order_arrive(thread, address);
-  if (self->out[0]) thread->registers[self->out[0]] = (Value){.bits = state};
+  if (self->out[0]) thread->registers[self->out[0]] = (PtxValue){.bits = state};
   return self + 1;
 }
 
@@ -52,7 +52,8 @@ static const Instruction *arrive(const Instruction *self, Thread *thread) {
                      self->from ? ptx_use(thread, self, self->in[0], "is a count") : 1);
 }
 
-/* The copies complete at once. Unless it is `noinc`, their arrival is one that it adds itself. */
+/* The copies complete at once. Only `noinc` counts as an arrival; the plain form first adds the one
+ * that it makes. */
 static const Instruction *arrive_after_copies(const Instruction *self, Thread *thread) {
   ptx_access_finish_copies(thread);
   return arrive_with(self, thread, g_str_has_suffix(self->form->name, "noinc"));
@@ -64,7 +65,7 @@ static const Instruction *test(const Instruction *self, Thread *thread) {
   guint64 phase = ptx_use(thread, self, self->in[0], "is a phase") >> self->form->detail & 1;
   gboolean over = state >> PHASE_SHIFT != phase;
   if (over) ptx_order_acquire(thread, address);
-  thread->registers[self->out[0]] = (Value){.bits = over};
+  thread->registers[self->out[0]] = (PtxValue){.bits = over};
   return self + 1;
 }
 
@@ -74,7 +75,7 @@ static const Instruction *test(const Instruction *self, Thread *thread) {
         .traits = TRAIT_COMMUNICATES, .detail = (value), .step = (function)                        \
   }
 
-const Form ptx_mbarrier_forms[] = {
+const PtxForm ptx_mbarrier_forms[] = {
     MBARRIER("mbarrier.init", "", "mu", initialize, 0),
     MBARRIER("mbarrier.inval", "", "m", initialize, 0),
     MBARRIER("mbarrier.arrive", "release noComplete", "Qm?z", arrive, FALSE),

@@ -1,19 +1,21 @@
-/* A program as the parser leaves it and the interpreter reads it.
+/* A parsed PTX program, in the form that the interpreter runs.
  *
- * Every operand is a slot in the frame of its function: a register, or a constant that the
- * function's template holds. What PTX writes as one instruction may be several here: a guard
- * becomes a branch around the instruction, and `{a, b}`, `!p` or `%tid.x` a step of its own.
+ * Every operand is a *slot* in the frame of its function: a register, or a constant that each new
+ * frame starts with. What PTX writes as one instruction may be several here: a guard becomes a
+ * branch around the instruction, and `{a, b}`, `!p` or `%tid.x` a step of its own.
  *
- * Objects lie so far apart that an index cannot lead from one into another, and an address names
- * its object. Only shared memory has addresses of its own, of 32 bits; in each other space they are
- * the generic ones. */
+ * A *place* is a line of the user's code, as an index into the program's `places`; 0 is none.
+ *
+ * Objects lie so far apart that an index cannot lead from one into another, so an address
+ * identifies its object. Only shared memory has addresses of its own, of 32 bits; in each other
+ * space they are the generic ones. */
 #pragma once
 
 #include "oracle/sides/ptx/ptx.h"
 #include "oracle/sides/ptx/scalar.h"
 
 typedef struct Instruction Instruction;
-typedef struct Form Form;
+typedef struct PtxForm PtxForm;
 typedef struct Thread Thread;
 
 typedef struct {
@@ -21,7 +23,7 @@ typedef struct {
   guint64 unset;  /* the bits that the program never gave a value */
   guint32 origin; /* if there are any, the place that first read them, or 0 */
   guint32 lines;  /* while slicing, the set of places that it depends on */
-} Value;
+} PtxValue;
 
 enum {
   SLOT_ZERO, /* also stands for an operand that is left out */
@@ -53,7 +55,8 @@ enum {
 /* The first shared variables of every program. Cooperative groups use the second. */
 enum { SHARED_DYNAMIC, SHARED_RESERVED };
 
-/* What cooperative groups take for the memory behind a grid's barrier. There is none. */
+/* The address that cooperative groups are given for the memory behind a grid's barrier. Nothing is
+ * there: an access to it ends the run as unsupported. */
 #define GRID_WORKSPACE 0xffff000000000000ULL
 
 static inline guint64 ptx_global_address(guint64 index) {
@@ -69,18 +72,19 @@ static inline guint64 ptx_shared_address(guint index) {
 
 static inline guint ptx_shared_index(guint32 address) { return (address >> 20) * 1149 % 4096 - 1; }
 
-/* An instruction that only computes a value from up to four others. */
+/* Runs an instruction that only computes a value from up to four others. */
 typedef guint64 Compute(const Instruction *self, Thread *thread, guint64 a, guint64 b, guint64 c,
                         guint64 d);
 
-/* Any other. Returns the instruction to go on with, or NULL once the thread has stopped running. */
+/* Runs any other instruction. Returns the one to go on with, or NULL once the thread has stopped
+ * running. */
 typedef const Instruction *Step(const Instruction *self, Thread *thread);
 
-typedef enum { KIND_COMPUTE, KIND_MOVE, KIND_BRANCH, KIND_STEP } Kind;
+typedef enum { KIND_COMPUTE, KIND_MOVE, KIND_BRANCH, KIND_STEP } InstructionKind;
 
 struct Instruction {
   guint8 kind;
-  guint8 weight; /* 1 for one of the parts of a PTX instruction, 0 for the others */
+  guint8 weight; /* 1 for the first part of a PTX instruction, 0 for its other parts */
   guint8 type, width;
   guint8 from, from_width; /* the second type, as of `cvt` */
   guint8 count;            /* the elements of a vector */
@@ -93,20 +97,20 @@ struct Instruction {
   guint32 in[4], out[4];
   guint32 base;  /* the slot of an address */
   guint32 place; /* the user's line, or 0 */
-  /* Added to an address; from a branch to its target; the index of a Call; and so on. */
+  /* Added to an address; from a branch to its target; the index of a PtxCall; and so on. */
   gint64 offset;
   guint64 flags; /* see form.h */
-  const Form *form;
+  const PtxForm *form;
 };
 
 /* Bytes in the local memory of a function. */
 typedef struct {
   guint32 offset, size;
-} Extent;
+} FrameExtent;
 
 /* A local object whose address is taken. */
 typedef struct {
-  Extent extent;
+  FrameExtent extent;
   guint32 slot; /* receives the address */
 } Local;
 
@@ -115,38 +119,38 @@ typedef struct {
   gboolean defined, is_kernel;
   guint entry; /* its first instruction */
   guint length;
-  GArray *slots;      /* of Value: what a frame starts with */
+  GArray *slots;      /* of PtxValue: what a frame starts with */
   guint slot_count;   /* the slots past those are always written before they are read */
   GArray *locals;     /* of Local */
-  GArray *parameters; /* of Extent; for a kernel, `offset` is the index of a Variable */
-  Extent result;
+  GArray *parameters; /* of FrameExtent; for a kernel, `offset` is the index of a PtxVariable */
+  FrameExtent result;
   guint32 frame_bytes;
-} Function;
+} PtxFunction;
 
 typedef struct {
   guint first, count; /* its arguments, among the program's `extents` */
-  Extent result;
-} Call;
+  FrameExtent result;
+} PtxCall;
 
 typedef struct {
   char *name;
   Space space;
   guint64 size;
   GByteArray *initial; /* its first bytes, or NULL; the others are zero */
-} Variable;
+} PtxVariable;
 
 struct PtxProgram {
   GArray *code;             /* of Instruction */
-  GPtrArray *functions;     /* of Function */
-  GArray *variables;        /* of Variable: global, constant, and the parameters of kernels */
-  GArray *shared;           /* of Variable */
-  GArray *calls;            /* of Call */
-  GArray *extents;          /* of Extent */
+  GPtrArray *functions;     /* of PtxFunction */
+  GArray *variables;        /* of PtxVariable: global, constant, and the parameters of kernels */
+  GArray *shared;           /* of PtxVariable */
+  GArray *calls;            /* of PtxCall */
+  GArray *extents;          /* of FrameExtent */
   GArray *places;           /* of PtxLine; the first is no place */
   GPtrArray *strings;       /* file names, and the reasons why instructions cannot run */
   GHashTable *symbols;      /* as in Module */
   gboolean inexact;         /* it has arithmetic that a device may evaluate in several ways */
-  gboolean communicates;    /* the order of its threads may show */
+  gboolean communicates;    /* its results may depend on the order of its threads */
   gboolean loads_read_only; /* it has loads that miss what the kernel itself has written */
   gboolean polls;           /* a thread may wait for another in a loop */
 };

@@ -1,6 +1,7 @@
+/* Reads a PTX module: its variables, its functions and their scopes. See parser.h. */
 #include "oracle/sides/ptx/parser.h"
 
-#include "oracle/sides/ptx/lines.h"
+#include "oracle/sides/ptx/line_table.h"
 
 enum { SCOPE_DEPTH_LIMIT = 256, REGISTER_RANGE_LIMIT = 1 << 22 };
 #define VARIABLE_BYTES_LIMIT (1ULL << 38)
@@ -15,24 +16,24 @@ typedef struct {
 } Specifiers;
 
 static void symbol_free(gpointer data) {
-  Symbol *self = data;
+  PtxSymbol *self = data;
   g_clear_pointer(&self->slots, g_array_unref);
   g_clear_pointer(&self->targets, g_array_unref);
   g_free(self);
 }
 
-static Symbol *declare(Parser *self, Text name, SymbolKind kind) {
-  Symbol *symbol = g_new(Symbol, 1);
-  *symbol = (Symbol){.name = name, .kind = kind, .hidden = ptx_parser_find(self, name)};
+static PtxSymbol *declare(PtxParser *self, PtxText name, PtxSymbolKind kind) {
+  PtxSymbol *symbol = g_new(PtxSymbol, 1);
+  *symbol = (PtxSymbol){.name = name, .kind = kind, .hidden = ptx_parser_find(self, name)};
   g_hash_table_replace(self->names, &symbol->name, symbol);
   g_ptr_array_add(self->symbols, symbol);
   return symbol;
 }
 
 /* Forgets all but the first `count` symbols. */
-static void leave_scope(Parser *self, guint count) {
+static void leave_scope(PtxParser *self, guint count) {
   for (guint i = self->symbols->len; i-- > count;) {
-    Symbol *symbol = self->symbols->pdata[i];
+    PtxSymbol *symbol = self->symbols->pdata[i];
     if (symbol->hidden)
       g_hash_table_replace(self->names, &symbol->hidden->name, symbol->hidden);
     else
@@ -64,7 +65,7 @@ static gboolean read_specifiers(Lexer *lexer, Specifiers *self) {
     } else if (ptx_lexer_word(lexer, ".attribute")) {
       ptx_lexer_skip_past(lexer, ')');
     } else if (!ptx_lexer_word(lexer, ".ptr") && !read_space(lexer, &pointee)) {
-      self->type = ptx_scalar_find((Text){lexer->text.start + 1, lexer->text.length - 1}, &pair);
+      self->type = ptx_scalar_find((PtxText){lexer->text.start + 1, lexer->text.length - 1}, &pair);
       if (!self->type) return FALSE;
       self->width = ptx_scalar_width(self->type) << pair;
       ptx_lexer_advance(lexer);
@@ -86,14 +87,14 @@ static gboolean read_size(Lexer *lexer, const Specifiers *specifiers, guint64 *s
 }
 
 /* `name`, `generic(name)` or either with an offset. */
-static gboolean read_initial_address(Parser *self, guint64 *bits) {
+static gboolean read_initial_address(PtxParser *self, guint64 *bits) {
   Lexer *lexer = &self->lexer;
   gboolean generic = ptx_lexer_word(lexer, "generic") && ptx_lexer_mark(lexer, '(');
-  Text name;
+  PtxText name;
   guint64 offset = 0;
   if (!ptx_lexer_take(lexer, LEXEME_NAME, &name)) return FALSE;
-  const Symbol *symbol = ptx_parser_find(self, name);
-  if (!symbol || symbol->kind != SYMBOL_ADDRESS) return FALSE;
+  const PtxSymbol *symbol = ptx_parser_find(self, name);
+  if (!symbol || symbol->kind != PTX_SYMBOL_ADDRESS) return FALSE;
   if (generic && !ptx_lexer_mark(lexer, ')')) return FALSE;
   if (ptx_lexer_mark(lexer, '+') && !ptx_lexer_integer(lexer, &offset)) return FALSE;
   *bits = symbol->address + offset;
@@ -101,7 +102,7 @@ static gboolean read_initial_address(Parser *self, guint64 *bits) {
   return TRUE;
 }
 
-static gboolean read_initial_value(Parser *self, Scalar type, guint64 *bits) {
+static gboolean read_initial_value(PtxParser *self, Scalar type, guint64 *bits) {
   Literal literal;
   if (!ptx_lexer_literal(&self->lexer, &literal)) return read_initial_address(self, bits);
   *bits = ptx_literal_bits(literal, type);
@@ -112,7 +113,7 @@ static gboolean read_initial_value(Parser *self, Scalar type, guint64 *bits) {
   return ptx_lexer_mark(&self->lexer, ')');
 }
 
-static gboolean read_initializer(Parser *self, const Specifiers *specifiers, GByteArray *bytes) {
+static gboolean read_initializer(PtxParser *self, const Specifiers *specifiers, GByteArray *bytes) {
   gboolean list = ptx_lexer_mark(&self->lexer, '{');
   if (list && ptx_lexer_mark(&self->lexer, '}')) return TRUE;
   do {
@@ -123,29 +124,29 @@ static gboolean read_initializer(Parser *self, const Specifiers *specifiers, GBy
   return !list || ptx_lexer_mark(&self->lexer, '}');
 }
 
-static Variable *add_variable(GArray *variables, Text name, Space space, guint64 size) {
-  Variable variable = {.name = g_strndup(name.start, name.length), .space = space, .size = size};
+static PtxVariable *add_variable(GArray *variables, PtxText name, Space space, guint64 size) {
+  PtxVariable variable = {.name = g_strndup(name.start, name.length), .space = space, .size = size};
   g_array_append_val(variables, variable);
-  return &g_array_index(variables, Variable, variables->len - 1);
+  return &g_array_index(variables, PtxVariable, variables->len - 1);
 }
 
-static gboolean declare_shared(Parser *self, Text name, guint64 size, gboolean dynamic) {
+static gboolean declare_shared(PtxParser *self, PtxText name, guint64 size, gboolean dynamic) {
   GArray *shared = self->program->shared;
   if (shared->len >= SHARED_VARIABLE_LIMIT || size > SHARED_BYTES_LIMIT) return FALSE;
-  Symbol *symbol = declare(self, name, SYMBOL_ADDRESS);
+  PtxSymbol *symbol = declare(self, name, PTX_SYMBOL_ADDRESS);
   symbol->space = SPACE_SHARED;
   symbol->address = ptx_shared_address(dynamic ? SHARED_DYNAMIC : shared->len);
   if (!dynamic) add_variable(shared, name, SPACE_SHARED, size);
   return TRUE;
 }
 
-static gboolean declare_global(Parser *self, const Specifiers *specifiers, Text name,
+static gboolean declare_global(PtxParser *self, const Specifiers *specifiers, PtxText name,
                                guint64 size) {
   guint scope = self->symbols->len;
-  Symbol *symbol = declare(self, name, SYMBOL_ADDRESS);
+  PtxSymbol *symbol = declare(self, name, PTX_SYMBOL_ADDRESS);
   symbol->space = specifiers->space;
   symbol->address = ptx_global_address(self->program->variables->len);
-  Variable *variable = add_variable(self->program->variables, name, specifiers->space, size);
+  PtxVariable *variable = add_variable(self->program->variables, name, specifiers->space, size);
   if (!ptx_lexer_mark(&self->lexer, '=')) return TRUE;
   variable->initial = g_byte_array_new();
   gboolean read = read_initializer(self, specifiers, variable->initial);
@@ -154,36 +155,36 @@ static gboolean declare_global(Parser *self, const Specifiers *specifiers, Text 
   return read;
 }
 
-/* Places it at `*top` in the function's local memory, and moves that on. */
-static gboolean declare_in_frame(Parser *self, const Specifiers *specifiers, Text name,
+/* Declares a variable at `*top` in the function's local memory, and advances `*top`. */
+static gboolean declare_in_frame(PtxParser *self, const Specifiers *specifiers, PtxText name,
                                  guint64 size, guint32 *top) {
   guint64 alignment = MAX(specifiers->alignment, 16);
   guint64 offset = (*top + alignment - 1) / alignment * alignment;
   if (!self->function || offset + size > LOCAL_BYTES_LIMIT) return FALSE;
-  Symbol *symbol = declare(self, name, SYMBOL_FRAME);
+  PtxSymbol *symbol = declare(self, name, PTX_SYMBOL_FRAME);
   symbol->space = specifiers->space;
-  symbol->extent = (Extent){offset, size};
+  symbol->extent = (FrameExtent){offset, size};
   if (g_str_has_prefix(name.start, DEPOT_PREFIX)) self->depot = name;
   *top = offset + size;
   self->function->frame_bytes = MAX(self->function->frame_bytes, *top);
   return TRUE;
 }
 
-static gboolean declare_register(Parser *self, const Specifiers *specifiers, Text name) {
+static gboolean declare_register(PtxParser *self, const Specifiers *specifiers, PtxText name) {
   guint64 range = 0;
   if (ptx_lexer_mark(&self->lexer, '<') &&
       !(ptx_lexer_integer(&self->lexer, &range) && ptx_lexer_mark(&self->lexer, '>')))
     return FALSE;
   if (!self->function || range > REGISTER_RANGE_LIMIT) return FALSE;
-  Symbol *symbol = declare(self, name, SYMBOL_REGISTER);
+  PtxSymbol *symbol = declare(self, name, PTX_SYMBOL_REGISTER);
   symbol->width = specifiers->width;
   symbol->range = range;
   symbol->slots = g_array_new(FALSE, TRUE, sizeof(guint32));
   return TRUE;
 }
 
-static gboolean read_declarator(Parser *self, const Specifiers *specifiers, guint32 *top) {
-  Text name;
+static gboolean read_declarator(PtxParser *self, const Specifiers *specifiers, guint32 *top) {
+  PtxText name;
   guint64 size;
   if (!ptx_lexer_take(&self->lexer, LEXEME_NAME, &name)) return FALSE;
   if (specifiers->is_register) return declare_register(self, specifiers, name);
@@ -196,7 +197,7 @@ static gboolean read_declarator(Parser *self, const Specifiers *specifiers, guin
   return declare_in_frame(self, specifiers, name, size, top);
 }
 
-static gboolean read_declaration(Parser *self, gboolean external, guint32 *top) {
+static gboolean read_declaration(PtxParser *self, gboolean external, guint32 *top) {
   Specifiers specifiers;
   if (!read_specifiers(&self->lexer, &specifiers)) return FALSE;
   specifiers.external = external;
@@ -206,12 +207,12 @@ static gboolean read_declaration(Parser *self, gboolean external, guint32 *top) 
   return ptx_lexer_mark(&self->lexer, ';');
 }
 
-static void read_label(Parser *self, Text name) {
+static void read_label(PtxParser *self, PtxText name) {
   Lexer *lexer = &self->lexer;
-  Symbol *symbol = declare(self, name, SYMBOL_LABEL);
+  PtxSymbol *symbol = declare(self, name, PTX_SYMBOL_LABEL);
   symbol->target = self->program->code->len;
   if (ptx_lexer_word(lexer, ".branchtargets")) {
-    symbol->targets = g_array_new(FALSE, FALSE, sizeof(Text));
+    symbol->targets = g_array_new(FALSE, FALSE, sizeof(PtxText));
     while (ptx_lexer_take(lexer, LEXEME_NAME, &name)) {
       g_array_append_val(symbol->targets, name);
       ptx_lexer_mark(lexer, ',');
@@ -223,12 +224,12 @@ static void read_label(Parser *self, Text name) {
 }
 
 /* Gives the jumps from `first_jump` on their targets, if those are from `first_target` on. */
-static void resolve_jumps(Parser *self, guint first_jump, guint first_target) {
+static void resolve_jumps(PtxParser *self, guint first_jump, guint first_target) {
   guint kept = first_jump;
   for (guint i = first_jump; i < self->jumps->len; i++) {
     Jump jump = g_array_index(self->jumps, Jump, i);
-    const Symbol *label = ptx_parser_find(self, jump.label);
-    if (label && label->kind == SYMBOL_LABEL && label->target >= first_target)
+    const PtxSymbol *label = ptx_parser_find(self, jump.label);
+    if (label && label->kind == PTX_SYMBOL_LABEL && label->target >= first_target)
       ptx_instruction(self->program, jump.instruction)->offset =
           (gint64)label->target - jump.instruction;
     else
@@ -237,11 +238,11 @@ static void resolve_jumps(Parser *self, guint first_jump, guint first_target) {
   g_array_set_size(self->jumps, kept);
 }
 
-static void read_statement(Parser *self, Lines *lines, guint32 *top) {
+static void read_statement(PtxParser *self, LineTable *lines, guint32 *top) {
   Lexer *lexer = &self->lexer;
   const char *start = lexer->text.start;
   if (lexer->kind == LEXEME_NAME && lexer->rest[strspn(lexer->rest, " \t")] == ':') {
-    Text name = lexer->text;
+    PtxText name = lexer->text;
     ptx_lexer_skip_past(lexer, ':');
     read_label(self, name);
   } else if (ptx_lexer_word(lexer, ".loc")) {
@@ -257,7 +258,7 @@ static void read_statement(Parser *self, Lines *lines, guint32 *top) {
 }
 
 /* Reads on from an opening brace. Returns FALSE if the scopes are nested too deep. */
-static gboolean read_scope(Parser *self, Lines *lines, guint32 top, guint depth) {
+static gboolean read_scope(PtxParser *self, LineTable *lines, guint32 top, guint depth) {
   guint symbols = self->symbols->len, jumps = self->jumps->len, code = self->program->code->len;
   gboolean read = depth < SCOPE_DEPTH_LIMIT;
   while (read && !ptx_lexer_mark(&self->lexer, '}')) {
@@ -273,18 +274,18 @@ static gboolean read_scope(Parser *self, Lines *lines, guint32 top, guint depth)
   return read;
 }
 
-static gboolean read_parameters(Parser *self, gboolean kernel, GArray *extents, guint32 *top) {
+static gboolean read_parameters(PtxParser *self, gboolean kernel, GArray *extents, guint32 *top) {
   if (!ptx_lexer_mark(&self->lexer, '(') || ptx_lexer_mark(&self->lexer, ')')) return TRUE;
   do {
     Specifiers specifiers;
     if (!read_specifiers(&self->lexer, &specifiers) || specifiers.space != SPACE_PARAM)
       return FALSE;
-    Text name;
+    PtxText name;
     guint64 size;
     if (!ptx_lexer_take(&self->lexer, LEXEME_NAME, &name) ||
         !read_size(&self->lexer, &specifiers, &size) || size > LOCAL_BYTES_LIMIT)
       return FALSE;
-    Extent extent = {self->program->variables->len, size};
+    FrameExtent extent = {self->program->variables->len, size};
     if (!(kernel ? declare_global(self, &specifiers, name, size)
                  : declare_in_frame(self, &specifiers, name, size, top)))
       return FALSE;
@@ -293,17 +294,17 @@ static gboolean read_parameters(Parser *self, gboolean kernel, GArray *extents, 
   return ptx_lexer_mark(&self->lexer, ')');
 }
 
-static Function *function_new(void) {
-  Function *self = g_new0(Function, 1);
-  self->slots = g_array_new(FALSE, TRUE, sizeof(Value));
+static PtxFunction *function_new(void) {
+  PtxFunction *self = g_new0(PtxFunction, 1);
+  self->slots = g_array_new(FALSE, TRUE, sizeof(PtxValue));
   g_array_set_size(self->slots, SLOT_FIRST_FREE);
   self->locals = g_array_new(FALSE, FALSE, sizeof(Local));
-  self->parameters = g_array_new(FALSE, FALSE, sizeof(Extent));
+  self->parameters = g_array_new(FALSE, FALSE, sizeof(FrameExtent));
   return self;
 }
 
 static void function_free(gpointer data) {
-  Function *self = data;
+  PtxFunction *self = data;
   g_free(self->name);
   g_array_unref(self->slots);
   g_array_unref(self->locals);
@@ -312,19 +313,20 @@ static void function_free(gpointer data) {
 }
 
 /* The index of the function called `name`, which is declared if need be. */
-static guint declare_function(Parser *self, Text name) {
-  const Symbol *known = ptx_parser_find(self, name);
+static guint declare_function(PtxParser *self, PtxText name) {
+  const PtxSymbol *known = ptx_parser_find(self, name);
   if (known && known->address >> 62 == WINDOW_CODE) return (guint32)known->address / 16;
   GPtrArray *functions = self->program->functions;
-  Function *function = function_new();
+  PtxFunction *function = function_new();
   function->name = g_strndup(name.start, name.length);
-  declare(self, name, SYMBOL_ADDRESS)->address = WINDOW_BASE(WINDOW_CODE) + functions->len * 16ULL;
+  declare(self, name, PTX_SYMBOL_ADDRESS)->address =
+      WINDOW_BASE(WINDOW_CODE) + functions->len * 16ULL;
   g_ptr_array_add(functions, function);
   return functions->len - 1;
 }
 
-static void read_body(Parser *self, Lines *lines, guint32 top) {
-  Function *function = self->function;
+static void read_body(PtxParser *self, LineTable *lines, guint32 top) {
+  PtxFunction *function = self->function;
   function->entry = self->program->code->len;
   self->depot.length = 0;
   function->defined = read_scope(self, lines, top, 0) && self->jumps->len == 0;
@@ -332,28 +334,31 @@ static void read_body(Parser *self, Lines *lines, guint32 top) {
   ptx_decode_bare(self, "ret");
   function->length = self->program->code->len - function->entry;
   ptx_depot_finish(self);
-  if (function->defined) ptx_flow_finish(self->program, function);
+  if (function->defined) {
+    ptx_mark_sync_loads(self->program, function);
+    ptx_share_slots(self->program, function);
+  }
   g_hash_table_remove_all(self->constants);
   g_array_set_size(self->jumps, 0);
   g_array_set_size(self->pieces, 0);
 }
 
 /* Reads on from `.entry` or `.func`. */
-static void read_function(Parser *self, Lines *lines, gboolean kernel) {
+static void read_function(PtxParser *self, LineTable *lines, gboolean kernel) {
   Lexer *lexer = &self->lexer, ahead = *lexer;
   if (ptx_lexer_at(&ahead, '(')) ptx_lexer_skip_past(&ahead, ')');
   if (ahead.kind != LEXEME_NAME) return;
   guint index = declare_function(self, ahead.text), symbols = self->symbols->len;
 
-  Function *function = self->function = function_new();
+  PtxFunction *function = self->function = function_new();
   function->is_kernel = kernel;
-  g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(Extent));
+  g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(FrameExtent));
   guint32 top = 0;
-  Text name;
+  PtxText name;
   gboolean read = read_parameters(self, FALSE, results, &top) && results->len <= 1 &&
                   ptx_lexer_take(lexer, LEXEME_NAME, &name) &&
                   read_parameters(self, kernel, function->parameters, &top);
-  if (results->len) function->result = g_array_index(results, Extent, 0);
+  if (results->len) function->result = g_array_index(results, FrameExtent, 0);
   while (lexer->kind != LEXEME_END && !ptx_lexer_at(lexer, '{') && !ptx_lexer_at(lexer, ';')) {
     /* Clusters change what several instructions mean. */
     if (ptx_lexer_word(lexer, ".explicitcluster") || ptx_lexer_word(lexer, ".reqnctapercluster"))
@@ -368,20 +373,20 @@ static void read_function(Parser *self, Lines *lines, gboolean kernel) {
   self->function = NULL;
 
   if (read && function->defined) {
-    Function *declared = self->program->functions->pdata[index];
+    PtxFunction *declared = self->program->functions->pdata[index];
     function->name = g_steal_pointer(&declared->name);
     self->program->functions->pdata[index] = function;
     if (self->depot.length)
-      g_hash_table_insert(self->depots, g_memdup2(&self->depot, sizeof(Text)),
+      g_hash_table_insert(self->depots, g_memdup2(&self->depot, sizeof(PtxText)),
                           GUINT_TO_POINTER(index + 1));
     function = declared;
   }
   function_free(function);
 }
 
-static void read_module(Parser *self, const GPtrArray *sources) {
+static void read_module(PtxParser *self, const GPtrArray *sources) {
   Lexer *lexer = &self->lexer;
-  Lines *lines = ptx_lines_new();
+  LineTable *lines = ptx_lines_new();
   while (lexer->kind != LEXEME_END) {
     const char *start = lexer->text.start;
     gboolean external = ptx_lexer_word(lexer, ".extern");
@@ -410,13 +415,13 @@ static void read_module(Parser *self, const GPtrArray *sources) {
 }
 
 static void variable_clear(gpointer data) {
-  Variable *self = data;
+  PtxVariable *self = data;
   g_free(self->name);
   g_clear_pointer(&self->initial, g_byte_array_unref);
 }
 
 static GArray *variable_array_new(void) {
-  GArray *array = g_array_new(FALSE, FALSE, sizeof(Variable));
+  GArray *array = g_array_new(FALSE, FALSE, sizeof(PtxVariable));
   g_array_set_clear_func(array, variable_clear);
   return array;
 }
@@ -431,8 +436,8 @@ PtxProgram *ptx_program_new(const Module *module, const GPtrArray *sources) {
                        .functions = g_ptr_array_new_with_free_func(function_free),
                        .variables = variable_array_new(),
                        .shared = variable_array_new(),
-                       .calls = g_array_new(FALSE, FALSE, sizeof(Call)),
-                       .extents = g_array_new(FALSE, FALSE, sizeof(Extent)),
+                       .calls = g_array_new(FALSE, FALSE, sizeof(PtxCall)),
+                       .extents = g_array_new(FALSE, FALSE, sizeof(FrameExtent)),
                        .places = g_array_new(FALSE, TRUE, sizeof(PtxLine)),
                        .strings = g_ptr_array_new_with_free_func(g_free),
                        .symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
@@ -441,14 +446,14 @@ PtxProgram *ptx_program_new(const Module *module, const GPtrArray *sources) {
   add_variable(self->shared, ptx_text("the dynamic shared memory"), SPACE_SHARED, 0);
   add_variable(self->shared, ptx_text("the reserved shared memory"), SPACE_SHARED, 1024);
 
-  Parser parser = {.program = self,
-                   .names = ptx_text_table_new(NULL, NULL),
-                   .depots = ptx_text_table_new(g_free, NULL),
-                   .symbols = g_ptr_array_new_with_free_func(symbol_free),
-                   .opcodes = ptx_text_table_new(NULL, g_free),
-                   .constants = g_hash_table_new(NULL, NULL),
-                   .jumps = g_array_new(FALSE, FALSE, sizeof(Jump)),
-                   .pieces = g_array_new(FALSE, FALSE, sizeof(Local))};
+  PtxParser parser = {.program = self,
+                      .names = ptx_text_table_new(NULL, NULL),
+                      .depots = ptx_text_table_new(g_free, NULL),
+                      .symbols = g_ptr_array_new_with_free_func(symbol_free),
+                      .opcodes = ptx_text_table_new(NULL, g_free),
+                      .constants = g_hash_table_new(NULL, NULL),
+                      .jumps = g_array_new(FALSE, FALSE, sizeof(Jump)),
+                      .pieces = g_array_new(FALSE, FALSE, sizeof(Local))};
   ptx_lexer_start(&parser.lexer, module->ptx ? module->ptx : "");
   read_module(&parser, sources);
   g_hash_table_unref(parser.names);

@@ -1,6 +1,6 @@
-/* What the parts of the parser share: parser.c reads the module and its declarations, decode.c the
- * instructions, depot.c finds the variables in a function's local memory, and flow.c works over
- * each function once it is read.
+/* The state and the calls that the parts of the PTX parser share. parser.c reads the module and its
+ * declarations, decode.c the instructions, and depot.c finds the variables in a function's local
+ * memory. sync_loads.c and slots.c work over each function once it is read.
  *
  * Nothing here fails. What cannot be read becomes an instruction that ends the run as unsupported,
  * or is left undeclared, so that its uses do. */
@@ -9,30 +9,30 @@
 #include "oracle/sides/ptx/form.h"
 
 typedef enum {
-  SYMBOL_REGISTER, /* one, or a numbered range */
-  SYMBOL_ADDRESS,  /* a function, or a variable with a fixed address */
-  SYMBOL_FRAME,    /* in the local memory of its function */
-  SYMBOL_LABEL,
-} SymbolKind;
+  PTX_SYMBOL_REGISTER, /* one, or a numbered range */
+  PTX_SYMBOL_ADDRESS,  /* a function, or a variable with a fixed address */
+  PTX_SYMBOL_FRAME,    /* in the local memory of its function */
+  PTX_SYMBOL_LABEL,
+} PtxSymbolKind;
 
-typedef struct Symbol Symbol;
-struct Symbol {
-  Text name;
-  SymbolKind kind;
-  Symbol *hidden; /* the one of this name in an outer scope */
-  guint width;    /* of a register */
-  guint range;    /* the number of registers, or 0 for one without a number */
-  GArray *slots;  /* of guint32, by number; 0 until it is used */
+typedef struct PtxSymbol PtxSymbol;
+struct PtxSymbol {
+  PtxText name;
+  PtxSymbolKind kind;
+  PtxSymbol *hidden; /* the one of this name in an outer scope */
+  guint width;       /* of a register */
+  guint range;       /* the number of registers, or 0 for one without a number */
+  GArray *slots;     /* of guint32, by number; 0 until it is used */
   guint64 address;
   Space space;
-  Extent extent;
+  FrameExtent extent;
   guint target;    /* a label's instruction */
-  GArray *targets; /* of Text: the labels of a `.branchtargets` */
+  GArray *targets; /* of PtxText: the labels of a `.branchtargets` */
 };
 
 /* A branch whose label may be yet to come. */
 typedef struct {
-  Text label;
+  PtxText label;
   guint instruction;
 } Jump;
 
@@ -40,31 +40,33 @@ typedef struct {
   Lexer lexer;
   PtxProgram *program;
   gboolean debug;      /* the code is not optimized */
-  GHashTable *names;   /* of the innermost Symbol, by name */
+  GHashTable *names;   /* of the innermost PtxSymbol, by name */
   GPtrArray *symbols;  /* all that are in scope, the innermost last */
   GHashTable *opcodes; /* of the opcodes matched so far */
   GHashTable *depots;  /* 1 + the index of a function, by the name of its depot */
   guint place;         /* the `.loc` in force */
   /* Of the function being read: */
-  Function *function;
+  PtxFunction *function;
   GHashTable *constants; /* their slots */
   GArray *jumps;         /* of Jump */
-  Text depot;
+  PtxText depot;
   GArray *pieces; /* of Local: the variables in its depot, their sizes still unknown */
-} Parser;
+} PtxParser;
 
-static inline Symbol *ptx_parser_find(const Parser *self, Text name) {
+/* The innermost symbol of a name, or NULL. */
+static inline PtxSymbol *ptx_parser_find(const PtxParser *self, PtxText name) {
   return g_hash_table_lookup(self->names, &name);
 }
 
 /* Reads one instruction up to its semicolon, and appends its code. */
-void ptx_decode(Parser *parser);
+void ptx_decode(PtxParser *parser);
 
 /* Appends an instruction that has no operands. */
-void ptx_decode_bare(Parser *self, const char *opcode);
+void ptx_decode_bare(PtxParser *self, const char *opcode);
 
-/* Appends an instruction that cannot run, because of the text from `start` to the token in hand. */
-void ptx_decode_unsupported(Parser *self, const char *start);
+/* Appends an unsupported instruction, and skips past the next semicolon. Its message quotes the
+ * text at `start`. */
+void ptx_decode_unsupported(PtxParser *self, const char *start);
 
 /* The bits of a literal as a value of `type`. */
 guint64 ptx_literal_bits(Literal literal, Scalar type);
@@ -72,11 +74,20 @@ guint64 ptx_literal_bits(Literal literal, Scalar type);
 #define DEPOT_PREFIX "__local_depot"
 
 /* Adds the pieces of the function's depot to its local objects. */
-void ptx_depot_finish(Parser *self);
+void ptx_depot_finish(PtxParser *self);
 
 /* Narrows the pieces of all depots, from the `.debug_info` section that runs up to `end`. */
-void ptx_depot_read_debug_info(Parser *self, const char *end);
+void ptx_depot_read_debug_info(PtxParser *self, const char *end);
 
-/* Marks the loads that loops wait on, and lets short-lived registers share slots. The function's
- * code is the last in the program. */
-void ptx_flow_finish(PtxProgram *program, Function *function);
+enum { READ_SLOTS = 5, ALL_SLOTS = 9 };
+
+/* An instruction's slot by index: first the READ_SLOTS that it reads, then those that it writes. */
+static inline guint32 *ptx_slot_at(Instruction *self, guint index) {
+  return index < 4 ? &self->in[index] : index == 4 ? &self->base : &self->out[index - READ_SLOTS];
+}
+
+/* Sets FLAG_POLLS and FLAG_CAS_GUESS on the loads of a function that has just been read. */
+void ptx_mark_sync_loads(PtxProgram *program, const PtxFunction *function);
+
+/* Lets the function's short-lived registers share slots. Comes after ptx_mark_sync_loads(). */
+void ptx_share_slots(PtxProgram *program, PtxFunction *function);

@@ -10,14 +10,15 @@
 /* Parsed PTX. Immutable, so many threads may run one at once. */
 typedef struct PtxProgram PtxProgram;
 
-/* Never fails: what it cannot read or run makes the runs that reach it `unsupported`. Findings name
- * lines of `sources` (of Source) only, never of the toolkit's headers, and none unless the code was
- * compiled with -G or -lineinfo. Borrows nothing. */
+/* Parses a module's PTX. Never fails: what it cannot read or run makes the runs that reach it
+ * `unsupported`. Findings name lines of `sources` (of Source) only, never of the toolkit's headers,
+ * and none unless the code was compiled with -G or -lineinfo. Borrows nothing. */
 PtxProgram *ptx_program_new(const Module *module, const GPtrArray *sources);
 void ptx_program_free(PtxProgram *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxProgram, ptx_program_free)
 
-/* Whether two legal evaluations can differ at all: it has inexact floating point or atomics. */
+/* Whether two legal variants can differ at all: the program has inexact floating point or
+ * atomics. */
 gboolean ptx_program_may_vary(const PtxProgram *self);
 
 typedef struct {
@@ -32,10 +33,10 @@ typedef struct {
   /* Thread-instructions, over the whole launch, after which it counts as a hang; 0 for no limit of
    * the caller's. The emulator has its own bound for threads that make no progress. */
   guint64 budget;
-  /* 0 evaluates the PTX as it is written. Each other number is one more legal evaluation, the same
-   * every time: multiplies fused or not, approximate results moved within their documented error,
-   * atomics in another order. The first few are the extremes. An `fma` is never taken apart, so it
-   * is the variants of unoptimized code that cover all that a compiler may do. */
+  /* 0 runs the PTX as it is written. Each other number selects a legal variant, the same every
+   * time: multiplies fused or not, approximate results moved within their documented error, atomics
+   * in another order. The first few are the extremes. An `fma` is never taken apart, so it is the
+   * variants of unoptimized code that cover all that a compiler may do. */
   guint variant;
 } PtxOptions;
 

@@ -1,10 +1,9 @@
 #include "oracle/sides/ptx/race.h"
 
-#include "oracle/sides/ptx/locate.h"
-#include "oracle/sides/ptx/order.h"
+#include "oracle/sides/ptx/happens_before.h"
 
-/* An access, from the top down: its thread's id, its block's time, its place, and these bits. The
- * launch decides how wide each field is. 0 is no access. */
+/* A stamp is an access packed into 64 bits. From the top down: its thread's id, its block's time,
+ * its place, and the STAMP_ bits. The launch decides how wide each field is. 0 is no access. */
 typedef guint64 Stamp;
 
 enum {
@@ -20,13 +19,14 @@ typedef struct {
 
 enum { PAGE_SHIFT = 10, PAGE_BYTES = 1 << PAGE_SHIFT };
 
-/* Its cells are as wide as the narrowest access so far, and at most 8 bytes. */
-struct Page {
+/* The cells for PAGE_BYTES of a region. Each is as wide as the narrowest access so far, and at most
+ * 8 bytes. */
+struct RacePage {
   guint cell_shift;
   Cell cells[];
 };
 
-void ptx_race_start(Run *run) {
+void ptx_race_start(PtxRun *run) {
   guint64 blocks = launch_threads(run->launch) / launch_block_threads(run->launch);
   run->races.time_shift = STAMP_PLACE_SHIFT + g_bit_storage(run->program->places->len);
   run->races.thread_shift = 64 - THREAD_INDEX_BITS - g_bit_storage(blocks);
@@ -39,30 +39,30 @@ void ptx_race_start(Run *run) {
   run->races.on = launch_threads(run->launch) > 1 || run->program->loads_read_only;
 }
 
-static gsize page_count(const Region *region) { return region->size / PAGE_BYTES + 1; }
+static gsize page_count(const PtxRegion *region) { return region->size / PAGE_BYTES + 1; }
 
 /* The last page of a region is no longer than it has to be. */
-static gsize cell_count(const Region *region, gsize page, guint cell_shift) {
+static gsize cell_count(const PtxRegion *region, gsize page, guint cell_shift) {
   return ((MIN(region->size - page * PAGE_BYTES, PAGE_BYTES) - 1) >> cell_shift) + 1;
 }
 
-void ptx_race_forget(Region *region) {
+void ptx_race_forget(PtxRegion *region) {
   for (gsize i = 0; region->pages && i < page_count(region); i++) {
-    Page *page = region->pages[i];
+    RacePage *page = region->pages[i];
     if (page) memset(page->cells, 0, cell_count(region, i, page->cell_shift) * sizeof(Cell));
   }
 }
 
-void ptx_race_free(Region *region) {
+void ptx_race_free(PtxRegion *region) {
   for (gsize i = 0; region->pages && i < page_count(region); i++) g_free(region->pages[i]);
   g_clear_pointer(&region->pages, g_free);
 }
 
-G_GNUC_NO_INLINE static Page *refine(Region *region, gsize index, guint size) {
-  if (!region->pages) region->pages = g_new0(Page *, page_count(region));
+G_GNUC_NO_INLINE static RacePage *refine(PtxRegion *region, gsize index, guint size) {
+  if (!region->pages) region->pages = g_new0(RacePage *, page_count(region));
   guint shift = MIN(__builtin_ctz(size), 3);
   gsize count = cell_count(region, index, shift);
-  Page *old = region->pages[index], *page = g_malloc0(sizeof(Page) + count * sizeof(Cell));
+  RacePage *old = region->pages[index], *page = g_malloc0(sizeof(RacePage) + count * sizeof(Cell));
   page->cell_shift = shift;
   for (gsize i = 0; old && i < count; i++)
     page->cells[i] = old->cells[i >> (old->cell_shift - shift)];
@@ -71,7 +71,7 @@ G_GNUC_NO_INLINE static Page *refine(Region *region, gsize index, guint size) {
 }
 
 typedef enum {
-  DISTANCE_NONE, /* no access, or one behind a barrier */
+  DISTANCE_NONE, /* no access, or one that a barrier has ordered */
   DISTANCE_THREAD,
   DISTANCE_WARP,
   DISTANCE_BLOCK,
@@ -83,20 +83,20 @@ typedef struct {
   Stamp stamp;
   Stamp thread_unit; /* the lowest bit of the thread's id */
   Stamp barrier;     /* the time of its block's last barrier, in its field */
-} Visit;
+} AccessKey;
 
-PTX_INLINE Visit visit(const Instruction *instruction, const Thread *thread,
-                       AccessKind access_kind) {
-  const Run *run = thread->run;
-  return (Visit){.stamp = thread->id << run->races.thread_shift |
-                          (guint64)thread->block->time << run->races.time_shift |
-                          (guint64)ptx_place(thread, instruction) << STAMP_PLACE_SHIFT |
-                          (instruction->flags & FLAG_CTA ? STAMP_BLOCK_SCOPE : 0) | access_kind,
-                 .thread_unit = 1ULL << run->races.thread_shift,
-                 .barrier = (guint64)thread->block->barrier_time << run->races.time_shift};
+PTX_INLINE AccessKey access_key(const Instruction *instruction, const Thread *thread,
+                                AccessKind access_kind) {
+  const PtxRun *run = thread->run;
+  return (AccessKey){.stamp = thread->id << run->races.thread_shift |
+                              (guint64)thread->block->time << run->races.time_shift |
+                              (guint64)ptx_place(thread, instruction) << STAMP_PLACE_SHIFT |
+                              (instruction->flags & FLAG_CTA ? STAMP_BLOCK_SCOPE : 0) | access_kind,
+                     .thread_unit = 1ULL << run->races.thread_shift,
+                     .barrier = (guint64)thread->block->barrier_time << run->races.time_shift};
 }
 
-PTX_INLINE Distance distance(Visit self, Stamp other) {
+PTX_INLINE Distance distance(AccessKey self, Stamp other) {
   Stamp difference = self.stamp ^ other;
   if (!other) return DISTANCE_NONE;
   if (difference >= self.thread_unit << THREAD_INDEX_BITS) return DISTANCE_DEVICE;
@@ -105,20 +105,20 @@ PTX_INLINE Distance distance(Visit self, Stamp other) {
          (difference >= self.thread_unit * WARP_SIZE);
 }
 
-PTX_INLINE gboolean is_foreign(Visit self, Stamp other) {
+PTX_INLINE gboolean is_foreign(AccessKey self, Stamp other) {
   return distance(self, other) > DISTANCE_THREAD;
 }
 
-PTX_INLINE void remember(Visit self, Stamp pair[2]) {
+PTX_INLINE void remember(AccessKey self, Stamp pair[2]) {
   if (pair[0] && distance(self, pair[0]) >= distance(self, pair[1])) pair[1] = pair[0];
   pair[0] = self.stamp;
 }
 
 /* Since an access is aligned, it lies in one page and covers whole cells. */
-PTX_INLINE Cell *first_cell(const Span *span, guint size, guint *cell_shift) {
-  Region *region = span->region;
-  guint64 offset = span->bytes - region->bytes;
-  Page *page = region->pages ? region->pages[offset >> PAGE_SHIFT] : NULL;
+PTX_INLINE Cell *first_cell(const MemoryView *view, guint size, guint *cell_shift) {
+  PtxRegion *region = view->region;
+  guint64 offset = view->bytes - region->bytes;
+  RacePage *page = region->pages ? region->pages[offset >> PAGE_SHIFT] : NULL;
   if (G_UNLIKELY(!page || size >> page->cell_shift == 0))
     page = refine(region, offset >> PAGE_SHIFT, size);
   *cell_shift = page->cell_shift;
@@ -127,60 +127,60 @@ PTX_INLINE Cell *first_cell(const Span *span, guint size, guint *cell_shift) {
 
 /* An access to a cell whose history needs a closer look. */
 typedef struct {
-  Visit visit;
+  AccessKey key;
   const Thread *thread;
-  const Span *span;
-} Encounter;
+  const MemoryView *view;
+} CellAccess;
 
-static guint64 stamp_thread(const Run *run, Stamp stamp) {
+static guint64 stamp_thread(const PtxRun *run, Stamp stamp) {
   return stamp >> run->races.thread_shift;
 }
 
-static guint32 stamp_place(const Run *run, Stamp stamp) {
+static guint32 stamp_place(const PtxRun *run, Stamp stamp) {
   return (stamp & ptx_ones(run->races.time_shift)) >> STAMP_PLACE_SHIFT;
 }
 
-static gboolean is_ordered(const Encounter *self, Stamp other) {
-  if (!is_foreign(self->visit, other)) return TRUE;
-  const Run *run = self->thread->run;
-  const Region *region = self->span->region;
-  guint64 address = region->address + (self->span->bytes - region->bytes);
+static gboolean is_ordered(const CellAccess *self, Stamp other) {
+  if (!is_foreign(self->key, other)) return TRUE;
+  const PtxRun *run = self->thread->run;
+  const PtxRegion *region = self->view->region;
+  guint64 address = region->address + (self->view->bytes - region->bytes);
   return ptx_order_knows(self->thread, stamp_thread(run, other),
                          other >> run->races.time_shift & run->races.time_limit,
                          (other & STAMP_ACCESS_KIND) >= ACCESS_KIND_VOLATILE ? address : 0);
 }
 
-/* Whether the two are made in ways that are meant to meet. */
-static gboolean are_compatible(Visit self, Stamp other) {
+/* Whether two accesses are of kinds that may be concurrent, such as two atomics. */
+static gboolean are_compatible(AccessKey self, Stamp other) {
   AccessKind own = self.stamp & STAMP_ACCESS_KIND, theirs = other & STAMP_ACCESS_KIND;
   AccessKind weaker = MIN(own, theirs), stronger = MAX(own, theirs);
   if ((self.stamp | other) & STAMP_BLOCK_SCOPE && distance(self, other) == DISTANCE_DEVICE)
     return FALSE;
-  return weaker == ACCESS_KIND_SEED
+  return weaker == ACCESS_KIND_CAS_GUESS
              ? stronger == ACCESS_KIND_SWAP
              : weaker >= ACCESS_KIND_VOLATILE && stronger >= ACCESS_KIND_STRONG;
 }
 
-static gboolean conflicts(const Encounter *self, Stamp other) {
-  return !are_compatible(self->visit, other) && !is_ordered(self, other);
+static gboolean conflicts(const CellAccess *self, Stamp other) {
+  return !are_compatible(self->key, other) && !is_ordered(self, other);
 }
 
-/* Whether it is a store of the value that the memory holds now. */
+/* Whether a write was a store of the value that the memory holds now. */
 static gboolean stored_present_value(Stamp write) {
   return write && !(write & STAMP_STALE) && (write & STAMP_ACCESS_KIND) < ACCESS_KIND_ATOMIC;
 }
 
-static char *describe(const Encounter *self) {
-  return ptx_describe(self->span->region, self->span->bytes - self->span->region->bytes);
+static char *describe(const CellAccess *self) {
+  return ptx_region_describe(self->view->region, self->view->bytes - self->view->region->bytes);
 }
 
-static Site site_of(const Encounter *self, Stamp other) {
-  const Run *run = self->thread->run;
-  return (Site){self->thread->id, stamp_place(run, self->visit.stamp), stamp_place(run, other)};
+static PtxSite site_of(const CellAccess *self, Stamp other) {
+  const PtxRun *run = self->thread->run;
+  return (PtxSite){self->thread->id, stamp_place(run, self->key.stamp), stamp_place(run, other)};
 }
 
-static void report(const Encounter *self, const char *verb, Stamp other, const char *other_verb) {
-  Run *run = self->thread->run;
+static void report(const CellAccess *self, const char *verb, Stamp other, const char *other_verb) {
+  PtxRun *run = self->thread->run;
   g_autofree char *place = describe(self);
   g_autofree char *who =
       launch_describe_thread(run->launch, ptx_thread_number(run, stamp_thread(run, other)));
@@ -189,14 +189,14 @@ static void report(const Encounter *self, const char *verb, Stamp other, const c
   run->races.on = FALSE;
 }
 
-G_GNUC_NO_INLINE static void report_stale(const Encounter *self, Stamp write) {
-  if (!ptx_is_news(self->thread->run, VERDICT_UNDEFINED)) return;
+G_GNUC_NO_INLINE static void report_stale(const CellAccess *self, Stamp write) {
+  if (!ptx_is_first_finding(self->thread->run, VERDICT_UNDEFINED)) return;
   g_autofree char *place = describe(self);
   ptx_report(self->thread->run, VERDICT_UNDEFINED, site_of(self, write),
              "reads %s through the read-only cache, after the kernel has written it", place);
 }
 
-G_GNUC_NO_INLINE static void check_read(const Encounter *self, const Cell *cell) {
+G_GNUC_NO_INLINE static void check_read(const CellAccess *self, const Cell *cell) {
   for (guint i = 0; i < 2; i++) {
     Stamp write = cell->writes[i], twin = cell->writes[!i];
     /* It makes no difference which of two stores of one value the read sees. */
@@ -206,8 +206,8 @@ G_GNUC_NO_INLINE static void check_read(const Encounter *self, const Cell *cell)
   }
 }
 
-G_GNUC_NO_INLINE static void check_write(const Encounter *self, const Cell *cell) {
-  gboolean stores = stored_present_value(self->visit.stamp);
+G_GNUC_NO_INLINE static void check_write(const CellAccess *self, const Cell *cell) {
+  gboolean stores = stored_present_value(self->key.stamp);
   for (guint i = 0; i < 2; i++) {
     Stamp write = cell->writes[i], read = cell->reads[i];
     if (!(stores && stored_present_value(write)) && conflicts(self, write))
@@ -220,27 +220,27 @@ G_GNUC_NO_INLINE static void check_write(const Encounter *self, const Cell *cell
   }
 }
 
-void ptx_race_read(const Instruction *instruction, Thread *thread, const Span *span, guint size,
-                   AccessKind access_kind) {
+void ptx_race_read(const Instruction *instruction, Thread *thread, const MemoryView *view,
+                   guint size, AccessKind access_kind) {
   guint shift;
-  Cell *cell = first_cell(span, size, &shift);
-  Visit self = visit(instruction, thread, access_kind);
+  Cell *cell = first_cell(view, size, &shift);
+  AccessKey self = access_key(instruction, thread, access_kind);
   for (const Cell *end = cell + (size >> shift); cell < end; cell++) {
     if (G_UNLIKELY(is_foreign(self, cell->writes[0]) || is_foreign(self, cell->writes[1])))
-      check_read(&(Encounter){self, thread, span}, cell);
+      check_read(&(CellAccess){self, thread, view}, cell);
     if (G_UNLIKELY(instruction->flags & FLAG_READ_ONLY) && cell->writes[0])
-      report_stale(&(Encounter){self, thread, span}, cell->writes[0]);
+      report_stale(&(CellAccess){self, thread, view}, cell->writes[0]);
     remember(self, cell->reads);
   }
 }
 
-void ptx_race_write(const Instruction *instruction, Thread *thread, const Span *span, guint size,
-                    const Value *value, AccessKind access_kind) {
+void ptx_race_write(const Instruction *instruction, Thread *thread, const MemoryView *view,
+                    guint size, const PtxValue *value, AccessKind access_kind) {
   guint shift;
-  Cell *cell = first_cell(span, size, &shift);
-  Visit self = visit(instruction, thread, access_kind);
-  guint64 unset = span->unset ? ptx_get(span->unset, size) : 0;
-  guint64 changed = ((ptx_get(span->bytes, size) ^ value->bits) & ~unset) | (unset ^ value->unset);
+  Cell *cell = first_cell(view, size, &shift);
+  AccessKey self = access_key(instruction, thread, access_kind);
+  guint64 unset = view->unset ? ptx_get(view->unset, size) : 0;
+  guint64 changed = ((ptx_get(view->bytes, size) ^ value->bits) & ~unset) | (unset ^ value->unset);
   for (guint at = 0; at < size; at += 1 << shift, cell++) {
     Stamp stale = changed >> 8 * at % 64 & ptx_ones(8 << shift) ? STAMP_STALE : 0;
     gboolean foreign = FALSE;
@@ -249,7 +249,7 @@ void ptx_race_write(const Instruction *instruction, Thread *thread, const Span *
       cell->reads[i] |= cell->reads[i] ? stale : 0;
       foreign |= is_foreign(self, cell->writes[i]) || is_foreign(self, cell->reads[i]);
     }
-    if (foreign) check_write(&(Encounter){self, thread, span}, cell);
+    if (foreign) check_write(&(CellAccess){self, thread, view}, cell);
     remember(self, cell->writes);
   }
 }

@@ -16,8 +16,8 @@ guint64 ptx_real_out(Scalar type, guint64 flags, double value) {
   if (flags & FLAG_FINITE && fabs(value) > ptx_real_greatest(type))
     value = copysign(ptx_real_greatest(type), value);
   Rounding rounding = flags & FLAG_ROUNDING;
-  /* What is flushed is too small even when rounded with digits to spare below the least exponent.
-   */
+  /* A result is flushed only if it is still subnormal when rounded as if the exponent had no
+   * limit. */
   if (flags & FLAG_FTZ && fabs(value) < ptx_real_least(type) &&
       fabs(ptx_real_value(type, ptx_real_round(type, value * 2, rounding))) <
           ptx_real_least(type) * 2)
@@ -31,7 +31,7 @@ typedef enum {
   OPERATION_FMA,
   OPERATION_DIVIDE,
   OPERATION_ROOT
-} Operation;
+} RealOperation;
 
 /* For a type narrower than double, a * b + c rounded to odd: that keeps all that a second rounding
  * needs to know. The product is exact. */
@@ -43,7 +43,7 @@ static double narrow_fma(double a, double b, double c) {
   return ptx_double((error > 0) == (sum > 0) ? bits + 1 : bits - 1);
 }
 
-static inline double operate(Operation operation, double a, double b, double c) {
+static inline double operate(RealOperation operation, double a, double b, double c) {
   switch (operation) {
   case OPERATION_ADD: return a + b;
   case OPERATION_MULTIPLY: return a * b;
@@ -54,8 +54,8 @@ static inline double operate(Operation operation, double a, double b, double c) 
 }
 
 /* Rounding twice in one direction is the same as once. */
-G_GNUC_NO_INLINE static double operate_directed(Operation operation, Rounding rounding, double a,
-                                                double b, double c) {
+G_GNUC_NO_INLINE static double operate_directed(RealOperation operation, Rounding rounding,
+                                                double a, double b, double c) {
   /* Being volatile, these are read and written between the two changes of mode. */
   volatile double x = a, y = b, z = c, result;
   fesetround(rounding == ROUND_ZERO ? FE_TOWARDZERO
@@ -72,8 +72,8 @@ static guint64 propagate_nan(double a, double b, double c) {
   return isnan(first) ? ptx_double_bits(first) | QUIET_BIT : INVALID_RESULT;
 }
 
-static inline guint64 evaluate(Scalar type, guint64 flags, Operation operation, double a, double b,
-                               double c) {
+static inline guint64 evaluate(Scalar type, guint64 flags, RealOperation operation, double a,
+                               double b, double c) {
   if (type == SCALAR_F32 && operation == OPERATION_FMA && !(flags & RESULT_FLAGS))
     return ptx_real_out(type, flags, fmaf(a, b, c));
   double result = flags & FLAG_ROUNDING
@@ -164,7 +164,7 @@ PTX_COMPUTE(extreme) {
 #define TYPES_ALL TYPES_REAL TYPES_HALF
 #define ARITHMETIC WORDS_ROUNDING "ftz sat "
 
-const Form ptx_real_forms[] = {
+const PtxForm ptx_real_forms[] = {
     {"add", ARITHMETIC, TYPES_ALL, "Ttt", .compute = add},
     {"sub", ARITHMETIC, TYPES_ALL, "Ttt", .compute = subtract},
     {"mul", ARITHMETIC, TYPES_ALL, "Ttt", multiply, .traits = TRAIT_INEXACT},

@@ -1,5 +1,5 @@
 /* Floating-point arithmetic. Every type is computed in double precision, in a way that rounds only
- * once in effect, and the host's own rounding mode is to be the default. */
+ * once in effect. The host's own rounding mode must be the default. */
 #pragma once
 
 #include "oracle/sides/ptx/machine.h"

@@ -5,9 +5,9 @@
 typedef struct {
   const char *name;
   guint8 width, exponent, fraction;
-} Layout;
+} ScalarLayout;
 
-static const Layout layouts[SCALAR_COUNT] = {
+static const ScalarLayout layouts[SCALAR_COUNT] = {
     [SCALAR_NONE] = {"", 32, 0, 0},      [SCALAR_PRED] = {"pred", 1, 0, 0},
     [SCALAR_B8] = {"b8", 8, 0, 0},       [SCALAR_B16] = {"b16", 16, 0, 0},
     [SCALAR_B32] = {"b32", 32, 0, 0},    [SCALAR_B64] = {"b64", 64, 0, 0},
@@ -21,7 +21,7 @@ static const Layout layouts[SCALAR_COUNT] = {
     [SCALAR_F64] = {"f64", 64, 11, 52},
 };
 
-Scalar ptx_scalar_find(Text name, gboolean *pair) {
+Scalar ptx_scalar_find(PtxText name, gboolean *pair) {
   *pair = name.length > 2 && memcmp(name.start + name.length - 2, "x2", 2) == 0;
   if (*pair) name.length -= 2;
   for (Scalar type = SCALAR_PRED; name.length && type < SCALAR_COUNT; type++)
@@ -32,23 +32,23 @@ Scalar ptx_scalar_find(Text name, gboolean *pair) {
 
 guint ptx_scalar_width(Scalar type) { return layouts[type].width; }
 
-static int bias(const Layout *layout) { return (1 << (layout->exponent - 1)) - 1; }
+static int bias(const ScalarLayout *layout) { return (1 << (layout->exponent - 1)) - 1; }
 
 /* The least magnitude that is not finite. e4m3 has no infinity, and one NaN. */
 static guint64 infinity(Scalar type) {
-  const Layout *layout = &layouts[type];
+  const ScalarLayout *layout = &layouts[type];
   return type == SCALAR_E4M3 ? 0x7f : ptx_ones(layout->exponent) << layout->fraction;
 }
 
 /* The unused bits at the low end. */
-static guint padding(const Layout *layout) {
+static guint padding(const ScalarLayout *layout) {
   return layout->width - 1 - layout->exponent - layout->fraction;
 }
 
 double ptx_real_value(Scalar type, guint64 bits) {
   if (type == SCALAR_F64) return ptx_double(bits);
   if (type == SCALAR_F32 || type == SCALAR_TF32) return ptx_float(bits);
-  const Layout *layout = &layouts[type];
+  const ScalarLayout *layout = &layouts[type];
   guint64 magnitude = bits & ptx_ones(layout->width - 1);
   int exponent = magnitude >> layout->fraction;
   guint64 digits = (magnitude & ptx_ones(layout->fraction)) | (exponent > 0) << layout->fraction;
@@ -66,7 +66,7 @@ static double round_magnitude(double magnitude, Rounding rounding, gboolean outw
 
 guint64 ptx_real_round(Scalar type, double value, Rounding rounding) {
   if (type == SCALAR_F64) return ptx_double_bits(value);
-  const Layout *layout = &layouts[type];
+  const ScalarLayout *layout = &layouts[type];
   if (isnan(value)) return ptx_ones(layout->width - 1) & ~ptx_ones(padding(layout));
   if (type == SCALAR_F32 && rounding == ROUND_NEAREST) return ptx_float_bits((float)value);
 

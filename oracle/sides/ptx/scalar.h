@@ -31,9 +31,9 @@ typedef enum {
 typedef enum { ROUND_NEAREST, ROUND_ZERO, ROUND_DOWN, ROUND_UP, ROUND_AWAY } Rounding;
 
 /* The type called `name`, or SCALAR_NONE. For `f16x2` it is that of a half, and `pair` is set. */
-Scalar ptx_scalar_find(Text name, gboolean *pair);
+Scalar ptx_scalar_find(PtxText name, gboolean *pair);
 
-/* In bits. */
+/* The width of a type, in bits. */
 guint ptx_scalar_width(Scalar type);
 
 /* The value of a floating-point number, exactly. */

@@ -1,8 +1,8 @@
 #include "oracle/sides/ptx/slice.h"
 
-#include "oracle/sides/ptx/dominate.h"
+#include "oracle/sides/ptx/dominators.h"
 #include "oracle/sides/ptx/locate.h"
-#include "oracle/sides/ptx/sets.h"
+#include "oracle/sides/ptx/set_pool.h"
 
 enum { CHUNK_BYTES = 64, MEMORY_LIMIT = 400 << 20 };
 
@@ -11,43 +11,44 @@ typedef struct {
   guint64 owner; /* the Thread of local memory, the Block of shared memory, or 0 */
   guint64 index;
   guint32 sets[CHUNK_BYTES];
-} Chunk;
+} SliceChunk;
 
 /* A branch or a call that what runs now depends on. */
 typedef struct {
   const Instruction *join; /* where that ends, or NULL for the function's return */
   guint depth;
   guint32 set; /* with those of the outer ones */
-} Decision;
+} ControlDependence;
 
+/* The slicer's state for one thread. */
 typedef struct {
   guint64 id; /* of the thread; a Thread serves many in turn */
-  GArray *decisions;
+  GArray *dependences;
   const Instruction *last; /* its results have yet to get `set` */
   guint32 set;
 } Track;
 
 struct Slicer {
   const PtxProgram *program;
-  Sets *sets;
+  SetPool *sets;
   GHashTable *chunks;
   GHashTable *tracks;     /* by Thread */
-  GHashTable *dominators; /* by Function */
-  guint32 *exchanged;     /* by instruction: all that threads have brought to it to share */
+  GHashTable *dominators; /* by PtxFunction */
+  guint32 *exchanged;     /* by instruction: the union of the sets that threads exchanged there */
   guint32 synchronization;
 };
 
 static guint chunk_hash(gconstpointer key) {
-  const Chunk *self = key;
+  const SliceChunk *self = key;
   return ptx_mix(ptx_mix(self->owner) + self->index);
 }
 
 static gboolean chunk_equal(gconstpointer left, gconstpointer right) {
-  return memcmp(left, right, offsetof(Chunk, sets)) == 0;
+  return memcmp(left, right, offsetof(SliceChunk, sets)) == 0;
 }
 
 static void track_free(gpointer data) {
-  g_array_unref(((Track *)data)->decisions);
+  g_array_unref(((Track *)data)->dependences);
   g_free(data);
 }
 
@@ -79,13 +80,13 @@ typedef struct {
 /* Returns the union of the sets of some bytes, and gives them `replacement` unless it is NULL. */
 static guint32 exchange(Slicer *self, Bytes bytes, const guint32 *replacement) {
   guint32 set = 0;
-  Chunk key, *chunk = NULL;
+  SliceChunk key, *chunk = NULL;
   key.owner = GPOINTER_TO_SIZE(bytes.owner);
   for (guint64 at = bytes.start; at - bytes.start < bytes.size; at++) {
     key.index = at / CHUNK_BYTES;
     if ((!chunk || chunk->index != key.index) &&
         !(chunk = g_hash_table_lookup(self->chunks, &key))) {
-      chunk = memcpy(g_new0(Chunk, 1), &key, offsetof(Chunk, sets));
+      chunk = memcpy(g_new0(SliceChunk, 1), &key, offsetof(SliceChunk, sets));
       g_hash_table_add(self->chunks, chunk);
     }
     if (replacement)
@@ -96,7 +97,7 @@ static guint32 exchange(Slicer *self, Bytes bytes, const guint32 *replacement) {
   return set;
 }
 
-static Bytes in_frame(const Thread *thread, guint32 frame, Extent extent) {
+static Bytes in_frame(const Thread *thread, guint32 frame, FrameExtent extent) {
   return (Bytes){thread, frame + extent.offset, extent.size};
 }
 
@@ -110,12 +111,12 @@ static Bytes at_address(const Thread *thread, guint64 address, guint size) {
 
 static guint32 follow_access(Slicer *self, const Instruction *at, const Thread *thread,
                              guint32 set) {
-  const Value *registers = thread->registers;
+  const PtxValue *registers = thread->registers;
   gboolean copies = strchr(at->form->operands, 'n') != NULL;
   guint size = copies ? MIN(registers[at->in[1]].bits, 16) : at->count * ptx_type_bytes(at);
   guint64 address = ptx_generic(at->space, registers[at->base].bits + at->offset);
   Bytes bytes = at->space == SPACE_FRAME
-                    ? in_frame(thread, thread->frame.local, (Extent){at->offset, size})
+                    ? in_frame(thread, thread->frame.local, (FrameExtent){at->offset, size})
                     : at_address(thread, address, size);
   Bytes source = copies ? at_address(thread, registers[at->in[0]].bits, size) : bytes;
   if (!(at->form->traits & TRAIT_STORES))
@@ -131,8 +132,8 @@ static void pass(Slicer *self, Bytes to, Bytes from) {
   }
 }
 
-static const Call *call_of(const Slicer *self, const Instruction *call) {
-  return &g_array_index(self->program->calls, Call, call->offset);
+static const PtxCall *call_of(const Slicer *self, const Instruction *call) {
+  return &g_array_index(self->program->calls, PtxCall, call->offset);
 }
 
 /* The thread has just entered a function from `call`. */
@@ -140,9 +141,10 @@ static void follow_call(Slicer *self, const Instruction *call, const Thread *thr
   const GArray *parameters = thread->frame.function->parameters;
   const Frame *caller = &g_array_index(thread->callers, Frame, thread->callers->len - 1);
   for (guint i = 0; i < parameters->len; i++)
-    pass(self, in_frame(thread, thread->frame.local, g_array_index(parameters, Extent, i)),
-         in_frame(thread, caller->local,
-                  g_array_index(self->program->extents, Extent, call_of(self, call)->first + i)));
+    pass(self, in_frame(thread, thread->frame.local, g_array_index(parameters, FrameExtent, i)),
+         in_frame(
+             thread, caller->local,
+             g_array_index(self->program->extents, FrameExtent, call_of(self, call)->first + i)));
 }
 
 static void follow_return(Slicer *self, const Thread *thread) {
@@ -151,7 +153,8 @@ static void follow_return(Slicer *self, const Thread *thread) {
        in_frame(thread, thread->frame.local, thread->frame.function->result));
 }
 
-static const Instruction *join_of(Slicer *self, const Function *function, const Instruction *at) {
+static const Instruction *join_of(Slicer *self, const PtxFunction *function,
+                                  const Instruction *at) {
   guint *dominators = g_hash_table_lookup(self->dominators, function);
   if (!dominators) {
     dominators = ptx_post_dominators(self->program, function);
@@ -161,21 +164,21 @@ static const Instruction *join_of(Slicer *self, const Function *function, const 
   return dominators[at - entry] < function->length ? entry + dominators[at - entry] : NULL;
 }
 
-/* The first decision is none, and stays. */
-static Decision *last_decision(const Track *track) {
-  return &g_array_index(track->decisions, Decision, track->decisions->len - 1);
+/* The innermost dependence. The first in the array is an empty one, which is never removed. */
+static ControlDependence *last_dependence(const Track *track) {
+  return &g_array_index(track->dependences, ControlDependence, track->dependences->len - 1);
 }
 
-static gboolean is_over(const Decision *self, const Instruction *at, guint depth) {
+static gboolean is_over(const ControlDependence *self, const Instruction *at, guint depth) {
   return self->depth > depth || (self->depth == depth && self->join && self->join == at);
 }
 
-static void decide(Track *track, Decision decision) {
-  Decision *last = last_decision(track);
-  if (last->join == decision.join && last->depth == decision.depth)
-    *last = decision;
+static void add_dependence(Track *track, ControlDependence dependence) {
+  ControlDependence *last = last_dependence(track);
+  if (last->join == dependence.join && last->depth == dependence.depth)
+    *last = dependence;
   else
-    g_array_append_val(track->decisions, decision);
+    g_array_append_val(track->dependences, dependence);
 }
 
 static Track *track_of(Slicer *self, Thread *thread) {
@@ -183,7 +186,7 @@ static Track *track_of(Slicer *self, Thread *thread) {
   if (track && track->id == thread->id) return track;
   track = g_new0(Track, 1);
   track->id = thread->id;
-  track->decisions = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Decision)), 1);
+  track->dependences = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ControlDependence)), 1);
   g_hash_table_insert(self->tracks, thread, track);
   return track;
 }
@@ -199,24 +202,25 @@ static void finish_last(Slicer *self, Track *track, Thread *thread) {
   for (guint i = 0; i < 4 && last->out[i]; i++) thread->registers[last->out[i]].lines = set;
   if (thread->frame.call != last) return;
   follow_call(self, last, thread);
-  decide(track, (Decision){NULL, thread->callers->len, set});
+  add_dependence(track, (ControlDependence){NULL, thread->callers->len, set});
 }
 
 void ptx_slicer_see(Slicer *self, const Instruction *at, Thread *thread) {
   Track *track = track_of(self, thread);
   finish_last(self, track, thread);
   guint depth = thread->callers->len;
-  while (is_over(last_decision(track), at, depth))
-    g_array_set_size(track->decisions, track->decisions->len - 1);
+  while (is_over(last_dependence(track), at, depth))
+    g_array_set_size(track->dependences, track->dependences->len - 1);
 
-  guint32 set =
-      ptx_sets_unite(self->sets, last_decision(track)->set, ptx_sets_single(self->sets, at->place));
+  guint32 set = ptx_sets_unite(self->sets, last_dependence(track)->set,
+                               ptx_sets_single(self->sets, at->place));
   set = ptx_sets_unite(self->sets, set, thread->registers[at->base].lines);
   for (guint i = 0; i < 4; i++)
     set = ptx_sets_unite(self->sets, set, thread->registers[at->in[i]].lines);
 
   if (at->kind == KIND_BRANCH ? at->in[0] != SLOT_ZERO : ptx_is(at, "brx.idx")) {
-    decide(track, (Decision){join_of(self, thread->frame.function, at), depth, set});
+    add_dependence(track,
+                   (ControlDependence){join_of(self, thread->frame.function, at), depth, set});
   } else if (at->kind == KIND_STEP && strchr(at->form->operands, 'm')) {
     set = follow_access(self, at, thread, set);
   } else if (at->form->traits & TRAIT_SYNCHRONIZES) {
@@ -228,7 +232,8 @@ void ptx_slicer_see(Slicer *self, const Instruction *at, Thread *thread) {
   }
   track->last = at;
   track->set = set;
-  if (ptx_sets_bytes(self->sets) + g_hash_table_size(self->chunks) * sizeof(Chunk) > MEMORY_LIMIT)
+  if (ptx_sets_bytes(self->sets) + g_hash_table_size(self->chunks) * sizeof(SliceChunk) >
+      MEMORY_LIMIT)
     ptx_give_up(thread->run, "has no room for the slice of so large a launch");
 }
 

@@ -31,9 +31,9 @@ static gboolean is_backing_off(const Thread *thread) {
 }
 
 /* libcu++ reads the time to decide how long to sleep while it waits, and for that any time will do.
- * Optimized code no longer shows who asks. */
+ * In optimized code the caller is inlined and cannot be checked. */
 PTX_COMPUTE(timer) {
-  Run *run = thread->run;
+  PtxRun *run = thread->run;
   if (run->options.guards ? !is_backing_off(thread) : !run->program->communicates)
     ptx_give_up(run, "cannot read `%%globaltimer`");
   return run->steps;
@@ -44,7 +44,7 @@ PTX_COMPUTE(timer) {
 #define AXES(name, function)                                                                       \
   SPECIAL(name ".x", function, 0), SPECIAL(name ".y", function, 1), SPECIAL(name ".z", function, 2)
 
-const Form ptx_special_forms[] = {
+const PtxForm ptx_special_forms[] = {
     AXES("%tid", thread_index),
     AXES("%ntid", block_size),
     AXES("%ctaid", block_index),

@@ -57,7 +57,7 @@ gboolean ptx_variant_fuse(const Instruction *self, const Thread *thread, double 
   return TRUE;
 }
 
-double ptx_variant_lean(const Instruction *self, const Thread *thread, guint64 key) {
+double ptx_variant_error(const Instruction *self, const Thread *thread, guint64 key) {
   guint variant = thread->run->options.variant;
   if (variant < 3) return variant == 1 ? 1 : -1;
   guint64 hash = ptx_mix(ptx_mix(key) + g_str_hash(self->form->name) * (guint64)variant);

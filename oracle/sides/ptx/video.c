@@ -26,7 +26,7 @@ static guint selection(const Instruction *self, guint operand) {
   return (guint16)(self->offset >> SELECTOR_SHIFT * (operand + 1));
 }
 
-gboolean ptx_video_select(Instruction *self, guint operand, Text selector) {
+gboolean ptx_video_select(Instruction *self, guint operand, PtxText selector) {
   guint lanes = lane_count(self);
   guint64 digits = 0, bits = 0;
   if (operand > 2 || selector.length > 5) return FALSE;
@@ -114,7 +114,7 @@ PTX_COMPUTE(one_lane) {
   SCALAR_VIDEO(name, options, types, operation), LANES_VIDEO(name, options, types, operation)
 #define THREE_WORDS WORD "/" WORD "/" WORD
 
-const Form ptx_video_forms[] = {
+const PtxForm ptx_video_forms[] = {
     VIDEO("vadd", "sat add", THREE_WORDS, VIDEO_ADD),
     VIDEO("vsub", "sat add", THREE_WORDS, VIDEO_SUBTRACT),
     VIDEO("vabsdiff", "sat add", THREE_WORDS, VIDEO_DISTANCE),

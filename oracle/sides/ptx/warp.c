@@ -1,6 +1,6 @@
 #include "oracle/sides/ptx/warp.h"
 
-#include "oracle/sides/ptx/order.h"
+#include "oracle/sides/ptx/happens_before.h"
 
 /* Every row has the mask of its members as this operand. */
 enum { MEMBERS = 3 };
@@ -8,11 +8,11 @@ enum { MEMBERS = 3 };
 enum { SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_BUTTERFLY, SHUFFLE_INDEX };
 enum { VOTE_ALL, VOTE_ANY, VOTE_UNIFORM, VOTE_BALLOT };
 
-static Value operand(const Thread *thread, guint index) {
+static PtxValue operand(const Thread *thread, guint index) {
   return thread->registers[thread->next->in[index]];
 }
 
-static void give(Thread *thread, guint index, Value value) {
+static void set_result(Thread *thread, guint index, PtxValue value) {
   const Instruction *instruction = thread->next;
   guint64 mask = index == 0 ? instruction->mask : 1;
   value.bits &= mask;
@@ -21,14 +21,14 @@ static void give(Thread *thread, guint index, Value value) {
 }
 
 /* Makes `result` as unset as anything in `part` is, in the given bits. */
-static void depend(Value *result, Value part, guint64 bits) {
+static void depend(PtxValue *result, PtxValue part, guint64 bits) {
   if (!part.unset) return;
   result->unset |= bits;
   result->origin = part.origin;
 }
 
 static void shuffle(Thread *const lanes[WARP_SIZE], guint32 members) {
-  Value values[WARP_SIZE];
+  PtxValue values[WARP_SIZE];
   FOR_EACH_BIT(lane, members) values[lane] = operand(lanes[lane], 0);
   FOR_EACH_BIT(lane, members) {
     Thread *thread = lanes[lane];
@@ -40,16 +40,16 @@ static void shuffle(Thread *const lanes[WARP_SIZE], guint32 members) {
     int source = sources[self->form->detail];
     gboolean valid = self->form->detail == SHUFFLE_UP ? source >= limit : source <= limit;
     if (!valid) source = own;
-    Value absent = {.unset = thread->run->options.guards ? G_MAXUINT32 : 0,
-                    .origin = ptx_place(thread, self)};
-    give(thread, 0, members >> source & 1 ? values[source] : absent);
-    give(thread, 1, (Value){.bits = valid});
+    PtxValue absent = {.unset = thread->run->options.guards ? G_MAXUINT32 : 0,
+                       .origin = ptx_place(thread, self)};
+    set_result(thread, 0, members >> source & 1 ? values[source] : absent);
+    set_result(thread, 1, (PtxValue){.bits = valid});
   }
 }
 
 static void vote(Thread *const lanes[WARP_SIZE], guint32 members) {
   int mode = lanes[__builtin_ctz(members)]->next->form->detail;
-  Value result = {0};
+  PtxValue result = {0};
   guint32 ballot = 0;
   FOR_EACH_BIT(lane, members) {
     ballot |= (guint32)operand(lanes[lane], 0).bits << lane;
@@ -57,12 +57,12 @@ static void vote(Thread *const lanes[WARP_SIZE], guint32 members) {
   }
   const guint32 results[] = {ballot == members, ballot != 0, ballot == members || !ballot, ballot};
   result.bits = results[mode];
-  FOR_EACH_BIT(lane, members) give(lanes[lane], 0, result);
+  FOR_EACH_BIT(lane, members) set_result(lanes[lane], 0, result);
 }
 
 static void match(Thread *const lanes[WARP_SIZE], guint32 members) {
   guint64 values[WARP_SIZE];
-  Value result = {0};
+  PtxValue result = {0};
   FOR_EACH_BIT(lane, members) {
     values[lane] = operand(lanes[lane], 0).bits;
     depend(&result, operand(lanes[lane], 0), ~0ULL);
@@ -71,43 +71,43 @@ static void match(Thread *const lanes[WARP_SIZE], guint32 members) {
     guint32 same = 0;
     FOR_EACH_BIT(other, members) same |= (guint32)(values[other] == values[lane]) << other;
     result.bits = lanes[lane]->next->form->detail == VOTE_ANY || same == members ? same : 0;
-    give(lanes[lane], 0, result);
+    set_result(lanes[lane], 0, result);
     result.bits = same == members;
-    give(lanes[lane], 1, result);
+    set_result(lanes[lane], 1, result);
   }
 }
 
 static void reduce(Thread *const lanes[WARP_SIZE], guint32 members) {
   const Thread *first = lanes[__builtin_ctz(members)];
-  Value result = {.bits = operand(first, 0).bits};
+  PtxValue result = {.bits = operand(first, 0).bits};
   FOR_EACH_BIT(lane, members) {
-    Value value = operand(lanes[lane], 0);
+    PtxValue value = operand(lanes[lane], 0);
     if (lanes[lane] != first) result.bits = ptx_combine(first->next, result.bits, value.bits);
     depend(&result, value, ~0ULL);
   }
-  FOR_EACH_BIT(lane, members) give(lanes[lane], 0, result);
+  FOR_EACH_BIT(lane, members) set_result(lanes[lane], 0, result);
 }
 
 static void elect(Thread *const lanes[WARP_SIZE], guint32 members) {
   guint leader = __builtin_ctz(members);
   FOR_EACH_BIT(lane, members) {
-    give(lanes[lane], 0, (Value){.bits = leader});
-    give(lanes[lane], 1, (Value){.bits = lane == leader});
+    set_result(lanes[lane], 0, (PtxValue){.bits = leader});
+    set_result(lanes[lane], 1, (PtxValue){.bits = lane == leader});
   }
 }
 
-static void tell_active(Thread *const lanes[WARP_SIZE], guint32 members) {
-  FOR_EACH_BIT(lane, members) give(lanes[lane], 0, (Value){.bits = members});
+static void active_mask(Thread *const lanes[WARP_SIZE], guint32 members) {
+  FOR_EACH_BIT(lane, members) set_result(lanes[lane], 0, (PtxValue){.bits = members});
 }
 
 static const Instruction *meet(const Instruction *self, Thread *thread) {
   guint32 own = 1U << ptx_lane(thread);
-  if (self->form->collective != tell_active &&
+  if (self->form->collective != active_mask &&
       !(ptx_use(thread, self, self->in[MEMBERS], "is a mask of lanes") & own)) {
     if (thread->run->options.guards)
       ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
                  "runs `%s` with a mask that leaves out its own lane", self->form->name);
-    for (guint i = 0; i < 2 && self->out[i]; i++) thread->registers[self->out[i]] = (Value){0};
+    for (guint i = 0; i < 2 && self->out[i]; i++) thread->registers[self->out[i]] = (PtxValue){0};
     return self + 1;
   }
   thread->next = self;
@@ -117,7 +117,7 @@ static const Instruction *meet(const Instruction *self, Thread *thread) {
 
 static void release(Warp *warp, guint32 members) {
   warp->lanes[__builtin_ctz(members)]->next->form->collective(warp->lanes, members);
-  ptx_order_pass_on(warp->lanes, members);
+  ptx_order_share_acquired(warp->lanes, members);
   warp->meeting &= ~members;
   FOR_EACH_BIT(lane, members) ptx_warp_wake(warp->lanes[lane]);
 }
@@ -134,9 +134,10 @@ static gboolean have_met(const Warp *warp, const Thread *thread, guint32 members
   return TRUE;
 }
 
-/* A device promises nothing about which lanes are active together. Here they are all that can come,
- * as on a device that reconverges early; the third variant has each lane on its own. */
-static gboolean settle_active(Warp *warp, guint32 asking) {
+/* Answers `activemask`. A device promises nothing about which lanes are active together. Here they
+ * are all that can arrive, as on a device that reconverges early; variant 3 has each lane on its
+ * own. */
+static gboolean release_activemask(Warp *warp, guint32 asking) {
   const Thread *earliest = NULL;
   FOR_EACH_BIT(lane, asking) {
     if (!earliest || warp->lanes[lane]->next < earliest->next) earliest = warp->lanes[lane];
@@ -152,23 +153,23 @@ static gboolean settle_active(Warp *warp, guint32 asking) {
   return TRUE;
 }
 
-gboolean ptx_warp_settle(Warp *warp) {
+gboolean ptx_warp_release_complete(Warp *warp) {
   guint32 before = warp->meeting, asking = 0;
   FOR_EACH_BIT(lane, before) {
     const Thread *thread = warp->lanes[lane];
     if (!(warp->meeting >> lane & 1)) continue;
     guint32 members = operand(thread, MEMBERS).bits & warp->live;
-    if (thread->next->form->collective == tell_active)
+    if (thread->next->form->collective == active_mask)
       asking |= 1U << lane;
     else if (have_met(warp, thread, members))
       release(warp, members);
   }
-  return warp->meeting != before || settle_active(warp, asking);
+  return warp->meeting != before || release_activemask(warp, asking);
 }
 
 #define MEETS(function) SYNCHRONIZES(meet), .collective = (function)
 
-const Form ptx_warp_forms[] = {
+const PtxForm ptx_warp_forms[] = {
     {"shfl.sync.up", "", "b32", "T|tuuu", MEETS(shuffle), .detail = SHUFFLE_UP},
     {"shfl.sync.down", "", "b32", "T|tuuu", MEETS(shuffle), .detail = SHUFFLE_DOWN},
     {"shfl.sync.bfly", "", "b32", "T|tuuu", MEETS(shuffle), .detail = SHUFFLE_BUTTERFLY},
@@ -183,6 +184,6 @@ const Form ptx_warp_forms[] = {
     {"elect.sync", "", "", "U|000u", MEETS(elect)},
     {"bar.warp.sync", "", "", "000u", MEETS(ptx_order_join_lanes)},
     {"activemask", "", "b32", "U", .traits = TRAIT_COMMUNICATES, .step = meet,
-     .collective = tell_active},
+     .collective = active_mask},
     {0},
 };

@@ -1,9 +1,9 @@
-#include "oracle/sides/ptx/builtin.h"
+#include "oracle/sides/ptx/runtime_calls.h"
 
 #include "oracle/sides/ptx/access.h"
 
-static guint64 argument(const Instruction *self, Thread *thread, Extent extent) {
-  Value value = {0};
+static guint64 argument(const Instruction *self, Thread *thread, FrameExtent extent) {
+  PtxValue value = {0};
   memcpy(&value.bits, thread->frame_bytes + extent.offset, MIN(extent.size, 8));
   memcpy(&value.unset, thread->frame_unset + extent.offset, MIN(extent.size, 8));
   if (value.unset) ptx_report_unset(thread, self, &value, "is printed");
@@ -11,7 +11,7 @@ static guint64 argument(const Instruction *self, Thread *thread, Extent extent) 
 }
 
 static guint64 read_printed(const Instruction *self, Thread *thread, guint64 address, guint size) {
-  Value value = ptx_access_read(self, thread, address, size);
+  PtxValue value = ptx_access_read(self, thread, address, size);
   if (value.unset) ptx_report_unset(thread, self, &value, "is printed");
   return value.bits;
 }
@@ -54,8 +54,8 @@ static guint32 print(const Instruction *self, Thread *thread, guint64 address, g
   return count;
 }
 
-void ptx_builtin_call(const char *name, const Instruction *self, Thread *thread,
-                      const Extent *arguments, const Call *call) {
+void ptx_runtime_call(const char *name, const Instruction *self, Thread *thread,
+                      const FrameExtent *arguments, const PtxCall *call) {
   if (strcmp(name, "vprintf") == 0 && call->count == 2) {
     guint32 count = print(self, thread, argument(self, thread, arguments[0]),
                           argument(self, thread, arguments[1]));

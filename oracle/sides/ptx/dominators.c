@@ -1,5 +1,6 @@
-/* Starts from a spanning tree of the reversed graph, and lifts each node until nothing changes. */
-#include "oracle/sides/ptx/dominate.h"
+/* The iterative method: starts from a spanning tree of the reversed control-flow graph, and moves
+ * each node up to the common ancestor of its successors until nothing changes. */
+#include "oracle/sides/ptx/dominators.h"
 
 #define UNKNOWN G_MAXUINT
 
@@ -59,12 +60,12 @@ static guint meet(const guint *dominators, const guint *ranks, guint a, guint b)
   return a;
 }
 
-guint *ptx_post_dominators(const PtxProgram *program, const Function *function) {
+guint *ptx_post_dominators(const PtxProgram *program, const PtxFunction *function) {
   guint length = function->length;
   g_autoptr(GArray) edges = find_edges(ptx_instruction(program, function->entry), length);
   g_autofree guint *ranks = rank_nodes(edges, length);
 
-  /* The search's tree is the first guess. Code that never ends joins nowhere before the end. */
+  /* The search's tree is the first guess. Code that never ends gets the function's end. */
   guint *dominators = g_new(guint, length + 1);
   for (guint i = 0; i <= length; i++) dominators[i] = length;
   for (guint i = 0; i < edges->len; i++) {

@@ -1,7 +1,8 @@
-#include "oracle/sides/ptx/order.h"
+#include "oracle/sides/ptx/happens_before.h"
 
-/* A channel never copies what it knows to a reader, which would cost the square of the threads. The
- * reader keeps its version instead, and facts are looked up when two accesses conflict. */
+/* The facts that were published at one address. A channel never copies them to a reader, which
+ * would cost the square of the number of threads. The reader keeps the channel's version instead,
+ * and facts are looked up only when two accesses conflict. */
 typedef struct {
   guint64 address;
   guint64 block; /* 1 + the number of the only block that can see it, or 0 */
@@ -9,9 +10,9 @@ typedef struct {
   GArray *facts;      /* of Fact; the first is none */
   GHashTable *latest; /* the last Fact about each subject */
   GHashTable *links;  /* the same, for the other channels that its writers had acquired */
-  guint64 search;     /* the last one to come here, */
-  guint32 searched;   /* and the latest version that it has seen */
-} Channel;
+  guint64 search;     /* the number of the last search that visited it */
+  guint32 searched;   /* the latest version that this search has seen */
+} SyncChannel;
 
 typedef struct {
   guint32 version; /* of the channel, from which on this holds */
@@ -20,14 +21,14 @@ typedef struct {
 } Fact;
 
 typedef struct {
-  Channel *channel;
+  SyncChannel *channel;
   guint32 version;
-} Lead;
+} Acquired;
 
 struct Order {
   GHashTable *channels;
   guint64 searches;
-  GArray *leads;
+  GArray *pending;
 };
 
 /* A fact is about all accesses of a thread, about its writes to the channel's own address, or about
@@ -37,42 +38,42 @@ static gpointer signal_subject(guint64 id) { return GSIZE_TO_POINTER(id << 2 | 1
 static gpointer block_subject(guint64 number) { return GSIZE_TO_POINTER(number << 2 | 2); }
 
 static guint channel_hash(gconstpointer key) {
-  const Channel *self = key;
+  const SyncChannel *self = key;
   return ptx_mix(self->address + ptx_mix(self->block));
 }
 
 static gboolean channel_equal(gconstpointer left, gconstpointer right) {
-  const Channel *a = left, *b = right;
+  const SyncChannel *a = left, *b = right;
   return a->address == b->address && a->block == b->block;
 }
 
 static void channel_free(gpointer data) {
-  Channel *self = data;
+  SyncChannel *self = data;
   g_array_unref(self->facts);
   g_hash_table_unref(self->latest);
   g_hash_table_unref(self->links);
   g_free(self);
 }
 
-void ptx_order_free(Run *run) {
+void ptx_order_free(PtxRun *run) {
   if (!run->order) return;
   g_hash_table_unref(run->order->channels);
-  g_array_unref(run->order->leads);
+  g_array_unref(run->order->pending);
   g_free(run->order);
 }
 
-static Channel channel_key(const Thread *thread, guint64 address, Scope scope) {
-  return (Channel){.address = address,
-                   .block = scope == SCOPE_BLOCK ? thread->block->number + 1 : 0};
+static SyncChannel channel_key(const Thread *thread, guint64 address, Scope scope) {
+  return (SyncChannel){.address = address,
+                       .block = scope == SCOPE_BLOCK ? thread->block->number + 1 : 0};
 }
 
-static Channel *open_channel(Run *run, Channel key) {
+static SyncChannel *open_channel(PtxRun *run, SyncChannel key) {
   if (!run->order) {
     run->order = g_new0(struct Order, 1);
     run->order->channels = g_hash_table_new_full(channel_hash, channel_equal, channel_free, NULL);
-    run->order->leads = g_array_new(FALSE, FALSE, sizeof(Lead));
+    run->order->pending = g_array_new(FALSE, FALSE, sizeof(Acquired));
   }
-  Channel *self = g_hash_table_lookup(run->order->channels, &key);
+  SyncChannel *self = g_hash_table_lookup(run->order->channels, &key);
   if (self) return self;
   self = g_memdup2(&key, sizeof key);
   self->facts = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Fact)), 1);
@@ -83,14 +84,14 @@ static Channel *open_channel(Run *run, Channel key) {
 }
 
 /* The bound that a chain of facts gives at a version. */
-static guint32 bound_at(const Channel *self, gpointer latest, guint32 version) {
+static guint32 bound_at(const SyncChannel *self, gpointer latest, guint32 version) {
   const Fact *facts = &g_array_index(self->facts, Fact, 0);
   const Fact *fact = &facts[GPOINTER_TO_UINT(latest)];
   while (fact->version > version) fact = &facts[fact->previous];
   return fact->bound;
 }
 
-static void add_fact(Channel *self, GHashTable *table, gpointer subject, guint32 bound) {
+static void add_fact(SyncChannel *self, GHashTable *table, gpointer subject, guint32 bound) {
   if (bound == 0) return;
   Fact fact = {self->version, bound, GPOINTER_TO_UINT(g_hash_table_lookup(table, subject))};
   if (g_array_index(self->facts, Fact, fact.previous).bound >= bound) return;
@@ -99,36 +100,38 @@ static void add_fact(Channel *self, GHashTable *table, gpointer subject, guint32
 }
 
 static void add_link(gpointer other, gpointer version, gpointer data) {
-  Channel *self = data;
+  SyncChannel *self = data;
   if (other != self) add_fact(self, self->links, other, GPOINTER_TO_UINT(version));
 }
 
-static void add_lead(gpointer channel, gpointer version, gpointer leads) {
-  g_array_append_vals(leads, &(Lead){channel, GPOINTER_TO_UINT(version)}, 1);
+static void add_pending(gpointer channel, gpointer version, gpointer pending) {
+  g_array_append_vals(pending, &(Acquired){channel, GPOINTER_TO_UINT(version)}, 1);
 }
 
 static gboolean search_channels(const Thread *thread, guint64 id, guint32 time, guint64 signal) {
   struct Order *order = thread->run->order;
-  GArray *leads = g_array_set_size(order->leads, 0);
-  if (thread->knowledge.acquired) g_hash_table_foreach(thread->knowledge.acquired, add_lead, leads);
-  if (thread->block->acquired) g_hash_table_foreach(thread->block->acquired, add_lead, leads);
+  GArray *pending = g_array_set_size(order->pending, 0);
+  if (thread->knowledge.acquired)
+    g_hash_table_foreach(thread->knowledge.acquired, add_pending, pending);
+  if (thread->block->acquired) g_hash_table_foreach(thread->block->acquired, add_pending, pending);
   order->searches++;
-  for (guint i = 0; i < leads->len; i++) {
-    Lead lead = g_array_index(leads, Lead, i);
-    Channel *channel = lead.channel;
-    if (channel->search == order->searches && channel->searched >= lead.version) continue;
+  for (guint i = 0; i < pending->len; i++) {
+    Acquired acquired = g_array_index(pending, Acquired, i);
+    SyncChannel *channel = acquired.channel;
+    if (channel->search == order->searches && channel->searched >= acquired.version) continue;
     channel->search = order->searches;
-    channel->searched = lead.version;
+    channel->searched = acquired.version;
     gpointer subjects[] = {thread_subject(id), block_subject(id >> THREAD_INDEX_BITS),
                            signal_subject(id)};
     for (guint j = 0; j < (signal && channel->address == signal ? 3U : 2U); j++)
-      if (time < bound_at(channel, g_hash_table_lookup(channel->latest, subjects[j]), lead.version))
+      if (time <
+          bound_at(channel, g_hash_table_lookup(channel->latest, subjects[j]), acquired.version))
         return TRUE;
     GHashTableIter links;
     gpointer other, latest;
     g_hash_table_iter_init(&links, channel->links);
     while (g_hash_table_iter_next(&links, &other, &latest))
-      add_lead(other, GUINT_TO_POINTER(bound_at(channel, latest, lead.version)), leads);
+      add_pending(other, GUINT_TO_POINTER(bound_at(channel, latest, acquired.version)), pending);
   }
   return FALSE;
 }
@@ -138,7 +141,7 @@ gboolean ptx_order_knows(const Thread *thread, guint64 id, guint32 time, guint64
   return thread->run->order && search_channels(thread, id, time, signal);
 }
 
-static guint32 tick(Run *run, Block *block) {
+static guint32 tick(PtxRun *run, Block *block) {
   if (block->time < run->races.time_limit) return ++block->time;
   ptx_give_up(run, "cannot look for races across so many synchronizations");
   return block->time;
@@ -155,10 +158,11 @@ static void learn_all(GHashTable **acquired, GHashTable *from) {
   if (from) g_hash_table_foreach(from, learn, acquired);
 }
 
-void ptx_order_join_block(Run *run, Block *block) {
+void ptx_order_join_block(PtxRun *run, Block *block) {
   if (!run->races.on) return;
   block->barrier_time = tick(run, block);
-  /* Often the threads that wrote fence, and after a barrier one thread raises the flag. */
+  /* A common pattern: the threads that wrote each fence, and after a barrier one thread sets the
+   * flag. */
   gboolean fenced = block->fenced[SCOPE_BLOCK];
   for (Scope scope = 0; scope < SCOPE_COUNT; scope++) {
     if (block->fenced[scope]) block->released[scope] = block->barrier_time;
@@ -182,12 +186,12 @@ void ptx_order_join_lanes(Thread *const lanes[WARP_SIZE], guint32 members) {
     const Knowledge *knowledge = &lanes[lane]->knowledge;
     FOR_EACH_BIT(other, ~members) times[other] = MAX(times[other], knowledge->lanes[other]);
   }
-  /* Lanes that have ended count as having come, as they do at a barrier. */
+  /* Lanes that have ended count as having arrived, as they do at a barrier. */
   FOR_EACH_BIT(lane, members | ~ptx_warp(first)->live) times[lane] = now;
   FOR_EACH_BIT(lane, members) memcpy(lanes[lane]->knowledge.lanes, times, sizeof times);
 }
 
-void ptx_order_pass_on(Thread *const lanes[WARP_SIZE], guint32 members) {
+void ptx_order_share_acquired(Thread *const lanes[WARP_SIZE], guint32 members) {
   if (!lanes[__builtin_ctz(members)]->run->order) return;
   g_autoptr(GHashTable) acquired = NULL;
   FOR_EACH_BIT(lane, members) learn_all(&acquired, lanes[lane]->knowledge.acquired);
@@ -206,9 +210,9 @@ void ptx_order_fence(Thread *thread, Scope widest) {
   thread->knowledge.just_fenced = TRUE;
 }
 
-static void publish(Thread *thread, Channel key, guint32 own_time, guint32 block_time) {
+static void publish(Thread *thread, SyncChannel key, guint32 own_time, guint32 block_time) {
   const Knowledge *knowledge = &thread->knowledge;
-  Channel *channel = open_channel(thread->run, key);
+  SyncChannel *channel = open_channel(thread->run, key);
   channel->version++;
   add_fact(channel, channel->latest, thread_subject(thread->id), own_time);
   add_fact(channel, channel->latest, signal_subject(thread->id), thread->block->time + 1);
@@ -239,8 +243,8 @@ void ptx_order_release(Thread *thread, guint64 address, gboolean fences, Scope w
 void ptx_order_acquire(Thread *thread, guint64 address) {
   if (!thread->run->order || !thread->run->races.on) return;
   for (Scope scope = 0; scope < SCOPE_COUNT; scope++) {
-    Channel key = channel_key(thread, address, scope);
-    Channel *channel = g_hash_table_lookup(thread->run->order->channels, &key);
+    SyncChannel key = channel_key(thread, address, scope);
+    SyncChannel *channel = g_hash_table_lookup(thread->run->order->channels, &key);
     if (channel) learn(channel, GUINT_TO_POINTER(channel->version), &thread->knowledge.acquired);
   }
 }

@@ -1,4 +1,4 @@
-#include "oracle/sides/ptx/lines.h"
+#include "oracle/sides/ptx/line_table.h"
 
 typedef struct {
   guint file, line;
@@ -6,14 +6,14 @@ typedef struct {
   guint place;
 } Location;
 
-struct Lines {
+struct LineTable {
   GArray *locations;  /* the first is none */
   GHashTable *latest; /* the last Location of each position */
   GHashTable *files;  /* the name of a source, by the number of its file */
 };
 
-Lines *ptx_lines_new(void) {
-  Lines *self = g_new(Lines, 1);
+LineTable *ptx_lines_new(void) {
+  LineTable *self = g_new(LineTable, 1);
   self->locations = g_array_new(FALSE, TRUE, sizeof(Location));
   g_array_set_size(self->locations, 1);
   self->latest = g_hash_table_new(NULL, NULL);
@@ -21,16 +21,16 @@ Lines *ptx_lines_new(void) {
   return self;
 }
 
-void ptx_lines_free(Lines *self) {
+void ptx_lines_free(LineTable *self) {
   g_array_unref(self->locations);
   g_hash_table_unref(self->latest);
   g_hash_table_unref(self->files);
   g_free(self);
 }
 
-void ptx_lines_read_file(Lines *self, Lexer *lexer, const GPtrArray *sources) {
+void ptx_lines_read_file(LineTable *self, Lexer *lexer, const GPtrArray *sources) {
   guint64 number, ignored;
-  Text text;
+  PtxText text;
   if (!ptx_lexer_integer(lexer, &number) || !ptx_lexer_take(lexer, LEXEME_STRING, &text)) return;
   while (ptx_lexer_mark(lexer, ',')) ptx_lexer_integer(lexer, &ignored);
 
@@ -56,12 +56,12 @@ static gpointer read_position(Lexer *lexer, Location *location) {
   return GSIZE_TO_POINTER(ptx_mix(numbers[0] << 48 ^ numbers[2] << 28 ^ numbers[1]));
 }
 
-static guint append(Lines *self, Location location) {
+static guint append(LineTable *self, Location location) {
   g_array_append_val(self->locations, location);
   return self->locations->len - 1;
 }
 
-guint ptx_lines_read_location(Lines *self, Lexer *lexer) {
+guint ptx_lines_read_location(LineTable *self, Lexer *lexer) {
   Location location, caller;
   gpointer key = read_position(lexer, &location);
   while (ptx_lexer_mark(lexer, ',')) {
@@ -81,7 +81,7 @@ guint ptx_lines_read_location(Lines *self, Lexer *lexer) {
   return number;
 }
 
-void ptx_lines_resolve(Lines *self, PtxProgram *program) {
+void ptx_lines_resolve(LineTable *self, PtxProgram *program) {
   g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
   Location *locations = &g_array_index(self->locations, Location, 0);
@@ -102,7 +102,8 @@ void ptx_lines_resolve(Lines *self, PtxProgram *program) {
     g_array_append_vals(program->places, &(PtxLine){copy, at->line}, 1);
     g_hash_table_insert(places, key, GUINT_TO_POINTER(at->place));
   }
-  /* Unoptimized code does not say where a function was inlined, but has it right after its call. */
+  /* Unoptimized code does not say where a function was inlined, but puts its code right after the
+   * call, so it inherits the place before it. */
   guint32 place = 0;
   for (guint i = 0; i < program->code->len; i++) {
     Instruction *instruction = ptx_instruction(program, i);

@@ -1,4 +1,4 @@
-/* Tells an endless kernel from a long one.
+/* The hang watch, which tells an endless kernel from a long one.
  *
  * Once no thread has ended for a while, the comparisons that the threads make are watched. A loop
  * that counts towards its end brings the operands of one of them steadily closer, and is left to
@@ -7,16 +7,18 @@
 
 #include "oracle/sides/ptx/machine.h"
 
-typedef struct Watch Watch;
+typedef struct HangWatch HangWatch;
 
 /* Steps without an end of a thread before the watch begins, and in each of its periods. */
 enum { WATCH_DELAY = 1 << 22, WATCH_PERIOD = 1 << 27 };
 
-Watch *ptx_watch_new(const PtxProgram *program);
-void ptx_watch_free(Watch *self);
+/* Starts the first period. */
+HangWatch *ptx_watch_new(const PtxProgram *program);
+void ptx_watch_free(HangWatch *self);
 
-/* The thread has compared two values that are this far apart. */
-void ptx_watch_note(Watch *self, const Instruction *instruction, const Thread *thread, double gap);
+/* Records that the thread has compared two values that are `gap` apart. */
+void ptx_watch_note(HangWatch *self, const Instruction *instruction, const Thread *thread,
+                    double gap);
 
 /* Ends a period. TRUE if some loop looks like ending within `steps` more. */
-gboolean ptx_watch_expects_end(Watch *self, double steps);
+gboolean ptx_watch_expects_end(HangWatch *self, double steps);

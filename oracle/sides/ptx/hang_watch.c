@@ -1,6 +1,7 @@
-#include "oracle/sides/ptx/watch.h"
+#include "oracle/sides/ptx/hang_watch.h"
 
-/* How often a loop may start over within a period. Any more, and the loop around it is seen. */
+/* How often a loop may start over within a period and still count. If it does so more often, the
+ * loop around it shows the progress. */
 enum { RESTART_LIMIT = 2 };
 
 /* One comparison, as the first thread to make it in this period has seen it. */
@@ -10,22 +11,23 @@ typedef struct {
   guint shrank, grew;
 } Trend;
 
-struct Watch {
+struct HangWatch {
   const Instruction *code;
   guint length;
   Trend trends[];
 };
 
-Watch *ptx_watch_new(const PtxProgram *program) {
-  Watch *self = g_malloc0(sizeof(Watch) + program->code->len * sizeof(Trend));
+HangWatch *ptx_watch_new(const PtxProgram *program) {
+  HangWatch *self = g_malloc0(sizeof(HangWatch) + program->code->len * sizeof(Trend));
   self->code = ptx_instruction(program, 0);
   self->length = program->code->len;
   return self;
 }
 
-void ptx_watch_free(Watch *self) { g_free(self); }
+void ptx_watch_free(HangWatch *self) { g_free(self); }
 
-void ptx_watch_note(Watch *self, const Instruction *instruction, const Thread *thread, double gap) {
+void ptx_watch_note(HangWatch *self, const Instruction *instruction, const Thread *thread,
+                    double gap) {
   Trend *trend = &self->trends[instruction - self->code];
   if (!trend->thread) *trend = (Trend){.thread = thread, .gap = gap};
   if (trend->thread != thread) return;
@@ -37,7 +39,7 @@ void ptx_watch_note(Watch *self, const Instruction *instruction, const Thread *t
   trend->gap = gap;
 }
 
-gboolean ptx_watch_expects_end(Watch *self, double steps) {
+gboolean ptx_watch_expects_end(HangWatch *self, double steps) {
   gboolean expected = FALSE;
   for (const Trend *trend = self->trends; trend < self->trends + self->length; trend++)
     expected |= trend->shrank > trend->grew && trend->grew <= RESTART_LIMIT &&

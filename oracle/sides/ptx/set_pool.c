@@ -1,4 +1,4 @@
-#include "oracle/sides/ptx/sets.h"
+#include "oracle/sides/ptx/set_pool.h"
 
 #include "oracle/sides/ptx/scalar.h"
 
@@ -9,7 +9,7 @@ typedef struct {
   guint64 words[];
 } Set;
 
-struct Sets {
+struct SetPool {
   guint length; /* of a set, in words */
   GPtrArray *all;
   GHashTable *known;
@@ -31,14 +31,14 @@ static gboolean set_equal(gconstpointer left, gconstpointer right) {
   return memcmp(a->words, b->words, a->length * sizeof *a->words) == 0;
 }
 
-static Set *set_new(const Sets *self) {
+static Set *set_new(const SetPool *self) {
   Set *set = g_malloc0(sizeof(Set) + self->length * sizeof(guint64));
   *set = (Set){.number = self->all->len, .length = self->length};
   return set;
 }
 
-/* Takes the set. */
-static guint32 intern(Sets *self, Set *set) {
+/* The number of a set, which is added to the pool or else freed. */
+static guint32 intern(SetPool *self, Set *set) {
   const Set *known = g_hash_table_lookup(self->known, set);
   if (known) {
     g_free(set);
@@ -49,8 +49,8 @@ static guint32 intern(Sets *self, Set *set) {
   return set->number;
 }
 
-Sets *ptx_sets_new(guint limit) {
-  Sets *self = g_new0(Sets, 1);
+SetPool *ptx_sets_new(guint limit) {
+  SetPool *self = g_new0(SetPool, 1);
   self->length = limit / 64 + 1;
   self->all = g_ptr_array_new_with_free_func(g_free);
   self->known = g_hash_table_new(set_hash, set_equal);
@@ -59,21 +59,21 @@ Sets *ptx_sets_new(guint limit) {
   return self;
 }
 
-void ptx_sets_free(Sets *self) {
+void ptx_sets_free(SetPool *self) {
   g_hash_table_unref(self->known);
   g_ptr_array_unref(self->all);
   g_free(self->singles);
   g_free(self);
 }
 
-guint32 ptx_sets_single(Sets *self, guint member) {
+guint32 ptx_sets_single(SetPool *self, guint member) {
   if (self->singles[member]) return self->singles[member];
   Set *set = set_new(self);
   set->words[member / 64] = 1ULL << member % 64;
   return self->singles[member] = intern(self, set);
 }
 
-guint32 ptx_sets_unite(Sets *self, guint32 a, guint32 b) {
+guint32 ptx_sets_unite(SetPool *self, guint32 a, guint32 b) {
   if (!a || !b || a == b) return MAX(a, b);
   guint slot = ptx_mix((guint64)a << 32 | b) % UNION_CACHE;
   if (self->unions[slot].a == a && self->unions[slot].b == b) return self->unions[slot].both;
@@ -85,8 +85,8 @@ guint32 ptx_sets_unite(Sets *self, guint32 a, guint32 b) {
   return self->unions[slot].both = intern(self, set);
 }
 
-gboolean ptx_sets_contain(const Sets *self, guint32 set, guint member) {
+gboolean ptx_sets_contain(const SetPool *self, guint32 set, guint member) {
   return ((const Set *)self->all->pdata[set])->words[member / 64] >> member % 64 & 1;
 }
 
-gsize ptx_sets_bytes(const Sets *self) { return self->all->len * (self->length + 6ULL) * 8; }
+gsize ptx_sets_bytes(const SetPool *self) { return self->all->len * (self->length + 6ULL) * 8; }

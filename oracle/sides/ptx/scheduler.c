@@ -1,34 +1,36 @@
-/* Decides which thread runs next, and when a run is over. */
+/* The scheduler, which implements ptx_run() and ptx_slice(): decides which thread runs next, and
+ * when a run is over. */
 #include "oracle/sides/ptx/barrier.h"
 #include "oracle/sides/ptx/control.h"
+#include "oracle/sides/ptx/hang_watch.h"
+#include "oracle/sides/ptx/happens_before.h"
 #include "oracle/sides/ptx/interpret.h"
 #include "oracle/sides/ptx/memory.h"
-#include "oracle/sides/ptx/order.h"
 #include "oracle/sides/ptx/race.h"
 #include "oracle/sides/ptx/slice.h"
 #include "oracle/sides/ptx/warp.h"
-#include "oracle/sides/ptx/watch.h"
 
 enum {
-  SLICE = 1 << 16,               /* steps between looks at the budget and the cancellable */
+  STEPS_PER_CHECK = 1 << 16,     /* between checks of the budget and the cancellable */
   POLLING_ROUNDS = 8,            /* after which a block is taken to wait for another */
   RESIDENT_THREADS = 132 * 2048, /* as many as an H100 runs at once */
   STEPS_AFTER_HANG = 1 << 24,    /* for the other threads to show a fault that caused it */
 };
 
-/* The steps that a warp may take, without any thread ending, in loops that are seen to count. */
+/* The steps that a warp may take, without any thread ending, in loops that are seen to make
+ * progress. */
 #define WARP_STEP_LIMIT 8e9
 
 typedef struct {
-  Run run;
+  PtxRun run;
   GCancellable *cancellable;
-  const Function *kernel;
+  const PtxFunction *kernel;
   guint block_threads;
   guint64 block_count, started;
   GQueue resident;
   GPtrArray *spare_blocks, *spare_threads;
-  guint64 last_end;  /* the steps when a thread last ended */
-  guint64 next_look; /* the steps at which to look at the limits */
+  guint64 last_end;   /* the steps when a thread last ended */
+  guint64 next_check; /* the steps at which to check the limits */
   guint64 period_end;
   guint64 deadline; /* once there is a hang */
 } Scheduler;
@@ -42,11 +44,11 @@ static guint64 reorder(const Scheduler *self, guint64 index, guint64 count) {
 }
 
 static Block *start_block(Scheduler *self) {
-  Run *run = &self->run;
+  PtxRun *run = &self->run;
   gsize size = sizeof(Block) + run->warp_count * sizeof(Warp);
   GPtrArray *spare = self->spare_blocks;
   Block *block = spare->len ? g_ptr_array_steal_index_fast(spare, 0) : g_malloc0(size);
-  Region *shared = block->shared;
+  PtxRegion *shared = block->shared;
   memset(block, 0, size);
   block->shared = shared;
   block->time = 1;
@@ -74,14 +76,14 @@ static void retire_block(Scheduler *self, Block *block) {
 }
 
 static void report_hang(Scheduler *self, const Thread *thread, const char *message) {
-  Run *run = &self->run;
+  PtxRun *run = &self->run;
   ptx_report(run, VERDICT_HANG, ptx_site(thread, thread->next), "%s", message);
   self->deadline = run->steps + STEPS_AFTER_HANG;
   if (!run->races.on) ptx_stop(run);
 }
 
 static void watch_progress(Scheduler *self, const Thread *thread) {
-  Run *run = &self->run;
+  PtxRun *run = &self->run;
   guint64 stalled = run->steps - self->last_end;
   if (stalled < WATCH_DELAY || (run->watch && run->steps < self->period_end)) return;
   /* Threads that meet at barriers take turns, and so all end together, and late. */
@@ -93,8 +95,8 @@ static void watch_progress(Scheduler *self, const Thread *thread) {
   self->period_end = run->steps + WATCH_PERIOD;
 }
 
-static void look_at_limits(Scheduler *self, const Thread *thread) {
-  Run *run = &self->run;
+static void check_limits(Scheduler *self, const Thread *thread) {
+  PtxRun *run = &self->run;
   guint64 budget = run->options.budget;
   if (g_cancellable_is_cancelled(self->cancellable)) {
     ptx_give_up(run, "was cancelled");
@@ -106,11 +108,11 @@ static void look_at_limits(Scheduler *self, const Thread *thread) {
   } else {
     watch_progress(self, thread);
   }
-  self->next_look = MIN(run->steps + SLICE, budget - 1) + 2;
+  self->next_check = MIN(run->steps + STEPS_PER_CHECK, budget - 1) + 2;
 }
 
 static void run_thread(Scheduler *self, Block *block, guint index) {
-  Run *run = &self->run;
+  PtxRun *run = &self->run;
   Warp *warp = &block->warps[index / WARP_SIZE];
   guint lane = index % WARP_SIZE;
   Thread *thread = warp->lanes[lane];
@@ -120,12 +122,12 @@ static void run_thread(Scheduler *self, Block *block, guint index) {
     ptx_thread_start(warp->lanes[lane] = thread, block, index, self->kernel);
   }
   warp->ready &= ~(1U << lane);
-  /* It keeps its turn, unless it has been reading what only another thread can change. */
+  /* The thread keeps its turn, unless it is spinning on a value that only another can change. */
   gboolean paused;
   do {
-    run->pause = self->next_look;
+    run->pause = self->next_check;
     paused = ptx_interpret(thread);
-    if (run->steps >= self->next_look && !run->stopped) look_at_limits(self, thread);
+    if (run->steps >= self->next_check && !run->stopped) check_limits(self, thread);
   } while (paused && !run->stopped && !thread->polls && !self->deadline);
   if (paused) {
     warp->ready |= 1U << lane;
@@ -151,13 +153,13 @@ static void run_warp(Scheduler *self, Block *block, guint index) {
       if (ready >> lane & 1) run_thread(self, block, index * WARP_SIZE + lane);
       ready &= ~(1U << lane);
     }
-  } while (!self->run.stopped && warp->meeting && ptx_warp_settle(warp) && !block->polled &&
-           !self->deadline);
+  } while (!self->run.stopped && warp->meeting && ptx_warp_release_complete(warp) &&
+           !block->polled && !self->deadline);
 }
 
 /* Runs until the block has ended, or seems to wait for another. */
 static void run_block(Scheduler *self, Block *block) {
-  Run *run = &self->run;
+  PtxRun *run = &self->run;
   for (guint rounds = 0; block->live && rounds < POLLING_ROUNDS && !run->stopped;) {
     guint live = block->live;
     guint32 ready = 0;
@@ -168,7 +170,7 @@ static void run_block(Scheduler *self, Block *block) {
       ready |= block->warps[index].ready;
     }
     if (run->stopped) return;
-    if (ptx_barrier_settle(run, block))
+    if (ptx_barrier_release_complete(run, block))
       block->barriers_passed = TRUE;
     else if (!ready && block->live)
       ptx_barrier_report_deadlock(run, block);
@@ -190,10 +192,10 @@ static void run_blocks(Scheduler *self) {
   }
 }
 
-static const Function *find_kernel(const PtxProgram *program, const Launch *launch) {
+static const PtxFunction *find_kernel(const PtxProgram *program, const Launch *launch) {
   const char *symbol = g_hash_table_lookup(program->symbols, launch->kernel);
   for (guint i = 0; i < program->functions->len; i++) {
-    const Function *function = program->functions->pdata[i];
+    const PtxFunction *function = program->functions->pdata[i];
     if (function->is_kernel && strcmp(function->name, symbol ? symbol : launch->kernel) == 0)
       return function;
   }
@@ -201,7 +203,7 @@ static const Function *find_kernel(const PtxProgram *program, const Launch *laun
 }
 
 static void start(Scheduler *self) {
-  Run *run = &self->run;
+  PtxRun *run = &self->run;
   const Launch *launch = run->launch;
   guint64 block_threads = launch_block_threads(launch);
   if (!(self->kernel = find_kernel(run->program, launch))) {
@@ -219,7 +221,7 @@ static void start(Scheduler *self) {
 }
 
 static void scheduler_clear(Scheduler *self) {
-  Run *run = &self->run;
+  PtxRun *run = &self->run;
   while (self->resident.length) retire_block(self, g_queue_pop_head(&self->resident));
   for (guint i = 0; i < self->spare_blocks->len; i++)
     ptx_memory_free_block(run, self->spare_blocks->pdata[i]);
@@ -233,7 +235,7 @@ static void scheduler_clear(Scheduler *self) {
 
 static void schedule(Scheduler *self, const PtxProgram *program, const Launch *launch,
                      PtxOptions options) {
-  Run *run = &self->run;
+  PtxRun *run = &self->run;
   run->program = program;
   run->launch = launch;
   run->options = options;
@@ -261,7 +263,7 @@ GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation
   schedule(&scheduler, self, launch, (PtxOptions){.budget = budget});
   GArray *lines = NULL;
   if (!scheduler.run.stopped) {
-    const Region *region = ptx_memory_allocation(&scheduler.run, allocation);
+    const PtxRegion *region = ptx_memory_allocation(&scheduler.run, allocation);
     gsize size = ptx_element_size(region);
     lines = ptx_slicer_lines(scheduler.run.slicer, region->address + element * size, size);
   }

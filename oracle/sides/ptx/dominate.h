@@ -1,8 +1,0 @@
-/* Where the paths from a branch come together again. */
-#pragma once
-
-#include "oracle/sides/ptx/form.h"
-
-/* For each of a function's instructions, the first that every path from it to the function's end
- * goes through. Both count from its entry; its `length` stands for the end. */
-guint *ptx_post_dominators(const PtxProgram *program, const Function *function);

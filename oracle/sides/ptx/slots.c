@@ -1,0 +1,65 @@
+/* Lets short-lived registers share slots. Unoptimized code has a register for each value; sharing
+ * keeps its frames in the cache, and leaves few slots that a call has to fill. */
+#include "oracle/sides/ptx/parser.h"
+
+typedef struct {
+  guint stretch; /* the straight run of code that first names it, counted from 1 */
+  gboolean long_lived;
+  const Instruction *last_use;
+  guint32 renamed;
+} Lifetime;
+
+/* A register is short-lived if one straight run of code writes it and then has all its reads. */
+static void find_lifetimes(Instruction *code, guint length, Lifetime *lifetimes) {
+  g_autofree guint8 *is_target = g_new0(guint8, length);
+  for (guint i = 0; i < length; i++)
+    if (code[i].kind == KIND_BRANCH && code[i].offset != 1) is_target[i + code[i].offset] = TRUE;
+  for (guint i = 0, stretch = 1; i < length; i++) {
+    stretch += is_target[i];
+    for (guint j = 0; j < ALL_SLOTS; j++) {
+      Lifetime *lifetime = &lifetimes[*ptx_slot_at(&code[i], j)];
+      if (lifetime->stretch ? lifetime->stretch != stretch : j < READ_SLOTS)
+        lifetime->long_lived = TRUE;
+      lifetime->stretch = stretch;
+      lifetime->last_use = &code[i];
+    }
+  }
+}
+
+void ptx_share_slots(PtxProgram *program, PtxFunction *function) {
+  Instruction *code = ptx_instruction(program, function->entry);
+  guint length = function->length;
+  GArray *slots = function->slots;
+  g_autofree Lifetime *lifetimes = g_new0(Lifetime, slots->len);
+  find_lifetimes(code, length, lifetimes);
+  for (guint i = 0; i < function->locals->len; i++)
+    lifetimes[g_array_index(function->locals, Local, i).slot].long_lived = TRUE;
+  guint count = 0;
+  for (guint i = 0; i < slots->len; i++)
+    if ((lifetimes[i].long_lived |= i < SLOT_FIRST_FREE))
+      g_array_index(slots, PtxValue, lifetimes[i].renamed = count++) =
+          g_array_index(slots, PtxValue, i);
+  g_autofree guint32 *spare = g_new(guint32, slots->len);
+  guint spare_count = 0;
+  g_array_set_size(slots, count);
+  for (guint i = 0; i < function->locals->len; i++) {
+    guint32 *slot = &g_array_index(function->locals, Local, i).slot;
+    *slot = lifetimes[*slot].renamed;
+  }
+
+  for (Instruction *at = code; at < code + length; at++) {
+    Lifetime *used[ALL_SLOTS];
+    for (guint j = 0; j < ALL_SLOTS; j++) {
+      Lifetime *lifetime = used[j] = &lifetimes[*ptx_slot_at(at, j)];
+      if (!lifetime->long_lived && !lifetime->renamed)
+        lifetime->renamed = spare_count ? spare[--spare_count] : count++;
+      *ptx_slot_at(at, j) = lifetime->renamed;
+    }
+    for (guint j = 0; j < ALL_SLOTS; j++)
+      if (!used[j]->long_lived && used[j]->last_use == at) {
+        spare[spare_count++] = used[j]->renamed;
+        used[j]->last_use = NULL;
+      }
+  }
+  function->slot_count = count;
+}
