@@ -2,7 +2,7 @@
 
 #include "grammar/splice.h"
 
-/* What a piece of new text does. Pieces at the same offset are applied in this order. */
+/* What a fragment of new text does. Fragments at the same offset are applied in this order. */
 typedef enum { ROLE_CLOSE, ROLE_INSERT, ROLE_OPEN, ROLE_REPLACE } Role;
 
 typedef struct {
@@ -10,28 +10,29 @@ typedef struct {
   Role role;
   guint serial;
   const char *text;
-} Piece;
+} Fragment;
 
 struct Edits {
   const GPtrArray *sources;
-  GArray *pieces;
+  GArray *fragments;
   GStringChunk *texts;
 };
 
 Edits *edits_new(const GPtrArray *sources) {
-  Edits self = {sources, g_array_new(FALSE, FALSE, sizeof(Piece)), g_string_chunk_new(1024)};
+  Edits self = {sources, g_array_new(FALSE, FALSE, sizeof(Fragment)), g_string_chunk_new(1024)};
   return g_memdup2(&self, sizeof self);
 }
 
 void edits_free(Edits *self) {
-  g_array_unref(self->pieces);
+  g_array_unref(self->fragments);
   g_string_chunk_free(self->texts);
   g_free(self);
 }
 
 static void add(Edits *self, SourceSpan span, Role role, const char *text) {
-  Piece piece = {span, role, self->pieces->len, g_string_chunk_insert_const(self->texts, text)};
-  g_array_append_val(self->pieces, piece);
+  Fragment fragment = {span, role, self->fragments->len,
+                       g_string_chunk_insert_const(self->texts, text)};
+  g_array_append_val(self->fragments, fragment);
 }
 
 void edits_wrap(Edits *self, SourceSpan span, const char *before, const char *after) {
@@ -52,16 +53,16 @@ void edits_insert(Edits *self, guint file, guint offset, const char *format, ...
   add(self, (SourceSpan){file, {offset, offset}}, ROLE_INSERT, text);
 }
 
-static guint piece_offset(const Piece *self) {
+static guint fragment_offset(const Fragment *self) {
   return self->role == ROLE_CLOSE ? self->span.range.end : self->span.range.start;
 }
 
 static int order(guint a, guint b) { return (a > b) - (a < b); }
 
-static int piece_compare(gconstpointer left, gconstpointer right) {
-  const Piece *a = left, *b = right;
+static int fragment_compare(gconstpointer left, gconstpointer right) {
+  const Fragment *a = left, *b = right;
   int result = order(a->span.file, b->span.file);
-  if (!result) result = order(piece_offset(a), piece_offset(b));
+  if (!result) result = order(fragment_offset(a), fragment_offset(b));
   if (!result) result = order(a->role, b->role);
   if (result) return result;
   /* The outer of two opens first and closes last. */
@@ -87,21 +88,22 @@ static void append_line_structure(GString *out, const char *text, Range range) {
 }
 
 GPtrArray *edits_apply(Edits *self) {
-  g_array_sort(self->pieces, piece_compare);
+  g_array_sort(self->fragments, fragment_compare);
   GPtrArray *result = source_array_new();
   guint next = 0;
   for (guint file = 0; file < self->sources->len; file++) {
     const Source *source = self->sources->pdata[file];
     Splicer splicer = splicer_start(source);
-    for (; next < self->pieces->len; next++) {
-      const Piece *piece = &g_array_index(self->pieces, Piece, next);
-      if (piece->span.file != file) break;
-      if (piece_offset(piece) < splicer.offset) continue;
-      Range range = piece->span.range;
-      if (piece->role == ROLE_REPLACE)
-        append_line_structure(splicer_replace(&splicer, range, piece->text), source->text, range);
+    for (; next < self->fragments->len; next++) {
+      const Fragment *fragment = &g_array_index(self->fragments, Fragment, next);
+      if (fragment->span.file != file) break;
+      if (fragment_offset(fragment) < splicer.offset) continue;
+      Range range = fragment->span.range;
+      if (fragment->role == ROLE_REPLACE)
+        append_line_structure(splicer_replace(&splicer, range, fragment->text), source->text,
+                              range);
       else
-        splicer_insert(&splicer, piece_offset(piece), piece->text);
+        splicer_insert(&splicer, fragment_offset(fragment), fragment->text);
     }
     g_ptr_array_add(result, splicer_finish(&splicer));
   }

@@ -30,7 +30,8 @@ void compiler_free(Compiler *self) {
 
 gboolean compiler_has_nvcc(const Compiler *self) { return self->toolkit->nvcc != NULL; }
 
-/* The kernel, then the variables; borrowed, and followed by NULL. */
+/* The names that need a symbol: the kernel's, then the variables', then NULL. The strings are
+ * borrowed. */
 static const char **names_of(const Launch *launch) {
   const char **names = g_new0(const char *, launch->allocations->len + 2), **next = names;
   *next++ = launch->kernel;
@@ -49,9 +50,10 @@ static Module *module_new(ModuleStatus status, const char *log) {
   return module;
 }
 
-/* Whose fault a failed compile is. The front end names a place in the source. What fails after it
- * is the compiler's own, except for limits, missing definitions and the user's inline PTX. */
-static ModuleStatus blame(const char *log, const GPtrArray *sources) {
+/* Tells an error in the code from a crash of the compiler. The front end's errors name a place in
+ * the source. A failure after the front end is the compiler's own, unless it is about a limit, a
+ * missing definition or the user's inline PTX. */
+static ModuleStatus classify_failure(const char *log, const GPtrArray *sources) {
   if (g_regex_match_simple("(?i)internal (compiler )?error|died due to signal|Segmentation", log,
                            G_REGEX_RAW, 0))
     return MODULE_CRASHED;
@@ -117,7 +119,8 @@ static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, cons
   g_autoptr(GError) failure = NULL;
   g_autoptr(GBytes) bytes =
       child_pool_call(workers, request, compile_options->timeout, cancellable, &failure);
-  /* An earlier compile may have spoiled the worker; a crash on this code happens again. */
+  /* An earlier compile may have corrupted the worker, so try a new one. A crash that this code
+   * causes happens again. */
   if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED)) {
     g_clear_error(&failure);
     bytes = child_pool_call(workers, request, compile_options->timeout, cancellable, &failure);
@@ -140,7 +143,8 @@ static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, cons
   if (result == NVRTC_OUT_OF_MEMORY)
     return FAIL_NULL(error, ERROR_MACHINERY, "NVRTC ran out of memory");
   if (result)
-    return module_new(result == NVRTC_INTERNAL_ERROR ? MODULE_CRASHED : blame(log, sources), log);
+    return module_new(
+        result == NVRTC_INTERNAL_ERROR ? MODULE_CRASHED : classify_failure(log, sources), log);
 
   Module *module = module_new(MODULE_COMPILED, log);
   module->ptx = g_strdup(ptx);
@@ -190,16 +194,15 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
                           arch, "-w", "--keep", NVCC_LAMBDA_FLAGS, "unit.cu", NULL);
   g_strv_builder_addv(words, (const char **)compile_options->flags);
   g_auto(GStrv) argv = g_strv_builder_end(words);
-  g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
   g_autofree char *here = g_strconcat("PWD=", folder, NULL);
-  Command command = {(const char **)argv, folder, (const char *[]){temporary, here, NULL},
-                     .timeout = compile_options->timeout};
+  Command command = {(const char **)argv, folder, (const char *[]){here, NULL},
+                     .timeout = compile_options->timeout, .temporary = folder};
   g_autoptr(Exit) exit = run_compiler(&command, cancellable, error);
   if (!exit) return NULL;
   if (exit->timed_out) return module_new(MODULE_CRASHED, "nvcc did not end");
   g_autoptr(GString) log = g_string_new(exit->output);
   g_string_replace(log, "case/", "", 0);
-  if (exit->status) return module_new(blame(log->str, sources), log->str);
+  if (exit->status) return module_new(classify_failure(log->str, sources), log->str);
 
   g_autoptr(Module) module = module_new(MODULE_COMPILED, log->str);
   g_autofree char *ptx = g_build_filename(folder, "unit.ptx", NULL);

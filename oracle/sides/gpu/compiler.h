@@ -15,6 +15,7 @@ Compiler *compiler_new(const char *program, const Toolkit *toolkit, const Scratc
 void compiler_free(Compiler *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
 
+/* Whether the toolkit has nvcc, and not only NVRTC. */
 gboolean compiler_has_nvcc(const Compiler *self);
 
 typedef struct {
@@ -25,12 +26,13 @@ typedef struct {
   double timeout;
 } CompileOptions;
 
-/* Gets `count` NVRTC workers ready in the background, for recipes like this one. Only once for
- * those with -G, and once for those without. */
+/* Starts `count` NVRTC workers in the background, and warms them up with these options. May be
+ * called once for options with -G, and once for options without. */
 void compiler_warm(Compiler *self, const CompileOptions *compile_options, guint count);
 
-/* Code that does not compile, or kills the compiler, still gives a module. This fails only when
- * cancelled, or when the machinery does. */
+/* Compiles the sources, and looks up the symbols that the launch needs. Code that does not compile,
+ * or that crashes the compiler, still gives a module. This fails only when cancelled, or when the
+ * machinery does. */
 Module *compiler_compile(Compiler *self, const GPtrArray *sources, const Launch *launch,
                          const CompileOptions *compile_options, GCancellable *cancellable,
                          GError **error);

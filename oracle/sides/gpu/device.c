@@ -3,52 +3,52 @@
 #include "base/error.h"
 #include "oracle/sides/gpu/device_process.h"
 
-/* A card that has failed is left alone for this long, if there are others. */
-enum { REST_SECONDS = 60 };
+/* A GPU that has failed rests for this long: it is not used if there are others. */
+enum { REST_MICROSECONDS = 60 * G_USEC_PER_SEC };
 
-enum { WAIT_MICROSECONDS = 50000 };
-
+/* One GPU, which one thread at a time takes. */
 typedef struct {
   DeviceProcess *process;
   gboolean taken;
-  gint64 used, failed; /* when it last was, and did; or 0 */
-} Seat;
+  gint64 used, failed; /* when it was last used, and when it last failed; or 0 */
+} Gpu;
 
 struct Device {
   char *program;
   GMutex lock;
-  GCond freed;
-  GVariant *identity; /* the first card's DEVICE_ANSWER, once it is known */
-  GPtrArray *seats;
+  GCond changed;
+  GVariant *identity; /* the first GPU's DEVICE_ANSWER, once it is known */
+  GPtrArray *gpus;
 };
 
-static void seat_free(gpointer data) {
-  device_process_free(((Seat *)data)->process);
+static void gpu_free(gpointer data) {
+  device_process_free(((Gpu *)data)->process);
   g_free(data);
 }
 
-static void add_seat(Device *self, int ordinal) {
-  Seat *seat = g_new0(Seat, 1);
-  seat->process = device_process_new(self->program, ordinal);
-  g_ptr_array_add(self->seats, seat);
+static void add_gpu(Device *self, int ordinal) {
+  Gpu *gpu = g_new0(Gpu, 1);
+  gpu->process = device_process_new(self->program, ordinal);
+  g_ptr_array_add(self->gpus, gpu);
+  g_cond_broadcast(&self->changed);
 }
 
 static Device *open_device(const char *program, int ordinal) {
   Device *self = g_new0(Device, 1);
   self->program = g_strdup(program);
   g_mutex_init(&self->lock);
-  g_cond_init(&self->freed);
-  self->seats = g_ptr_array_new_with_free_func(seat_free);
-  add_seat(self, ordinal);
+  g_cond_init(&self->changed);
+  self->gpus = g_ptr_array_new_with_free_func(gpu_free);
+  add_gpu(self, ordinal);
   return self;
 }
 
 Device *device_new(const char *program) { return open_device(program, 0); }
 
 void device_free(Device *self) {
-  g_ptr_array_unref(self->seats);
+  g_ptr_array_unref(self->gpus);
   g_clear_pointer(&self->identity, g_variant_unref);
-  g_cond_clear(&self->freed);
+  g_cond_clear(&self->changed);
   g_mutex_clear(&self->lock);
   g_free(self->program);
   g_free(self);
@@ -56,7 +56,7 @@ void device_free(Device *self) {
 
 gboolean device_identify(Device *self, guint *arch, char **text, GError **error) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  const Seat *first = self->seats->pdata[0];
+  const Gpu *first = self->gpus->pdata[0];
   if (!self->identity && !(self->identity = device_process_identify(first->process, error)))
     return g_prefix_error(error, "the GPU cannot be used: "), FALSE;
   g_variant_get(self->identity, DEVICE_ANSWER, NULL, text, arch, NULL);
@@ -76,49 +76,77 @@ void device_prepare_spare(Device *self) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   g_autofree const char **names = NULL;
   g_variant_get_child(self->identity, 3, "^a&ay", &names);
-  gboolean alone = self->seats->len == 1;
+  gboolean alone = self->gpus->len == 1;
   for (int ordinal = 0; alone && names[ordinal]; ordinal++)
-    if (ordinal && g_str_equal(names[ordinal], model)) add_seat(self, ordinal);
-  for (guint i = 0; i < self->seats->len; i++) {
-    const Seat *seat = self->seats->pdata[i];
-    if (!seat->taken) device_process_prepare_spare(seat->process);
+    if (ordinal && g_str_equal(names[ordinal], model)) add_gpu(self, ordinal);
+  for (guint i = 0; i < self->gpus->len; i++) {
+    const Gpu *gpu = self->gpus->pdata[i];
+    if (!gpu->taken) device_process_prepare_spare(gpu->process);
   }
 }
 
-/* The free card that was idle longest, among those that are not resting. If all are, it is the one
- * that failed first. NULL if it is taken. */
-static Seat *choose_seat(const Device *self) {
-  gint64 rested = g_get_monotonic_time() - REST_SECONDS * (gint64)G_USEC_PER_SEC;
-  Seat *idlest = NULL, *soundest = NULL;
-  gboolean any_sound = FALSE;
-  for (guint i = 0; i < self->seats->len; i++) {
-    Seat *seat = self->seats->pdata[i];
-    if (!soundest || seat->failed < soundest->failed) soundest = seat;
-    if (seat->failed && seat->failed > rested) continue;
-    any_sound = TRUE;
-    if (!seat->taken && (!idlest || seat->used < idlest->used)) idlest = seat;
-  }
-  return any_sound || !soundest || soundest->taken ? idlest : soundest;
+static gboolean is_resting(const Gpu *gpu, gint64 now) {
+  return gpu->failed && now < gpu->failed + REST_MICROSECONDS;
 }
 
-static Seat *take_seat(Device *self, GCancellable *cancellable, GError **error) {
+/* The free GPU that was idle longest, among those that are not resting. If all are resting, the one
+ * that failed first. NULL if the caller must wait. */
+static Gpu *choose_gpu(const Device *self, gint64 now) {
+  Gpu *idlest = NULL, *first_failed = NULL;
+  gboolean any_working = FALSE;
+  for (guint i = 0; i < self->gpus->len; i++) {
+    Gpu *gpu = self->gpus->pdata[i];
+    if (!first_failed || gpu->failed < first_failed->failed) first_failed = gpu;
+    if (is_resting(gpu, now)) continue;
+    any_working = TRUE;
+    if (!gpu->taken && (!idlest || gpu->used < idlest->used)) idlest = gpu;
+  }
+  return any_working || !first_failed || first_failed->taken ? idlest : first_failed;
+}
+
+/* When the next GPU's rest ends, or a time far ahead if none is resting. */
+static gint64 next_rest_end(const Device *self, gint64 now) {
+  gint64 end = now + G_TIME_SPAN_DAY;
+  for (guint i = 0; i < self->gpus->len; i++) {
+    const Gpu *gpu = self->gpus->pdata[i];
+    if (is_resting(gpu, now)) end = MIN(end, gpu->failed + REST_MICROSECONDS);
+  }
+  return end;
+}
+
+static Gpu *await_gpu(Device *self, GCancellable *cancellable, GError **error) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   while (!g_cancellable_set_error_if_cancelled(cancellable, error)) {
-    Seat *seat = choose_seat(self);
-    if (seat) return seat->taken = TRUE, seat;
-    g_cond_wait_until(&self->freed, &self->lock, g_get_monotonic_time() + WAIT_MICROSECONDS);
+    gint64 now = g_get_monotonic_time();
+    Gpu *gpu = choose_gpu(self, now);
+    if (gpu) return gpu->taken = TRUE, gpu;
+    g_cond_wait_until(&self->changed, &self->lock, next_rest_end(self, now));
   }
   return NULL;
 }
 
-/* Returns how many seats there are. */
-static guint leave_seat(Device *self, Seat *seat, gboolean failed) {
+static void wake_waiters(G_GNUC_UNUSED GCancellable *cancellable, Device *self) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  seat->taken = FALSE;
-  seat->used = g_get_monotonic_time();
-  seat->failed = failed ? seat->used : 0;
-  g_cond_signal(&self->freed);
-  return self->seats->len;
+  g_cond_broadcast(&self->changed);
+}
+
+/* Waits for a GPU and takes it. NULL only if that is cancelled. */
+static Gpu *take_gpu(Device *self, GCancellable *cancellable, GError **error) {
+  gulong handler =
+      cancellable ? g_cancellable_connect(cancellable, G_CALLBACK(wake_waiters), self, NULL) : 0;
+  Gpu *gpu = await_gpu(self, cancellable, error);
+  g_cancellable_disconnect(cancellable, handler);
+  return gpu;
+}
+
+/* Gives a GPU back. Returns how many GPUs there are. */
+static guint release_gpu(Device *self, Gpu *gpu, gboolean failed) {
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+  gpu->taken = FALSE;
+  gpu->used = g_get_monotonic_time();
+  gpu->failed = failed ? gpu->used : 0;
+  g_cond_broadcast(&self->changed);
+  return self->gpus->len;
 }
 
 static GVariant *data_variant(const Data *data) {
@@ -188,21 +216,21 @@ static Outcome *read_answer(GVariant *answer, const Launch *launch, GError **err
   return g_steal_pointer(&outcome);
 }
 
-/* Each card gets a chance, and one more makes up for a worker that was lost while it was idle. */
+/* It tries once for each GPU, and once more in case a worker was lost while it was idle. */
 Outcome *device_run(Device *self, const Module *module, const Launch *launch, double timeout,
                     GCancellable *cancellable, GError **error) {
   g_autoptr(GBytes) request = make_request(module, launch);
   g_autofree char *model = NULL;
   if (!device_identify(self, NULL, &model, error)) return NULL;
-  Seat *seat;
-  for (guint tries = 1; (seat = take_seat(self, cancellable, error)); tries++) {
+  Gpu *gpu;
+  for (guint tries = 1; (gpu = take_gpu(self, cancellable, error)); tries++) {
     g_autoptr(GError) failure = NULL;
     g_autoptr(GVariant) answer =
-        device_process_run(seat->process, model, request, timeout, cancellable, &failure);
+        device_process_run(gpu->process, model, request, timeout, cancellable, &failure);
     gboolean failed = !answer && !g_cancellable_is_cancelled(cancellable);
-    guint seats = leave_seat(self, seat, failed);
+    guint gpus = release_gpu(self, gpu, failed);
     if (answer) return read_answer(answer, launch, error);
-    if (failed && tries > seats)
+    if (failed && tries > gpus)
       return FAIL_NULL(error, ERROR_MACHINERY, "the GPU cannot be used: %s", failure->message);
   }
   return NULL;

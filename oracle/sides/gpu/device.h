@@ -1,6 +1,6 @@
-/* The GPU: the first that the driver shows, and for many runs all others of its model. A launch
- * takes a fraction of a millisecond in a context that has the card to itself, so all threads share
- * one worker process for each card, and take turns. Thread-safe. */
+/* The GPU that runs launches: the first that the driver shows and, after device_prepare_spare(),
+ * all others of its model. A launch takes a fraction of a millisecond in a context that has the GPU
+ * to itself, so all threads share one worker process for each GPU, and take turns. Thread-safe. */
 #pragma once
 
 #include "oracle/sides/module.h"
@@ -20,13 +20,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
  * unusable. */
 gboolean device_identify(Device *self, guint *arch, char **text, GError **error);
 
-/* The name of the first GPU, or "none", found without taking up that GPU. */
+/* The name of the first GPU, or "none". It makes no context on that GPU. */
 char *device_look_up_model(const char *program, GError **error);
 
-/* Starts the other cards, and a spare worker for each, which is worth it only before many runs. */
+/* Starts workers for the other GPUs of this model, and a spare worker for each GPU. That is worth
+ * it only before many runs. */
 void device_prepare_spare(Device *self);
 
-/* A fault or a hang is a finding, and a launch that the driver refuses is `unsupported`. Fails
- * with ERROR_MACHINERY if every card is busy, out of memory or gone. */
+/* Runs a launch of a module's cubin. A fault or a hang is a finding, and a launch that the driver
+ * refuses is `unsupported`. Fails with ERROR_MACHINERY if every GPU is busy, out of memory or
+ * gone. */
 Outcome *device_run(Device *self, const Module *module, const Launch *launch, double timeout,
                     GCancellable *cancellable, GError **error);

@@ -55,14 +55,15 @@ static const char *text_of(GVariant *answer) {
   return text;
 }
 
-static GVariant *late_answer(double timeout) {
+static GVariant *timeout_answer(double timeout) {
   g_autofree char *cause = g_strdup_printf("within %g s", timeout);
   return g_variant_new(DEVICE_ANSWER, DEVICE_LATE, cause, 0, NULL);
 }
 
-/* One exchange. A worker that is of no more use afterwards is replaced. */
-static GVariant *ask(DeviceProcess *self, GBytes *request, double timeout,
-                     GCancellable *cancellable, GError **error) {
+/* Sends one message, and returns the answer. A worker that is of no more use afterwards is
+ * replaced. */
+static GVariant *call_worker(DeviceProcess *self, GBytes *request, double timeout,
+                             GCancellable *cancellable, GError **error) {
   if (!self->worker && !(self->worker = start_worker(self, error))) return NULL;
   g_autoptr(GError) failure = NULL;
   g_autoptr(GBytes) bytes = child_call(self->worker, request, timeout, cancellable, &failure);
@@ -73,17 +74,17 @@ static GVariant *ask(DeviceProcess *self, GBytes *request, double timeout,
   }
   g_autoptr(GVariant) answer = g_variant_ref_sink(
       bytes ? g_variant_new_from_bytes(G_VARIANT_TYPE(DEVICE_ANSWER), bytes, FALSE)
-            : late_answer(timeout));
+            : timeout_answer(timeout));
   DeviceStatus status = status_of(answer);
   if (status != DEVICE_RAN && status != DEVICE_REFUSED) replace_worker(self);
   if (status == DEVICE_BROKEN) return FAIL_NULL(error, ERROR_MACHINERY, "%s", text_of(answer));
   return g_steal_pointer(&answer);
 }
 
-static GVariant *enquire(DeviceProcess *self, DeviceQuestion question, double timeout,
-                         GCancellable *cancellable, GError **error) {
+static GVariant *ask_question(DeviceProcess *self, DeviceQuestion question, double timeout,
+                              GCancellable *cancellable, GError **error) {
   g_autoptr(GBytes) message = g_bytes_new(&(guint8){question}, 1);
-  g_autoptr(GVariant) answer = ask(self, message, timeout, cancellable, error);
+  g_autoptr(GVariant) answer = call_worker(self, message, timeout, cancellable, error);
   if (!answer) return NULL;
   DeviceStatus status = status_of(answer);
   if (status == DEVICE_RAN || (status == DEVICE_ABSENT && question == DEVICE_IDENTIFY))
@@ -94,14 +95,16 @@ static GVariant *enquire(DeviceProcess *self, DeviceQuestion question, double ti
 }
 
 GVariant *device_process_identify(DeviceProcess *self, GError **error) {
-  return enquire(self, DEVICE_IDENTIFY, START_SECONDS, NULL, error);
+  return ask_question(self, DEVICE_IDENTIFY, START_SECONDS, NULL, error);
 }
 
-/* When a GPU drops out, the numbers of those behind it shift. */
+/* Waits for the worker's context, and checks the GPU's model: when a GPU drops out, the ordinals of
+ * those after it shift. */
 static gboolean prepare(DeviceProcess *self, const char *model, GCancellable *cancellable,
                         GError **error) {
   if (self->ready) return TRUE;
-  g_autoptr(GVariant) answer = enquire(self, DEVICE_PREPARE, START_SECONDS, cancellable, error);
+  g_autoptr(GVariant) answer =
+      ask_question(self, DEVICE_PREPARE, START_SECONDS, cancellable, error);
   if (!answer) return FALSE;
   if ((self->ready = g_str_equal(text_of(answer), model))) return TRUE;
   replace_worker(self);
@@ -111,21 +114,21 @@ static gboolean prepare(DeviceProcess *self, const char *model, GCancellable *ca
 static gboolean is_healthy(DeviceProcess *self, const char *model, double timeout,
                            GCancellable *cancellable, GError **error) {
   if (!prepare(self, model, cancellable, error)) return FALSE;
-  g_autoptr(GVariant) answer = enquire(self, DEVICE_PROBE, timeout / 2, cancellable, error);
+  g_autoptr(GVariant) answer = ask_question(self, DEVICE_PROBE, timeout / 2, cancellable, error);
   return answer != NULL;
 }
 
-/* A GPU that drops off the bus reports a fault too, and one that others keep busy looks like an
- * endless kernel. So either counts only if a fresh worker then finds the GPU well. Since the others
- * may just have finished, a run must also be late twice. */
+/* A GPU that drops off the bus reports a fault too, and one that other programs keep busy looks
+ * like an endless kernel. So a fault or a timeout counts only if a fresh worker then finds the GPU
+ * healthy. Since those programs may just have finished, a run must also time out twice. */
 GVariant *device_process_run(DeviceProcess *self, const char *model, GBytes *request,
                              double timeout, GCancellable *cancellable, GError **error) {
   if (!prepare(self, model, cancellable, error)) return NULL;
-  g_autoptr(GVariant) answer = ask(self, request, timeout, cancellable, error);
+  g_autoptr(GVariant) answer = call_worker(self, request, timeout, cancellable, error);
   if (answer && status_of(answer) == DEVICE_LATE) {
     if (!is_healthy(self, model, timeout, cancellable, error)) return NULL;
     g_variant_unref(answer);
-    answer = ask(self, request, timeout, cancellable, error);
+    answer = call_worker(self, request, timeout, cancellable, error);
   }
   if (answer && status_of(answer) == DEVICE_FAULTED &&
       !is_healthy(self, model, START_SECONDS, cancellable, error))

@@ -15,7 +15,8 @@ enum {
 
 enum { ALIGNMENT = 256, NAME_SIZE = 256 };
 
-/* How long a worker that was killed may take to let go of a device in exclusive mode. */
+/* A worker that was killed may take this long to let go of a device in exclusive mode. The driver
+ * has nothing to wait on for that, so a new worker pauses and tries again. */
 enum { HANDOVER_TRIES = 20, HANDOVER_MICROSECONDS = 100000 };
 
 typedef struct {
@@ -45,16 +46,16 @@ typedef struct {
   void *context;
   gboolean prepared;
   GThread *starting; /* that makes the context, and returns the driver's result */
-  /* All buffers lie in one allocation that outlives the launch: the driver's are slow. */
+  /* All buffers lie in one allocation that outlives the launch, since allocating is slow. */
   guint64 arena;
   gsize arena_size;
 
   DeviceStatus status;
   char cause[NAME_SIZE];
-} Driver;
+} CudaDriver;
 
-/* Only the results named here say anything about a launch. */
-static DeviceStatus meaning_of(int result) {
+/* What a CUresult means. Only those listed here say anything about a launch. */
+static DeviceStatus status_of(int result) {
   switch (result) {
   case 1:   /* INVALID_VALUE */
   case 200: /* INVALID_IMAGE */
@@ -84,13 +85,14 @@ static DeviceStatus meaning_of(int result) {
   }
 }
 
-/* Records a failed call of the driver's. It can mean no status below `least`, nor can a device that
- * was there become absent. */
-static gboolean check(Driver *self, int result, DeviceStatus least) {
+/* Returns whether a driver call succeeded, and records its status if not. A status below `least`
+ * cannot be this call's doing, nor can a device that was there become absent; both count as
+ * DEVICE_BROKEN. */
+static gboolean check(CudaDriver *self, int result, DeviceStatus least) {
   if (!result) return TRUE;
   const char *text = NULL;
   self->error_text(result, &text);
-  DeviceStatus status = meaning_of(result);
+  DeviceStatus status = status_of(result);
   gboolean fits = status >= least && (status == DEVICE_ABSENT) == (least == DEVICE_ABSENT);
   self->status = fits ? status : DEVICE_BROKEN;
   g_strlcpy(self->cause, text ? text : "unknown error", sizeof self->cause);
@@ -120,7 +122,7 @@ static Data read_allocation(GVariant *allocations, gsize index, const char **sym
   return read_data(data);
 }
 
-static gboolean reserve(Driver *self, gsize size) {
+static gboolean reserve(CudaDriver *self, gsize size) {
   if (size <= self->arena_size) return TRUE;
   if (self->arena) self->release(self->arena);
   self->arena = self->arena_size = 0;
@@ -129,7 +131,7 @@ static gboolean reserve(Driver *self, gsize size) {
   return TRUE;
 }
 
-static gboolean place(Driver *self, void *module, GVariant *allocations, guint64 *addresses) {
+static gboolean place(CudaDriver *self, void *module, GVariant *allocations, guint64 *addresses) {
   gsize count = g_variant_n_children(allocations), used = 0;
   const char *symbol;
   for (gsize i = 0; i < count; i++) {
@@ -148,7 +150,7 @@ static gboolean place(Driver *self, void *module, GVariant *allocations, guint64
 }
 
 /* Copies each allocation to the device or, given `memory` to add them to, back. */
-static gboolean copy(Driver *self, GVariant *allocations, const guint64 *addresses,
+static gboolean copy(CudaDriver *self, GVariant *allocations, const guint64 *addresses,
                      GVariantBuilder *memory) {
   for (gsize i = 0; i < g_variant_n_children(allocations); i++) {
     const char *symbol;
@@ -168,7 +170,7 @@ static gboolean copy(Driver *self, GVariant *allocations, const guint64 *address
   return TRUE;
 }
 
-static gboolean launch(Driver *self, void *function, GVariant *shape, GVariant *arguments,
+static gboolean launch(CudaDriver *self, void *function, GVariant *shape, GVariant *arguments,
                        const guint64 *addresses) {
   g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func(g_free);
   for (gsize i = 0; i < g_variant_n_children(arguments); i++) {
@@ -184,7 +186,7 @@ static gboolean launch(Driver *self, void *function, GVariant *shape, GVariant *
   return check(self, result, DEVICE_REFUSED) && check(self, self->synchronize(), DEVICE_FAULTED);
 }
 
-static void run(Driver *self, GBytes *message, GVariantBuilder *memory) {
+static void run(CudaDriver *self, GBytes *message, GVariantBuilder *memory) {
   g_autoptr(GVariant) request =
       g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(DEVICE_REQUEST), message, TRUE));
   g_autoptr(GVariant) cubin = NULL, shape = NULL, arguments = NULL, allocations = NULL;
@@ -201,32 +203,34 @@ static void run(Driver *self, GBytes *message, GVariantBuilder *memory) {
 }
 
 static gpointer make_context(gpointer data) {
-  Driver *self = data;
+  CudaDriver *self = data;
   return GINT_TO_POINTER(self->retain_context(&self->context, self->device));
 }
 
-/* What failed in the background may have failed long ago, so it is tried again. */
-static gboolean prepare(Driver *self) {
+/* Waits for the context. An attempt in the background may have failed long ago, so it is
+ * repeated. */
+static gboolean prepare(CudaDriver *self) {
   if (self->prepared) return TRUE;
   int result =
       self->starting ? GPOINTER_TO_INT(g_thread_join(g_steal_pointer(&self->starting))) : 1;
   for (int tries = 0; result && tries < HANDOVER_TRIES; tries++) {
     result = self->retain_context(&self->context, self->device);
     if (result != CUDA_ERROR_DEVICE_UNAVAILABLE) break;
-    g_usleep(HANDOVER_MICROSECONDS);
+    g_usleep(HANDOVER_MICROSECONDS); /* a deliberate pause: see HANDOVER_TRIES */
   }
   return self->prepared = check(self, result, DEVICE_BROKEN) &&
                           check(self, self->set_context(self->context), DEVICE_BROKEN);
 }
 
-static gboolean probe(Driver *self) {
+static gboolean probe(CudaDriver *self) {
   return reserve(self, ALIGNMENT) &&
          check(self, self->fill(self->arena, 0, ALIGNMENT), DEVICE_BROKEN) &&
          check(self, self->synchronize(), DEVICE_BROKEN);
 }
 
-/* Returns the compute capability. */
-static guint identify(Driver *self, GVariantBuilder *names) {
+/* Adds each visible device's name to `names`, and puts this one's in `cause`. Returns its compute
+ * capability. */
+static guint identify(CudaDriver *self, GVariantBuilder *names) {
   int count = 0, major = 0, minor = 0;
   self->device_count(&count);
   for (int ordinal = 0, device; ordinal < count; ordinal++) {
@@ -240,14 +244,14 @@ static guint identify(Driver *self, GVariantBuilder *names) {
   return 10 * major + minor;
 }
 
-static guint answer_question(Driver *self, DeviceQuestion question, GVariantBuilder *names) {
+static guint answer_question(CudaDriver *self, DeviceQuestion question, GVariantBuilder *names) {
   gboolean ok =
       question == DEVICE_IDENTIFY || (prepare(self) && (question != DEVICE_PROBE || probe(self)));
   return ok ? identify(self, names) : 0;
 }
 
 static GBytes *answer(GBytes *message, gpointer data) {
-  Driver *self = data;
+  CudaDriver *self = data;
   GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aay"));
   guint arch = 0;
   if (self->status == DEVICE_REFUSED) self->status = DEVICE_RAN;
@@ -263,7 +267,7 @@ static GBytes *answer(GBytes *message, gpointer data) {
 }
 
 /* A device in exclusive mode has room for one context, which a spare must not take. */
-static void start(Driver *self) {
+static void start(CudaDriver *self) {
   const char *choice = g_getenv(DEVICE_ORDINAL);
   int ordinal = choice ? (int)g_ascii_strtoll(choice, NULL, 10) : -1, mode = 0;
   if (check(self, self->init(0), DEVICE_ABSENT) &&
@@ -274,7 +278,7 @@ static void start(Driver *self) {
 }
 
 void device_worker_main(void) {
-  Driver self = {0};
+  CudaDriver self = {0};
   const Import imports[] = {
       {"cuInit", &self.init},
       {"cuDeviceGetCount", &self.device_count},

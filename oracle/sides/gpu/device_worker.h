@@ -1,7 +1,6 @@
-/* The child process that holds a CUDA context and runs cubins in it. A fault on the device poisons
- * the whole process, so the parent replaces it after one. oracle/sides/gpu/device_process.c is its
- * only caller.
- */
+/* The device worker: the child process that holds a CUDA context and runs cubins in it. After a
+ * fault on the device the whole process is unusable, so the parent replaces it. device_process.c is
+ * its only caller. The messages are GVariants of the types below. */
 #pragma once
 
 #include <glib.h>
@@ -17,7 +16,7 @@
 typedef enum {
   DEVICE_IDENTIFY, /* what the device is */
   DEVICE_PREPARE,  /* the same once the context is there, which takes far longer */
-  DEVICE_PROBE,    /* the same after the least work that needs a turn on the device */
+  DEVICE_PROBE,    /* the same after a tiny piece of work, which shows that the device responds */
 } DeviceQuestion;
 
 /* (DeviceStatus; its cause, or the device's name; compute capability, as 90; memory afterwards, or
@@ -36,4 +35,5 @@ typedef enum {
 /* The environment variable that tells a worker its device; negative for none. */
 #define DEVICE_ORDINAL "CUREDUCE_DEVICE"
 
+/* The worker's main(). Answers messages until there are no more. */
 G_NORETURN void device_worker_main(void);

@@ -1,7 +1,7 @@
 #include "oracle/sides/gpu/nvrtc_worker.h"
 
 #include "base/process.h"
-#include "grammar/tokens.h"
+#include "grammar/includes.h"
 #include "oracle/sides/gpu/library_loader.h"
 
 #include <malloc.h>
@@ -14,7 +14,7 @@ typedef struct {
   GError *error;
   int release;       /* 1209 for 12.9 */
   char *precompiled; /* the path of our precompiled header */
-  char *its_key, *last_key;
+  char *precompiled_key, *last_key;
   int (*create)(void **program, const char *text, const char *name, int headers,
                 const char *const *texts, const char *const *names);
   int (*destroy)(void **program);
@@ -33,30 +33,36 @@ static GVariant *fetch(void *program, Sizer *sizer, Getter *getter) {
   return g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING, bytes, size, TRUE, g_free, bytes);
 }
 
-/* One CUB header takes a second to read. A worker keeps one precompiled header, for the directives
- * at the top of a file and the options; it makes a new one when others come twice in a row. Returns
- * the option that makes or uses it, or NULL. */
+static gboolean includes_slow_header(const Tokens *tokens) {
+  enum { NAME_TOKEN = 3 }; /* after `#`, `include` and `<` */
+  for (Include include = {0}; include_next(tokens, &include);)
+    if (include.form == INCLUDE_ANGLED &&
+        tokens_is_any(tokens, include.first + NAME_TOKEN,
+                      "cub cuda thrust cooperative_groups cuda_fp16 cuda_bf16 mma"))
+      return TRUE;
+  return FALSE;
+}
+
+/* Returns the option that makes or uses a precompiled header, or NULL. One CUB header takes a
+ * second to read, so a worker keeps one precompiled header. Its key is the options and the
+ * directives at the top of the file. It is replaced when another key comes twice in a row. */
 static char *choose_precompiled(Nvrtc *self, const char *text, const char **options) {
   g_autoptr(Source) source = source_new("", text, -1);
-  g_autoptr(Tokens) tokens = tokens_new(source);
+  g_autoptr(Tokens) tokens = tokens_new_leading_directives(source);
+  if (!includes_slow_header(tokens)) return NULL;
   g_autofree char *all = g_strjoinv(" ", (char **)options);
   g_autoptr(GString) key = g_string_new(all);
-  gboolean heavy = FALSE;
-  for (guint i = 0; i < tokens->code->len && tokens_at(tokens, i)->in_directive; i++) {
+  for (guint i = 0; i < tokens->code->len; i++) {
     g_autofree char *word = tokens_text(tokens, i);
     g_string_append_printf(key, " %s", word);
-    heavy |=
-        tokens_is(tokens, i, "<") &&
-        tokens_is_any(tokens, i + 1, "cub cuda thrust cooperative_groups cuda_fp16 cuda_bf16 mma");
   }
-  if (!heavy) return NULL;
-  if (!g_strcmp0(key->str, self->its_key))
+  if (!g_strcmp0(key->str, self->precompiled_key))
     return g_strconcat("--use-pch=", self->precompiled, NULL);
   g_autofree char *last = self->last_key;
   self->last_key = g_strdup(key->str);
-  if (self->its_key && g_strcmp0(key->str, last) != 0) return NULL;
-  g_free(self->its_key);
-  self->its_key = g_strdup(key->str);
+  if (self->precompiled_key && g_strcmp0(key->str, last) != 0) return NULL;
+  g_free(self->precompiled_key);
+  self->precompiled_key = g_strdup(key->str);
   return g_strconcat("--create-pch=", self->precompiled, NULL);
 }
 
@@ -91,7 +97,7 @@ static GVariant *compile(Nvrtc *self, GVariant *request, gboolean may_precompile
 
   if (result && precompiled && g_str_has_prefix(precompiled, "--create")) {
     self->destroy(&program);
-    g_clear_pointer(&self->its_key, g_free);
+    g_clear_pointer(&self->precompiled_key, g_free);
     return compile(self, request, FALSE);
   }
 
@@ -122,7 +128,7 @@ static GBytes *answer(GBytes *message, gpointer data) {
 }
 
 void nvrtc_worker_main(const char *library) {
-  /* Each compile builds and frees the same megabytes; keep them from the kernel's page faults. */
+  /* Each compile allocates and frees the same megabytes. Keeping them mapped saves page faults. */
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
 

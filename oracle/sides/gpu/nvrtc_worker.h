@@ -1,5 +1,6 @@
-/* The child process that keeps NVRTC loaded. NVRTC can crash or hang on valid code, so it runs
- * nowhere else. oracle/sides/gpu/compiler.c is its only caller. */
+/* The NVRTC worker: the child process that keeps NVRTC loaded. NVRTC can crash or hang on valid
+ * code, so it runs nowhere else. compiler.c is its only caller. The messages are GVariants of the
+ * types below. */
 #pragma once
 
 #include <glib.h>
@@ -13,5 +14,6 @@
 
 enum { NVRTC_NOT_LOADED = -1, NVRTC_OUT_OF_MEMORY = 1, NVRTC_INTERNAL_ERROR = 11 };
 
-/* It may write a file into the current folder. */
+/* The worker's main(), given NVRTC's path. It may write a precompiled header into the current
+ * folder. */
 G_NORETURN void nvrtc_worker_main(const char *library);

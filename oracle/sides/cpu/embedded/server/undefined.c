@@ -14,23 +14,23 @@ typedef struct {
 typedef struct {
   uint16_t kind, info;
   char name[];
-} Type;
+} TypeDescriptor;
 
 /* The first members of the data that UBSan passes to most of its handlers. */
 typedef struct {
   Location location;
-  const Type *type, *second_type;
+  const TypeDescriptor *type, *second_type;
 } Check;
 
 typedef struct {
   char text[24];
-} Number;
+} NumberText;
 
-static unsigned width(const Type *type) { return 1u << (type->info >> 1); }
+static unsigned width(const TypeDescriptor *type) { return 1u << (type->info >> 1); }
 
-static Number number(const Type *type, uintptr_t value) {
-  if (width(type) > 64) return (Number){"a 128-bit value"};
-  Number result;
+static NumberText number(const TypeDescriptor *type, uintptr_t value) {
+  if (width(type) > 64) return (NumberText){"a 128-bit value"};
+  NumberText result;
   unsigned spare = 64 - width(type);
   if (type->info & 1)
     snprintf(result.text, sizeof result.text, "%ld", (long)(value << spare) >> spare);
@@ -39,7 +39,7 @@ static Number number(const Type *type, uintptr_t value) {
   return result;
 }
 
-static void overflow(const Type *type, uintptr_t a, const char *operation, uintptr_t b) {
+static void overflow(const TypeDescriptor *type, uintptr_t a, const char *operation, uintptr_t b) {
   if (event_find(EVENT_UNDEFINED)) return;
   event(EVENT_UNDEFINED, "computes %s %s %s, which overflows %s", number(type, a).text, operation,
         number(type, b).text, type->name);
@@ -64,7 +64,7 @@ void __ubsan_handle_divrem_overflow(const Check *check, uintptr_t a, uintptr_t b
 
 void __ubsan_handle_shift_out_of_bounds(const Check *check, uintptr_t value, uintptr_t count) {
   if (event_find(EVENT_UNDEFINED)) return;
-  Number by = number(check->second_type, count);
+  NumberText by = number(check->second_type, count);
   if (count >= width(check->type))
     event(EVENT_UNDEFINED, "shifts a %u-bit value by %s", width(check->type), by.text);
   else
