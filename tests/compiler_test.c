@@ -1,3 +1,5 @@
+/* The device compilers and the host compiler: symbols, crashes, hangs, and being killed from
+ * outside. */
 #include "base/error.h"
 #include "oracle/sides/run_compiler.h"
 #include "tests/support/fixture.h"
@@ -49,8 +51,9 @@ static void test_survives(gconstpointer word) {
   g_assert_cmpint(user_stat(user, "k.reduced", "tokens_after"), <=, 10);
 }
 
-/* Candidates without the first word hang, and the others crash: only one of those is the goal. */
-static void test_keeps_to_its_crash(void) {
+/* Candidates without the word `crashes` hang. That is another failure, so they are not
+ * interesting. */
+static void test_keeps_the_same_crash(void) {
   g_autoptr(User) user = user_new();
   user_write(user, "k.cu",
              "// cureduce: k<<<1, 1>>>()\nint crashes;\nint hangs;\n__global__ void k() {}");
@@ -92,7 +95,7 @@ static void test_killed_host_compiler(gconstpointer pattern) {
   user_expect(user, 3, "Killed signal terminated program");
 }
 
-/* The kernel stands in for whoever kills the process that runs it on the host. */
+/* The kernel kills its own process on the host, as the out-of-memory killer might. */
 static void test_killed_run_on_host(void) {
   g_autoptr(User) user = user_new();
   user_write(user, "k.cu",
@@ -102,10 +105,10 @@ static void test_killed_run_on_host(void) {
   user_expect(user, 3, "the cpu side's server");
 }
 
-static void test_tells_mishaps(void) {
+static void test_machine_failures(void) {
   static const struct {
     const char *output;
-    gboolean mishap;
+    gboolean is_machine_failure;
   } CASES[] = {
       {"nvcc error   : 'cicc' died due to signal 9 (Kill signal)", TRUE},
       {"nvcc error   : 'cicc' died due to signal 11 (Invalid memory reference)", FALSE},
@@ -119,12 +122,13 @@ static void test_tells_mishaps(void) {
     const char *argv[] = {"sh", "-c", "echo \"$0\"; exit 1", CASES[i].output, NULL};
     g_autoptr(GError) error = NULL;
     g_autoptr(Exit) exit = run_compiler(&(Command){.argv = argv}, NULL, &error);
-    g_assert_cmpint(g_error_matches(error, CUREDUCE_ERROR, ERROR_MACHINERY), ==, CASES[i].mishap);
-    g_assert_cmpint(exit == NULL, ==, CASES[i].mishap);
+    g_assert_cmpint(g_error_matches(error, CUREDUCE_ERROR, ERROR_MACHINERY), ==,
+                    CASES[i].is_machine_failure);
+    g_assert_cmpint(exit == NULL, ==, CASES[i].is_machine_failure);
   }
 }
 
-static void test_blames_back_end(void) {
+static void test_back_end_error_is_crash(void) {
   if (!require_cuda_13_0()) return;
   g_autoptr(User) user = user_new();
   user_write(user, "k.cu",
@@ -140,14 +144,15 @@ int main(int argc, char **argv) {
   g_test_add_func("/compiler/standard-math", test_standard_math);
   g_test_add_data_func("/compiler/survives-crash", "crashes", test_survives);
   g_test_add_data_func("/compiler/survives-hang", "hangs", test_survives);
-  g_test_add_func("/compiler/keeps-to-its-crash", test_keeps_to_its_crash);
+  g_test_add_func("/compiler/keeps-the-same-crash", test_keeps_the_same_crash);
   g_test_add_func("/compiler/killed/nvrtc", test_killed_nvrtc);
   g_test_add_func("/compiler/killed/nvcc", test_killed_nvcc);
   g_test_add_data_func("/compiler/killed/on-candidate", "k.cu", test_killed_host_compiler);
   g_test_add_data_func("/compiler/killed/on-server", "threads.c", test_killed_host_compiler);
-  g_test_add_data_func("/compiler/killed/on-trial", "/dev/null", test_killed_host_compiler);
+  g_test_add_data_func("/compiler/killed/on-choosing-compiler", "/dev/null",
+                       test_killed_host_compiler);
   g_test_add_func("/compiler/killed/run-on-host", test_killed_run_on_host);
-  g_test_add_func("/compiler/tells-mishaps", test_tells_mishaps);
-  g_test_add_func("/compiler/blames-back-end", test_blames_back_end);
+  g_test_add_func("/compiler/machine-failures", test_machine_failures);
+  g_test_add_func("/compiler/back-end-error-is-crash", test_back_end_error_is_crash);
   return g_test_run();
 }

@@ -17,15 +17,15 @@ typedef struct {
   const char *compiler;
   CpuSide *side; /* made when first needed */
   GStrv flags;
-} Bench;
+} Setup;
 
 typedef struct {
-  Bench *bench;
+  Setup *setup;
   char *expectation, *text;
-} Case;
+} CpuCase;
 
-static CpuOptions checked(const Bench *bench) {
-  return (CpuOptions){.flags = (const char **)bench->flags, .guards = TRUE, .timeout = TIMEOUT};
+static CpuOptions checked(const Setup *setup) {
+  return (CpuOptions){.flags = (const char **)setup->flags, .guards = TRUE, .timeout = TIMEOUT};
 }
 
 static CpuSide *side_with(const char *compiler) {
@@ -33,11 +33,11 @@ static CpuSide *side_with(const char *compiler) {
   return cpu_side_new(fixture_scratch(), 90);
 }
 
-static Outcome *run(Bench *bench, const Fixture *fixture, CpuOptions options) {
-  if (!bench->side) bench->side = side_with(bench->compiler);
+static Outcome *run(Setup *setup, const Fixture *fixture, CpuOptions options) {
+  if (!setup->side) setup->side = side_with(setup->compiler);
   g_autoptr(GError) error = NULL;
   Outcome *outcome =
-      cpu_side_run(bench->side, fixture->unit, fixture->launch, &options, NULL, &error);
+      cpu_side_run(setup->side, fixture->unit, fixture->launch, &options, NULL, &error);
   g_assert_no_error(error);
   for (guint i = 0; i < outcome->findings->len; i++) {
     const Finding *finding = &g_array_index(outcome->findings, Finding, i);
@@ -53,7 +53,7 @@ static void assert_clean(const Outcome *outcome) {
   g_assert_nonnull(outcome->memory);
 }
 
-static void assert_holds(const char *text, const char *part) {
+static void assert_contains(const char *text, const char *part) {
   g_assert_nonnull(text);
   if (!strstr(text, part)) g_error("\"%s\" lacks \"%s\"", text, part);
 }
@@ -69,20 +69,20 @@ static void assert_finding(const Outcome *outcome, Verdict verdict, const Source
   if (!g_str_has_prefix(mark, MARK ": ")) return;
   mark += strlen(MARK ": ");
   g_autofree char *words = g_strndup(mark, strcspn(mark, "\n"));
-  assert_holds(finding->message, words);
+  assert_contains(finding->message, words);
 }
 
 static void test_case(gconstpointer data) {
-  const Case *self = data;
+  const CpuCase *self = data;
   g_autoptr(Fixture) fixture = fixture_new(self->text);
   g_autofree char *name = g_strndup(self->expectation, strcspn(self->expectation, " ."));
   Verdict verdict;
   gboolean supported = verdict_from_name(name, &verdict);
-  CpuOptions options = checked(self->bench);
+  CpuOptions options = checked(self->setup);
   if (!supported || verdict == VERDICT_HANG) options.timeout = HANG_TIMEOUT;
-  g_autoptr(Outcome) outcome = run(self->bench, fixture, options);
+  g_autoptr(Outcome) outcome = run(self->setup, fixture, options);
   if (!supported) {
-    assert_holds(outcome->unsupported, strstr(self->expectation, ": ") + strlen(": "));
+    assert_contains(outcome->unsupported, strstr(self->expectation, ": ") + strlen(": "));
     g_assert_cmpuint(outcome->findings->len, ==, 0);
     g_assert_null(outcome->memory);
   } else if (verdict_is_finding(verdict)) {
@@ -97,11 +97,11 @@ static guint32 word_at(const Outcome *outcome, guint allocation, gsize index) {
 }
 
 static void test_miscompile(gconstpointer data) {
-  const Case *self = data;
+  const CpuCase *self = data;
   g_auto(GStrv) row = g_strsplit(self->text, "\t", -1);
   g_autofree char *path = g_strconcat(MISCOMPILES, row[COLUMN_FILE], NULL);
   g_autoptr(Fixture) fixture = fixture_load(path);
-  g_autoptr(Outcome) outcome = run(self->bench, fixture, checked(self->bench));
+  g_autoptr(Outcome) outcome = run(self->setup, fixture, checked(self->setup));
   assert_clean(outcome);
   g_assert_cmphex(word_at(outcome, 1, g_ascii_strtoull(row[COLUMN_INDEX], NULL, 0)), ==,
                   g_ascii_strtoull(row[COLUMN_EXPECTED], NULL, 0));
@@ -114,9 +114,9 @@ static const char TWO_FAULTS[] = "// cureduce: k<<<dim3(2, 2), 3>>>({2147483647}
                                  "}\n";
 
 static void test_goes_on(gconstpointer data) {
-  Bench *bench = (Bench *)data;
+  Setup *setup = (Setup *)data;
   g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
-  g_autoptr(Outcome) outcome = run(bench, fixture, checked(bench));
+  g_autoptr(Outcome) outcome = run(setup, fixture, checked(setup));
   g_assert_cmpuint(outcome->findings->len, ==, 2);
   g_assert_cmpuint(outcome_find(outcome, VERDICT_UNDEFINED)->thread, ==, 7);
   g_assert_cmpuint(outcome_find(outcome, VERDICT_OUT_OF_BOUNDS)->thread, ==, 10);
@@ -125,27 +125,27 @@ static void test_goes_on(gconstpointer data) {
 }
 
 static void test_stops(gconstpointer data) {
-  Bench *bench = (Bench *)data;
+  Setup *setup = (Setup *)data;
   g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
-  CpuOptions options = checked(bench);
+  CpuOptions options = checked(setup);
   options.stop_at = VERDICT_BIT(VERDICT_UNDEFINED);
-  g_autoptr(Outcome) outcome = run(bench, fixture, options);
+  g_autoptr(Outcome) outcome = run(setup, fixture, options);
   g_assert_cmphex(outcome_verdicts(outcome), ==, VERDICT_BIT(VERDICT_UNDEFINED));
   g_assert_null(outcome->memory);
 }
 
 static void test_without_guards(gconstpointer data) {
-  Bench *bench = (Bench *)data;
+  Setup *setup = (Setup *)data;
   g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
-  CpuOptions options = checked(bench);
+  CpuOptions options = checked(setup);
   options.guards = FALSE;
-  g_autoptr(Outcome) outcome = run(bench, fixture, options);
+  g_autoptr(Outcome) outcome = run(setup, fixture, options);
   assert_clean(outcome);
   g_assert_cmphex(word_at(outcome, 1, 0), ==, G_MAXINT32);
 }
 
 static void test_oldest_and_newest_standard(gconstpointer data) {
-  Bench *bench = (Bench *)data;
+  Setup *setup = (Setup *)data;
   g_autoptr(Fixture) fixture = fixture_new("// cureduce: k<<<1, 1, 4>>>(out(1), 3)\n"
                                            "#include <cuda_fp16.h>\n"
                                            "__global__ void k(int *out, int x) {\n"
@@ -157,65 +157,66 @@ static void test_oldest_and_newest_standard(gconstpointer data) {
   const char *flags[][3] = {{"-std=c++11", "-DT=1"}, {"-std=c++20", "-DT=1"}};
   for (guint i = 0; i < G_N_ELEMENTS(flags); i++) {
     g_autoptr(Outcome) outcome =
-        run(bench, fixture, (CpuOptions){.flags = flags[i], .guards = TRUE});
+        run(setup, fixture, (CpuOptions){.flags = flags[i], .guards = TRUE});
     assert_clean(outcome);
     g_assert_cmpuint(word_at(outcome, 0, 0), ==, i ? 2020 : 2011);
   }
 }
 
 static void test_million_threads(gconstpointer data) {
-  Bench *bench = (Bench *)data;
+  Setup *setup = (Setup *)data;
   g_autoptr(Fixture) fixture = fixture_new("// cureduce: k<<<4096, 256>>>(zeros(1))\n"
                                            "__global__ void k(int *sum) {\n"
                                            "  int votes = __syncthreads_count(1);\n"
                                            "  atomicAdd(sum, votes / 256);\n"
                                            "}\n");
-  g_autoptr(Outcome) outcome = run(bench, fixture, checked(bench));
+  g_autoptr(Outcome) outcome = run(setup, fixture, checked(setup));
   assert_clean(outcome);
   g_assert_cmpuint(word_at(outcome, 0, 0), ==, 1 << 20);
 }
 
 static void test_outside_header(gconstpointer data) {
-  Bench *bench = (Bench *)data;
+  Setup *setup = (Setup *)data;
   g_autoptr(Fixture) fixture =
       fixture_new("// cureduce: k<<<1, 1>>>({2147483647})\n"
                   "#include \"" CUREDUCE_ROOT "/tests/cpu/outside.cuh\"\n"
                   "__global__ void k(int *a) { a[0] = grows(a[0]); } " MARK "\n");
-  g_autoptr(Outcome) outcome = run(bench, fixture, checked(bench));
+  g_autoptr(Outcome) outcome = run(setup, fixture, checked(setup));
   assert_finding(outcome, VERDICT_UNDEFINED, fixture->sources->pdata[0]);
 }
 
 static void test_following_nvcc(gconstpointer data) {
-  Bench bench = *(const Bench *)data;
-  bench.side = side_with(bench.compiler);
-  cpu_side_set_arch(bench.side, 86);
-  cpu_side_follow_nvcc(bench.side);
+  Setup setup = *(const Setup *)data;
+  setup.side = side_with(setup.compiler);
+  cpu_side_set_arch(setup.side, 86);
+  cpu_side_follow_nvcc(setup.side);
   g_autoptr(Fixture) fixture = fixture_new("// cureduce: k<<<1, 1>>>(zeros(1))\n"
                                            "__global__ void k(int *a) {\n"
                                            "#ifdef CUDART_VERSION\n"
                                            "  a[0] = __CUDA_ARCH__;\n"
                                            "#endif\n"
                                            "}\n");
-  g_autoptr(Outcome) outcome = run(&bench, fixture, checked(&bench));
+  g_autoptr(Outcome) outcome = run(&setup, fixture, checked(&setup));
   assert_clean(outcome);
   g_assert_cmpuint(word_at(outcome, 0, 0), ==, 860);
-  cpu_side_free(bench.side);
+  cpu_side_free(setup.side);
 }
 
 typedef struct {
-  Bench *bench;
+  Setup *setup;
   Fixture *fixture;
-} Job;
+} ParallelRun;
 
 static gpointer run_job(gpointer data) {
-  const Job *job = data;
-  return run(job->bench, job->fixture, checked(job->bench));
+  const ParallelRun *job = data;
+  return run(job->setup, job->fixture, checked(job->setup));
 }
 
-/* On a new side, so that the runs also meet during the one-time builds. */
+/* Uses a new side, so that the runs also overlap while the compiler is chosen and the server
+ * built. */
 static void test_many_at_once(gconstpointer data) {
-  Bench bench = *(const Bench *)data;
-  Job jobs[8];
+  Setup setup = *(const Setup *)data;
+  ParallelRun jobs[8];
   GThread *threads[G_N_ELEMENTS(jobs)];
   for (guint i = 0; i < G_N_ELEMENTS(jobs); i++) {
     g_autofree char *text = g_strdup_printf("// cureduce: k<<<1, 1>>>(out(1))\n"
@@ -223,9 +224,9 @@ static void test_many_at_once(gconstpointer data) {
                                             "#define ANSWER (%u)\n"
                                             "__global__ void k(int32_t *a) { a[0] = ANSWER; }\n",
                                             i);
-    jobs[i] = (Job){&bench, fixture_new(text)};
+    jobs[i] = (ParallelRun){&setup, fixture_new(text)};
   }
-  bench.side = side_with(bench.compiler);
+  setup.side = side_with(setup.compiler);
   for (guint i = 0; i < G_N_ELEMENTS(jobs); i++)
     threads[i] = g_thread_new("job", run_job, &jobs[i]);
   for (guint i = 0; i < G_N_ELEMENTS(jobs); i++) {
@@ -234,27 +235,27 @@ static void test_many_at_once(gconstpointer data) {
     g_assert_cmpuint(word_at(outcome, 0, 0), ==, i);
     fixture_free(jobs[i].fixture);
   }
-  cpu_side_free(bench.side);
+  cpu_side_free(setup.side);
 }
 
 static void test_cancelled(gconstpointer data) {
-  Bench *bench = (Bench *)data;
+  Setup *setup = (Setup *)data;
   g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
-  g_autoptr(CpuSide) side = side_with(bench->compiler);
+  g_autoptr(CpuSide) side = side_with(setup->compiler);
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_cancellable_cancel(cancellable);
   g_autoptr(GError) error = NULL;
-  CpuOptions options = checked(bench);
+  CpuOptions options = checked(setup);
   g_assert_null(cpu_side_run(side, fixture->unit, fixture->launch, &options, cancellable, &error));
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
 static void test_no_compiler(void) {
   g_autoptr(Fixture) fixture = fixture_new(TWO_FAULTS);
-  Bench bench = {.compiler = "/nonexistent/c++"};
-  g_autoptr(Outcome) outcome = run(&bench, fixture, checked(&bench));
-  assert_holds(outcome->unsupported, "CXX is /nonexistent/c++");
-  cpu_side_free(bench.side);
+  Setup setup = {.compiler = "/nonexistent/c++"};
+  g_autoptr(Outcome) outcome = run(&setup, fixture, checked(&setup));
+  assert_contains(outcome->unsupported, "CXX is /nonexistent/c++");
+  cpu_side_free(setup.side);
 }
 
 static void test_leading_includes(void) {
@@ -273,60 +274,64 @@ static char *read_file(const char *name) {
 }
 
 static void case_free(gpointer data) {
-  Case *self = data;
+  CpuCase *self = data;
   g_free(self->expectation);
   g_free(self->text);
   g_free(self);
 }
 
-static void add(const Bench *bench, const char *name, GTestDataFunc test, gpointer data,
+static void add(const Setup *setup, const char *name, GTestDataFunc test, gpointer data,
                 GDestroyNotify free_data) {
-  g_autofree char *path = g_strdup_printf("/cpu/%s/%s", bench->compiler, name);
+  g_autofree char *path = g_strdup_printf("/cpu/%s/%s", setup->compiler, name);
   g_test_add_data_func_full(g_strdelimit(path, " ", '-'), data, test, free_data);
 }
 
-static void add_case(Bench *bench, const char *expectation, const char *text, GTestDataFunc test) {
-  Case self = {bench, g_strdup(expectation), g_strdup(text)};
+static void add_case(Setup *setup, const char *expectation, const char *text, GTestDataFunc test) {
+  CpuCase self = {setup, g_strdup(expectation), g_strdup(text)};
   g_autofree char *name = g_strndup(expectation, strcspn(expectation, ":\t"));
-  add(bench, name, test, g_memdup2(&self, sizeof self), case_free);
+  add(setup, name, test, g_memdup2(&self, sizeof self), case_free);
 }
 
-static void add_case_file(Bench *bench, const char *name) {
+static void add_case_file(Setup *setup, const char *name) {
   g_autofree char *text = read_file(name);
   g_auto(GStrv) cases = g_strsplit(text, "\n//// ", -1);
   for (char **one = cases + 1; *one; one++) {
     g_auto(GStrv) parts = g_strsplit(*one, "\n", 2);
-    add_case(bench, parts[0], parts[1], test_case);
+    add_case(setup, parts[0], parts[1], test_case);
   }
 }
 
 /* Races and inline PTX are for the emulator. */
-static void add_verdicts(Bench *bench) {
+static void add_verdicts(Setup *setup) {
   g_autoptr(GDir) folder = g_dir_open(CUREDUCE_ROOT "/tests/verdicts", 0, NULL);
   for (const char *name; (name = g_dir_read_name(folder));) {
     if (!g_str_has_suffix(name, ".cu") || g_str_has_prefix(name, "race.")) continue;
     g_autofree char *path = g_strconcat("tests/verdicts/", name, NULL), *text = read_file(path);
-    if (!strstr(text, "asm(")) add_case(bench, name, text, test_case);
+    if (!strstr(text, "asm(")) add_case(setup, name, text, test_case);
   }
 }
 
-static void add_tests(Bench *bench) {
-  add_case_file(bench, "tests/cpu/correct.cu");
-  add_case_file(bench, "tests/cpu/faults.cu");
-  add_case_file(bench, "tests/cpu/unsupported.cu");
-  add_verdicts(bench);
+static void add_tests(Setup *setup) {
+  add_case_file(setup, "tests/cpu/correct.cu");
+  add_case_file(setup, "tests/cpu/faults.cu");
+  add_case_file(setup, "tests/cpu/unsupported.cu");
+  add_verdicts(setup);
   g_autofree char *index = read_file(MISCOMPILES "index.tsv");
   g_auto(GStrv) rows = g_strsplit(g_strchomp(index), "\n", -1);
-  for (char **row = rows + 1; *row; row++) add_case(bench, *row, *row, test_miscompile);
-  add(bench, "goes-on", test_goes_on, bench, NULL);
-  add(bench, "stops", test_stops, bench, NULL);
-  add(bench, "without-guards", test_without_guards, bench, NULL);
-  add(bench, "standards", test_oldest_and_newest_standard, bench, NULL);
-  add(bench, "million-threads", test_million_threads, bench, NULL);
-  add(bench, "outside-header", test_outside_header, bench, NULL);
-  add(bench, "following-nvcc", test_following_nvcc, bench, NULL);
-  add(bench, "many-at-once", test_many_at_once, bench, NULL);
-  add(bench, "cancelled", test_cancelled, bench, NULL);
+  for (char **row = rows + 1; *row; row++) add_case(setup, *row, *row, test_miscompile);
+  add(setup, "goes-on", test_goes_on, setup, NULL);
+  add(setup, "stops", test_stops, setup, NULL);
+  add(setup, "without-guards", test_without_guards, setup, NULL);
+  add(setup, "standards", test_oldest_and_newest_standard, setup, NULL);
+  add(setup, "million-threads", test_million_threads, setup, NULL);
+  add(setup, "outside-header", test_outside_header, setup, NULL);
+  add(setup, "following-nvcc", test_following_nvcc, setup, NULL);
+  add(setup, "many-at-once", test_many_at_once, setup, NULL);
+  add(setup, "cancelled", test_cancelled, setup, NULL);
+}
+
+static void skip_compiler(gconstpointer data) {
+  g_test_skip_printf("%s is not installed", ((const Setup *)data)->compiler);
 }
 
 static GStrv toolkit_flags(void) {
@@ -341,15 +346,17 @@ static GStrv toolkit_flags(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_auto(GStrv) flags = toolkit_flags();
-  Bench benches[] = {{.compiler = "g++", .flags = flags}, {.compiler = "clang++", .flags = flags}};
-  for (guint i = 0; i < G_N_ELEMENTS(benches); i++) {
-    g_autofree char *program = g_find_program_in_path(benches[i].compiler);
-    if (program) add_tests(&benches[i]);
+  Setup setups[] = {{.compiler = "g++", .flags = flags}, {.compiler = "clang++", .flags = flags}};
+  for (guint i = 0; i < G_N_ELEMENTS(setups); i++) {
+    g_autofree char *program = g_find_program_in_path(setups[i].compiler);
+    if (program)
+      add_tests(&setups[i]);
+    else
+      add(&setups[i], "all", skip_compiler, &setups[i], NULL);
   }
   g_test_add_func("/cpu/no-compiler", test_no_compiler);
   g_test_add_func("/cpu/leading-includes", test_leading_includes);
   int status = g_test_run();
-  for (guint i = 0; i < G_N_ELEMENTS(benches); i++)
-    g_clear_pointer(&benches[i].side, cpu_side_free);
+  for (guint i = 0; i < G_N_ELEMENTS(setups); i++) g_clear_pointer(&setups[i].side, cpu_side_free);
   return status;
 }

@@ -16,14 +16,19 @@ static User *machine_new(const char *models) {
   return user;
 }
 
-static Outcome *run(Device *device, const char *kernel, double timeout, GError **error) {
+static Outcome *run_cancellable(Device *device, const char *kernel, double timeout,
+                                GCancellable *cancellable, GError **error) {
   g_autoptr(Launch) launch = launch_new();
   launch->kernel = g_strdup(kernel);
   g_autoptr(GBytes) cubin = g_bytes_new_static("cubin", 5);
   g_autoptr(GHashTable) symbols = g_hash_table_new(g_str_hash, g_str_equal);
   g_hash_table_add(symbols, launch->kernel);
-  return device_run(device, &(Module){.cubin = cubin, .symbols = symbols}, launch, timeout, NULL,
-                    error);
+  return device_run(device, &(Module){.cubin = cubin, .symbols = symbols}, launch, timeout,
+                    cancellable, error);
+}
+
+static Outcome *run(Device *device, const char *kernel, double timeout, GError **error) {
+  return run_cancellable(device, kernel, timeout, NULL, error);
 }
 
 static void assert_runs(Device *device, guint times, double timeout) {
@@ -67,7 +72,7 @@ static void test_uses_all_of_one_model(void) {
   g_unsetenv("CUDA_VISIBLE_DEVICES");
 }
 
-static void test_leaves_out_a_failing_card(void) {
+static void test_leaves_out_a_failing_gpu(void) {
   assert_launches("AAA", "full.0", "1212");
   assert_launches("AAA", "gone.1", "0202");
 }
@@ -103,7 +108,7 @@ static void test_failure_is_no_verdict(void) {
   assert_runs(device, 1, AMPLE_SECONDS);
 }
 
-static void test_passing_trouble_is_no_verdict(void) {
+static void test_transient_failure_is_no_verdict(void) {
   g_autoptr(User) user = machine_new("A");
   g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
   user_write(user, "stalling.0", "");
@@ -122,6 +127,33 @@ static void test_taken_by_another(void) {
   assert_fails(device, AMPLE_SECONDS, "busy or unavailable");
   close(other);
   assert_runs(device, 1, AMPLE_SECONDS);
+}
+
+static gpointer run_to_hang(gpointer device) {
+  assert_finds(device, "spins", VERDICT_HANG);
+  return NULL;
+}
+
+static gpointer cancel_soon(gpointer cancellable) {
+  g_usleep(G_USEC_PER_SEC / 10); /* so that the run is most likely waiting by then */
+  g_cancellable_cancel(cancellable);
+  return NULL;
+}
+
+/* While a hang holds the only GPU, one run is cancelled as it waits, and the next gets its turn. */
+static void test_waits_for_its_turn(void) {
+  g_autoptr(User) user = machine_new("A");
+  g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
+  GThread *holder = g_thread_new("hang", run_to_hang, device);
+  user_run(user, "until test -e launches; do sleep 0.01; done");
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  GThread *canceller = g_thread_new("cancel", cancel_soon, cancellable);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(run_cancellable(device, "spins", AMPLE_SECONDS, cancellable, &error));
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  assert_runs(device, 1, AMPLE_SECONDS);
+  g_thread_join(canceller);
+  g_thread_join(holder);
 }
 
 static void test_refuses_another_model(void) {
@@ -150,12 +182,13 @@ int main(int argc, char **argv) {
   g_setenv("LD_LIBRARY_PATH", MOCK_DRIVER, TRUE);
   g_unsetenv("CUDA_VISIBLE_DEVICES");
   g_test_add_func("/device/uses-all-of-one-model", test_uses_all_of_one_model);
-  g_test_add_func("/device/leaves-out-a-failing-card", test_leaves_out_a_failing_card);
+  g_test_add_func("/device/leaves-out-a-failing-gpu", test_leaves_out_a_failing_gpu);
   g_test_add_data_func("/device/finds-fault-and-hang", "shared.0", test_finds_fault_and_hang);
   g_test_add_data_func("/device/works-in-exclusive-mode", "exclusive.0", test_finds_fault_and_hang);
   g_test_add_func("/device/failure-is-no-verdict", test_failure_is_no_verdict);
-  g_test_add_func("/device/passing-trouble-is-no-verdict", test_passing_trouble_is_no_verdict);
+  g_test_add_func("/device/transient-failure-is-no-verdict", test_transient_failure_is_no_verdict);
   g_test_add_func("/device/taken-by-another", test_taken_by_another);
+  g_test_add_func("/device/waits-for-its-turn", test_waits_for_its_turn);
   g_test_add_func("/device/refuses-another-model", test_refuses_another_model);
   g_test_add_func("/device/reduces-on-all", test_reduces_on_all);
   return g_test_run();

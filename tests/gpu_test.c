@@ -1,4 +1,4 @@
-/* What needs a real device. */
+/* The tests that need a real GPU. They skip where there is none. */
 #include "oracle/sides/gpu/device.h"
 #include "tests/support/fixture.h"
 #include "tests/support/user.h"
@@ -41,7 +41,7 @@ static void test_survives_fault(void) {
   }
 }
 
-/* The kernel ends by itself after a second or two, so the card is safe whatever happens here. */
+/* The kernel ends by itself after a second or two, so the GPU is safe whatever happens here. */
 static void test_survives_timeout(void) {
   if (!require_gpu()) return;
   g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);

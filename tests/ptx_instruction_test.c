@@ -7,7 +7,7 @@
 typedef struct {
   char **answer;       /* the next line */
   const guint64 *full; /* the next results, if they are at hand */
-} Recording;
+} DeviceAnswers;
 
 static void add_buffer(Launch *launch, const void *bytes, gsize size) {
   Pointer pointer = {.allocation = launch->allocations->len};
@@ -43,24 +43,24 @@ static void show(const Probe *probe, guint thread, guint64 device, guint64 emula
                  in[1], in[2], in[3], device, emulator);
 }
 
-static void check_exact(const Probe *probe, const Recording *recording) {
+static void check_exact(const Probe *probe, const DeviceAnswers *answers) {
   g_autofree guint64 *results = emulate(probe, 0);
   g_autofree char *line = probe_summarize(probe, results);
-  if (strcmp(line, *recording->answer) == 0) return;
+  if (strcmp(line, *answers->answer) == 0) return;
   g_test_fail();
   g_test_message("%s differs", probe->opcode);
-  for (guint i = 0; recording->full && i < PROBE_THREADS; i++)
-    if (results[i] != recording->full[i]) show(probe, i, recording->full[i], results[i]);
+  for (guint i = 0; answers->full && i < PROBE_THREADS; i++)
+    if (results[i] != answers->full[i]) show(probe, i, answers->full[i], results[i]);
 }
 
 /* The device's result must lie between the two extreme variants. */
-static void check_approximate(const Probe *probe, const Recording *recording) {
+static void check_approximate(const Probe *probe, const DeviceAnswers *answers) {
   g_autofree guint64 *high = emulate(probe, 1), *low = emulate(probe, 2);
-  g_auto(GStrv) words = g_strsplit(*recording->answer, " ", -1);
+  g_auto(GStrv) words = g_strsplit(*answers->answer, " ", -1);
   g_assert_cmpstr(words[0], ==, probe->opcode);
-  for (guint i = 0; i < PROBE_THREADS; i += recording->full ? 1 : PROBE_SAMPLE_STRIDE) {
-    guint64 bits = recording->full ? recording->full[i]
-                                   : g_ascii_strtoull(words[1 + i / PROBE_SAMPLE_STRIDE], NULL, 16);
+  for (guint i = 0; i < PROBE_THREADS; i += answers->full ? 1 : PROBE_SAMPLE_STRIDE) {
+    guint64 bits = answers->full ? answers->full[i]
+                                 : g_ascii_strtoull(words[1 + i / PROBE_SAMPLE_STRIDE], NULL, 16);
     double device = ptx_real_value(probe->result, bits), a = ptx_real_value(probe->result, low[i]),
            b = ptx_real_value(probe->result, high[i]);
     if (isnan(device) ? isnan(a) && isnan(b) : a <= device && device <= b) continue;
@@ -70,11 +70,11 @@ static void check_approximate(const Probe *probe, const Recording *recording) {
 }
 
 static void check(const Probe *probe, gpointer data) {
-  Recording *recording = data;
-  g_assert_nonnull(*recording->answer);
-  (probe->approximate ? check_approximate : check_exact)(probe, recording);
-  recording->answer++;
-  if (recording->full) recording->full += PROBE_THREADS;
+  DeviceAnswers *answers = data;
+  g_assert_nonnull(*answers->answer);
+  (probe->approximate ? check_approximate : check_exact)(probe, answers);
+  answers->answer++;
+  if (answers->full) answers->full += PROBE_THREADS;
 }
 
 static void test_answers(void) {
@@ -82,9 +82,9 @@ static void test_answers(void) {
   g_assert_true(g_file_get_contents(CUREDUCE_ROOT "/tests/ptx/answers.txt", &text, NULL, NULL));
   if (g_getenv("PTX_RESULTS")) g_file_get_contents(g_getenv("PTX_RESULTS"), &full, NULL, NULL);
   g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
-  Recording recording = {lines + 1, (const guint64 *)full};
-  probe_each(check, &recording);
-  g_assert_null(*recording.answer);
+  DeviceAnswers answers = {lines + 1, (const guint64 *)full};
+  probe_each(check, &answers);
+  g_assert_null(*answers.answer);
 }
 
 int main(int argc, char **argv) {

@@ -20,7 +20,10 @@ static void test_case(gconstpointer line) {
   /* A fault of ptxas is not in the PTX. */
   g_autoptr(Module) module = fixture_compile(fixture, "-Xptxas -O0");
   gboolean shows = strcmp(row[COLUMN_STAGE], "nvvm") == 0;
-  if (shows && !strstr(module->ptx, "release 13.0,")) return;
+  if (shows && !strstr(module->ptx, "release 13.0,")) {
+    g_test_skip("the miscompile needs the NVVM of CUDA 13.0");
+    return;
+  }
   g_autoptr(PtxProgram) optimized = ptx_program_new(module, fixture->sources);
   g_autoptr(Outcome) suspect = harness_run_clean(optimized, fixture, (PtxOptions){0});
   const guint32 *actual = harness_memory(suspect, 1);

@@ -10,39 +10,39 @@ enum { VARIANTS = 8 };
 typedef struct {
   Fixture *fixture;
   PtxProgram *program;
-} Subject;
+} CompiledKernel;
 
-static Subject subject_new(const char *flags, const char *text) {
+static CompiledKernel kernel_new(const char *flags, const char *text) {
   Fixture *fixture = fixture_new(text);
-  return (Subject){fixture, harness_compile(fixture, flags)};
+  return (CompiledKernel){fixture, harness_compile(fixture, flags)};
 }
 
-static void subject_clear(Subject *self) {
+static void kernel_clear(CompiledKernel *self) {
   ptx_program_free(self->program);
   fixture_free(self->fixture);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, subject_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CompiledKernel, kernel_clear)
 
 /* The least and the greatest that the variants give for a float of the first allocation. */
-static void find_spread(Subject subject, guint element, float *least, float *greatest) {
+static void find_spread(CompiledKernel kernel, guint element, float *least, float *greatest) {
   *least = INFINITY, *greatest = -INFINITY;
   for (guint variant = 0; variant < VARIANTS; variant++) {
     g_autoptr(Outcome) outcome =
-        harness_run_clean(subject.program, subject.fixture, (PtxOptions){.variant = variant});
+        harness_run_clean(kernel.program, kernel.fixture, (PtxOptions){.variant = variant});
     float value = ((const float *)harness_memory(outcome, 0))[element];
     *least = MIN(*least, value), *greatest = MAX(*greatest, value);
   }
 }
 
-static void assert_spread(Subject subject, guint element, float low, float high) {
+static void assert_spread(CompiledKernel kernel, guint element, float low, float high) {
   float least, greatest;
-  find_spread(subject, element, &least, &greatest);
+  find_spread(kernel, element, &least, &greatest);
   g_assert_cmpfloat(least, ==, low);
   g_assert_cmpfloat(greatest, ==, high);
 }
 
 static void test_fusing(void) {
-  g_auto(Subject) subject = subject_new(
+  g_auto(CompiledKernel) kernel = kernel_new(
       "-G", "// cureduce: k<<<1, 1>>>(out(6), 1.000244140625, 1.000244140625, 1.00048828125)\n"
             "struct Box { float value; };\n"
             "__device__ Box times(float a, float b) { return {-(a * b)}; }\n"
@@ -54,36 +54,36 @@ static void test_fusing(void) {
             "  out[4] = fmaf(a, b, -square);\n"
             "  out[5] = a * 4 + b / 3;\n"
             "}\n");
-  g_assert_true(ptx_program_may_vary(subject.program));
+  g_assert_true(ptx_program_may_vary(kernel.program));
   float error = 0x1p-24F, a = 1.000244140625F;
-  assert_spread(subject, 0, 0x1p-11F, 0x1p-11F + error);
-  assert_spread(subject, 1, -error, error);
-  assert_spread(subject, 2, -0x1p-11F - error, -0x1p-11F);
-  assert_spread(subject, 3, 0, 0);
-  assert_spread(subject, 4, error, error);
-  assert_spread(subject, 5, a * 4 + a / 3, a * 4 + a / 3);
+  assert_spread(kernel, 0, 0x1p-11F, 0x1p-11F + error);
+  assert_spread(kernel, 1, -error, error);
+  assert_spread(kernel, 2, -0x1p-11F - error, -0x1p-11F);
+  assert_spread(kernel, 3, 0, 0);
+  assert_spread(kernel, 4, error, error);
+  assert_spread(kernel, 5, a * 4 + a / 3, a * 4 + a / 3);
 }
 
 static void test_approximations(void) {
-  g_auto(Subject) subject =
-      subject_new("-G", "// cureduce: k<<<1, 1>>>(out(2), 0.7)\n"
-                        "__global__ void k(float *out, float x) {\n"
-                        "  out[0] = __expf(x), out[1] = __fdividef(x * 2, x);\n"
-                        "}\n");
+  g_auto(CompiledKernel) kernel =
+      kernel_new("-G", "// cureduce: k<<<1, 1>>>(out(2), 0.7)\n"
+                       "__global__ void k(float *out, float x) {\n"
+                       "  out[0] = __expf(x), out[1] = __fdividef(x * 2, x);\n"
+                       "}\n");
   float least, greatest, exact = expf(0.7F);
-  find_spread(subject, 0, &least, &greatest);
+  find_spread(kernel, 0, &least, &greatest);
   g_assert_true(least < exact && exact < greatest && greatest - least < 2e-6);
-  assert_spread(subject, 1, 2, 2);
+  assert_spread(kernel, 1, 2, 2);
 }
 
 static void test_order_of_atomics(void) {
-  g_auto(Subject) subject = subject_new(
+  g_auto(CompiledKernel) kernel = kernel_new(
       "-G", "// cureduce: k<<<3, 64>>>(zeros(2))\n"
             "__global__ void k(float *out) {\n"
             "  atomicExch(out, blockIdx.x * 64 + threadIdx.x), atomicAdd(out + 1, 0.5f);\n"
             "}\n");
-  assert_spread(subject, 0, 0, 191);
-  assert_spread(subject, 1, 96, 96);
+  assert_spread(kernel, 0, 0, 191);
+  assert_spread(kernel, 1, 96, 96);
 }
 
 static const char two_faults[] = "// cureduce: k<<<dim3(1, 2), 3>>>(zeros(5), 0)\n"
@@ -94,9 +94,9 @@ static const char two_faults[] = "// cureduce: k<<<dim3(1, 2), 3>>>(zeros(5), 0)
                                  "}\n";
 
 static void test_findings(void) {
-  g_auto(Subject) subject = subject_new("-G", two_faults);
-  g_assert_false(ptx_program_may_vary(subject.program));
-  g_autoptr(Outcome) outcome = harness_run(subject.program, subject.fixture, GUARDS);
+  g_auto(CompiledKernel) kernel = kernel_new("-G", two_faults);
+  g_assert_false(ptx_program_may_vary(kernel.program));
+  g_autoptr(Outcome) outcome = harness_run(kernel.program, kernel.fixture, GUARDS);
   g_assert_cmpuint(outcome->findings->len, ==, 2);
   g_assert_cmpuint(outcome_find(outcome, VERDICT_UNDEFINED)->thread, ==, 4);
   const Finding *race = outcome_find(outcome, VERDICT_RACE);
@@ -104,26 +104,26 @@ static void test_findings(void) {
   g_assert_nonnull(outcome->memory);
 
   PtxOptions options = {.guards = TRUE, .stop_at = VERDICT_BIT(VERDICT_UNDEFINED)};
-  g_autoptr(Outcome) stopped = harness_run(subject.program, subject.fixture, options);
+  g_autoptr(Outcome) stopped = harness_run(kernel.program, kernel.fixture, options);
   g_assert_true(stopped->findings->len == 1 && !stopped->memory);
 }
 
 static void test_writers(void) {
-  g_auto(Subject) subject = subject_new("", two_faults);
+  g_auto(CompiledKernel) kernel = kernel_new("", two_faults);
   g_autoptr(Outcome) outcome =
-      harness_run_clean(subject.program, subject.fixture, (PtxOptions){.writers = TRUE});
+      harness_run_clean(kernel.program, kernel.fixture, (PtxOptions){.writers = TRUE});
   const GArray *writers = outcome->writers->pdata[0];
   const guint64 expected[] = {5, 4, 3, 5, 1};
   g_assert_cmpmem(writers->data, writers->len * sizeof(guint64), expected, sizeof expected);
 }
 
 static void test_variables(void) {
-  g_auto(Subject) subject =
-      subject_new("-G", "// cureduce: __constant__ scale = {3, 4}; k<<<1, 1>>>(out(2))\n"
-                        "__constant__ int scale[2] = {1, 1};\n"
-                        "__global__ void k(int *out) { out[0] = scale[0] * scale[1]; }\n");
-  g_autoptr(Outcome) outcome = harness_run_clean(subject.program, subject.fixture, GUARDS);
-  guint index = g_array_index(subject.fixture->launch->allocations, Allocation, 0).variable;
+  g_auto(CompiledKernel) kernel =
+      kernel_new("-G", "// cureduce: __constant__ scale = {3, 4}; k<<<1, 1>>>(out(2))\n"
+                       "__constant__ int scale[2] = {1, 1};\n"
+                       "__global__ void k(int *out) { out[0] = scale[0] * scale[1]; }\n");
+  g_autoptr(Outcome) outcome = harness_run_clean(kernel.program, kernel.fixture, GUARDS);
+  guint index = g_array_index(kernel.fixture->launch->allocations, Allocation, 0).variable;
   const guint32 *out = harness_memory(outcome, index);
   g_assert_true(out[0] == 12 && out[1] == LAUNCH_UNSET_BYTE * 0x01010101U);
 }
@@ -136,26 +136,27 @@ static void test_wide_load(void) {
 }
 
 static void test_long_run(void) {
-  g_auto(Subject) subject = subject_new("-G", "// cureduce: k<<<1, 1>>>(out(1), 3, 6000000)\n"
-                                              "__global__ void k(unsigned *out, int m, int n) {\n"
-                                              "  unsigned h = 0;\n"
-                                              "  for (int i = 0; i < m; i++)\n"
-                                              "    for (int j = 0; j < n; j++) h = h * 33 + j;\n"
-                                              "  *out = h;\n"
-                                              "}\n");
-  const Launch *launch = subject.fixture->launch;
+  g_auto(CompiledKernel) kernel =
+      kernel_new("-G", "// cureduce: k<<<1, 1>>>(out(1), 3, 6000000)\n"
+                       "__global__ void k(unsigned *out, int m, int n) {\n"
+                       "  unsigned h = 0;\n"
+                       "  for (int i = 0; i < m; i++)\n"
+                       "    for (int j = 0; j < n; j++) h = h * 33 + j;\n"
+                       "  *out = h;\n"
+                       "}\n");
+  const Launch *launch = kernel.fixture->launch;
   guint64 steps;
-  g_autoptr(Outcome) whole = ptx_run(subject.program, launch, &GUARDS, &steps, NULL);
+  g_autoptr(Outcome) whole = ptx_run(kernel.program, launch, &GUARDS, &steps, NULL);
   g_assert_true(whole->memory && whole->findings->len == 0);
   g_assert_cmpuint(steps, >, 200000000);
 
-  g_autoptr(Outcome) cut =
-      ptx_run(subject.program, launch, &(PtxOptions){.budget = 1000}, &steps, NULL);
-  g_assert_true(outcome_find(cut, VERDICT_HANG) && !cut->memory && steps < 1100);
+  g_autoptr(Outcome) limited =
+      ptx_run(kernel.program, launch, &(PtxOptions){.budget = 1000}, &steps, NULL);
+  g_assert_true(outcome_find(limited, VERDICT_HANG) && !limited->memory && steps < 1100);
 
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_cancellable_cancel(cancellable);
-  g_autoptr(Outcome) cancelled = ptx_run(subject.program, launch, &GUARDS, NULL, cancellable);
+  g_autoptr(Outcome) cancelled = ptx_run(kernel.program, launch, &GUARDS, NULL, cancellable);
   g_assert_true(cancelled->unsupported && !cancelled->memory);
 }
 
@@ -167,9 +168,8 @@ static void assert_unsupported(const char *statement, const char *reason) {
                                           "  %s;\n"
                                           "}\n",
                                           statement);
-  g_auto(Subject) subject = subject_new("-G", text);
-  g_autoptr(Outcome) outcome =
-      ptx_run(subject.program, subject.fixture->launch, &GUARDS, NULL, NULL);
+  g_auto(CompiledKernel) kernel = kernel_new("-G", text);
+  g_autoptr(Outcome) outcome = ptx_run(kernel.program, kernel.fixture->launch, &GUARDS, NULL, NULL);
   g_assert_nonnull(outcome->unsupported);
   g_test_message("%s", outcome->unsupported);
   g_assert_true(g_pattern_match_simple(reason, outcome->unsupported) && !outcome->memory);
@@ -182,36 +182,36 @@ static void test_unsupported(void) {
 }
 
 static void test_slice(void) {
-  g_auto(Subject) subject = subject_new("-G", "// cureduce: k<<<1, 2>>>(out(4), iota(8))\n"
-                                              "__device__ int first(int a, int b) { // in\n"
-                                              "  int unused = b * 2;\n"
-                                              "  return a + 1; // in\n"
-                                              "}\n"
-                                              "__global__ void k(int *out, int *in) { // in\n"
-                                              "  __shared__ int s[2];\n"
-                                              "  int t = threadIdx.x; // in\n"
-                                              "  int a[2], x = in[1]; // in\n"
-                                              "  int y = in[2];\n"
-                                              "  int limit = in[3]; // in\n"
-                                              "  a[0] = y;\n"
-                                              "  a[1] = x; // in\n"
-                                              "  for (int i = 0; i < in[4]; i++)\n"
-                                              "    y += i;\n"
-                                              "  s[t] = 0;\n"
-                                              "  if (limit > 2) // in\n"
-                                              "    s[t] = first(a[1], y); // in\n"
-                                              "  __syncthreads(); // in\n"
-                                              "  out[t] = s[1 - t]; // in\n"
-                                              "  out[2] = a[0] + y;\n"
-                                              "}\n");
-  const Source *source = subject.fixture->sources->pdata[0];
+  g_auto(CompiledKernel) kernel = kernel_new("-G", "// cureduce: k<<<1, 2>>>(out(4), iota(8))\n"
+                                                   "__device__ int first(int a, int b) { // in\n"
+                                                   "  int unused = b * 2;\n"
+                                                   "  return a + 1; // in\n"
+                                                   "}\n"
+                                                   "__global__ void k(int *out, int *in) { // in\n"
+                                                   "  __shared__ int s[2];\n"
+                                                   "  int t = threadIdx.x; // in\n"
+                                                   "  int a[2], x = in[1]; // in\n"
+                                                   "  int y = in[2];\n"
+                                                   "  int limit = in[3]; // in\n"
+                                                   "  a[0] = y;\n"
+                                                   "  a[1] = x; // in\n"
+                                                   "  for (int i = 0; i < in[4]; i++)\n"
+                                                   "    y += i;\n"
+                                                   "  s[t] = 0;\n"
+                                                   "  if (limit > 2) // in\n"
+                                                   "    s[t] = first(a[1], y); // in\n"
+                                                   "  __syncthreads(); // in\n"
+                                                   "  out[t] = s[1 - t]; // in\n"
+                                                   "  out[2] = a[0] + y;\n"
+                                                   "}\n");
+  const Source *source = kernel.fixture->sources->pdata[0];
   g_auto(GStrv) text = g_strsplit(source->text, "\n", -1);
-  g_autoptr(GArray) lines = ptx_slice(subject.program, subject.fixture->launch, 0, 1, 0, NULL);
+  g_autoptr(GArray) lines = ptx_slice(kernel.program, kernel.fixture->launch, 0, 1, 0, NULL);
   guint64 found = 0, marked = 0;
   for (guint i = 0; i < lines->len; i++) found |= 1ULL << g_array_index(lines, PtxLine, i).line;
   for (guint i = 0; text[i]; i++) marked |= (guint64)g_str_has_suffix(text[i], "// in") << (i + 1);
   g_assert_cmphex(found, ==, marked);
-  g_autoptr(GArray) none = ptx_slice(subject.program, subject.fixture->launch, 0, 3, 0, NULL);
+  g_autoptr(GArray) none = ptx_slice(kernel.program, kernel.fixture->launch, 0, 3, 0, NULL);
   g_assert_cmpuint(none->len, ==, 0);
 }
 
