@@ -98,7 +98,7 @@ DeviceModule *device_load(const void *fat_binary) {
   image_free(image);
 
   for (guint i = 0; i < self->program->variables->len; i++) {
-    const Variable *variable = &g_array_index(self->program->variables, Variable, i);
+    const PtxVariable *variable = &g_array_index(self->program->variables, PtxVariable, i);
     if (variable->space == SPACE_PARAM || !g_hash_table_contains(symbols, variable->name)) continue;
     DeviceBuffer buffer = {device_allocate(variable->size), variable->size, variable->name};
     if (!buffer.address) g_error("the emulated GPU has no room for %s", variable->name);
@@ -120,10 +120,10 @@ const DeviceBuffer *device_find_variable(const DeviceModule *module, const char 
 gsize device_parameter_size(const DeviceKernel *kernel, gsize index) {
   const GPtrArray *functions = kernel->module->program->functions;
   for (guint i = 0; i < functions->len; i++) {
-    const Function *function = functions->pdata[i];
+    const PtxFunction *function = functions->pdata[i];
     if (function->is_kernel && strcmp(function->name, kernel->symbol) == 0 &&
         index < function->parameters->len)
-      return g_array_index(function->parameters, Extent, index).size;
+      return g_array_index(function->parameters, FrameExtent, index).size;
   }
   return 0;
 }
