@@ -1,4 +1,4 @@
-/* Seeded properties of edits. */
+/* Properties of edits, changes and origins, on random edits from fixed seeds. */
 #include "reducer/edit/keep.h"
 #include "reducer/edit/measure.h"
 #include "reducer/edit/origins.h"
@@ -27,8 +27,8 @@ static Edit *random_edit(GRand *random, const char *text) {
   return edit;
 }
 
-/* An edit that is moved over a change does what it would have done as part of that change. It
- * cannot be moved exactly when the other covers or tears it. */
+/* An edit that is rebased over a change does what it would have done as part of that change. It
+ * cannot be rebased exactly when the change covers it, or overlaps it in part. */
 static void test_moving_equals_merging(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   g_autoptr(Case) base = make_case("a b c d e f g h i j k l");
@@ -65,9 +65,9 @@ static Case *make_texts(void) {
   return case_new(sources, launch, data);
 }
 
-/* Edits whose replacements do not overlap, each dealt to any of them. `expected` receives the texts
- * that they all make, and `gone` a bit for each word that they replace. */
-static GPtrArray *deal_edits(GRand *random, GPtrArray *expected, guint gone[TEXTS]) {
+/* A few edits, among which replacements that do not overlap are shared at random. `expected`
+ * receives the texts that they all make, and `gone` a bit for each word that they replace. */
+static GPtrArray *random_disjoint_edits(GRand *random, GPtrArray *expected, guint gone[TEXTS]) {
   GPtrArray *edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
   for (int i = g_rand_int_range(random, 1, 6); i > 0; i--) g_ptr_array_add(edits, edit_new());
   for (guint file = 0; file < TEXTS; file++) {
@@ -97,13 +97,14 @@ static void assert_same_tokens(const Case *one, const Case *other) {
     g_assert_cmpstr(case_text(one, file)->text, ==, case_text(other, file)->text);
 }
 
-/* Merged, or one after another with the rest moved over each, they all take effect. */
+/* Edits all take effect, whether they are merged, or applied one after another with the rest
+ * rebased over each. */
 static void test_any_order(void) {
   g_autoptr(GRand) random = g_rand_new_with_seed(2);
   g_autoptr(Case) base = make_texts();
   for (int round = 0; round < ROUNDS; round++) {
     g_autoptr(GPtrArray) texts = source_array_new();
-    g_autoptr(GPtrArray) edits = deal_edits(random, texts, (guint[TEXTS]){0});
+    g_autoptr(GPtrArray) edits = random_disjoint_edits(random, texts, (guint[TEXTS]){0});
     g_autoptr(Change) merged = change_new(base, edits);
     g_autoptr(Case) expected = case_with_texts(base, texts), at_once = change_apply(merged, base),
                     stepwise = case_ref(base);
@@ -128,11 +129,12 @@ static void test_survivors_are_followed(void) {
   g_autoptr(GBytes) first = origins_new(base);
   for (int round = 0; round < ROUNDS; round++) {
     guint gone[TEXTS];
-    g_autoptr(GPtrArray) texts = source_array_new(), edits = deal_edits(random, texts, gone);
+    g_autoptr(GPtrArray) texts = source_array_new(),
+                         edits = random_disjoint_edits(random, texts, gone);
     g_autoptr(Change) change = change_new(base, edits);
     g_autoptr(Case) changed = change_apply(change, base);
     g_autoptr(GBytes) origins = origins_follow(first, base, change, changed);
-    g_autoptr(GArray) descents = origins_by_line(origins, changed);
+    g_autoptr(GArray) line_origins = origins_by_line(origins, changed);
     guint next = 0;
     for (guint i = 0; i < TEXTS * WORDS; i++) {
       guint file = i / WORDS, word = i % WORDS;
@@ -142,14 +144,14 @@ static void test_survivors_are_followed(void) {
       g_assert_cmpmem(case_text(changed, file)->text + new.start, new.end - new.start,
                       case_text(base, file)->text + old.start, old.end - old.start);
       if (file == TEXTS - 1) continue;
-      g_assert_cmpuint(next, <, descents->len);
+      g_assert_cmpuint(next, <, line_origins->len);
       LineOrigin wanted = {
           file, source_line(case_text(changed, file), new.start), {file, word + 1}};
-      g_assert_cmpmem(&g_array_index(descents, LineOrigin, next), sizeof wanted, &wanted,
+      g_assert_cmpmem(&g_array_index(line_origins, LineOrigin, next), sizeof wanted, &wanted,
                       sizeof wanted);
       next++;
     }
-    g_assert_cmpuint(next, ==, descents->len);
+    g_assert_cmpuint(next, ==, line_origins->len);
   }
 }
 

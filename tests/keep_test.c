@@ -6,7 +6,7 @@
 
 #define REDUCE "cureduce --no-report -j1 --oracle check.sh -o result "
 
-/* Its layout, its comment, its dead code and its uses of other names would all go elsewhere. */
+/* Outside a region, its layout, comment, dead code and uses of other names would all be removed. */
 #define REGION                                                                                     \
   "\t// cureduce: keep\r\n   int  kept=twice( SEVEN ) ;  /* d\xe9j\xe0 */ \r\n\r\n"                \
   "  if (0) { kept++; }\n  // cureduce: end\n"
@@ -65,7 +65,7 @@ static void test_no_edit_touches_a_region(void) {
   }
 }
 
-/* The first run is cut short, so that the second resumes. */
+/* The first run is stopped early, so that the second resumes. */
 static void test_reduction(gconstpointer options) {
   g_autoptr(User) user = user_new();
   user_write(user, "k.cu", KERNEL);
@@ -103,7 +103,7 @@ static void test_other_languages(void) {
   }
 }
 
-/* What is sent has no comments and no names, kept or not. */
+/* An anonymized report has no comments and no names, even from a kept region. */
 static void test_privacy_wins(void) {
   g_autoptr(User) user = user_new();
   user_write(

@@ -1,6 +1,7 @@
 /* Runs the cases in passes.txt. */
 #include "grammar/notes.h"
 #include "oracle/builtin/builtin.h"
+#include "oracle/precheck/clang_precheck.h"
 #include "oracle/script/script.h"
 #include "reducer/edit/format.h"
 #include "reducer/passes/table.h"
@@ -15,6 +16,21 @@ static Case *read_case(const char *name, const char *text) {
   return case_new(sources, notes->launch, data);
 }
 
+/* An edit may add no error to those that libclang finds in the case before it. */
+static void check_compiles(const Oracle *oracle, const char *name, const Case *before,
+                           const Case *changed) {
+  g_autoptr(Unit) input = unit_parse(oracle->parser, before->sources, NULL);
+  g_autoptr(Unit) candidate = unit_parse(oracle->parser, changed->sources, NULL);
+  g_assert_true(input && candidate);
+  g_autoptr(ClangPrecheck) precheck = clang_precheck_new(input);
+  if (!clang_precheck_rejects(precheck, candidate, FALSE)) return;
+  g_autofree char *error = unit_first_error(candidate);
+  g_test_message("%s makes\n%s\nwhich does not compile: %s", name, case_text(changed, 0)->text,
+                 error ? error : "an error in a header");
+  g_test_fail();
+}
+
+/* One edit of the pass `name` must make `after` of `before`, and must compile. */
 static void check_pass(Oracle *oracle, const char *name, Case *before, const Case *after) {
   g_autoptr(Judgement) judgement = before->launch || oracle->traces_host
                                        ? oracle->examine(oracle, before, NULL, NULL)
@@ -30,7 +46,10 @@ static void check_pass(Oracle *oracle, const char *name, Case *before, const Cas
         g_ptr_array_add(one, edits->pdata[i]);
         g_autoptr(Change) change = change_new(before, one);
         g_autoptr(Case) changed = change_apply(change, before);
-        if (measure_case(changed).identity == measure_case(after).identity) return;
+        if (measure_case(changed).identity == measure_case(after).identity) {
+          check_compiles(oracle, name, before, changed);
+          return;
+        }
         g_string_append_printf(tried, "%s\n", case_text(changed, 0)->text);
       }
     }

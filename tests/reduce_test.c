@@ -44,7 +44,7 @@ static void test_host_program(void) {
   g_assert_cmpint(user_stat(user, "result", "oracle_calls"), <=, 300);
 }
 
-/* Only the script may run a program, and one that does not is spared more traced copies. */
+/* Only the script may run a program. If it does not run a traced copy, it is given no more. */
 static void test_traced_copies(void) {
   g_autoptr(User) user = user_new();
   g_autofree char *program = g_strdup_printf(
@@ -134,8 +134,9 @@ static void test_race_stays_the_same(void) {
   g_assert_cmpint(user_stat(user, "k.reduced", "tokens_after"), <=, 50);
 }
 
-/* Each statement may go, but one of each pair must stay: winners conflict, and merges must cope. */
-static void test_conflicting_winners(void) {
+/* Each statement may go, but one of each pair must stay. So edits that are interesting apart are
+ * not when merged. */
+static void test_conflicting_edits(void) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (int i = 0; i < 200; i++) g_string_append_printf(text, "int name%d_%d;\n", i % 100, i / 100);
   g_autoptr(User) user = user_new();
@@ -161,6 +162,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/reduce/host/separate-files", test_separate_files);
   g_test_add_func("/reduce/libclang-crash", test_libclang_crash);
   g_test_add_func("/reduce/race-stays-the-same", test_race_stays_the_same);
-  g_test_add_func("/reduce/conflicting-winners", test_conflicting_winners);
+  g_test_add_func("/reduce/conflicting-edits", test_conflicting_edits);
   return g_test_run();
 }

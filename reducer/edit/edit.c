@@ -1,5 +1,6 @@
 #include "reducer/edit/edit.h"
 
+#include "grammar/splice.h"
 #include "grammar/tokens.h"
 
 static void replacement_clear(gpointer data) {
@@ -56,7 +57,7 @@ gboolean edit_covers(const Edit *self, const Edit *inner) {
 
 struct Change {
   GArray *replacements; /* disjoint and in order */
-  GArray *growth; /* of gint64: by how much each and those before it in its file lengthen it */
+  GArray *growth;       /* of gint64: the bytes that each adds, with those before it in its file */
 };
 
 /* Insertions come before what starts at their place, and outer ranges before inner ones. The sort
@@ -142,16 +143,11 @@ Case *change_apply(const Change *self, const Case *base) {
       g_ptr_array_add(texts, source_ref(source));
       continue;
     }
-    g_autoptr(GString) text = g_string_sized_new(source->length);
-    guint copied = 0;
-    for (; next < count && replacement_at(self, next)->file == file; next++) {
-      const Replacement *replacement = replacement_at(self, next);
-      g_string_append_len(text, source->text + copied, replacement->range.start - copied);
-      if (replacement->text) g_string_append(text, replacement->text);
-      copied = replacement->range.end;
-    }
-    g_string_append_len(text, source->text + copied, source->length - copied);
-    g_ptr_array_add(texts, source_new(source->name, text->str, text->len));
+    Splicer splicer = splicer_start(source);
+    for (; next < count && replacement_at(self, next)->file == file; next++)
+      splicer_replace(&splicer, replacement_at(self, next)->range,
+                      replacement_at(self, next)->text);
+    g_ptr_array_add(texts, splicer_finish(&splicer));
   }
   return case_with_texts(base, texts);
 }
@@ -176,34 +172,34 @@ static gint64 growth_before(const Change *self, guint file, guint count) {
              : 0;
 }
 
-typedef enum { FATE_MOVED, FATE_SWALLOWED, FATE_TORN } Fate;
+typedef enum { RANGE_MOVED, RANGE_REPLACED, RANGE_PARTLY_REPLACED } RangeMove;
 
-static Fate move_range(const Change *self, guint file, Range *range) {
+static RangeMove move_range(const Change *self, guint file, Range *range) {
   guint first = count_before(self, file, range->start), last = count_before(self, file, range->end);
   for (int side = 0; side < 2; side++) {
     guint index = side ? last : first, offset = side ? range->end : range->start;
     if (index == self->replacements->len || replacement_at(self, index)->file != file) continue;
     Range other = replacement_at(self, index)->range;
-    if (other.start < range->end && range_contains(other, *range)) return FATE_SWALLOWED;
-    if (other.start < offset) return FATE_TORN;
+    if (other.start < range->end && range_contains(other, *range)) return RANGE_REPLACED;
+    if (other.start < offset) return RANGE_PARTLY_REPLACED;
   }
   /* What is inserted right after a range stays outside it. */
   while (last > first && replacement_at(self, last - 1)->range.start == range->end) last--;
   range->start += growth_before(self, file, first);
   range->end += growth_before(self, file, last);
-  return FATE_MOVED;
+  return RANGE_MOVED;
 }
 
 gboolean change_move_range(const Change *self, guint file, Range *range) {
-  return move_range(self, file, range) == FATE_MOVED;
+  return move_range(self, file, range) == RANGE_MOVED;
 }
 
 gboolean change_move_edit(const Change *self, Edit *edit) {
   for (guint i = edit->replacements->len; i-- > 0;) {
     Replacement *replacement = &g_array_index(edit->replacements, Replacement, i);
-    Fate fate = move_range(self, replacement->file, &replacement->range);
-    if (fate == FATE_TORN || (fate == FATE_SWALLOWED && i == 0)) return FALSE;
-    if (fate == FATE_SWALLOWED) g_array_remove_index_fast(edit->replacements, i);
+    RangeMove move = move_range(self, replacement->file, &replacement->range);
+    if (move == RANGE_PARTLY_REPLACED || (move == RANGE_REPLACED && i == 0)) return FALSE;
+    if (move == RANGE_REPLACED) g_array_remove_index_fast(edit->replacements, i);
   }
   return TRUE;
 }

@@ -15,31 +15,33 @@ typedef struct {
 } Replacement;
 
 typedef struct {
-  /* The first is the edit's subject: without that one, the edit has no point. */
+  /* The first is the *primary* replacement: without that one, the edit has no point. */
   GArray *replacements;
   /* Tells apart the edits of one pass that have the same ranges. */
-  guint variant;
+  guint alternative;
   /* Its worth, in tokens, beyond those that it removes. */
   double bonus;
-  /* The hazard (see reducer/search/risk_model.h) that it fails whatever the tokens that it removes,
-   * and how far theirs applies to it: 1 for a deletion, near 0 if it keeps the program's meaning.
-   */
+  /* What the search expects of it; see reducer/search/risk_model.h. `risk` is its own, whatever
+   * tokens it removes. `exposure` is how far the removal risk of those tokens is added: 1 for a
+   * deletion, near 0 if it keeps the program's meaning. */
   double risk, exposure;
   /* It puts the code that it removes somewhere else, as inlining does. */
   gboolean moves;
-  /* It is worth trying even if it makes the case larger; see reducer/search/search.c. */
+  /* It is worth trying even if it makes the case larger; see reducer/search/search.h. */
   gboolean detour;
 } Edit;
 
+/* An edit with no replacements, and zeros for the rest. */
 Edit *edit_new(void);
 Edit *edit_copy(const Edit *self);
 void edit_free(Edit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Edit, edit_free)
 
-/* Copies `text`, which may be NULL. An empty range inserts, and an empty range and text do nothing.
- */
+/* Adds a replacement, with a copy of `text`. NULL deletes, and an empty range inserts; both
+ * together add nothing. */
 void edit_add(Edit *self, guint file, Range range, const char *text);
 
+/* Borrowed, until the edit changes. */
 static inline const Replacement *edit_at(const Edit *self, guint index) {
   return &g_array_index(self->replacements, Replacement, index);
 }
@@ -55,12 +57,13 @@ Change *change_new(const Case *base, const GPtrArray *edits);
 void change_free(Change *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
 
+/* The new case that the change makes of `base`, which must be the one that it was made for. */
 Case *change_apply(const Change *self, const Case *base);
 
-/* Where a range of the base is after the change. FALSE if it was replaced, whole or in part; a
- * range that merely holds replacements shrinks or grows with them. */
+/* Moves a range of the base to where it is after the change. FALSE if it was replaced, whole or in
+ * part; a range that merely holds replacements shrinks or grows with them. */
 gboolean change_move_range(const Change *self, guint file, Range *range);
 
-/* Makes an edit of the base into one of the changed case. FALSE if that is not possible, or there
- * is no point in it any more; it must not be used then. */
+/* Rebases an edit of the base onto the changed case. FALSE if one of its replacements conflicts
+ * with the change, or its primary one is gone; it must not be used then. */
 gboolean change_move_edit(const Change *self, Edit *edit);

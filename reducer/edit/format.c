@@ -7,7 +7,7 @@ typedef struct {
   const Tree *tree;
   const Tokens *tokens;
   GString *text;
-  guint comments; /* how many are written */
+  guint comments; /* how many have been written */
   int depth, parentheses;
 } Printer;
 
@@ -37,7 +37,8 @@ static void put_comments_before(Printer *self, guint offset) {
   }
 }
 
-/* Braces around items, and not around an initializer or an empty body. */
+/* Whether a token is a brace around statements or declarations, and not around an initializer or an
+ * empty body. */
 static gboolean breaks_lines(const Printer *self, guint index) {
   const Node *owner = self->tree->owners[index];
   if (!tokens_is_any(self->tokens, index, "{ }") || owner->kind == NODE_INITIALIZERS ||
@@ -87,7 +88,8 @@ static gboolean ends_line(const Printer *self, guint index) {
            self->tree->owners[index + 1]->first != index + 1);
 }
 
-/* In a directive, whether tokens touch can matter; so that is kept. */
+/* Writes a token and the comments before it. Tokens that touch in a directive still do, and the
+ * others do not, since that can matter there. */
 static void put_token(Printer *self, guint index) {
   const Token *token = tokens_at(self->tokens, index);
   if (token->starts_line || !token->in_directive) put_comments_before(self, token->range.start);

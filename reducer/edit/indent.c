@@ -40,7 +40,7 @@ static void append_range(GString *text, const Tokens *tokens, Range range) {
   g_string_append_len(text, tokens->source->text + range.start, range.end - range.start);
 }
 
-/* Without its blank lines. */
+/* Appends the white space and comments before a token, without their blank lines. */
 static void append_gap(GString *text, const Tokens *tokens, guint index) {
   g_autofree char *gap = source_slice(tokens->source, gap_before(tokens, index));
   g_auto(GStrv) lines = g_strsplit(gap, "\n", -1);
@@ -71,7 +71,7 @@ static void append_statement(GString *text, const Tokens *tokens, guint first, g
 }
 
 /* Steps over the comments that start before an offset, and returns whether there were any. */
-static gboolean passes_comments(Indenter *self, guint offset) {
+static gboolean skip_comments(Indenter *self, guint offset) {
   guint before = self->comment;
   const GArray *comments = self->tokens->comments;
   while (self->comment < comments->len &&
@@ -80,8 +80,8 @@ static gboolean passes_comments(Indenter *self, guint offset) {
   return self->comment > before;
 }
 
-/* A statement is joined into one line if that is short. If not, or if it has a comment, it stays as
- * it is; in Fortran, whose lines have a limit, also where it is. */
+/* Writes a statement, joined into one line if that is short. If not, or if it has a comment, it
+ * keeps its line breaks; in Fortran, whose lines have a limit, also its indentation. */
 static void put_statement(Indenter *self, guint first, guint end) {
   const Tokens *tokens = self->tokens;
   const Language *language = tokens->language;
@@ -96,7 +96,7 @@ static void put_statement(Indenter *self, guint first, guint end) {
     g_string_append_c(line, ' ');
   gsize margin = line->len;
   append_statement(line, tokens, first + labelled, end, TRUE);
-  gboolean commented = passes_comments(self, tokens_at(tokens, end - 1)->range.end) ||
+  gboolean commented = skip_comments(self, tokens_at(tokens, end - 1)->range.end) ||
                        (fixed && self->comment < tokens->comments->len);
   gboolean pinned =
       tokens_at(tokens, first)->in_directive && (fixed || tokens_is(tokens, first, "#"));
@@ -108,9 +108,9 @@ static void put_statement(Indenter *self, guint first, guint end) {
   g_string_append_len(self->text, line->str, line->len);
 }
 
-/* What is between two statements, up to the start of the later one's line. */
+/* Writes what is between two statements, up to the start of the later one's line. */
 static void put_break(Indenter *self, guint index) {
-  if (passes_comments(self, gap_before(self->tokens, index).end)) {
+  if (skip_comments(self, gap_before(self->tokens, index).end)) {
     append_gap(self->text, self->tokens, index);
     while (self->text->len && strchr(" \t\n", self->text->str[self->text->len - 1]))
       g_string_truncate(self->text, self->text->len - 1);

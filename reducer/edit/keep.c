@@ -1,6 +1,7 @@
 #include "reducer/edit/keep.h"
 
 #include "base/error.h"
+#include "grammar/splice.h"
 #include "reducer/edit/measure.h"
 
 /* A marker is a whole comment. The letters and the star in the first column are Fortran's. */
@@ -41,18 +42,18 @@ gboolean keep_check(const Source *source, GError **error) {
   g_autoptr(GArray) markers = find_markers(source->text, source->length);
   for (guint i = 0; i < markers->len; i += 2) {
     const Marker *first = &g_array_index(markers, Marker, i);
-    const char *fault = !first->opens           ? "end` follows no `cureduce: keep`"
-                        : i + 1 == markers->len ? "keep` has no `cureduce: end`"
-                        : first[1].opens        ? "keep` has no `cureduce: end` before the next one"
-                                                : NULL;
-    if (fault)
+    const char *problem = !first->opens           ? "end` follows no `cureduce: keep`"
+                          : i + 1 == markers->len ? "keep` has no `cureduce: end`"
+                          : first[1].opens ? "keep` has no `cureduce: end` before the next one"
+                                           : NULL;
+    if (problem)
       return FAIL(error, ERROR_INPUT, "%s:%u: this `cureduce: %s", source->name,
-                  source_line(source, first->range.start), fault);
+                  source_line(source, first->range.start), problem);
   }
   return TRUE;
 }
 
-/* An edit can make a marker of a longer comment. That one is passed over. */
+/* An edit can turn a longer comment into a marker. Such a marker has no partner, and is ignored. */
 GArray *keep_regions(const Source *source) {
   g_autoptr(GArray) markers = find_markers(source->text, source->length);
   GArray *regions = g_array_new(FALSE, FALSE, sizeof(Range));
@@ -64,30 +65,32 @@ GArray *keep_regions(const Source *source) {
   return regions;
 }
 
-/* The regions, and the line ends around them, without which a marker may be none. An end that is
- * past the text keeps insertions out of a last line. */
-static GArray *list_fences(const Source *source) {
-  GArray *fences = keep_regions(source);
-  for (guint i = 0; i < fences->len; i++) {
-    Range *fence = &g_array_index(fences, Range, i);
-    fence->start -= fence->start && starts_line(source, fence->start);
-    fence->end += source->text[fence->end] == '\r';
-    fence->end += source->text[fence->end] == '\n' || fence->end == source->length;
+/* The ranges that no edit may touch: each region with the line ends around it, without which a
+ * marker may stop being one. A range that ends past the text keeps insertions out of a last
+ * line. */
+static GArray *list_protected(const Source *source) {
+  GArray *protected = keep_regions(source);
+  for (guint i = 0; i < protected->len; i++) {
+    Range *range = &g_array_index(protected, Range, i);
+    range->start -= range->start && starts_line(source, range->start);
+    range->end += source->text[range->end] == '\r';
+    range->end += source->text[range->end] == '\n' || range->end == source->length;
   }
-  return fences;
+  return protected;
 }
 
-static gboolean crosses(const GArray *fences, Range range) {
-  guint low = 0, high = fences->len;
+/* Whether `range` touches one of the protected ranges. */
+static gboolean crosses(const GArray *protected, Range range) {
+  guint low = 0, high = protected->len;
   while (low < high) {
     guint middle = (low + high) / 2;
-    if (g_array_index(fences, Range, middle).end <= range.start)
+    if (g_array_index(protected, Range, middle).end <= range.start)
       low = middle + 1;
     else
       high = middle;
   }
-  /* What is inserted at the very start would come before the first marker, on its line. */
-  return low < fences->len && g_array_index(fences, Range, low).start < MAX(range.end, 1);
+  /* Text that is inserted at offset 0 would come before the first marker, on its line. */
+  return low < protected->len && g_array_index(protected, Range, low).start < MAX(range.end, 1);
 }
 
 static gboolean has_marker(const char *text) {
@@ -95,14 +98,15 @@ static gboolean has_marker(const char *text) {
   return markers->len > 0;
 }
 
-/* A cut of many pieces, such as a slice, is still worth a test without some of them. Any other edit
- * needs all its parts. */
-static void filter_edit(Edit *edit, const GPtrArray *fences) {
+/* Drops an edit's replacements that touch a region or copy a marker. A deletion of many pieces,
+ * such as a slice, is still worth a test without some of them. Any other edit needs all its parts,
+ * and is emptied. */
+static void filter_edit(Edit *edit, const GPtrArray *protected) {
   GArray *replacements = edit->replacements;
   for (guint i = replacements->len; i-- > 0;) {
     const Replacement *part = edit_at(edit, i);
-    if (part->file >= fences->len || !(crosses(fences->pdata[part->file], part->range) ||
-                                       (part->text && has_marker(part->text))))
+    if (part->file >= protected->len || !(crosses(protected->pdata[part->file], part->range) ||
+                                          (part->text && has_marker(part->text))))
       continue;
     if (part->text || edit->moves) {
       g_array_set_size(replacements, 0);
@@ -113,33 +117,30 @@ static void filter_edit(Edit *edit, const GPtrArray *fences) {
 }
 
 void keep_filter(const Case *subject, GPtrArray *edits) {
-  g_autoptr(GPtrArray) fences = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  g_autoptr(GPtrArray) protected = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   gboolean any = FALSE;
   for (guint file = 0; file < subject->sources->len; file++) {
-    g_ptr_array_add(fences, list_fences(case_text(subject, file)));
-    any |= ((const GArray *)fences->pdata[file])->len > 0;
+    g_ptr_array_add(protected, list_protected(case_text(subject, file)));
+    any |= ((const GArray *)protected->pdata[file])->len > 0;
   }
-  for (guint i = 0; any && i < edits->len; i++) filter_edit(edits->pdata[i], fences);
+  for (guint i = 0; any && i < edits->len; i++) filter_edit(edits->pdata[i], protected);
 }
 
-/* NULL if the layout has lost a marker. */
+/* `formatted` with the regions of `source`, or NULL if formatting has lost a marker. */
 static Source *restore_source(const Source *source, const Source *formatted) {
   g_autoptr(GArray) wanted = keep_regions(source), found = keep_regions(formatted);
   if (found->len != wanted->len) return NULL;
-  guint copied = 0;
-  g_autoptr(GString) text = g_string_new(NULL);
+  Splicer splicer = splicer_start(formatted);
   for (guint i = 0; i < wanted->len; i++) {
     Range from = g_array_index(wanted, Range, i), to = g_array_index(found, Range, i);
-    g_string_append_len(text, formatted->text + copied, to.start - copied);
+    GString *text = splicer_replace(&splicer, to, NULL);
     if (starts_line(source, from.start) && !starts_line(formatted, to.start)) {
       if (text->str[text->len - 1] == ' ') g_string_truncate(text, text->len - 1);
       g_string_append_c(text, '\n');
     }
     g_string_append_len(text, source->text + from.start, from.end - from.start);
-    copied = to.end;
   }
-  g_string_append_len(text, formatted->text + copied, formatted->length - copied);
-  return source_new(formatted->name, text->str, text->len);
+  return splicer_finish(&splicer);
 }
 
 Case *keep_restore(Case *subject, const Case *formatted) {
@@ -149,8 +150,8 @@ Case *keep_restore(Case *subject, const Case *formatted) {
     if (!text) return case_ref(subject);
     g_ptr_array_add(texts, text);
   }
-  /* A comment within a directive is laid out after it, and so apart from the tokens that it marks.
-   */
+  /* The formatter moves a comment out of its directive, so a region there no longer holds its
+   * tokens. Restoring it then changes their number. */
   g_autoptr(Case) restored = case_with_texts(subject, texts);
   gboolean same = measure_case(restored).tokens == measure_case(formatted).tokens;
   return case_ref(same ? restored : subject);

@@ -1,6 +1,7 @@
-/* Regions that the user wants left alone: from a comment `cureduce: keep` to a comment `cureduce:
- * end`, in any source and any language. Passes know nothing of them; what they propose is filtered.
- * The markers stay in the text, so each case has its own regions, and a resumed run finds them. */
+/* Kept regions: text that the user wants left alone, from a comment `cureduce: keep` to a comment
+ * `cureduce: end`, in any source and any language. Passes know nothing of them; what they propose
+ * is filtered. The markers stay in the text, so each case has its own regions, and a resumed run
+ * finds them. */
 #pragma once
 
 #include "reducer/edit/edit.h"
@@ -8,13 +9,14 @@
 /* Fails with ERROR_INPUT if a marker has no partner. */
 gboolean keep_check(const Source *source, GError **error);
 
-/* Of Range, in order. Each has its markers, and the indentation before the first. */
+/* The regions of a source, as an array of Range, in order. Each has its markers, and the
+ * indentation before the first. */
 GArray *keep_regions(const Source *source);
 
 /* Takes out of an array of Edit what would change or copy a region of `subject`. An edit that is
  * left with no replacement stays in the array. */
 void keep_filter(const Case *subject, GPtrArray *edits);
 
-/* `formatted` with the regions as they are in `subject`, of which it is another layout. Where that
- * cannot be done, `subject` itself. */
+/* `formatted` is another layout of `subject`. Returns a case like it, with the regions as they are
+ * in `subject`; or where that cannot be done, a reference to `subject`. */
 Case *keep_restore(Case *subject, const Case *formatted);

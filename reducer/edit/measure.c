@@ -2,7 +2,8 @@
 
 #include "grammar/number.h"
 
-/* A macro also hides its uses from every pass that needs a tree, and a header slows every test. */
+/* The extra weight of an indirection. That of a directive is larger: a macro also hides its uses
+ * from every pass that needs a tree, and a header slows every test. */
 enum { SURCHARGE = 16, DIRECTIVE_SURCHARGE = 150 };
 #define UNKNOWN_COUNT (G_GUINT64_CONSTANT(1) << 32)
 
@@ -54,8 +55,9 @@ static void measure_launch(Measure *self, Source *launch) {
   }
 }
 
-/* White space counts only where it ends a directive, follows a macro's name, or is the language's.
- */
+/* Adds a text to the measure, and to `canonical`, which is hashed for the identity. White space
+ * counts there only where it ends a directive, follows a macro's name, or has a meaning in the
+ * language. */
 static void add_text(Measure *self, Source *source, gboolean is_launch, GString *canonical) {
   g_autoptr(Tokens) tokens = tokens_new(source);
   for (guint i = 0; i < tokens->code->len; i++) {

@@ -1,5 +1,5 @@
-/* The size of a case. Every step that the search keeps lowers it, and it cannot fall for ever, so
- * the search ends. Its parts are compared in the order in which they stand here. */
+/* The measure: the size of a case. Every step that the search keeps lowers it, and it cannot fall
+ * for ever, so the search ends. Its parts are compared in the order in which they stand here. */
 #pragma once
 
 #include "grammar/launch_syntax.h"
@@ -7,7 +7,7 @@
 #include "oracle/case.h"
 
 typedef struct {
-  guint64 threads;
+  guint64 threads;  /* of the launch */
   guint64 weight;   /* tokens of the sources, plus a surcharge for each indirection */
   guint64 names;    /* their words but `int` and `void`: a constant is simpler than a variable */
   guint64 data;     /* numbers in the launch; a data file counts as very many */
@@ -16,11 +16,13 @@ typedef struct {
   guint64 identity; /* a hash of all tokens and comments. Not compared. */
 } Measure;
 
-/* For each source after the first that has any tokens. */
+/* The weight that is added for each source after the first that has any tokens. */
 enum { FILE_SURCHARGE = 150 };
 
+/* Tokenizes and measures all of a case's texts. */
 Measure measure_case(const Case *subject);
 
+/* Whether `self` is strictly smaller. */
 gboolean measure_is_less(const Measure *self, const Measure *other);
 
 /* What a token adds to the weight. A reader must look up each typedef, macro and template, so each
@@ -31,7 +33,9 @@ guint measure_weigh(const Tokens *tokens, guint index);
 /* The same for all the tokens of a piece of source. */
 guint measure_weigh_text(const char *text);
 
+/* The number of threads in a launch; see measure_count() for sizes that are not literals. */
 guint64 measure_threads(const LaunchSyntax *launch);
 
-/* The count that a literal of the launch gives; more than any buffer has, if it is none. */
+/* The count that a literal of the launch gives. If the value is no such literal, more than any
+ * buffer has. */
 guint64 measure_count(const Value *value);

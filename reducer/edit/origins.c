@@ -2,7 +2,7 @@
 
 #include "grammar/tokens.h"
 
-/* Fewer tokens than this are alike by chance. */
+/* Copied code is recognized from this many tokens on. Fewer are alike by chance. */
 enum { SHORTEST_COPY = 3 };
 
 typedef struct {
@@ -10,70 +10,74 @@ typedef struct {
   guint file, line;
   guint spelling; /* a hash */
   gboolean is_code;
-} Piece;
+} HashedToken;
 
-/* A Piece for each token of the sources. */
-static GArray *pieces_of(const Case *subject) {
-  GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+/* A HashedToken for each token of the sources. */
+static GArray *hash_tokens(const Case *subject) {
+  GArray *hashed = g_array_new(FALSE, FALSE, sizeof(HashedToken));
   for (guint file = 0; file < subject->sources->len; file++) {
     g_autoptr(Tokens) tokens = tokens_new(case_text(subject, file));
     const char *text = tokens->source->text;
     for (guint i = 0, line = 1, at = 0; i < tokens->code->len; i++) {
       Range range = tokens_at(tokens, i)->range;
       for (; at < range.start; at++) line += text[at] == '\n';
-      Piece piece = {range, file, line, 0, !strchr("()[]{};,", text[range.start])};
+      HashedToken token = {range, file, line, 0, !strchr("()[]{};,", text[range.start])};
       for (guint j = range.start; j < range.end; j++)
-        piece.spelling = 33 * piece.spelling + (guchar)text[j];
-      g_array_append_val(pieces, piece);
+        token.spelling = 33 * token.spelling + (guchar)text[j];
+      g_array_append_val(hashed, token);
     }
   }
-  return pieces;
+  return hashed;
 }
 
-static const Piece *piece_at(const GArray *pieces, guint index) {
-  return &g_array_index(pieces, Piece, index);
+static const HashedToken *hashed_at(const GArray *hashed, guint index) {
+  return &g_array_index(hashed, HashedToken, index);
 }
 
 GBytes *origins_new(const Case *input) {
-  g_autoptr(GArray) pieces = pieces_of(input);
-  Origin *origins = g_new(Origin, pieces->len);
-  for (guint i = 0; i < pieces->len; i++)
-    origins[i] = (Origin){piece_at(pieces, i)->file, piece_at(pieces, i)->line};
-  return g_bytes_new_take(origins, pieces->len * sizeof(Origin));
+  g_autoptr(GArray) hashed = hash_tokens(input);
+  Origin *origins = g_new(Origin, hashed->len);
+  for (guint i = 0; i < hashed->len; i++)
+    origins[i] = (Origin){hashed_at(hashed, i)->file, hashed_at(hashed, i)->line};
+  return g_bytes_new_take(origins, hashed->len * sizeof(Origin));
 }
 
 typedef struct {
   const GArray *old, *new;
   const Origin *from;
   Origin *to;
-  guint8 *removed, *moved; /* of each old piece, and of each new one */
-  GHashTable *starts;      /* by the key of its first pieces, a GArray of where old code begins */
-} Step;
+  guint8 *removed, *moved; /* for each old token whether the change removed it, and for each new one
+                              whether it is an old one */
+  GHashTable *starts;      /* by key_at(), a GArray of the old tokens with that key */
+} Matcher;
 
-static void move_survivors(const Step *self, const Change *change) {
+/* Gives each token that the change left alone its origin. */
+static void move_survivors(const Matcher *self, const Change *change) {
   for (guint i = 0, j = 0; i < self->old->len; i++) {
-    Piece piece = *piece_at(self->old, i);
-    if ((self->removed[i] = !change_move_range(change, piece.file, &piece.range))) continue;
+    HashedToken token = *hashed_at(self->old, i);
+    if ((self->removed[i] = !change_move_range(change, token.file, &token.range))) continue;
     for (; j < self->new->len; j++) {
-      const Piece *next = piece_at(self->new, j);
-      if (next->file > piece.file ||
-          (next->file == piece.file && next->range.start >= piece.range.start))
+      const HashedToken *next = hashed_at(self->new, j);
+      if (next->file > token.file ||
+          (next->file == token.file && next->range.start >= token.range.start))
         break;
     }
-    if (j == self->new->len || piece_at(self->new, j)->spelling != piece.spelling) continue;
+    if (j == self->new->len || hashed_at(self->new, j)->spelling != token.spelling) continue;
     self->to[j] = self->from[i];
     self->moved[j] = TRUE;
   }
 }
 
-static gpointer key_at(const GArray *pieces, guint first) {
+/* A hash of SHORTEST_COPY tokens. */
+static gpointer key_at(const GArray *hashed, guint first) {
   guint key = 0;
   for (guint i = first; i < first + SHORTEST_COPY; i++)
-    key = 1000003 * key + piece_at(pieces, i)->spelling;
+    key = 1000003 * key + hashed_at(hashed, i)->spelling;
   return GUINT_TO_POINTER(key);
 }
 
-static const GArray *starts_like(Step *self, guint first) {
+/* The places in the old case whose tokens may be those at `first` in the new one; or NULL. */
+static const GArray *starts_like(Matcher *self, guint first) {
   if (!self->starts) {
     self->starts = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (guint i = 0; i + SHORTEST_COPY <= self->old->len; i++) {
@@ -87,16 +91,16 @@ static const GArray *starts_like(Step *self, guint first) {
   return g_hash_table_lookup(self->starts, key_at(self->new, first));
 }
 
-/* Looks for the new pieces from `first` on in the old case. The longest match wins, then one that
- * the change removed; a tie settles nothing. Returns how many pieces were given an origin. */
-static guint recognize(Step *self, guint first, guint end) {
+/* Looks for the new tokens from `first` on in the old case. The longest match wins, then one that
+ * the change removed; a tie gives no origin. Returns how many tokens were given one. */
+static guint match_copy(Matcher *self, guint first, guint end) {
   const GArray *starts = starts_like(self, first);
   guint best = 0, best_score = 0, ties = 0;
   for (guint i = 0; starts && i < starts->len; i++) {
     guint start = g_array_index(starts, guint, i), length = 0;
     while (first + length < end && start + length < self->old->len &&
-           piece_at(self->old, start + length)->spelling ==
-               piece_at(self->new, first + length)->spelling)
+           hashed_at(self->old, start + length)->spelling ==
+               hashed_at(self->new, first + length)->spelling)
       length++;
     guint score = 2 * length + self->removed[start];
     ties += score == best_score && self->from[start].line != self->from[best].line;
@@ -112,23 +116,23 @@ static guint recognize(Step *self, guint first, guint end) {
 
 GBytes *origins_follow(GBytes *origins, const Case *before, const Change *change,
                        const Case *after) {
-  g_autoptr(GArray) old = pieces_of(before), new = pieces_of(after);
+  g_autoptr(GArray) old = hash_tokens(before), new = hash_tokens(after);
   Origin *to = g_new0(Origin, new->len);
   g_autofree guint8 *removed = g_malloc0(old->len), *moved = g_malloc0(new->len + 1);
-  Step step = {old, new, g_bytes_get_data(origins, NULL), to, removed, moved, NULL};
+  Matcher matcher = {old, new, g_bytes_get_data(origins, NULL), to, removed, moved, NULL};
   if (g_bytes_get_size(origins) == old->len * sizeof(Origin)) {
-    move_survivors(&step, change);
+    move_survivors(&matcher, change);
     for (guint first = 0, end = 0; first < new->len;) {
       for (end = MAX(end, first); end < new->len && !moved[end];) end++;
-      guint recognized = end - first >= SHORTEST_COPY ? recognize(&step, first, end) : 0;
+      guint recognized = end - first >= SHORTEST_COPY ? match_copy(&matcher, first, end) : 0;
       first += MAX(recognized, 1);
     }
   }
-  g_clear_pointer(&step.starts, g_hash_table_unref);
+  g_clear_pointer(&matcher.starts, g_hash_table_unref);
   return g_bytes_new_take(to, new->len * sizeof(Origin));
 }
 
-static int compare_descents(gconstpointer one, gconstpointer other) {
+static int compare_line_origins(gconstpointer one, gconstpointer other) {
   const LineOrigin *a = one, *b = other;
   const guint pairs[][2] = {{a->file, b->file},
                             {a->line, b->line},
@@ -140,20 +144,20 @@ static int compare_descents(gconstpointer one, gconstpointer other) {
 }
 
 GArray *origins_by_line(GBytes *origins, const Case *subject) {
-  g_autoptr(GArray) pieces = pieces_of(subject);
-  GArray *descents = g_array_new(FALSE, FALSE, sizeof(LineOrigin));
-  if (g_bytes_get_size(origins) != pieces->len * sizeof(Origin)) return descents;
+  g_autoptr(GArray) hashed = hash_tokens(subject);
+  GArray *lines = g_array_new(FALSE, FALSE, sizeof(LineOrigin));
+  if (g_bytes_get_size(origins) != hashed->len * sizeof(Origin)) return lines;
   const Origin *from = g_bytes_get_data(origins, NULL);
-  for (guint i = 0; i < pieces->len; i++) {
-    const Piece *piece = piece_at(pieces, i);
-    /* They may come from a damaged store. */
-    if (piece->is_code && from[i].line && from[i].file < subject->sources->len)
-      g_array_append_vals(descents, &(LineOrigin){piece->file, piece->line, from[i]}, 1);
+  for (guint i = 0; i < hashed->len; i++) {
+    const HashedToken *token = hashed_at(hashed, i);
+    /* The origins may come from a damaged store. */
+    if (token->is_code && from[i].line && from[i].file < subject->sources->len)
+      g_array_append_vals(lines, &(LineOrigin){token->file, token->line, from[i]}, 1);
   }
-  g_array_sort(descents, compare_descents);
-  LineOrigin *all = (LineOrigin *)descents->data;
+  g_array_sort(lines, compare_line_origins);
+  LineOrigin *all = (LineOrigin *)lines->data;
   guint count = 0;
-  for (guint i = 0; i < descents->len; i++)
-    if (!count || compare_descents(&all[count - 1], &all[i])) all[count++] = all[i];
-  return g_array_set_size(descents, count);
+  for (guint i = 0; i < lines->len; i++)
+    if (!count || compare_line_origins(&all[count - 1], &all[i])) all[count++] = all[i];
+  return g_array_set_size(lines, count);
 }

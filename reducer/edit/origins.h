@@ -9,11 +9,11 @@ typedef struct {
   guint file, line;
 } Origin;
 
-/* Those of the input itself. */
+/* The origins of the input itself. */
 GBytes *origins_new(const Case *input);
 
-/* Those of `after`, which `change` made of `before`. Code that the change copied from elsewhere, as
- * inlining does, keeps its origin if it can be recognized. */
+/* The origins of `after`, which `change` made of `before`. Code that the change copied from
+ * elsewhere, as inlining does, keeps its origin if it can be recognized. */
 GBytes *origins_follow(GBytes *origins, const Case *before, const Change *change,
                        const Case *after);
 
@@ -23,5 +23,6 @@ typedef struct {
   Origin origin;
 } LineOrigin;
 
-/* Of Descent, in order and without repeats. Brackets and separators do not count as code. */
+/* The input lines that each line of a case has code from, as an array of LineOrigin, in order and
+ * without repeats. Brackets and separators do not count as code. */
 GArray *origins_by_line(GBytes *origins, const Case *subject);

@@ -1,15 +1,12 @@
-/* Doing without addresses that are taken only to be followed. C passes objects that way, and so
- * does code in which a compiler has replaced references; inlining then leaves `(&x)->m`. */
+/* The `addresses` pass: removes addresses that are taken only to be dereferenced. C passes objects
+ * that way, and so does code in which a compiler has replaced references; inlining then leaves
+ * `(&x)->m`. */
+#include "reducer/passes/arrays.h"
 #include "reducer/passes/pass.h"
-#include "reducer/passes/variable.h"
+#include "reducer/passes/variable_decl.h"
 
 static const Node *inside_parentheses(const Node *node) {
   while (node_is(node, NODE_PARENTHESES) && node->child) node = node->child;
-  return node;
-}
-
-static const Node *with_parentheses(const Node *node) {
-  while (node_is(node->parent, NODE_PARENTHESES)) node = node->parent;
   return node;
 }
 
@@ -59,8 +56,8 @@ static void propose_uncast(Pass *pass, const Node *cast) {
   const Node *value = node_field(cast, "value"),
              *object = inside_parentheses(operand_of(value, "&"));
   const Symbol *symbol = node_is(object, NODE_NAME) ? view_symbol(pass->view, object) : NULL;
-  Variable variable;
-  if (!symbol || !variable_find(symbol, &variable) || value->first != cast->first + 4) return;
+  VariableDecl variable;
+  if (!symbol || !variable_decl_find(symbol, &variable) || value->first != cast->first + 4) return;
   g_autofree char *type = node_text(variable.type);
   if (symbol->type != TYPE_POINTER && symbol->type != TYPE_ARRAY &&
       tokens_is(cast->tree->tokens, cast->first + 1, type))
@@ -69,8 +66,8 @@ static void propose_uncast(Pass *pass, const Node *cast) {
 
 /* `T *p = &x; ... p->m ... *p` becomes `... x.m ... x`. */
 static void propose_pointee(Pass *pass, const Symbol *symbol) {
-  Variable variable;
-  if (!variable_find(symbol, &variable) || variable.written) return;
+  VariableDecl variable;
+  if (!variable_decl_find(symbol, &variable) || variable.written) return;
   const Node *object = operand_of(variable.value, "&");
   if (!object || object->kind < NODE_SUBSCRIPT) return;
   g_autofree char *text = node_text(object), *dotted = g_strconcat(text, ".", NULL),
@@ -89,23 +86,18 @@ static void propose_pointee(Pass *pass, const Symbol *symbol) {
 }
 
 /* An array that is used as `*a` or `a->m`, or that the launch sets, becomes its first element. */
-static void propose_first_element(Pass *pass, const Symbol *array) {
-  const Node *name = token_ref_node(token_ref_at(array->declarations, 0));
-  if (!node_is(name->parent, NODE_ARRAY)) return;
-  Edit *edit = pass_propose(pass);
-  edit_tokens(edit, name->tree, name->end, name->parent->end, NULL);
-  gboolean is_followed = FALSE;
+static void propose_dereferenced_array(Pass *pass, const Symbol *array) {
+  Edit *edit = propose_first_element(pass, array);
+  if (!edit) return;
+  gboolean dereferenced = FALSE;
   for (guint i = 0; i < array->uses->len; i++) {
-    const Node *use = token_ref_node(token_ref_at(array->uses, i));
-    use = with_parentheses(node_is_field(use, "field") ? use->parent : use);
-    if (node_is(use->parent, NODE_SUBSCRIPT) && use->parent->child == use) {
-      edit_tokens(edit, use->tree, use->end, use->parent->end, NULL);
-    } else if (operand_of(use->parent, "*")) {
+    const Node *use = array_expression(token_ref_at(array->uses, i));
+    if (operand_of(use->parent, "*")) {
       edit_tokens(edit, use->tree, use->parent->first, use->first, NULL);
-      is_followed = TRUE;
+      dereferenced = TRUE;
     } else if (is_arrow(use->parent) && use->parent->child == use) {
       edit_tokens(edit, use->tree, use->end, use->end + 1, ".");
-      is_followed = TRUE;
+      dereferenced = TRUE;
     }
   }
   const LaunchSyntax *launch = pass->view->launch;
@@ -113,7 +105,7 @@ static void propose_first_element(Pass *pass, const Symbol *array) {
   const Value *list = set < 0 ? NULL : g_array_index(launch->definitions, Definition, set).value;
   if (list && list->kind == VALUE_LIST && list->items->len)
     edit_hoist_value(edit, pass->view, list, 0);
-  if (!is_followed && !list) pass_withdraw(pass);
+  if (!dereferenced && !list) pass_withdraw(pass);
 }
 
 void propose_without_addresses(Pass *pass) {
@@ -133,6 +125,6 @@ void propose_without_addresses(Pass *pass) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol->type == TYPE_POINTER) propose_pointee(pass, symbol);
     if (symbol->type == TYPE_ARRAY && symbol->declarations->len == 1)
-      propose_first_element(pass, symbol);
+      propose_dereferenced_array(pass, symbol);
   }
 }

@@ -1,4 +1,5 @@
-/* Which argument of a call goes with a parameter or a field, where arguments may have keywords. */
+/* Matching the arguments of a call with parameters or fields, in languages where arguments may have
+ * keywords. */
 #pragma once
 
 #include "reducer/passes/view.h"

@@ -1,28 +1,32 @@
-/* A host program becomes just the calculation at which its runs parted, or at which one died, with
- * the operands that it had then. These are global variables, which no optimizer may fold.
+/* The `excerpt` pass: replaces a host program with just the calculation (see
+ * reducer/passes/probes.h) at which its runs first differed, or at which one died, with the
+ * operands that it had then. These are global variables, which no optimizer may fold.
  *
- * The failure may also need the calculations that gave those operands. They are found by value: an
- * operand came from the latest calculation with that result, through whatever calls, templates and
- * memory lie between the two. */
-#include "reducer/passes/known.h"
+ * The failure may also need the calculations that gave those operands. They are found by value: the
+ * *origin* of an operand is the latest calculation with that result, through whatever calls,
+ * templates and memory lie between the two. */
+#include "grammar/includes.h"
+#include "reducer/passes/known_values.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/probes.h"
 #include "reducer/passes/substitutes.h"
 
 #include <math.h>
 
-/* Many calculations give an integer as small as this, so it does not tell which one did. */
+/* Many calculations give an integer of at most COMMON_INTEGER, so such a value does not tell its
+ * origin. */
 enum { COMMON_INTEGER = 16, MOST_STEPS = 40, MOST_PRINTS = 8 };
 
+/* The new program, as it is being written. */
 typedef struct {
   const View *view;
   guint moment;
-  const GPtrArray *calculations; /* the Nodes of those that came before it, the latest first */
-  GString *head, *inputs, *steps;
-  GHashTable *names;   /* of the variables so far, by what they stand for */
-  GHashTable *carried; /* the texts in `head` */
-  GPtrArray *open;     /* the calculations that are being written */
-  GHashTable *claims;  /* by calculation, the text of the operands that come from it */
+  const GPtrArray *calculations;  /* the Nodes of those before the moment, the latest first */
+  GString *head, *inputs, *steps; /* its declarations, global variables and statements */
+  GHashTable *names;              /* of the variables so far, by what they stand for */
+  GHashTable *in_head;            /* the texts in `head` */
+  GPtrArray *open;                /* the calculations that are being written */
+  GHashTable *claims;             /* by calculation, the text of the operands that come from it */
   guint serial, step_count;
 } Calculation;
 
@@ -30,46 +34,48 @@ static const Sample *sample_at(const Calculation *self, const Node *node) {
   return view_sample_at(self->view, node, self->moment);
 }
 
-/* Takes `line`. */
-static void carry_line(Calculation *self, char *line) {
-  if (g_hash_table_contains(self->carried, line)) {
+/* Adds a line to the head, unless it is there already. Takes `line`. */
+static void copy_to_head(Calculation *self, char *line) {
+  if (g_hash_table_contains(self->in_head, line)) {
     g_free(line);
     return;
   }
   g_string_append_printf(self->head, "%s\n", line);
-  g_hash_table_add(self->carried, line);
+  g_hash_table_add(self->in_head, line);
 }
 
 static char *line_from(const Tokens *tokens, guint first) {
   return source_slice(tokens->source, tokens_span(tokens, first, tokens_line_end(tokens, first)));
 }
 
-static void carry_system_headers(Calculation *self) {
-  FOR_EACH_NODE(node, self->view) {
-    if (node->kind == NODE_INCLUDE && tokens_is(node->tree->tokens, node->first + 2, "<"))
-      carry_line(self, line_from(node->tree->tokens, node->first));
+static void copy_system_headers(Calculation *self) {
+  for (guint file = 0; file < self->view->tokens->len; file++) {
+    const Tokens *tokens = self->view->tokens->pdata[file];
+    for (Include include = {0}; include_next(tokens, &include);)
+      if (include.form == INCLUDE_ANGLED)
+        copy_to_head(self, source_slice(tokens->source, include.range));
   }
 }
 
-/* Brings along what declares the words among some tokens. */
-static void carry_declarations(Calculation *self, const Tree *tree, guint first, guint end,
-                               int depth) {
+/* Copies to the head what declares the words among some tokens. */
+static void copy_declarations(Calculation *self, const Tree *tree, guint first, guint end,
+                              int depth) {
   for (TokenRef ref = {tree, first}; ref.token < end && depth < 8; ref.token++) {
     if (tokens_at(tree->tokens, ref.token)->kind != TOKEN_WORD) continue;
     const Symbol *symbol = symbol_table_symbol_at(self->view->symbol_table, ref);
-    if (!symbol) carry_system_headers(self);
+    if (!symbol) copy_system_headers(self);
     if (!symbol || !symbol->declarations->len) continue;
     TokenRef declared = token_ref_at(symbol->declarations, 0);
     const Tokens *tokens = declared.tree->tokens;
     const Node *item = enclosing_statement(token_ref_node(declared));
     if (symbol->kind == SYMBOL_MACRO) {
-      carry_declarations(self, declared.tree, declared.token + 1,
-                         tokens_line_end(tokens, declared.token) + 1, depth + 1);
-      carry_line(self, line_from(tokens, declared.token - 2));
+      copy_declarations(self, declared.tree, declared.token + 1,
+                        tokens_line_end(tokens, declared.token) + 1, depth + 1);
+      copy_to_head(self, line_from(tokens, declared.token - 2));
     } else if (symbol->kind == SYMBOL_FUNCTION && item) {
       g_autofree char *text = node_text(item);
       gboolean in_linkage = node_enclosing(item->parent, NODE_LINKAGE) != NULL;
-      carry_line(self, g_strconcat(in_linkage ? "extern \"C\" " : "", text, NULL));
+      copy_to_head(self, g_strconcat(in_linkage ? "extern \"C\" " : "", text, NULL));
     }
   }
 }
@@ -79,7 +85,8 @@ static const char *type_name_of(const Calculation *self, const Node *node) {
   return typing.kind == TYPE_BOOL && is_c(self->view) ? "_Bool" : typing_name(typing);
 }
 
-/* Takes `key`, and returns the name. */
+/* Declares in `place` a new variable with the node's type and this value. Takes `key`, and returns
+ * the name. */
 static const char *declare(Calculation *self, GString *place, char *key, const Node *node,
                            const char *value) {
   char *name = fresh_name(self->view, &self->serial);
@@ -90,13 +97,15 @@ static const char *declare(Calculation *self, GString *place, char *key, const N
 
 static void append_operation(Calculation *self, GString *text, const Node *node, int depth);
 
-/* Its operands may be those of a later turn, but it cannot be their origin. */
+/* Appends a calculation. Its operands may have the values of a later iteration, but it cannot be
+ * their origin. */
 static void append_calculation(Calculation *self, GString *text, const Node *node, int depth) {
   g_ptr_array_add(self->open, (gpointer)node);
   append_operation(self, text, node, depth);
   g_ptr_array_remove(self->open, (gpointer)node);
 }
 
+/* The name of the variable that holds a calculation's result, declared at the first call. */
 static const char *step_for(Calculation *self, const Node *calculation, int depth) {
   g_autofree char *key = g_strdup_printf("%p", (const void *)calculation);
   const char *name = g_hash_table_lookup(self->names, key);
@@ -107,8 +116,9 @@ static const char *step_for(Calculation *self, const Node *calculation, int dept
   return declare(self, self->steps, g_steal_pointer(&key), calculation, text->str);
 }
 
-/* Two operands may be equal by chance, as on both sides of a comparison that is about to flip. So a
- * calculation is the origin of those alone that are written like the first. */
+/* Whether a calculation may be the origin of an operand. Two operands may be equal by chance, as on
+ * both sides of a comparison that is about to flip. So it is the origin only of those that are
+ * spelled like the first to claim it. */
 static gboolean claim(const Calculation *self, const Node *calculation, const Node *operand) {
   g_autofree char *written = node_text(operand);
   const char *owner = g_hash_table_lookup(self->claims, calculation);
@@ -133,8 +143,9 @@ static const Node *find_origin(const Calculation *self, const Node *operand, con
   return NULL;
 }
 
-static const char *input_for(Calculation *self, const Node *operand, const Known *known) {
-  g_autofree char *literal = known_literal(known), *written = node_text(operand);
+/* The name of the global variable that holds an operand's value, declared at the first call. */
+static const char *input_for(Calculation *self, const Node *operand, const KnownValue *known) {
+  g_autofree char *literal = known_value_literal(known), *written = node_text(operand);
   const char *value = literal                ? literal
                       : isnan(known->number) ? "__builtin_nan(\"\")"
                       : known->number < 0    ? "-__builtin_inf()"
@@ -147,10 +158,10 @@ static const char *input_for(Calculation *self, const Node *operand, const Known
 static void append_operand(Calculation *self, GString *text, const Node *node, int depth) {
   const Sample *sample = sample_at(self, node);
   const Symbol *symbol = node->kind == NODE_NAME ? view_symbol(self->view, node) : NULL;
-  Known known;
+  KnownValue known;
   if (is_operation(self->view, node) || (node->kind == NODE_PARENTHESES && !sample)) {
     append_operation(self, text, node, depth);
-  } else if (known_from(self->view, node, sample, &known)) {
+  } else if (known_value_from(self->view, node, sample, &known)) {
     const Node *origin =
         depth && self->step_count < MOST_STEPS ? find_origin(self, node, sample) : NULL;
     g_string_append(text,
@@ -160,7 +171,7 @@ static void append_operand(Calculation *self, GString *text, const Node *node, i
   } else if (symbol && only_text(symbol->values)) {
     g_string_append_printf(text, "(%s)", only_text(symbol->values));
   } else {
-    if (node->kind != NODE_LITERAL) carry_declarations(self, node->tree, node->first, node->end, 0);
+    if (node->kind != NODE_LITERAL) copy_declarations(self, node->tree, node->first, node->end, 0);
     append_node(text, node, NULL);
   }
 }
@@ -178,7 +189,7 @@ static void append_operation(Calculation *self, GString *text, const Node *node,
     operand = operand->next;
   } else {
     if (node->kind == NODE_CALL)
-      carry_declarations(self, node->tree, node->first, node->child->end, 0);
+      copy_declarations(self, node->tree, node->first, node->child->end, 0);
     guint copied = node->first;
     for (; operand; copied = operand->end, operand = operand->next) {
       gboolean infix = copied > node->first && node->kind != NODE_CALL;
@@ -192,8 +203,8 @@ static void append_operation(Calculation *self, GString *text, const Node *node,
   g_string_append_c(text, ')');
 }
 
-/* A script may read only the lines that it knows. These are the program's own calls of printf that
- * ran, with `value` for each number. */
+/* The program's own calls of printf that ran, with `value` for each number. A script may read only
+ * the lines that it knows. */
 static char *own_prints(const View *view, const char *value) {
   g_autoptr(GString) text = g_string_new(NULL);
   guint count = 0;
@@ -218,7 +229,7 @@ static char *own_prints(const View *view, const char *value) {
   return g_strdup(text->str);
 }
 
-/* Each calculation in floating point that no later one used. */
+/* Statements that print each floating-point calculation that no later one used. */
 static char *all_prints(Calculation *self) {
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < self->calculations->len && self->step_count < MOST_STEPS; i++) {
@@ -231,22 +242,24 @@ static char *all_prints(Calculation *self) {
   return g_string_free(text, FALSE);
 }
 
-/* Without a `focus`, it has all the calculations. */
+/* The new program, or NULL if it would print nothing. It has the calculation `focus` and `depth`
+ * levels of origins; without a `focus`, all the calculations. */
 static char *calculation_text(const View *view, guint moment, const GPtrArray *calculations,
-                              const Node *focus, int depth, gboolean as_own) {
+                              const Node *focus, int depth, gboolean with_own_prints) {
   g_autoptr(GString) head = g_string_new(NULL), inputs = g_string_new(NULL),
                      steps = g_string_new(NULL), result = g_string_new(NULL);
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr(GHashTable) carried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) in_head = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) claims = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   g_autoptr(GPtrArray) open = g_ptr_array_new();
   Calculation self = {view,  moment,  calculations, head,   inputs, steps,
-                      names, carried, open,         claims, 0,      0};
-  if (focus && !as_own) append_calculation(&self, result, focus, depth);
+                      names, in_head, open,         claims, 0,      0};
+  if (focus && !with_own_prints) append_calculation(&self, result, focus, depth);
   g_autofree char *print =
-      !focus   ? all_prints(&self)
-      : as_own ? own_prints(view, step_for(&self, focus, depth))
-               : print_statement(symbol_table_typing(view->symbol_table, focus), result->str);
+      !focus ? all_prints(&self)
+      : with_own_prints
+          ? own_prints(view, step_for(&self, focus, depth))
+          : print_statement(symbol_table_typing(view->symbol_table, focus), result->str);
   if (!*print) return NULL;
   return g_strdup_printf("%s%s\n%sint main() {\n%s%s\n}\n", head->str, printf_declaration(view),
                          inputs->str, steps->str, print);
@@ -257,12 +270,12 @@ static int by_age(gconstpointer one, gconstpointer other, gpointer calculation) 
          sample_at(calculation, *(const Node *const *)other)->age;
 }
 
-/* Takes `text`, which may be NULL. */
+/* Proposes to replace all the sources with `text`, which it takes, and which may be NULL. */
 static void propose_program(Pass *pass, char *text, double risk) {
   const View *view = pass->view;
   if (!text) return;
   Edit *edit = pass_propose(pass);
-  edit->variant = g_str_hash(text);
+  edit->alternative = g_str_hash(text);
   edit->risk += risk;
   for (guint file = 0; file < view->trees->len; file++)
     edit_add(edit, file, (Range){0, case_text(view->subject, file)->length}, file ? NULL : text);
@@ -281,8 +294,8 @@ static void propose_calculations_at(Pass *pass, guint moment) {
       g_ptr_array_add(calculations, (gpointer)node);
   }
   g_ptr_array_sort_with_data(calculations, by_age, &(Calculation){view, .moment = moment});
-  /* The probes may be why the runs agree: a product that is recorded is not fused with a later sum.
-   */
+  /* With no focus the runs agreed. The probes may be why: a product that is recorded is not fused
+   * with a later sum. */
   if (!focus)
     propose_program(pass, calculation_text(view, moment, calculations, NULL, 0, FALSE), 0.5);
   while (focus && operation_above(view, focus)) focus = operation_above(view, focus);

@@ -12,17 +12,18 @@ const Node *parameters_at(TokenRef declaration) {
   return node_is(signature, NODE_SIGNATURE) ? node_child(signature, NODE_PARAMETERS) : NULL;
 }
 
-Call call_at(TokenRef use) {
+CallSite call_at(TokenRef use) {
   const Node *name = whole_name(use), *call = name->parent;
-  if (name->kind >= NODE_ASSIGNMENT && name->kind <= NODE_UPDATE) return (Call){name, NULL, name};
+  if (name->kind >= NODE_ASSIGNMENT && name->kind <= NODE_UPDATE)
+    return (CallSite){name, NULL, name};
   if (call && tokens_is_any(use.tree->tokens, use.token, "( ) [ ]"))
     return (call->kind == NODE_CALL || call->kind == NODE_SUBSCRIPT) && call->child != name
-               ? (Call){call, call->child, name}
-               : (Call){0};
+               ? (CallSite){call, call->child, name}
+               : (CallSite){0};
   if (!node_is(call, NODE_CALL) || call->child != name || !node_field(call, "arguments"))
-    return (Call){0};
-  return (Call){call, name->kind == NODE_MEMBER ? name->child : NULL,
-                node_field(call, "arguments")};
+    return (CallSite){0};
+  return (CallSite){call, name->kind == NODE_MEMBER ? name->child : NULL,
+                    node_field(call, "arguments")};
 }
 
 const Node *definition_of(const Symbol *function) {

@@ -3,21 +3,21 @@
 
 #include "reducer/passes/pass.h"
 
-/* Climbs out of what still names the same thing: `ns::f`, `f<int>`, `object.f`. */
+/* The whole name around a token: `ns::f`, `f<int>` or `object.f` for `f`. */
 const Node *whole_name(TokenRef ref);
 
 /* The parameters of the function whose name is at `declaration`, or NULL. */
 const Node *parameters_at(TokenRef declaration);
 
 typedef struct {
-  const Node *node;      /* the whole; NULL if the use is no call */
+  const Node *node;      /* the whole call; NULL if the use is no call */
   const Node *object;    /* of a method, or NULL */
   const Node *arguments; /* a list, or an operator whose operands they are */
-} Call;
+} CallSite;
 
 /* The call of the function whose name is at `use`. operator() and operator[] are used at a bracket.
  */
-Call call_at(TokenRef use);
+CallSite call_at(TokenRef use);
 
 /* The NODE_FUNCTION that defines a symbol, or NULL. */
 const Node *definition_of(const Symbol *function);

@@ -1,8 +1,8 @@
-/* Making a class a plain struct, whose members other passes can then take out one by one: all
- * public, with no base and no constructor. */
+/* The `classes` pass: makes a class a plain struct, all public and with no base and no constructor.
+ * Other passes can then take out its members one by one. */
 #include "reducer/passes/pass.h"
 #include "reducer/passes/substitutes.h"
-#include "reducer/passes/variable.h"
+#include "reducer/passes/variable_decl.h"
 
 typedef struct {
   const View *view;
@@ -27,7 +27,8 @@ static void propose_all_public(Pass *pass, const Class *self) {
   edit_mark_harmless(edit);
 }
 
-/* The base's members come first, as they do in memory, and its name means the class. */
+/* Moves the members of a class's base into the class. They come first, as they do in memory, and
+ * the base's name then means the class. */
 static void propose_merged_base(Pass *pass, const Class *self) {
   const Node *bases = node_child(self->record, NODE_SPECIFIER);
   if (!bases || !tokens_is(bases->tree->tokens, bases->first, ":")) return;
@@ -72,7 +73,8 @@ static gboolean find_constructor(const Class *class, Constructor *self) {
   return self->parameters != NULL;
 }
 
-/* `T x(a)` reads as a function's declaration, with a parameter around the name. */
+/* Whether a list of arguments is just one object of type `record`. `T x(a)` reads as a function's
+ * declaration, with a parameter around the name. */
 static gboolean is_copy(const View *view, const Node *list, const Symbol *record) {
   if (list->kind == NODE_PARAMETERS && node_size(list) == 3) list = list->child;
   return list->child && !list->child->next &&
@@ -95,7 +97,8 @@ static void append_member_value(GString *text, const Constructor *self, const Sy
     g_string_append(text, "{}");
 }
 
-/* The braces that make of the arguments, from the first on, what the constructor does. */
+/* The braced initializer that does what the constructor does. `arguments` is the first of its
+ * arguments. */
 static char *aggregate_text(const Constructor *self, const Node *arguments) {
   g_autoptr(GHashTable) substitutes = substitutes_new();
   substitute_arguments(self->class->view, self->parameters, arguments, NULL, substitutes);
@@ -129,6 +132,7 @@ static gboolean is_construction(const Class *self, const Node *node) {
   return constructs && !is_copy(self->view, node, self->symbol);
 }
 
+/* Deletes a class's constructor, and puts braced initializers in the place of its calls. */
 static void propose_aggregate(Pass *pass, const Class *class) {
   Constructor constructor;
   if (!find_constructor(class, &constructor)) return;
@@ -144,9 +148,9 @@ static void propose_aggregate(Pass *pass, const Class *class) {
   const GPtrArray *symbols = symbol_table_symbols(pass->view->symbol_table);
   for (guint i = 0; i < symbols->len; i++) {
     const Symbol *symbol = symbols->pdata[i];
-    Variable variable;
+    VariableDecl variable;
     if (symbol->record != class->symbol || symbol->type != TYPE_STRUCT ||
-        !variable_find(symbol, &variable) || !node_is_expression(variable.value) ||
+        !variable_decl_find(symbol, &variable) || !node_is_expression(variable.value) ||
         symbol_table_typing(pass->view->symbol_table, variable.value).record == class->symbol ||
         variable.value->kind == NODE_INITIALIZERS)
       continue;

@@ -1,4 +1,5 @@
-/* Deleting statements, declarations, members and the elements of lists. */
+/* The `delete` and `elements` passes: they delete statements, declarations and members, and the
+ * elements of lists. */
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
@@ -10,10 +11,12 @@ static gboolean must_stay(const Node *node) {
          !tokens_is(node->tree->tokens, node->parent->parent->child->first, "void");
 }
 
+/* Deletes an item with all that uses it; and, as another edit, with constants in the place of its
+ * uses. */
 static void propose_item(Pass *pass, const Node *item) {
   Edit *edit = pass_propose(pass);
   edit_delete(edit, item);
-  gboolean possible = edit_mend_uses(edit, pass->view, item, REMOVE_USERS) >= 0;
+  gboolean possible = edit_fix_uses(edit, pass->view, item, REMOVE_USERS) >= 0;
   gboolean used = edit->replacements->len > 1;
   if (!possible) pass_withdraw(pass);
   if (!used || item->kind == NODE_NAMESPACE) return;
@@ -21,25 +24,26 @@ static void propose_item(Pass *pass, const Node *item) {
   edit = pass_propose(pass);
   edit->risk = 0.2;
   edit_delete(edit, item);
-  if (edit_mend_uses(edit, pass->view, item, PATCH_USES) <= 0) pass_withdraw(pass);
+  if (edit_fix_uses(edit, pass->view, item, PATCH_USES) <= 0) pass_withdraw(pass);
 }
 
-/* The tails of a long ladder are thousands of edits, all nearly alike, that fail one by one. Its
- * rungs combine into any part of it. */
-static gboolean starts_long_ladder(const Node *otherwise) {
-  enum { LONG_LADDER_TOKENS = 2000 };
-  return node_size(otherwise) > LONG_LADDER_TOKENS && node_is(otherwise->child, NODE_IF) &&
+/* Whether an `else` is in a long chain of `else if`s. To delete each tail of that would be
+ * thousands of edits, nearly alike, that are rejected one by one. So single branches are deleted
+ * instead, which combine into any part of it. */
+static gboolean starts_long_chain(const Node *otherwise) {
+  enum { LONG_CHAIN_TOKENS = 2000 };
+  return node_size(otherwise) > LONG_CHAIN_TOKENS && node_is(otherwise->child, NODE_IF) &&
          node_is(otherwise->parent->parent, NODE_ELSE);
 }
 
 void propose_deletions(Pass *pass) {
-  const Node *ladder = NULL;
+  const Node *chain = NULL;
   FOR_EACH_NODE(node, pass->view) {
-    if (node->kind == NODE_ELSE && starts_long_ladder(node)) ladder = node;
+    if (node->kind == NODE_ELSE && starts_long_chain(node)) chain = node;
     if (node_is_item(node) && !must_stay(node))
       propose_item(pass, node);
-    else if (node->kind == NODE_ELSE && node->child && ladder && ladder->tree == node->tree &&
-             ladder->end == node->end)
+    else if (node->kind == NODE_ELSE && node->child && chain && chain->tree == node->tree &&
+             chain->end == node->end)
       edit_hoist(pass_propose(pass), node->parent, node->child);
     else if (node->kind == NODE_ELSE)
       edit_node(pass_propose(pass), node, NULL);
@@ -51,10 +55,11 @@ void propose_deletions(Pass *pass) {
 static void propose_element(Pass *pass, const Node *element) {
   Edit *edit = pass_propose(pass);
   edit_drop_element(edit, element);
-  if (edit_mend_uses(edit, pass->view, element, PATCH_USES) < 0) pass_withdraw(pass);
+  if (edit_fix_uses(edit, pass->view, element, PATCH_USES) < 0) pass_withdraw(pass);
 }
 
-/* What an initializer leaves out is zero, so cutting off its end moves no other element. */
+/* Deletes the end of an initializer list. What it leaves out is zero, so that moves no other
+ * element. */
 static void propose_tails(Pass *pass, const Node *list) {
   guint count = 0, position = 0;
   for (const Node *element = list->child; element; element = element->next) count++;

@@ -68,7 +68,8 @@ void edit_drop_element(Edit *self, const Node *element) {
   edit_add(self, element->tree->file, range, NULL);
 }
 
-/* A named buffer must be used, so it goes with its last use. */
+/* Deletes the named buffers that are used only within `gone`, since a launch may have no unused
+ * one. */
 static void drop_orphans(Edit *self, const View *view, Range gone) {
   const LaunchSyntax *launch = view->launch;
   for (guint i = 0; i < launch->definitions->len; i++) {

@@ -1,13 +1,14 @@
-/* What only Fortran has: kinds, formats, modules that must be used, and directives that come in
- * pairs. */
+/* The `fortran` pass: simplifies what only Fortran has. That is kinds, formats, modules that must
+ * be used, and directives that come in pairs. */
 #include "reducer/passes/calls.h"
-#include "reducer/passes/lines.h"
+#include "reducer/passes/copy_lines.h"
+#include "reducer/passes/fortran_sections.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
-#include "reducer/passes/specification.h"
 
-/* Lists of what is public or used keep names from going, and can only go together. */
-static void propose_openness(Pass *pass) {
+/* Deletes all `public` and `private` statements and `only` lists. They keep names from being
+ * deleted, and can only go together. */
+static void propose_all_public(Pass *pass) {
   Edit *edit = pass_propose(pass);
   edit_mark_harmless(edit);
   FOR_EACH_NODE(node, pass->view) {
@@ -21,6 +22,7 @@ static void propose_openness(Pass *pass) {
   }
 }
 
+/* `1.0_wp` becomes `1.0`. */
 static void edit_drop_suffix(Edit *edit, const Node *literal) {
   g_autofree char *digits = tokens_text(literal->tree->tokens, literal->first);
   char *suffix = strrchr(digits, '_');
@@ -42,10 +44,11 @@ static const Node *kind_selector(const Node *use) {
              : NULL;
 }
 
-/* A kind goes everywhere at once, or becomes a number, since arguments must keep matching. */
+/* Drops a kind everywhere at once, or replaces it with `number` everywhere, since arguments must
+ * keep matching. */
 static void propose_kind(Pass *pass, const Symbol *symbol, const char *number) {
   Edit *edit = pass_propose(pass);
-  edit->variant = number != NULL;
+  edit->alternative = number != NULL;
   edit->exposure = 0.05;
   gboolean any = FALSE;
   for (guint i = 0; i < symbol->uses->len; i++) {
@@ -94,7 +97,7 @@ static void propose_plain_output(Pass *pass, const Node *statement) {
     edit_tokens(pass_propose(pass), statement->tree, statement->first, items->first, "print *, ");
 }
 
-/* A statement that is jumped to can still do nothing. */
+/* A labelled statement becomes `continue`, so that it can still be jumped to. */
 static void propose_bare_label(Pass *pass, const Node *item) {
   const Tokens *tokens = item->tree->tokens;
   if (tokens_at(tokens, item->first)->kind == TOKEN_NUMBER &&
@@ -144,7 +147,7 @@ static void propose_merged_module(Pass *pass, const Node *module) {
 }
 
 /* `!$acc data` goes with its `!$acc end data`. */
-static void propose_region(Pass *pass, const Node *opening) {
+static void propose_directive_pair(Pass *pass, const Node *opening) {
   const Tokens *tokens = opening->tree->tokens;
   g_autofree char *word = tokens_text(tokens, opening->first + 1);
   const Node *ending = opening->next;
@@ -159,7 +162,7 @@ static void propose_region(Pass *pass, const Node *opening) {
 }
 
 void propose_plainer_fortran(Pass *pass) {
-  propose_openness(pass);
+  propose_all_public(pass);
   FOR_EACH_NODE(node, pass->view) {
     if (!node->tree->language->is_fortran) continue;
     const Symbol *declared = node->child ? NULL : view_declared(pass->view, node);
@@ -175,7 +178,7 @@ void propose_plainer_fortran(Pass *pass) {
     if (node_is_item(node)) propose_bare_label(pass, node);
     if (node->kind != NODE_OTHER || !node_is_item(node) || node_size(node) < 2) continue;
     if (tokens_at(node->tree->tokens, node->first)->in_directive)
-      propose_region(pass, node);
+      propose_directive_pair(pass, node);
     else
       propose_plain_output(pass, node);
   }

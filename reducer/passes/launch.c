@@ -1,4 +1,4 @@
-/* Shrinking the launch: fewer threads, and less data. */
+/* The `threads` and `data` passes: they shrink the launch, to fewer threads and to less data. */
 #include "reducer/edit/measure.h"
 #include "reducer/passes/pass.h"
 
@@ -19,7 +19,7 @@ static Edit *propose_text(Pass *pass, const Value *value, const char *text, doub
                           double risk) {
   Edit *edit = pass_propose(pass);
   edit_add(edit, pass->view->launch_file, value->range, text);
-  edit->variant = g_str_hash(text);
+  edit->alternative = g_str_hash(text);
   edit->bonus = bonus;
   edit->risk += risk;
   return edit;
@@ -33,12 +33,12 @@ static void propose_counts(Pass *pass, const Value *value, const guint64 *counts
   }
 }
 
-/* Only the block, or the thread, at fault is left, and the kernel is told that it is still where it
- * was. It is told by a sum and not by a constant, which the optimizer would fold the bug away with.
- */
+/* Leaves only the block, or the thread, at fault, and adds its old position to the indices that the
+ * kernel reads. That is a sum and not a constant, with which the optimizer would fold the bug
+ * away. */
 static void propose_focus(Pass *pass, const Extent *extent, double bonus) {
   Edit *edit = propose_text(pass, extent->value, "1", 2 * bonus, 0);
-  edit->variant++;
+  edit->alternative++;
   for (guint file = 0; file < pass->view->trees->len; file++) {
     const Tree *tree = pass->view->trees->pdata[file];
     for (guint i = 0; i + 2 < tree->tokens->code->len; i++) {
@@ -70,7 +70,7 @@ void propose_fewer_threads(Pass *pass) {
   if (focused)
     launch_locate_thread(&shape, view->judgement->thread, extents[0].focus, extents[1].focus);
 
-  /* Every later test is the cheaper for it, so this is worth as much as the whole file. */
+  /* Fewer threads make every later test cheaper, so they are worth as much as the whole file. */
   double bonus = ((const Tokens *)view->tokens->pdata[0])->code->len;
   for (const Extent *extent = extents; extent < extents + 2; extent++) {
     if (extent->sizes[0] * extent->sizes[1] * extent->sizes[2] == 1) {
@@ -92,7 +92,8 @@ void propose_fewer_threads(Pass *pass) {
   }
 }
 
-/* The elements of a file are not known here, so each likely size is tried. */
+/* Gives a `file()` a count, which can then shrink. The size of its elements is not known here, so
+ * each likely one is tried. */
 static void propose_part_of_file(Pass *pass, const Value *file) {
   GBytes *bytes = g_hash_table_lookup(pass->view->subject->data, file->text);
   const char *path = value_item(file, 0)->text;
@@ -137,7 +138,8 @@ static void propose_plainer_list(Pass *pass, const Value *list) {
         NULL);
 }
 
-/* A use of a named buffer loses its offset; the only one takes the place of the name. */
+/* Drops the offset from a use of a named buffer. If it is the only use, puts the buffer's value in
+ * the place of its name. */
 static void propose_plainer_name(Pass *pass, const Value *use) {
   const LaunchSyntax *launch = pass->view->launch;
   int index = launch_syntax_find(launch, use->text);

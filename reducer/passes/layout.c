@@ -1,24 +1,25 @@
 #include "reducer/passes/layout.h"
 
-#include "reducer/passes/lines.h"
+#include "reducer/passes/copy_lines.h"
 #include "reducer/passes/removal.h"
 
-/* One replacement, and the tokens that it takes. */
+/* A replacement that is being fitted, and the tokens that it replaces. */
 typedef struct {
   const Tree *tree;
   const Tokens *tokens;
   guint first, end;
   Range range;
   char *text;
-} Cut;
+} Fitting;
 
-static void set_text(Cut *self, char *text) {
+/* Takes `text`. */
+static void set_text(Fitting *self, char *text) {
   g_free(self->text);
   self->text = text;
 }
 
 /* A wanted node that has just these tokens, or NULL. */
-static const Node *node_of(const Cut *self, gboolean (*wanted)(const Node *)) {
+static const Node *node_of(const Fitting *self, gboolean (*wanted)(const Node *)) {
   for (const Node *node = self->tree->owners[self->first];
        node && node->first == self->first && node->end <= self->end; node = node->parent)
     if (node->end == self->end && wanted(node)) return node;
@@ -32,7 +33,8 @@ static gboolean is_argument(const Node *node) {
          node->parent->parent->kind == NODE_CALL;
 }
 
-/* What turns digits into a real like a Fortran variable, or NULL if that is no real. */
+/* The suffix that makes digits a real of the same kind as a Fortran variable, or NULL if that is no
+ * real. */
 static const char *real_suffix(const Symbol *symbol) {
   for (guint i = 0; i <= symbol->uses->len; i++) {
     const Node *name = token_ref_node(i ? token_ref_at(symbol->uses, i - 1)
@@ -47,7 +49,7 @@ static const char *real_suffix(const Symbol *symbol) {
 }
 
 /* Fortran converts no argument, so a constant must be a real if it stands for one. */
-static void match_argument(Cut *self, const View *view) {
+static void match_argument(Fitting *self, const View *view) {
   const char *suffix = NULL;
   for (TokenRef ref = {self->tree, self->first}; !suffix && ref.token < self->end; ref.token++) {
     const Symbol *symbol = symbol_table_symbol_at(view->symbol_table, ref);
@@ -60,7 +62,8 @@ static void match_argument(Cut *self, const View *view) {
   set_text(self, g_strconcat(self->text, suffix, NULL));
 }
 
-static gboolean respell(Cut *self, const View *view) {
+/* Turns C's spelling of the new text into the language's. FALSE if it has none. */
+static gboolean translate_text(Fitting *self, const View *view) {
   const char *text = self->text, *const *truths = self->tree->language->truths;
   if (is_among_words(text, strlen(text), "{} ++ -- ; int void", FALSE)) return FALSE;
   gboolean constant = is_among_words(text, strlen(text), "0 1", FALSE);
@@ -83,8 +86,9 @@ gboolean is_juxtaposed(const Tokens *tokens, guint index) {
   return !tokens->language->is_fortran && touches_number_or_string(tokens, index);
 }
 
-/* No space may come between `1.0_` and its kind either. */
-static void keep_touching(Cut *self) {
+/* Keeps the new text valid where the old name touched the token before it: in parentheses for
+ * Julia's `2x`, and with no space in Fortran's `1.0_wp`. */
+static void keep_touching(Fitting *self) {
   if (is_juxtaposed(self->tokens, self->first)) {
     set_text(self, g_strconcat("(", self->text, ")", NULL));
   } else if (touches_number_or_string(self->tokens, self->first)) {
@@ -105,8 +109,9 @@ static gboolean is_continued_at(const Tokens *tokens, guint index) {
                 token->range.start - token[-1].range.end) != NULL;
 }
 
-/* At the start of a line the space after the tokens goes too, or it would count as indentation. */
-static void take_continuations(Cut *self) {
+/* Widens a deletion so that it leaves no continuation line empty. At the start of a line the space
+ * after the tokens goes too, or it would count as indentation. */
+static void delete_continuations(Fitting *self) {
   const Tokens *tokens = self->tokens;
   gboolean after = is_continued_at(tokens, self->end);
   if (is_continued_at(tokens, self->first) && (after || starts_line(tokens, self->end)))
@@ -115,9 +120,9 @@ static void take_continuations(Cut *self) {
     self->range.end = tokens_at(tokens, self->end)->range.start;
 }
 
-/* What follows a deletion moves to where that began, and a label must not leave its columns, nor
- * code enter them. */
-static void keep_columns(Cut *self) {
+/* Pads a deletion in fixed form. What follows it moves to where it began, but a label must not
+ * leave its columns, nor code enter them. */
+static void keep_columns(Fitting *self) {
   const Tokens *tokens = self->tokens;
   if (self->end == tokens->code->len || !starts_line(tokens, self->first)) return;
   guint column = tokens_column(tokens, self->first);
@@ -127,7 +132,7 @@ static void keep_columns(Cut *self) {
 }
 
 /* A block that takes the place of its statement moves left to where that was. */
-static void dedent(const Cut *self, Edit *edit) {
+static void dedent(const Fitting *self, Edit *edit) {
   const Tokens *tokens = self->tokens;
   if (self->end == tokens->code->len || !starts_line(tokens, self->first) ||
       !starts_line(tokens, self->end))
@@ -152,48 +157,51 @@ static gboolean must_be_filled(const Node *block) {
           !starts_line(block->tree->tokens, block->first));
 }
 
-/* `gone` has the items that the edit deletes. */
-static gboolean empties_block(const Cut *self, GHashTable *gone) {
+/* Whether a deletion is the first in a block that must not be empty, and would be. `gone` has all
+ * the items that the edit deletes. */
+static gboolean empties_block(const Fitting *self, GHashTable *gone) {
   const Node *item = node_of(self, node_is_item);
   if (!item || item != item->parent->child || !must_be_filled(item->parent)) return FALSE;
   while (item && g_hash_table_contains(gone, item)) item = item->next;
   return !item;
 }
 
-static void fit_deletion(Cut *self, Edit *edit, GHashTable *gone) {
+static void fit_deletion(Fitting *self, Edit *edit, GHashTable *gone) {
   Layout layout = self->tokens->language->layout;
   if (empties_block(self, gone)) {
     set_text(self, g_strdup(self->tree->language->nothing));
     return;
   }
-  if (layout != LAYOUT_FREE) take_continuations(self);
+  if (layout != LAYOUT_FREE) delete_continuations(self);
   if (layout == LAYOUT_COLUMNS) keep_columns(self);
   if (layout == LAYOUT_INDENTED || layout == LAYOUT_FREE) dedent(self, edit);
 }
 
-/* Its tokens are none unless it replaces whole ones of a language other than C. */
-static Cut extracted_kernel_new(const View *view, const Replacement *replacement) {
+/* Borrows the replacement's text. The range of tokens is empty, and nothing is fitted, unless whole
+ * tokens of a language other than C are replaced. */
+static Fitting fitting_new(const View *view, const Replacement *replacement) {
   const Tree *tree = view->trees->pdata[replacement->file];
-  Cut self = {tree,
-              tree->tokens,
-              tokens_find(tree->tokens, replacement->range.start),
-              tokens_find(tree->tokens, replacement->range.end),
-              replacement->range,
-              replacement->text};
+  Fitting self = {tree,
+                  tree->tokens,
+                  tokens_find(tree->tokens, replacement->range.start),
+                  tokens_find(tree->tokens, replacement->range.end),
+                  replacement->range,
+                  replacement->text};
   if (self.first >= self.end || tree_is_c_at(tree, self.first) ||
       tokens_at(self.tokens, self.first)->range.start != self.range.start)
     self.end = self.first;
   return self;
 }
 
-/* Where a constant takes the place of one of Fortran's parameters, its type is not needed. */
+/* Where a constant takes the place of a Fortran parameter, deletes the declaration of that
+ * parameter's type. */
 static void drop_constant_declarators(Edit *self, const View *view) {
   for (guint i = self->replacements->len; i-- > 0;) {
-    Cut cut = extracted_kernel_new(view, edit_at(self, i));
-    if (cut.end != cut.first + 1 || !cut.text || g_ascii_isalpha(*cut.text) ||
-        !cut.tree->language->is_fortran)
+    Fitting fitting = fitting_new(view, edit_at(self, i));
+    if (fitting.end != fitting.first + 1 || !fitting.text || g_ascii_isalpha(*fitting.text) ||
+        !fitting.tree->language->is_fortran)
       continue;
-    const Node *name = cut.tree->owners[cut.first];
+    const Node *name = fitting.tree->owners[fitting.first];
     if (!node_is_field(name, "declarator")) continue;
     g_array_remove_index(self->replacements, i);
     edit_drop_declarator(self, name);
@@ -204,23 +212,23 @@ void edit_fit(Edit *self, const View *view) {
   drop_constant_declarators(self, view);
   g_autoptr(GHashTable) gone = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < self->replacements->len; i++) {
-    Cut cut = extracted_kernel_new(view, edit_at(self, i));
-    if (cut.first < cut.end && !cut.text)
-      g_hash_table_add(gone, (gpointer)node_of(&cut, node_is_item));
+    Fitting fitting = fitting_new(view, edit_at(self, i));
+    if (fitting.first < fitting.end && !fitting.text)
+      g_hash_table_add(gone, (gpointer)node_of(&fitting, node_is_item));
   }
   g_autoptr(Edit) fitted = edit_new(), spaces = edit_new();
   gboolean usable = TRUE;
   for (guint i = 0; i < self->replacements->len; i++) {
-    Cut cut = extracted_kernel_new(view, edit_at(self, i));
-    cut.text = g_strdup(cut.text);
-    if (cut.first < cut.end && !cut.text) {
-      fit_deletion(&cut, spaces, gone);
-    } else if (cut.first < cut.end) {
-      usable &= respell(&cut, view);
-      keep_touching(&cut);
+    Fitting fitting = fitting_new(view, edit_at(self, i));
+    fitting.text = g_strdup(fitting.text);
+    if (fitting.first < fitting.end && !fitting.text) {
+      fit_deletion(&fitting, spaces, gone);
+    } else if (fitting.first < fitting.end) {
+      usable &= translate_text(&fitting, view);
+      keep_touching(&fitting);
     }
-    edit_add(fitted, cut.tree->file, cut.range, cut.text);
-    g_free(cut.text);
+    edit_add(fitted, fitting.tree->file, fitting.range, fitting.text);
+    g_free(fitting.text);
   }
   g_array_set_size(self->replacements, 0);
   const Edit *parts[] = {fitted, spaces};

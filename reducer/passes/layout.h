@@ -1,5 +1,5 @@
-/* Passes think in tokens, and spell what they put in as C does. This makes their edits fit a
- * language in which lines, columns or indentation matter. */
+/* Fitting edits to languages other than C. Passes think in tokens, and spell what they put in as C
+ * does; in Fortran, Julia and Python, lines, columns or indentation matter too. */
 #pragma once
 
 #include "reducer/passes/editing.h"
@@ -9,5 +9,6 @@
  * of is left empty. */
 void edit_fit(Edit *self, const View *view);
 
-/* Whether a name is as in Julia's `2x` or `"$x"`, where anything else needs parentheses. */
+/* Whether a token is a name that touches a number or a string, as in Julia's `2x` or `"$x"`.
+ * Anything but a name needs parentheses there. */
 gboolean is_juxtaposed(const Tokens *tokens, guint index);

@@ -2,7 +2,8 @@
 
 #include "reducer/passes/calls.h"
 
-/* Each deleted member looks at every list. */
+/* With more initializer lists than this none is changed, since each deleted member looks at all of
+ * them. */
 enum { MOST_LISTS = 300 };
 
 typedef struct {
@@ -16,19 +17,20 @@ static gboolean is_gone(const Dropper *self, const Symbol *field) {
   return self->gone && token_ref_is_in(token_ref_at(field->declarations, 0), self->gone);
 }
 
-/* Takes the elements that initialize one struct, from `element` on, and returns the next. The
- * braces around a member that is a struct or an array may be left out. */
-static const Node *take_struct(const Dropper *self, const Symbol *record, const Node *element,
-                               gboolean going) {
+/* Walks the elements that initialize one struct, from `element` on, and deletes those of deleted
+ * members. Returns the element after them. The braces around a member that is a struct or an array
+ * may be left out. */
+static const Node *walk_struct(const Dropper *self, const Symbol *record, const Node *element,
+                               gboolean all_go) {
   for (guint i = 0; element && record->fields && i < record->fields->len; i++) {
     const Symbol *field = record->fields->pdata[i];
-    gboolean goes = going || is_gone(self, field);
+    gboolean goes = all_go || is_gone(self, field);
     gboolean braced = element->kind == NODE_INITIALIZERS;
     for (guint j = 0; element && j < (braced ? 1 : field->count); j++) {
       if (field->record && field->type != TYPE_POINTER && field->record->fields &&
           element->kind != NODE_INITIALIZERS &&
           symbol_table_typing(self->view->symbol_table, element).record != field->record) {
-        element = take_struct(self, field->record, element, goes);
+        element = walk_struct(self, field->record, element, goes);
         continue;
       }
       if (goes)
@@ -44,12 +46,13 @@ static void drop_in_list(const Dropper *self, const Node *list) {
   const Symbol *record = symbol_table_typing(self->view->symbol_table, list).record;
   for (const Node *element = list->child, *next; element; element = next) {
     gboolean whole = symbol_table_typing(self->view->symbol_table, element).record == record;
-    next = whole ? element : take_struct(self, record, element, FALSE);
+    next = whole ? element : walk_struct(self, record, element, FALSE);
     if (next == element) next = element->next;
   }
 }
 
-/* `holder` is the parameter or the member that the value is for. */
+/* The same for a value in the launch. `holder` is the parameter or the member that the value is
+ * for. */
 static void drop_in_value(const Dropper *self, const Symbol *holder, const Value *value,
                           gboolean is_element, int depth) {
   const LaunchSyntax *launch = self->view->launch;

@@ -27,3 +27,8 @@ gboolean is_head_of_postfix(const Node *node) {
   const Node *parent = node->parent;
   return parent->child == node && parent->kind >= NODE_CALL && parent->kind <= NODE_MEMBER;
 }
+
+const Node *with_parentheses(const Node *node) {
+  while (node_is(node->parent, NODE_PARENTHESES)) node = node->parent;
+  return node;
+}

@@ -1,4 +1,4 @@
-/* Finding the way about a tree, as many passes must. */
+/* Small queries on syntax trees that many passes need. */
 #pragma once
 
 #include "grammar/symbol_table.h"
@@ -9,8 +9,11 @@ const Node *enclosing_statement(const Node *node);
 /* The declaration of a symbol that has its body, or else the first. */
 TokenRef main_declaration(const Symbol *symbol);
 
-/* NULL if it has no children. */
+/* A node's last child, or NULL if it has none. */
 const Node *last_child(const Node *node);
 
-/* Whether an expression is what a call, a subscript or a member follows. */
+/* Whether an expression is the `a` of `a(...)`, `a[...]` or `a.b`. */
 gboolean is_head_of_postfix(const Node *node);
+
+/* The outermost parentheses around a node, or the node itself if there are none. */
+const Node *with_parentheses(const Node *node);

@@ -1,15 +1,15 @@
-/* Ordinary C in the place of CUDA's own means: a local variable for shared memory, an argument for
- * a variable that the launch sets, and an assignment for inline PTX, which the cpu side cannot run.
- */
+/* The `ordinary` pass: puts ordinary C in the place of CUDA's own means. That is a local variable
+ * for shared memory, an argument for a variable that the launch sets, and an assignment for inline
+ * PTX, which the cpu side cannot run. */
 #include "reducer/passes/calls.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/substitutes.h"
-#include "reducer/passes/variable.h"
+#include "reducer/passes/variable_decl.h"
 
 /* Shared memory that one function has to itself becomes a local variable. */
 static void propose_unshared(Pass *pass, const Symbol *symbol) {
-  Variable variable;
-  if (!symbol->uses->len || !variable_find(symbol, &variable) ||
+  VariableDecl variable;
+  if (!symbol->uses->len || !variable_decl_find(symbol, &variable) ||
       variable.declaration->parent->kind != NODE_SCOPE)
     return;
   const Tokens *tokens = variable.name->tree->tokens;
@@ -26,12 +26,13 @@ static void propose_unshared(Pass *pass, const Symbol *symbol) {
   edit_token_ref(edit, (TokenRef){body->tree, body->first}, text->str);
 }
 
+/* A variable that the launch sets becomes a new parameter of the kernel. */
 static void propose_as_argument(Pass *pass, const Definition *definition) {
   const View *view = pass->view;
   const Symbol *symbol = symbol_table_named(view->symbol_table, definition->name);
   const Node *parameters = view->kernel ? parameters_at(main_declaration(view->kernel)) : NULL;
-  Variable variable;
-  if (!definition->variable || !symbol || !parameters || !variable_find(symbol, &variable) ||
+  VariableDecl variable;
+  if (!definition->variable || !symbol || !parameters || !variable_decl_find(symbol, &variable) ||
       variable.value)
     return;
   const Value *arguments = view->launch->arguments;
@@ -51,7 +52,8 @@ static void propose_as_argument(Pass *pass, const Definition *definition) {
            argument);
 }
 
-/* The first operand gets the last: through it, if it is an input, and so most likely an address. */
+/* An `asm` statement becomes an assignment of its last operand to its first. If the first is an
+ * input it is most likely an address, and is dereferenced. */
 static void propose_assignment(Pass *pass, const Tree *tree, guint keyword) {
   const Tokens *tokens = tree->tokens;
   guint open = keyword + 1 + tokens_is_any(tokens, keyword + 1, "volatile __volatile__");

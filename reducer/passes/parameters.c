@@ -1,4 +1,5 @@
-/* Removing a parameter of a function, with its argument wherever one is passed. */
+/* The `parameters` pass: removes a parameter of a function, with its argument wherever one is
+ * passed. */
 #include "reducer/passes/calls.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
@@ -18,7 +19,7 @@ static Edit *propose_without(Pass *pass, const Symbol *function, const Node *par
   }
   for (guint i = 0; i < function->uses->len; i++) {
     TokenRef use = token_ref_at(function->uses, i);
-    Call call = call_at(use);
+    CallSite call = call_at(use);
     if (call.node && call.node == call.arguments) continue;
     edit_drop_nth(edit, call.node ? call.arguments : parameters_at(use), position);
   }
@@ -47,11 +48,11 @@ static void propose_function_parameter(Pass *pass, const Symbol *function, const
     return;
   }
   edit->risk += 0.2;
-  if (edit_mend_uses(edit, pass->view, parameter, PATCH_USES) < 0) pass_withdraw(pass);
+  if (edit_fix_uses(edit, pass->view, parameter, PATCH_USES) < 0) pass_withdraw(pass);
   g_autofree char *constant = constant_argument(pass->view, function, position);
   if (!constant) return;
   edit = propose_without(pass, function, parameter, position);
-  edit->variant = 1;
+  edit->alternative = 1;
   edit->exposure = 0.5;
   edit_all_uses(edit, symbol, constant);
 }

@@ -1,10 +1,11 @@
-/* The parts of statements that C has no likeness of, or that libclang's types decide there: the
- * block of a `with`, a keyword argument, a module's frame. */
+/* The `parts` pass, for languages without libclang. It removes the parts of statements that C does
+ * not have, or that libclang's types decide there: the frame of a `with` or a module, or a keyword
+ * argument. */
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
-/* The arguments of the case's own functions go with their parameters. Within an expression, Fortran
- * would miss a subscript or an only argument. */
+/* Deletes single arguments of a call. Those of the case's own functions are left to the
+ * `parameters` pass. Within an expression, Fortran needs its subscripts and an only argument. */
 static void propose_arguments(Pass *pass, const Node *list) {
   const Node *parent = list->parent;
   if (parent->kind == NODE_ARRAY || parent->kind == NODE_SPECIFIER) return;
@@ -20,10 +21,11 @@ static void propose_arguments(Pass *pass, const Node *list) {
   }
 }
 
-/* One turn of a loop, with a constant for each of its variables. */
-static void propose_turn(Pass *pass, const Node *loop, const Node *body, const char *constant) {
+/* Replaces a loop with one iteration, with a constant for each of its variables. */
+static void propose_iteration(Pass *pass, const Node *loop, const Node *body,
+                              const char *constant) {
   Edit *edit = pass_propose(pass);
-  edit->variant = g_str_hash(constant);
+  edit->alternative = g_str_hash(constant);
   edit_hoist(edit, loop, body);
   guint hoisted = edit->replacements->len;
   for (const Node *node = loop + 1; node < body; node++) {
@@ -37,17 +39,18 @@ static void propose_turn(Pass *pass, const Node *loop, const Node *body, const c
   if (edit->replacements->len == hoisted) pass_withdraw(pass);
 }
 
-/* The numbers in a loop's head are likely its bounds. */
-static void propose_turns(Pass *pass, const Node *loop) {
+/* Proposes a loop's first iteration, and those of the numbers in its head, which are likely its
+ * bounds. */
+static void propose_iterations(Pass *pass, const Node *loop) {
   const char *first = loop->tree->language->layout == LAYOUT_INDENTED ? "0" : "1";
   const Node *body = node_field(loop, "body");
   if (!body) return;
-  propose_turn(pass, loop, body, first);
+  propose_iteration(pass, loop, body, first);
   guint count = 0;
   for (const Node *node = loop + 1; node < body && count < 2; node++) {
     g_autofree char *number = node->kind == NODE_LITERAL ? node_text(node) : NULL;
     if (!number || !g_ascii_isdigit(*number) || g_str_equal(number, first)) continue;
-    propose_turn(pass, loop, body, number);
+    propose_iteration(pass, loop, body, number);
     count++;
   }
 }
@@ -68,8 +71,8 @@ static void propose_open_module(Pass *pass, const Node *module) {
   }
 }
 
-/* A block's name goes from both its ends. */
-static void propose_nameless(Pass *pass, const Node *option) {
+/* Deletes a block's name from both its ends. */
+static void propose_unnamed_block(Pass *pass, const Node *option) {
   const Symbol *symbol = view_declared(pass->view, node_field(option, "declarator"));
   if (!symbol || !symbol->uses->len) return;
   Edit *edit = pass_propose(pass);
@@ -104,9 +107,9 @@ void propose_parts(Pass *pass) {
     const Node *whole = node_is_field(node, "branch") ? enclosing_statement(node->parent) : NULL;
     if (whole) edit_hoist(pass_propose(pass), whole, node);
     if (node->kind == NODE_ARGUMENTS) propose_arguments(pass, node);
-    if (node->kind == NODE_LOOP) propose_turns(pass, node);
+    if (node->kind == NODE_LOOP) propose_iterations(pass, node);
     if (node->kind == NODE_NAMESPACE) propose_open_module(pass, node);
-    if (node->kind == NODE_SPECIFIER) propose_nameless(pass, node);
+    if (node->kind == NODE_SPECIFIER) propose_unnamed_block(pass, node);
     if (node->kind == NODE_STATEMENT && !language->is_fortran) propose_effects(pass, node, node);
   }
 }

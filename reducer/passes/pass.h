@@ -1,6 +1,5 @@
-/* A pass looks at a view and proposes edits. It never runs a test, waits, or decides how many edits
- * to try at once. Each pass is a row of the table in pass.c, and lives in the file of its family.
- */
+/* A pass looks at a view (reducer/passes/view.h) and proposes edits. It never runs a test, waits,
+ * or decides how many edits to try at once. Each pass is a row of the table in table.c. */
 #pragma once
 
 #include "reducer/passes/editing.h"
@@ -14,7 +13,7 @@ typedef struct {
   const View *view;
   GPtrArray *edits;
   double risk, exposure; /* that its edits start with */
-  gboolean moves;
+  gboolean moves;        /* likewise; see Edit */
 } Pass;
 
 /* A new empty edit, which is proposed if it is no longer empty when the pass ends. Borrowed. */
@@ -25,51 +24,38 @@ void pass_withdraw(Pass *self);
 
 typedef void PassFunction(Pass *pass);
 
-/* launch.c */
-PassFunction propose_fewer_threads, propose_smaller_data;
-/* unreachable.c */
-PassFunction propose_unreachable;
-/* delete.c */
-PassFunction propose_deletions, propose_elements;
-/* hoist.c */
-PassFunction propose_hoisted_statements, propose_operands, propose_constants;
-/* parameters.c */
-PassFunction propose_parameters;
-/* resolve.c */
-PassFunction propose_resolutions;
-/* templates.c */
-PassFunction propose_instances;
-/* classes.c */
-PassFunction propose_plainer_classes;
-/* variables.c */
-PassFunction propose_inlined_variables;
-/* inline.c */
-PassFunction propose_inlined_functions;
-/* types.c */
-PassFunction propose_simpler_types, propose_scalars;
-/* temporaries.c */
-PassFunction propose_without_temporaries;
-/* ordinary.c */
-PassFunction propose_ordinary_code;
-/* addresses.c */
-PassFunction propose_without_addresses;
-/* preprocess.c */
-PassFunction propose_preprocessing;
-/* values.c */
-PassFunction propose_slice, propose_taken_branches, propose_values;
-/* excerpt.c */
-PassFunction propose_calculations;
-/* moment.c */
-PassFunction propose_moment;
-/* names.c */
-PassFunction propose_names, propose_assigned_values;
-/* parts.c */
-PassFunction propose_parts;
-/* records.c */
-PassFunction propose_records;
-/* splice.c */
-PassFunction propose_spliced_functions;
-/* fortran.c */
-PassFunction propose_plainer_fortran;
-/* text.c */
-PassFunction propose_no_comments, propose_lines, propose_token_runs;
+/* The passes. Each is described at the top of its file. */
+PassFunction propose_without_addresses;   /* addresses.c */
+PassFunction propose_assigned_values;     /* assigned_values.c */
+PassFunction propose_taken_branches;      /* branches.c */
+PassFunction propose_calculations;        /* calculation.c */
+PassFunction propose_plainer_classes;     /* classes.c */
+PassFunction propose_no_comments;         /* comments.c */
+PassFunction propose_constants;           /* constants.c */
+PassFunction propose_deletions;           /* delete.c */
+PassFunction propose_elements;            /* delete.c */
+PassFunction propose_plainer_fortran;     /* fortran.c */
+PassFunction propose_hoisted_statements;  /* hoist.c */
+PassFunction propose_inlined_functions;   /* inline_functions.c */
+PassFunction propose_inlined_variables;   /* inline_variables.c */
+PassFunction propose_fewer_threads;       /* launch.c */
+PassFunction propose_smaller_data;        /* launch.c */
+PassFunction propose_lines;               /* lines.c */
+PassFunction propose_moment;              /* moment.c */
+PassFunction propose_names;               /* names.c */
+PassFunction propose_operands;            /* operands.c */
+PassFunction propose_ordinary_code;       /* ordinary.c */
+PassFunction propose_parameters;          /* parameters.c */
+PassFunction propose_parts;               /* parts.c */
+PassFunction propose_preprocessing;       /* preprocess.c */
+PassFunction propose_records;             /* records.c */
+PassFunction propose_resolutions;         /* resolve.c */
+PassFunction propose_scalars;             /* scalars.c */
+PassFunction propose_slice;               /* slice.c */
+PassFunction propose_spliced_functions;   /* splice_functions.c */
+PassFunction propose_instances;           /* templates.c */
+PassFunction propose_without_temporaries; /* temporaries.c */
+PassFunction propose_token_sequences;     /* tokens.c */
+PassFunction propose_simpler_types;       /* types.c */
+PassFunction propose_unreachable;         /* unreachable.c */
+PassFunction propose_values;              /* values.c */

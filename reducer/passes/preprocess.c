@@ -1,22 +1,18 @@
-/* Doing the preprocessor's work: choosing a branch of an #if, expanding a macro, and putting a
- * header in the place of its #include. These go by tokens, so they work where the tree does not. */
+/* The `preprocess` pass: chooses a branch of an #if, expands a macro, or puts a header in the place
+ * of its #include. It goes by tokens, so it works where the tree does not. */
+#include "grammar/includes.h"
 #include "reducer/edit/measure.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/substitutes.h"
-
-static gboolean is_directive(const Tokens *tokens, guint index, const char *names) {
-  const Token *token = tokens_at(tokens, index);
-  return token->starts_line && token->in_directive && tokens_is_any(tokens, index + 1, names);
-}
 
 static void propose_branches(Pass *pass, const Tree *tree, guint opening) {
   const Tokens *tokens = tree->tokens;
   g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(guint));
   int depth = 0;
   for (guint i = opening; i < tokens->code->len && (depth || i == opening); i++) {
-    if (is_directive(tokens, i, "if ifdef ifndef") ? depth++ == 0
-        : is_directive(tokens, i, "endif")         ? --depth == 0
-                                           : depth == 1 && is_directive(tokens, i, "else elif"))
+    if (directive_is(tokens, i, "if ifdef ifndef") ? depth++ == 0
+        : directive_is(tokens, i, "endif")         ? --depth == 0
+                                           : depth == 1 && directive_is(tokens, i, "else elif"))
       g_array_append_val(starts, i);
   }
   if (depth) return;
@@ -105,27 +101,23 @@ static void propose_expansion(Pass *pass, const Symbol *symbol, TokenRef definit
   }
 }
 
-static gboolean includes(const Tree *tree, guint directive, const Source *header) {
-  if (!is_directive(tree->tokens, directive, "include") || directive + 2 >= tree->tokens->code->len)
-    return FALSE;
-  g_autofree char *quoted = tokens_text(tree->tokens, directive + 2),
-                  *name = g_path_get_basename(header->name);
-  g_autofree char *included = g_path_get_basename(g_strstrip(g_strdelimit(quoted, "\"", ' ')));
-  return g_str_equal(included, name);
-}
-
-/* The header is left empty, so other #includes of it do no harm. */
-static void propose_inclusion(Pass *pass, const Tree *tree, guint directive) {
+/* Puts a header's text in the place of its #include. The header is left empty, so other #includes
+ * of it do no harm. */
+static void propose_inclusion(Pass *pass, const Tree *tree, const Include *include) {
+  if (include->form != INCLUDE_QUOTED) return;
+  g_autofree char *path = include_name(tree->tokens, include),
+                  *included = g_path_get_basename(path);
   for (guint file = 1; file < pass->view->trees->len; file++) {
     const Source *header = case_text(pass->view->subject, file);
-    if (file == tree->file || !includes(tree, directive, header)) continue;
+    g_autofree char *name = g_path_get_basename(header->name);
+    if (file == tree->file || !g_str_equal(included, name)) continue;
     Edit *edit = pass_propose(pass);
-    edit_tokens(edit, tree, directive, directive + 3, header->text);
+    edit_add(edit, tree->file, include->range, header->text);
     edit_add(edit, file, (Range){0, header->length}, NULL);
   }
 }
 
-/* A file that is compiled on its own joins the main one, and is left empty too. */
+/* Appends a file that is compiled on its own to the main one, and leaves it empty. */
 static void propose_joined(Pass *pass, guint file) {
   const Case *subject = pass->view->subject;
   if (!pass->view->language->clang || !unit_is_separate(subject->sources, file)) return;
@@ -144,8 +136,9 @@ void propose_preprocessing(Pass *pass) {
     const Tree *tree = view->trees->pdata[file];
     if (tree->tokens->code->len) propose_joined(pass, file);
     for (guint i = 0; i < tree->tokens->code->len; i++) {
-      if (is_directive(tree->tokens, i, "if ifdef ifndef")) propose_branches(pass, tree, i);
-      if (is_directive(tree->tokens, i, "include")) propose_inclusion(pass, tree, i);
+      if (directive_is(tree->tokens, i, "if ifdef ifndef")) propose_branches(pass, tree, i);
+      Include include;
+      if (include_at(tree->tokens, i, &include)) propose_inclusion(pass, tree, &include);
     }
   }
   const GPtrArray *symbols = symbol_table_symbols(view->symbol_table);

@@ -53,7 +53,8 @@ const Node *operation_above(const View *view, const Node *node) {
   return is_operation(view, above) ? above : NULL;
 }
 
-/* A call cannot wrap what a macro may use as an lvalue too, nor stand outside a function. */
+/* A probe is a call. It cannot wrap a macro's argument, which may be used as an lvalue too, nor
+ * stand outside a function. */
 static gboolean can_hold_a_call(const View *view, const Node *node) {
   for (const Node *above = node->parent; above; above = above->parent) {
     const Symbol *callee = above->kind == NODE_CALL ? view_symbol(view, above) : NULL;
@@ -72,7 +73,8 @@ static gboolean has_specifier(const Node *item, const char *words) {
   return FALSE;
 }
 
-/* In C a probe is no constant expression, and OpenMP wants what follows a #pragma as it is. */
+/* Whether a node must get no probe: in C a probe is no constant expression, and OpenMP wants what
+ * follows a #pragma as it is. */
 static gboolean must_stay_plain(const Node *node) {
   for (; node->parent && node->kind != NODE_BLOCK; node = node->parent) {
     if (node->kind == NODE_ASSERTION || node->kind == NODE_RECORD ||
@@ -85,7 +87,8 @@ static gboolean must_stay_plain(const Node *node) {
   return FALSE;
 }
 
-/* In C++11 a constexpr function is a single statement. */
+/* Whether a probe may be put before a statement. Not in a constexpr function, which in C++11 is a
+ * single statement. */
 static gboolean is_plain_statement(const Node *node) {
   const Node *function = node_enclosing(node->parent, NODE_FUNCTION);
   return node_is_item(node) && function && !has_specifier(function, "constexpr") &&

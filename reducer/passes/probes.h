@@ -1,4 +1,4 @@
-/* Which parts of a case a trace records. */
+/* Probes: choosing which parts of a case a trace records, and having it recorded. */
 #pragma once
 
 #include "reducer/passes/view.h"
@@ -11,15 +11,16 @@ typedef enum {
   PROBES_CALCULATIONS,
 } ProbeSet;
 
-/* Has the oracle run the case and record it. Returns whether it did. */
+/* Has the oracle run the view's case with these probes, and gives the view the samples. Returns
+ * whether it could. */
 gboolean probes_trace(View *view, Oracle *oracle, ProbeSet set, GCancellable *cancellable);
 
-/* Whether a node makes a number of numbers with no code of the sources: an operator, a compound
- * assignment, a cast, or a call of a library's function. A *calculation* is a whole tree of them.
- */
+/* Whether a node is an *operation*, which computes a number from numbers without calling the
+ * sources' code: an operator, a compound assignment, a cast, or a call of a library's function. A
+ * *calculation* is a whole tree of operations. */
 gboolean is_operation(const View *view, const Node *node);
 
-/* Whether it is a cast, in any of its spellings. */
+/* Whether a node is a cast, in any of its spellings. */
 gboolean is_conversion(const View *view, const Node *node);
 
 /* The operation that has this node as an operand, perhaps in parentheses; or NULL. */

@@ -1,8 +1,8 @@
-/* Taking apart the structs of languages that build one by calling its name: Julia's, Fortran's
- * derived types, and Python's classes. */
+/* The `records` pass: takes apart the structs of languages that build one by calling its name.
+ * Those are Julia's structs, Fortran's derived types, and Python's classes. */
 #include "reducer/passes/arguments.h"
 #include "reducer/passes/calls.h"
-#include "reducer/passes/lines.h"
+#include "reducer/passes/copy_lines.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/substitutes.h"
@@ -23,7 +23,7 @@ static void propose_without_field(Pass *pass, const Record *self, guint index) {
                      view_symbol(pass->view, field), index);
     if (argument && !node_field(argument, "key")) edit_drop_element(edit, argument);
   }
-  if (edit->replacements->len == 1 || edit_mend_uses(edit, pass->view, field, PATCH_USES) < 0)
+  if (edit->replacements->len == 1 || edit_fix_uses(edit, pass->view, field, PATCH_USES) < 0)
     pass_withdraw(pass);
 }
 
@@ -47,7 +47,8 @@ static void propose_constructed_value(Pass *pass, const Record *self, guint inde
   if (written) pass_withdraw(pass);
 }
 
-/* A field's variable has its name, unless something else has. */
+/* The name of the variable that takes a field's place: the field's own, unless something else has
+ * that too. */
 static char *name_for(const View *view, const Symbol *variable, const Symbol *field) {
   const Symbol *all = symbol_table_named(view->symbol_table, field->name);
   return all->namesakes ? g_strconcat(variable->name, "_", field->name, NULL)
@@ -95,7 +96,7 @@ static void append_assignments(GString *lines, const View *view, const Record *s
 static void propose_spread(Pass *pass, const Record *self, TokenRef use) {
   const Node *item = enclosing_statement(token_ref_node(use));
   if (!item) return;
-  Call call = call_at(use);
+  CallSite call = call_at(use);
   gboolean declares = item->kind == NODE_DECLARATION && !call.node;
   if (!declares && !(call.node && call.node->parent->kind == NODE_ASSIGNMENT &&
                      call.node->parent->parent == item))
@@ -122,7 +123,8 @@ static void propose_spread(Pass *pass, const Record *self, TokenRef use) {
   if (!edit_spread_uses(edit, pass->view, variable)) pass_withdraw(pass);
 }
 
-/* The parameters of `__init__` have the values that the first call of its class gives them. */
+/* Substitutes for the parameters of `__init__` the values that the first call of its class gives
+ * them. */
 static void substitute_constructed(const View *view, const Node *method, GHashTable *substitutes) {
   const Node *signature = node_child(method, NODE_SIGNATURE),
              *record = node_enclosing(method, NODE_RECORD);

@@ -8,7 +8,7 @@ typedef struct {
   const View *view;
   Edit *edit;
   RemovalStyle style;
-  GPtrArray *gone; /* in the order found */
+  GPtrArray *gone; /* the deleted and replaced Nodes, in the order found */
   GHashTable *is_gone;
   int patches;
 } Removal;
@@ -75,7 +75,8 @@ static const Node *find_patchable(const Removal *self, const Node *node, const N
   return NULL;
 }
 
-/* Outside C, a use may go without its statement: in a list of names, or in an optional part. */
+/* Outside C, a use may be deleted without its statement: from a list of names, or with an optional
+ * part. Returns whether it was. */
 static gboolean drop_mention(Removal *self, const Node *name, const Node *statement) {
   const Node *option = name;
   while (option != statement && option->kind != NODE_SPECIFIER) option = option->parent;
@@ -90,7 +91,8 @@ static gboolean drop_mention(Removal *self, const Node *name, const Node *statem
   return is_gone(self, (TokenRef){name->tree, name->first});
 }
 
-static void mend(Removal *self, TokenRef use) {
+/* Deletes or patches one use of something that is deleted. */
+static void fix_use(Removal *self, TokenRef use) {
   const Node *statement = enclosing_statement(token_ref_node(use));
   if (!statement || is_gone(self, use)) return;
   if (!tree_is_c_at(use.tree, use.token) && drop_mention(self, token_ref_node(use), statement))
@@ -106,14 +108,14 @@ static void mend(Removal *self, TokenRef use) {
     note_gone(self, initializer);
     return;
   }
-  gboolean steers = statement->kind >= NODE_IF && statement->kind <= NODE_RETURN;
-  const Node *patched = steers || self->style == PATCH_USES
+  gboolean is_control_flow = statement->kind >= NODE_IF && statement->kind <= NODE_RETURN;
+  const Node *patched = is_control_flow || self->style == PATCH_USES
                             ? find_patchable(self, token_ref_node(use), statement)
                             : NULL;
   if (patched) {
     edit_node(self->edit, patched,
               tokens_is_any(use.tree->tokens, patched->first - 1, "/ % /= %= [") ? "1" : "0");
-    self->patches += !steers;
+    self->patches += !is_control_flow;
   } else if (statement->kind == NODE_RETURN) {
     edit_node(self->edit, statement, "return {};");
   } else {
@@ -127,11 +129,14 @@ static gboolean stays_within(const GArray *refs, const Node *node) {
                         token_ref_is_in(token_ref_at(refs, refs->len - 1), node));
 }
 
-static gboolean mend_symbols_of(Removal *self, const Node *node) {
+/* Fixes the outside uses of all that a deleted node declares. FALSE if the node cannot be
+ * deleted. */
+static gboolean fix_symbols_of(Removal *self, const Node *node) {
   for (TokenRef ref = {node->tree, node->first}; ref.token < node->end; ref.token++) {
     const Symbol *symbol = symbol_table_declared_at(self->view->symbol_table, ref);
     if (!symbol || !token_ref_is_in(main_declaration(symbol), node)) continue;
-    /* What a macro stood for is not known here, and an expansion does better. */
+    /* The kernel must stay. So must a macro that is used: what it stood for is not known here, and
+     * expanding it does better. */
     if (symbol == self->view->kernel ||
         (symbol->kind == SYMBOL_MACRO && !stays_within(symbol->uses, node)))
       return FALSE;
@@ -139,19 +144,19 @@ static gboolean mend_symbols_of(Removal *self, const Node *node) {
     const GArray *lists[] = {symbol->declarations, symbol->uses};
     for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
       for (guint j = 0; !stays_within(lists[i], node) && j < lists[i]->len; j++) {
-        mend(self, token_ref_at(lists[i], j));
+        fix_use(self, token_ref_at(lists[i], j));
         if (self->gone->len > MOST_DEPENDENTS) return FALSE;
       }
   }
   return TRUE;
 }
 
-int edit_mend_uses(Edit *self, const View *view, const Node *gone, RemovalStyle style) {
+int edit_fix_uses(Edit *self, const View *view, const Node *gone, RemovalStyle style) {
   g_autoptr(GPtrArray) found = g_ptr_array_new();
   g_autoptr(GHashTable) set = g_hash_table_new(NULL, NULL);
   Removal removal = {view, self, style, found, set, 0};
   note_gone(&removal, gone);
   for (guint i = 0; i < found->len; i++)
-    if (!mend_symbols_of(&removal, found->pdata[i])) return -1;
+    if (!fix_symbols_of(&removal, found->pdata[i])) return -1;
   return removal.patches;
 }

@@ -1,13 +1,13 @@
-/* Putting what the compiler worked out in the place of how it did: a type for the traits that lead
- * to it, a number for a constant expression, and nothing for a template that has no instance. What
- * was needed only on the way is then unreachable. */
+/* The `resolve` pass: puts what the compiler worked out in the place of how it did. That is a type
+ * for the traits that lead to it, a number for a constant expression, and nothing for a template
+ * that has no instance. What was needed only on the way is then unreachable. */
 #include "reducer/edit/measure.h"
+#include "reducer/passes/branches.h"
 #include "reducer/passes/calls.h"
-#include "reducer/passes/hoist.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 
-/* NULL unless the text is lighter than the tokens that it replaces. */
+/* Proposes `text` in the place of some tokens, if it weighs less. Returns the edit, or NULL. */
 static Edit *propose_lighter(Pass *pass, const Tree *tree, guint first, guint end,
                              const char *text) {
   guint weight = 0;
@@ -47,8 +47,9 @@ static void propose_initial_value(Pass *pass, const Symbol *symbol, TokenRef dec
     propose_lighter(pass, name->tree, value->first, value->end, only_text(symbol->values));
 }
 
-/* Such a one may still be named, as one of several overloads. */
-static gboolean is_idle(const Symbol *symbol, TokenRef declared, const Node *item) {
+/* Whether a declaration is a template or a specialization with no instance, or an operator with no
+ * use. It may still be named, as one of several overloads. */
+static gboolean is_unused(const Symbol *symbol, TokenRef declared, const Node *item) {
   gboolean templated = node_enclosing(item, NODE_TEMPLATE) != NULL;
   if (symbol->kind == SYMBOL_FUNCTION)
     return templated ? !symbol->instantiated : symbol_is_operator(symbol) && !symbol->uses->len;
@@ -57,9 +58,9 @@ static gboolean is_idle(const Symbol *symbol, TokenRef declared, const Node *ite
          tokens_is(declared.tree->tokens, declared.token + 1, "<");
 }
 
-static void propose_without_idle(Pass *pass, const Symbol *symbol, TokenRef declared) {
+static void propose_without_unused(Pass *pass, const Symbol *symbol, TokenRef declared) {
   const Node *item = enclosing_statement(token_ref_node(declared));
-  if (!item || symbol == pass->view->kernel || !is_idle(symbol, declared, item)) return;
+  if (!item || symbol == pass->view->kernel || !is_unused(symbol, declared, item)) return;
   Edit *edit = pass_propose(pass);
   edit_delete(edit, item);
   for (guint i = 0; symbol->kind == SYMBOL_FUNCTION && i < symbol->declarations->len; i++) {
@@ -84,7 +85,7 @@ void propose_resolutions(Pass *pass) {
     for (guint j = 0; j < symbol->declarations->len; j++) {
       TokenRef declared = token_ref_at(symbol->declarations, j);
       if (symbol_table_declared_at(view->symbol_table, declared) != symbol) continue;
-      propose_without_idle(pass, symbol, declared);
+      propose_without_unused(pass, symbol, declared);
       if (symbol->declarations->len > 1) continue;
       propose_type(pass, symbol, declared);
       propose_initial_value(pass, symbol, declared);

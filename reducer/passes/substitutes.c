@@ -63,3 +63,11 @@ void append_tokens(GString *text, const Tokens *tokens, guint first, guint end,
 void append_node(GString *text, const Node *node, GHashTable *substitutes) {
   append_tokens(text, node->tree->tokens, node->first, node->end, substitutes);
 }
+
+void append_expression(GString *text, const Node *expression, const Node *place,
+                       GHashTable *substitutes) {
+  gboolean wrap = needs_parentheses(expression->kind, place);
+  if (wrap) g_string_append_c(text, '(');
+  append_node(text, expression, substitutes);
+  if (wrap) g_string_append_c(text, ')');
+}

@@ -53,7 +53,7 @@ static const struct {
     {"assigned-values", propose_assigned_values, WITHOUT_LIBCLANG, STATIC, 2000, 0.1, 0.1},
     {"splice", propose_spliced_functions, WITHOUT_LIBCLANG, STATIC, 1000, 0.1, 0.1},
     {"data", propose_smaller_data, WITH_LIBCLANG, STATIC, 300, 0.1, 0},
-    {"tokens", propose_token_runs, ALL_LANGUAGES, STATIC, 80, 1.5, 1},
+    {"tokens", propose_token_sequences, ALL_LANGUAGES, STATIC, 80, 1.5, 1},
     {"slice", propose_slice, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.05, 0.1},
     {"branches", propose_taken_branches, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.005, 0.4},
     {"values", propose_values, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.05, 0.8},
@@ -77,7 +77,8 @@ static void free_edits(gpointer edits) {
 /* In a large case only conditions are traced: a probe on everything would be slow to compile. */
 enum { FULL_TRACE_TOKENS = 1500, TRACE_TOKENS = 200000 };
 
-/* A slice takes some twenty times as long as a run. */
+/* A slice takes some twenty times as long as a run, so it is asked for only up to this many steps
+ * of the emulator. */
 enum { SLICE_STEPS = 1000000 };
 
 static gboolean trace(View *view, Oracle *oracle, guint64 size, GCancellable *cancellable) {

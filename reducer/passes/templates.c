@@ -1,4 +1,4 @@
-/* Making a template its one instance, a parameter at a time or all at once. */
+/* The `templates` pass: makes a template its one instance, a parameter at a time or all at once. */
 #include "reducer/passes/calls.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
@@ -8,27 +8,28 @@ typedef struct {
   const Node *declaration, *parameter;
   guint position;
   const Symbol *subject;
-} Slot;
+} TemplateParameter;
 
 static const Node *template_arguments_at(TokenRef use) {
   const Node *next = token_ref_node(use)->next;
   return node_is(next, NODE_TEMPLATE_ARGUMENTS) ? next : NULL;
 }
 
-/* Where the launch names the template, as in `k<int, 4>`, the bytes of an argument; with `whole`,
- * those to delete with it. */
-static gboolean find_in_launch(const View *view, const Slot *slot, gboolean whole, Range *range) {
+/* Where the launch names the template, as in `k<int, 4>`, finds the bytes of this parameter's
+ * argument. With `whole`, they include the comma or the brackets to delete with it. */
+static gboolean find_in_launch(const View *view, const TemplateParameter *target, gboolean whole,
+                               Range *range) {
   if (!view->launch) return FALSE;
   const char *text = view->launch->kernel, *start = NULL;
-  g_autofree char *opening = g_strconcat(slot->subject->name, "<", NULL);
+  g_autofree char *opening = g_strconcat(target->subject->name, "<", NULL);
   for (const char *at = text; !start && (at = strstr(at, opening)); at++)
-    if (at == text || !tokens_would_join(at[-1], *at)) start = at + strlen(slot->subject->name);
+    if (at == text || !tokens_would_join(at[-1], *at)) start = at + strlen(target->subject->name);
   guint position = 0;
   int depth = 0;
   for (const char *at = start; at && *at; at++) {
     depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
     if (depth > 1 || (depth == 1 && *at != ',')) continue;
-    if (position++ == slot->position) {
+    if (position++ == target->position) {
       gboolean only = *start == '<' && !depth;
       guint base = view->launch->kernel_range.start;
       *range = (Range){base + start - text + !(whole && (only || *start == ',')),
@@ -42,19 +43,19 @@ static gboolean find_in_launch(const View *view, const Slot *slot, gboolean whol
 }
 
 /* The outermost item that first uses a template from outside it, or NULL. */
-static const Node *first_user(const Slot *slot) {
-  for (guint i = 0; i < slot->subject->uses->len; i++) {
-    const Node *node = token_ref_node(token_ref_at(slot->subject->uses, i));
+static const Node *first_user(const TemplateParameter *target) {
+  for (guint i = 0; i < target->subject->uses->len; i++) {
+    const Node *node = token_ref_node(token_ref_at(target->subject->uses, i));
     while (node->parent && node->parent->kind != NODE_SCOPE) node = node->parent;
-    if (node->parent && node != slot->declaration) return node;
+    if (node->parent && node != target->declaration) return node;
   }
   return NULL;
 }
 
-/* An argument may be declared after the template. Then the template, as the edit leaves it, goes to
- * just before its first user, or to the end. */
-static void edit_postpone(Edit *edit, const View *view, const Slot *slot) {
-  const Node *declaration = slot->declaration, *user = first_user(slot);
+/* Moves the template, as the edit leaves it, to just before its first user, or to the end. An
+ * argument may be declared after where it was. */
+static void edit_postpone(Edit *edit, const View *view, const TemplateParameter *target) {
+  const Node *declaration = target->declaration, *user = first_user(target);
   guint file = declaration->tree->file;
   g_autoptr(GPtrArray) edits = g_ptr_array_new();
   g_ptr_array_add(edits, edit);
@@ -70,7 +71,7 @@ static void edit_postpone(Edit *edit, const View *view, const Slot *slot) {
   edit->moves = TRUE;
 }
 
-/* Its uses lose their arguments, and its explicit instantiations go. */
+/* Deletes the arguments of a template's uses, and its explicit instantiations. */
 static void edit_untemplate_uses(Edit *edit, const Symbol *subject) {
   for (guint i = 0; i < subject->uses->len; i++) {
     TokenRef use = token_ref_at(subject->uses, i);
@@ -85,22 +86,22 @@ static void edit_untemplate_uses(Edit *edit, const Symbol *subject) {
   }
 }
 
-static Edit *propose_instance(Pass *pass, const Slot *slot, const char *argument) {
+static Edit *propose_instance(Pass *pass, const TemplateParameter *target, const char *argument) {
   Edit *edit = pass_propose(pass);
-  edit->variant = g_str_hash(argument);
-  const Node *list = slot->parameter->parent;
-  gboolean last = list->child == slot->parameter && !slot->parameter->next;
+  edit->alternative = g_str_hash(argument);
+  const Node *list = target->parameter->parent;
+  gboolean last = list->child == target->parameter && !target->parameter->next;
   if (last)
-    edit_tokens(edit, list->tree, slot->declaration->first, list->end, NULL);
+    edit_tokens(edit, list->tree, target->declaration->first, list->end, NULL);
   else
-    edit_drop_element(edit, slot->parameter);
-  edit_all_uses(edit, first_declared(pass->view, slot->parameter), argument);
-  if (last) edit_untemplate_uses(edit, slot->subject);
-  for (guint i = 0; !last && i < slot->subject->uses->len; i++)
-    edit_drop_nth(edit, template_arguments_at(token_ref_at(slot->subject->uses, i)),
-                  slot->position);
+    edit_drop_element(edit, target->parameter);
+  edit_all_uses(edit, first_declared(pass->view, target->parameter), argument);
+  if (last) edit_untemplate_uses(edit, target->subject);
+  for (guint i = 0; !last && i < target->subject->uses->len; i++)
+    edit_drop_nth(edit, template_arguments_at(token_ref_at(target->subject->uses, i)),
+                  target->position);
   Range range;
-  if (find_in_launch(pass->view, slot, TRUE, &range))
+  if (find_in_launch(pass->view, target, TRUE, &range))
     edit_add(edit, pass->view->launch_file, range, NULL);
   return edit;
 }
@@ -112,48 +113,50 @@ static gboolean names_own_type(const View *view, const char *text) {
   return FALSE;
 }
 
-static gboolean can_postpone(const Slot *slot) {
-  return node_is_item(slot->declaration) && slot->declaration->parent->kind == NODE_SCOPE;
+static gboolean can_postpone(const TemplateParameter *target) {
+  return node_is_item(target->declaration) && target->declaration->parent->kind == NODE_SCOPE;
 }
 
 enum { MOST_INSTANCES = 3 };
 
-/* It may become an argument that is passed for it, its default, or something plain. */
-static void propose_template_parameter(Pass *pass, const Slot *slot) {
+/* Proposes for a parameter each argument that is passed for it, its default, and something
+ * plain. */
+static void propose_template_parameter(Pass *pass, const TemplateParameter *target) {
   g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
   Range range;
-  if (find_in_launch(pass->view, slot, FALSE, &range))
+  if (find_in_launch(pass->view, target, FALSE, &range))
     g_ptr_array_add(arguments, source_slice(pass->view->launch->source, range));
-  const Symbol *symbol = first_declared(pass->view, slot->parameter);
+  const Symbol *symbol = first_declared(pass->view, target->parameter);
   const GPtrArray *actual = symbol ? symbol->arguments : NULL;
   for (guint i = 0; actual && i < MIN(actual->len, MOST_INSTANCES); i++)
     if (*(const char *)actual->pdata[i]) g_ptr_array_add(arguments, g_strdup(actual->pdata[i]));
-  for (guint i = 0; i < slot->subject->uses->len && arguments->len < MOST_INSTANCES; i++) {
+  for (guint i = 0; i < target->subject->uses->len && arguments->len < MOST_INSTANCES; i++) {
     const Node *argument =
-        node_nth(template_arguments_at(token_ref_at(slot->subject->uses, i)), slot->position);
+        node_nth(template_arguments_at(token_ref_at(target->subject->uses, i)), target->position);
     if (argument) g_ptr_array_add(arguments, node_text(argument));
   }
-  const Node *fallback = node_field(slot->parameter, "default_value");
-  if (fallback || (fallback = node_field(slot->parameter, "default_type")))
+  const Node *fallback = node_field(target->parameter, "default_value");
+  if (fallback || (fallback = node_field(target->parameter, "default_type")))
     g_ptr_array_add(arguments, node_text(fallback));
   gboolean is_type =
-      tokens_is_any(slot->parameter->tree->tokens, slot->parameter->first, "typename class");
+      tokens_is_any(target->parameter->tree->tokens, target->parameter->first, "typename class");
   g_ptr_array_add(arguments, g_strdup(is_type ? "int" : "1"));
   if (is_type && arguments->len == 1) g_ptr_array_add(arguments, g_strdup("float"));
   for (guint i = 0; i < arguments->len; i++) {
     const char *argument = arguments->pdata[i];
     gboolean exact = !g_strcmp0(argument, only_text(actual));
-    int variants = can_postpone(slot) && names_own_type(pass->view, argument) ? 2 : 1;
-    for (int late = 0; late < variants; late++) {
-      Edit *edit = propose_instance(pass, slot, argument);
-      if (late) edit_postpone(edit, pass->view, slot);
+    int placements = can_postpone(target) && names_own_type(pass->view, argument) ? 2 : 1;
+    for (int late = 0; late < placements; late++) {
+      Edit *edit = propose_instance(pass, target, argument);
+      if (late) edit_postpone(edit, pass->view, target);
       if (exact) edit->exposure = 0;
       if (actual && !exact) edit->risk += 0.3;
     }
   }
 }
 
-/* `arguments` are those that a specialization has after its name, or NULL. */
+/* Whether a parameter is used outside `arguments`, which are those that a specialization has after
+ * its name, or NULL. */
 static gboolean is_needed(const Symbol *parameter, const Node *arguments) {
   for (guint i = 0; parameter && i < parameter->uses->len; i++)
     if (!arguments || !token_ref_is_in(token_ref_at(parameter->uses, i), arguments)) return TRUE;
@@ -161,17 +164,18 @@ static gboolean is_needed(const Symbol *parameter, const Node *arguments) {
 }
 
 /* The template, or this specialization of it, becomes the only thing of its name. */
-static void propose_whole_instance(Pass *pass, const Slot *slot, const Node *list, gboolean late) {
-  const Symbol *subject = slot->subject;
+static void propose_whole_instance(Pass *pass, const TemplateParameter *target, const Node *list,
+                                   gboolean late) {
+  const Symbol *subject = target->subject;
   Edit *edit = pass_propose(pass);
   edit->exposure = 0;
-  edit_tokens(edit, list->tree, slot->declaration->first, list->end, NULL);
+  edit_tokens(edit, list->tree, target->declaration->first, list->end, NULL);
   const Node *arguments = NULL;
   for (guint i = 0; i < subject->declarations->len; i++) {
     TokenRef declared = token_ref_at(subject->declarations, i);
     const Node *item = enclosing_statement(token_ref_node(declared));
     g_autofree char *forward = g_strdup_printf("struct %s;", subject->name);
-    if (token_ref_is_in(declared, slot->declaration))
+    if (token_ref_is_in(declared, target->declaration))
       arguments = template_arguments_at(declared);
     else if (item)
       edit_node(edit, item, !i && subject->kind == SYMBOL_TYPE ? forward : NULL);
@@ -190,22 +194,23 @@ static void propose_whole_instance(Pass *pass, const Slot *slot, const Node *lis
   if (!known || (late && !own_type))
     pass_withdraw(pass);
   else if (late)
-    edit_postpone(edit, pass->view, slot);
+    edit_postpone(edit, pass->view, target);
 }
 
 static void propose_template_parameters(Pass *pass, const Node *declaration) {
   const Node *list = node_child(declaration, NODE_TEMPLATE_PARAMETERS);
-  Slot slot = {declaration,
-               .subject = list && list->next ? first_declared(pass->view, list->next) : NULL};
-  if (!slot.subject) return;
-  gboolean instantiated = symbol_has_instance_in(slot.subject, declaration);
-  if (instantiated && slot.subject != pass->view->kernel &&
-      (node_nth(list, 1) || slot.subject->declarations->len > 1))
-    for (int late = 0; late <= can_postpone(&slot); late++)
-      propose_whole_instance(pass, &slot, list, late);
-  for (slot.parameter = list->child; slot.parameter; slot.parameter = slot.parameter->next) {
-    propose_template_parameter(pass, &slot);
-    slot.position++;
+  TemplateParameter target = {
+      declaration, .subject = list && list->next ? first_declared(pass->view, list->next) : NULL};
+  if (!target.subject) return;
+  gboolean instantiated = symbol_has_instance_in(target.subject, declaration);
+  if (instantiated && target.subject != pass->view->kernel &&
+      (node_nth(list, 1) || target.subject->declarations->len > 1))
+    for (int late = 0; late <= can_postpone(&target); late++)
+      propose_whole_instance(pass, &target, list, late);
+  for (target.parameter = list->child; target.parameter;
+       target.parameter = target.parameter->next) {
+    propose_template_parameter(pass, &target);
+    target.position++;
   }
 }
 

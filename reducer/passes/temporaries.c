@@ -1,10 +1,10 @@
-/* Doing without variables that are declared early and set within an expression, as in
- * `(t = a), f(t)`. Macros fix the order of evaluation that way, and so do compilers that write C.
- */
+/* The `temporaries` pass: removes variables that are declared early and set within an expression,
+ * as in `(t = a), f(t)`. Macros fix the order of evaluation that way, and so do compilers that
+ * write C. A *step* here is an operand of a comma. */
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/substitutes.h"
-#include "reducer/passes/variable.h"
+#include "reducer/passes/variable_decl.h"
 
 static gboolean has_sign(const Node *node, const char *sign) {
   return node_is(node, NODE_ASSIGNMENT) && node->child && node->child->next &&
@@ -20,7 +20,7 @@ static const Node *unwrapped(const Node *node) {
   return discards ? node_field(node, "value") : NULL;
 }
 
-/* The operands of commas, however they are grouped. */
+/* Lists the operands of commas, however they are grouped. */
 static void list_steps(const Node *node, GPtrArray *steps) {
   if (has_sign(node, ",")) {
     list_steps(node->child, steps);
@@ -33,10 +33,10 @@ static void list_steps(const Node *node, GPtrArray *steps) {
 }
 
 /* Whether a step is the first use of a local variable with no initializer, and sets it. */
-static gboolean sets_temporary(const View *view, const Node *step, Variable *variable) {
+static gboolean sets_temporary(const View *view, const Node *step, VariableDecl *variable) {
   const Symbol *symbol =
       has_sign(step, "=") && step->child->kind == NODE_NAME ? view_symbol(view, step->child) : NULL;
-  return symbol && variable_find(symbol, variable) && !variable->value &&
+  return symbol && variable_decl_find(symbol, variable) && !variable->value &&
          variable->declaration->parent->kind == NODE_BLOCK &&
          variable->declarator->end + 1 == variable->declaration->end &&
          !tokens_is(step->tree->tokens, variable->declarator->first - 1, ",") &&
@@ -53,7 +53,7 @@ static gboolean has_comma(const Node *node) {
  * commas go first, since the value is copied. */
 static gboolean edit_step(Edit *edit, const View *view, const Node *step, const Node *last,
                           GString *declarations) {
-  Variable variable;
+  VariableDecl variable;
   if (!sets_temporary(view, step, &variable) || has_comma(step)) return FALSE;
   const GArray *uses = variable.symbol->uses;
   const Node *value = step->child->next, *use = token_ref_node(token_ref_at(uses, uses->len - 1));
@@ -89,7 +89,7 @@ static void propose_without_steps(Pass *pass, const Node *comma) {
 
 /* `T *x; ... x = a;` becomes `T *x = a;`. */
 static void propose_declaration_at(Pass *pass, const Node *step) {
-  Variable variable;
+  VariableDecl variable;
   if (!sets_temporary(pass->view, step, &variable)) return;
   const GArray *uses = variable.symbol->uses;
   if (!token_ref_is_in(token_ref_at(uses, uses->len - 1), step->parent->parent)) return;

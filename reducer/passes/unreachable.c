@@ -1,8 +1,9 @@
-/* Removing, in one step, all that cannot matter: declarations that no root reaches, variables that
- * are written and never read, and branches and loops that are left with nothing to do.
+/* The `unreachable` pass: removes, in one step, all that cannot matter. That is declarations that
+ * no root reaches, variables that are written and never read, and branches and loops that are left
+ * with nothing to do.
  *
- * Items are marked as live from the roots. A live item makes live what encloses it, what declares
- * the names that it uses, and those items within it that have an effect of their own. */
+ * It works by mark and sweep. A live item makes live what encloses it, what declares the names that
+ * it uses, and those items within it that have an effect of their own. */
 #include "reducer/passes/pass.h"
 
 typedef struct {
@@ -12,7 +13,7 @@ typedef struct {
   GHashTable *writes; /* by symbol, the items that do nothing but assign to it */
   GHashTable *live;   /* items and symbols */
   GPtrArray *waiting; /* live items not yet looked into */
-} Marker;
+} Liveness;
 
 static const Node *enclosing_item(const Node *node) {
   while (node && !node_is_item(node)) node = node->parent;
@@ -30,7 +31,7 @@ static void lists_add(GHashTable *lists, gconstpointer key, gconstpointer value)
   g_ptr_array_add(list, (gpointer)value);
 }
 
-/* The local variable that an assignment or a step changes, whole or in part; or NULL. */
+/* The local variable that an assignment, `++` or `--` changes, whole or in part; or NULL. */
 static const Symbol *assigned_local(const View *view, const Node *change) {
   const Node *target = change->child;
   for (; target && target->kind != NODE_NAME; target = target->child)
@@ -46,7 +47,7 @@ static const Symbol *assigned_local(const View *view, const Node *change) {
              : NULL;
 }
 
-/* One of the toolkit's functions from numbers to a number. */
+/* Whether a call is of one of the toolkit's functions from numbers to a number. */
 static gboolean is_pure_call(const View *view, const Node *call) {
   const Node *arguments = node_field(call, "arguments");
   const Symbol *callee = view_symbol(view, call);
@@ -89,7 +90,8 @@ static const Symbol *only_assigns(const View *view, const Node *item) {
   return assigned_local(view, change);
 }
 
-/* What an item is the declaration of; NULL also for what is called without being named. */
+/* The symbol that an item declares, or NULL; also for an operator or a virtual method, which is
+ * called without being named. Sets `kernel` if it is `__global__`. */
 static const Symbol *subject_of(const View *view, const Node *item, gboolean *kernel) {
   const Tokens *tokens = item->tree->tokens;
   for (guint i = item->first; i < item->end && !tokens_is_any(tokens, i, "{ operator virtual");
@@ -102,7 +104,7 @@ static const Symbol *subject_of(const View *view, const Node *item, gboolean *ke
 }
 
 /* Whether an item is live as soon as the function, class or file around it is. */
-static gboolean is_root(const Marker *self, const Node *item) {
+static gboolean is_root(const Liveness *self, const Node *item) {
   const View *view = self->view;
   gboolean local = node_enclosing(item->parent, NODE_BLOCK) != NULL, kernel = FALSE;
   switch (item->kind) {
@@ -135,12 +137,12 @@ static gboolean is_root(const Marker *self, const Node *item) {
          (kernel || g_str_equal(subject->name, "main"));
 }
 
-static void mark_item(Marker *self, const Node *item) {
+static void mark_item(Liveness *self, const Node *item) {
   for (; item && g_hash_table_add(self->live, (gpointer)item); item = enclosing_item(item->parent))
     g_ptr_array_add(self->waiting, (gpointer)item);
 }
 
-static void mark_symbol(Marker *self, const Symbol *symbol) {
+static void mark_symbol(Liveness *self, const Symbol *symbol) {
   if (!symbol || !g_hash_table_add(self->live, (gpointer)symbol)) return;
   for (guint i = 0; symbol->namesakes && i < symbol->namesakes->len; i++) {
     const Symbol *namesake = symbol->namesakes->pdata[i];
@@ -158,14 +160,14 @@ static gboolean is_transparent(const Node *item) {
          (item->kind == NODE_LINKAGE && node_child(item, NODE_SCOPE));
 }
 
-static void mark_roots_in(Marker *self, const Node *node) {
+static void mark_roots_in(Liveness *self, const Node *node) {
   for (const Node *child = node->child; child; child = child->next) {
     if (node_is_item(child) && is_root(self, child)) mark_item(self, child);
     if (!node_is_item(child) || is_transparent(child)) mark_roots_in(self, child);
   }
 }
 
-static void mark_launch(Marker *self) {
+static void mark_launch(Liveness *self) {
   g_autoptr(Tokens) tokens = tokens_new(self->view->launch->source);
   for (guint i = 0; i < tokens->code->len; i++) {
     g_autofree char *word = tokens_text(tokens, i);
@@ -174,7 +176,7 @@ static void mark_launch(Marker *self) {
   }
 }
 
-static void mark_all(Marker *self) {
+static void mark_all(Liveness *self) {
   if (self->view->launch) mark_launch(self);
   for (guint i = 0; i < self->view->trees->len; i++)
     mark_roots_in(self, ((const Tree *)self->view->trees->pdata[i])->nodes);
@@ -186,7 +188,7 @@ static void mark_all(Marker *self) {
   }
 }
 
-static void delete_dead(const Marker *self, Edit *edit, const Node *node) {
+static void delete_dead(const Liveness *self, Edit *edit, const Node *node) {
   for (const Node *child = node->child; child; child = child->next)
     if (node_is_item(child) && !g_hash_table_contains(self->live, child))
       edit_node(edit, child, NULL);
@@ -211,12 +213,12 @@ void propose_unreachable(Pass *pass) {
   for (gboolean cautious = FALSE; cautious <= TRUE; cautious++) {
     g_autoptr(GHashTable) live = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    Marker marker = {view, cautious, uses, writes, live, waiting};
-    mark_all(&marker);
+    Liveness liveness = {view, cautious, uses, writes, live, waiting};
+    mark_all(&liveness);
     Edit *edit = pass_propose(pass);
-    /* A script may be after something that nothing uses. */
+    /* A script's failure may need something that nothing uses. */
     if (!view->launch) edit->exposure = cautious ? 0.1 : 0.3;
     for (guint i = 0; i < view->trees->len; i++)
-      delete_dead(&marker, edit, ((const Tree *)view->trees->pdata[i])->nodes);
+      delete_dead(&liveness, edit, ((const Tree *)view->trees->pdata[i])->nodes);
   }
 }

@@ -4,7 +4,8 @@
 #include "oracle/launch/queries.h"
 #include "reducer/edit/measure.h"
 
-/* The last name before any template arguments: `flux` in `geo::flux<double>`. */
+/* The function that the launch calls, by its last name before any template arguments: `flux` in
+ * `geo::flux<double>`. */
 static const Symbol *find_kernel(const View *self) {
   g_autofree char *name = g_strndup(self->launch->kernel, strcspn(self->launch->kernel, "<"));
   const char *colon = strrchr(g_strstrip(name), ':');

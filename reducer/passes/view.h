@@ -1,5 +1,6 @@
-/* All that passes may know of a case: its trees, the facts about its names, its launch, and what
- * its expressions came to in a run. One thread makes a view, runs passes on it and frees it. */
+/* A view: all that passes may know of a case. It has the trees, the symbol table, the launch, and
+ * the values that expressions had in a run. One thread makes a view, runs passes on it and frees
+ * it. */
 #pragma once
 
 #include "grammar/language.h"
@@ -23,15 +24,16 @@ typedef struct {
   GArray *slice; /* of SliceLine, or NULL */
 } View;
 
-/* Borrows all. */
+/* Parses the case. Borrows all three arguments. */
 View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle);
 void view_free(View *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
 
-/* What an expression came to, or NULL if it was not recorded. */
+/* The value that an expression had in the trace, or NULL if it was not recorded. */
 const Sample *view_sample(const View *self, const Node *expression);
 
-/* The trace of a host program may have samples for several moments; see oracle/trace.h. */
+/* The trace of a host program may have samples for several moments; see oracle/trace.h. These give
+ * their number, and a node's sample for one of them, or NULL. */
 guint view_moments(const View *self);
 const Sample *view_sample_at(const View *self, const Node *node, guint moment);
 

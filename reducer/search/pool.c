@@ -38,7 +38,7 @@ static int compare_spans(gconstpointer one, gconstpointer other) {
  * on their text. */
 static void entry_locate(Entry *self, const RiskModel *risk_model) {
   g_array_set_size(self->spans, 0);
-  self->key = (guint64)self->pass << 32 | self->edit->variant;
+  self->key = (guint64)self->pass << 32 | self->edit->alternative;
   for (guint i = 0; i < self->edit->replacements->len; i++) {
     const Replacement *replacement = edit_at(self->edit, i);
     TokenSpan span = risk_model_span(risk_model, replacement);

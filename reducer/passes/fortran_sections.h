@@ -1,4 +1,5 @@
-/* The order that Fortran wants the statements of a program, procedure or module in. */
+/* The sections of a Fortran program, procedure or module: the order that its statements must come
+ * in. */
 #pragma once
 
 #include "grammar/tree.h"
@@ -10,9 +11,11 @@ typedef enum {
   SECTION_ACTIONS,
 } Section;
 
-/* Whether an item is one of the statements that have no kind, and has one of these keywords. */
+/* Whether an item is a statement with no NodeKind of its own that begins with one of these
+ * keywords. */
 gboolean begins_with(const Node *item, const char *keywords);
 
+/* The section that an item belongs in. */
 Section section_of(const Node *item);
 
 /* The first item of a body that is in a section, or in a later one; or NULL. */

@@ -1,12 +1,13 @@
-/* Putting the statements of a function in front of its only call, in the languages that are written
- * in lines. A parameter becomes its argument, as Fortran has it, or else a variable. */
+/* The `splice` pass, for languages that are written in lines: puts the statements of a function in
+ * front of its only call. A parameter becomes its argument, as Fortran has it, or else a
+ * variable. */
 #include "reducer/passes/arguments.h"
 #include "reducer/passes/calls.h"
+#include "reducer/passes/copy_lines.h"
+#include "reducer/passes/fortran_sections.h"
 #include "reducer/passes/layout.h"
-#include "reducer/passes/lines.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
-#include "reducer/passes/specification.h"
 #include "reducer/passes/substitutes.h"
 
 typedef struct {
@@ -19,10 +20,10 @@ typedef struct {
   GHashTable *substitutes;
   GHashTable *replaced; /* the symbols that need no declaration in the caller */
   GString *lines;
-} Splice;
+} CallSplice;
 
-/* Takes the text. */
-static void substitute(const Splice *self, TokenRef ref, char *text) {
+/* Sets the substitute of one of the function's tokens, and takes `text`. */
+static void substitute(const CallSplice *self, TokenRef ref, char *text) {
   if (!tokens_is(ref.tree->tokens, ref.token, text))
     substitutes_put(
         self->substitutes, ref,
@@ -32,8 +33,8 @@ static void substitute(const Splice *self, TokenRef ref, char *text) {
   g_free(text);
 }
 
-/* The same call again in the same statement can share the result. */
-static gboolean is_repeated(const Splice *self, const Node *call) {
+/* Whether `call` repeats the spliced call in the same statement. It can then share the result. */
+static gboolean is_repeated(const CallSplice *self, const Node *call) {
   if (!self->call || !call || enclosing_statement(call) != enclosing_statement(self->call))
     return FALSE;
   for (guint i = 0; node_size(call) == node_size(self->call); i++) {
@@ -44,10 +45,10 @@ static gboolean is_repeated(const Splice *self, const Node *call) {
   return FALSE;
 }
 
-static gboolean find_call(Splice *self) {
+static gboolean find_call(CallSplice *self) {
   for (guint i = 0; i < self->symbol->uses->len; i++) {
     TokenRef use = token_ref_at(self->symbol->uses, i);
-    Call call = call_at(use);
+    CallSite call = call_at(use);
     if (token_ref_is_in(use, self->function) ? !call.node
                                              : node_is_field(token_ref_node(use), "declarator"))
       continue;
@@ -65,7 +66,7 @@ static gboolean find_call(Splice *self) {
 }
 
 /* Whether the caller has, or sees, another thing of the same name. */
-static gboolean clashes(const Splice *self, const Symbol *symbol) {
+static gboolean clashes(const CallSplice *self, const Symbol *symbol) {
   const Symbol *all = symbol_table_named(self->view->symbol_table, symbol->name);
   for (guint i = 0; all && all->namesakes && i < all->namesakes->len; i++) {
     const Symbol *other = all->namesakes->pdata[i];
@@ -88,8 +89,9 @@ static gboolean is_in_common(const Symbol *symbol) {
   return FALSE;
 }
 
-/* A label becomes the next that is free. A common block's variable is the caller's own. */
-static char *name_in_caller(const Splice *self, const Symbol *symbol) {
+/* The name that one of the function's symbols gets in the caller. A label that clashes becomes the
+ * next that is free. A common block's variable is the caller's own. */
+static char *name_in_caller(const CallSplice *self, const Symbol *symbol) {
   if (!clashes(self, symbol)) return g_strdup(symbol->name);
   if (is_in_common(symbol)) {
     g_hash_table_add(self->replaced, (gpointer)symbol);
@@ -103,7 +105,7 @@ static char *name_in_caller(const Splice *self, const Symbol *symbol) {
   }
 }
 
-static void rename_clashes(const Splice *self) {
+static void rename_clashes(const CallSplice *self) {
   for (TokenRef ref = {self->function->tree, self->function->first};
        ref.token < self->function->end; ref.token++) {
     const Symbol *symbol = symbol_table_symbol_at(self->view->symbol_table, ref);
@@ -113,7 +115,7 @@ static void rename_clashes(const Splice *self) {
   }
 }
 
-static void pass_argument(const Splice *self, const Symbol *parameter, const Node *argument) {
+static void pass_argument(const CallSplice *self, const Symbol *parameter, const Node *argument) {
   if (!self->function->tree->language->is_fortran &&
       (symbol_is_written(parameter) || (node_size(argument) > 1 && parameter->uses->len > 1))) {
     g_autofree char *name = name_in_caller(self, parameter), *value = node_text(argument);
@@ -129,7 +131,7 @@ static void pass_argument(const Splice *self, const Symbol *parameter, const Nod
   }
 }
 
-static gboolean pass_arguments(const Splice *self) {
+static gboolean pass_arguments(const CallSplice *self) {
   guint position = 0;
   for (const Node *parameter = node_nth(parameters_at(main_declaration(self->symbol)), 0);
        parameter; parameter = parameter->next) {
@@ -147,13 +149,13 @@ static gboolean pass_arguments(const Splice *self) {
 }
 
 /* Fortran's result is a variable: the function's own name, unless it says otherwise. */
-static char *result_variable(const Splice *self) {
+static char *result_variable(const CallSplice *self) {
   const Node *clause = node_field(self->function, "result");
   const Symbol *symbol = clause ? first_declared(self->view, clause) : NULL;
   return symbol ? name_in_caller(self, symbol) : g_strdup(self->symbol->name);
 }
 
-static void append_declarations(const Splice *self, GString *text, const Node *declaration,
+static void append_declarations(const CallSplice *self, GString *text, const Node *declaration,
                                 const Node *place) {
   const Node *first = node_field(declaration, "declarator");
   for (const Node *declarator = first; declarator; declarator = declarator->next) {
@@ -165,14 +167,15 @@ static void append_declarations(const Splice *self, GString *text, const Node *d
   }
 }
 
-/* Whether it is a common block that the caller has too. */
-static gboolean is_shared(const Splice *self, const Node *item) {
+/* Whether an item is a common block that the caller has too. */
+static gboolean is_shared(const CallSplice *self, const Node *item) {
   const Node *first = item->kind == NODE_DECLARATION ? node_field(item, "declarator") : NULL;
   return first && g_hash_table_contains(self->replaced, view_symbol(self->view, first));
 }
 
-/* Moves what Fortran wants at the top of the caller. Returns the first statement that is left. */
-static const Node *move_specification(const Splice *self, Edit *edit) {
+/* Moves the `use` statements and declarations, which Fortran wants at the top of the caller.
+ * Returns the first statement that is left. */
+static const Node *move_specification(const CallSplice *self, Edit *edit) {
   const Node *top = node_enclosing(self->statement, NODE_BLOCK),
              *rest = first_in_section(self->body, SECTION_ACTIONS);
   if (!top) return rest;
@@ -197,17 +200,16 @@ static const Node *move_specification(const Splice *self, Edit *edit) {
 }
 
 /* What takes the call's place, or NULL if its statement is no longer needed. */
-static char *result_text(const Splice *self, const Node *value) {
+static char *result_text(const CallSplice *self, const Node *value) {
   gboolean alone = self->call->parent == self->statement && self->statement->kind != NODE_RETURN;
   if (self->function->tree->language->is_fortran) return alone ? NULL : result_variable(self);
   if (!value) return alone || self->call->parent == self->statement ? NULL : g_strdup("0");
-  gboolean wrap = needs_parentheses(value->kind, self->call);
-  GString *text = g_string_new(wrap ? "(" : "");
-  append_tokens(text, value->tree->tokens, value->first, value->end, self->substitutes);
-  return g_string_free(g_string_append(text, wrap ? ")" : ""), FALSE);
+  GString *text = g_string_new(NULL);
+  append_expression(text, value, self->call, self->substitutes);
+  return g_string_free(text, FALSE);
 }
 
-static void propose_splice(Pass *pass, const Splice *self) {
+static void propose_splice(Pass *pass, const CallSplice *self) {
   rename_clashes(self);
   if (!pass_arguments(self)) return;
   Edit *edit = pass_propose(pass);
@@ -227,7 +229,7 @@ static void propose_splice(Pass *pass, const Splice *self) {
     const Node *call = call_at(token_ref_at(self->symbol->uses, i)).node;
     if (call != self->call && is_repeated(self, call)) edit_node(edit, call, result);
   }
-  /* Not a deletion, since the block is not left empty. */
+  /* A space is no deletion, so edit_fit() does not think that the block is left empty. */
   edit_node(edit, result ? self->call : self->statement,
             result             ? result
             : self->lines->len ? " "
@@ -243,13 +245,13 @@ void propose_spliced_functions(Pass *pass) {
     g_autoptr(GHashTable) substitutes = substitutes_new(), replaced = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) lines = g_string_new(NULL);
     const Node *function = node_enclosing(token_ref_node(main_declaration(symbol)), NODE_FUNCTION);
-    Splice self = {pass->view,
-                   symbol,
-                   function,
-                   node_child(function, NODE_BLOCK),
-                   .substitutes = substitutes,
-                   .replaced = replaced,
-                   .lines = lines};
+    CallSplice self = {pass->view,
+                       symbol,
+                       function,
+                       node_child(function, NODE_BLOCK),
+                       .substitutes = substitutes,
+                       .replaced = replaced,
+                       .lines = lines};
     if (self.body && self.body->child && node_is_item(function) &&
         !tree_is_c_at(function->tree, function->first) && find_call(&self))
       propose_splice(pass, &self);

@@ -1,7 +1,8 @@
-/* Doing without a variable: its value goes where it was read, or its final home takes its place. */
+/* The `inline-variables` pass: removes a variable. Its value goes where it was read, or what it is
+ * finally stored in takes its place. */
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
-#include "reducer/passes/variable.h"
+#include "reducer/passes/variable_decl.h"
 
 /* The whole of a use, with the `ns::` or the `object.` before it. */
 static const Node *use_node(const Symbol *symbol, guint index) {
@@ -12,18 +13,18 @@ static const Node *use_node(const Symbol *symbol, guint index) {
   return node;
 }
 
-static gboolean converts(const View *view, const Variable *variable) {
+static gboolean converts(const View *view, const VariableDecl *variable) {
   Typing from = symbol_table_typing(view->symbol_table, variable->value),
          to = symbol_table_typing(view->symbol_table, use_node(variable->symbol, 0));
   return from.size && to.size && (from.size != to.size || from.kind != to.kind);
 }
 
-static void propose_inlined(Pass *pass, const Variable *variable, gboolean cast) {
+static void propose_inlined(Pass *pass, const VariableDecl *variable, gboolean cast) {
   const Symbol *symbol = variable->symbol;
   guint size = node_size(variable->value) + (cast ? 3 : 0);
   if ((size - 1) * symbol->uses->len > node_size(variable->declaration)) return;
   Edit *edit = pass_propose(pass);
-  edit->variant = cast;
+  edit->alternative = cast;
   edit_drop_variable(edit, variable);
   g_autofree char *type = node_text(variable->type), *value = node_text(variable->value);
   gboolean wrap = variable->value->kind <= NODE_BINARY;
@@ -60,7 +61,7 @@ static void propose_forwarded(Pass *pass, const Symbol *symbol, guint index) {
 }
 
 /* `T x = 0; x = a;` becomes `T x = a;`. */
-static void propose_later_declaration(Pass *pass, const Variable *variable) {
+static void propose_later_declaration(Pass *pass, const VariableDecl *variable) {
   const Node *first = use_node(variable->symbol, 0), *statement = assignment_to(first);
   if (!statement || !node_is_item(statement) || variable->name->parent->kind == NODE_POINTER)
     return;
@@ -72,7 +73,7 @@ static void propose_later_declaration(Pass *pass, const Variable *variable) {
 }
 
 /* `T x = a; x += b;` becomes `T x = a + b;`. */
-static void propose_folded_step(Pass *pass, const Variable *variable) {
+static void propose_folded_step(Pass *pass, const VariableDecl *variable) {
   const Node *use = use_node(variable->symbol, 0), *step = use->parent;
   if (!variable->value || !node_is(step, NODE_ASSIGNMENT) || step->child != use || !use->next ||
       step->parent != variable->declaration->next ||
@@ -89,7 +90,7 @@ static void propose_folded_step(Pass *pass, const Variable *variable) {
 }
 
 /* `T x = 0; ... x += a; ... *out = x;` becomes `... *out += a; ...`. */
-static void propose_destination(Pass *pass, const Variable *variable) {
+static void propose_destination(Pass *pass, const VariableDecl *variable) {
   const Symbol *symbol = variable->symbol;
   const Node *last = use_node(symbol, symbol->uses->len - 1), *target = last->parent->child;
   const Node *statement = last == target ? NULL : assignment_to(target);
@@ -128,7 +129,7 @@ static guint member_position(const View *view, const Node *use) {
 }
 
 /* `T v{a, b}; ... v.y` becomes `auto v_y = b; ... v_y`. */
-static void propose_split(Pass *pass, const Variable *variable) {
+static void propose_split(Pass *pass, const VariableDecl *variable) {
   g_autoptr(GString) declarations = g_string_new(NULL);
   g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
   Edit *edit = pass_propose(pass);
@@ -162,8 +163,8 @@ void propose_inlined_variables(Pass *pass) {
     if (symbol->kind < SYMBOL_VARIABLE || symbol->kind > SYMBOL_FIELD) continue;
     for (guint j = 0; symbol->uses->len <= MOST_USES && j < symbol->uses->len; j++)
       propose_forwarded(pass, symbol, j);
-    Variable variable;
-    if (!symbol->uses->len || !variable_find(symbol, &variable)) continue;
+    VariableDecl variable;
+    if (!symbol->uses->len || !variable_decl_find(symbol, &variable)) continue;
     if (variable.written && symbol->uses->len <= MOST_USES) {
       propose_later_declaration(pass, &variable);
       propose_folded_step(pass, &variable);
@@ -171,8 +172,8 @@ void propose_inlined_variables(Pass *pass) {
     }
     if (node_is(variable.value, NODE_INITIALIZERS)) propose_split(pass, &variable);
     if (!variable.value || variable.value->kind <= NODE_INITIALIZERS) continue;
-    /* What is written needs a place: a reference has one, and so has a copy of a name that has no
-     * other use. */
+    /* A variable that is written can be replaced only by an lvalue: that which a reference names,
+     * or a name that it copies and that has no other use. */
     const Symbol *copied =
         variable.value->kind == NODE_NAME ? view_symbol(pass->view, variable.value) : NULL;
     if (variable.written && symbol->type != TYPE_POINTER && !(copied && copied->uses->len == 1))

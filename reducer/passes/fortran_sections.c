@@ -1,4 +1,4 @@
-#include "reducer/passes/specification.h"
+#include "reducer/passes/fortran_sections.h"
 
 gboolean begins_with(const Node *item, const char *keywords) {
   return item->kind == NODE_OTHER && tokens_is_any(item->tree->tokens, item->first, keywords);

@@ -1,4 +1,4 @@
-#include "reducer/passes/known.h"
+#include "reducer/passes/known_values.h"
 
 #include <math.h>
 
@@ -20,26 +20,32 @@ const char *typing_name(Typing typing) {
                                       : UNSIGNED[rank];
 }
 
-gboolean known_from(const View *view, const Node *node, const Sample *sample, Known *known) {
+gboolean known_value_from(const View *view, const Node *node, const Sample *sample,
+                          KnownValue *known) {
   Typing typing = symbol_table_typing(view->symbol_table, node);
   if (!sample || !sample->seen || !typing.size || typing.size > 8) return FALSE;
-  *known = (Known){sample_number(sample),
-                   {typing.kind, .size = typing.size},
-                   typing_name(typing),
-                   sample->varies ? 0.7 : 0};
+  *known = (KnownValue){sample_number(sample),
+                        {typing.kind, .size = typing.size},
+                        typing_name(typing),
+                        sample->varies ? 0.7 : 0};
   return TRUE;
 }
 
-gboolean find_known(const View *view, const Node *node, Known *known) {
-  return known_from(view, node, sample_within(view, node), known);
+gboolean known_value_find(const View *view, const Node *node, KnownValue *known) {
+  return known_value_from(view, node, sample_within(view, node), known);
 }
 
-char *known_literal(const Known *self) {
+char *real_literal(Number number, const Type *type) {
+  g_autofree char *digits = number_format(number, type);
+  return g_strconcat(digits, strpbrk(digits, ".e") ? "" : ".0",
+                     type->size < sizeof(double) ? "f" : "", NULL);
+}
+
+char *known_value_literal(const KnownValue *self) {
   if (!isfinite(self->number)) return NULL;
   const Type *type = &self->type;
+  if (type->kind == TYPE_FLOAT) return real_literal(self->number, type);
   g_autofree char *digits = number_format(self->number, type);
-  if (type->kind == TYPE_FLOAT)
-    return g_strconcat(digits, strpbrk(digits, ".e") ? "" : ".0", type->size == 4 ? "f" : "", NULL);
   return g_strconcat(digits, type->size >= 4 && type->kind == TYPE_UNSIGNED ? "u" : "",
                      type->size == 8 ? "ll" : "", NULL);
 }

@@ -14,5 +14,5 @@ void append_lines(GString *text, const Node *item, guint end, GHashTable *substi
 /* Appends a line end, and the indentation of a statement beside `sibling`. */
 void append_line_start(GString *text, const Node *sibling);
 
-/* Inserts such lines before token `index`, which starts a line or is the end. */
+/* Inserts lines that were made that way before token `index`, which starts a line or is the end. */
 void edit_insert_lines(Edit *self, const Tree *tree, guint index, GString *lines);

@@ -1,16 +1,17 @@
-/* Inlining a function, a method or a lambda into its callers, and deleting it. */
+/* The `inline-functions` pass: inlines a function, a method or a lambda into its callers, and
+ * deletes it. */
 #include "reducer/passes/calls.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/removal.h"
 #include "reducer/passes/substitutes.h"
-#include "reducer/passes/variable.h"
+#include "reducer/passes/variable_decl.h"
 
 typedef struct {
   const View *view;
   const Symbol *symbol; /* NULL for a lambda that is called where it stands */
   const Node *function, *parameters, *body;
   const Node *result; /* what its last statement returns, or NULL */
-  GArray *calls;      /* of Call: file by file, the inner ones first */
+  GArray *calls;      /* of CallSite: file by file, the inner ones first */
 } Callee;
 
 static gboolean is_member(const Symbol *symbol) {
@@ -22,17 +23,17 @@ static gboolean is_member(const Symbol *symbol) {
 }
 
 /* The first operand of an operator that is a method is its object. */
-static gboolean is_operand_call(const Callee *self, Call call) {
+static gboolean is_operand_call(const Callee *self, CallSite call) {
   return call.arguments == call.node && self->symbol && is_member(self->symbol);
 }
 
-static const Node *first_argument(const Callee *self, Call call) {
+static const Node *first_argument(const Callee *self, CallSite call) {
   return node_nth(call.arguments, is_operand_call(self, call));
 }
 
 /* What a member's name needs before it at the call: `object.`, `pointer->` or `Class::`; or NULL.
  */
-static char *member_prefix(const Callee *self, Call call, GHashTable *inlined) {
+static char *member_prefix(const Callee *self, CallSite call, GHashTable *inlined) {
   const Node *object = is_operand_call(self, call) ? call.node->child : call.object;
   const Node *name = call.node->child;
   const Tokens *tokens = call.node->tree->tokens;
@@ -67,7 +68,7 @@ static void substitute_this(TokenRef ref, const char *prefix, GHashTable *substi
 }
 
 /* What the call gives a parameter of the callee's template or its class's; or NULL. */
-static char *template_argument(const Callee *self, Call call, const Symbol *parameter) {
+static char *template_argument(const Callee *self, CallSite call, const Symbol *parameter) {
   const Node *declared = token_ref_node(token_ref_at(parameter->declarations, 0)),
              *list = node_enclosing(declared, NODE_TEMPLATE_PARAMETERS);
   if (!list || node_contains(list->parent, call.node)) return NULL;
@@ -82,8 +83,8 @@ static char *template_argument(const Callee *self, Call call, const Symbol *para
   return argument ? node_text(argument) : g_strdup(only_text(parameter->arguments));
 }
 
-/* Words that mean something only within the callee's class or template. */
-static void substitute_context(const Callee *self, Call call, const char *prefix,
+/* Substitutes for the words that mean something only within the callee's class or template. */
+static void substitute_context(const Callee *self, CallSite call, const char *prefix,
                                GHashTable *substitutes) {
   const Tokens *tokens = self->body->tree->tokens;
   for (TokenRef ref = {self->body->tree, self->function->first}; ref.token < self->body->end;
@@ -103,18 +104,18 @@ static void substitute_context(const Callee *self, Call call, const char *prefix
   }
 }
 
-/* What stands in place of a call. */
+/* The text that takes the place of a call: the callee's result, with its type if it is a braced
+ * list. */
 static char *result_text(const Callee *self, const Node *call, const Node *result,
                          GHashTable *substitutes) {
-  gboolean wrap = needs_parentheses(result->kind, call);
-  GString *text = g_string_new(wrap ? "(" : "");
+  GString *text = g_string_new(NULL);
   const Node *type = result->kind == NODE_INITIALIZERS ? node_field(self->function, "type") : NULL;
   if (type) append_node(text, type, substitutes);
-  append_node(text, result, substitutes);
-  return g_string_free(g_string_append(text, wrap ? ")" : ""), FALSE);
+  append_expression(text, result, call, substitutes);
+  return g_string_free(text, FALSE);
 }
 
-static Edit *propose_without(Pass *pass, const Callee *self) {
+static Edit *propose_callee_deletion(Pass *pass, const Callee *self) {
   Edit *edit = pass_propose(pass);
   for (guint i = 0; self->symbol && i < self->symbol->declarations->len; i++)
     edit_delete(edit,
@@ -122,14 +123,14 @@ static Edit *propose_without(Pass *pass, const Callee *self) {
   return edit;
 }
 
-/* A function that is one expression goes into any number of calls. */
+/* Inlines a function that is one expression, into any number of calls. */
 static void propose_as_expression(Pass *pass, const Callee *self, const Node *expression) {
-  Edit *edit = propose_without(pass, self);
+  Edit *edit = propose_callee_deletion(pass, self);
   edit->detour = TRUE;
   g_autoptr(GHashTable) inlined = substitutes_new();
   for (guint i = 0; i < self->calls->len; i++) {
-    Call call = g_array_index(self->calls, Call, i);
-    if (i && g_array_index(self->calls, Call, i - 1).node->tree != call.node->tree)
+    CallSite call = g_array_index(self->calls, CallSite, i);
+    if (i && g_array_index(self->calls, CallSite, i - 1).node->tree != call.node->tree)
       g_hash_table_remove_all(inlined);
     g_autoptr(GHashTable) substitutes = substitutes_new();
     g_autofree char *prefix = member_prefix(self, call, inlined);
@@ -144,7 +145,8 @@ static void propose_as_expression(Pass *pass, const Callee *self, const Node *ex
   }
 }
 
-/* A name for a variable that `caller` does not have, and that is not `taken`. It is then. */
+/* A name like `wanted` that `caller` does not have and that is not in `taken`. Adds it to
+ * `taken`. */
 static char *free_name(const Callee *self, const Node *caller, const char *wanted,
                        GHashTable *taken) {
   GString *name = g_string_new(wanted);
@@ -171,7 +173,8 @@ static void rename_clashes(const Callee *self, const Node *caller, GHashTable *t
   }
 }
 
-/* Whether it costs nothing, and does nothing, to evaluate it at each use. */
+/* Whether an expression is cheap and has no side effects, so that it can be repeated at each
+ * use. */
 static gboolean is_plain(const Node *node) {
   if (node->kind == NODE_MEMBER) return is_plain(node->child);
   return node_size(node) == 1 || (node_size(node) == 2 && node->kind == NODE_UNARY);
@@ -203,8 +206,9 @@ static gboolean is_deduced(const Callee *self, const Node *parameter, GHashTable
   return FALSE;
 }
 
-/* Each parameter becomes a variable, or gives way to its argument. */
-static void bind_parameters(const Callee *self, Call call, GString *text, GHashTable *substitutes) {
+/* Declares each parameter as a variable in `text`, or substitutes its argument for it. */
+static void bind_parameters(const Callee *self, CallSite call, GString *text,
+                            GHashTable *substitutes) {
   const Node *argument = first_argument(self, call);
   for (const Node *parameter = node_nth(self->parameters, 0); parameter;
        parameter = parameter->next, argument = argument ? argument->next : NULL) {
@@ -229,8 +233,9 @@ static void bind_parameters(const Callee *self, Call call, GString *text, GHashT
   }
 }
 
-/* The body goes in front of the call's statement. */
-static gboolean edit_call_as_statements(Edit *edit, const Callee *self, Call call,
+/* Puts the callee's body in front of the call's statement. FALSE if the call is in no function's
+ * statement. */
+static gboolean edit_call_as_statements(Edit *edit, const Callee *self, CallSite call,
                                         GHashTable *taken) {
   const Node *statement = enclosing_statement(call.node),
              *caller = node_enclosing(call.node, NODE_FUNCTION);
@@ -265,18 +270,18 @@ static gboolean edit_call_as_statements(Edit *edit, const Callee *self, Call cal
 enum { MOST_CALLS = 8, MOST_COPIES = 4 };
 
 static void propose_as_statements(Pass *pass, const Callee *self) {
-  Edit *edit = propose_without(pass, self);
-  edit->variant = 1;
+  Edit *edit = propose_callee_deletion(pass, self);
+  edit->alternative = 1;
   g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < self->calls->len; i++)
-    if (!edit_call_as_statements(edit, self, g_array_index(self->calls, Call, i), taken)) {
+    if (!edit_call_as_statements(edit, self, g_array_index(self->calls, CallSite, i), taken)) {
       pass_withdraw(pass);
       return;
     }
 }
 
 static int by_size(gconstpointer one, gconstpointer other) {
-  const Node *a = ((const Call *)one)->node, *b = ((const Call *)other)->node;
+  const Node *a = ((const CallSite *)one)->node, *b = ((const CallSite *)other)->node;
   return a->tree != b->tree ? (int)a->tree->file - (int)b->tree->file
                             : (int)node_size(a) - (int)node_size(b);
 }
@@ -323,16 +328,17 @@ static void propose_lambda(Pass *pass, const Node *lambda) {
     propose_lambda_body(pass, lambda);
     return;
   }
-  g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Call));
-  g_array_append_vals(calls, &(Call){callee->parent, NULL, callee->next}, 1);
+  g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(CallSite));
+  g_array_append_vals(calls, &(CallSite){callee->parent, NULL, callee->next}, 1);
   propose_inlined(pass, NULL, lambda, lambda_parameters(lambda), calls);
 }
 
-/* NULL unless each use is a call from elsewhere, and each declaration can go. */
+/* The CallSites of a function. NULL unless each use is a call from elsewhere, and each declaration
+ * can be deleted. */
 static GArray *calls_of(const Symbol *symbol, const Node *function) {
-  g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Call));
+  g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(CallSite));
   for (guint i = 0; i < symbol->uses->len; i++) {
-    Call call = call_at(token_ref_at(symbol->uses, i));
+    CallSite call = call_at(token_ref_at(symbol->uses, i));
     if (!call.node || node_contains(function, call.node)) return NULL;
     g_array_append_val(calls, call);
   }
@@ -351,8 +357,9 @@ void propose_inlined_functions(Pass *pass) {
     const Symbol *symbol = symbols->pdata[i];
     if (symbol == pass->view->kernel || !symbol->uses->len || symbol->uses->len > MOST_CALLS)
       continue;
-    Variable variable;
-    gboolean is_lambda = variable_find(symbol, &variable) && node_is(variable.value, NODE_LAMBDA);
+    VariableDecl variable;
+    gboolean is_lambda =
+        variable_decl_find(symbol, &variable) && node_is(variable.value, NODE_LAMBDA);
     const Node *function = is_lambda ? variable.value : definition_of(symbol);
     g_autoptr(GArray) calls = function ? calls_of(symbol, function) : NULL;
     if (calls)

@@ -1,10 +1,10 @@
-#include "reducer/passes/variable.h"
+#include "reducer/passes/variable_decl.h"
 
 #include "reducer/passes/removal.h"
 
-gboolean variable_find(const Symbol *symbol, Variable *self) {
+gboolean variable_decl_find(const Symbol *symbol, VariableDecl *self) {
   if (symbol->kind != SYMBOL_VARIABLE || symbol->declarations->len != 1) return FALSE;
-  *self = (Variable){symbol, .name = token_ref_node(token_ref_at(symbol->declarations, 0))};
+  *self = (VariableDecl){symbol, .name = token_ref_node(token_ref_at(symbol->declarations, 0))};
   self->declarator = self->name;
   while (self->declarator->parent && self->declarator->parent->kind >= NODE_INITIALIZED &&
          self->declarator->parent->kind <= NODE_POINTER)
@@ -18,7 +18,7 @@ gboolean variable_find(const Symbol *symbol, Variable *self) {
   return self->type != NULL;
 }
 
-void edit_drop_variable(Edit *self, const Variable *variable) {
+void edit_drop_variable(Edit *self, const VariableDecl *variable) {
   if (is_one_of_declarators(variable->declarator))
     edit_drop_element(self, variable->declarator);
   else
