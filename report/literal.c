@@ -1,5 +1,7 @@
 #include "report/literal.h"
 
+#include "reducer/passes/known_values.h"
+
 #include <math.h>
 
 enum { LINE_WIDTH = 80 };
@@ -35,9 +37,7 @@ gboolean literal_is_possible(const Type *type) {
 static char *format_real(Number number, const Type *type) {
   if (!isfinite(number))
     return g_strdup(isnan(number) ? "NAN" : number < 0 ? "-INFINITY" : "INFINITY");
-  g_autofree char *digits = number_format(number, type);
-  return g_strconcat(digits, strpbrk(digits, ".e") ? "" : ".0",
-                     type->size < sizeof(double) ? "f" : "", NULL);
+  return real_literal(number, type);
 }
 
 /* A negative number is written in decimal, since -0x80000000 is unsigned. */
