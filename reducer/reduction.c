@@ -63,7 +63,7 @@ static gboolean save(Reduction *self, gboolean size_changed) {
   case_unref(checkpoint->best);
   checkpoint->best = case_ref(self->best->subject);
   SizeSample now = {checkpoint->stats.seconds, checkpoint->stats.tokens_after};
-  if (size_changed) g_array_append_val(checkpoint->history, now);
+  if (size_changed) g_array_append_val(checkpoint->sizes, now);
   history_offer(&self->history, checkpoint);
   store_put(self->settings->store, "rejections", answer_cache_encode(self->cache));
   store_put(self->settings->store, "hazards",

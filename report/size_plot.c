@@ -18,8 +18,8 @@ void size_plot_describe(const Checkpoint *checkpoint, json_t *values) {
   double longest = MAX(checkpoint->stats.seconds, 0.001);
   int decades = (int)floor(log10((double)MAX(checkpoint->stats.tokens_before, 1))) + 1;
   GString *path = g_string_new(NULL);
-  for (guint i = 0; i < checkpoint->history->len; i++) {
-    SizeSample sample = g_array_index(checkpoint->history, SizeSample, i);
+  for (guint i = 0; i < checkpoint->sizes->len; i++) {
+    SizeSample sample = g_array_index(checkpoint->sizes, SizeSample, i);
     int x = plot_x(sample.seconds, longest), y = plot_y((double)sample.tokens, decades);
     g_string_append_printf(path, i ? "H%dV%d" : "M%d %d", x, y);
   }

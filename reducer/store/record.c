@@ -9,7 +9,7 @@
  * files) */
 #define RUN_CONFIG "(ayayay" SOURCES SOURCES SOURCES SOURCES ")"
 
-/* (texts; origins; history; stats) */
+/* (texts; origins; sizes; stats) */
 #define STATS "(uutttttdb)"
 #define CHECKPOINT "(" SOURCES "a(uu)a(dt)" STATS ")"
 
@@ -24,7 +24,7 @@ void run_config_clear(RunConfig *self) {
 void checkpoint_clear(Checkpoint *self) {
   g_clear_pointer(&self->best, case_unref);
   g_clear_pointer(&self->origins, g_bytes_unref);
-  g_clear_pointer(&self->history, g_array_unref);
+  g_clear_pointer(&self->sizes, g_array_unref);
 }
 
 void run_record_clear(RunRecord *self) {
@@ -40,7 +40,7 @@ Checkpoint checkpoint_start(Case *input) {
 }
 
 Checkpoint checkpoint_copy(const Checkpoint *self) {
-  return (Checkpoint){case_ref(self->best), g_bytes_ref(self->origins), g_array_copy(self->history),
+  return (Checkpoint){case_ref(self->best), g_bytes_ref(self->origins), g_array_copy(self->sizes),
                       self->stats};
 }
 
@@ -119,7 +119,7 @@ GBytes *checkpoint_encode(const Checkpoint *self) {
   return serialize(g_variant_new(
       "(@*@*@*" STATS ")", encode_sources((Source **)texts->pdata, texts->len),
       g_variant_new_from_bytes(G_VARIANT_TYPE("a(uu)"), self->origins, TRUE),
-      g_variant_new_fixed_array(G_VARIANT_TYPE("(dt)"), self->history->data, self->history->len,
+      g_variant_new_fixed_array(G_VARIANT_TYPE("(dt)"), self->sizes->data, self->sizes->len,
                                 sizeof(SizeSample)),
       stats->verdict, stats->stage, stats->tokens_before, stats->tokens_after, stats->counts.calls,
       stats->counts.invalid, stats->counts.precheck_rejected, stats->seconds, stats->finished));
@@ -130,16 +130,16 @@ gboolean checkpoint_decode(Checkpoint *self, GBytes *bytes, const Case *input) {
       g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(CHECKPOINT), bytes, FALSE));
   g_autoptr(GPtrArray) texts = decode_sources(whole, 0);
   if (texts->len != case_text_count(input)) return FALSE;
-  g_autoptr(GVariant) origins = NULL, history = NULL;
+  g_autoptr(GVariant) origins = NULL, sizes = NULL;
   Stats *stats = &self->stats;
-  g_variant_get(whole, "(@*@*@*" STATS ")", NULL, &origins, &history, &stats->verdict,
-                &stats->stage, &stats->tokens_before, &stats->tokens_after, &stats->counts.calls,
+  g_variant_get(whole, "(@*@*@*" STATS ")", NULL, &origins, &sizes, &stats->verdict, &stats->stage,
+                &stats->tokens_before, &stats->tokens_after, &stats->counts.calls,
                 &stats->counts.invalid, &stats->counts.precheck_rejected, &stats->seconds,
                 &stats->finished);
   gsize count;
-  const SizeSample *first = g_variant_get_fixed_array(history, &count, sizeof(SizeSample));
+  const SizeSample *first = g_variant_get_fixed_array(sizes, &count, sizeof(SizeSample));
   self->best = case_with_texts(input, texts);
   self->origins = g_variant_get_data_as_bytes(origins);
-  self->history = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(SizeSample)), first, count);
+  self->sizes = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(SizeSample)), first, count);
   return count > 0 && stats->verdict < VERDICT_COUNT && stats->stage <= STAGE_PTXAS;
 }

@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
   Case *best;
   GBytes *origins; /* of the best case; see reducer/edit/origins.h */
-  GArray *history; /* of SizeSample: the input, and then each kept step */
+  GArray *sizes;   /* of SizeSample: the input, and then each kept step */
   Stats stats;
 } Checkpoint;
 
