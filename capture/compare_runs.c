@@ -1,6 +1,6 @@
 #include "capture/compare_runs.h"
 
-#include "capture/untyped.h"
+#include "capture/raw_memory.h"
 
 #include <math.h>
 
@@ -12,9 +12,10 @@ typedef struct {
   ReplaySummary *summary;
   GArray *suspects;
   GCancellable *cancellable;
-} Contrast;
+} Comparison;
 
-/* Compilers that run within a program number their kernels as they go. */
+/* Whether two kernel names differ only in their digits. JIT compilers number their kernels as they
+ * go, so the numbers may differ between runs. */
 static gboolean same_but_for_digits(const char *one, const char *other) {
   for (;; one++, other++) {
     while (g_ascii_isdigit(*one)) one++;
@@ -31,9 +32,10 @@ static gboolean has_kernel(const Recording *recording, const char *kernel) {
   return FALSE;
 }
 
-/* Removes the partner from `unpaired`. */
-static const RecordedLaunch *pair(const RecordedLaunch *recorded, const Recording *good,
-                                  const Recording *bad, GPtrArray *unpaired) {
+/* Finds the bad run's launch that corresponds to the good run's `recorded`, and removes it from
+ * `unpaired`. NULL if there is none. */
+static const RecordedLaunch *take_partner(const RecordedLaunch *recorded, const Recording *good,
+                                          const Recording *bad, GPtrArray *unpaired) {
   gboolean renamed = !has_kernel(bad, recorded->kernel);
   for (guint i = 0; i < unpaired->len; i++) {
     const char *kernel = ((const RecordedLaunch *)unpaired->pdata[i])->kernel;
@@ -44,7 +46,7 @@ static const RecordedLaunch *pair(const RecordedLaunch *recorded, const Recordin
   return NULL;
 }
 
-static gboolean have_like_inputs(const RecordedLaunch *good, const RecordedLaunch *bad) {
+static gboolean have_same_input_sizes(const RecordedLaunch *good, const RecordedLaunch *bad) {
   if (good->arguments->len != bad->arguments->len) return FALSE;
   for (guint i = 0; i < good->arguments->len; i++)
     if (g_bytes_get_size(good->arguments->pdata[i]) != g_bytes_get_size(bad->arguments->pdata[i]))
@@ -62,52 +64,53 @@ static gboolean have_like_inputs(const RecordedLaunch *good, const RecordedLaunc
   return TRUE;
 }
 
-/* The inputs of `good`, as `launch` has them, with the code and the shape of `runner`. */
-static Outcome *repeat(const Contrast *self, const RecordedLaunch *good,
-                       const RecordedLaunch *runner, Launch *launch, GError **error) {
-  g_autoptr(Module) module = recorded_launch_module(runner, NULL);
-  g_hash_table_insert(module->symbols, g_strdup(good->kernel), g_strdup(runner->kernel));
-  recorded_launch_copy_shape(runner, launch);
+/* Runs the inputs of `good`, which `launch` holds, with the code and the shape of `code_from`. */
+static Outcome *repeat(const Comparison *self, const RecordedLaunch *good,
+                       const RecordedLaunch *code_from, Launch *launch, GError **error) {
+  g_autoptr(Module) module = recorded_launch_module(code_from, NULL);
+  g_hash_table_insert(module->symbols, g_strdup(good->kernel), g_strdup(code_from->kernel));
+  recorded_launch_copy_shape(code_from, launch);
   Outcome *outcome =
       device_run(self->device, module, launch, RUN_SECONDS, self->cancellable, error);
   if (!outcome || !outcome->memory) return outcome;
-  untyped_level(good, outcome->memory);
-  untyped_guess(launch, good, outcome->memory, NULL);
+  raw_memory_copy_pointers(good, outcome->memory);
+  raw_memory_guess_types(launch, good, outcome->memory, NULL);
   return outcome;
 }
 
-static void weigh(const Contrast *self, const RecordedLaunch *good, const RecordedLaunch *bad,
-                  const Launch *launch, const Outcome *outcome) {
+static void record_difference(const Comparison *self, const RecordedLaunch *good,
+                              const RecordedLaunch *bad, const Launch *launch,
+                              const Outcome *outcome) {
   SuspectLaunch suspect = {bad, .distance = INFINITY};
-  gboolean beyond = TRUE;
+  gboolean significant = TRUE;
   if (outcome->memory)
     suspect.distance =
-        untyped_distance(launch, good, outcome->memory, self->tolerance.relative, &beyond);
+        raw_memory_distance(launch, good, outcome->memory, self->tolerance.relative, &significant);
   if (!outcome->memory) {
     suspect.message = g_strdup_printf("  only the bad run's code %s\n",
                                       g_array_index(outcome->findings, Finding, 0).message);
-  } else if (beyond) {
+  } else if (significant) {
     g_autoptr(Differences) differences =
         differences_new(launch, good->after, outcome->memory, self->tolerance);
     g_autoptr(Difference) worst = differences_worst(differences);
     if (worst)
-      suspect.message =
-          difference_describe(worst, launch, "in the good run", "with the bad run's code");
+      suspect.message = replay_summary_describe_difference(worst, launch, "in the good run",
+                                                           "with the bad run's code");
   }
   if (suspect.distance) g_array_append_val(self->suspects, suspect);
   self->summary->agreeing += !suspect.distance;
   self->summary->rounding += suspect.distance && !suspect.message;
 }
 
-static gboolean contrast_pair(const Contrast *self, const RecordedLaunch *good,
-                              const RecordedLaunch *bad, GError **error) {
+static gboolean compare_pair(const Comparison *self, const RecordedLaunch *good,
+                             const RecordedLaunch *bad, GError **error) {
   g_autoptr(Launch) launch = recorded_launch_to_launch(good);
   g_autoptr(Outcome) control = repeat(self, good, good, launch, error);
   if (!control) return FALSE;
-  gboolean unsteady = TRUE;
+  gboolean unrepeatable = TRUE;
   if (control->memory)
-    untyped_distance(launch, good, control->memory, self->tolerance.relative, &unsteady);
-  if (unsteady) {
+    raw_memory_distance(launch, good, control->memory, self->tolerance.relative, &unrepeatable);
+  if (unrepeatable) {
     replay_summary_omit(
         self->summary, good,
         "even the good code does not repeat its result (a race, atomics, a texture or a "
@@ -118,7 +121,7 @@ static gboolean contrast_pair(const Contrast *self, const RecordedLaunch *good,
   if (outcome && outcome->unsupported)
     replay_summary_omit(self->summary, good, outcome->unsupported);
   else if (outcome)
-    weigh(self, good, bad, launch, outcome);
+    record_difference(self, good, bad, launch, outcome);
   return outcome != NULL;
 }
 
@@ -129,25 +132,25 @@ GArray *compare_runs(const Recording *good, const Recording *bad, Device *device
                      GError **error) {
   g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(SuspectLaunch));
   g_array_set_clear_func(suspects, suspect_launch_clear);
-  Contrast self = {device, tolerance, summary, suspects, cancellable};
+  Comparison self = {device, tolerance, summary, suspects, cancellable};
   g_autoptr(GPtrArray) unpaired = g_ptr_array_new();
   g_ptr_array_extend(unpaired, bad->recorded_launches, NULL, NULL);
   for (guint i = 0; i < good->recorded_launches->len; i++) {
     const RecordedLaunch *recorded = good->recorded_launches->pdata[i],
-                         *partner = pair(recorded, good, bad, unpaired);
+                         *partner = take_partner(recorded, good, bad, unpaired);
     if (!partner)
       replay_summary_omit(summary, recorded, "the bad run's recording has no such launch");
     else if (!recorded->after)
       replay_summary_omit(summary, recorded, "it did not finish in the good run");
-    else if (!have_like_inputs(recorded, partner))
+    else if (!have_same_input_sizes(recorded, partner))
       replay_summary_omit(summary, recorded,
                           "its parameters or variables have other sizes in the bad run");
-    else if (!contrast_pair(&self, recorded, partner, error))
+    else if (!compare_pair(&self, recorded, partner, error))
       return NULL;
   }
   for (guint i = 0; i < unpaired->len; i++)
     replay_summary_omit(summary, unpaired->pdata[i], "the good run's recording has no such launch");
-  /* What only the bad run launched and could not record must not pass for checked. */
+  /* Launches that only the bad run failed to record must not count as checked. */
   for (guint i = 0; !good->omissions->len && i < bad->omissions->len; i++)
     omissions_add(summary->omissions, g_array_index(bad->omissions, Omission, i));
   return g_steal_pointer(&suspects);

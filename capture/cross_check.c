@@ -1,6 +1,7 @@
 #include "capture/cross_check.h"
 
-/* The two launches list their allocations in different orders, which a sum does not mind. */
+/* A hash of the bytes that a run changed. It is a sum, since the two launches list their
+ * allocations in different orders. */
 static guint64 digest_changes(const Launch *launch, const GPtrArray *memory) {
   guint64 sum = 0;
   for (guint i = 0; i < memory->len; i++) {

@@ -1,14 +1,16 @@
-/* Holds a case that was made from a recorded launch, not always exactly, against the program's own
- * unoptimized code in the emulator. */
+/* Cross-checking: a case that was made from a recorded launch, such as an extracted kernel, is not
+ * always an exact copy. These functions check it against the program's own unoptimized PTX, which
+ * runs the recorded launch in the emulator. */
 #pragma once
 
-#include "capture/rebuild.h"
+#include "capture/rebuild_sources.h"
 #include "oracle/builtin/evaluation.h"
 
-/* Whether the program's code has a finding of that kind. */
+/* Whether the guards report that kind of finding in the program's own code too. */
 gboolean cross_check_finding(const RecordedLaunch *recorded, const Rebuilt *file, Verdict finding,
                              GCancellable *cancellable);
 
-/* Whether it stores just what the evaluation of such a case stores, which has the whole launch. */
+/* Whether the program's own code stores exactly what the evaluation's case does. The evaluation
+ * must have the whole recorded launch, not a shrunk one. */
 gboolean cross_check_stores(const RecordedLaunch *recorded, const Rebuilt *file,
                             Evaluation *evaluation);

@@ -9,16 +9,16 @@ enum { LONGEST_LIST = 16, LONGEST_WITH_POINTERS = 100000 };
 
 typedef struct {
   const RecordedLaunch *recorded;
-  GPtrArray *names; /* of each region, once it has one */
+  GPtrArray *names; /* of each allocation, once it has one */
   GString *definitions;
   GHashTable *data;
   GHashTable *taken; /* the names in use */
   GError **error;
-} Speller;
+} Printer;
 
-static char *choose_name(const Speller *self, const char *wish) {
-  g_autofree char *plain =
-      g_strdup(g_regex_match_simple("^[A-Za-z_]\\w*$", wish, G_REGEX_RAW, 0) ? wish : "buffer");
+static char *choose_name(const Printer *self, const char *preferred) {
+  g_autofree char *plain = g_strdup(
+      g_regex_match_simple("^[A-Za-z_]\\w*$", preferred, G_REGEX_RAW, 0) ? preferred : "buffer");
   char *name = g_strdup(plain);
   for (guint i = 2; g_hash_table_contains(self->taken, name); i++) {
     g_free(name);
@@ -28,14 +28,15 @@ static char *choose_name(const Speller *self, const char *wish) {
   return name;
 }
 
-/* The region that a pointer points into, or an integer that holds an address; else -1. */
-static int locate_leaf(const Speller *self, const Leaf *leaf, const char *bytes, guint64 *address) {
+/* The index of the allocation that a leaf points into, be it a pointer or an integer that holds an
+ * address; else -1. */
+static int locate_leaf(const Printer *self, const Leaf *leaf, const char *bytes, guint64 *address) {
   if (!type_may_hold_address(leaf->type) || leaf->bit_width) return -1;
   memcpy(address, bytes + leaf->bit_offset / 8, sizeof *address);
   return recorded_launch_locate(self->recorded, *address);
 }
 
-static gboolean has_pointers(const Speller *self, const GArray *leaves, const char *bytes,
+static gboolean has_pointers(const Printer *self, const GArray *leaves, const char *bytes,
                              gsize size, gsize count) {
   for (guint i = 0; i < leaves->len; i++) {
     const Leaf *leaf = &g_array_index(leaves, Leaf, i);
@@ -47,15 +48,16 @@ static gboolean has_pointers(const Speller *self, const GArray *leaves, const ch
   return FALSE;
 }
 
-/* What a leaf points to; bytes, unless its type tells. */
+/* The type that a leaf points to; bytes if its own type does not tell. */
 static const Type *pointee_of(const Leaf *leaf) {
   return leaf->type->element && leaf->type->element->size ? leaf->type->element : &RAW_BYTE;
 }
 
-static gboolean spell(Speller *self, GString *text, Leaf place, const char *bytes);
+static gboolean print_value(Printer *self, GString *text, Leaf place, const char *bytes);
 
-/* `first` is the first of `count` elements; its path names the file, if one is needed. */
-static gboolean print_elements(Speller *self, GString *text, Leaf first, const char *bytes,
+/* Prints `count` elements as a list, or as a file(). The path of `first`, the first element, names
+ * that file. */
+static gboolean print_elements(Printer *self, GString *text, Leaf first, const char *bytes,
                                gsize count) {
   const Type *type = first.type;
   g_autoptr(GArray) leaves = type_leaves(type);
@@ -78,13 +80,14 @@ static gboolean print_elements(Speller *self, GString *text, Leaf first, const c
     return FAIL(self->error, ERROR_INPUT, "%s has too many pointers to write out", first.path);
   g_string_append_c(text, '{');
   for (gsize i = 0; i < count; i++, first.bit_offset += 8 * type->size)
-    if (!spell(self, g_string_append(text, i ? ", " : ""), first, bytes)) return FALSE;
+    if (!print_value(self, g_string_append(text, i ? ", " : ""), first, bytes)) return FALSE;
   g_string_append_c(text, '}');
   return TRUE;
 }
 
-/* As the binder does, this takes a buffer's type from the first pointer to it. */
-static gboolean define_buffer(Speller *self, guint index, const Leaf *pointer) {
+/* Defines a buffer for allocation `index`. Like oracle/launch/bind.h, this takes its type from the
+ * first pointer to it. */
+static gboolean define_buffer(Printer *self, guint index, const Leaf *pointer) {
   const Type *element = pointee_of(pointer);
   char *name = self->names->pdata[index] = choose_name(self, pointer->path);
   gsize size;
@@ -97,7 +100,7 @@ static gboolean define_buffer(Speller *self, guint index, const Leaf *pointer) {
   return TRUE;
 }
 
-static gboolean print_pointer(Speller *self, GString *text, Leaf place, const char *bytes) {
+static gboolean print_pointer(Printer *self, GString *text, Leaf place, const char *bytes) {
   guint64 address;
   int index = locate_leaf(self, &place, bytes, &address);
   if (index < 0) return g_string_append(text, "nullptr"), TRUE;
@@ -113,8 +116,8 @@ static gboolean print_pointer(Speller *self, GString *text, Leaf place, const ch
   return TRUE;
 }
 
-/* The place's path is the name of the nearest member or parameter. */
-static gboolean spell(Speller *self, GString *text, Leaf place, const char *bytes) {
+/* Prints the value at `place`, whose path is the name of the nearest member or parameter. */
+static gboolean print_value(Printer *self, GString *text, Leaf place, const char *bytes) {
   const Type *type = place.type;
   guint64 address;
   if (type->kind == TYPE_POINTER || locate_leaf(self, &place, bytes, &address) >= 0)
@@ -132,15 +135,16 @@ static gboolean spell(Speller *self, GString *text, Leaf place, const char *byte
     const Field *field = &g_array_index(type->fields, Field, i);
     Leaf member = {field->type, place.bit_offset + field->bit_offset, field->bit_width,
                    field->name};
-    if (!spell(self, g_string_append(text, i ? ", " : ""), member, bytes)) return FALSE;
+    if (!print_value(self, g_string_append(text, i ? ", " : ""), member, bytes)) return FALSE;
   }
   g_string_append_c(text, '}');
   return TRUE;
 }
 
-/* A launch with no values, to learn the types from. `variables` receives the region of each of its
- * definitions. */
-static LaunchSyntax *sketch(const RecordedLaunch *recorded, GArray *variables, GError **error) {
+/* A launch that names the kernel and its variables but has no values, to ask libclang for their
+ * types. `variables` receives the allocation's index for each of its definitions. */
+static LaunchSyntax *parse_placeholder_launch(const RecordedLaunch *recorded, GArray *variables,
+                                              GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < recorded->allocations->len; i++) {
     const char *symbol = g_array_index(recorded->allocations, RecordedMemory, i).symbol;
@@ -160,12 +164,12 @@ static gboolean is_constant(CXType type) {
          (type.kind == CXType_ConstantArray && is_constant(clang_getArrayElementType(type)));
 }
 
-/* All are named before any is spelled, since they may point to each other. One that is const keeps
- * its initializer. */
-static gboolean print_variables(Speller *self, const LaunchSyntax *syntax,
+/* Prints the device variables. All are named before any is printed, since they may point to each
+ * other. One that is const is left out, and keeps its initializer. */
+static gboolean print_variables(Printer *self, const LaunchSyntax *syntax,
                                 const QueryResults *answers, const GArray *variables,
                                 TypeSet *types) {
-  for (int spelling = FALSE; spelling <= TRUE; spelling++)
+  for (int printing = FALSE; printing <= TRUE; printing++)
     for (guint i = 0; i < variables->len; i++) {
       guint index = g_array_index(variables, guint, i);
       GBytes *bytes = g_array_index(self->recorded->allocations, RecordedMemory, index).before;
@@ -174,18 +178,18 @@ static gboolean print_variables(Speller *self, const LaunchSyntax *syntax,
       if (!type->size || type->size > g_bytes_get_size(bytes) || is_constant(declared)) continue;
       char *name = self->names->pdata[index] =
           g_array_index(syntax->definitions, Definition, i).name;
-      if (!spelling) g_hash_table_add(self->taken, g_strdup(name));
-      if (!spelling) continue;
+      if (!printing) g_hash_table_add(self->taken, g_strdup(name));
+      if (!printing) continue;
       g_autoptr(GString) text = g_string_new(NULL);
       g_autofree char *plain = g_strdelimit(g_strdup(name), ":", '_');
-      if (!spell(self, text, (Leaf){type, .path = plain}, g_bytes_get_data(bytes, NULL)))
+      if (!print_value(self, text, (Leaf){type, .path = plain}, g_bytes_get_data(bytes, NULL)))
         return FALSE;
       g_string_append_printf(self->definitions, "__device__ %s = %s; ", name, text->str);
     }
   return TRUE;
 }
 
-static gboolean print_arguments(Speller *self, GString *text, CXCursor kernel, TypeSet *types) {
+static gboolean print_arguments(Printer *self, GString *text, CXCursor kernel, TypeSet *types) {
   CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
   const GPtrArray *arguments = self->recorded->arguments;
   if (clang_getNumArgTypes(signature) != (int)arguments->len)
@@ -196,8 +200,8 @@ static gboolean print_arguments(Speller *self, GString *text, CXCursor kernel, T
         unit_take_string(clang_getCursorSpelling(clang_Cursor_getArgument(kernel, i)));
     if (type->size != g_bytes_get_size(arguments->pdata[i]))
       return FAIL(self->error, ERROR_INPUT, "argument %u has another size in the source", i + 1);
-    if (!spell(self, g_string_append(text, i ? ", " : ""), (Leaf){type, .path = name},
-               g_bytes_get_data(arguments->pdata[i], NULL)))
+    if (!print_value(self, g_string_append(text, i ? ", " : ""), (Leaf){type, .path = name},
+                     g_bytes_get_data(arguments->pdata[i], NULL)))
       return FALSE;
   }
   return TRUE;
@@ -206,7 +210,7 @@ static gboolean print_arguments(Speller *self, GString *text, CXCursor kernel, T
 Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *parser,
                                GPtrArray *sources, GError **error) {
   g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(guint));
-  g_autoptr(LaunchSyntax) syntax = sketch(recorded, variables, error);
+  g_autoptr(LaunchSyntax) syntax = parse_placeholder_launch(recorded, variables, error);
   if (!syntax) return NULL;
   g_autofree char *epilogue = queries_epilogue(syntax);
   g_autoptr(Unit) unit = unit_parse(parser, sources, epilogue);
@@ -221,7 +225,7 @@ Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *par
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
   const char *words[] = {"zeros", "iota", "random", "out", "file", "dim3", "nan", "inf"};
   for (guint i = 0; i < G_N_ELEMENTS(words); i++) g_hash_table_add(taken, g_strdup(words[i]));
-  Speller self = {recorded, names, definitions, data, taken, error};
+  Printer self = {recorded, names, definitions, data, taken, error};
   recorded_launch_append_shape(recorded, call);
   TypeSet *types = type_set_new();
   gboolean ok =

@@ -1,12 +1,13 @@
-/* Turns a recorded launch into a launch's text and data files, by the types in the source: the
- * inverse of oracle/launch/bind.h. */
+/* The launch printer: turns a recorded launch into a launch's text and data files, using the types
+ * in the source. It is the inverse of oracle/launch/bind.h. */
 #pragma once
 
 #include "capture/recording.h"
 #include "grammar/unit.h"
 #include "oracle/case.h"
 
-/* A case of the sources with that launch. A pointer to nothing that was recorded, such as the
- * host's memory, becomes null. Fails with ERROR_INPUT and a reason that names no launch. */
+/* A case of `sources` with that launch. A pointer to memory that was not recorded, such as the
+ * host's, becomes null. Fails with ERROR_INPUT; the caller adds which launch the message is
+ * about. */
 Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *parser,
                                GPtrArray *sources, GError **error);

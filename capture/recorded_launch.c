@@ -5,11 +5,11 @@
 int recorded_launch_locate(const RecordedLaunch *self, guint64 address) {
   int ending = -1;
   for (guint i = 0; i < self->allocations->len; i++) {
-    const RecordedMemory *region = &g_array_index(self->allocations, RecordedMemory, i);
-    if (address < region->address) continue;
-    gsize size = g_bytes_get_size(region->before);
-    if (address - region->address < size) return i;
-    if (address - region->address == size) ending = i;
+    const RecordedMemory *memory = &g_array_index(self->allocations, RecordedMemory, i);
+    if (address < memory->address) continue;
+    gsize size = g_bytes_get_size(memory->before);
+    if (address - memory->address < size) return i;
+    if (address - memory->address == size) ending = i;
   }
   return ending;
 }
@@ -19,10 +19,10 @@ static Data find_pointers(const RecordedLaunch *self, GBytes *bytes) {
   gsize size;
   const guint64 *words = g_bytes_get_data(bytes, &size);
   for (gsize i = 0; i < size / sizeof *words; i++) {
-    int region = recorded_launch_locate(self, words[i]);
-    if (region < 0) continue;
-    Pointer pointer = {i * sizeof *words, region,
-                       words[i] - g_array_index(self->allocations, RecordedMemory, region).address};
+    int index = recorded_launch_locate(self, words[i]);
+    if (index < 0) continue;
+    Pointer pointer = {i * sizeof *words, index,
+                       words[i] - g_array_index(self->allocations, RecordedMemory, index).address};
     g_array_append_val(data.pointers, pointer);
   }
   return data;
@@ -39,10 +39,10 @@ Launch *recorded_launch_to_launch(const RecordedLaunch *self) {
   launch->kernel = g_strdup(self->kernel);
   recorded_launch_copy_shape(self, launch);
   for (guint i = 0; i < self->allocations->len; i++) {
-    const RecordedMemory *region = &g_array_index(self->allocations, RecordedMemory, i);
-    Allocation allocation = {g_strdup(region->symbol), &RAW_BYTE,
-                             find_pointers(self, region->before),
-                             .variable = region->symbol != NULL};
+    const RecordedMemory *memory = &g_array_index(self->allocations, RecordedMemory, i);
+    Allocation allocation = {g_strdup(memory->symbol), &RAW_BYTE,
+                             find_pointers(self, memory->before),
+                             .variable = memory->symbol != NULL};
     g_array_append_val(launch->allocations, allocation);
   }
   for (guint i = 0; i < self->arguments->len; i++) {
@@ -70,7 +70,7 @@ Module *recorded_launch_module(const RecordedLaunch *self, const char *ptx) {
   g_hash_table_insert(module.symbols, g_strdup(self->kernel), g_strdup(self->kernel));
   for (guint i = 0; i < self->allocations->len; i++) {
     const char *symbol = g_array_index(self->allocations, RecordedMemory, i).symbol;
-    /* What the compiler made up, such as $str$1, is something else in another build. */
+    /* A symbol that the compiler made up, such as $str$1, means something else in another build. */
     if (symbol && !(ptx && strchr(symbol, '$')))
       g_hash_table_insert(module.symbols, g_strdup(symbol), g_strdup(symbol));
   }
@@ -93,7 +93,7 @@ void recorded_launch_append_shape(const RecordedLaunch *recorded, GString *text)
   g_string_append(text, ">>>");
 }
 
-/* Those of template libraries run to thousands of bytes. */
+/* The names of kernels from template libraries run to thousands of bytes, so they are shortened. */
 enum { LONGEST_NAME = 300 };
 
 char *recorded_launch_describe(const RecordedLaunch *recorded) {

@@ -1,10 +1,12 @@
-/* One launch of a recording, and how it becomes a launch and a module that a side can run. */
+/* A recorded launch: one kernel launch of a recording, with its code and memory. These functions
+ * turn it into a Launch and a Module that a side can run. */
 #pragma once
 
 #include "oracle/launch/launch.h"
 #include "oracle/sides/module.h"
 
-/* An allocation or a variable, where the program had it. */
+/* An allocation or a device variable, with its address in the program and its bytes before the
+ * launch. */
 typedef struct {
   guint64 address;
   char *symbol; /* of a variable, or NULL */
@@ -19,24 +21,25 @@ typedef struct {
   GBytes *code;          /* the module, as the driver loads it */
   GBytes *ptx;           /* the same object for all launches from one module; or NULL */
   GPtrArray *arguments;  /* of GBytes */
-  GArray *allocations;   /* of Region */
-  GPtrArray *after;      /* of GBytes, one per region; NULL unless it ran to its end */
-  char *fault, *refusal; /* else the driver's error, during it or instead of it; or neither */
+  GArray *allocations;   /* of RecordedMemory */
+  GPtrArray *after;      /* of GBytes, one per allocation; NULL unless it ran to its end */
+  char *fault, *refusal; /* the driver's error while it ran, or for launching it; or NULL */
 } RecordedLaunch;
 
-/* The region that an address lies in, or else ends at; -1 if there is none. */
+/* The index of the allocation that an address lies in, or else ends at; -1 if there is none. */
 int recorded_launch_locate(const RecordedLaunch *self, guint64 address);
 
-/* The launch, with an allocation of bytes for each region. Its names are symbols. */
+/* A new Launch whose allocations are untyped bytes. Its kernel and variables are named by their
+ * symbols. */
 Launch *recorded_launch_to_launch(const RecordedLaunch *self);
 
 /* Gives a launch the grid, the block and the shared memory of this one. */
 void recorded_launch_copy_shape(const RecordedLaunch *self, Launch *launch);
 
-/* The module, for that launch. `ptx` stands in for its own, unless it is NULL. */
+/* A new Module for that Launch. `ptx` replaces the recorded PTX, unless it is NULL. */
 Module *recorded_launch_module(const RecordedLaunch *self, const char *ptx);
 
-/* "launch 32, smooth<<<dim3(16, 32, 4), dim3(16, 8)>>>" */
+/* A text like "launch 32, smooth<<<dim3(16, 32, 4), dim3(16, 8)>>>". */
 char *recorded_launch_describe(const RecordedLaunch *recorded);
 
 /* Appends "<<<dim3(16, 32, 4), dim3(16, 8)>>>". */

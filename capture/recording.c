@@ -1,7 +1,7 @@
 #include "capture/recording.h"
 
 #include "base/error.h"
-#include "capture/format.h"
+#include "capture/recording_format.h"
 #include "oracle/sides/toolkit.h"
 
 #include <jansson.h>
@@ -70,7 +70,7 @@ Exit *recording_make(const char *const *argv, const char *path, RecordingLimits 
                      error);
 }
 
-static void region_clear(gpointer data) {
+static void recorded_memory_clear(gpointer data) {
   RecordedMemory *self = data;
   g_free(self->symbol);
   g_bytes_unref(self->before);
@@ -109,7 +109,7 @@ static gboolean read_launch(const Reader *self, json_t *object) {
   g_ptr_array_add(self->recording->recorded_launches, recorded);
   recorded->arguments = bytes_array_new();
   recorded->allocations = g_array_new(FALSE, FALSE, sizeof(RecordedMemory));
-  g_array_set_clear_func(recorded->allocations, region_clear);
+  g_array_set_clear_func(recorded->allocations, recorded_memory_clear);
   const char *kernel;
   json_t *arguments, *memory, *item;
   guint *grid = recorded->grid, *block = recorded->block;
@@ -126,11 +126,11 @@ static gboolean read_launch(const Reader *self, json_t *object) {
     if (!recorded->arguments->pdata[i]) return FALSE;
   }
   json_array_foreach(memory, i, item) {
-    RecordedMemory region = {json_integer_value(json_object_get(item, "address")),
-                             g_strdup(json_string_value(json_object_get(item, "symbol"))),
-                             read_bytes(self, json_object_get(item, "bytes"))};
-    g_array_append_val(recorded->allocations, region);
-    if (!region.before) return FALSE;
+    RecordedMemory allocation = {json_integer_value(json_object_get(item, "address")),
+                                 g_strdup(json_string_value(json_object_get(item, "symbol"))),
+                                 read_bytes(self, json_object_get(item, "bytes"))};
+    g_array_append_val(recorded->allocations, allocation);
+    if (!allocation.before) return FALSE;
   }
   return recorded->code &&
          g_hash_table_insert(self->recorded_launches, GSIZE_TO_POINTER(recorded->number), recorded);
@@ -193,7 +193,7 @@ static gboolean read_chunks(Recording *recording, GBytes *file, guint64 end) {
                           g_bytes_new_from_bytes(file, at + sizeof *chunk, chunk->size));
     else if (!read_description(&(Reader){recording, bytes, recorded_launches}, chunk))
       return FALSE;
-    at += chunk_span(chunk->size);
+    at += chunk_size_in_file(chunk->size);
   }
   return TRUE;
 }

@@ -1,5 +1,5 @@
-/* A recording of a program's launches (see format.h): making one, and reading one. It is immutable
- * once open, and may be read by many threads. */
+/* Recordings of a program's launches (capture/recording_format.h): making one, and reading one. A
+ * Recording is immutable once open, and may be read by many threads. */
 #pragma once
 
 #include "base/process.h"
@@ -8,7 +8,7 @@
 
 /* Launches of one kernel that were not recorded, or not checked, for one reason. */
 typedef struct {
-  char *kernel; /* its symbol, or what stands for one */
+  char *kernel; /* its symbol, or a description such as "(unknown kernels)" */
   char *reason;
   guint64 first, count;
 } Omission;
@@ -16,12 +16,12 @@ typedef struct {
 /* An empty array of Omission. */
 GArray *omissions_new(void);
 
-/* Copies it, or adds it to the one with the same kernel and reason. */
+/* Appends a copy of the omission, or adds its count to the one with the same kernel and reason. */
 void omissions_add(GArray *self, Omission omission);
 
 typedef struct {
   guint64 launches;             /* each is in `recorded_launches` or counted in `omissions` */
-  GPtrArray *recorded_launches; /* by number */
+  GPtrArray *recorded_launches; /* of RecordedLaunch, sorted by number */
   GArray *omissions;
 } Recording;
 
@@ -30,15 +30,15 @@ typedef struct {
   guint64 per_kernel;
 } RecordingLimits;
 
-/* The library that the recorder loads, unless the process has one already. */
+/* The libcupti that the recorder is to load, unless the process has one already. */
 char *recording_find_cupti(void);
 
-/* Runs a command with the recorder injected, into a new file at `path`. Only an older recording is
- * replaced. */
+/* Runs a command with the recorder injected, and records into a new file at `path`. Fails if a file
+ * is there that is not a recording. */
 Exit *recording_make(const char *const *argv, const char *path, RecordingLimits limits,
                      const Scratch *scratch, GCancellable *cancellable, GError **error);
 
-/* Fails with ERROR_INPUT for a file that is damaged, or from a later release. */
+/* Reads a recording. Fails with ERROR_INPUT for a file that is damaged, or from a later release. */
 Recording *recording_open(const char *path, GError **error);
 void recording_free(Recording *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)

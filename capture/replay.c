@@ -1,12 +1,13 @@
 #include "capture/replay.h"
 
-#include "capture/untyped.h"
+#include "capture/raw_memory.h"
 #include "oracle/sides/ptx/ptx.h"
 
-/* Thread-instructions; a minute or two. */
+/* The most thread-instructions of one launch, which take a minute or two. */
 #define BUDGET G_GUINT64_CONSTANT(10000000000)
 
-/* The guards take about a second for every hundred million. */
+/* The most thread-instructions of a launch that always gets the guards, and of one that gets them
+ * as its kernel's first. The guards take about a second for every hundred million. */
 enum { ALWAYS_GUARDED = 20000000, ONCE_GUARDED = 1000000000 };
 
 typedef enum {
@@ -79,9 +80,9 @@ typedef struct {
   const char *ptx;
   const PtxProgram *program;
   Launch *launch;
-} Rerun;
+} Emulation;
 
-static G_GNUC_PRINTF(3, 4) State say(Check *check, State state, const char *format, ...) {
+static G_GNUC_PRINTF(3, 4) State conclude(Check *check, State state, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   check->suspect.message = g_strdup_vprintf(format, arguments);
@@ -89,15 +90,16 @@ static G_GNUC_PRINTF(3, 4) State say(Check *check, State state, const char *form
   return state;
 }
 
-static Outcome *emulate(const Rerun *self, PtxOptions options) {
+static Outcome *emulate(const Emulation *self, PtxOptions options) {
   options.budget = BUDGET;
   Outcome *outcome =
       ptx_run(self->program, self->launch, &options, &self->check->steps, self->check->cancellable);
-  if (outcome->memory && self->recorded->after) untyped_level(self->recorded, outcome->memory);
+  if (outcome->memory && self->recorded->after)
+    raw_memory_copy_pointers(self->recorded, outcome->memory);
   return outcome;
 }
 
-static char *describe_finding(const Rerun *self, const Finding *finding) {
+static char *describe_finding(const Emulation *self, const Finding *finding) {
   g_autofree char *thread = finding->thread == LAUNCH_NO_THREAD
                                 ? g_strdup("the kernel")
                                 : launch_describe_thread(self->launch, finding->thread);
@@ -105,8 +107,9 @@ static char *describe_finding(const Rerun *self, const Finding *finding) {
                          finding->message);
 }
 
-/* With a reference of the caller's, the caller has the source, and better guards than these. */
-static char *describe_race(const Rerun *self) {
+/* Looks for a race that explains a wrong result. It is skipped if the sources were rebuilt, since
+ * the caller then has better guards than these. */
+static char *describe_race(const Emulation *self) {
   g_autoptr(Outcome) guarded =
       self->settings->files
           ? outcome_new()
@@ -115,8 +118,8 @@ static char *describe_race(const Rerun *self) {
   return race ? describe_finding(self, race) : g_strdup("");
 }
 
-static State compare(const Rerun *self, const GPtrArray *expected) {
-  untyped_guess(self->launch, self->recorded, expected, self->ptx);
+static State compare(const Emulation *self, const GPtrArray *expected) {
+  raw_memory_guess_types(self->launch, self->recorded, expected, self->ptx);
   g_autoptr(Differences) differences =
       differences_new(self->launch, expected, self->recorded->after, self->settings->tolerance);
   differences_add_variant(differences, expected);
@@ -132,47 +135,48 @@ static State compare(const Rerun *self, const GPtrArray *expected) {
   if (worst->kind == DIFFERENCE_ROUNDING) return STATE_ROUNDING;
   g_autofree char *race = describe_race(self);
   g_autofree char *values =
-      difference_describe(worst, self->launch, "in the emulator", "on the device");
-  return say(self->check, STATE_WRONG, "%s%s", values, race);
+      replay_summary_describe_difference(worst, self->launch, "in the emulator", "on the device");
+  return conclude(self->check, STATE_WRONG, "%s%s", values, race);
 }
 
-static State guard(const Rerun *self) {
+static State run_guards(const Emulation *self) {
   g_autoptr(Outcome) outcome = emulate(self, (PtxOptions){.guards = TRUE, .stop_at = ~0u});
   return outcome->findings->len ? STATE_WRONG : STATE_DONE;
 }
 
-static State examine(Replay *replay, Check *check) {
+static State check_launch(Replay *replay, Check *check) {
   const RecordedLaunch *recorded = check->suspect.recorded;
   if (recorded->refusal)
-    return say(check, STATE_UNCHECKED, "the driver refused it: %s", recorded->refusal);
+    return conclude(check, STATE_UNCHECKED, "the driver refused it: %s", recorded->refusal);
   const GPtrArray *files = replay->settings->files;
   g_autoptr(GError) error = NULL;
   const Rebuilt *file = check->suspect.file = files ? rebuilt_find(files, recorded, &error) : NULL;
   if (error && recorded->fault)
-    return say(check, STATE_UNCHECKED, "it stopped on the device (%s), but %s", recorded->fault,
-               error->message);
-  if (error) return say(check, STATE_UNCHECKED, "%s", error->message);
+    return conclude(check, STATE_UNCHECKED, "it stopped on the device (%s), but %s",
+                    recorded->fault, error->message);
+  if (error) return conclude(check, STATE_UNCHECKED, "%s", error->message);
   g_autoptr(Module) module =
       file ? rebuilt_module(file, recorded) : recorded_launch_module(recorded, NULL);
   if (!module->ptx && recorded->fault)
-    return say(check, STATE_WRONG, "  it stopped on the device: %s\n", recorded->fault);
-  if (!module->ptx) return say(check, STATE_UNCHECKED, "its module carries no PTX");
+    return conclude(check, STATE_WRONG, "  it stopped on the device: %s\n", recorded->fault);
+  if (!module->ptx) return conclude(check, STATE_UNCHECKED, "its module carries no PTX");
   g_autoptr(Launch) launch = recorded_launch_to_launch(recorded);
-  Rerun self = {
+  Emulation self = {
       replay->settings, check, recorded, module->ptx, program_of(replay, recorded, module), launch};
-  if (check->suspect.was_counted) return guard(&self);
+  if (check->suspect.was_counted) return run_guards(&self);
   g_autoptr(Outcome) outcome = emulate(&self, (PtxOptions){0});
   const Finding *finding = outcome->findings->len ? (Finding *)outcome->findings->data : NULL;
   g_autofree char *found = finding ? describe_finding(&self, finding) : g_strdup("");
   if (recorded->fault)
-    return say(check, STATE_WRONG, "  it stopped on the device: %s\n%s", recorded->fault, found);
+    return conclude(check, STATE_WRONG, "  it stopped on the device: %s\n%s", recorded->fault,
+                    found);
   if (finding && finding->verdict == VERDICT_HANG && recorded->after)
-    return say(check, STATE_UNCHECKED, "it takes too long in the emulator");
-  if (finding) return say(check, STATE_WRONG, "%s", found);
+    return conclude(check, STATE_UNCHECKED, "it takes too long in the emulator");
+  if (finding) return conclude(check, STATE_WRONG, "%s", found);
   if (!outcome->memory)
-    return say(check, STATE_UNCHECKED, "%s",
-               outcome->unsupported ? outcome->unsupported : "the emulator did not finish it");
-  if (!recorded->after) return say(check, STATE_UNCHECKED, "its result was not recorded");
+    return conclude(check, STATE_UNCHECKED, "%s",
+                    outcome->unsupported ? outcome->unsupported : "the emulator did not finish it");
+  if (!recorded->after) return conclude(check, STATE_UNCHECKED, "its result was not recorded");
   return compare(&self, outcome->memory);
 }
 
@@ -182,18 +186,19 @@ static void cancel_from(Replay *self, guint first) {
 
 static void cancel_all(G_GNUC_UNUSED GCancellable *from, gpointer self) { cancel_from(self, 0); }
 
-/* Launches after a wrong one are called off, and stay open. */
+/* Checks one launch. If it is wrong, the later ones are cancelled and stay open. */
 static void work(gpointer item, gpointer data) {
   Replay *self = data;
   Check *check = item;
-  State state = g_cancellable_is_cancelled(check->cancellable) ? STATE_OPEN : examine(self, check);
+  State state =
+      g_cancellable_is_cancelled(check->cancellable) ? STATE_OPEN : check_launch(self, check);
   if (g_cancellable_is_cancelled(check->cancellable))
     g_clear_pointer(&check->suspect.message, g_free);
   else if ((check->state = state) == STATE_WRONG)
     cancel_from(self, check - self->checks + 1);
 }
 
-static void examine_open(Replay *self) {
+static void check_open_launches(Replay *self) {
   for (guint i = self->next; i < self->count; i++) g_cancellable_reset(self->checks[i].cancellable);
   GCancellable *outer = self->settings->cancellable;
   gulong link = outer ? g_cancellable_connect(outer, G_CALLBACK(cancel_all), self, NULL) : 0;
@@ -207,7 +212,7 @@ static void examine_open(Replay *self) {
 const SuspectLaunch *replay_next(Replay *self) {
   while (self->next < self->count) {
     const Check *check = &self->checks[self->next];
-    if (check->state == STATE_OPEN) examine_open(self);
+    if (check->state == STATE_OPEN) check_open_launches(self);
     if (check->state == STATE_OPEN) return NULL;
     self->next++;
     if (check->state == STATE_WRONG) return &check->suspect;

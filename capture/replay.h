@@ -1,12 +1,12 @@
-/* Runs a recording's launches in the emulator, and compares what they leave with what the device
- * left. It needs no GPU. It only suspects: no launch goes through all guards here, so nothing that
- * it says blames a compiler. */
+/* Replay: runs a recording's launches in the emulator, and compares their results with the
+ * device's. It needs no GPU. It only finds suspects: no launch goes through all guards here, so it
+ * never blames a compiler. */
 #pragma once
 
 #include "capture/replay_summary.h"
 
 typedef struct {
-  const GPtrArray *files; /* of Rebuilt, the reference; NULL for each module's own PTX */
+  const GPtrArray *files; /* of Rebuilt, whose PTX is run; NULL to run each module's own PTX */
   Tolerance tolerance;
   guint jobs;
   GCancellable *cancellable;
@@ -14,16 +14,16 @@ typedef struct {
 
 typedef struct Replay Replay;
 
-/* Borrows all. */
+/* Borrows all arguments, and runs nothing yet. */
 Replay *replay_new(const Recording *recording, const ReplaySettings *settings,
                    ReplaySummary *summary);
 void replay_free(Replay *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
 
-/* The next launch that seems wrong, borrowed; NULL at the end, or once cancelled. Those before it
- * are entered in the survey. */
+/* The next launch that seems wrong, borrowed; NULL at the end, or once cancelled. The launches
+ * before it are counted in the summary. */
 const SuspectLaunch *replay_next(Replay *self);
 
-/* Starts over, with the guards, on launches that agreed: all small ones, and the first of each
- * kernel unless it is very large. Returns how many those are. */
+/* Makes replay_next() start over, now running the guards on launches that agreed: all small ones,
+ * and the first of each kernel unless it is very large. Returns how many launches that is. */
 guint replay_begin_guards(Replay *self);

@@ -14,8 +14,8 @@ void replay_summary_omit(ReplaySummary *self, const RecordedLaunch *recorded, co
   omissions_add(self->omissions, (Omission){recorded->kernel, line, recorded->number, 1});
 }
 
-char *difference_describe(const Difference *difference, const Launch *launch, const char *expected,
-                          const char *actual) {
+char *replay_summary_describe_difference(const Difference *difference, const Launch *launch,
+                                         const char *expected, const char *actual) {
   const Type *type = g_array_index(launch->allocations, Allocation, difference->allocation).element;
   return g_strdup_printf(
       "  %s, read as %s: %" G_GUINT64_FORMAT " wrong, the first at [%" G_GUINT64_FORMAT "]\n"

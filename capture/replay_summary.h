@@ -1,7 +1,8 @@
-/* What became of a recording's launches, as they are checked one by one. */
+/* The replay summary: how many of a recording's launches agree, and which were not checked. Replay
+ * and the comparison of runs both fill one in, and both report a SuspectLaunch. */
 #pragma once
 
-#include "capture/rebuild.h"
+#include "capture/rebuild_sources.h"
 #include "oracle/compare.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
   GArray *omissions; /* those that were not recorded, and those that could not be checked */
 } ReplaySummary;
 
+/* A summary in which no launch is checked yet, with the recording's own omissions. */
 ReplaySummary replay_summary_start(const Recording *recording);
 void replay_summary_clear(ReplaySummary *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ReplaySummary, replay_summary_clear)
@@ -20,12 +22,13 @@ void replay_summary_omit(ReplaySummary *self, const RecordedLaunch *recorded, co
 /* A launch that seems wrong. */
 typedef struct {
   const RecordedLaunch *recorded;
-  char *message;        /* lines, each ended */
-  double distance;      /* see untyped_distance() */
-  const Rebuilt *file;  /* that has its kernel, where the source is given */
-  gboolean was_counted; /* its result agrees, and the survey says so; only a guard objects */
+  char *message;        /* lines, each with its newline */
+  double distance;      /* see raw_memory_distance() */
+  const Rebuilt *file;  /* the file with its kernel; NULL without sources */
+  gboolean was_counted; /* it is counted as agreeing, and only a guard objects */
 } SuspectLaunch;
 
-/* Lines, each ended, that name the sides as given. */
-char *difference_describe(const Difference *difference, const Launch *launch, const char *expected,
-                          const char *actual);
+/* A SuspectLaunch's message for a difference. `expected` and `actual` say where each value came
+ * from, as in "on the device". */
+char *replay_summary_describe_difference(const Difference *difference, const Launch *launch,
+                                         const char *expected, const char *actual);

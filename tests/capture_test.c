@@ -1,9 +1,10 @@
-/* Whole programs. The recordings in tests/capture/ were made on an H100 with CUDA 13.0, in version
- * 1 of the format. They are never made again: they prove that old recordings still open. */
+/* Tests of recording, replaying and reducing whole programs. The recordings in tests/capture/ were
+ * made on an H100 with CUDA 13.0, in version 1 of the format. They are never made again: they prove
+ * that old recordings still open. */
 #include "capture/extract/extract.h"
-#include "capture/format.h"
-#include "capture/rebuild.h"
+#include "capture/rebuild_sources.h"
 #include "capture/recording.h"
+#include "capture/recording_format.h"
 #include "oracle/sides/toolkit.h"
 #include "tests/support/user.h"
 
@@ -20,7 +21,7 @@ static void test_names_wrong_launch(void) {
   user_expect(user, 0, "Nobody is blamed");
 }
 
-static void test_passes_over_rounding(void) {
+static void test_ignores_rounding(void) {
   g_autoptr(User) user = user_new();
   user_run(user, "cureduce capture --recording " HERE "smooth.recording");
   user_expect(user, 1, "2 agree and 1 differ only by rounding, of 3 launches");
@@ -71,7 +72,7 @@ static char *save(const User *user, const GByteArray *file) {
   return path;
 }
 
-static void expect_of(const GByteArray *file, int status, const char *text) {
+static void expect_replay_says(const GByteArray *file, int status, const char *text) {
   g_autoptr(User) user = user_new();
   g_free(save(user, file));
   user_run(user, "cureduce capture --recording changed");
@@ -83,15 +84,15 @@ static void test_format(void) {
   g_byte_array_append(file, (guint8 *)&(Chunk){"future", 0}, sizeof(Chunk));
   header_of(file)->end = file->len;
   g_byte_array_append(file, (guint8 *)"torn", 4);
-  expect_of(file, 1, "of 3 launches");
+  expect_replay_says(file, 1, "of 3 launches");
   header_of(file)->launches += 2;
-  expect_of(file, 4, "2 of (unknown kernels)");
+  expect_replay_says(file, 4, "2 of (unknown kernels)");
   g_byte_array_set_size(file, file->len / 2);
-  expect_of(file, 2, "damaged or cut short");
+  expect_replay_says(file, 2, "damaged or cut short");
   header_of(file)->version++;
-  expect_of(file, 2, "a later cureduce");
+  expect_replay_says(file, 2, "a later cureduce");
   file->data[0]++;
-  expect_of(file, 2, "is not a recording");
+  expect_replay_says(file, 2, "is not a recording");
 }
 
 /* Whichever byte is damaged, the file is refused or gives whole launches. */
@@ -170,14 +171,14 @@ static void test_reduces_out_of_library(void) {
   g_assert_cmpint(user_run(user, "cureduce check result/*.cpp --expect wrong-result"), ==, 0);
 }
 
-static void test_driver_in_constant_memory(void) {
+static void test_functor_in_constant_memory(void) {
   if (!require_cuda_13_0()) return;
   g_autoptr(User) user = user_new();
   user_run(user, "cureduce check " ON_LIBRARY "constant.recording");
   user_expect(user, 0, "wrong-result: data[4] differs, the first of 32 values\n  expected  43.75 ");
 }
 
-static void test_idle_fault_of_library(void) {
+static void test_harmless_fault_in_library(void) {
   if (!require_cuda_13_0()) return;
   g_autoptr(User) user = user_new();
   user_run(user, "cureduce check " ON_LIBRARY "sum.recording");
@@ -215,7 +216,7 @@ static void test_awkward_kernels(void) {
   }
 }
 
-static void test_cut_keeps_meaning(void) {
+static void test_extraction_keeps_meaning(void) {
   if (!require_cuda_13_0()) return;
   g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
   g_autoptr(Scratch) scratch = scratch_new(NULL);
@@ -226,15 +227,15 @@ static void test_cut_keeps_meaning(void) {
       rebuild_start((const char *[]){CUREDUCE_ROOT "/tests/capture/language.cu", NULL}, &settings);
   const Rebuilt *file = rebuild_wait(rebuild)->pdata[0];
   g_assert_no_error(file->error);
-  g_assert_null(extracted_kernel_new(file->listing, "_Z6absentPi", "cut.cu", NULL));
+  g_assert_null(extracted_kernel_new(file->listing, "_Z6absentPi", "extracted.cu", NULL));
   g_autoptr(ExtractedKernel) extracted =
-      extracted_kernel_new(file->listing, "_Z5speakPi", "cut.cu", NULL);
+      extracted_kernel_new(file->listing, "_Z5speakPi", "extracted.cu", NULL);
   g_assert_null(strstr(extracted->source->text, "template"));
   g_autoptr(User) user = user_new();
-  user_write(user, "cut.cu", extracted->source->text);
-  user_run(user, "cureduce check cut.cu --suspect ptx --launch 'speak<<<1, 32>>>({1})'");
+  user_write(user, "extracted.cu", extracted->source->text);
+  user_run(user, "cureduce check extracted.cu --suspect ptx --launch 'speak<<<1, 32>>>({1})'");
   user_expect(user, 1, "agree");
-  user_run(user, "cureduce check cut.cu --suspect ptx --launch 'speak<<<1, 32>>>({0})'");
+  user_run(user, "cureduce check extracted.cu --suspect ptx --launch 'speak<<<1, 32>>>({0})'");
   user_expect(user, 0, "device-fault");
 }
 
@@ -331,7 +332,7 @@ static void test_records(void) {
                   ==, 0);
 }
 
-static void test_contrasts(void) {
+static void test_compares_runs(void) {
   if (!require_device()) return;
   g_autoptr(User) user = user_new();
   user_run(user, "nvcc -arch=native -G " HERE "smooth.cu -o good && nvcc -arch=native " HERE
@@ -344,7 +345,7 @@ static void test_contrasts(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/capture/names-wrong-launch", test_names_wrong_launch);
-  g_test_add_func("/capture/passes-over-rounding", test_passes_over_rounding);
+  g_test_add_func("/capture/ignores-rounding", test_ignores_rounding);
   g_test_add_func("/capture/names-omissions", test_names_omissions);
   g_test_add_func("/capture/names-fault-and-clusters", test_names_fault_and_clusters);
   g_test_add_func("/capture/format", test_format);
@@ -354,16 +355,16 @@ int main(int argc, char **argv) {
   g_test_add_func("/program/reduces-recording", test_reduces_recording);
   g_test_add_func("/program/ptxas-needs-device", test_ptxas_needs_device);
   g_test_add_func("/program/reduces-out-of-library", test_reduces_out_of_library);
-  g_test_add_func("/program/driver-in-constant-memory", test_driver_in_constant_memory);
-  g_test_add_func("/program/idle-fault-of-library", test_idle_fault_of_library);
+  g_test_add_func("/program/functor-in-constant-memory", test_functor_in_constant_memory);
+  g_test_add_func("/program/harmless-fault-in-library", test_harmless_fault_in_library);
   g_test_add_func("/program/harmless-race", test_harmless_race);
   g_test_add_func("/program/kernel-in-no-file", test_kernel_in_no_file);
   g_test_add_func("/program/awkward-kernels", test_awkward_kernels);
-  g_test_add_func("/program/cut-keeps-meaning", test_cut_keeps_meaning);
+  g_test_add_func("/program/extraction-keeps-meaning", test_extraction_keeps_meaning);
   g_test_add_func("/project/headers-behind-flags", test_headers_behind_flags);
   g_test_add_func("/project/compile-commands", test_compile_commands);
   g_test_add_func("/project/folder", test_folder);
   g_test_add_func("/device/records", test_records);
-  g_test_add_func("/device/contrasts", test_contrasts);
+  g_test_add_func("/device/compares-runs", test_compares_runs);
   return g_test_run();
 }

@@ -1,52 +1,54 @@
 #include "capture/extract/extract.h"
 
 #include "base/error.h"
-#include "capture/extract/dialect.h"
+#include "capture/extract/cuda_printer.h"
 
 typedef struct {
-  Dialect *dialect;
-  GHashTable *pieces;   /* by Declared */
-  GPtrArray *functions; /* their pieces, each after those that it calls, unless they call it */
-  GPtrArray *others;    /* the Declared of types and variables */
-  GHashTable *written;  /* the Declared that the text has, in whole or as a declaration */
+  CudaPrinter *printer;
+  GHashTable *printed_by_declared; /* of PrintedDeclaration */
+  GPtrArray *functions;            /* of PrintedDeclaration, callees first except in a recursion */
+  GPtrArray *others;               /* the Declared of types and variables */
+  GHashTable *written;             /* the Declared that `text` defines or declares so far */
   GString *text;
-} Cutter;
+} Extractor;
 
-static Piece *piece_of(const Cutter *self, const Declared *declared) {
-  return g_hash_table_lookup(self->pieces, declared);
+static PrintedDeclaration *printed_of(const Extractor *self, const Declared *declared) {
+  return g_hash_table_lookup(self->printed_by_declared, declared);
 }
 
-static void reach(Cutter *self, const Declared *declared);
+static void reach(Extractor *self, const Declared *declared);
 
-static Piece *make_piece(Cutter *self, const Declared *declared) {
-  Piece *piece = dialect_write(self->dialect, declared);
-  g_hash_table_insert(self->pieces, (gpointer)declared, piece);
-  for (guint i = 0; i < piece->needs->len; i++) reach(self, piece->needs->pdata[i]);
-  return piece;
+static PrintedDeclaration *print_and_reach(Extractor *self, const Declared *declared) {
+  PrintedDeclaration *printed = cuda_printer_print(self->printer, declared);
+  g_hash_table_insert(self->printed_by_declared, (gpointer)declared, printed);
+  for (guint i = 0; i < printed->needs->len; i++) reach(self, printed->needs->pdata[i]);
+  return printed;
 }
 
-/* Only an initializer can lead from a variable to a function. */
-static void reach(Cutter *self, const Declared *declared) {
-  if (piece_of(self, declared) || g_ptr_array_find(self->others, declared, NULL)) return;
+/* Adds a declaration and all that it names. Functions are printed at once, and types and variables
+ * later. A variable's initializer is followed now, since it may name a function. */
+static void reach(Extractor *self, const Declared *declared) {
+  if (printed_of(self, declared) || g_ptr_array_find(self->others, declared, NULL)) return;
   if (declared->kind == DECLARED_FUNCTION) {
-    Piece *piece = make_piece(self, declared);
-    g_ptr_array_add(self->functions, piece);
+    PrintedDeclaration *printed = print_and_reach(self, declared);
+    g_ptr_array_add(self->functions, printed);
     return;
   }
   g_ptr_array_add(self->others, (gpointer)declared);
   if (declared->kind != DECLARED_VARIABLE || !declared->body) return;
-  /* It is written again once all its uses are known. */
-  Piece *draft = dialect_write(self->dialect, declared);
-  for (guint i = 0; i < draft->needs->len; i++) reach(self, draft->needs->pdata[i]);
-  piece_free(draft);
+  /* The variable is printed again once all its uses are known. */
+  PrintedDeclaration *preliminary = cuda_printer_print(self->printer, declared);
+  for (guint i = 0; i < preliminary->needs->len; i++) reach(self, preliminary->needs->pdata[i]);
+  printed_declaration_free(preliminary);
 }
 
-/* Those that the piece names before they are defined get a declaration. */
-static void append_piece(Cutter *self, const Piece *piece) {
-  const Tokens *tokens = listing_tokens(self->dialect->listing);
-  g_hash_table_add(self->written, (gpointer)piece->declared);
-  for (guint i = 0; i < piece->needs->len; i++) {
-    const Piece *needed = piece_of(self, piece->needs->pdata[i]);
+/* Appends a printed declaration, after a forward declaration of each function and struct that it
+ * names and that the text does not have yet. */
+static void append_printed(Extractor *self, const PrintedDeclaration *printed) {
+  const Tokens *tokens = listing_tokens(self->printer->listing);
+  g_hash_table_add(self->written, (gpointer)printed->declared);
+  for (guint i = 0; i < printed->needs->len; i++) {
+    const PrintedDeclaration *needed = printed_of(self, printed->needs->pdata[i]);
     const Declared *declared = needed->declared;
     if ((declared->kind != DECLARED_FUNCTION && declared->kind != DECLARED_RECORD) ||
         !g_hash_table_add(self->written, (gpointer)declared))
@@ -57,14 +59,15 @@ static void append_piece(Cutter *self, const Piece *piece) {
       g_string_append_printf(self->text, "%.*s;\n", (int)needed->head, needed->text->str);
       continue;
     }
-    provenance_append(self->text, listing_provenance(self->dialect->listing, declared->name));
+    provenance_append(self->text, listing_provenance(self->printer->listing, declared->name));
     g_string_append_printf(self->text, "%s %s;\n", keyword,
-                           names_global(self->dialect->names, name));
+                           short_names_global(self->printer->names, name));
   }
-  g_string_append(self->text, piece->text->str);
+  g_string_append(self->text, printed->text->str);
 }
 
-/* Types come first, and all keep their order. */
+/* Types, then variables without an initializer, then those with one; each in the listing's
+ * order. */
 static int by_place(gconstpointer a, gconstpointer b) {
   const Declared *one = *(Declared *const *)a, *other = *(Declared *const *)b;
   int kinds = (one->kind == DECLARED_VARIABLE) - (other->kind == DECLARED_VARIABLE);
@@ -74,29 +77,29 @@ static int by_place(gconstpointer a, gconstpointer b) {
 
 static void assemble(ExtractedKernel *extracted, const Listing *listing, const Declared *kernel,
                      const char *name) {
-  g_auto(Dialect) dialect = dialect_start(listing);
+  g_auto(CudaPrinter) printer = cuda_printer_start(listing);
   const Tokens *tokens = listing_tokens(listing);
   g_autofree char *symbol = tokens_text(tokens, kernel->name);
-  extracted->kernel = g_strdup(names_kernel(dialect.names, symbol));
-  g_autoptr(GHashTable) pieces =
-      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)piece_free);
+  extracted->kernel = g_strdup(short_names_kernel(printer.names, symbol));
+  g_autoptr(GHashTable) printed_by_declared =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)printed_declaration_free);
   g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) functions = g_ptr_array_new(), others = g_ptr_array_new();
   g_autoptr(GString) text = g_string_new(NULL);
-  Cutter self = {&dialect, pieces, functions, others, written, text};
+  Extractor self = {&printer, printed_by_declared, functions, others, written, text};
   reach(&self, kernel);
-  for (guint i = 0; i < others->len; i++) make_piece(&self, others->pdata[i]);
+  for (guint i = 0; i < others->len; i++) print_and_reach(&self, others->pdata[i]);
 
   g_ptr_array_sort(others, by_place);
   for (guint i = 0; i < others->len; i++) {
     const Declared *declared = others->pdata[i];
-    append_piece(&self, piece_of(&self, declared));
+    append_printed(&self, printed_of(&self, declared));
     if (declared->kind != DECLARED_VARIABLE) continue;
     char *variable = tokens_text(tokens, declared->name);
     g_hash_table_insert(extracted->variables, variable,
-                        g_strdup(names_global(dialect.names, variable)));
+                        g_strdup(short_names_global(printer.names, variable)));
   }
-  for (guint i = 0; i < functions->len; i++) append_piece(&self, functions->pdata[i]);
+  for (guint i = 0; i < functions->len; i++) append_printed(&self, functions->pdata[i]);
   extracted->source = source_new(name, text->str, text->len);
 }
 

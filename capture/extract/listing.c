@@ -3,7 +3,7 @@
 typedef struct {
   guint offset; /* of the line after it */
   Provenance from;
-} Marker;
+} LineMarker;
 
 struct Listing {
   Tokens *tokens;
@@ -19,13 +19,14 @@ static void read_marker(Listing *self, guint first, guint last) {
   g_autofree char *escaped =
       source_slice(tokens->source, (Range){quoted.start + 1, quoted.end - 1});
   g_autofree char *file = g_strcompress(escaped), *line = tokens_text(tokens, first + 1);
-  Marker marker = {
+  LineMarker marker = {
       tokens_at(tokens, last)->range.end + 1,
       {g_string_chunk_insert_const(self->files, file), (guint)g_ascii_strtoull(line, NULL, 10)}};
   g_array_append_val(self->markers, marker);
 }
 
-/* Its #if lines guard only the prototypes of built-in functions. */
+/* Removes all directives but the pragmas from the tokens, and reads the line markers. The listing's
+ * #if lines guard only the prototypes of built-in functions, so they can be ignored. */
 static void take_out_directives(Listing *self) {
   const Tokens *tokens = self->tokens;
   guint kept = 0;
@@ -87,7 +88,7 @@ static Declared read_declaration(const Listing *self, guint first) {
   return declared;
 }
 
-static void enter(Listing *self, Declared *declared) {
+static void index_declaration(Listing *self, Declared *declared) {
   const Tokens *tokens = self->tokens;
   if (declared->kind == DECLARED_ENUM) {
     for (guint i = declared->body; i && i + 1 < declared->end; i++)
@@ -107,7 +108,7 @@ Listing *listing_new(GBytes *text) {
   g_autoptr(Source) source = source_new("", length ? bytes : "", length);
   Listing *self = g_new(Listing, 1);
   *self = (Listing){tokens_new(source),
-                    g_array_new(FALSE, FALSE, sizeof(Marker)),
+                    g_array_new(FALSE, FALSE, sizeof(LineMarker)),
                     g_string_chunk_new(4096),
                     g_ptr_array_new_with_free_func(g_free),
                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -127,7 +128,7 @@ Listing *listing_new(GBytes *text) {
     at = declared.end;
     if (declared.name == declared.end) continue;
     g_ptr_array_add(self->declared, g_memdup2(&declared, sizeof declared));
-    enter(self, self->declared->pdata[self->declared->len - 1]);
+    index_declaration(self, self->declared->pdata[self->declared->len - 1]);
   }
   return self;
 }
@@ -156,13 +157,13 @@ Provenance listing_provenance(const Listing *self, guint token) {
   guint offset = tokens_at(self->tokens, token)->range.start, low = 0, high = self->markers->len;
   while (low < high) {
     guint middle = (low + high) / 2;
-    if (g_array_index(self->markers, Marker, middle).offset <= offset)
+    if (g_array_index(self->markers, LineMarker, middle).offset <= offset)
       low = middle + 1;
     else
       high = middle;
   }
   if (!low) return (Provenance){"", 0};
-  Marker marker = g_array_index(self->markers, Marker, low - 1);
+  LineMarker marker = g_array_index(self->markers, LineMarker, low - 1);
   for (; marker.offset < offset; marker.offset++)
     marker.from.line += self->tokens->source->text[marker.offset] == '\n';
   return marker.from;

@@ -1,6 +1,6 @@
-/* The listing that nvcc's front end can write of a file's device code: C, with every macro
- * expanded, every template instantiated, and classes, lambdas and references taken apart. Names are
- * the linker's symbols, so each means one thing. This finds its declarations. */
+/* The listing: a file's device code as nvcc's front end can write it. It is C, with every macro
+ * expanded, every template instantiated, and classes, lambdas and references lowered. Names are the
+ * linker's symbols, so each means one thing. This module finds its declarations. */
 #pragma once
 
 #include "grammar/provenance.h"
@@ -24,18 +24,20 @@ typedef struct {
 
 typedef struct Listing Listing;
 
+/* Parses a copy of the text. */
 Listing *listing_new(GBytes *text);
 void listing_free(Listing *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 
-/* Of the directives, only the pragmas are among them. */
+/* Its tokens, borrowed. The only directives among them are the pragmas. */
 const Tokens *listing_tokens(const Listing *self);
 
-/* What a name means; its definition if it has one. An enumerator gives its enum. Or NULL. */
+/* The declaration of a name, and its definition if it has one; or NULL. An enumerator gives its
+ * enum. */
 const Declared *listing_find(const Listing *self, const char *name);
 
 /* The same for the name after `struct` or `union`. */
 const Declared *listing_find_record(const Listing *self, const char *name);
 
-/* Its file is borrowed. */
+/* Where a token stands in the user's files. The file's name is borrowed. */
 Provenance listing_provenance(const Listing *self, guint token);

@@ -1,4 +1,5 @@
-/* What the recorder needs of cuda.h and cupti.h, so that it builds without them. */
+/* NVIDIA's declarations that the recorder needs, from cuda.h and cupti.h, so that it builds without
+ * those headers. */
 #pragma once
 
 #include <stddef.h>
@@ -53,13 +54,13 @@ typedef struct {
   void *function, **arguments, **extra;
 } LaunchExCall;
 
-/* How the parameters of each call that loads a module or a library begin. */
+/* The first parameters of each call that loads a module or a library. */
 typedef struct {
   void **handle;
   const void *image;
 } LoadCall;
 
-/* Each returns 0 for success. */
+/* The functions of the CUDA driver that the recorder calls. Each returns 0 for success. */
 typedef struct {
   int (*synchronize)(void);
   int (*current_device)(int *device);

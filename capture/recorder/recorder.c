@@ -1,8 +1,8 @@
-/* The library that the driver loads into the user's process, as CUDA_INJECTION64_PATH tells it to.
- * CUPTI calls it before and after each call of the driver's. It waits for the device on both sides
- * of a launch that it records, and holds a lock in between, so the launch has the device to itself.
- */
-#include "capture/recorder/image.h"
+/* The recorder: the library that the driver loads into the user's process, as CUDA_INJECTION64_PATH
+ * tells it to. CUPTI calls it before and after each call of the driver API. It waits for the device
+ * before and after a launch that it records, and holds a lock in between, so that the launch has
+ * the device to itself. */
+#include "capture/recorder/module_image.h"
 #include "capture/recorder/snapshot.h"
 
 #include <dlfcn.h>
@@ -19,7 +19,7 @@ typedef struct Kernel {
 typedef struct Loaded {
   void *handle, *module; /* a library's module is NULL until it is asked for */
   bool is_library;
-  Image *image;
+  ModuleImage *image;
   uint64_t code, ptx; /* their chunks, once they are stored */
   Kernel *kernels;
   struct Loaded *next;
@@ -30,8 +30,9 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Loaded *loaded;
 static int graph_captures;
 
-static _Thread_local bool busy;      /* in a callback, whose own calls are not the program's */
-static _Thread_local uint64_t begun; /* the launch that this thread holds the lock for, or 0 */
+static _Thread_local bool busy; /* in a callback, whose own calls are not the program's */
+static _Thread_local uint64_t
+    open_launch; /* the launch that this thread holds the lock for, or 0 */
 static Snapshot snapshot;
 
 static bool starts(const char *text, const char *prefix) {
@@ -41,9 +42,9 @@ static bool starts(const char *text, const char *prefix) {
 static void note_load(const ApiCall *call) {
   const LoadCall *load = call->parameters;
   bool from_file = strcmp(call->function, "cuModuleLoad") == 0 || strstr(call->function, "File");
-  Image *image = from_file ? image_read(load->image) : image_new(load->image);
+  ModuleImage *image = from_file ? module_image_read(load->image) : module_image_new(load->image);
   if (!image) return;
-  Loaded *self = resize(NULL, sizeof *self);
+  Loaded *self = checked_realloc(NULL, sizeof *self);
   *self = (Loaded){*load->handle, .is_library = starts(call->function, "cuLibrary"), .image = image,
                    .next = loaded};
   if (!self->is_library) self->module = self->handle;
@@ -60,11 +61,12 @@ static void note_unload(const void *handle) {
     self->kernels = kernel->next;
     free(kernel->name);
   }
-  image_free(self->image);
+  module_image_free(self->image);
   free(self);
 }
 
-/* A library has a module in each context, so one that is remembered may not be the one. */
+/* The loaded module or library that has `module`. A library has a module in each context, so the
+ * one that is remembered for it may be another. */
 static Loaded *find_loaded(const void *module) {
   for (Loaded *self = loaded; self; self = self->next)
     if (self->module == module) return self;
@@ -80,7 +82,7 @@ static bool is_sampled(Loaded *self, const char *name) {
   Kernel *kernel = self->kernels;
   while (kernel && strcmp(kernel->name, name) != 0) kernel = kernel->next;
   if (!kernel) {
-    kernel = resize(NULL, sizeof *kernel);
+    kernel = checked_realloc(NULL, sizeof *kernel);
     *kernel = (Kernel){strdup(name), 0, self->kernels};
     self->kernels = kernel;
   }
@@ -92,17 +94,17 @@ static void write_code(Loaded *self, void *module, JsonChunk *json) {
   int major = 0, minor = 0;
   driver.device_attribute(&major, DEVICE_MAJOR, snapshot.device);
   driver.device_attribute(&minor, DEVICE_MINOR, snapshot.device);
-  Image *image = self->image;
-  image_study(image, 10 * major + minor);
+  ModuleImage *image = self->image;
+  module_image_parse(image, 10 * major + minor);
   if (!self->code) self->code = snapshot_store(&snapshot, image->bytes, image->size);
   if (!self->ptx && image->ptx)
     self->ptx = snapshot_store(&snapshot, image->ptx, strlen(image->ptx));
   fprintf(json->stream, ",\"arch\":%d,\"code\":%lu", 10 * major + minor, self->code);
   if (self->ptx) fprintf(json->stream, ",\"ptx\":%lu", self->ptx);
   for (size_t i = 0; i < image->variable_count; i++) {
-    RecordedMemory region = {.symbol = image->variables[i]};
-    if (!driver.global(&region.address, &region.size, module, region.symbol))
-      snapshot_add(&snapshot, region);
+    DeviceAllocation allocation = {.symbol = image->variables[i]};
+    if (!driver.global(&allocation.address, &allocation.size, module, allocation.symbol))
+      snapshot_add(&snapshot, allocation);
   }
 }
 
@@ -114,7 +116,7 @@ static void write_arguments(const LaunchCall *launch, JsonChunk *json) {
   size_t offset, size;
   for (size_t i = 0; !driver.function_parameter(launch->function, i, &offset, &size); i++) {
     if (!launch->arguments && !packed) {
-      snapshot.obstacle = "it was given no arguments";
+      snapshot.skip_reason = "it was given no arguments";
       break;
     }
     const void *bytes = launch->arguments ? launch->arguments[i] : packed + offset;
@@ -124,7 +126,7 @@ static void write_arguments(const LaunchCall *launch, JsonChunk *json) {
   fputs("],", json->stream);
 }
 
-/* Returns why it was not recorded, or NULL. */
+/* Records a launch and the memory before it. Returns why it was not recorded, or NULL. */
 static const char *record(LaunchCall launch, const char *name, uint64_t number) {
   if (graph_captures) return "it ran while a graph was being captured";
   /* The runtime passes a CUkernel where a CUfunction is declared. */
@@ -154,15 +156,15 @@ static const char *record(LaunchCall launch, const char *name, uint64_t number) 
   write_arguments(&launch, &json);
   snapshot_write(&snapshot, &json, true);
   fputc('}', json.stream);
-  if (json_chunk_end(&json, snapshot.obstacle ? NULL : CHUNK_LAUNCH)) return NULL;
-  return snapshot.obstacle ? snapshot.obstacle : "the recording was full";
+  if (json_chunk_end(&json, snapshot.skip_reason ? NULL : CHUNK_LAUNCH)) return NULL;
+  return snapshot.skip_reason ? snapshot.skip_reason : "the recording was full";
 }
 
 static void record_result(int refusal) {
   int failure = refusal ? refusal : driver.synchronize();
   JsonChunk json;
   json_chunk_begin(&json);
-  fprintf(json.stream, "{\"number\":%lu,", begun);
+  fprintf(json.stream, "{\"number\":%lu,", open_launch);
   if (failure) {
     const char *text = NULL;
     driver.error_text(failure, &text);
@@ -172,8 +174,8 @@ static void record_result(int refusal) {
     snapshot_write(&snapshot, &json, false);
   }
   fputc('}', json.stream);
-  json_chunk_end(&json, snapshot.obstacle ? NULL : CHUNK_RESULT);
-  begun = 0;
+  json_chunk_end(&json, snapshot.skip_reason ? NULL : CHUNK_RESULT);
+  open_launch = 0;
 }
 
 /* Returns why this kind of launch cannot be replayed, or NULL. */
@@ -201,19 +203,20 @@ static const char *read_launch(const ApiCall *call, LaunchCall *launch) {
 
 static void note_launch(const ApiCall *call) {
   LaunchCall launch = {0};
-  const char *obstacle = read_launch(call, &launch);
+  const char *skip_reason = read_launch(call, &launch);
   if (!launch.stream && strstr(call->function, "_ptsz")) launch.stream = (void *)STREAM_PER_THREAD;
-  /* Nothing runs now; it counts when its graph is launched. */
+  /* A launch into a graph that is being captured does not run now. It counts when the graph is
+   * launched. */
   int capturing = 0;
   if (graph_captures && launch.stream && !driver.is_capturing(launch.stream, &capturing) &&
       capturing)
     return;
   const char *name = launch.function && call->symbol ? call->symbol : call->function;
   uint64_t number = recording_writer_count_launch();
-  if (obstacle || (obstacle = record(launch, name, number)))
-    recording_writer_skip(number, name, obstacle);
+  if (skip_reason || (skip_reason = record(launch, name, number)))
+    recording_writer_skip(number, name, skip_reason);
   else
-    begun = number;
+    open_launch = number;
 }
 
 static void on_call(void *data, int domain, uint32_t id, const ApiCall *call) {
@@ -226,17 +229,17 @@ static void on_call(void *data, int domain, uint32_t id, const ApiCall *call) {
   bool loads = starts(name, "cuModuleLoad") || starts(name, "cuLibraryLoad");
   bool unloads = starts(name, "cuModuleUnload") || starts(name, "cuLibraryUnload");
   int captures = starts(name, "cuStreamBeginCapture") - starts(name, "cuStreamEndCapture");
-  if (!launches && (begun || !(loads || unloads || captures))) return;
+  if (!launches && (open_launch || !(loads || unloads || captures))) return;
 
   busy = true;
-  if (!begun) pthread_mutex_lock(&lock);
-  if (launches && entering && !begun) note_launch(call);
-  if (launches && !entering && begun) record_result(*call->result);
+  if (!open_launch) pthread_mutex_lock(&lock);
+  if (launches && entering && !open_launch) note_launch(call);
+  if (launches && !entering && open_launch) record_result(*call->result);
   if (loads && !entering && !*call->result) note_load(call);
   if (unloads && entering) note_unload(*(void *const *)call->parameters);
   if (captures && !entering && (captures < 0 ? graph_captures : !*call->result))
     graph_captures += captures;
-  if (!begun) pthread_mutex_unlock(&lock);
+  if (!open_launch) pthread_mutex_unlock(&lock);
   busy = false;
 }
 
@@ -265,7 +268,8 @@ static bool load_driver(void) {
   return library;
 }
 
-/* A CUPTI that the process has loaded already is the one that suits it. */
+/* Subscribes to the driver's calls. Returns why that failed, or NULL. A CUPTI that the process has
+ * loaded already is preferred, since it is the version that suits the process. */
 static const char *subscribe(void) {
   if (!load_driver()) return "recording needs a driver for CUDA 12.4 or later";
   void *cupti = dlopen("libcupti.so.13", RTLD_LAZY | RTLD_NOLOAD);
@@ -287,8 +291,8 @@ __attribute__((visibility("default"))) int InitializeInjection(void) {
     fputs("cureduce: this process cannot write to the recording\n", stderr);
     return 1;
   }
-  const char *obstacle = subscribe();
-  if (obstacle)
-    recording_writer_skip(recording_writer_count_launch(), "(a whole process)", obstacle);
+  const char *skip_reason = subscribe();
+  if (skip_reason)
+    recording_writer_skip(recording_writer_count_launch(), "(a whole process)", skip_reason);
   return 1;
 }

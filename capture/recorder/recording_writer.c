@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* One part in SKIP_SHARE of the limit is kept for saying what was left out. */
+/* One part in SKIP_SHARE of the limit is reserved for skip chunks, which say what was left out. */
 enum { BUCKETS = 1 << 14, SKIP_SHARE = 64 };
 
 typedef struct Entry {
@@ -22,7 +22,7 @@ static Entry *stored[BUCKETS], *skipped[BUCKETS];
 static RecordingHeader *header(void) { return (RecordingHeader *)mapped; }
 const RecordingHeader *recording_writer_header(void) { return header(); }
 
-void *resize(void *memory, size_t size) {
+void *checked_realloc(void *memory, size_t size) {
   void *resized = realloc(memory, size ? size : 1);
   if (resized) return resized;
   fputs("cureduce: the recorder ran out of memory\n", stderr);
@@ -59,12 +59,12 @@ static uint64_t append(const char *tag, const void *bytes, size_t size) {
   Chunk chunk = {.size = size};
   memcpy(chunk.tag, tag, strlen(tag));
   flock(descriptor, LOCK_EX);
-  uint64_t at = header()->end, span = chunk_span(size);
+  uint64_t at = header()->end, total = chunk_size_in_file(size);
   uint64_t room = strcmp(tag, CHUNK_SKIPPED) == 0 ? header()->limit - at : recording_writer_room();
-  bool written = span <= room && write_at(at, (char *)&chunk, sizeof chunk) &&
+  bool written = total <= room && write_at(at, (char *)&chunk, sizeof chunk) &&
                  write_at(at + sizeof chunk, bytes, size) &&
-                 write_at(at + sizeof chunk + size, PADDING, span - sizeof chunk - size);
-  if (written) header()->end = at + span;
+                 write_at(at + sizeof chunk + size, PADDING, total - sizeof chunk - size);
+  if (written) header()->end = at + total;
   flock(descriptor, LOCK_UN);
   return written ? at : 0;
 }
@@ -81,7 +81,7 @@ static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size) {
 
 static uint64_t remember(Entry **table, uint64_t hash, uint64_t offset) {
   if (!offset) return 0;
-  Entry *entry = resize(NULL, sizeof *entry);
+  Entry *entry = checked_realloc(NULL, sizeof *entry);
   *entry = (Entry){hash, offset, table[hash % BUCKETS]};
   table[hash % BUCKETS] = entry;
   return offset;

@@ -1,6 +1,6 @@
-/* The device memory that a launch can reach: whole allocations, found by taking each aligned word
- * that holds an address within one for a pointer. The driver is asked for their bounds, so it does
- * not matter how they were allocated. */
+/* A snapshot: the device memory that a launch can reach, as whole allocations. Each aligned word
+ * that holds an address within an allocation is taken for a pointer. The driver is asked for the
+ * bounds, so it does not matter how the memory was allocated. */
 #pragma once
 
 #include "capture/recorder/nvidia.h"
@@ -10,25 +10,28 @@ typedef struct {
   uint64_t address;
   size_t size;
   const char *symbol; /* of a variable, borrowed; or NULL */
-} RecordedMemory;
+} DeviceAllocation;
 
 typedef struct {
   const Driver *driver;
   int device;
-  RecordedMemory *regions;
+  DeviceAllocation *allocations;
   size_t count, bytes;
-  const char *obstacle; /* why the launch cannot be recorded, or NULL */
+  const char *skip_reason; /* why the launch cannot be recorded, or NULL */
 } Snapshot;
 
+/* Frees the list, and sets all to zero. */
 void snapshot_clear(Snapshot *self);
-void snapshot_add(Snapshot *self, RecordedMemory region);
+
+/* Adds an allocation. Too many of them set `skip_reason`. */
+void snapshot_add(Snapshot *self, DeviceAllocation allocation);
 
 /* Adds the allocations that `bytes` point into. */
 void snapshot_follow(Snapshot *self, const void *bytes, size_t size);
 
-/* recording_writer_bytes(), where no room is an obstacle. */
+/* recording_writer_bytes(), which sets `skip_reason` if there is no room. */
 uint64_t snapshot_store(Snapshot *self, const void *bytes, size_t size);
 
-/* Stores what the regions hold now, and writes the member "memory". With `follow`, the allocations
- * that they point into are added as it goes. */
+/* Stores what the allocations hold now, and writes the JSON member "memory". With `follow`, the
+ * allocations that they point into are added and stored too. */
 void snapshot_write(Snapshot *self, JsonChunk *json, bool follow);

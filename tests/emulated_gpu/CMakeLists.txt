@@ -4,7 +4,7 @@
 # It is loaded into programs that nvcc built, so it has its own, unsanitized copy of the emulator. The
 # linker drops the functions that it does not use, along with their references to the rest of cureduce.
 file(GLOB borrowed CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/oracle/sides/ptx/*.c")
-foreach(name capture/recorded_launch capture/recorder/image capture/recorder/recording_writer
+foreach(name capture/recorded_launch capture/recorder/module_image capture/recorder/recording_writer
     grammar/type oracle/launch/launch oracle/sides/module oracle/sides/outcome)
   list(APPEND borrowed "${PROJECT_SOURCE_DIR}/${name}.c")
 endforeach()

@@ -1,7 +1,7 @@
 #include "tests/emulated_gpu/device.h"
 
 #include "capture/recorded_launch.h"
-#include "capture/recorder/image.h"
+#include "capture/recorder/module_image.h"
 
 #include <stdio.h>
 
@@ -85,8 +85,8 @@ Status device_copy(guint64 to, guint64 from, guint64 size) {
 }
 
 DeviceModule *device_load(const void *fat_binary) {
-  Image *image = image_new(fat_binary);
-  image_study(image, ARCH);
+  ModuleImage *image = module_image_new(fat_binary);
+  module_image_parse(image, ARCH);
   g_autoptr(GHashTable) symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   for (gsize i = 0; i < image->variable_count; i++)
     g_hash_table_insert(symbols, g_strdup(image->variables[i]), g_strdup(image->variables[i]));
@@ -95,7 +95,7 @@ DeviceModule *device_load(const void *fat_binary) {
   DeviceModule *self = g_new(DeviceModule, 1);
   *self = (DeviceModule){ptx_program_new(&module, sources),
                          g_array_new(FALSE, FALSE, sizeof(DeviceBuffer))};
-  image_free(image);
+  module_image_free(image);
 
   for (guint i = 0; i < self->program->variables->len; i++) {
     const PtxVariable *variable = &g_array_index(self->program->variables, PtxVariable, i);

@@ -1,7 +1,7 @@
 #include "tests/emulated_gpu/driver.h"
 
-#include "capture/format.h"
 #include "capture/recorder/nvidia.h"
+#include "capture/recording_format.h"
 
 #include <dlfcn.h>
 

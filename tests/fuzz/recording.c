@@ -1,7 +1,7 @@
 /* A recording is opened, and each launch made ready and compared as a replay does. */
-#include "capture/format.h"
+#include "capture/raw_memory.h"
+#include "capture/recording_format.h"
 #include "capture/replay_summary.h"
-#include "capture/untyped.h"
 #include "tests/fuzz/target.h"
 
 #include <unistd.h>
@@ -12,7 +12,8 @@ static void append_chunk(GByteArray *file, const char *tag, const char *bytes, g
   g_strlcpy(chunk.tag, tag, sizeof chunk.tag);
   g_byte_array_append(file, (const guint8 *)&chunk, sizeof chunk);
   g_byte_array_append(file, (const guint8 *)bytes, size);
-  while (file->len < start + chunk_span(size)) g_byte_array_append(file, (const guint8 *)"", 1);
+  while (file->len < start + chunk_size_in_file(size))
+    g_byte_array_append(file, (const guint8 *)"", 1);
 }
 
 #define APPEND(file, tag, text) append_chunk(file, tag, text, sizeof(text) - 1)
@@ -46,12 +47,12 @@ static void use_recorded(const RecordedLaunch *recorded) {
   for (guint i = 0; i < recorded->allocations->len; i++)
     g_ptr_array_add(memory,
                     g_bytes_ref(g_array_index(recorded->allocations, RecordedMemory, i).before));
-  untyped_level(recorded, memory);
-  untyped_guess(launch, recorded, memory, module->ptx);
+  raw_memory_copy_pointers(recorded, memory);
+  raw_memory_guess_types(launch, recorded, memory, module->ptx);
   g_autoptr(Differences) differences =
       differences_new(launch, memory, recorded->after, (Tolerance){-1, 0});
   g_autoptr(Difference) worst = differences_worst(differences);
-  if (worst) g_free(difference_describe(worst, launch, "before", "after"));
+  if (worst) g_free(replay_summary_describe_difference(worst, launch, "before", "after"));
 }
 
 void target_run(GBytes *input) {

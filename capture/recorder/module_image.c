@@ -1,4 +1,4 @@
-#include "capture/recorder/image.h"
+#include "capture/recorder/module_image.h"
 
 #include "capture/recorder/recording_writer.h"
 
@@ -9,7 +9,7 @@
 
 #define WRAPPER_MAGIC "\xb1\x43\x62\x46"
 #define FAT_MAGIC "\x50\xed\x55\xba"
-enum { PART_PTX = 1, PART_CUBIN = 2, PACKED_LZ4 = 0x2000, PACKED_ZSTD = 0x8000 };
+enum { ENTRY_PTX = 1, ENTRY_CUBIN = 2, PACKED_LZ4 = 0x2000, PACKED_ZSTD = 0x8000 };
 enum { STT_CUDA_OBJECT = 13 };
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
   uint32_t magic;
   uint16_t version, header_size;
   uint64_t size;
-} Fat;
+} FatHeader;
 
 typedef struct {
   uint16_t kind, version;
@@ -29,7 +29,7 @@ typedef struct {
   uint64_t size;
   uint32_t packed_size, unused[2], arch, name[2];
   uint64_t flags, reserved, unpacked_size;
-} Part;
+} FatEntry;
 
 static bool begins(const void *code, const char *magic) { return strncmp(code, magic, 4) == 0; }
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
@@ -47,30 +47,30 @@ static size_t cubin_size(const char *cubin) {
   return size;
 }
 
-Image *image_new(const void *code) {
+ModuleImage *module_image_new(const void *code) {
   if (begins(code, WRAPPER_MAGIC)) code = ((const Wrapper *)code)->fat;
-  const Fat *fat = code;
+  const FatHeader *fat = code;
   size_t size = begins(code, FAT_MAGIC) ? fat->header_size + fat->size
                 : begins(code, ELFMAG)  ? cubin_size(code)
                                         : strlen(code) + 1;
-  Image *self = resize(NULL, sizeof *self);
-  *self = (Image){.bytes = memcpy(resize(NULL, size), code, size), .size = size};
+  ModuleImage *self = checked_realloc(NULL, sizeof *self);
+  *self = (ModuleImage){.bytes = memcpy(checked_realloc(NULL, size), code, size), .size = size};
   return self;
 }
 
-Image *image_read(const char *path) {
+ModuleImage *module_image_read(const char *path) {
   FILE *file = fopen(path, "rbe");
   if (!file) return NULL;
   long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
   char *code = size > 0 ? calloc(size + 1, 1) : NULL;
   rewind(file);
-  Image *self = code && fread(code, size, 1, file) ? image_new(code) : NULL;
+  ModuleImage *self = code && fread(code, size, 1, file) ? module_image_new(code) : NULL;
   free(code);
   fclose(file);
   return self;
 }
 
-void image_free(Image *self) {
+void module_image_free(ModuleImage *self) {
   for (size_t i = 0; i < self->variable_count; i++) free(self->variables[i]);
   free(self->variables);
   free(self->ptx);
@@ -78,14 +78,14 @@ void image_free(Image *self) {
   free(self);
 }
 
-static void add_variable(Image *self, const char *name, size_t length) {
+static void add_variable(ModuleImage *self, const char *name, size_t length) {
   for (size_t i = 0; i < self->variable_count; i++)
     if (strncmp(self->variables[i], name, length) == 0 && !self->variables[i][length]) return;
-  self->variables = resize(self->variables, (self->variable_count + 1) * sizeof(char *));
+  self->variables = checked_realloc(self->variables, (self->variable_count + 1) * sizeof(char *));
   self->variables[self->variable_count++] = strndup(name, length);
 }
 
-static void study_cubin(Image *self, const char *cubin) {
+static void parse_cubin(ModuleImage *self, const char *cubin) {
   const Elf64_Ehdr *file = (const Elf64_Ehdr *)cubin;
   const Elf64_Shdr *sections = (const Elf64_Shdr *)(cubin + file->e_shoff);
   for (unsigned i = 0; i < file->e_shnum; i++) {
@@ -102,7 +102,7 @@ static void study_cubin(Image *self, const char *cubin) {
 }
 
 /* A variable is declared as `.visible .const .align 8 .b8 gas[16];`. */
-static void study_ptx(Image *self, const char *ptx) {
+static void parse_ptx(ModuleImage *self, const char *ptx) {
   for (const char *at = ptx; *at; at += strcspn(at, "\n")) {
     bool variable = false;
     for (at += strspn(at, " \t\n"); *at && strchr(".0123456789", *at); at += strspn(at, " \t")) {
@@ -120,19 +120,19 @@ static void *look_up(const char *library, const char *name) {
   return handle ? dlsym(handle, name) : NULL;
 }
 
-/* Followed by a NUL; NULL if it cannot be unpacked. */
-static char *unpack(const Part *part) {
-  const char *from = (const char *)part + part->header_size;
-  size_t size = part->flags & (PACKED_LZ4 | PACKED_ZSTD) ? part->unpacked_size : part->size;
-  char *to = resize(NULL, size + 1);
+/* The code of an entry, decompressed and followed by a NUL; NULL if it cannot be decompressed. */
+static char *unpack(const FatEntry *entry) {
+  const char *from = (const char *)entry + entry->header_size;
+  size_t size = entry->flags & (PACKED_LZ4 | PACKED_ZSTD) ? entry->unpacked_size : entry->size;
+  char *to = checked_realloc(NULL, size + 1);
   to[size] = '\0';
-  if (part->flags & PACKED_ZSTD) {
+  if (entry->flags & PACKED_ZSTD) {
     size_t (*zstd)(void *, size_t, const void *, size_t) =
         look_up("libzstd.so.1", "ZSTD_decompress");
-    if (zstd && zstd(to, size, from, part->packed_size) == size) return to;
-  } else if (part->flags & PACKED_LZ4) {
+    if (zstd && zstd(to, size, from, entry->packed_size) == size) return to;
+  } else if (entry->flags & PACKED_LZ4) {
     int (*lz4)(const char *, char *, int, int) = look_up("liblz4.so.1", "LZ4_decompress_safe");
-    if (lz4 && lz4(from, to, part->packed_size, size) == (int)size) return to;
+    if (lz4 && lz4(from, to, entry->packed_size, size) == (int)size) return to;
   } else {
     return memcpy(to, from, size);
   }
@@ -140,31 +140,32 @@ static char *unpack(const Part *part) {
   return NULL;
 }
 
-static void study_fat(Image *self, unsigned arch) {
-  const Part *best[PART_CUBIN + 1] = {0};
-  for (size_t at = ((const Fat *)self->bytes)->header_size; at + sizeof(Part) <= self->size;) {
-    const Part *part = (const Part *)(self->bytes + at);
-    at += part->header_size + part->size;
-    if (part->header_size < sizeof(Part) || at > self->size) break;
-    if (part->kind <= PART_CUBIN && part->arch <= arch &&
-        (!best[part->kind] || part->arch > best[part->kind]->arch))
-      best[part->kind] = part;
+static void parse_fat_binary(ModuleImage *self, unsigned arch) {
+  const FatEntry *best[ENTRY_CUBIN + 1] = {0};
+  for (size_t at = ((const FatHeader *)self->bytes)->header_size;
+       at + sizeof(FatEntry) <= self->size;) {
+    const FatEntry *entry = (const FatEntry *)(self->bytes + at);
+    at += entry->header_size + entry->size;
+    if (entry->header_size < sizeof(FatEntry) || at > self->size) break;
+    if (entry->kind <= ENTRY_CUBIN && entry->arch <= arch &&
+        (!best[entry->kind] || entry->arch > best[entry->kind]->arch))
+      best[entry->kind] = entry;
   }
-  for (unsigned kind = PART_PTX; kind <= PART_CUBIN; kind++) {
+  for (unsigned kind = ENTRY_PTX; kind <= ENTRY_CUBIN; kind++) {
     char *code = best[kind] ? unpack(best[kind]) : NULL;
-    if (code && kind == PART_PTX) study_ptx(self, code);
-    if (code && begins(code, ELFMAG)) study_cubin(self, code);
+    if (code && kind == ENTRY_PTX) parse_ptx(self, code);
+    if (code && begins(code, ELFMAG)) parse_cubin(self, code);
     free(code);
   }
 }
 
-void image_study(Image *self, unsigned arch) {
-  if (self->studied) return;
-  self->studied = true;
+void module_image_parse(ModuleImage *self, unsigned arch) {
+  if (self->parsed) return;
+  self->parsed = true;
   if (begins(self->bytes, FAT_MAGIC))
-    study_fat(self, arch);
+    parse_fat_binary(self, arch);
   else if (begins(self->bytes, ELFMAG))
-    study_cubin(self, self->bytes);
+    parse_cubin(self, self->bytes);
   else
-    study_ptx(self, self->bytes);
+    parse_ptx(self, self->bytes);
 }

@@ -1,8 +1,8 @@
-#include "capture/extract/names.h"
+#include "capture/extract/short_names.h"
 
 #include "capture/demangle.h"
 
-struct Names {
+struct ShortNames {
   const Tokens *tokens;
   GHashTable *taken;
   GHashTable *chosen; /* by the listing's name; the values belong to `taken` */
@@ -27,10 +27,10 @@ static GHashTable *words_of(const Tokens *tokens, guint first, guint end) {
   return words;
 }
 
-Names *names_new(const Tokens *tokens) {
-  Names *self = g_new(Names, 1);
-  *self = (Names){tokens, words_of(tokens, 0, tokens->code->len),
-                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+ShortNames *short_names_new(const Tokens *tokens) {
+  ShortNames *self = g_new(ShortNames, 1);
+  *self = (ShortNames){tokens, words_of(tokens, 0, tokens->code->len),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   g_autofree const char **words = (const char **)g_hash_table_get_keys_as_array(self->taken, NULL);
   for (const char **word = words; *word; word++)
     if (local_name(*word) && !g_hash_table_contains(self->taken, local_name(*word)))
@@ -38,13 +38,13 @@ Names *names_new(const Tokens *tokens) {
   return self;
 }
 
-void names_free(Names *self) {
+void short_names_free(ShortNames *self) {
   g_hash_table_unref(self->chosen);
   g_hash_table_unref(self->taken);
   g_free(self);
 }
 
-static const char *choose(GHashTable *taken, const char *stem, const char *first_suffix) {
+static const char *choose_unused(GHashTable *taken, const char *stem, const char *first_suffix) {
   /* Names that begin with two underscores are the compiler's. */
   stem += strspn(stem, "_");
   if (!g_ascii_isalpha(*stem)) stem = "unnamed";
@@ -57,39 +57,41 @@ static const char *choose(GHashTable *taken, const char *stem, const char *first
   return name;
 }
 
-static const char *remember(Names *self, const char *word, const char *name) {
+static const char *remember(ShortNames *self, const char *word, const char *name) {
   g_hash_table_insert(self->chosen, g_strdup(word), (char *)name);
   return name;
 }
 
-/* The underscore keeps a library's `min` or `floor` apart from CUDA's. */
-const char *names_global(Names *self, const char *word) {
+/* A symbol's short name ends with an underscore, which keeps a library's `min` or `floor` apart
+ * from CUDA's. */
+const char *short_names_global(ShortNames *self, const char *word) {
   const char *known = g_hash_table_lookup(self->chosen, word);
   if (known) return known;
   if (g_str_has_prefix(word, "_Z")) {
     g_autofree char *identifier = demangle_identifier(word);
-    return remember(self, word, choose(self->taken, identifier, "_"));
+    return remember(self, word, choose_unused(self->taken, identifier, "_"));
   }
-  if (g_str_has_prefix(word, "__b_")) return remember(self, word, choose(self->taken, "base", ""));
+  if (g_str_has_prefix(word, "__b_"))
+    return remember(self, word, choose_unused(self->taken, "base", ""));
   if (g_regex_match_simple("^__([TC]\\d+|SO__.*)$", word, 0, 0))
-    return remember(self, word, choose(self->taken, word[2] == 'S' ? "Part" : word, ""));
+    return remember(self, word, choose_unused(self->taken, word[2] == 'S' ? "Part" : word, ""));
   return word;
 }
 
-const char *names_kernel(Names *self, const char *symbol) {
+const char *short_names_kernel(ShortNames *self, const char *symbol) {
   if (!g_str_has_prefix(symbol, "_Z")) return symbol;
   g_autofree char *identifier = demangle_identifier(symbol);
-  return remember(self, symbol, choose(self->taken, identifier, ""));
+  return remember(self, symbol, choose_unused(self->taken, identifier, ""));
 }
 
-GHashTable *names_locals(const Names *self, guint first, guint end) {
+GHashTable *short_names_locals(const ShortNames *self, guint first, guint end) {
   GHashTable *locals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr(GHashTable) taken = words_of(self->tokens, first, end);
   for (guint i = first; i < end; i++) {
     g_autofree char *word = tokens_text(self->tokens, i);
-    const char *wish = local_name(word);
-    if (!wish || g_hash_table_contains(locals, word)) continue;
-    char *name = g_strdup(choose(taken, wish, *wish == '_' ? "_" : ""));
+    const char *preferred = local_name(word);
+    if (!preferred || g_hash_table_contains(locals, word)) continue;
+    char *name = g_strdup(choose_unused(taken, preferred, *preferred == '_' ? "_" : ""));
     g_hash_table_insert(locals, g_steal_pointer(&word), name);
   }
   return locals;

@@ -1,4 +1,4 @@
-#include "capture/rebuild.h"
+#include "capture/rebuild_sources.h"
 
 #include "base/error.h"
 #include "capture/demangle.h"
@@ -34,14 +34,13 @@ static void build(gpointer item, gpointer data) {
   g_strv_builder_add_many(words, "-ptx", LISTING_FLAGS, "-o", "unit.ptx", "-x", "cu", self->path,
                           NULL);
   g_auto(GStrv) argv = g_strv_builder_end(words);
-  g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
-  Command command = {(const char **)argv, folder, (const char *[]){temporary, NULL}, .timeout = 0};
+  Command command = {(const char **)argv, folder, .temporary = folder};
   g_autoptr(Exit) exit = run_compiler(&command, settings->cancellable, &self->error);
   if (exit && exit->status)
     g_set_error(&self->error, CUREDUCE_ERROR, ERROR_INPUT, "%s", g_strchomp(exit->output));
   g_autofree char *ptx = g_build_filename(folder, "unit.ptx", NULL);
   if (self->error || !g_file_get_contents(ptx, &self->ptx, NULL, &self->error)) return;
-  /* Most listings are never read. */
+  /* Mapped, since most listings are never read. */
   g_autofree char *path = g_build_filename(folder, LISTING, NULL);
   g_autoptr(GMappedFile) listing = g_mapped_file_new(path, FALSE, NULL);
   self->listing = listing ? g_mapped_file_get_bytes(listing) : g_bytes_new(NULL, 0);
@@ -71,8 +70,8 @@ void rebuild_free(Rebuild *self) {
   g_free(self);
 }
 
-/* The first name of a kind like `37_INTERNAL_1ad007f4_10_solver_cpp_main`, with its length; or
- * NULL. `file` receives `solver_cpp`. */
+/* The first file-private name of that `kind` in a text, with the length before it, as in
+ * `37_INTERNAL_1ad007f4_10_solver_cpp_main`; or NULL. `file` receives `solver_cpp`. */
 static char *find_private_name(const char *text, const char *kind, char **file) {
   g_autofree char *pattern = g_strdup_printf("(\\d{2,3})(%s[0-9a-f]{8}_(\\d+)_(\\w+))", kind);
   g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);

@@ -1,11 +1,11 @@
-#include "capture/untyped.h"
+#include "capture/raw_memory.h"
 
 #include "grammar/number.h"
 
 #include <math.h>
 
-/* The narrowest come first: the halves of a wide number look like noise, but a pair of narrow
- * numbers looks like a wide one. */
+/* The types to try, the narrowest first: the halves of a wide number look like noise, but a pair of
+ * narrow numbers looks like a wide one. */
 static const struct {
   Type type;
   const char *mention; /* that the PTX must have, or NULL */
@@ -18,10 +18,10 @@ static const struct {
 };
 static const Type INTEGER = {.kind = TYPE_SIGNED, .name = "int", .size = 4};
 
-/* At most one in so many values of a type may be unusual. */
+/* A type fits if at most one in this many values has an unusual magnitude. */
 enum { UNUSUAL_SHARE = 20 };
 
-void untyped_level(const RecordedLaunch *recorded, GPtrArray *memory) {
+void raw_memory_copy_pointers(const RecordedLaunch *recorded, GPtrArray *memory) {
   for (guint i = 0; i < memory->len; i++) {
     if (g_bytes_equal(memory->pdata[i], recorded->after->pdata[i])) continue;
     gsize size;
@@ -48,7 +48,7 @@ static Walk walk_start(const RecordedLaunch *recorded, const GPtrArray *memory, 
                 g_bytes_get_data(memory->pdata[index], NULL), .size = g_bytes_get_size(before)};
 }
 
-static gboolean walk_on(Walk *self, const Type *type) {
+static gboolean walk_next(Walk *self, const Type *type) {
   while (self->next + type->size <= self->size) {
     gsize at = self->next;
     self->next += type->size;
@@ -65,7 +65,7 @@ static gboolean walk_on(Walk *self, const Type *type) {
 static gboolean looks_like(Walk walk, guint candidate) {
   const Type *type = &FLOATS[candidate].type;
   guint64 count = 0, unusual = 0;
-  while (walk.size % type->size == 0 && walk_on(&walk, type)) {
+  while (walk.size % type->size == 0 && walk_next(&walk, type)) {
     Number size = fabsl(isnormal(walk.recorded) ? walk.recorded : walk.replayed);
     if (!isnormal(size)) continue;
     count++;
@@ -74,8 +74,8 @@ static gboolean looks_like(Walk walk, guint candidate) {
   return count && unusual * UNUSUAL_SHARE <= count;
 }
 
-void untyped_guess(Launch *launch, const RecordedLaunch *recorded, const GPtrArray *memory,
-                   const char *ptx) {
+void raw_memory_guess_types(Launch *launch, const RecordedLaunch *recorded, const GPtrArray *memory,
+                            const char *ptx) {
   for (guint i = 0; i < memory->len; i++) {
     if (g_bytes_equal(memory->pdata[i], recorded->after->pdata[i])) continue;
     Walk walk = walk_start(recorded, memory, i);
@@ -90,15 +90,15 @@ void untyped_guess(Launch *launch, const RecordedLaunch *recorded, const GPtrArr
   }
 }
 
-double untyped_distance(const Launch *launch, const RecordedLaunch *recorded,
-                        const GPtrArray *memory, double tolerance, gboolean *beyond) {
+double raw_memory_distance(const Launch *launch, const RecordedLaunch *recorded,
+                           const GPtrArray *memory, double tolerance, gboolean *significant) {
   double worst = 0;
-  *beyond = FALSE;
+  *significant = FALSE;
   for (guint i = 0; i < memory->len; i++) {
     if (g_bytes_equal(memory->pdata[i], recorded->after->pdata[i])) continue;
     const Type *type = g_array_index(launch->allocations, Allocation, i).element;
     Number gap = 0, scale = 0;
-    for (Walk walk = walk_start(recorded, memory, i); walk_on(&walk, type);) {
+    for (Walk walk = walk_start(recorded, memory, i); walk_next(&walk, type);) {
       if (isfinite(walk.recorded)) scale = fmaxl(scale, fabsl(walk.recorded));
       if (walk.recorded == walk.replayed || (isnan(walk.recorded) && isnan(walk.replayed)))
         continue;
@@ -106,7 +106,7 @@ double untyped_distance(const Launch *launch, const RecordedLaunch *recorded,
       gap = fmaxl(gap, isnan(apart) ? INFINITY : apart);
     }
     double distance = gap ? gap / scale : 0, epsilon = number_epsilon(type);
-    *beyond |= distance > (epsilon && tolerance >= 0 ? tolerance : sqrt(epsilon));
+    *significant |= distance > (epsilon && tolerance >= 0 ? tolerance : sqrt(epsilon));
     worst = MAX(worst, distance);
   }
   return worst;

@@ -1,5 +1,6 @@
-/* The program's source files, each built once more by nvcc, unoptimized. That gives the reference
- * for its launches, and the listing to cut a kernel out of. */
+/* Rebuilding the sources: nvcc builds each of the program's source files once more, unoptimized.
+ * That gives the reference PTX for its launches, and the listing that a kernel is extracted
+ * from. */
 #pragma once
 
 #include "capture/recording.h"
@@ -7,7 +8,7 @@
 typedef struct {
   char *path;
   char *ptx;       /* NULL if it does not build, for the reason in `error` */
-  GBytes *listing; /* see cut/listing.h; empty if this nvcc writes none */
+  GBytes *listing; /* see capture/extract/listing.h; empty if this nvcc writes none */
   GError *error;
 } Rebuilt;
 
@@ -20,21 +21,23 @@ typedef struct {
 
 typedef struct Rebuild Rebuild;
 
-/* Starts in the background. The paths are absolute. Borrows the settings until the wait is over. */
+/* Starts the builds in the background. The paths are absolute. Borrows the settings until
+ * rebuild_wait() returns. */
 Rebuild *rebuild_start(const char *const *paths, const RebuildSettings *settings);
 
-/* One Rebuilt for each path, borrowed. */
+/* Waits for all builds, and returns one Rebuilt for each path, borrowed. */
 const GPtrArray *rebuild_wait(Rebuild *self);
 
+/* Drops the builds that have not started, and waits for the others. */
 void rebuild_free(Rebuild *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rebuild, rebuild_free)
 
-/* The one among `files` that has a launch's kernel. Else fails with a reason that names no launch.
- */
+/* The Rebuilt among `files` that has a launch's kernel. Fails if there is none, or several that may
+ * differ; the caller adds which launch the message is about. */
 const Rebuilt *rebuilt_find(const GPtrArray *files, const RecordedLaunch *recorded, GError **error);
 
-/* A symbol of the recording as this build has it. What is private to a file has a hash in its name,
- * which differs between builds. */
+/* A symbol of the recording as this build spells it. A symbol that is private to a file has a hash
+ * in its name, which differs between builds. */
 char *rebuilt_symbol(const Rebuilt *self, const char *symbol);
 
 /* Like recorded_launch_module(), with this build's PTX. */

@@ -1,6 +1,6 @@
-/* The layout of a recording, shared by the injected recorder and the reader. docs/programs.md
- * specifies it. Users keep recordings, so nothing here may change its meaning: what is new gets a
- * new tag or a new member, which older readers pass over, or else a new version. */
+/* The file format of a recording, shared by the recorder and the reader. docs/programs.md specifies
+ * it. Users keep recordings, so nothing here may change its meaning: an addition gets a new tag or
+ * a new member, which older readers skip, or else a new version. */
 #pragma once
 
 #include <stdint.h>
@@ -14,7 +14,7 @@ typedef struct {
   uint64_t version;
   uint64_t limit;      /* the file never grows past this many bytes */
   uint64_t per_kernel; /* launches of a kernel that are recorded before they are only sampled */
-  uint64_t end;        /* of the last whole chunk; what follows it is torn */
+  uint64_t end;        /* of the last whole chunk; any bytes after it are ignored */
   uint64_t launches;   /* all that were seen, recorded or not; they are numbered from 1 */
   uint64_t reserved;
 } RecordingHeader;
@@ -30,11 +30,13 @@ typedef struct {
 #define CHUNK_RESULT "result" /* JSON: the memory after a launch, or its error */
 #define CHUNK_SKIPPED "skip"  /* a 64-bit count, then JSON: launches that were not recorded */
 
-static inline uint64_t chunk_span(uint64_t size) {
+/* The bytes that a chunk with a body of `size` takes in the file. */
+static inline uint64_t chunk_size_in_file(uint64_t size) {
   return sizeof(Chunk) +
          (size + RECORDING_ALIGNMENT - 1) / RECORDING_ALIGNMENT * RECORDING_ALIGNMENT;
 }
 
-/* How the recorder learns of the file, whose header is written already, and of libcupti. */
+/* The environment variables that give the recorder the path of the recording, whose header is
+ * written already, and that of libcupti. */
 #define RECORDING_VARIABLE "CUREDUCE_RECORDING"
 #define CUPTI_VARIABLE "CUREDUCE_CUPTI"

@@ -1,0 +1,26 @@
+/* A module image: the code that a program hands to the driver. It is PTX, a cubin, or a fat binary
+ * with several of them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+  char *bytes; /* as the driver can load them again */
+  size_t size;
+  /* These are known after module_image_parse(). */
+  bool parsed;
+  char *ptx;        /* the newest that the device can run, or NULL */
+  char **variables; /* symbols that may be those of variables */
+  size_t variable_count;
+} ModuleImage;
+
+/* Copies an image, which the driver must have accepted. */
+ModuleImage *module_image_new(const void *code);
+
+/* The same for an image in a file; NULL if that cannot be read. */
+ModuleImage *module_image_read(const char *path);
+void module_image_free(ModuleImage *self);
+
+/* Finds the PTX and the variables, once. `arch` is the device's compute capability, as 90. */
+void module_image_parse(ModuleImage *self, unsigned arch);
