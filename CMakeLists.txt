@@ -32,8 +32,7 @@ endif()
 # Whatever lies in a folder named "embedded" is text for other compilers, not part of our build.
 file(GLOB_RECURSE library CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   base/* capture/* driver/* grammar/* oracle/* reducer/* report/*)
-file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" cli/embedded/*)
-list(APPEND embedded ${library})
+set(embedded ${library})
 list(FILTER embedded INCLUDE REGEX "/embedded/")
 list(FILTER library EXCLUDE REGEX "/embedded/")
 list(FILTER library INCLUDE REGEX "\\.c$")

@@ -1,6 +1,7 @@
 #include "cli/command_line.h"
 
 #include "base/error.h"
+#include "cli/help.h"
 #include "reducer/passes/table.h"
 
 #include <sched.h>
@@ -8,77 +9,7 @@
 /* By Mode. */
 static const char *const SUBCOMMANDS[] = {NULL, "check", "capture", "report", "status", "doctor"};
 
-static const char SUMMARY[] =
-    "Shrinks a CUDA kernel that gives wrong results to a small reproducer.\n\n"
-    "  cureduce kernel.cu [--launch SPEC]      compare the GPU with the CPU, under guards\n"
-    "  cureduce program.cu [-- ARGS]           record a program, and reduce its wrong launch\n"
-    "  cureduce FILE... --oracle check.sh      a script decides; exit 0 means \"still fails\"\n"
-    "  cureduce FILE... --good CMD --bad CMD   both succeed, and what they print differs\n"
-    "  cureduce check FILE... [OPTION...]      judge once and explain\n"
-    "  cureduce capture -- COMMAND...          name the first wrong launch of any process\n"
-    "  cureduce capture --good CMD --bad CMD   name the launch in which two runs part\n"
-    "  cureduce status DIR                     say how far a reduction has come\n"
-    "  cureduce report DIR [OPTION...]         write the bug report of a result again\n"
-    "  cureduce doctor                         say what is installed, and what is missing";
-
-static const char DESCRIPTION[] =
-    "A launch is written as in CUDA, in --launch or in a comment in the file:\n"
-    "  // cureduce: scale<<<2, 32>>>(random(64), out(64), 0.5)\n\n"
-    "Exit status: 0 reduced, or a failure shown; 1 no failure; 2 bad usage or input; 3 the "
-    "machine\n"
-    "failed; 4 no wrong launch, but some were not checked; 128 plus the signal that stopped it.";
-
 enum { DEFAULT_RECORDING_MIB = 1024, DEFAULT_PER_KERNEL = 32 };
-
-static void add_recording_entries(GOptionContext *context, Options *self) {
-  self->max_recording = DEFAULT_RECORDING_MIB;
-  self->per_kernel = DEFAULT_PER_KERNEL;
-  const GOptionEntry entries[] = {
-      {"record", 0, 0, OPTION_TEXT, &self->record, "Keep the recording, which holds your data",
-       "FILE"},
-      {"recording", 0, 0, OPTION_TEXT, &self->recording, "Use a recording; nothing is run", "FILE"},
-      {"max-recording", 0, 0, G_OPTION_ARG_INT, &self->max_recording,
-       "The most disk that a recording takes (1024)", "MIB"},
-      {"per-kernel", 0, 0, G_OPTION_ARG_INT, &self->per_kernel,
-       "Launches of each kernel to record before sampling (32)", "N"},
-      {0},
-  };
-  g_option_context_add_main_entries(context, entries, NULL);
-}
-
-static void add_script_entries(GOptionContext *context, Options *self) {
-  const GOptionEntry entries[] = {
-      {"oracle", 0, 0, OPTION_TEXT, &self->oracle,
-       "A script that exits with 0 while the failure shows", "SCRIPT"},
-      {"command", 'c', 0, OPTION_TEXT, &self->command, "A shell command that does the same", "CMD"},
-      {"good", 0, 0, OPTION_TEXT, &self->good, "A shell command that prints the right output",
-       "CMD"},
-      {"bad", 0, 0, OPTION_TEXT, &self->bad, "One that prints the wrong output, or crashes", "CMD"},
-      {"guard", 0, 0, OPTION_TEXTS, &self->guard_commands, "One that every candidate must pass",
-       "CMD"},
-      {"grammar", 0, 0, OPTION_TEXT, &self->grammar, "Parse the files with a tree-sitter grammar",
-       "LIB.so"},
-      {"no-guards", 0, 0, G_OPTION_ARG_NONE, &self->no_guards,
-       "Let these commands see code with undefined behavior", NULL},
-      {"also-interesting", 0, 0, G_OPTION_ARG_INT, &self->also_interesting,
-       "Save candidates for which the test exits with this", "STATUS"},
-      {0},
-  };
-  g_option_context_add_main_entries(context, entries, NULL);
-}
-
-static void add_capture_entries(GOptionContext *context, Options *self) {
-  const GOptionEntry entries[] = {
-      {"good", 0, 0, OPTION_TEXT, &self->good, "A shell command that runs the program rightly",
-       "CMD"},
-      {"bad", 0, 0, OPTION_TEXT, &self->bad, "One that runs it wrongly", "CMD"},
-      {"tolerance", 0, 0, OPTION_TEXT, &self->tolerance, "How far floats may differ", "REL[,ABS]"},
-      {"jobs", 'j', 0, G_OPTION_ARG_INT, &self->jobs, "Launches to replay at once", "N"},
-      {G_OPTION_REMAINING, 0, 0, OPTION_TEXTS, &self->files, NULL, "-- COMMAND..."},
-      {0},
-  };
-  g_option_context_add_main_entries(context, entries, NULL);
-}
 
 static gboolean check_recording_usage(const Options *self, GError **error) {
   if (self->max_recording < 1 || self->per_kernel < 1)
@@ -114,7 +45,7 @@ static gboolean check_script_usage(Options *self, GError **error) {
     return FAIL(error, ERROR_INPUT, "--grammar goes with --oracle, --command, or --good and --bad");
   if (self->no_guards && !self->script)
     return FAIL(error, ERROR_INPUT,
-                "--no-guards goes with --oracle; to look past one finding, use --ignore");
+                "--no-guards goes with --oracle; to ignore one finding, use --ignore");
   if ((self->guard_commands || self->also_interesting) && !self->script)
     return FAIL(error, ERROR_INPUT,
                 "--guard and --also-interesting go with --oracle, --command, or --good and --bad");
@@ -176,11 +107,25 @@ static gboolean read_passes(char **lists, guint64 *passes, GError **error) {
   return TRUE;
 }
 
-/* Those that a scheduler or taskset has left us, which GLib does not look at before 2.80. */
+/* Counts the cores that a scheduler or taskset has left us. GLib ignores those before 2.80. */
 static int count_cores(void) {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores)
                                                          : (int)g_get_num_processors();
+}
+
+static GOptionContext *context_new(Options *self) {
+  GOptionContext *context = g_option_context_new(NULL);
+  g_option_context_set_help_enabled(context, FALSE);
+  options_add_entries(self, context, 1U << self->mode);
+  const GOptionEntry unlisted[] = {
+      /* GLib's other spellings of --help. */
+      {"help-all", '?', .arg = G_OPTION_ARG_NONE, .arg_data = &self->help},
+      {G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &self->files},
+      {0},
+  };
+  g_option_context_add_main_entries(context, unlisted, NULL);
+  return context;
 }
 
 Options *command_line_parse(char **argv, GError **error) {
@@ -193,58 +138,20 @@ Options *command_line_parse(char **argv, GError **error) {
     if (g_str_equal(*word, "--")) self->arguments = g_strdupv(word + 1);
   self->words = g_strdupv(argv);
   self->jobs = G_MININT;
-  g_autofree char *max_time = NULL, *patience = NULL;
-  g_auto(GStrv) removed = NULL;
-  const GOptionEntry entries[] = {
-      {"launch", 0, 0, OPTION_TEXT, &self->launch, "The kernel to run, with its arguments", "SPEC"},
-      {"compile-commands", 0, 0, OPTION_TEXT, &self->compile_commands,
-       "Take -I, -D and -std from a compile_commands.json", "PATH"},
-      {"output", 'o', 0, OPTION_TEXT, &self->output, "The folder for the result (NAME.reduced)",
-       "DIR"},
-      {"max-time", 0, 0, OPTION_TEXT, &max_time, "Stop after this long, as in 90, 10m or 8h",
-       "TIME"},
-      {"slurm", 0, 0, OPTION_TEXT, &self->slurm, "Test on workers that srun starts",
-       "'SRUN OPTIONS'"},
-      {"patience", 0, 0, OPTION_TEXT, &patience, "How long to wait for a machine that fails (1m)",
-       "TIME"},
-      {"list-passes", 0, 0, G_OPTION_ARG_NONE, &self->list_passes, "Print the passes' names", NULL},
-      {"remove-pass", 0, 0, OPTION_TEXTS, &removed, "Do without these passes", "NAME,..."},
-      {"print-diff", 0, 0, G_OPTION_ARG_NONE, &self->print_diff, "Show each step that is kept",
-       NULL},
-      {"json", 0, 0, G_OPTION_ARG_NONE, &self->json, "check: print the verdict as JSON", NULL},
-      {"expect", 0, 0, OPTION_TEXT, &self->expect, "check: exit with 0 for this verdict alone",
-       "VERDICT"},
-      {"version", 0, 0, G_OPTION_ARG_NONE, &self->version, "Print the version", NULL},
-      {"no-report", 0, 0, G_OPTION_ARG_NONE, &self->no_report, "Write no bug report", NULL},
-      {0},
-  };
-  const GOptionEntry report_entries[] = {
-      {"jobs", 'j', 0, G_OPTION_ARG_INT, &self->jobs, "Tests to run at once (one per core)", "N"},
-      {"anonymize", 0, 0, G_OPTION_ARG_NONE, &self->anonymize,
-       "Rename all that is yours in the report", NULL},
-      {"toolkit", 0, 0, OPTION_TEXTS, &self->toolkits,
-       "One more CUDA toolkit for the report to try", "DIR"},
-      {G_OPTION_REMAINING, 0, 0, OPTION_TEXTS, &self->files, NULL, "FILE..."},
-      {0},
-  };
-  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-  g_option_context_set_summary(context, SUMMARY);
-  g_option_context_set_description(context, DESCRIPTION);
-  gboolean judging = self->mode <= MODE_CHECK;
-  if (judging) add_script_entries(context, self);
-  if (judging) g_option_context_add_main_entries(context, entries, NULL);
-  if (self->mode == MODE_CAPTURE)
-    add_capture_entries(context, self);
-  else
-    g_option_context_add_main_entries(context, report_entries, NULL);
-  if (judging) options_add_noted_entries(context, self);
-  if (self->mode != MODE_REPORT) add_recording_entries(context, self);
+  self->max_recording = DEFAULT_RECORDING_MIB;
+  self->per_kernel = DEFAULT_PER_KERNEL;
+  g_autoptr(GOptionContext) context = context_new(self);
   g_auto(GStrv) words = options_split_joined(argv + (self->mode != MODE_REDUCE));
   gboolean ok = g_option_context_parse_strv(context, &words, error);
+  if (self->help) {
+    help_print(self->mode);
+    exit(EXIT_SUCCESS);
+  }
   if (!(self->jobs_given = self->jobs != G_MININT)) self->jobs = count_cores();
-  ok = ok && options_read_seconds("--max-time", max_time, &self->max_time, error) &&
-       options_read_seconds("--patience", patience ? patience : "1m", &self->patience, error) &&
-       read_passes(removed, &self->skipped_passes, error) &&
+  const char *patience = self->patience_text ? self->patience_text : "1m";
+  ok = ok && options_read_seconds("--max-time", self->max_time_text, &self->max_time, error) &&
+       options_read_seconds("--patience", patience, &self->patience, error) &&
+       read_passes(self->removed_passes, &self->skipped_passes, error) &&
        (self->version || self->list_passes || check_usage(self, error));
   return ok ? g_steal_pointer(&self) : NULL;
 }

@@ -1,4 +1,5 @@
-/* The command line: its subcommands, its options, their help, and which of them go together. */
+/* Parsing the command line: its subcommand, its options, and which of them go together. The options
+ * themselves are the rows of OPTION_TABLE, in driver/options.c. */
 #pragma once
 
 #include "driver/options.h"

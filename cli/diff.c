@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-/* A descriptor for the child, which opens it anew by its name. */
+/* Gives the child a text as the file /dev/fd/`descriptor`. */
 static void pass_text(GSubprocessLauncher *launcher, const Source *text, int descriptor) {
   int file = memfd_create("text", MFD_CLOEXEC);
   if (file < 0) return;

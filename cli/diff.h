@@ -1,4 +1,4 @@
-/* --print-diff. */
+/* --print-diff: shows each kept step as a unified diff. */
 #pragma once
 
 #include "oracle/case.h"

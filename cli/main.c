@@ -1,14 +1,15 @@
-/* Picks the subcommand, and turns errors and signals into exit statuses. */
+/* The entry point: it runs the subcommand or worker that the command line names, and turns errors
+ * and signals into exit statuses. */
 #include "base/error.h"
-#include "cli/capture.h"
 #include "cli/command_line.h"
 #include "cli/doctor.h"
 #include "cli/reduce.h"
-#include "cli/report.h"
 #include "cli/status.h"
-#include "cli/worker.h"
+#include "driver/capture.h"
 #include "driver/examine.h"
 #include "driver/explain.h"
+#include "driver/report.h"
+#include "driver/slurm_worker.h"
 #include "grammar/nesting.h"
 #include "oracle/sides/gpu/device_worker.h"
 #include "oracle/sides/gpu/nvrtc_worker.h"
@@ -23,7 +24,7 @@
 #include <unistd.h>
 
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-enum { ECHO_MICROSECONDS = 200000, STOPPING_MICROSECONDS = 25000000 };
+enum { DUPLICATE_MICROSECONDS = 200000, STOPPING_MICROSECONDS = 25000000 };
 
 static int check(Task *task, GError **error) {
   if (!examine_input(task, error)) return EXIT_BAD_INPUT;
@@ -35,6 +36,20 @@ static int check(Task *task, GError **error) {
   return MAX(task_status(task), EXIT_NO_FAILURE);
 }
 
+static int report(const Options *options, GCancellable *cancellable, GError **error) {
+  g_autofree char *summary = report_again(options, command_line_parse, cancellable, error);
+  if (!summary) return EXIT_FAILURE;
+  fputs(summary, stdout);
+  return EXIT_SUCCESS;
+}
+
+static int capture(const Options *options, GCancellable *cancellable, GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  int status = capture_run(options, text, cancellable, error);
+  fputs(text->str, stdout);
+  return status;
+}
+
 static int list_passes(void) {
   for (guint i = 0; passes_name(i); i++) puts(passes_name(i));
   return EXIT_SUCCESS;
@@ -44,15 +59,15 @@ static int dispatch(Options *options, GCancellable *cancellable, GError **error)
   if (options->version) return puts("cureduce " CUREDUCE_VERSION) < 0;
   if (options->list_passes) return list_passes();
   switch (options->mode) {
-  case MODE_DOCTOR: return doctor_run(cancellable);
+  case MODE_DOCTOR: return doctor_command(cancellable);
   case MODE_STATUS: return !status_print(options->files[0], error);
-  case MODE_REPORT: return !report_again(options, cancellable, error);
-  case MODE_CAPTURE: return capture_run(options, cancellable, error);
+  case MODE_REPORT: return report(options, cancellable, error);
+  case MODE_CAPTURE: return capture(options, cancellable, error);
   default: break;
   }
   g_autoptr(GError) failure = NULL;
   g_autoptr(Task) task = task_new(options, cancellable, &failure);
-  if (task) return options->mode == MODE_CHECK ? check(task, error) : reduce_run(task, error);
+  if (task) return options->mode == MODE_CHECK ? check(task, error) : reduce_command(task, error);
   g_set_error_literal(error, CUREDUCE_ERROR, ERROR_INPUT, failure->message);
   return EXIT_BAD_INPUT;
 }
@@ -73,18 +88,19 @@ static int run(char **argv, GCancellable *cancellable) {
   return unchecked ? EXIT_UNCHECKED : bad_input ? EXIT_BAD_INPUT : EXIT_MACHINERY;
 }
 
+/* What the thread that does the work shares with the one that waits for signals. */
 typedef struct {
   char **argv;
-  gboolean is_node;
+  gboolean is_slurm_worker;
   sigset_t signals;
   GCancellable *cancellable;
-  int received;
+  int received; /* the signal that stopped the run, or 0; atomic */
 } Watch;
 
-/* The first signal stops the run in good order; the second ends it at once. A closing terminal and
- * `timeout` send one signal twice, so that which follows within a moment does not count. Nothing
- * can interrupt libclang on a huge file, and the store is safe from any end, so the wait is
- * bounded. */
+/* The first signal cancels the run, and a second one ends the process at once. A closing terminal
+ * and `timeout` send one signal twice, so a duplicate right after the first is ignored. The process
+ * also ends if stopping takes too long: nothing can interrupt libclang on a huge file, and the
+ * store survives an exit at any time. */
 static gpointer watch_signals(gpointer data) {
   Watch *watch = data;
   int received = 0;
@@ -93,18 +109,22 @@ static gpointer watch_signals(gpointer data) {
   g_cancellable_cancel(watch->cancellable);
   gint64 first = g_get_monotonic_time();
   for (gint64 since = 0; since < STOPPING_MICROSECONDS;) {
-    int next = sigtimedwait(&watch->signals, NULL, &(struct timespec){1, 0});
+    gint64 left = STOPPING_MICROSECONDS - since;
+    struct timespec timeout = {left / G_USEC_PER_SEC, left % G_USEC_PER_SEC * 1000};
+    int next = sigtimedwait(&watch->signals, NULL, &timeout);
     since = g_get_monotonic_time() - first;
-    if (next > 0 && next != SIGHUP && since > ECHO_MICROSECONDS) _exit(128 + next);
+    if (next > 0 && next != SIGHUP && since > DUPLICATE_MICROSECONDS) _exit(128 + next);
   }
   _exit(128 + received);
 }
 
-/* In a thread, because the first one's stack is too small for deeply nested code. */
+/* Runs in a thread of its own, because the main thread's stack is too small for deeply nested
+ * code. */
 static gpointer run_watched(gpointer data) {
   const Watch *watch = data;
-  return GINT_TO_POINTER(watch->is_node ? worker_run(watch->cancellable)
-                                        : run(watch->argv, watch->cancellable));
+  if (!watch->is_slurm_worker) return GINT_TO_POINTER(run(watch->argv, watch->cancellable));
+  slurm_worker_run(command_line_parse, watch->cancellable);
+  return GINT_TO_POINTER(EXIT_SUCCESS);
 }
 
 int main(int argc, char **argv) {
@@ -119,7 +139,8 @@ int main(int argc, char **argv) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);
   setlocale(LC_CTYPE, "C.UTF-8");
   signal(SIGPIPE, SIG_IGN);
-  /* Candidates crash by the thousand, and inherit this. A script may raise it again. */
+  /* No core dumps: candidates crash by the thousand, and inherit this limit. A script may raise
+   * it. */
   struct rlimit cores = {0};
   getrlimit(RLIMIT_CORE, &cores);
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, cores.rlim_max});
@@ -127,7 +148,7 @@ int main(int argc, char **argv) {
   /* The watching thread outlives this function. */
   Watch *watch = g_new0(Watch, 1);
   watch->argv = argv;
-  watch->is_node = g_str_equal(role, "node");
+  watch->is_slurm_worker = g_str_equal(role, "node");
   watch->cancellable = g_cancellable_new();
   sigemptyset(&watch->signals);
   for (guint i = 0; i < G_N_ELEMENTS(STOP_SIGNALS); i++) {

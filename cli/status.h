@@ -3,5 +3,5 @@
 
 #include <glib.h>
 
-/* Prints it. Fails with ERROR_INPUT if the folder is no result. */
+/* Prints the state of a result folder. Fails with ERROR_INPUT if it is not one. */
 gboolean status_print(const char *folder, GError **error);

@@ -1,6 +1,3 @@
-# Turns GLib's layout of --help into the one that help2man knows, in ASCII.
-/^Usage:$/N
-s/^Usage:\n */Usage: /
-s/…/.../g
-s/^Help Options:$/Options:/
-/^Application Options:$/d
+# Prepares --help for help2man. It starts the section OPTIONS at a line "Options:", and makes a
+# subsection of each heading after that.
+0,/^[A-Z][a-z ]*:$/s//Options:\n\n&/

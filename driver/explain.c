@@ -8,17 +8,17 @@ static void append_indented(GString *text, const char *lines) {
 }
 
 /* The judgement, with a finding at its place in the user's own files. It borrows all. */
-static Judgement as_written(const Task *task) {
+static Judgement at_origin(const Task *task) {
   Judgement judgement = *task->judgement;
-  if (!task->written.source) return judgement;
-  judgement.file = task->written.source->name;
-  judgement.line = task->written.line;
-  judgement.other_line = task->written.other_line;
+  if (!task->finding_origin.source) return judgement;
+  judgement.file = task->finding_origin.source->name;
+  judgement.line = task->finding_origin.line;
+  judgement.other_line = task->finding_origin.other_line;
   return judgement;
 }
 
 static void append_source_line(GString *text, const Task *task, guint line) {
-  const Source *source = task->written.source;
+  const Source *source = task->finding_origin.source;
   for (guint i = 0; !source && i < task->test_case->sources->len; i++)
     if (!g_strcmp0(case_text(task->test_case, i)->name, task->judgement->file))
       source = case_text(task->test_case, i);
@@ -28,7 +28,7 @@ static void append_source_line(GString *text, const Task *task, guint line) {
 }
 
 static void append_finding(GString *text, const Task *task) {
-  const Judgement written = as_written(task), *judgement = &written;
+  const Judgement located = at_origin(task), *judgement = &located;
   if (judgement->file && judgement->line)
     g_string_append_printf(text, "%s:%u: ", judgement->file, judgement->line);
   g_string_append_printf(text, "%s %s\n",
@@ -146,8 +146,8 @@ static char *format_json(const Judgement *judgement, const char *suspect) {
 }
 
 char *explain_in_json(const Task *task) {
-  Judgement written = as_written(task);
-  return format_json(&written, task->toolchain ? task->toolchain->suspect->text : NULL);
+  Judgement located = at_origin(task);
+  return format_json(&located, task->toolchain ? task->toolchain->suspect->text : NULL);
 }
 
 char *explain_error_in_json(const GError *error) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* A program's build ID lies well within these bytes. */
-enum { MARKED_BYTES = 1 << 20 };
+enum { CHECKSUM_BYTES = 1 << 20 };
 
 #define COMPILERS                                                                                  \
   "^([\\w.]+-)*(\\w*cc|\\w*\\+\\+|clang|\\w*fortran|flang|if(ort|x)|icp?x|nvc|ptxas|julia|python)" \
@@ -14,7 +14,7 @@ static void digest_text(GChecksum *digest, const char *text, gsize length) {
   g_checksum_update(digest, (const guchar *)text, length);
 }
 
-/* A folder in or below the input's or the current one is named from there. */
+/* Names a folder relative to the input's folder or the current one, if it lies in one of them. */
 static char *name_nearby(const Task *task, const char *folder) {
   if (!g_path_is_absolute(folder)) return g_strdup(folder);
   g_autoptr(GFile) file = g_file_new_for_path(folder);
@@ -69,16 +69,17 @@ char *identity_digest(const Task *task, gboolean portable) {
   return g_strdup(g_checksum_get_string(digest));
 }
 
-/* Where a file lies and when it was written differ between the machines of a cluster. */
+/* Describes a file by its name, size and a checksum. Its path and its time differ between the
+ * machines of a cluster. */
 static void add_file(GString *tools, const char *path) {
   g_autofree char *real = path ? realpath(path, NULL) : NULL;
   g_autoptr(GMappedFile) file = real ? g_mapped_file_new(real, FALSE, NULL) : NULL;
   if (!file) return;
   gsize size = g_mapped_file_get_length(file);
   g_autofree char *name = g_path_get_basename(real);
-  g_autofree char *mark = g_compute_checksum_for_data(
-      G_CHECKSUM_MD5, (const guchar *)g_mapped_file_get_contents(file), MIN(size, MARKED_BYTES));
-  g_string_append_printf(tools, "%s: %" G_GSIZE_FORMAT " bytes, %.8s\n", name, size, mark);
+  g_autofree char *checksum = g_compute_checksum_for_data(
+      G_CHECKSUM_MD5, (const guchar *)g_mapped_file_get_contents(file), MIN(size, CHECKSUM_BYTES));
+  g_string_append_printf(tools, "%s: %" G_GSIZE_FORMAT " bytes, %.8s\n", name, size, checksum);
 }
 
 static void add_named_compilers(GString *tools, const char *text) {

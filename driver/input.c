@@ -1,22 +1,24 @@
 #include "driver/input.h"
 
 #include "base/error.h"
-#include "driver/project.h"
+#include "driver/compile_commands.h"
+#include "driver/source_folder.h"
+#include "grammar/includes.h"
 #include "grammar/launch_syntax.h"
 #include "grammar/nesting.h"
 #include "grammar/notes.h"
-#include "grammar/tokens.h"
+#include "grammar/splice.h"
 #include "reducer/edit/keep.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 
-/* Of all sources together. */
+/* Limits for all sources together. */
 enum { MOST_SOURCE_BYTES = 64 << 20, MOST_SOURCES = 10000 };
 
 typedef struct {
   GPtrArray *sources;
-  GHashTable *names; /* theirs */
+  GHashTable *names; /* of the sources */
   gsize bytes;
   const char *folder;
 } Loader;
@@ -89,7 +91,8 @@ static gboolean add_source(Loader *self, const char *given, GError **error) {
   return keep_check(source, error);
 }
 
-/* The built-in oracle's result gets notes of its own, so a region cannot hold on to one. */
+/* Removes the notes from the main file, since the built-in oracle's result gets new ones. Fails if
+ * a keep region contains one. */
 static gboolean drop_notes(GPtrArray *sources, const Notes *notes, GError **error) {
   g_autoptr(Source) source = sources->pdata[0];
   sources->pdata[0] = source_ref(notes->rest);
@@ -114,8 +117,8 @@ static void add_include_folder(Options *options, const char *folder) {
   options->includes[count + 1] = NULL;
 }
 
-/* A header outside the case's folder stays where it is, and the compilers are told where that is.
- */
+/* Adds the headers that the sources include with quotes. One outside the case's folder stays where
+ * it is, and the compilers get an -I that finds it. */
 static gboolean add_headers(Loader *self, Options *options, GError **error) {
   const GPtrArray *sources = self->sources;
   const char *folder = self->folder;
@@ -123,13 +126,9 @@ static gboolean add_headers(Loader *self, Options *options, GError **error) {
     g_autoptr(Tokens) tokens = tokens_new(sources->pdata[file]);
     g_autofree char *whole = g_build_filename(folder, tokens->source->name, NULL);
     g_autofree char *beside = g_path_get_dirname(whole);
-    for (guint i = 2; i < tokens->code->len; i++) {
-      Range quoted = tokens_at(tokens, i)->range;
-      if (tokens_at(tokens, i)->kind != TOKEN_STRING || quoted.end - quoted.start < 3 ||
-          !tokens_is(tokens, i - 1, "include") || !tokens_is(tokens, i - 2, "#"))
-        continue;
-      g_autofree char *name =
-          source_slice(tokens->source, (Range){quoted.start + 1, quoted.end - 1});
+    for (Include include = {0}; include_next(tokens, &include);) {
+      if (include.form != INCLUDE_QUOTED) continue;
+      g_autofree char *name = include_name(tokens, &include);
       g_autofree char *path = g_canonicalize_filename(name, beside);
       if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) continue;
       if (!name_within(folder, path))
@@ -147,8 +146,7 @@ static Source *load_data(Source *launch, const char *beside, gboolean keep_paths
                          GHashTable *sources, GHashTable *data, GError **error) {
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(launch, error);
   if (!syntax) return NULL;
-  g_autoptr(GString) text = g_string_new(NULL);
-  guint copied = 0;
+  g_auto(Splicer) splicer = splicer_start(launch);
   for (guint i = 0; i < syntax->values->len; i++) {
     const Value *value = syntax->values->pdata[i];
     if (value->kind != VALUE_FILE) continue;
@@ -170,19 +168,16 @@ static Source *load_data(Source *launch, const char *beside, gboolean keep_paths
     }
     g_autofree char *escaped = g_strescape(name, NULL);
     g_hash_table_replace(data, name, bytes);
-    Range quoted = value_item(value, 0)->range;
-    g_string_append_printf(text, "%.*s\"%s\"", (int)(quoted.start - copied), launch->text + copied,
-                           escaped);
-    copied = quoted.end;
+    GString *text = splicer_replace(&splicer, value_item(value, 0)->range, NULL);
+    g_string_append_printf(text, "\"%s\"", escaped);
   }
-  g_string_append(text, launch->text + copied);
-  return source_new(launch->name, text->str, text->len);
+  return splicer_finish(&splicer);
 }
 
 Input *input_load(Options *options, GError **error) {
   g_autoptr(Input) self = g_new0(Input, 1);
   self->folder = common_folder(options->files);
-  if (!project_list_files(options, error)) return NULL;
+  if (!source_folder_expand(options, error)) return NULL;
   g_autoptr(GPtrArray) sources = source_array_new();
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   Loader loader = {sources, names, 0, self->folder};
@@ -196,7 +191,7 @@ Input *input_load(Options *options, GError **error) {
     g_prefix_error(error, "%s: in its cureduce comment: ", options->files[0]);
     return NULL;
   }
-  if (!project_add_flags(options, error)) return NULL;
+  if (!compile_commands_add_flags(options, error)) return NULL;
   if (options->script)
     add_include_folder(options, beside);
   else if (!drop_notes(sources, notes, error) || !add_headers(&loader, options, error))

@@ -1,7 +1,7 @@
-/* Makes one recorded launch the task's subject, and judges it. The subject is either the user's
- * sources as they are written, or a cut of the kernel (capture/extract/extract.h). The cut is tried
- * first for a template or where there may be a library, and each stands in where the other shows
- * nothing. */
+/* Isolator: makes one recorded launch of a whole program the task's test case, and judges it. The
+ * case has one of two forms: the user's sources as they are written, or the extracted kernel
+ * (capture/extract/extract.h). The extracted kernel is tried first for a template, or if the
+ * program may use a library. If one form shows no failure, the other is tried. */
 #pragma once
 
 #include "capture/replay_summary.h"
@@ -9,15 +9,18 @@
 
 typedef struct {
   Task *task;
-  GStrv flags;           /* the task's own; a cut needs none of them */
-  gboolean is_extracted; /* the task's toolchain and flags are those for a cut */
-  gboolean stands; /* set by the caller: the last subject is to be reduced, so they stay that way */
+  GStrv flags;           /* the task's original flags; an extracted kernel needs none of them */
+  gboolean is_extracted; /* the task's toolchain and flags are those for an extracted kernel */
+  gboolean is_chosen;    /* set by the caller if the last test case is the one to reduce */
 } Isolator;
 
+/* Borrows the task. */
 Isolator isolator_start(Task *task);
+
+/* Gives the task its original flags back, unless `is_chosen`. */
 void isolator_clear(Isolator *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Isolator, isolator_clear)
 
-/* Sets the task's `subject`, `judgement` and `written`, and may replace its toolchain and its
- * oracle. A launch that cannot be made a subject is `invalid`. */
+/* Sets the task's `test_case`, `judgement` and `finding_origin`, and may replace its toolchain and
+ * its oracle. A launch that cannot be made a test case is `invalid`. */
 gboolean isolator_judge(Isolator *self, const SuspectLaunch *suspect, GError **error);

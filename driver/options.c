@@ -3,25 +3,107 @@
 #include "base/error.h"
 #include "oracle/sides/toolkit.h"
 
-void options_add_noted_entries(GOptionContext *context, Options *self) {
-  const GOptionEntry entries[] = {
-      {"suspect", 0, 0, OPTION_TEXT, &self->suspect,
-       "The side that is wrong (gpu; ptx without a GPU)", "'SIDE FLAGS'"},
-      {"reference", 0, 0, OPTION_TEXT, &self->reference, "The side that is right (cpu)",
-       "'SIDE FLAGS'"},
-      {"include", 'I', 0, OPTION_TEXTS, &self->includes, "Look for headers in a folder", "DIR"},
-      {"define", 'D', 0, OPTION_TEXTS, &self->defines, "Define a macro", "NAME[=VALUE]"},
-      {"std", 0, 0, OPTION_TEXT, &self->standard, "The C++ standard (c++17)", "STD"},
-      {"arch", 0, 0, OPTION_TEXT, &self->arch, "The GPU architecture (the device's, or sm_90)",
-       "sm_NN"},
-      {"tolerance", 0, 0, OPTION_TEXT, &self->tolerance, "How far floats may differ", "REL[,ABS]"},
-      {"ignore", 0, 0, OPTION_TEXTS, &self->ignored, "Look past a finding that the input has",
-       "KIND"},
-      {"seed", 0, 0, OPTION_TEXT, &self->seed, "The seed of the launch's random() (0)", "N"},
-      {"timeout", 0, 0, OPTION_TEXT, &self->timeout, "The limit for each step of a test", "TIME"},
-      {0},
-  };
-  g_option_context_add_main_entries(context, entries, NULL);
+/* A row's type and member. Texts are GLib's file names, which are bytes whatever the locale. */
+#define TEXT(member) G_OPTION_ARG_FILENAME, offsetof(Options, member)
+#define TEXTS(member) G_OPTION_ARG_FILENAME_ARRAY, offsetof(Options, member)
+#define NUMBER(member) G_OPTION_ARG_INT, offsetof(Options, member)
+#define FLAG(member) G_OPTION_ARG_NONE, offsetof(Options, member)
+
+/* Reducing and checking parse the same options. cli/command_line.c rejects those that do not
+ * fit. */
+enum {
+  USUAL = IN_REDUCE | IN_CHECK,
+  NOTED = USUAL | IN_NOTES,
+};
+
+const OptionRow OPTION_TABLE[] = {
+    {.help = "Reading the sources"},
+    {"include", 'I', TEXTS(includes), NOTED, "DIR", "Look for headers in a folder"},
+    {"define", 'D', TEXTS(defines), NOTED, "NAME[=VALUE]", "Define a macro"},
+    {"std", 0, TEXT(standard), NOTED, "STD", "The C++ standard (c++17)"},
+    {"compile-commands", 0, TEXT(compile_commands), USUAL, "PATH",
+     "Take -I, -D and -std from a compile_commands.json"},
+
+    {.help = "The launch and the comparison"},
+    {"launch", 0, TEXT(launch), USUAL, "SPEC", "The kernel to run, with its arguments"},
+    {"seed", 0, TEXT(seed), NOTED, "N", "The seed of the launch's random() (0)"},
+    {"suspect", 0, TEXT(suspect), NOTED, "'SIDE FLAGS'",
+     "The side that is wrong (gpu; ptx without a GPU)"},
+    {"reference", 0, TEXT(reference), NOTED, "'SIDE FLAGS'", "The side that is right (cpu)"},
+    {"arch", 0, TEXT(arch), NOTED, "sm_NN", "The GPU architecture (the device's, or sm_90)"},
+    {"good", 0, TEXT(good), IN_CAPTURE, "CMD", "A shell command that runs the program correctly"},
+    {"bad", 0, TEXT(bad), IN_CAPTURE, "CMD", "A shell command that runs it with the failure"},
+    {"tolerance", 0, TEXT(tolerance), NOTED | IN_CAPTURE, "REL[,ABS]", "How far floats may differ"},
+    {"ignore", 0, TEXTS(ignored), NOTED, "KIND",
+     "Ignore a finding that the input has, such as race"},
+
+    {.help = "Your own test"},
+    {"oracle", 0, TEXT(oracle), USUAL, "SCRIPT",
+     "A script that exits with 0 while the failure shows"},
+    {"command", 'c', TEXT(command), USUAL, "CMD", "A shell command that does the same"},
+    {"good", 0, TEXT(good), USUAL, "CMD", "A shell command that prints the right output"},
+    {"bad", 0, TEXT(bad), USUAL, "CMD", "One that prints the wrong output, or crashes"},
+    {"guard", 0, TEXTS(guard_commands), USUAL, "CMD", "One that every candidate must pass"},
+    {"no-guards", 0, FLAG(no_guards), USUAL, NULL,
+     "Let these commands see code with undefined behavior"},
+    {"also-interesting", 0, NUMBER(also_interesting), USUAL, "STATUS",
+     "Save candidates for which the test exits with this"},
+    {"grammar", 0, TEXT(grammar), USUAL, "LIB.so", "Parse the files with a tree-sitter grammar"},
+
+    {.help = "Whole programs"},
+    {"record", 0, TEXT(record), USUAL | IN_CAPTURE, "FILE",
+     "Keep the recording, which holds your data"},
+    {"recording", 0, TEXT(recording), USUAL | IN_CAPTURE, "FILE",
+     "Use a recording; nothing is run"},
+    {"max-recording", 0, NUMBER(max_recording), USUAL | IN_CAPTURE, "MIB",
+     "The most disk that a recording takes (1024)"},
+    {"per-kernel", 0, NUMBER(per_kernel), USUAL | IN_CAPTURE, "N",
+     "Launches of each kernel to record before sampling (32)"},
+    {"jobs", 'j', NUMBER(jobs), IN_CAPTURE, "N", "Launches to replay at once"},
+
+    {.help = "Running the tests"},
+    {"jobs", 'j', NUMBER(jobs), USUAL | IN_REPORT, "N", "Tests to run at once (one per core)"},
+    {"timeout", 0, TEXT(timeout), NOTED, "TIME", "The limit for each step of a test"},
+    {"patience", 0, TEXT(patience_text), USUAL, "TIME",
+     "How long to wait for a machine that fails (1m)"},
+    {"slurm", 0, TEXT(slurm), USUAL, "'SRUN OPTIONS'", "Test on workers that srun starts"},
+
+    {.help = "The search"},
+    {"output", 'o', TEXT(output), USUAL, "DIR", "The folder for the result (NAME.reduced)"},
+    {"max-time", 0, TEXT(max_time_text), USUAL, "TIME",
+     "Stop after this long, as in 90, 10m or 8h"},
+    {"print-diff", 0, FLAG(print_diff), USUAL, NULL, "Show each step that is kept"},
+    {"list-passes", 0, FLAG(list_passes), USUAL, NULL, "Print the passes' names"},
+    {"remove-pass", 0, TEXTS(removed_passes), USUAL, "NAME,...", "Do without these passes"},
+
+    {.help = "The report"},
+    {"anonymize", 0, FLAG(anonymize), USUAL | IN_REPORT, NULL,
+     "Rename all that is yours in the report"},
+    {"toolkit", 0, TEXTS(toolkits), USUAL | IN_REPORT, "DIR",
+     "One more CUDA toolkit for the report to try"},
+    {"no-report", 0, FLAG(no_report), USUAL, NULL, "Write no bug report"},
+
+    {.help = "For cureduce check"},
+    {"json", 0, FLAG(json), USUAL, NULL, "Print the verdict as JSON"},
+    {"expect", 0, TEXT(expect), USUAL, "VERDICT", "Exit with 0 for this verdict alone"},
+
+    {.help = "About cureduce"},
+    {"help", 'h', FLAG(help), USUAL | IN_CAPTURE | IN_REPORT, NULL, "Print this help"},
+    {"version", 0, FLAG(version), USUAL, NULL, "Print the version"},
+    {0},
+};
+
+static gpointer member_of(Options *self, const OptionRow *row) {
+  return (char *)self + row->offset;
+}
+
+void options_add_entries(Options *self, GOptionContext *context, OptionPlace place) {
+  for (const OptionRow *row = OPTION_TABLE; row->help; row++) {
+    if (!(row->places & place)) continue;
+    GOptionEntry entries[] = {
+        {row->name, row->letter, .arg = row->type, .arg_data = member_of(self, row)}, {0}};
+    g_option_context_add_main_entries(context, entries, NULL);
+  }
 }
 
 GStrv options_split_joined(char **words) {
@@ -70,15 +152,14 @@ char *options_result_folder(const Options *self) {
 }
 
 void options_free(Options *self) {
-  char *texts[] = {self->oracle,  self->grammar,          self->command,   self->launch,
-                   self->output,  self->expect,           self->suspect,   self->reference,
-                   self->arch,    self->standard,         self->tolerance, self->seed,
-                   self->timeout, self->record,           self->recording, self->good,
-                   self->bad,     self->compile_commands, self->slurm};
-  for (guint i = 0; i < G_N_ELEMENTS(texts); i++) g_free(texts[i]);
-  GStrv lists[] = {self->files,    self->includes,  self->defines,        self->ignored,
-                   self->toolkits, self->arguments, self->guard_commands, self->words};
-  for (guint i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
+  for (const OptionRow *row = OPTION_TABLE; row->help; row++) {
+    if (row->type == G_OPTION_ARG_FILENAME) g_clear_pointer((char **)member_of(self, row), g_free);
+    if (row->type == G_OPTION_ARG_FILENAME_ARRAY)
+      g_clear_pointer((GStrv *)member_of(self, row), g_strfreev);
+  }
+  g_strfreev(self->words);
+  g_strfreev(self->files);
+  g_strfreev(self->arguments);
   g_free(self);
 }
 
@@ -86,7 +167,7 @@ static void fall_back(char **ours, char **noted) {
   if (!*ours) *ours = g_steal_pointer(noted);
 }
 
-/* The noted ones come first, so that of two definitions ours is the later. */
+/* The notes' values come first, so that of two definitions the command line's is the later. */
 static void prepend(GStrv *ours, GStrv noted) {
   g_autoptr(GStrvBuilder) all = g_strv_builder_new();
   if (noted) g_strv_builder_addv(all, (const char **)noted);
@@ -99,7 +180,7 @@ gboolean options_add_notes(Options *self, const char *notes, const char *folder,
   g_autoptr(Options) noted = g_new0(Options, 1);
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   g_option_context_set_help_enabled(context, FALSE);
-  options_add_noted_entries(context, noted);
+  options_add_entries(noted, context, IN_NOTES);
   g_autofree char *line = g_strconcat("cureduce ", notes, NULL);
   g_auto(GStrv) given = NULL;
   if (!g_shell_parse_argv(line, NULL, &given, error)) return FALSE;
@@ -112,15 +193,13 @@ gboolean options_add_notes(Options *self, const char *notes, const char *folder,
     g_autofree char *relative = *include;
     *include = g_canonicalize_filename(relative, folder);
   }
-  fall_back(&self->suspect, &noted->suspect);
-  fall_back(&self->reference, &noted->reference);
-  fall_back(&self->arch, &noted->arch);
-  fall_back(&self->standard, &noted->standard);
-  fall_back(&self->tolerance, &noted->tolerance);
-  fall_back(&self->seed, &noted->seed);
-  fall_back(&self->timeout, &noted->timeout);
-  prepend(&self->includes, noted->includes);
-  prepend(&self->defines, noted->defines);
-  prepend(&self->ignored, noted->ignored);
+  for (const OptionRow *row = OPTION_TABLE; row->help; row++) {
+    if (!(row->places & IN_NOTES)) continue;
+    g_assert(row->type == G_OPTION_ARG_FILENAME || row->type == G_OPTION_ARG_FILENAME_ARRAY);
+    if (row->type == G_OPTION_ARG_FILENAME)
+      fall_back(member_of(self, row), member_of(noted, row));
+    else
+      prepend(member_of(self, row), *(GStrv *)member_of(noted, row));
+  }
   return TRUE;
 }

@@ -1,9 +1,14 @@
-/* What the user asked for: the options of the command line (cli/command_line.h), and those in a
- * file's notes. What the command line gives wins. */
+/* Options: what the user asked for, on the command line (cli/command_line.h) and in the main file's
+ * notes. Where both give an option, the command line wins.
+ *
+ * To add an option, give it a member here and a row in OPTION_TABLE, in options.c. The parser,
+ * --help, the man page and the completion all follow from that row. If it can change a verdict,
+ * also write it out in driver/oracle_settings.c, so that result folders remember it. */
 #pragma once
 
 #include "oracle/oracle.h"
 
+/* The subcommand. */
 typedef enum {
   MODE_REDUCE,
   MODE_CHECK,
@@ -18,39 +23,49 @@ typedef struct {
   GStrv words; /* the whole command line */
   GStrv files;
   GStrv arguments; /* what follows `--`: those of the program, or the command to capture; or NULL */
-  char *record, *recording, *good, *bad;
-  int max_recording, per_kernel;
-  char *oracle, *command, *grammar;
-  gboolean script; /* the user's commands decide: one of those two, or `good` and `bad` */
+
+  /* The options as they were given, in the groups of OPTION_TABLE. */
+  char *compile_commands, *standard;
+  GStrv includes, defines;
+
+  char *launch, *seed, *suspect, *reference, *arch, *tolerance;
+  GStrv ignored;
+
+  char *oracle, *command, *good, *bad, *grammar;
   GStrv guard_commands;
-  int also_interesting;
   gboolean no_guards;
-  char *launch;
-  char *output;
-  char *compile_commands;
+  int also_interesting;
+
+  char *record, *recording;
+  int max_recording, per_kernel;
+
+  char *output, *max_time_text, *timeout, *patience_text, *slurm;
   int jobs;
-  gboolean jobs_given;
-  char *slurm;
-  double max_time, patience;
-  guint64 skipped_passes; /* a bit for each */
+  GStrv removed_passes;
   gboolean list_passes, print_diff;
-  gboolean json;
-  char *expect;
-  gboolean version;
+
   gboolean no_report, anonymize;
   GStrv toolkits;
 
-  /* Those that notes may give too. */
-  char *suspect, *reference, *arch, *standard, *tolerance, *seed, *timeout;
-  GStrv includes, defines, ignored;
+  gboolean json;
+  char *expect;
+
+  gboolean version, help;
+
+  /* What the parser derives from them. */
+  gboolean script; /* the user's commands decide: --oracle, --command, or --good with --bad */
+  gboolean jobs_given;
+  double max_time, patience; /* in seconds; a `max_time` of 0 is no limit */
+  guint64 skipped_passes;    /* a bit for each */
 } Options;
 
+/* command_line_parse(), for code that reads a command line which was stored or sent. */
 typedef Options *OptionsParser(char **argv, GError **error);
 
 void options_free(Options *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)
 
-/* Where the result goes, once the files are listed. */
+/* Returns the path of the result folder. The files must have been listed. */
 char *options_result_folder(const Options *self);
 
 /* Checks the folders of --toolkit, and makes them absolute. */
@@ -59,14 +74,33 @@ gboolean options_find_toolkits(Options *self, GError **error);
 /* Adds the options of a file's notes. Relative folders in them start from `folder`. */
 gboolean options_add_notes(Options *self, const char *notes, const char *folder, GError **error);
 
-/* The types of a GOptionEntry whose values are taken as bytes, whatever the locale. */
-#define OPTION_TEXT G_OPTION_ARG_FILENAME
-#define OPTION_TEXTS G_OPTION_ARG_FILENAME_ARRAY
+/* Where an option may be given. */
+typedef enum {
+  IN_REDUCE = 1 << MODE_REDUCE,
+  IN_CHECK = 1 << MODE_CHECK,
+  IN_CAPTURE = 1 << MODE_CAPTURE,
+  IN_REPORT = 1 << MODE_REPORT,
+  IN_NOTES = 1 << (MODE_DOCTOR + 1),
+} OptionPlace;
 
-/* Has a context fill in the options that notes may give too. */
-void options_add_noted_entries(GOptionContext *context, Options *self);
+/* An option; or, if `name` is NULL, the heading in --help of the options that follow. */
+typedef struct {
+  const char *name;
+  char letter; /* of its short form, or 0 */
+  GOptionArg type;
+  gsize offset;           /* of its member in Options */
+  guint places;           /* of OptionPlace */
+  const char *value_name; /* NULL if it takes no value */
+  const char *help;
+} OptionRow;
 
-/* The words before any `--`, with `-Idir` and `-std=c++17` spelled as GLib wants them. */
+/* All options, in the order of --help. It ends with a row whose `help` is NULL. */
+extern const OptionRow OPTION_TABLE[];
+
+/* Makes a context parse the options that are allowed in `place`, and store them in `self`. */
+void options_add_entries(Options *self, GOptionContext *context, OptionPlace place);
+
+/* Returns the words before any `--`, with `-Idir` and `-std=c++17` spelled as GLib wants them. */
 GStrv options_split_joined(char **words);
 
 /* Reads the value of an option such as `90` or `10m`; NULL gives 0. */

@@ -2,30 +2,27 @@
 
 #include "report/flatten.h"
 
-gboolean outside_headers_take_in(Task *task, GError **error) {
+gboolean outside_headers_inline(Task *task, GError **error) {
   if (task->options->script || task->worker_pool) return TRUE;
-  g_autoptr(Case) other =
+  g_autoptr(Case) inlined =
       flatten_outside(task->test_case, task->settings.flags, task->input->folder);
-  if (!other) return TRUE;
+  if (!inlined) return TRUE;
   g_autoptr(Judgement) first = judgement_ref(task->judgement);
   g_autoptr(Judgement) goal = judgement_expect_at(first, 0, 0);
-  g_autoptr(Case) written = task->test_case;
-  task->test_case = case_ref(other);
+  g_autoptr(Case) original = task->test_case;
+  task->test_case = case_ref(inlined);
   /* The toolchain has those headers precompiled, and would see all twice. */
-  g_clear_pointer(&task->oracle, oracle_free);
-  g_clear_pointer(&task->toolchain, toolchain_free);
-  task->settings.input = other->sources;
-  gboolean equipped = task_set_up_oracle(task, FALSE, error);
+  task_close_oracle(task);
+  task->settings.input = inlined->sources;
+  gboolean is_set_up = task_set_up_oracle(task, FALSE, error);
   task->settings.input = task->input->test_case->sources;
-  if (!equipped || !task_examine_subject(task, error)) return FALSE;
+  if (!is_set_up || !task_examine_case(task, error)) return FALSE;
   if (judgement_keeps(task->judgement, goal)) return TRUE;
   g_printerr("The headers behind -I stay where they are: the failure does not show with their text "
              "in the file.\n");
-  case_unref(task->test_case);
-  task->test_case = g_steal_pointer(&written);
+  task_set_case(task, g_steal_pointer(&original));
   /* The oracle learns from what it examined last. */
-  if (!task_examine_subject(task, error)) return FALSE;
-  judgement_unref(task->judgement);
-  task->judgement = g_steal_pointer(&first);
+  if (!task_examine_case(task, error)) return FALSE;
+  task_set_judgement(task, g_steal_pointer(&first));
   return TRUE;
 }

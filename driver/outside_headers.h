@@ -1,8 +1,10 @@
-/* Headers that only -I finds are no part of the input, so no edit could reach them. */
+/* Outside headers: those that only -I finds. They are not part of the input, so no edit can reach
+ * them until they are inlined. */
 #pragma once
 
 #include "driver/task.h"
 
-/* Copies them into the subject of a task that shows a failure, if it then shows the same. This may
- * replace the task's toolchain, oracle and judgement. A script finds its headers by itself. */
-gboolean outside_headers_take_in(Task *task, GError **error);
+/* Inlines them in the test case of a task that shows a failure, if it then still shows that
+ * failure. This may replace the task's toolchain, oracle and judgement. It does nothing with
+ * --slurm, or with a script, which finds its headers by itself. */
+gboolean outside_headers_inline(Task *task, GError **error);

@@ -12,8 +12,8 @@ enum { START_SECONDS = 3600, SILENT_SECONDS = 60, MOST_JOBS = 4096 };
 enum { TEST_SECONDS = 3600, TEST_FACTOR = 100 };
 
 /* -j says how many tests run at once, and -n or -N how many workers. Either implies the other. */
-static void call_for_more(Task *task, guint workers, guint slots,
-                          const WorkerEnvironment *environment) {
+static void start_other_workers(Task *task, guint workers, guint slots,
+                                const WorkerEnvironment *environment) {
   Options *options = task->options;
   if (!workers) workers = options->jobs_given ? (options->jobs + slots - 1) / slots : 1;
   if (!options->jobs_given) options->jobs = MIN(workers * slots, MOST_JOBS);
@@ -45,7 +45,7 @@ gboolean slurm_examine(Task *task, GError **error) {
   task->oracle =
       remote_oracle_new(task->oracle, task->worker_pool, TEST_SECONDS + TEST_FACTOR * seconds);
   if (task->options->mode != MODE_CHECK && task_status(task) == EXIT_SUCCESS)
-    call_for_more(task, settings.plan.workers, slots, &found);
+    start_other_workers(task, settings.plan.workers, slots, &found);
   return TRUE;
 }
 

@@ -4,10 +4,11 @@
 
 #include "driver/task.h"
 
-/* examine_input() on the first worker. For a failure that is to be reduced, it then asks for the
- * other workers, and settles the number of jobs. */
+/* Runs examine_input() on the first worker. For a failure that is to be reduced, it then asks for
+ * the other workers, and sets the number of jobs. */
 gboolean slurm_examine(Task *task, GError **error);
 
-/* report_write() on one worker, which reads the result folder. The others are let go. */
+/* Runs report_write() on one worker, which reads the result folder, and returns its summary. The
+ * other workers are released. */
 char *slurm_report(const Task *task, const Judgement *judgement, GCancellable *cancellable,
                    GError **error);

@@ -12,7 +12,7 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
   g_autoptr(Task) self = g_new(Task, 1);
   *self =
       (Task){options, cancellable, cancellable, .started = g_get_monotonic_time(), .input = input};
-  if (!options_settle(options, &self->settings, error) ||
+  if (!options_to_settings(options, &self->settings, error) ||
       !(self->executable = g_file_read_link("/proc/self/exe", error)))
     return NULL;
   self->settings.executable = self->executable;
@@ -29,7 +29,7 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
 }
 
 static void drop_oracle(Task *self) {
-  g_clear_pointer(&self->written.source, source_unref);
+  g_clear_pointer(&self->finding_origin.source, source_unref);
   g_clear_pointer(&self->judgement, judgement_unref);
   g_clear_pointer(&self->test_case, case_unref);
   g_clear_pointer(&self->oracle, oracle_free);
@@ -51,9 +51,9 @@ void task_free(Task *self) {
   g_free(self);
 }
 
-gboolean task_examine_subject(Task *self, GError **error) {
-  g_clear_pointer(&self->judgement, judgement_unref);
-  self->judgement = self->oracle->examine(self->oracle, self->test_case, self->cancellable, error);
+gboolean task_examine_case(Task *self, GError **error) {
+  task_set_judgement(
+      self, self->oracle->examine(self->oracle, self->test_case, self->cancellable, error));
   return self->judgement != NULL;
 }
 
@@ -63,6 +63,27 @@ gboolean task_set_up_oracle(Task *self, gboolean guards_only, GError **error) {
   else if ((self->toolchain = toolchain_new(&self->settings, guards_only, error)))
     self->oracle = builtin_oracle_new(self->toolchain);
   return self->oracle != NULL;
+}
+
+void task_close_oracle(Task *self) {
+  g_clear_pointer(&self->oracle, oracle_free);
+  g_clear_pointer(&self->toolchain, toolchain_free);
+}
+
+void task_set_flags(Task *self, char **flags) {
+  g_strfreev((char **)self->settings.flags);
+  self->settings.flags = (const char **)g_strdupv(flags ? flags : (char *[]){NULL});
+  self->settings.input = flags ? self->input->test_case->sources : NULL;
+}
+
+void task_set_case(Task *self, Case *test_case) {
+  case_unref(self->test_case);
+  self->test_case = test_case;
+}
+
+void task_set_judgement(Task *self, Judgement *judgement) {
+  g_clear_pointer(&self->judgement, judgement_unref);
+  self->judgement = judgement;
 }
 
 RetryingOracle task_retrying_oracle(const Task *self) {

@@ -1,36 +1,37 @@
-/* What both subcommands begin with: the input loaded, an oracle set up for it, and its verdict. */
+/* Task: what reducing, checking and reporting all start from. It holds the loaded input, the oracle
+ * that was set up for it and, after driver/examine.h, its judgement. */
 #pragma once
 
+#include "driver/exit_status.h"
 #include "driver/input.h"
-#include "driver/settings.h"
+#include "driver/oracle_settings.h"
 #include "oracle/builtin/toolchain.h"
 #include "oracle/script/script.h"
 #include "oracle/slurm/worker_pool.h"
 #include "reducer/search/retrying_oracle.h"
 
-enum { EXIT_NO_FAILURE = 1, EXIT_BAD_INPUT = 2, EXIT_MACHINERY = 3, EXIT_UNCHECKED = 4 };
-
 typedef struct {
   Options *options;
   GCancellable *cancellable; /* `signalled`, or for a while one that also has a deadline */
-  GCancellable *signalled;
-  gint64 started;
-  char *executable;
+  GCancellable *signalled;   /* cancelled when the user stops the run */
+  gint64 started;            /* monotonic time */
+  char *executable;          /* the path of cureduce itself */
   Input *input;
   OracleSettings settings;
   Script script;
-  char *also_folder;
+  char *also_folder;    /* for --also-interesting */
   Toolchain *toolchain; /* of the built-in oracle, or NULL */
   Oracle *oracle;
   WorkerPool *worker_pool; /* with --slurm, or NULL */
   Case *test_case;         /* the input's case, with the launch that was derived for it, if any */
   Judgement *judgement;
-  guint misses; /* runs of the input before that one, which showed no failure */
-  /* Where a finding is in the user's files, if the subject is a cut of them; else no source. */
+  guint misses; /* runs of the input that showed no failure, before the one in `judgement` */
+  /* Where a finding is in the user's files, if the test case is an extracted kernel. Otherwise
+   * `source` is NULL. */
   struct {
     Source *source;
     guint line, other_line;
-  } written;
+  } finding_origin;
 } Task;
 
 /* Loads the input. Borrows the options and the cancellable. */
@@ -47,11 +48,22 @@ void task_reset(Task *self);
 /* Sets up the oracle on this machine. With `guards_only`, no device is looked for. */
 gboolean task_set_up_oracle(Task *self, gboolean guards_only, GError **error);
 
-/* A retrying oracle around the oracle, once that has examined the input. */
+/* Frees the oracle and its toolchain, so that they can be set up with other settings. */
+void task_close_oracle(Task *self);
+
+/* Copies `flags` into the settings. NULL is for an extracted kernel, which needs neither the
+ * input's flags nor its precompiled headers. */
+void task_set_flags(Task *self, char **flags);
+
+/* Each replaces a member, and takes the caller's reference. */
+void task_set_case(Task *self, Case *test_case);
+void task_set_judgement(Task *self, Judgement *judgement);
+
+/* Wraps the task's oracle, which must have examined the input, in a retrying oracle. */
 RetryingOracle task_retrying_oracle(const Task *self);
 
-/* Judges `subject` once more, after it was replaced. */
-gboolean task_examine_subject(Task *self, GError **error);
+/* Has the oracle examine `test_case`, and replaces `judgement`. */
+gboolean task_examine_case(Task *self, GError **error);
 
 /* The exit status that the input's verdict calls for. */
 int task_status(const Task *self);

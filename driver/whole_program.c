@@ -3,15 +3,16 @@
 #include "base/error.h"
 #include "capture/replay.h"
 #include "driver/launch_isolation.h"
-#include "driver/project.h"
-#include "driver/record.h"
+#include "driver/record_command.h"
+#include "grammar/main_function.h"
 #include "oracle/sides/run_compiler.h"
 
 gboolean whole_program_is_given(const Task *task) {
   const Options *options = task->options;
   if (options->recording || options->record || options->arguments) return TRUE;
   for (guint i = 0; !task->test_case->launch && i < task->test_case->sources->len; i++) {
-    if (!project_has_main(case_text(task->test_case, i))) continue;
+    g_autoptr(Tokens) tokens = tokens_new(case_text(task->test_case, i));
+    if (!has_main_function(tokens)) continue;
     if (!task->toolchain->device)
       g_printerr("Without a GPU the program cannot be run; --recording takes a recording of it.\n");
     return task->toolchain->device != NULL;
@@ -19,7 +20,8 @@ gboolean whole_program_is_given(const Task *task) {
   return FALSE;
 }
 
-/* nvcc with a side's flags. The reference allows its floating point what the suspect's may do. */
+/* The nvcc command with the suspect's flags, or for `reference` those of the unoptimized code. The
+ * reference gets the suspect's fast-math flags too. */
 static GStrv nvcc_command(const Toolchain *toolchain, const char *nvcc, gboolean reference) {
   g_autofree char *arch = g_strconcat("-arch=sm_", toolchain->arch, NULL);
   g_auto(GStrv) flags =
@@ -57,8 +59,7 @@ static gboolean build_program(const Task *task, const char *nvcc, const char *pr
   g_strv_builder_addv(words, (const char **)paths);
   g_auto(GStrv) argv = g_strv_builder_end(words);
   g_autofree char *folder = scratch_path(task->toolchain->scratch, NULL);
-  g_autofree char *temporary = g_strconcat("TMPDIR=", folder, NULL);
-  Command command = {(const char **)argv, .environment = (const char *[]){temporary, NULL}};
+  Command command = {(const char **)argv, .temporary = folder};
   g_autoptr(Exit) exit = run_compiler(&command, task->cancellable, error);
   if (exit && exit->status)
     return FAIL(error, ERROR_INPUT,
@@ -82,8 +83,8 @@ static Recording *record(const Task *task, const char *nvcc, GError **error) {
                         task->cancellable, error);
 }
 
-/* The oracle has the types and all guards, so it has the last word on a suspicion. If it sees no
- * failure, the survey says what became of the launch. */
+/* Whether the oracle confirms that a suspect launch is wrong. It decides, since it has the types
+ * and all guards. If it sees no failure, the launch is accounted for in `summary`. */
 static gboolean is_confirmed(const Task *task, const SuspectLaunch *suspect,
                              ReplaySummary *summary) {
   Verdict verdict = task->judgement->verdict;
@@ -95,7 +96,7 @@ static gboolean is_confirmed(const Task *task, const SuspectLaunch *suspect,
                         : "a fault of ptxas shows only with a GPU";
   g_autofree char *reason =
       verdict == VERDICT_INVALID
-          ? g_strconcat("it seems wrong, but cannot be cut out: ", task->judgement->message, NULL)
+          ? g_strconcat("it seems wrong, but cannot be extracted: ", task->judgement->message, NULL)
           : g_strconcat("it seems wrong, but is right when built and run alone; ", why, NULL);
   replay_summary_omit(summary, suspect->recorded, reason);
   return FALSE;
@@ -111,7 +112,7 @@ static gboolean judge_suspect_launches(Isolator *isolator, Replay *replay, Repla
     if (!is_confirmed(isolator->task, suspect, summary)) continue;
     g_printerr("The first wrong launch is %s\n", launch);
     *wrong = suspect->recorded;
-    isolator->stands = TRUE;
+    isolator->is_chosen = TRUE;
   }
   return !g_cancellable_set_error_if_cancelled(isolator->task->cancellable, error);
 }
@@ -143,8 +144,7 @@ static gboolean find_wrong_launch(Task *task, const Recording *recording, const 
   if (record_exit_status(&summary) == EXIT_UNCHECKED)
     return FAIL(error, ERROR_UNCHECKED, "%s: no verdict, since not all launches were checked",
                 task->options->files[0]);
-  g_clear_pointer(&task->judgement, judgement_unref);
-  task->judgement = judgement_new(VERDICT_AGREE);
+  task_set_judgement(task, judgement_new(VERDICT_AGREE));
   task->judgement->reference = g_strdup(task->toolchain->emulator->text);
   return TRUE;
 }

@@ -4,10 +4,10 @@
 
 #include "driver/task.h"
 
-/* Whether the task is one: it has a recording or arguments, or else a main(), no launch and a GPU.
- * Needs the toolchain. */
+/* Whether the task's input is a whole program: it has a recording or arguments, or else a main(),
+ * no launch and a GPU. Needs the toolchain. */
 gboolean whole_program_is_given(const Task *task);
 
-/* Fills in `subject` and `judgement`. If no launch is wrong the verdict is `agree`; but if that
- * leaves some out, this fails with ERROR_UNCHECKED. */
+/* Fills in `test_case` and `judgement`. If no launch is wrong the verdict is `agree`; but if some
+ * were not checked, this fails with ERROR_UNCHECKED. */
 gboolean whole_program_examine(Task *task, GError **error);

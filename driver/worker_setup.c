@@ -10,17 +10,17 @@
 
 #define WORKER_ENVIRONMENT "(" SERIALIZED_TEXT SERIALIZED_TEXT ")"
 
-/* (the command line; the options that were settled, as notes; the current folder; that of the
- * input; that of the result; the name and text of its launch, if it has one; the equipment; the
- * goal) */
+/* (the command line; the resolved options, as notes; the current folder; that of the input; that of
+ * the result; the name and text of its launch, if it has one; WORKER_ENVIRONMENT; the goal) */
 #define WORKER_SETUP "(aayayayayayaay" WORKER_ENVIRONMENT SERIALIZED_JUDGEMENT ")"
 
-/* Task.written: (its source's name and text, if it has one; its lines) */
-#define WRITTEN "(aayuu)"
+/* Task.finding_origin: (its source's name and text, if it has one; its lines) */
+#define FINDING_ORIGIN "(aayuu)"
 
-/* (the equipment; the judgement; the seed; the misses; with a toolchain, its suspect, reference and
- * architecture; whether the subject is a cut, which needs none of the input's flags; WRITTEN) */
-#define ANSWER "(" WORKER_ENVIRONMENT SERIALIZED_JUDGEMENT "uuaayb" WRITTEN ")"
+/* (WORKER_ENVIRONMENT; the judgement; the seed; the misses; with a toolchain, its suspect,
+ * reference and architecture; whether the test case is an extracted kernel, which needs none of the
+ * input's flags; FINDING_ORIGIN) */
+#define ANSWER "(" WORKER_ENVIRONMENT SERIALIZED_JUDGEMENT "uuaayb" FINDING_ORIGIN ")"
 
 void worker_environment_clear(WorkerEnvironment *self) {
   g_clear_pointer(&self->toolkit, g_free);
@@ -41,29 +41,29 @@ char *worker_environment_name_toolkit(const Task *task) {
   return g_strjoinv(" and ", names);
 }
 
-static GVariant *pack_worker_environment(const WorkerEnvironment *self) {
+static GVariant *serialize_worker_environment(const WorkerEnvironment *self) {
   return g_variant_new("(@*@*)", serialize_text(self->toolkit), serialize_text(self->gpu));
 }
 
-static WorkerEnvironment unpack_worker_environment(GVariant *packed) {
+static WorkerEnvironment deserialize_worker_environment(GVariant *packed) {
   g_autoptr(GVariant) toolkit = NULL, gpu = NULL;
   g_variant_get(packed, "(@*@*)", &toolkit, &gpu);
   return (WorkerEnvironment){deserialize_text(toolkit), deserialize_text(gpu)};
 }
 
-static GVariant *pack_source(const Source *source) {
+static GVariant *serialize_source(const Source *source) {
   return g_variant_new_bytestring_array(
       (const char *[]){source ? source->name : NULL, source ? source->text : NULL, NULL}, -1);
 }
 
-static Source *unpack_source(char **texts) {
+static Source *deserialize_source(char **texts) {
   return texts[0] && texts[1] ? source_new(texts[0], texts[1], -1) : NULL;
 }
 
 Message *worker_setup_new(const Task *task, const WorkerEnvironment *wanted) {
   const Options *options = task->options;
-  g_autofree char *settled = options_format(options, &task->settings), *here = g_get_current_dir();
-  g_autoptr(GString) notes = g_string_new(settled);
+  g_autofree char *resolved = options_format(options, &task->settings), *here = g_get_current_dir();
+  g_autoptr(GString) notes = g_string_new(resolved);
   if (options->timeout) {
     shell_append(notes, "--timeout");
     shell_append(notes, options->timeout);
@@ -71,8 +71,8 @@ Message *worker_setup_new(const Task *task, const WorkerEnvironment *wanted) {
   g_autofree char *result = options_result_folder(options);
   GVariant *head =
       g_variant_new("(^aay^ay^ay^ay^ay@*@*@*)", options->words, notes->str, here,
-                    task->input->folder, result, pack_source(task->input->launch),
-                    pack_worker_environment(wanted), serialize_judgement(task->judgement));
+                    task->input->folder, result, serialize_source(task->input->launch),
+                    serialize_worker_environment(wanted), serialize_judgement(task->judgement));
   return serialize_case(MESSAGE_SETUP, head, task->test_case);
 }
 
@@ -96,13 +96,13 @@ static Options *read_options(OptionsParser *parse, char **words, const char *not
 gboolean worker_setup_read(WorkerSetup *self, const Message *message, OptionsParser *parse,
                            guint jobs, GCancellable *cancellable, GError **error) {
   g_autoptr(GVariant) head = NULL, environment = NULL, goal = NULL;
-  g_autoptr(Case) subject = deserialize_case(message, WORKER_SETUP, &head, error);
-  if (!subject) return FALSE;
+  g_autoptr(Case) test_case = deserialize_case(message, WORKER_SETUP, &head, error);
+  if (!test_case) return FALSE;
   g_auto(GStrv) words = NULL, launch = NULL;
   const char *notes, *here, *folder, *result;
   g_variant_get(head, "(^aay^&ay^&ay^&ay^&ay^aay@*@*)", &words, &notes, &here, &folder, &result,
                 &launch, &environment, &goal);
-  self->wanted = unpack_worker_environment(environment);
+  self->wanted = deserialize_worker_environment(environment);
   self->goal = deserialize_judgement(goal);
   if (g_chdir(here) != 0)
     return FAIL(error, ERROR_INPUT, "%s: %s; run cureduce in a folder that the nodes share", here,
@@ -110,8 +110,9 @@ gboolean worker_setup_read(WorkerSetup *self, const Message *message, OptionsPar
   if (!(self->options = read_options(parse, words, notes, here, error))) return FALSE;
   self->options->jobs = jobs;
   if (!self->options->output) self->options->output = g_strdup(result);
-  Input input = {
-      .test_case = case_ref(subject), .launch = unpack_source(launch), .folder = g_strdup(folder)};
+  Input input = {.test_case = case_ref(test_case),
+                 .launch = deserialize_source(launch),
+                 .folder = g_strdup(folder)};
   self->task = task_new_for(g_memdup2(&input, sizeof input), self->options, cancellable, error);
   return self->task != NULL;
 }
@@ -129,36 +130,32 @@ Message *worker_setup_answer(const Task *task, const WorkerEnvironment *environm
                            toolchain ? toolchain->reference->text : NULL,
                            toolchain ? toolchain->arch : NULL, NULL};
   GVariant *head =
-      g_variant_new("(@*@*uu^aayb(@*uu))", pack_worker_environment(environment),
+      g_variant_new("(@*@*uu^aayb(@*uu))", serialize_worker_environment(environment),
                     serialize_judgement(task->judgement), task->settings.seed, task->misses,
-                    choices, !task->settings.input, pack_source(task->written.source),
-                    task->written.line, task->written.other_line);
+                    choices, !task->settings.input, serialize_source(task->finding_origin.source),
+                    task->finding_origin.line, task->finding_origin.other_line);
   return serialize_case(MESSAGE_ANSWER, head, task->test_case);
 }
 
 static gboolean set_up_for_extracted(Task *task, GError **error) {
-  g_clear_pointer(&task->oracle, oracle_free);
-  g_clear_pointer(&task->toolchain, toolchain_free);
-  g_strfreev((char **)task->settings.flags);
-  task->settings.flags = g_new0(const char *, 1);
-  task->settings.input = NULL;
+  task_close_oracle(task);
+  task_set_flags(task, NULL);
   return task_set_up_oracle(task, TRUE, error);
 }
 
 gboolean worker_setup_adopt(Task *task, const Message *answer, WorkerEnvironment *environment,
                             GError **error) {
-  g_autoptr(GVariant) head = NULL, packed_worker_environment = NULL, judgement = NULL;
-  Case *subject = deserialize_case(answer, ANSWER, &head, error);
-  if (!subject) return FALSE;
-  case_unref(task->test_case);
-  task->test_case = subject;
-  g_auto(GStrv) choices = NULL, written = NULL;
+  g_autoptr(GVariant) head = NULL, serialized_environment = NULL, judgement = NULL;
+  Case *test_case = deserialize_case(answer, ANSWER, &head, error);
+  if (!test_case) return FALSE;
+  task_set_case(task, test_case);
+  g_auto(GStrv) choices = NULL, origin = NULL;
   gboolean extracted;
-  g_variant_get(head, "(@*@*uu^aayb(^aayuu))", &packed_worker_environment, &judgement,
-                &task->settings.seed, &task->misses, &choices, &extracted, &written,
-                &task->written.line, &task->written.other_line);
-  *environment = unpack_worker_environment(packed_worker_environment);
-  task->written.source = unpack_source(written);
+  g_variant_get(head, "(@*@*uu^aayb(^aayuu))", &serialized_environment, &judgement,
+                &task->settings.seed, &task->misses, &choices, &extracted, &origin,
+                &task->finding_origin.line, &task->finding_origin.other_line);
+  *environment = deserialize_worker_environment(serialized_environment);
+  task->finding_origin.source = deserialize_source(origin);
   if (extracted && !set_up_for_extracted(task, error)) return FALSE;
   Toolchain *toolchain = task->toolchain;
   for (guint i = 0; toolchain && i < 3 && choices[i]; i++) {

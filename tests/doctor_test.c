@@ -2,7 +2,7 @@
 #include "oracle/sides/toolkit.h"
 #include "tests/support/user.h"
 
-/* Checks the row of a part. The pattern starts at the row's text, and may go on to later lines. */
+/* Checks one row of the table. The pattern starts at the row's text, and may go on to later lines. */
 static void expect_row(const User *user, const char *status, const char *name, const char *text) {
   g_autofree char *pattern = g_strdup_printf("^%s +\\Q%s\\E +%s", status, name, text);
   if (!g_regex_match_simple(pattern, user->output, G_REGEX_MULTILINE | G_REGEX_RAW, 0))
@@ -32,7 +32,7 @@ static void test_this_machine(void) {
   expect_row(user, machine_has_gpu() ? "ok" : "missing", "GPU", "");
 }
 
-/* Each of these is there, and only trying it shows that it is of no use. */
+/* Each of these tools is installed, but fails when it is tried. */
 static void test_broken_tools(void) {
   g_autoptr(User) user = user_with_srun();
   g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);

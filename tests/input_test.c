@@ -1,4 +1,4 @@
-/* Files as people save and name them give the clean file's result. */
+/* Input files with awkward names, encodings and line ends give the same result as clean ones. */
 #include "tests/support/user.h"
 
 #define ODD "l'\xc3\xa9t\xc3\xa9, 2"

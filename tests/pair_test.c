@@ -5,7 +5,7 @@
 static const struct {
   const char *one, *other;
   OutputDifferenceKind kind;
-} PRINTOUTS[] = {
+} OUTPUTS[] = {
     {"sum = 1.5\n", "sum =   1.5", OUTPUT_DIFFERENCE_NONE},
     {"1.000000 x", "1.000004 x", OUTPUT_DIFFERENCE_NONE},
     {"1.000000", "1.000040", OUTPUT_DIFFERENCE_NUMBER},
@@ -33,13 +33,13 @@ static const struct {
     {"", "0", OUTPUT_DIFFERENCE_TEXT},
 };
 
-static void test_printouts(void) {
-  for (guint i = 0; i < G_N_ELEMENTS(PRINTOUTS); i++) {
-    g_autoptr(GBytes) one = g_bytes_new(PRINTOUTS[i].one, strlen(PRINTOUTS[i].one));
-    g_autoptr(GBytes) other = g_bytes_new(PRINTOUTS[i].other, strlen(PRINTOUTS[i].other));
-    if (output_compare(one, other, (Tolerance){-1, 0}, 0).kind != PRINTOUTS[i].kind ||
-        output_compare(other, one, (Tolerance){-1, 0}, 0).kind != PRINTOUTS[i].kind)
-      g_error("misjudged '%s' and '%s'", PRINTOUTS[i].one, PRINTOUTS[i].other);
+static void test_outputs(void) {
+  for (guint i = 0; i < G_N_ELEMENTS(OUTPUTS); i++) {
+    g_autoptr(GBytes) one = g_bytes_new(OUTPUTS[i].one, strlen(OUTPUTS[i].one));
+    g_autoptr(GBytes) other = g_bytes_new(OUTPUTS[i].other, strlen(OUTPUTS[i].other));
+    if (output_compare(one, other, (Tolerance){-1, 0}, 0).kind != OUTPUTS[i].kind ||
+        output_compare(other, one, (Tolerance){-1, 0}, 0).kind != OUTPUTS[i].kind)
+      g_error("misjudged '%s' and '%s'", OUTPUTS[i].one, OUTPUTS[i].other);
   }
 }
 
@@ -123,7 +123,7 @@ static const UserCase CASES[] = {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  g_test_add_func("/pair/printouts", test_printouts);
+  g_test_add_func("/pair/compare-outputs", test_outputs);
   user_add_cases("/pair/", CASES, G_N_ELEMENTS(CASES));
   return g_test_run();
 }

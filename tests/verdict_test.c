@@ -21,7 +21,7 @@ static void test_known_verdict(gconstpointer name) {
     g_assert_cmpstr(json_member(json, "line"), ==, marked);
 }
 
-/* A fault of ptxas shows only on a device. */
+/* A fault of ptxas shows only on a device; without one, the verdict must be `agree`. */
 static void test_miscompile(gconstpointer line) {
   if (!require_cuda_13_0()) return;
   g_auto(GStrv) row = g_strsplit(line, "\t", -1);

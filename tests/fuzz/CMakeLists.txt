@@ -17,5 +17,5 @@ endforeach()
 target_link_options(fuzz_child PRIVATE
   LINKER:--wrap=child_start,--wrap=child_free,--wrap=child_call,--wrap=child_pool_call,--wrap=process_run)
 
-target_sources(fuzz_worker_setup PRIVATE ../../cli/command_line.c)
+target_sources(fuzz_worker_setup PRIVATE ../../cli/command_line.c ../../cli/help.c)
 target_link_options(fuzz_worker_setup PRIVATE LINKER:--wrap=g_chdir,--wrap=toolchain_new)

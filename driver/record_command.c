@@ -1,8 +1,8 @@
-#include "driver/record.h"
+#include "driver/record_command.h"
 
 #include "base/error.h"
 #include "capture/demangle.h"
-#include "driver/task.h"
+#include "driver/exit_status.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,8 @@
-#include "cli/report.h"
+#include "driver/report.h"
 
 #include "base/deadline.h"
 #include "base/error.h"
 #include "base/shell.h"
-#include "cli/command_line.h"
 #include "driver/examine.h"
 #include "driver/explain.h"
 #include "driver/slurm.h"
@@ -18,9 +17,9 @@
  * soon send a harder one. */
 enum { SIGNALLED_SECONDS = 4, STOPPED_SECONDS = 10 };
 
-char *report_make(const Task *task, RetryingOracle *retrying, const RunRecord *record,
-                  const Judgement *judgement, const char *folder, const char *shown,
-                  GCancellable *cancellable, GError **error) {
+char *report_for_task(const Task *task, RetryingOracle *retrying, const RunRecord *record,
+                      const Judgement *judgement, const char *folder, const char *shown,
+                      GCancellable *cancellable, GError **error) {
   const Options *options = task->options;
   ReportRequest request = {.record = record,
                            .judgement = judgement,
@@ -36,28 +35,22 @@ char *report_make(const Task *task, RetryingOracle *retrying, const RunRecord *r
                            : report_write(&request, folder, shown, error);
 }
 
-static gboolean write_report(const Task *task, RetryingOracle *retrying, const RunRecord *record,
-                             const Judgement *judgement, const char *folder, const char *shown,
-                             GCancellable *cancellable, GError **error) {
-  g_autofree char *summary =
-      report_make(task, retrying, record, judgement, folder, shown, cancellable, error);
-  if (summary) fputs(summary, stdout);
-  return summary != NULL;
-}
-
-void report_after_reduction(const Task *task, RetryingOracle *retrying, const RunRecord *record,
-                            const Judgement *judgement, const char *folder) {
-  g_autoptr(GError) error = NULL;
+char *report_after_reduction(const Task *task, ReduceResult *result) {
+  const RunRecord *record = &result->record;
+  const char *folder = result->folder;
   report_remove(record, folder);
+  if (task->options->no_report) return NULL;
   gboolean signalled = g_cancellable_is_cancelled(task->cancellable);
   g_autoptr(Deadline) deadline =
       signalled ? deadline_new(NULL, SIGNALLED_SECONDS)
                 : deadline_new(task->cancellable,
                                record->checkpoint.stats.finished ? INFINITY : STOPPED_SECONDS);
-  if (task->options->no_report ||
-      (judgement && write_report(task, retrying, record, judgement, folder, folder,
-                                 deadline->cancellable, &error)))
-    return;
+  const Judgement *judgement = result->best.judgement;
+  g_autoptr(GError) error = NULL;
+  char *summary = judgement ? report_for_task(task, &result->retrying, record, judgement, folder,
+                                              folder, deadline->cancellable, &error)
+                            : NULL;
+  if (summary) return summary;
   g_autoptr(GString) command = g_string_new(NULL);
   if (task->worker_pool) g_string_printf(command, "srun %s -N1 -n1 ", task->options->slurm);
   g_string_append(command, "cureduce report");
@@ -67,18 +60,21 @@ void report_after_reduction(const Task *task, RetryingOracle *retrying, const Ru
   else
     g_printerr("cureduce: the result stands, but there is no report: %s\nTo try again, run: %s\n",
                error->message, command->str);
+  return NULL;
 }
 
-/* Those of the run, and then the ones given now. */
-static Options *recall_options(const RunRecord *record, const Options *given, GError **error) {
+/* The options that the reduction ran with, followed by those given now. */
+static Options *stored_options(const RunRecord *record, const Options *given, OptionsParser *parse,
+                               GError **error) {
   g_autofree char *rest = options_format_rest(given);
   g_autofree char *line =
       g_strdup_printf("cureduce result %s %s -j %d", record->config.options, rest, given->jobs);
   g_auto(GStrv) words = NULL;
-  return g_shell_parse_argv(line, NULL, &words, error) ? command_line_parse(words, error) : NULL;
+  return g_shell_parse_argv(line, NULL, &words, error) ? parse(words, error) : NULL;
 }
 
-static Input *recall_input(const RunRecord *record) {
+/* The stored result, as the input of a new task. */
+static Input *stored_input(const RunRecord *record) {
   Case *best = record->checkpoint.best;
   Source *launch = best->launch ? best->launch : record->config.launch;
   Input input = {.test_case = case_ref(best),
@@ -87,28 +83,29 @@ static Input *recall_input(const RunRecord *record) {
   return g_memdup2(&input, sizeof input);
 }
 
-gboolean report_again(const Options *options, GCancellable *cancellable, GError **error) {
+char *report_again(const Options *options, OptionsParser *parse, GCancellable *cancellable,
+                   GError **error) {
   const char *shown = options->files[0];
   g_auto(RunRecord) record = {0};
-  if (!store_read(shown, &record, error)) return FALSE;
+  if (!store_read(shown, &record, error)) return NULL;
   g_autofree char *folder = g_canonicalize_filename(shown, NULL);
   /* A script or a side may have been given by a relative path. */
   if (g_chdir(record.config.directory) != 0)
     g_printerr("The folder in which the reduction ran is gone; trying from here.\n");
-  g_autoptr(Options) recalled = recall_options(&record, options, error);
+  g_autoptr(Options) stored = stored_options(&record, options, parse, error);
   g_autoptr(Task) task =
-      recalled ? task_new_for(recall_input(&record), recalled, cancellable, error) : NULL;
+      stored ? task_new_for(stored_input(&record), stored, cancellable, error) : NULL;
   if (!task || !examine_input_with_retries(task, error) ||
       !store_may_open(folder, (Identity){.symptom = task->judgement->symptom}, error))
-    return FALSE;
+    return NULL;
   RetryingOracle retrying = task_retrying_oracle(task);
   retrying.failure_rate = record.checkpoint.stats.failure_rate;
   if (task->judgement->verdict == record.checkpoint.stats.verdict)
-    return write_report(task, &retrying, &record, task->judgement, folder, shown, cancellable,
-                        error);
+    return report_for_task(task, &retrying, &record, task->judgement, folder, shown, cancellable,
+                           error);
   g_autofree char *explanation = explain_in_words(task);
   fputs(explanation, stderr);
-  return FAIL(error, ERROR_INPUT,
-              "the result in %s was %s, and no longer is; has the toolkit or the GPU changed?",
-              shown, verdict_name(record.checkpoint.stats.verdict));
+  return FAIL_NULL(error, ERROR_INPUT,
+                   "the result in %s was %s, and no longer is; has the toolkit or the GPU changed?",
+                   shown, verdict_name(record.checkpoint.stats.verdict));
 }

@@ -1,4 +1,5 @@
-/* Recording a program as the options say, and telling the user what became of its launches. */
+/* Recording a command as the options say, and summing up for the user which of its launches were
+ * checked. */
 #pragma once
 
 #include "capture/replay_summary.h"
@@ -8,8 +9,7 @@
 Recording *record_command(const Options *options, const char *const *argv, const char *path,
                           const Scratch *scratch, GCancellable *cancellable, GError **error);
 
-/* What is to be said of the launches before the wrong one, `wrong`; or of all, if that is NULL.
- * Lines, each ended. */
+/* Returns lines that sum up the launches before `wrong`, or all launches if that is NULL. */
 char *record_summarize(const ReplaySummary *summary, const RecordedLaunch *wrong);
 
 /* The exit status when no launch is wrong. */

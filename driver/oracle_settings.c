@@ -1,4 +1,4 @@
-#include "driver/settings.h"
+#include "driver/oracle_settings.h"
 
 #include "base/error.h"
 #include "base/shell.h"
@@ -29,7 +29,7 @@ static void add_flag(GStrvBuilder *flags, const char *option, const char *value)
   g_strv_builder_add(flags, flag);
 }
 
-gboolean options_settle(const Options *self, OracleSettings *settings, GError **error) {
+gboolean options_to_settings(const Options *self, OracleSettings *settings, GError **error) {
   guint64 seed = 0;
   if (self->seed && !g_ascii_string_to_unsigned(self->seed, 10, 0, G_MAXINT, &seed, NULL))
     return FAIL(error, ERROR_INPUT, "--seed %s: write a whole number", self->seed);

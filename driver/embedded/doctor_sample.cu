@@ -14,13 +14,13 @@
 #endif
 
 // Writes the name of the compiler that built it.
-__global__ void sign(char *name, int room) {
+__global__ void name_compiler(char *name, int room) {
   const char *own = COMPILER;
   for (int i = 0; i + 1 < room && own[i]; i++) name[i] = own[i];
 }
 
 // Has one fault for each sanitizer.
-__global__ void stumble(int *numbers, int count) {
+__global__ void commit_faults(int *numbers, int count) {
   numbers[0] = 1 << (32 * count);
   numbers[count] = 1;
 }

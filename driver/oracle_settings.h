@@ -1,0 +1,15 @@
+/* Converting options to an oracle's settings, and back to text in shell syntax. Result folders
+ * store that text. */
+#pragma once
+
+#include "driver/options.h"
+
+/* Checks the values, and fills in all of `settings` but `executable`. It borrows from the options,
+ * and its flags are the caller's to g_strfreev(). */
+gboolean options_to_settings(const Options *self, OracleSettings *settings, GError **error);
+
+/* Returns the options that decide a verdict, as notes hold them. */
+char *options_format(const Options *self, const OracleSettings *settings);
+
+/* Returns the other options that are needed to set up the oracle and the report again. */
+char *options_format_rest(const Options *self);
