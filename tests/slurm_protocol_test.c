@@ -1,4 +1,5 @@
-/* The wire, and a worker pool whose srun is a script and whose workers are this program. */
+/* Tests of the wire format, and of a worker pool whose srun is a script and whose workers are this
+ * program. */
 #include "base/error.h"
 #include "oracle/slurm/request_server.h"
 #include "oracle/slurm/serialize.h"
@@ -121,27 +122,28 @@ static void test_counts_workers(void) {
   }
 }
 
-/* It answers with the number of its srun, unless the request is the name of a file that tells this
- * number to misbehave: `dies.1` for the first, or `dies.all`. */
-static Message *obey(const Message *request, G_GNUC_UNUSED gpointer data, GCancellable *cancellable,
-                     GError **error) {
+/* A worker's handler. It answers with the worker's number, unless a file named after the request
+ * tells it to misbehave: `dies.1` for the first worker, or `dies.all`. */
+static Message *answer_or_misbehave(const Message *request, G_GNUC_UNUSED gpointer data,
+                                    GCancellable *cancellable, GError **error) {
   const char *word = text_of(request), *number = g_getenv("NUMBER");
   g_autofree char *own = g_strjoin(".", word, number, NULL), *all = g_strconcat(word, ".all", NULL);
   if (g_access(own, F_OK) && g_access(all, F_OK)) return message_of(MESSAGE_ANSWER, number);
   if (g_str_equal(word, "dies")) raise(SIGKILL);
   if (g_str_equal(word, "freezes")) raise(SIGSTOP);
-  while (g_str_equal(word, "dawdles") && !g_cancellable_is_cancelled(cancellable)) g_usleep(10000);
+  while (g_str_equal(word, "hangs") && !g_cancellable_is_cancelled(cancellable)) g_usleep(10000);
   return FAIL_NULL(error, ERROR_MACHINERY, "the GPU is gone");
 }
 
-/* Before the Nth worker it runs before.N, if there is one. */
+/* A fake srun. Before it starts the Nth worker, it runs before.N if there is one. */
 static const char SRUN[] = "#!/bin/bash\n"
                            "echo >>sruns; export NUMBER=$(wc -l <sruns) SLURM_CPUS_ON_NODE=1\n"
                            "while [[ $1 = -* ]]; do shift; done\n"
                            "if [ -e before.$NUMBER ]; then . ./before.$NUMBER; fi\n"
                            "exec \"$@\"\n";
 
-/* A loaded machine may cost a sound worker its place too, so no test needs it to be the next. */
+/* On a loaded machine a healthy worker may be replaced too, so no test expects an exact number for
+ * the next worker. */
 enum { START_SECONDS = 3, SILENT_SECONDS = 3 };
 
 typedef struct {
@@ -149,10 +151,11 @@ typedef struct {
   char *program;
   GCancellable *stopping;
   WorkerPool *worker_pool;
-} Site;
+} PoolFixture;
 
-static void site_set_up(Site *self, G_GNUC_UNUSED gconstpointer data) {
-  *self = (Site){user_new(), g_file_read_link("/proc/self/exe", NULL), g_cancellable_new(), NULL};
+static void fixture_set_up(PoolFixture *self, G_GNUC_UNUSED gconstpointer data) {
+  *self = (PoolFixture){user_new(), g_file_read_link("/proc/self/exe", NULL), g_cancellable_new(),
+                        NULL};
   g_assert_cmpint(g_chdir(self->user->folder), ==, 0);
   WorkerPoolSettings settings = {{0}, self->program, START_SECONDS, SILENT_SECONDS, self->stopping,
                                  NULL};
@@ -160,7 +163,7 @@ static void site_set_up(Site *self, G_GNUC_UNUSED gconstpointer data) {
   self->worker_pool = worker_pool_new(&settings);
 }
 
-static void site_tear_down(Site *self, G_GNUC_UNUSED gconstpointer data) {
+static void fixture_tear_down(PoolFixture *self, G_GNUC_UNUSED gconstpointer data) {
   worker_pool_free(self->worker_pool);
   g_object_unref(self->stopping);
   g_free(self->program);
@@ -171,14 +174,14 @@ static gint64 number_in(const Message *answer) {
   return answer ? g_ascii_strtoll(text_of(answer), NULL, 10) : 0;
 }
 
-static gint64 start(const Site *self, GError **error) {
-  g_autoptr(Message) setup = message_of(MESSAGE_SETUP, "brief");
+static gint64 start(const PoolFixture *self, GError **error) {
+  g_autoptr(Message) setup = message_of(MESSAGE_SETUP, "setup");
   g_autoptr(Message) answer = worker_pool_start(self->worker_pool, setup, &(guint){0}, NULL, error);
   return number_in(answer);
 }
 
 /* The number of the worker that answers, or 0. */
-static gint64 call(const Site *self, const char *word, double timeout, GError **error) {
+static gint64 call(const PoolFixture *self, const char *word, double timeout, GError **error) {
   g_autoptr(Message) request = message_of(MESSAGE_TEST, word);
   g_autoptr(Message) answer = worker_pool_call(self->worker_pool, request, timeout, NULL, error);
   return number_in(answer);
@@ -189,21 +192,21 @@ static void assert_says(const GError *error, ErrorCode code, const char *text) {
   if (!strstr(error->message, text)) g_error("expected '%s' in '%s'", text, error->message);
 }
 
-static void test_replaces(Site *self, gconstpointer word) {
+static void test_replaces(PoolFixture *self, gconstpointer word) {
   g_autofree char *name =
       g_strdup_printf("%s.%" G_GINT64_FORMAT, (const char *)word, start(self, NULL));
   user_write(self->user, name, "");
-  g_assert_cmpint(call(self, word, g_str_equal(word, "dawdles") ? 2 : 0, NULL), >, 1);
+  g_assert_cmpint(call(self, word, g_str_equal(word, "hangs") ? 2 : 0, NULL), >, 1);
 }
 
-static void test_never_scheduled(Site *self, G_GNUC_UNUSED gconstpointer data) {
+static void test_never_scheduled(PoolFixture *self, G_GNUC_UNUSED gconstpointer data) {
   user_write(self->user, "before.1", "echo $$ >pid; exec sleep 600");
   g_assert_cmpint(start(self, NULL), >, 1);
   user_run(self->user, "test -s pid -a ! -e /proc/$(cat pid)");
   user_expect(self->user, 0, "");
 }
 
-static void test_keeps_failing(Site *self, G_GNUC_UNUSED gconstpointer data) {
+static void test_keeps_failing(PoolFixture *self, G_GNUC_UNUSED gconstpointer data) {
   gint64 first = start(self, NULL), number;
   g_autofree char *name = g_strdup_printf("fails.%" G_GINT64_FORMAT, first);
   user_write(self->user, name, "");
@@ -217,7 +220,7 @@ static void test_keeps_failing(Site *self, G_GNUC_UNUSED gconstpointer data) {
   g_assert_cmpint(number, >, first);
 }
 
-static void test_deadly_test(Site *self, G_GNUC_UNUSED gconstpointer data) {
+static void test_deadly_test(PoolFixture *self, G_GNUC_UNUSED gconstpointer data) {
   start(self, NULL);
   user_write(self->user, "dies.all", "");
   g_autoptr(GError) error = NULL;
@@ -226,7 +229,7 @@ static void test_deadly_test(Site *self, G_GNUC_UNUSED gconstpointer data) {
   g_assert_cmpint(call(self, "lives", 0, NULL), >, 5);
 }
 
-static void test_no_more_workers(Site *self, G_GNUC_UNUSED gconstpointer data) {
+static void test_no_more_workers(PoolFixture *self, G_GNUC_UNUSED gconstpointer data) {
   start(self, NULL);
   user_run(self->user, "touch dies.all; for i in $(seq 30); do\n"
                        "echo 'echo Unable to contact the controller >&2; exit 1' >before.$i; done");
@@ -235,7 +238,7 @@ static void test_no_more_workers(Site *self, G_GNUC_UNUSED gconstpointer data) {
   assert_says(error, ERROR_MACHINERY, "status 1:\nUnable to contact the controller");
 }
 
-static void test_other_build(Site *self, G_GNUC_UNUSED gconstpointer data) {
+static void test_other_build(PoolFixture *self, G_GNUC_UNUSED gconstpointer data) {
   user_run(self->user, "for i in 1 2 3; do echo 'exec %s worker node' >before.$i; done",
            CUREDUCE_PROGRAM);
   g_autoptr(GError) error = NULL;
@@ -245,7 +248,8 @@ static void test_other_build(Site *self, G_GNUC_UNUSED gconstpointer data) {
 
 int main(int argc, char **argv) {
   if (argc > 4 && g_str_equal(argv[2], "keeper")) srun_keeper_main(argv[3], argv + 4);
-  if (argc == 3 && g_str_equal(argv[2], "node")) return request_server_run(obey, NULL, NULL), 0;
+  if (argc == 3 && g_str_equal(argv[2], "node"))
+    return request_server_run(answer_or_misbehave, NULL, NULL), 0;
   g_test_init(&argc, &argv, NULL);
   signal(SIGPIPE, SIG_IGN);
   g_autoptr(User) tools = user_new();
@@ -257,12 +261,12 @@ int main(int argc, char **argv) {
   g_test_add_func("/wire/passes-noise", test_passes_noise);
   g_test_add_func("/wire/notices-damage", test_notices_damage);
   g_test_add_func("/wire/sends-changes-alone", test_sends_changes_alone);
-  g_test_add_func("/crew/counts-workers", test_counts_workers);
+  g_test_add_func("/worker-pool/counts-workers", test_counts_workers);
 #define ADD(name, data, test)                                                                      \
-  g_test_add("/crew/" name, Site, data, site_set_up, test, site_tear_down)
+  g_test_add("/worker-pool/" name, PoolFixture, data, fixture_set_up, test, fixture_tear_down)
   ADD("replaces-the-dead", "dies", test_replaces);
   ADD("replaces-the-frozen", "freezes", test_replaces);
-  ADD("replaces-the-stuck", "dawdles", test_replaces);
+  ADD("replaces-the-stuck", "hangs", test_replaces);
   ADD("replaces-the-unscheduled", NULL, test_never_scheduled);
   ADD("replaces-the-failing", NULL, test_keeps_failing);
   ADD("stops-at-a-deadly-test", NULL, test_deadly_test);

@@ -1,4 +1,5 @@
 /* --slurm against a real Slurm. The program runs itself again under tests/slurm/with-slurm. */
+#include "oracle/slurm/job_signal.h"
 #include "tests/support/user.h"
 
 #include <sys/wait.h>
@@ -51,6 +52,18 @@ static void test_script(void) {
   assert_reduced(user);
 }
 
+/* Without these two, each test would wait 50 ms for a signal; see oracle/slurm/job_signal.h. */
+static void test_sees_signals_coming(void) {
+  g_autoptr(User) user = user_start();
+  user_write(user, "at-3",
+             "cd /proc/$SLURM_TASK_PID; cat task/*/comm ../$(ps -o ppid= $SLURM_TASK_PID | "
+             "xargs)/comm >$HERE/names");
+  user_run(user, REDUCE "--slurm '' -j 1 && grep -x " JOB_SIGNAL_THREAD
+                        " names && grep -x slurmstepd names");
+  user_expect(user, 0, "");
+  assert_reduced(user);
+}
+
 static void test_good_and_bad(void) {
   g_autoptr(User) user = user_start();
   user_run(user, "cureduce in.txt --slurm -N2 --good 'test $SLURM_JOB_ID && echo no' --bad "
@@ -76,7 +89,7 @@ static void test_gpu_on_nodes(void) {
   assert_nothing_left(user);
 }
 
-/* The kernel is cut out on a node, and then needs none of the program's flags. */
+/* The kernel is extracted on a node, and then needs none of the program's flags. */
 static void test_whole_program(void) {
   g_autoptr(User) user = user_start();
   user_run(
@@ -104,9 +117,7 @@ static void test_lost_workers(void) {
   assert_reduced(user);
 }
 
-/* From some call on, the script fails on the second worker's node, as it would if its GPU were
- * gone.
- */
+/* From some call on, the script fails on the second worker's node, as if its GPU were gone. */
 static void test_broken_node(void) {
   g_autoptr(User) user = user_start();
   user_write(user, "at-20",
@@ -154,7 +165,8 @@ static void test_refuses_other_worker_environment(void) {
   assert_reduced(user);
 }
 
-/* A shell's background job ignores SIGINT, so the one that signals goes there. */
+/* A shell's background job ignores SIGINT, so cureduce runs in the foreground and the sender of the
+ * signal in the background. */
 static void test_stopped(gconstpointer signal) {
   g_autoptr(User) user = user_start();
   user_write(user, "at-4", "touch $HERE/busy; sleep 600");
@@ -219,6 +231,7 @@ int main(int argc, char **argv) {
     return g_test_run();
   }
   g_test_add_func("/slurm/script", test_script);
+  g_test_add_func("/slurm/sees-signals-coming", test_sees_signals_coming);
   g_test_add_func("/slurm/good-and-bad", test_good_and_bad);
   g_test_add_func("/slurm/gpu-on-nodes", test_gpu_on_nodes);
   g_test_add_func("/slurm/whole-program", test_whole_program);
@@ -226,7 +239,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/slurm/broken-node", test_broken_node);
   g_test_add_func("/slurm/report-when-stopped", test_report_when_stopped);
   g_test_add_func("/slurm/bad-options", test_bad_options);
-  g_test_add_func("/slurm/refuses-other-equipment", test_refuses_other_worker_environment);
+  g_test_add_func("/slurm/refuses-other-environment", test_refuses_other_worker_environment);
   g_test_add_data_func("/slurm/interrupted", "INT", test_stopped);
   g_test_add_data_func("/slurm/killed", "KILL", test_stopped);
   g_test_add_func("/slurm/cancelled-in-queue", test_cancelled_in_queue);

@@ -8,9 +8,11 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { KEPT_STRAY = 8 << 10, READ_SIZE = 64 << 10, CANCEL_MILLISECONDS = 100 };
+enum { KEPT_STRAY = 8 << 10, READ_SIZE = 64 << 10 };
 
-enum { INPUT, LOG, OUTPUT, WAKE, END_COUNT };
+/* The descriptors that a channel waits for. WAKE is readable after channel_send(). CANCEL is
+ * borrowed from a cancellable during a wait, and is -1 otherwise. */
+enum { INPUT, LOG, OUTPUT, WAKE, CANCEL, END_COUNT };
 
 struct Channel {
   struct pollfd ends[END_COUNT];
@@ -27,7 +29,8 @@ Channel *channel_new(WireDirection sending, int input, int output, int log) {
       {[INPUT] = {input, POLLIN, 0},
        [LOG] = {log, POLLIN, 0},
        [OUTPUT] = {output, 0, 0},
-       [WAKE] = {eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), POLLIN, 0}},
+       [WAKE] = {eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), POLLIN, 0},
+       [CANCEL] = {-1, POLLIN, 0}},
       wire_new(sending == WIRE_TO_HEAD ? WIRE_TO_WORKER : WIRE_TO_HEAD),
       wire_new(sending),
       g_async_queue_new_full((GDestroyNotify)message_free),
@@ -74,7 +77,8 @@ static void fill_unsent(Channel *self) {
   message_free(message);
 }
 
-/* A pipe with room takes this much at once, so neither do we wait nor can others split a line. */
+/* Writes whole lines, at most PIPE_BUF bytes. A pipe with room takes that much at once, so the
+ * write does not block, and no other writer can split a line. */
 static void write_lines(Channel *self) {
   const char *start = self->unsent->str + self->sent;
   const char *last = memrchr(start, '\n', MIN(self->unsent->len - self->sent, PIPE_BUF));
@@ -99,11 +103,15 @@ static gboolean read_end(Channel *self, guint end, GError **error) {
   return ok;
 }
 
-/* Waits a moment for any end, and serves those that are ready. */
-static gboolean pump(Channel *self, GCancellable *cancellable, GError **error) {
+/* Waits until a descriptor is ready or `deadline` has come, and serves those that are ready. */
+static gboolean pump(Channel *self, gint64 deadline, GCancellable *cancellable, GError **error) {
   fill_unsent(self);
   self->ends[OUTPUT].events = self->sent < self->unsent->len ? POLLOUT : 0;
-  int ready = poll(self->ends, END_COUNT, CANCEL_MILLISECONDS);
+  gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
+  self->ends[CANCEL].fd = g_cancellable_get_fd(cancellable);
+  int ready = poll(self->ends, END_COUNT, (int)CLAMP(milliseconds, 0, INT_MAX));
+  if (self->ends[CANCEL].fd >= 0) g_cancellable_release_fd(cancellable);
+  self->ends[CANCEL].fd = -1;
   if (g_cancellable_set_error_if_cancelled(cancellable, error)) return FALSE;
   if (ready <= 0) return TRUE;
   if (self->ends[WAKE].revents) eventfd_read(self->ends[WAKE].fd, &(eventfd_t){0});
@@ -116,14 +124,16 @@ static gint64 time_after(double seconds) {
   return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
 }
 
-/* Pipes on the way hold a short message whether or not anyone reads it, but not a long one. */
+/* The other end counts as alive when a line of a message arrives, or when a long message of ours
+ * makes progress. A short one proves nothing, since the pipes on the way hold it whether or not
+ * anyone reads. */
 Message *channel_receive(Channel *self, double seconds, GCancellable *cancellable, GError **error) {
   for (gint64 deadline = time_after(seconds); g_queue_is_empty(&self->inbox);) {
     if (self->ends[INPUT].fd < 0) return FAIL_NULL(error, ERROR_DIED, "it has ended");
     if (g_get_monotonic_time() > deadline) return FAIL_NULL(error, ERROR_TIMEOUT, "it is silent");
     guint64 lines = wire_lines(self->reading);
     gsize sent = self->sent;
-    if (!pump(self, cancellable, error)) return NULL;
+    if (!pump(self, deadline, cancellable, error)) return NULL;
     if (wire_lines(self->reading) > lines || self->sent > MAX(sent, READ_SIZE))
       deadline = time_after(seconds);
   }
@@ -134,5 +144,5 @@ void channel_hang_up(Channel *self, double seconds) {
   close_end(self, OUTPUT);
   for (gint64 deadline = time_after(seconds);
        (self->ends[INPUT].fd >= 0 || self->ends[LOG].fd >= 0) && g_get_monotonic_time() < deadline;)
-    pump(self, NULL, NULL);
+    pump(self, deadline, NULL, NULL);
 }

@@ -1,4 +1,5 @@
-/* What the head of a run and its workers on other machines say to each other. */
+/* Messages between the head of a run, which is the cureduce that the user started, and its workers
+ * on other machines. */
 #pragma once
 
 #include <glib.h>
@@ -6,7 +7,7 @@
 typedef enum {
   MESSAGE_HELLO,   /* a worker's first: a MESSAGE_HELLO_BODY */
   MESSAGE_PING,    /* the worker sends it back */
-  MESSAGE_CANCEL,  /* the request is still answered */
+  MESSAGE_CANCEL,  /* cancels the request with the same id, which is still answered */
   MESSAGE_ANSWER,  /* to the request with the same id */
   MESSAGE_FAILURE, /* in place of an answer: a MESSAGE_FAILURE_BODY */
   /* The requests. Those of an Oracle come last. */
@@ -33,22 +34,24 @@ typedef struct {
   GPtrArray *parts;
 } Message;
 
-/* Sinks the body, which may be NULL. */
+/* A message whose only part is `body`. Sinks the body, which may be NULL. */
 Message *message_new(MessageKind kind, GVariant *body);
 
-/* Shares the parts. */
+/* A copy with another id, which shares the parts. */
 Message *message_copy(const Message *self, guint64 id);
 void message_free(Message *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, message_free)
 
-/* The body read as a value of `type`, whatever it holds. */
+/* The body as a value of `type`. Any bytes give some value of that type. */
 GVariant *message_body(const Message *self, const char *type);
 
 /* An empty array that owns the GBytes put into it. */
 GPtrArray *message_parts_new(void);
 
+/* A MESSAGE_FAILURE for an error, and the reverse. */
 Message *message_from_error(const GError *error);
 GError *message_to_error(const Message *self);
 
-/* This program's version and build. Only equal ones understand each other. */
+/* The version of this cureduce and a hash of its executable. A head and a worker work together only
+ * if theirs are equal. */
 char *message_build_id(void);

@@ -1,6 +1,6 @@
 #include "oracle/slurm/remote_oracle.h"
 
-#include "oracle/slurm/query.h"
+#include "oracle/slurm/oracle_call.h"
 
 typedef struct {
   Oracle oracle;
@@ -8,28 +8,28 @@ typedef struct {
   WorkerPool *worker_pool;
   double timeout;
   guint round; /* atomic */
-} Remote;
+} RemoteOracle;
 
 static gboolean ask(Oracle *oracle, MessageKind kind, const Case *subject, const Judgement *goal,
-                    const GArray *probes, Reply *result, GCancellable *cancellable,
+                    const GArray *probes, OracleReply *result, GCancellable *cancellable,
                     GError **error) {
-  Remote *self = (Remote *)oracle;
-  Query query = {(Case *)subject, (Judgement *)goal, (GArray *)probes,
-                 g_atomic_int_get(&self->round)};
-  g_autoptr(Message) request = query_pack(&query, kind);
+  RemoteOracle *self = (RemoteOracle *)oracle;
+  OracleCall call = {(Case *)subject, (Judgement *)goal, (GArray *)probes,
+                     g_atomic_int_get(&self->round)};
+  g_autoptr(Message) request = oracle_call_serialize(&call, kind);
   g_autoptr(Message) reply =
       kind == MESSAGE_ADMITS
           ? worker_pool_try(self->worker_pool, request)
           : worker_pool_call(self->worker_pool, request, self->timeout, cancellable, error);
-  if (!reply || !reply_unpack(result, reply, kind, error)) return FALSE;
+  if (!reply || !oracle_reply_deserialize(result, reply, kind, error)) return FALSE;
   g_atomic_int_add(&oracle->extra_calls, result->extra_calls);
   return TRUE;
 }
 
 static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
                           GError **error) {
-  g_atomic_int_inc(&((Remote *)oracle)->round);
-  g_auto(Reply) result = {0};
+  g_atomic_int_inc(&((RemoteOracle *)oracle)->round);
+  g_auto(OracleReply) result = {0};
   gboolean ok = ask(oracle, MESSAGE_EXAMINE, input, NULL, NULL, &result, cancellable, error);
   return ok ? g_steal_pointer(&result.judgement) : NULL;
 }
@@ -37,7 +37,7 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
 static gboolean try_candidate(Oracle *oracle, MessageKind kind, const Case *candidate,
                               const Judgement *goal, Answer *answer, Judgement **judgement,
                               GCancellable *cancellable, GError **error) {
-  g_auto(Reply) result = {0};
+  g_auto(OracleReply) result = {0};
   if (!ask(oracle, kind, candidate, goal, NULL, &result, cancellable, error)) return FALSE;
   *answer = result.number;
   if (result.judgement) *judgement = g_steal_pointer(&result.judgement);
@@ -57,15 +57,15 @@ static gboolean confirm(Oracle *oracle, const Case *candidate, const Judgement *
                        error);
 }
 
-/* In doubt it is admitted, since a test applies the veto again. */
+/* Without an answer the candidate is admitted, since a test runs the precheck again. */
 static gboolean admits(Oracle *oracle, const Case *candidate, const Judgement *goal) {
-  g_auto(Reply) result = {0};
+  g_auto(OracleReply) result = {0};
   return !ask(oracle, MESSAGE_ADMITS, candidate, goal, NULL, &result, NULL, NULL) || result.number;
 }
 
 static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgement,
                      const GArray *probes, GCancellable *cancellable) {
-  g_auto(Reply) result = {0};
+  g_auto(OracleReply) result = {0};
   gboolean ok = ask(oracle, MESSAGE_TRACE, best, judgement, probes, &result, cancellable, NULL) &&
                 result.number;
   /* A host program has samples for each of its moments. */
@@ -76,25 +76,25 @@ static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgemen
 
 static GArray *slice(Oracle *oracle, const Case *best, const Judgement *judgement,
                      GCancellable *cancellable) {
-  g_auto(Reply) result = {0};
+  g_auto(OracleReply) result = {0};
   gboolean ok = ask(oracle, MESSAGE_SLICE, best, judgement, NULL, &result, cancellable, NULL);
-  return ok && result.number ? query_items(result.items, sizeof(SliceLine)) : NULL;
+  return ok && result.number ? oracle_call_items(result.items, sizeof(SliceLine)) : NULL;
 }
 
-static void remote_free(Oracle *oracle) {
-  oracle_free(((Remote *)oracle)->local);
+static void remote_oracle_free(Oracle *oracle) {
+  oracle_free(((RemoteOracle *)oracle)->local);
   g_free(oracle);
 }
 
 Oracle *remote_oracle_new(Oracle *local, WorkerPool *worker_pool, double timeout) {
-  Remote *self = g_new(Remote, 1);
-  *self = (Remote){*local, local, worker_pool, timeout, 0};
+  RemoteOracle *self = g_new(RemoteOracle, 1);
+  *self = (RemoteOracle){*local, local, worker_pool, timeout, 0};
   self->oracle.examine = examine;
   self->oracle.test = test;
   self->oracle.confirm = confirm;
   self->oracle.admits = admits;
   self->oracle.trace = trace;
   self->oracle.slice = local->slice ? slice : NULL;
-  self->oracle.free = remote_free;
+  self->oracle.free = remote_oracle_free;
   return &self->oracle;
 }

@@ -1,54 +1,53 @@
 #include "oracle/slurm/remote_worker.h"
 
 #include "base/error.h"
-#include "oracle/slurm/query.h"
-
-/* When Slurm ends a job, a script may get the signal a moment before its worker does. */
-enum { SIGNAL_MICROSECONDS = 50000 };
+#include "oracle/reexamine.h"
+#include "oracle/slurm/job_signal.h"
+#include "oracle/slurm/oracle_call.h"
 
 void remote_worker_clear(RemoteWorker *self) { g_rw_lock_clear(&self->lock); }
 
 Judgement *remote_worker_find_failure(const RemoteWorker *self, GCancellable *cancellable,
                                       GError **error) {
-  for (guint tries = 1;; tries++) {
-    g_autoptr(Judgement) now = self->oracle->examine(self->oracle, self->input, cancellable, error);
-    if (!now || now->verdict == self->verdict) return g_steal_pointer(&now);
-    if (tries < self->tries) continue;
-    gboolean said = now->message && *now->message;
-    return FAIL_NULL(error, ERROR_MACHINERY, "there the input gives %s, not %s%s%s",
-                     verdict_name(now->verdict), verdict_name(self->verdict), said ? "\n" : "",
-                     said ? now->message : "");
-  }
+  g_autoptr(Judgement) now =
+      reexamine_until(self->oracle, self->input, self->verdict, self->tries, cancellable, error);
+  if (!now || now->verdict == self->verdict) return g_steal_pointer(&now);
+  gboolean has_message = now->message && *now->message;
+  return FAIL_NULL(error, ERROR_MACHINERY, "there the input gives %s, not %s%s%s",
+                   verdict_name(now->verdict), verdict_name(self->verdict), has_message ? "\n" : "",
+                   has_message ? now->message : "");
 }
 
-static gboolean consult(Oracle *oracle, MessageKind kind, const Query *query, Reply *reply,
-                        GCancellable *cancellable, GError **error) {
-  const Case *subject = query->subject;
+static gboolean call_oracle(Oracle *oracle, MessageKind kind, const OracleCall *call,
+                            OracleReply *reply, GCancellable *cancellable, GError **error) {
+  const Case *subject = call->subject;
   if (kind == MESSAGE_ADMITS) {
-    reply->number = oracle->admits(oracle, subject, query->goal);
+    reply->number = oracle->admits(oracle, subject, call->goal);
   } else if (kind == MESSAGE_TRACE) {
-    reply->items = oracle->trace(oracle, subject, query->goal, query->probes, cancellable);
+    reply->items = oracle->trace(oracle, subject, call->goal, call->probes, cancellable);
     reply->number = reply->items != NULL;
   } else if (kind == MESSAGE_SLICE) {
-    g_autoptr(GArray) lines = oracle->slice(oracle, subject, query->goal, cancellable);
+    g_autoptr(GArray) lines = oracle->slice(oracle, subject, call->goal, cancellable);
     reply->items = lines ? g_bytes_new(lines->data, lines->len * sizeof(SliceLine)) : NULL;
     reply->number = lines != NULL;
   } else {
     Test *test = kind == MESSAGE_CONFIRM ? oracle->confirm : oracle->test;
     Answer answer;
-    if (!test(oracle, subject, query->goal, &answer, &reply->judgement, cancellable, error))
+    if (!test(oracle, subject, call->goal, &answer, &reply->judgement, cancellable, error))
       return FALSE;
     reply->number = answer;
-    if (query->goal->verdict == VERDICT_INTERESTING && answer > ANSWER_GUARD_REJECTED)
-      g_usleep(SIGNAL_MICROSECONDS);
+    /* Only the user's commands can turn a signal into an answer. */
+    if (call->goal->verdict == VERDICT_INTERESTING && answer > ANSWER_GUARD_REJECTED)
+      job_signal_await_delivery();
   }
   reply->extra_calls = g_atomic_int_and(&oracle->extra_calls, 0);
   return TRUE;
 }
 
-/* An oracle examines only while it runs no test. `judgement` is NULL if none is wanted. */
-static gboolean catch_up(RemoteWorker *self, guint round, Judgement **judgement,
-                         GCancellable *cancellable, GError **error) {
+/* Examines the input for the head's `round`, under the write lock, since an oracle must run no test
+ * meanwhile. If `judgement` is NULL, it does nothing where another thread has done that round. */
+static gboolean examine_for_round(RemoteWorker *self, guint round, Judgement **judgement,
+                                  GCancellable *cancellable, GError **error) {
   G_GNUC_UNUSED g_autoptr(GRWLockWriterLocker) alone = g_rw_lock_writer_locker_new(&self->lock);
   if (!judgement && self->round >= round) return TRUE;
   g_autoptr(Judgement) found = remote_worker_find_failure(self, cancellable, error);
@@ -60,17 +59,18 @@ static gboolean catch_up(RemoteWorker *self, guint round, Judgement **judgement,
 
 Message *remote_worker_answer(RemoteWorker *self, const Message *request, GCancellable *cancellable,
                               GError **error) {
-  g_auto(Query) query = {0};
-  g_auto(Reply) reply = {0};
-  if (!query_unpack(&query, request, error)) return NULL;
+  g_auto(OracleCall) call = {0};
+  g_auto(OracleReply) reply = {0};
+  if (!oracle_call_deserialize(&call, request, error)) return NULL;
   if (request->kind == MESSAGE_EXAMINE)
-    return catch_up(self, query.round, &reply.judgement, cancellable, error) ? reply_pack(&reply)
-                                                                             : NULL;
-  if (request->kind != MESSAGE_ADMITS && (guint)g_atomic_int_get(&self->round) < query.round &&
-      !catch_up(self, query.round, NULL, cancellable, error))
+    return examine_for_round(self, call.round, &reply.judgement, cancellable, error)
+               ? oracle_reply_serialize(&reply)
+               : NULL;
+  if (request->kind != MESSAGE_ADMITS && (guint)g_atomic_int_get(&self->round) < call.round &&
+      !examine_for_round(self, call.round, NULL, cancellable, error))
     return NULL;
   G_GNUC_UNUSED g_autoptr(GRWLockReaderLocker) shared = g_rw_lock_reader_locker_new(&self->lock);
-  return consult(self->oracle, request->kind, &query, &reply, cancellable, error)
-             ? reply_pack(&reply)
+  return call_oracle(self->oracle, request->kind, &call, &reply, cancellable, error)
+             ? oracle_reply_serialize(&reply)
              : NULL;
 }

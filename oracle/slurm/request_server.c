@@ -14,7 +14,7 @@ typedef struct {
   Channel *channel;
   GMutex lock;
   GHashTable *jobs; /* by their requests' ids */
-} Service;
+} Server;
 
 typedef struct {
   Message *request;
@@ -33,8 +33,8 @@ guint request_server_slots(void) {
   return MAX(1, count ? g_ascii_strtoull(count, NULL, 10) : g_get_num_processors());
 }
 
-static void run_job(gpointer data, gpointer service) {
-  Service *self = service;
+static void run_job(gpointer data, gpointer server) {
+  Server *self = server;
   const Job *job = data;
   g_autoptr(GError) error = NULL;
   Message *answer = self->handler(job->request, self->data, job->cancellable, &error);
@@ -45,7 +45,7 @@ static void run_job(gpointer data, gpointer service) {
   g_hash_table_remove(self->jobs, &job->request->id);
 }
 
-static void take(Service *self, const Message *message, GThreadPool *threads) {
+static void dispatch(Server *self, const Message *message, GThreadPool *threads) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   Job *job = g_hash_table_lookup(self->jobs, &message->id);
   if (message->kind == MESSAGE_PING) {
@@ -61,11 +61,11 @@ static void take(Service *self, const Message *message, GThreadPool *threads) {
 }
 
 static Message *hello_new(void) {
-  g_autofree char *dialect = message_build_id();
+  g_autofree char *build_id = message_build_id();
   const char *given = g_getenv("SLURMD_NODENAME");
   g_autofree char *node = g_utf8_make_valid(given ? given : g_get_host_name(), -1);
   return message_new(MESSAGE_HELLO,
-                     g_variant_new(MESSAGE_HELLO_BODY, dialect, node, request_server_slots()));
+                     g_variant_new(MESSAGE_HELLO_BODY, build_id, node, request_server_slots()));
 }
 
 static void cancel_job(G_GNUC_UNUSED gpointer id, gpointer job, G_GNUC_UNUSED gpointer data) {
@@ -73,17 +73,17 @@ static void cancel_job(G_GNUC_UNUSED gpointer id, gpointer job, G_GNUC_UNUSED gp
 }
 
 void request_server_run(RequestHandler *handler, gpointer data, GCancellable *stopping) {
-  /* On one stream, remarks arrive before the answer that they go with. */
+  /* With both on one stream, what a request prints arrives before its answer. */
   dup2(STDOUT_FILENO, STDERR_FILENO);
   g_autoptr(Channel) channel = channel_new(WIRE_TO_HEAD, fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0),
                                            fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), -1);
   g_autoptr(GHashTable) jobs = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, job_free);
-  Service self = {handler, data, channel, .jobs = jobs};
+  Server self = {handler, data, channel, .jobs = jobs};
   g_mutex_init(&self.lock);
   GThreadPool *threads = g_thread_pool_new(run_job, &self, -1, FALSE, NULL);
   channel_send(channel, hello_new());
   for (Message *message; (message = channel_receive(channel, ABANDONED_SECONDS, stopping, NULL));) {
-    take(&self, message, threads);
+    dispatch(&self, message, threads);
     message_free(message);
   }
   g_mutex_lock(&self.lock);

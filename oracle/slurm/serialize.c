@@ -7,14 +7,15 @@ GVariant *serialize_text(const char *text) {
                              text ? g_variant_new_bytestring(text) : NULL);
 }
 
-char *deserialize_text(GVariant *packed) {
-  g_autoptr(GVariant) text = g_variant_get_maybe(packed);
+char *deserialize_text(GVariant *serialized) {
+  g_autoptr(GVariant) text = g_variant_get_maybe(serialized);
   return text ? g_variant_dup_bytestring(text, NULL) : NULL;
 }
 
-/* The body is (head; the names of the data files; those of the texts; whether the last text is a
- * launch). The data come first, so that they keep their places among the parts. */
-Message *serialize_case(MessageKind kind, GVariant *head, const Case *subject) {
+/* The body is (the header; the names of the data files; those of the texts; whether the last text
+ * is a launch). The data files come first, so that they keep their places among the parts, and the
+ * wire need not send them again. */
+Message *serialize_case(MessageKind kind, GVariant *header, const Case *subject) {
   g_autoptr(GPtrArray) parts = message_parts_new();
   GVariantBuilder data = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
   g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(subject->data), (GCompareFunc)strcmp);
@@ -29,18 +30,19 @@ Message *serialize_case(MessageKind kind, GVariant *head, const Case *subject) {
     g_ptr_array_add(parts, g_bytes_new_with_free_func(text->text, text->length,
                                                       (GDestroyNotify)source_unref, text));
   }
-  Message *message =
-      message_new(kind, g_variant_new("(@*aayaayb)", head, &data, &texts, subject->launch != NULL));
+  Message *message = message_new(
+      kind, g_variant_new("(@*aayaayb)", header, &data, &texts, subject->launch != NULL));
   g_ptr_array_extend_and_steal(message->parts, g_steal_pointer(&parts));
   return message;
 }
 
-Case *deserialize_case(const Message *message, const char *type, GVariant **head, GError **error) {
+Case *deserialize_case(const Message *message, const char *type, GVariant **header,
+                       GError **error) {
   g_autofree char *whole = g_strdup_printf("(%saayaayb)", type);
   g_autoptr(GVariant) body = message_body(message, whole);
   g_auto(GStrv) names = NULL, texts = NULL;
   gboolean launched;
-  g_variant_get(body, "(@*^aay^aayb)", head, &names, &texts, &launched);
+  g_variant_get(body, "(@*^aay^aayb)", header, &names, &texts, &launched);
   guint count = g_strv_length(texts);
   if (count <= (guint)launched || message->parts->len != 1 + g_strv_length(names) + count)
     return FAIL_NULL(error, ERROR_MACHINERY, "a message lacks the files of its case");
@@ -85,24 +87,25 @@ static const Member DIFFERENCE_MEMBERS[] = {
     NUMBER(Difference, kind),
 };
 
-static GVariant *pack_members(const void *from, const Member *members, gsize count) {
-  GVariantBuilder packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(SERIALIZED_MEMBERS));
+static GVariant *serialize_members(const void *from, const Member *members, gsize count) {
+  GVariantBuilder serialized = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(SERIALIZED_MEMBERS));
   for (const Member *entry = members; entry < members + count; entry++) {
     const char *member = (const char *)from + entry->offset;
     guint64 bits = 0;
     memcpy(&bits, member, entry->size);
-    g_variant_builder_add(&packed, "(t@*)", bits,
+    g_variant_builder_add(&serialized, "(t@*)", bits,
                           serialize_text(entry->size ? NULL : *(char *const *)member));
   }
-  return g_variant_builder_end(&packed);
+  return g_variant_builder_end(&serialized);
 }
 
-static void unpack_members(GVariant *packed, void *to, const Member *members, gsize count) {
-  for (gsize i = 0; i < MIN(count, g_variant_n_children(packed)); i++) {
+static void deserialize_members(GVariant *serialized, void *to, const Member *members,
+                                gsize count) {
+  for (gsize i = 0; i < MIN(count, g_variant_n_children(serialized)); i++) {
     char *member = (char *)to + members[i].offset;
     guint64 bits;
     g_autoptr(GVariant) text = NULL;
-    g_variant_get_child(packed, i, "(t@*)", &bits, &text);
+    g_variant_get_child(serialized, i, "(t@*)", &bits, &text);
     memcpy(member, &bits, members[i].size);
     if (!members[i].size) *(char **)member = deserialize_text(text);
   }
@@ -113,23 +116,24 @@ static void unpack_members(GVariant *packed, void *to, const Member *members, gs
 GVariant *serialize_judgement(const Judgement *judgement) {
   if (!judgement) return g_variant_new(SERIALIZED_JUDGEMENT, FALSE, NULL, NULL, NULL);
   const Difference *difference = judgement->difference;
-  return g_variant_new("m(@*@*@*)", TRUE, pack_members(judgement, ALL(JUDGEMENT_MEMBERS)),
-                       pack_members(difference, DIFFERENCE_MEMBERS,
-                                    difference ? G_N_ELEMENTS(DIFFERENCE_MEMBERS) : 0),
+  return g_variant_new("m(@*@*@*)", TRUE, serialize_members(judgement, ALL(JUDGEMENT_MEMBERS)),
+                       serialize_members(difference, DIFFERENCE_MEMBERS,
+                                         difference ? G_N_ELEMENTS(DIFFERENCE_MEMBERS) : 0),
                        g_variant_new_bytestring_array((const char **)judgement->remarks->pdata,
                                                       judgement->remarks->len));
 }
 
-Judgement *deserialize_judgement(GVariant *packed) {
-  g_autoptr(GVariant) present = g_variant_get_maybe(packed);
+Judgement *deserialize_judgement(GVariant *serialized) {
+  g_autoptr(GVariant) present = g_variant_get_maybe(serialized);
   if (!present) return NULL;
   g_autoptr(GVariant) members = NULL, difference = NULL;
   g_auto(GStrv) remarks = NULL;
   g_variant_get(present, "(@*@*^aay)", &members, &difference, &remarks);
   g_autoptr(Judgement) self = judgement_new(VERDICT_INVALID);
-  unpack_members(members, self, ALL(JUDGEMENT_MEMBERS));
+  deserialize_members(members, self, ALL(JUDGEMENT_MEMBERS));
   if (g_variant_n_children(difference))
-    unpack_members(difference, self->difference = g_new0(Difference, 1), ALL(DIFFERENCE_MEMBERS));
+    deserialize_members(difference, self->difference = g_new0(Difference, 1),
+                        ALL(DIFFERENCE_MEMBERS));
   for (char **remark = remarks; *remark; remark++) judgement_remark(self, "%s", *remark);
   gboolean known = (guint)self->verdict < VERDICT_COUNT && (guint)self->stage <= STAGE_PTXAS;
   return known ? g_steal_pointer(&self) : NULL;

@@ -1,5 +1,5 @@
-/* Cases and judgements as they travel in messages. Functions that give a GVariant give a floating
- * one. Unpacking accepts any value of the right type. */
+/* Serialization of cases and judgements, for messages. A returned GVariant is floating.
+ * Deserializing accepts any value of the right type. */
 #pragma once
 
 #include "oracle/case.h"
@@ -9,13 +9,14 @@
 /* A text that may be NULL, and need not be UTF-8. */
 #define SERIALIZED_TEXT "may"
 GVariant *serialize_text(const char *text);
-char *deserialize_text(GVariant *packed);
+char *deserialize_text(GVariant *serialized);
 
-/* A message that holds `head` and a case, each of whose files is a part. */
-Message *serialize_case(MessageKind kind, GVariant *head, const Case *subject);
+/* A message whose body holds `header`, and whose other parts are the files of a case. */
+Message *serialize_case(MessageKind kind, GVariant *header, const Case *subject);
 
-/* The case of such a message, and its head, which is of `type`. Fails if the two do not fit. */
-Case *deserialize_case(const Message *message, const char *type, GVariant **head, GError **error);
+/* The case of such a message. `header` receives its header, which is of `type`. Fails if the
+ * message lacks files that its body names. */
+Case *deserialize_case(const Message *message, const char *type, GVariant **header, GError **error);
 
 /* The members of a struct, each a number or a text. */
 #define SERIALIZED_MEMBERS "a(t" SERIALIZED_TEXT ")"
@@ -23,4 +24,4 @@ Case *deserialize_case(const Message *message, const char *type, GVariant **head
 /* A judgement that may be NULL: (its members; those of its difference; its remarks) */
 #define SERIALIZED_JUDGEMENT "m(" SERIALIZED_MEMBERS SERIALIZED_MEMBERS "aay)"
 GVariant *serialize_judgement(const Judgement *judgement);
-Judgement *deserialize_judgement(GVariant *packed);
+Judgement *deserialize_judgement(GVariant *serialized);

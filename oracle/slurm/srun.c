@@ -6,11 +6,12 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* How long the keeper waits for srun to end by itself, and then after SIGTERM. */
-enum { GRACE_SECONDS = 5, TERM_SECONDS = 5, LOOK_MILLISECONDS = 50 };
+enum { GRACE_SECONDS = 5, TERM_SECONDS = 5 };
 
 enum { SIGNALLED = 128, NOT_STARTED = 127, MOST_WORKERS = 4096 };
 
@@ -46,7 +47,8 @@ gboolean srun_plan(SrunPlan *self, const char *options, GError **error) {
 
 void srun_plan_clear(SrunPlan *self) { g_clear_pointer(&self->options, g_strfreev); }
 
-/* Of two options the later wins, and both win over the environment. */
+/* Our options come after the user's: of two options the later wins, and both win over the
+ * environment. */
 gboolean srun_start(Srun *self, const SrunPlan *plan, const char *program, GError **error) {
   g_autofree char *name = g_strdup_printf("cureduce-%08x%08x", g_random_int(), g_random_int());
   g_autofree char *naming = g_strconcat("--job-name=", name, NULL);
@@ -64,7 +66,7 @@ gboolean srun_start(Srun *self, const SrunPlan *plan, const char *program, GErro
   return TRUE;
 }
 
-static int as_in_shell(int status) {
+static int shell_status(int status) {
   return WIFSIGNALED(status) ? SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
@@ -74,7 +76,7 @@ char *srun_end(Srun *self, gboolean running, int *status) {
   char *text = channel_take_stray(self->channel);
   g_clear_pointer(&self->channel, channel_free);
   while (waitpid(self->keeper, status, 0) < 0 && errno == EINTR) continue;
-  *status = as_in_shell(*status);
+  *status = shell_status(*status);
   return text;
 }
 
@@ -90,31 +92,53 @@ static void set_up_command(G_GNUC_UNUSED gpointer data) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-/* Our standard input is srun's, and hangs up when cureduce closes it or dies. A worker ends on
- * that, but an srun that is still in the queue does not read. Returns srun's wait status. */
-static int keep(GPid pid, const sigset_t *stops) {
-  gint64 term_at = G_MAXINT64, kill_at = G_MAXINT64;
-  int status = 0;
-  for (struct pollfd input = {STDIN_FILENO, 0, 0}; waitpid(pid, &status, WNOHANG) == 0;) {
-    gboolean hung_up = poll(&input, 1, LOOK_MILLISECONDS) > 0;
+/* Waits for srun to end, and returns its wait status. `signals` is a signalfd for SIGCHLD and
+ * SIGTERM.
+ *
+ * The keeper shares its standard input with srun, and that hangs up when cureduce closes it or
+ * dies. A running worker then ends by itself, but an srun that is still in the queue does not read
+ * its input. So srun gets SIGTERM after a grace period, or as soon as the keeper does, and later
+ * SIGKILL. */
+static int wait_for_srun(GPid pid, int signals) {
+  struct pollfd events[] = {{STDIN_FILENO, 0, 0}, {signals, POLLIN, 0}};
+  int status = 0, next_signal = SIGTERM;
+  for (gint64 due = G_MAXINT64; waitpid(pid, &status, WNOHANG) == 0;) {
+    gint64 left = MAX(due - g_get_monotonic_time(), 0);
+    poll(events, G_N_ELEMENTS(events), due == G_MAXINT64 ? -1 : (int)(left / 1000) + 1);
     gint64 now = g_get_monotonic_time();
-    if (hung_up) input.fd = -1, term_at = MIN(term_at, now + GRACE_SECONDS * G_TIME_SPAN_SECOND);
-    if (sigtimedwait(stops, NULL, &(struct timespec){0}) > 0) term_at = now;
-    if (now >= term_at && kill_at == G_MAXINT64) {
-      kill(pid, SIGTERM);
-      kill_at = now + TERM_SECONDS * G_TIME_SPAN_SECOND;
+    if (events[0].revents) {
+      events[0].fd = -1;
+      if (next_signal == SIGTERM) due = now + GRACE_SECONDS * G_TIME_SPAN_SECOND;
     }
-    if (now >= kill_at) kill(pid, SIGKILL);
+    struct signalfd_siginfo info;
+    if (read(signals, &info, sizeof info) > 0 && info.ssi_signo == SIGTERM &&
+        next_signal == SIGTERM)
+      due = now;
+    if (now < due) continue;
+    kill(pid, next_signal);
+    due = next_signal == SIGTERM ? now + TERM_SECONDS * G_TIME_SPAN_SECOND : G_MAXINT64;
+    next_signal = SIGKILL;
   }
   return status;
 }
 
+/* Blocks SIGCHLD and SIGTERM, and returns a descriptor to read them from. */
+static int open_signals(void) {
+  signal(SIGCHLD, SIG_DFL);
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, SIGCHLD);
+  sigaddset(&set, SIGTERM);
+  sigprocmask(SIG_BLOCK, &set, NULL);
+  int signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+  if (signals >= 0) return signals;
+  g_printerr("cannot wait for signals: %s\n", g_strerror(errno));
+  _exit(NOT_STARTED);
+}
+
 void srun_keeper_main(const char *name, char **command) {
   setsid();
-  sigset_t stops;
-  sigemptyset(&stops);
-  sigaddset(&stops, SIGTERM);
-  sigprocmask(SIG_BLOCK, &stops, NULL);
+  int signals = open_signals();
   GPid pid;
   g_autoptr(GError) error = NULL;
   if (!g_spawn_async(NULL, command, NULL,
@@ -123,11 +147,11 @@ void srun_keeper_main(const char *name, char **command) {
     g_printerr("%s\n", error->message);
     _exit(NOT_STARTED);
   }
-  int status = keep(pid, &stops);
+  int status = wait_for_srun(pid, signals);
   /* An srun that was killed leaves its job in the queue. */
   if (WIFSIGNALED(status))
     g_spawn_sync(NULL, (char *[]){"scancel", g_strconcat("--name=", name, NULL), NULL}, NULL,
                  G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
                  NULL, NULL, NULL, NULL, NULL, NULL);
-  _exit(as_in_shell(status));
+  _exit(shell_status(status));
 }

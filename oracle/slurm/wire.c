@@ -13,7 +13,7 @@ enum { LINE_BYTES = 720, LONGEST_LINE = 4096 };
 
 struct Wire {
   const char *marker;
-  GPtrArray *parts; /* the last at each index */
+  GPtrArray *parts; /* the last part that passed at each index */
   GString *line;    /* that has not ended yet */
   GByteArray *frame;
   guint64 lines;
@@ -45,7 +45,7 @@ static void remember(Wire *self, guint index, GBytes *part) {
   g_bytes_unref(older);
 }
 
-static GVariant *subtract(GBytes *part, GBytes *older) {
+static GVariant *encode_delta(GBytes *part, GBytes *older) {
   gsize size, old_size;
   const char *new = g_bytes_get_data(part, &size), *old = g_bytes_get_data(older, &old_size);
   guint64 common = MIN(size, old_size), start = new == old ? common : 0, end = 0;
@@ -59,7 +59,7 @@ static GVariant *subtract(GBytes *part, GBytes *older) {
 void wire_write(Wire *self, const Message *message, GString *text) {
   GVariantBuilder parts = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ttay)"));
   for (guint i = 0; i < message->parts->len; i++) {
-    g_variant_builder_add_value(&parts, subtract(message->parts->pdata[i], last_part(self, i)));
+    g_variant_builder_add_value(&parts, encode_delta(message->parts->pdata[i], last_part(self, i)));
     remember(self, i, message->parts->pdata[i]);
   }
   g_autoptr(GVariant) frame =
@@ -74,11 +74,11 @@ void wire_write(Wire *self, const Message *message, GString *text) {
   g_string_append_printf(text, "%s%c%s\n", self->marker, END, sum);
 }
 
-/* NULL if the difference does not fit the older part. */
-static GBytes *add(GVariant *difference, GBytes *older) {
+/* The part that a delta makes of the older one; NULL if it does not fit. */
+static GBytes *apply_delta(GVariant *delta, GBytes *older) {
   guint64 start, end;
   g_autoptr(GVariant) between = NULL;
-  g_variant_get(difference, "(tt@ay)", &start, &end, &between);
+  g_variant_get(delta, "(tt@ay)", &start, &end, &between);
   gsize old_size, size = g_variant_get_size(between);
   const char *old = g_bytes_get_data(older, &old_size);
   if (start > old_size || end > old_size - start) return NULL;
@@ -99,11 +99,11 @@ static Message *finish_message(Wire *self, const char *expected_sum) {
       g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(FRAME), bytes, FALSE));
   g_autoptr(Message) message = g_new(Message, 1);
   message->parts = message_parts_new();
-  g_autoptr(GVariant) differences = NULL;
-  g_variant_get(frame, "(ut@*)", &message->kind, &message->id, &differences);
-  for (guint i = 0; i < g_variant_n_children(differences); i++) {
-    g_autoptr(GVariant) difference = g_variant_get_child_value(differences, i);
-    GBytes *part = add(difference, last_part(self, i));
+  g_autoptr(GVariant) deltas = NULL;
+  g_variant_get(frame, "(ut@*)", &message->kind, &message->id, &deltas);
+  for (guint i = 0; i < g_variant_n_children(deltas); i++) {
+    g_autoptr(GVariant) delta = g_variant_get_child_value(deltas, i);
+    GBytes *part = apply_delta(delta, last_part(self, i));
     if (!part) return NULL;
     remember(self, i, part);
     g_ptr_array_add(message->parts, part);

@@ -6,21 +6,24 @@
 enum { PINGS = 6, QUOTED_LINES = 6 };
 
 static void show_stray(const WorkerConnection *self) {
-  g_autofree char *text = self->terms.talkative ? channel_take_stray(self->srun.channel) : NULL;
+  g_autofree char *text =
+      self->settings.shows_output ? channel_take_stray(self->srun.channel) : NULL;
   if (text) g_printerr("%s", text);
 }
 
-/* Waits in `count` spells, and pings after each if the worker is there. */
-static Message *await(WorkerConnection *self, double seconds, guint count, GError **error) {
-  for (guint spell = 1;; spell++) {
+/* Waits for a message for `seconds`, in `count` intervals. After each, it pings a worker that has
+ * said hello. */
+static Message *receive_with_pings(WorkerConnection *self, double seconds, guint count,
+                                   GError **error) {
+  for (guint interval = 1;; interval++) {
     g_autoptr(GError) failure = NULL;
     Message *message =
-        channel_receive(self->srun.channel, seconds / count, self->terms.ending, &failure);
+        channel_receive(self->srun.channel, seconds / count, self->settings.ending, &failure);
     gboolean silent = g_error_matches(failure, CUREDUCE_ERROR, ERROR_TIMEOUT);
     if (message || silent) show_stray(self);
     if (message) return message;
     if (!silent) return g_propagate_error(error, g_steal_pointer(&failure)), NULL;
-    if (spell == count)
+    if (interval == count)
       return FAIL_NULL(error, ERROR_TIMEOUT,
                        self->node ? "it has been silent for %g s" : "it did not start within %g s",
                        seconds);
@@ -28,26 +31,28 @@ static Message *await(WorkerConnection *self, double seconds, guint count, GErro
   }
 }
 
-gboolean worker_connection_start(WorkerConnection *self, const WorkerConnectionTerms *terms,
+gboolean worker_connection_start(WorkerConnection *self, const WorkerConnectionSettings *settings,
                                  GError **error) {
-  *self = (WorkerConnection){.terms = *terms};
-  if (!srun_start(&self->srun, terms->plan, terms->program, error)) return FALSE;
-  g_autoptr(Message) hello =
-      await(self, terms->start_seconds, MAX(1, (guint)(terms->start_seconds / 2)), error);
+  *self = (WorkerConnection){.settings = *settings};
+  if (!srun_start(&self->srun, settings->plan, settings->program, error)) return FALSE;
+  g_autoptr(Message) hello = receive_with_pings(
+      self, settings->start_seconds, MAX(1, (guint)(settings->start_seconds / 2)), error);
   if (!hello) return FALSE;
   g_autoptr(GVariant) body = message_body(hello, MESSAGE_HELLO_BODY);
-  const char *dialect;
-  g_variant_get(body, "(&ssu)", &dialect, &self->node, &self->slots);
-  return (hello->kind == MESSAGE_HELLO && self->slots && g_str_equal(dialect, terms->dialect)) ||
-         FAIL(error, ERROR_INPUT, "its cureduce is version %s, and this one is %s", dialect,
-              terms->dialect);
+  const char *build_id;
+  g_variant_get(body, "(&ssu)", &build_id, &self->node, &self->slots);
+  return (hello->kind == MESSAGE_HELLO && self->slots &&
+          g_str_equal(build_id, settings->build_id)) ||
+         FAIL(error, ERROR_INPUT, "its cureduce is version %s, and this one is %s", build_id,
+              settings->build_id);
 }
 
 Message *worker_connection_receive(WorkerConnection *self, GError **error) {
   for (;;) {
-    g_autoptr(Message) message = await(self, self->terms.silent_seconds, PINGS, error);
+    g_autoptr(Message) message =
+        receive_with_pings(self, self->settings.silent_seconds, PINGS, error);
     if (message && message->kind != MESSAGE_ANSWER && message->kind != MESSAGE_FAILURE) continue;
-    self->terms.talkative = FALSE;
+    self->settings.shows_output = FALSE;
     return g_steal_pointer(&message);
   }
 }

@@ -1,6 +1,6 @@
-/* Workers on other machines, all alike. Each gets a setup message, and then as many requests at
- * once as it has CPUs. One that is lost, refused or keeps failing is replaced, and its requests go
- * to the others. Thread-safe. */
+/* The worker pool: identical workers on other machines. Each gets a setup message, and then as many
+ * requests at once as it has CPUs. One that is lost, is refused or keeps failing is replaced, and
+ * its requests go to the others. Thread-safe. */
 #pragma once
 
 #include "oracle/slurm/srun.h"
@@ -8,15 +8,15 @@
 typedef struct {
   SrunPlan plan;
   const char *program;
-  double start_seconds;   /* see ShiftTerms; doubled for each srun in a row that takes longer */
-  double silent_seconds;  /* see ShiftTerms; also sets the pace of all retries */
-  GCancellable *stopping; /* once it is cancelled, no more workers are asked for */
+  double start_seconds;          /* for a worker to start; doubled for each in a row that is late */
+  double silent_seconds;         /* before a worker counts as hung; all pauses scale with it */
+  GCancellable *stopping;        /* once it is cancelled, no more workers are asked for */
   void (*say)(const char *text); /* tells the user, from any thread; or NULL */
 } WorkerPoolSettings;
 
 typedef struct WorkerPool WorkerPool;
 
-/* Takes the plan, and borrows the rest. Starts nothing. */
+/* Takes ownership of the plan, and borrows the rest. Starts nothing. */
 WorkerPool *worker_pool_new(const WorkerPoolSettings *settings);
 
 /* Ends all jobs, and waits for that. */
@@ -32,13 +32,14 @@ Message *worker_pool_start(WorkerPool *self, const Message *setup, guint *slots,
  */
 void worker_pool_grow(WorkerPool *self, guint count, const Message *setup);
 
-/* The answer of some worker. One that takes more than `timeout` seconds, unless that is 0, is lost.
- * It waits for as long as a worker may still come. */
+/* Sends a request to some worker, and returns the answer. A worker that takes more than `timeout`
+ * seconds, unless that is 0, is replaced. If there is no worker, it waits for as long as one may
+ * still come. */
 Message *worker_pool_call(WorkerPool *self, const Message *request, double timeout,
                           GCancellable *cancellable, GError **error);
 
-/* The same for the last request, so all workers go but one. When it is cancelled, that has a few
- * seconds to answer with what it has. */
+/* The same for the run's last request: all workers but one are ended first. Once it is cancelled,
+ * that worker has a few seconds to answer with what it has. */
 Message *worker_pool_call_last(WorkerPool *self, const Message *request, GCancellable *cancellable,
                                GError **error);
 

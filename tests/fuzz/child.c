@@ -1,5 +1,6 @@
-/* What the NVRTC worker, the device's worker and the cpu side's server answer. Each runs code that
- * may write over its memory. The linker puts the functions here in the place of process.c's. */
+/* Fuzzes the answers of child processes: the NVRTC worker, the device's worker and the cpu side's
+ * server. Each runs code that may overwrite its memory. The linker puts the __wrap_ functions here
+ * in the place of those in base/process.c. */
 #include "base/process.h"
 #include "oracle/compare.h"
 #include "oracle/sides/cpu/findings.h"

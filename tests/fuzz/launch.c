@@ -1,4 +1,4 @@
-/* A source's notes and markers, and its launch from text to bytes. */
+/* Fuzzes a source's notes and keep markers, and its launch from text to bytes. */
 #include "grammar/notes.h"
 #include "grammar/number.h"
 #include "oracle/launch/bind.h"
@@ -32,8 +32,8 @@ void target_add_seeds(GPtrArray *seeds) {
   seeds_add_files(seeds, "tests/verdicts", ".cu");
 }
 
-/* libclang is far too slow to see each input, so it is asked only of the kernel and the variable.
- */
+/* libclang is far too slow to run for each input, so it parses only these few kernels, once
+ * each. */
 static const Unit *unit_for(guint arguments) {
   static Unit *units[G_N_ELEMENTS(PARAMETERS)];
   guint index = arguments % G_N_ELEMENTS(PARAMETERS);

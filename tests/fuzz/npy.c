@@ -1,3 +1,4 @@
+/* Fuzzes the reader of .npy files. */
 #include "oracle/launch/npy.h"
 #include "tests/fuzz/target.h"
 

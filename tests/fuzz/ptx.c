@@ -1,5 +1,5 @@
-/* PTX is read, and its last kernel run: with the guards, as a variant, or for a slice. Recordings
- * and inline assembly bring PTX that no ptxas has seen. */
+/* Fuzzes the PTX parser and the emulator. The last kernel is run with the guards, as a legal
+ * variant, or for a slice. Recordings and inline assembly bring PTX that no ptxas has checked. */
 #include "capture/recorded_launch.h"
 #include "oracle/sides/ptx/parsed.h"
 #include "tests/fuzz/target.h"
@@ -31,9 +31,9 @@ void target_add_seeds(GPtrArray *seeds) {
     /* Debug information is long, so only its start stays. */
     const char *section = strstr(plain->ptx, ".section");
     g_autofree char *start = g_strndup(plain->ptx, section ? section - plain->ptx : 0);
-    g_autofree char *cut =
+    g_autofree char *shortened =
         g_strconcat(start, ".section .debug_info { .b64 __local_depot0 .b8 35 .b8 4 }", NULL);
-    add_ptx(seeds, cut);
+    add_ptx(seeds, shortened);
   }
 }
 

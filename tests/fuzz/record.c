@@ -1,4 +1,4 @@
-/* The parts of a result folder's database. */
+/* Fuzzes the decoders of the parts of a result folder's database. */
 #include "reducer/edit/origins.h"
 #include "reducer/search/answer_cache.h"
 #include "report/line_map.h"

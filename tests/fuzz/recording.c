@@ -1,4 +1,4 @@
-/* A recording is opened, and each launch made ready and compared as a replay does. */
+/* Fuzzes the reader of recordings. Each launch is then prepared and compared as in a replay. */
 #include "capture/raw_memory.h"
 #include "capture/recording_format.h"
 #include "capture/replay_summary.h"
@@ -18,8 +18,7 @@ static void append_chunk(GByteArray *file, const char *tag, const char *bytes, g
 
 #define APPEND(file, tag, text) append_chunk(file, tag, text, sizeof(text) - 1)
 
-/* Real recordings are nearly all code and data, so there is also one that is nearly all structure.
- */
+/* Real recordings are nearly all code and data, so one seed is nearly all structure. */
 void target_add_seeds(GPtrArray *seeds) {
   seeds_add_files(seeds, "tests/capture", "kinds.recording");
   RecordingHeader header = {.version = RECORDING_VERSION, .launches = 5};

@@ -1,5 +1,5 @@
-/* The calls of an oracle on another machine, and their results. */
-#include "oracle/slurm/query.h"
+/* Fuzzes the calls of a remote oracle, and their replies. */
+#include "oracle/slurm/oracle_call.h"
 #include "tests/fuzz/target.h"
 
 /* The first byte of an input is twice the call, plus one for its result. The rest is the body. */
@@ -13,8 +13,8 @@ static Message *message_for(guint choice) {
   g_autoptr(GBytes) bytes = g_bytes_new_static("0123456789abcdef", 16);
   MessageKind kind = MESSAGE_EXAMINE + choice / 2;
   if (choice % 2)
-    return reply_pack(
-        &(Reply){ANSWER_INTERESTING, kind <= MESSAGE_CONFIRM ? judgement : NULL, bytes, 1});
+    return oracle_reply_serialize(
+        &(OracleReply){ANSWER_INTERESTING, kind <= MESSAGE_CONFIRM ? judgement : NULL, bytes, 1});
 
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("k.cu", "int a = 1 + 2;", -1));
@@ -24,7 +24,8 @@ static Message *message_for(guint choice) {
   g_autoptr(Case) subject = case_new(sources, launch, data);
   g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
   g_array_append_vals(probes, &(Probe){0, {8, 13}, PROBE_VALUE}, 1);
-  return query_pack(&(Query){.subject = subject, .goal = judgement, .probes = probes}, kind);
+  return oracle_call_serialize(
+      &(OracleCall){.subject = subject, .goal = judgement, .probes = probes}, kind);
 }
 
 void target_add_seeds(GPtrArray *seeds) {
@@ -46,19 +47,19 @@ void target_run(GBytes *input) {
   g_autoptr(Message) message = message_for(choice);
   g_bytes_unref(message->parts->pdata[0]);
   message->parts->pdata[0] = body;
-  g_auto(Query) query = {0};
-  g_auto(Reply) reply = {0};
-  if (choice % 2 && reply_unpack(&reply, message, MESSAGE_EXAMINE + choice / 2, NULL)) {
+  g_auto(OracleCall) call = {0};
+  g_auto(OracleReply) reply = {0};
+  if (choice % 2 && oracle_reply_deserialize(&reply, message, MESSAGE_EXAMINE + choice / 2, NULL)) {
     use_judgement(reply.judgement);
-    g_array_unref(query_items(reply.items, sizeof(SliceLine)));
-  } else if (choice % 2 == 0 && query_unpack(&query, message, NULL)) {
-    use_judgement(query.goal);
-    g_ptr_array_unref(case_files(query.subject, NULL));
-    for (guint i = 0; i < query.probes->len; i++) {
-      const Probe *probe = &g_array_index(query.probes, Probe, i);
-      g_assert_cmpuint(probe->file, <, query.subject->sources->len);
+    g_array_unref(oracle_call_items(reply.items, sizeof(SliceLine)));
+  } else if (choice % 2 == 0 && oracle_call_deserialize(&call, message, NULL)) {
+    use_judgement(call.goal);
+    g_ptr_array_unref(case_files(call.subject, NULL));
+    for (guint i = 0; i < call.probes->len; i++) {
+      const Probe *probe = &g_array_index(call.probes, Probe, i);
+      g_assert_cmpuint(probe->file, <, call.subject->sources->len);
       g_assert_true(probe->range.start <= probe->range.end &&
-                    probe->range.end <= case_text(query.subject, probe->file)->length);
+                    probe->range.end <= case_text(call.subject, probe->file)->length);
     }
   }
 }

@@ -1,4 +1,5 @@
-/* Drives a target as a test: each of its inputs, and the same few mutations of each every time. */
+/* Runs a fuzz target as a test: on each of its inputs, and on the same few mutations of each every
+ * time. */
 #include "tests/fuzz/target.h"
 
 enum { MUTATIONS = 2000 };

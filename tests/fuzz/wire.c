@@ -1,4 +1,4 @@
-/* The stream between the head of a run and a worker on another machine. */
+/* Fuzzes the wire format between the head of a run and a worker on another machine. */
 #include "oracle/slurm/channel.h"
 #include "tests/fuzz/target.h"
 

@@ -1,5 +1,5 @@
-/* What a worker on another machine is told of its task, and what it answers. That holds a command
- * line, and options as a file's notes have them. */
+/* Fuzzes a worker's setup message and its answer. They hold a command line, and options as a file's
+ * notes have them. */
 #include "driver/worker_setup.h"
 #include "base/error.h"
 #include "cli/command_line.h"
@@ -58,7 +58,7 @@ void target_add_seeds(GPtrArray *seeds) {
   }
 }
 
-/* Such an option ends the process, so no head gets to send one. */
+/* A help option ends the process that parses it, so no head can ever send one. */
 static gboolean asks_for_help(GBytes *input) {
   gsize size;
   const char *bytes = g_bytes_get_data(input, &size);
