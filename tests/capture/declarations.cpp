@@ -1,5 +1,5 @@
 // Compiles only if the recorder's declarations agree with NVIDIA's headers.
-#include "oracle/capture/injected/nvidia.h"
+#include "capture/recorder/nvidia.h"
 
 #include <cupti.h>
 
