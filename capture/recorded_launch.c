@@ -28,6 +28,12 @@ static Data find_pointers(const RecordedLaunch *self, GBytes *bytes) {
   return data;
 }
 
+gboolean recorded_launch_changed(const RecordedLaunch *self, guint index) {
+  return self->after &&
+         !g_bytes_equal(g_array_index(self->allocations, RecordedMemory, index).before,
+                        self->after->pdata[index]);
+}
+
 void recorded_launch_copy_shape(const RecordedLaunch *self, Launch *launch) {
   memcpy(launch->grid, self->grid, sizeof self->grid);
   memcpy(launch->block, self->block, sizeof self->block);

@@ -29,6 +29,9 @@ typedef struct {
 /* The index of the allocation that an address lies in, or else ends at; -1 if there is none. */
 int recorded_launch_locate(const RecordedLaunch *self, guint64 address);
 
+/* Whether the launch ran to its end, and left other bytes in the allocation at `index`. */
+gboolean recorded_launch_changed(const RecordedLaunch *self, guint index);
+
 /* A new Launch whose allocations are untyped bytes. Its kernel and variables are named by their
  * symbols. */
 Launch *recorded_launch_to_launch(const RecordedLaunch *self);

@@ -43,8 +43,8 @@ char *recording_find_cupti(void) {
   return g_strdup(toolkit && toolkit->cupti ? toolkit->cupti : "libcupti.so");
 }
 
-Exit *recording_make(const char *const *argv, const char *path, RecordingLimits limits,
-                     const Scratch *scratch, GCancellable *cancellable, GError **error) {
+GStrv recording_prepare(const char *path, RecordingLimits limits, const Scratch *scratch,
+                        GError **error) {
   g_autoptr(GMappedFile) older = g_mapped_file_new(path, FALSE, NULL);
   if (g_file_test(path, G_FILE_TEST_EXISTS) && !has_magic(older))
     return FAIL_NULL(error, ERROR_INPUT, "%s exists and is no recording; choose another name",
@@ -62,12 +62,10 @@ Exit *recording_make(const char *const *argv, const char *path, RecordingLimits 
                   *cupti = recording_find_cupti();
   g_autofree char *whole = g_canonicalize_filename(path, NULL);
   /* CuPy hands the driver no PTX unless it is told to. */
-  g_auto(GStrv) environment = g_environ_setenv(NULL, "CUPY_COMPILE_WITH_PTX", "1", TRUE);
+  GStrv environment = g_environ_setenv(NULL, "CUPY_COMPILE_WITH_PTX", "1", TRUE);
   environment = g_environ_setenv(environment, "CUDA_INJECTION64_PATH", recorder, TRUE);
   environment = g_environ_setenv(environment, RECORDING_VARIABLE, whole, TRUE);
-  environment = g_environ_setenv(environment, CUPTI_VARIABLE, cupti, TRUE);
-  return process_run(&(Command){argv, .environment = (const char **)environment}, cancellable,
-                     error);
+  return g_environ_setenv(environment, CUPTI_VARIABLE, cupti, TRUE);
 }
 
 static void recorded_memory_clear(gpointer data) {
@@ -214,7 +212,7 @@ Recording *recording_open(const char *path, GError **error) {
   if (header->version > RECORDING_VERSION)
     return FAIL_NULL(error, ERROR_INPUT, "%s was recorded by a later cureduce; upgrade to read it",
                      path);
-  g_autoptr(Recording) self = g_new(Recording, 1);
+  g_autoptr(Recording) self = g_atomic_rc_box_new(Recording);
   *self = (Recording){header->launches, g_ptr_array_new_with_free_func(recorded_launch_free),
                       omissions_new()};
   if (header->end > g_bytes_get_size(bytes) || !read_chunks(self, bytes, header->end))
@@ -232,8 +230,12 @@ Recording *recording_open(const char *path, GError **error) {
   return g_steal_pointer(&self);
 }
 
-void recording_free(Recording *self) {
+Recording *recording_ref(Recording *self) { return g_atomic_rc_box_acquire(self); }
+
+static void recording_clear(gpointer data) {
+  Recording *self = data;
   g_ptr_array_unref(self->recorded_launches);
   g_array_unref(self->omissions);
-  g_free(self);
 }
+
+void recording_unref(Recording *self) { g_atomic_rc_box_release_full(self, recording_clear); }

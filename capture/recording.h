@@ -2,9 +2,10 @@
  * Recording is immutable once open, and may be read by many threads. */
 #pragma once
 
-#include "base/process.h"
 #include "base/scratch.h"
 #include "capture/recorded_launch.h"
+
+#include <gio/gio.h>
 
 /* Launches of one kernel that were not recorded, or not checked, for one reason. */
 typedef struct {
@@ -33,12 +34,13 @@ typedef struct {
 /* The libcupti that the recorder is to load, unless the process has one already. */
 char *recording_find_cupti(void);
 
-/* Runs a command with the recorder injected, and records into a new file at `path`. Fails if a file
- * is there that is not a recording. */
-Exit *recording_make(const char *const *argv, const char *path, RecordingLimits limits,
-                     const Scratch *scratch, GCancellable *cancellable, GError **error);
+/* Makes an empty recording at `path`, and returns the environment variables with which a command
+ * records into it. Fails if a file is there that is not a recording. */
+GStrv recording_prepare(const char *path, RecordingLimits limits, const Scratch *scratch,
+                        GError **error);
 
 /* Reads a recording. Fails with ERROR_INPUT for a file that is damaged, or from a later release. */
 Recording *recording_open(const char *path, GError **error);
-void recording_free(Recording *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_free)
+Recording *recording_ref(Recording *self);
+void recording_unref(Recording *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recording, recording_unref)

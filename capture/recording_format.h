@@ -40,3 +40,9 @@ static inline uint64_t chunk_size_in_file(uint64_t size) {
  * written already, and that of libcupti. */
 #define RECORDING_VARIABLE "CUREDUCE_RECORDING"
 #define CUPTI_VARIABLE "CUREDUCE_CUPTI"
+
+/* If this names a folder, each process that uses the GPU writes its output there and not to its own
+ * streams, and its status when it exits. The processes are numbered from 0 as they start. */
+#define OUTPUT_VARIABLE "CUREDUCE_OUTPUT"
+#define OUTPUT_TEXT_FORMAT "%s/%u.output"
+#define OUTPUT_STATUS_FORMAT "%s/%u.status"

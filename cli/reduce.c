@@ -3,7 +3,7 @@
 #include "base/terminal.h"
 #include "cli/diff.h"
 #include "cli/display.h"
-#include "driver/reduce.h"
+#include "driver/predict/prediction.h"
 #include "driver/report.h"
 
 #include <stdio.h>
@@ -29,7 +29,7 @@ static void show_progress(const Checkpoint *checkpoint, const char *pass, gpoint
   display_update(&self->display, &checkpoint->stats, pass);
 }
 
-static void print_summary(const ReduceResult *result) {
+static void print_summary(const ReduceResult *result, const ReduceResult *predicted) {
   const Checkpoint *checkpoint = &result->record.checkpoint;
   const Stats *stats = &checkpoint->stats;
   g_autoptr(GPtrArray) files = case_files(checkpoint->best, result->notes);
@@ -41,6 +41,12 @@ static void print_summary(const ReduceResult *result) {
          " tokens in %s and %" G_GUINT64_FORMAT " tests; verdict: %s\nResult: %s\n",
          stats->finished ? "Reduced" : "Stopped early, reduced", stats->tokens_before,
          stats->tokens_after, time, stats->counts.calls, verdict_name(stats->verdict), path);
+  if (predicted->is_saved)
+    printf("The built-in oracle made %" G_GUINT64_FORMAT
+           " more tests; its kernel and launch are in %s\n",
+           predicted->record.checkpoint.stats.counts.calls, predicted->folder);
+  if (run_record_lost_kernel(&result->record))
+    printf("No kernel is left in the result, so it does not show a failure on the GPU.\n");
   if (failure_rate_is_flaky(&stats->failure_rate))
     printf("The failure is flaky: the input showed it in %u of %u runs.\n",
            stats->failure_rate.failures, stats->failure_rate.runs);
@@ -50,13 +56,14 @@ static void print_summary(const ReduceResult *result) {
 
 int reduce_command(Task *task, GError **error) {
   ProgressView progress = {.print_diff = task->options->print_diff};
-  g_auto(ReduceResult) result = {0};
-  int status = reduce_task(task, show_progress, &progress, &result, error);
+  g_auto(PredictedResult) outcome = {0};
+  int status = reduce_with_prediction(task, show_progress, &progress, &outcome, error);
   if (progress.shown) terminal_clear_line();
   g_clear_pointer(&progress.shown, case_unref);
-  if (!result.is_saved) return status;
-  print_summary(&result);
-  g_autofree char *report = report_after_reduction(task, &result);
+  if (!outcome.result.is_saved) return status;
+  print_summary(&outcome.result, &outcome.predicted);
+  g_autofree char *report =
+      report_after_reduction(task, &outcome.result, outcome.predicted_task, &outcome.predicted);
   if (report) fputs(report, stdout);
   return status;
 }

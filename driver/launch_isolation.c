@@ -196,7 +196,7 @@ static gboolean drop_harmless_faults(const ExtractedLaunch *self, GError **error
   Verdict verdict = task->judgement->verdict;
   if (verdict > VERDICT_ROUNDING ||
       (verdict >= VERDICT_AGREE && (self->suspect->was_counted || !task->toolchain->device))) {
-    g_printerr("Ignoring a fault of a library that changes no result: %s\n", places->str);
+    task_say(task, "Ignoring a fault of a library that changes no result: %s\n", places->str);
     return TRUE;
   }
   task_set_judgement(task, g_steal_pointer(&first));

@@ -1,6 +1,7 @@
 #include "driver/record_command.h"
 
 #include "base/error.h"
+#include "base/process.h"
 #include "capture/demangle.h"
 #include "driver/exit_status.h"
 
@@ -23,7 +24,9 @@ Recording *record_command(const Options *options, const char *const *argv, const
   g_autofree char *temporary = scratch_path(scratch, "recording");
   if (!path) path = temporary;
   RecordingLimits limits = {(guint64)options->max_recording << 20, options->per_kernel};
-  g_autoptr(Exit) exit = recording_make(argv, path, limits, scratch, cancellable, error);
+  g_auto(GStrv) environment = recording_prepare(path, limits, scratch, error);
+  Command command = {argv, .environment = (const char **)environment};
+  g_autoptr(Exit) exit = environment ? process_run(&command, cancellable, error) : NULL;
   if (!exit) return NULL;
   show_exit(exit);
   g_autoptr(Recording) recording = recording_open(path, error);

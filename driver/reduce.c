@@ -46,21 +46,23 @@ static gboolean examine_in_time(Task *task, GError **error) {
   task->cancellable = deadline->cancellable;
   gboolean ok = examine_input_with_retries(task, error);
   task->cancellable = signalled;
+  g_autofree char *explanation = ok ? explain_in_words(task) : NULL;
+  if (ok) fputs(explanation, stderr);
   if (ok || !g_cancellable_is_cancelled(deadline->cancellable)) return ok;
   g_clear_error(error);
   return FAIL(error, ERROR_INPUT, "--max-time was up before the test had ended on the input");
 }
 
-static gboolean run_search(const Task *task, Store *store, ReduceProgress *progress, gpointer data,
+static gboolean run_search(const Task *task, Store *store, const ReduceHooks *hooks,
                            ReduceResult *result, GError **error) {
   const Options *options = task->options;
   if (task->toolchain && task->toolchain->device) device_prepare_spare(task->toolchain->device);
   g_autoptr(Deadline) deadline = deadline_new(task->cancellable, time_left(task));
   g_autofree char *conditions =
       g_strdup_printf(CUREDUCE_VERSION " %g %d", task->settings.timeout, options->also_interesting);
-  result->retrying = task_retrying_oracle(task);
+  RetryingOracle retrying = task_retrying_oracle(task);
   ReductionSettings settings = {
-      {&result->retrying, .skipped = options->skipped_passes, .cancellable = deadline->cancellable},
+      {&retrying, .skipped = options->skipped_passes, .cancellable = deadline->cancellable},
       &(InterestingCase){task->test_case, task->judgement, measure_case(task->test_case)},
       /* A script was also tried on empty files. */
       task->misses + 1 + options->script,
@@ -68,8 +70,9 @@ static gboolean run_search(const Task *task, Store *store, ReduceProgress *progr
       task->started,
       conditions,
       store,
-      progress,
-      data};
+      hooks->progress,
+      hooks->shortcut,
+      hooks->data};
   return reduction_run(&settings, &result->record.checkpoint, &result->best, error);
 }
 
@@ -80,16 +83,14 @@ void reduce_result_clear(ReduceResult *self) {
   g_clear_pointer(&self->folder, g_free);
 }
 
-int reduce_task(Task *task, ReduceProgress *progress, gpointer data, ReduceResult *result,
-                GError **error) {
+int reduce_task(Task *task, const ReduceHooks *hooks, ReduceResult *result, GError **error) {
   result->folder = options_result_folder(task->options);
   /* Examining may change the settings, so the digests come first. */
   g_autofree char *digest = identity_digest(task, FALSE), *portable = identity_digest(task, TRUE);
   Identity identity = {digest, portable, NULL, NULL};
-  if (!store_may_open(result->folder, identity, error) || !examine_in_time(task, error))
+  if (!store_may_open(result->folder, identity, error) ||
+      (!task->judgement && !examine_in_time(task, error)))
     return EXIT_BAD_INPUT;
-  g_autofree char *explanation = explain_in_words(task);
-  fputs(explanation, stderr);
   if (task_status(task) == EXIT_NO_FAILURE) g_printerr("There is no failure to reduce.\n");
   if (task_status(task) != EXIT_SUCCESS) return task_status(task);
   if (!outside_headers_inline(task, error)) return EXIT_MACHINERY;
@@ -101,7 +102,7 @@ int reduce_task(Task *task, ReduceProgress *progress, gpointer data, ReduceResul
   identity.symptom = task->judgement->symptom;
   Store *store = store_open(result->folder, identity, result->notes, &result->record.config, error);
   if (!store) return EXIT_BAD_INPUT;
-  gboolean ok = run_search(task, store, progress, data, result, error);
+  gboolean ok = run_search(task, store, hooks, result, error);
   if (!ok) interesting_case_clear(&result->best);
   result->is_saved = store_close(store, ok ? error : NULL);
   return ok && result->is_saved ? EXIT_SUCCESS : EXIT_MACHINERY;

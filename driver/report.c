@@ -17,13 +17,15 @@
  * soon send a harder one. */
 enum { SIGNALLED_SECONDS = 4, STOPPED_SECONDS = 10 };
 
-char *report_for_task(const Task *task, RetryingOracle *retrying, const RunRecord *record,
-                      const Judgement *judgement, const char *folder, const char *shown,
+char *report_for_task(const ReportedRun *run, const char *folder, const char *shown,
                       GCancellable *cancellable, GError **error) {
+  const Task *task = run->task;
   const Options *options = task->options;
-  ReportRequest request = {.record = record,
-                           .judgement = judgement,
-                           .retrying = retrying,
+  RetryingOracle retrying = task_unguarded_oracle(task, run->record->checkpoint.stats.failure_rate);
+  ReportRequest request = {.record = run->record,
+                           .script_record = run->script_record,
+                           .judgement = run->judgement,
+                           .retrying = &retrying,
                            .settings = &task->settings,
                            .toolchain = task->toolchain,
                            .compared = task->script.good != NULL,
@@ -31,11 +33,19 @@ char *report_for_task(const Task *task, RetryingOracle *retrying, const RunRecor
                            .anonymize = options->anonymize,
                            .jobs = options->jobs,
                            .cancellable = cancellable};
-  return task->worker_pool ? slurm_report(task, judgement, cancellable, error)
+  return task->worker_pool ? slurm_report(task, run->judgement, cancellable, error)
                            : report_write(&request, folder, shown, error);
 }
 
-char *report_after_reduction(const Task *task, ReduceResult *result) {
+/* A prediction gives the fuller report. It is passed over only if it was stopped, and the script
+ * had got further alone. */
+static gboolean prefers_prediction(const RunRecord *record, const RunRecord *predicted) {
+  return predicted->checkpoint.stats.finished ||
+         predicted->checkpoint.stats.tokens_after <= record->checkpoint.stats.tokens_after;
+}
+
+char *report_after_reduction(const Task *task, const ReduceResult *result,
+                             const Task *predicted_task, const ReduceResult *predicted) {
   const RunRecord *record = &result->record;
   const char *folder = result->folder;
   report_remove(record, folder);
@@ -45,11 +55,13 @@ char *report_after_reduction(const Task *task, ReduceResult *result) {
       signalled ? deadline_new(NULL, SIGNALLED_SECONDS)
                 : deadline_new(task->cancellable,
                                record->checkpoint.stats.finished ? INFINITY : STOPPED_SECONDS);
-  const Judgement *judgement = result->best.judgement;
+  ReportedRun run = {task, record, result->best.judgement, NULL};
+  if (predicted->is_saved && predicted->best.judgement &&
+      prefers_prediction(record, &predicted->record))
+    run = (ReportedRun){predicted_task, &predicted->record, predicted->best.judgement, record};
   g_autoptr(GError) error = NULL;
-  char *summary = judgement ? report_for_task(task, &result->retrying, record, judgement, folder,
-                                              folder, deadline->cancellable, &error)
-                            : NULL;
+  char *summary =
+      run.judgement ? report_for_task(&run, folder, folder, deadline->cancellable, &error) : NULL;
   if (summary) return summary;
   g_autoptr(GString) command = g_string_new(NULL);
   if (task->worker_pool) g_string_printf(command, "srun %s -N1 -n1 ", task->options->slurm);
@@ -83,29 +95,42 @@ static Input *stored_input(const RunRecord *record) {
   return g_memdup2(&input, sizeof input);
 }
 
-char *report_again(const Options *options, OptionsParser *parse, GCancellable *cancellable,
-                   GError **error) {
-  const char *shown = options->files[0];
-  g_auto(RunRecord) record = {0};
-  if (!store_read(shown, &record, error)) return NULL;
-  g_autofree char *folder = g_canonicalize_filename(shown, NULL);
-  /* A script or a side may have been given by a relative path. */
-  if (g_chdir(record.config.directory) != 0)
-    g_printerr("The folder in which the reduction ran is gone; trying from here.\n");
-  g_autoptr(Options) stored = stored_options(&record, options, parse, error);
-  g_autoptr(Task) task =
-      stored ? task_new_for(stored_input(&record), stored, cancellable, error) : NULL;
-  if (!task || !examine_input_with_retries(task, error) ||
+/* Sets up the oracle of a stored reduction, which must still see its failure. `script_record` is as
+ * in ReportedRun. */
+static char *report_stored(const RunRecord *record, const RunRecord *script_record, Options *stored,
+                           const char *folder, const char *shown, GCancellable *cancellable,
+                           GError **error) {
+  g_autoptr(Task) task = task_new_for(stored_input(record), stored, cancellable, error);
+  if (!task) return NULL;
+  task->unguarded = TRUE;
+  if (!examine_input_with_retries(task, error) ||
       !store_may_open(folder, (Identity){.symptom = task->judgement->symptom}, error))
     return NULL;
-  RetryingOracle retrying = task_retrying_oracle(task);
-  retrying.failure_rate = record.checkpoint.stats.failure_rate;
-  if (task->judgement->verdict == record.checkpoint.stats.verdict)
-    return report_for_task(task, &retrying, &record, task->judgement, folder, shown, cancellable,
-                           error);
+  if (task->judgement->verdict == record->checkpoint.stats.verdict)
+    return report_for_task(&(ReportedRun){task, record, task->judgement, script_record}, folder,
+                           shown, cancellable, error);
   g_autofree char *explanation = explain_in_words(task);
   fputs(explanation, stderr);
   return FAIL_NULL(error, ERROR_INPUT,
                    "the result in %s was %s, and no longer is; has the toolkit or the GPU changed?",
-                   shown, verdict_name(record.checkpoint.stats.verdict));
+                   shown, verdict_name(record->checkpoint.stats.verdict));
+}
+
+char *report_again(const Options *options, OptionsParser *parse, GCancellable *cancellable,
+                   GError **error) {
+  const char *shown = options->files[0];
+  g_auto(RunRecord) record = {0}, predicted = {0};
+  if (!store_read(shown, &record, error)) return NULL;
+  g_autofree char *folder = g_canonicalize_filename(shown, NULL);
+  g_autofree char *subfolder = g_build_filename(folder, PREDICTED_FOLDER, NULL);
+  gboolean is_predicted = !record.config.input->launch && store_read(subfolder, &predicted, NULL) &&
+                          prefers_prediction(&record, &predicted);
+  /* A script or a side may have been given by a relative path. */
+  if (g_chdir(record.config.directory) != 0)
+    g_printerr("The folder in which the reduction ran is gone; trying from here.\n");
+  const RunRecord *reported = is_predicted ? &predicted : &record;
+  g_autoptr(Options) stored = stored_options(reported, options, parse, error);
+  return stored ? report_stored(reported, is_predicted ? &record : NULL, stored, folder, shown,
+                                cancellable, error)
+                : NULL;
 }

@@ -77,10 +77,8 @@ static Message *answer_report(const Task *task, const Message *request, GCancell
   const char *folder = task->options->output;
   g_auto(RunRecord) record = {0};
   if (!store_read(folder, &record, error)) return NULL;
-  RetryingOracle retrying = task_retrying_oracle(task);
-  retrying.failure_rate = record.checkpoint.stats.failure_rate;
-  g_autofree char *summary =
-      report_for_task(task, &retrying, &record, judgement, folder, folder, cancellable, error);
+  g_autofree char *summary = report_for_task(&(ReportedRun){task, &record, judgement, NULL}, folder,
+                                             folder, cancellable, error);
   return summary ? message_new(MESSAGE_ANSWER, g_variant_new_bytestring(summary)) : NULL;
 }
 

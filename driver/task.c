@@ -32,6 +32,7 @@ static void drop_oracle(Task *self) {
   g_clear_pointer(&self->finding_origin.source, source_unref);
   g_clear_pointer(&self->judgement, judgement_unref);
   g_clear_pointer(&self->test_case, case_unref);
+  self->guarded = NULL;
   g_clear_pointer(&self->oracle, oracle_free);
   g_clear_pointer(&self->worker_pool, worker_pool_free);
   g_clear_pointer(&self->toolchain, toolchain_free);
@@ -57,9 +58,18 @@ gboolean task_examine_case(Task *self, GError **error) {
   return self->judgement != NULL;
 }
 
+/* Only C, C++ and CUDA get the guards against drift, which must read the host code. */
+static Oracle *set_up_script(Task *self, GError **error) {
+  Oracle *script = script_oracle_new(&self->script, &self->settings, self->test_case, error);
+  if (!script || !script->parser || !self->script.guards || self->unguarded) return script;
+  self->guarded = guarded_script_new(script, &self->settings, self->options->jobs,
+                                     self->launches_seen, self->launches_seen_data, error);
+  return self->guarded ? guarded_script_oracle(self->guarded) : NULL;
+}
+
 gboolean task_set_up_oracle(Task *self, gboolean guards_only, GError **error) {
   if (self->options->script)
-    self->oracle = script_oracle_new(&self->script, &self->settings, self->test_case, error);
+    self->oracle = set_up_script(self, error);
   else if ((self->toolchain = toolchain_new(&self->settings, guards_only, error)))
     self->oracle = builtin_oracle_new(self->toolchain);
   return self->oracle != NULL;
@@ -89,6 +99,22 @@ void task_set_judgement(Task *self, Judgement *judgement) {
 RetryingOracle task_retrying_oracle(const Task *self) {
   return retrying_oracle_for(self->oracle, self->options->patience, self->options->jobs,
                              terminal_say);
+}
+
+RetryingOracle task_unguarded_oracle(const Task *self, FailureRate failure_rate) {
+  Oracle *oracle = self->guarded ? guarded_script_inner(self->guarded) : self->oracle;
+  RetryingOracle retrying =
+      retrying_oracle_for(oracle, self->options->patience, self->options->jobs, terminal_say);
+  retrying.failure_rate = failure_rate;
+  return retrying;
+}
+
+void task_say(const Task *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  if (!self->is_quiet) g_printerr("%s", text);
 }
 
 int task_status(const Task *self) {

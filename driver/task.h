@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/exit_status.h"
+#include "driver/guard/guarded_script.h"
 #include "driver/input.h"
 #include "driver/oracle_settings.h"
 #include "oracle/builtin/toolchain.h"
@@ -14,6 +15,7 @@ typedef struct {
   Options *options;
   GCancellable *cancellable; /* `signalled`, or for a while one that also has a deadline */
   GCancellable *signalled;   /* cancelled when the user stops the run */
+  gboolean is_quiet;         /* it works in the background, and task_say() prints nothing */
   gint64 started;            /* monotonic time */
   char *executable;          /* the path of cureduce itself */
   Input *input;
@@ -22,6 +24,12 @@ typedef struct {
   char *also_folder;    /* for --also-interesting */
   Toolchain *toolchain; /* of the built-in oracle, or NULL */
   Oracle *oracle;
+  GuardedScript *guarded; /* the oracle, if it is that; else NULL */
+  /* Set before the oracle is: no guards against drift are wanted, as for a report; and who is told
+   * when a script turns out to run kernels. */
+  gboolean unguarded;
+  LaunchesSeen *launches_seen;
+  gpointer launches_seen_data;
   WorkerPool *worker_pool; /* with --slurm, or NULL */
   Case *test_case;         /* the input's case, with the launch that was derived for it, if any */
   Judgement *judgement;
@@ -62,8 +70,15 @@ void task_set_judgement(Task *self, Judgement *judgement);
 /* Wraps the task's oracle, which must have examined the input, in a retrying oracle. */
 RetryingOracle task_retrying_oracle(const Task *self);
 
+/* The same without the guards against drift, for edits that keep a case's meaning but not its
+ * spelling, as a report's do. */
+RetryingOracle task_unguarded_oracle(const Task *self, FailureRate failure_rate);
+
 /* Has the oracle examine `test_case`, and replaces `judgement`. */
 gboolean task_examine_case(Task *self, GError **error);
+
+/* Tells the user on stderr what is going on. */
+void task_say(const Task *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The exit status that the input's verdict calls for. */
 int task_status(const Task *self);

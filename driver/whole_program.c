@@ -14,7 +14,8 @@ gboolean whole_program_is_given(const Task *task) {
     g_autoptr(Tokens) tokens = tokens_new(case_text(task->test_case, i));
     if (!has_main_function(tokens)) continue;
     if (!task->toolchain->device)
-      g_printerr("Without a GPU the program cannot be run; --recording takes a recording of it.\n");
+      task_say(task,
+               "Without a GPU the program cannot be run; --recording takes a recording of it.\n");
     return task->toolchain->device != NULL;
   }
   return FALSE;
@@ -72,7 +73,7 @@ static gboolean build_program(const Task *task, const char *nvcc, const char *pr
 static Recording *record(const Task *task, const char *nvcc, GError **error) {
   const Options *options = task->options;
   if (options->recording) return recording_open(options->recording, error);
-  g_printerr("Building and recording %s\n", options->files[0]);
+  task_say(task, "Building and recording %s\n", options->files[0]);
   g_autofree char *product = scratch_path(task->toolchain->scratch, "program");
   if (!build_program(task, nvcc, product, error)) return NULL;
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -107,10 +108,10 @@ static gboolean judge_suspect_launches(Isolator *isolator, Replay *replay, Repla
                                        const RecordedLaunch **wrong, GError **error) {
   for (const SuspectLaunch *suspect; !*wrong && (suspect = replay_next(replay));) {
     g_autofree char *launch = recorded_launch_describe(suspect->recorded);
-    g_printerr("Judging %s\n", launch);
+    task_say(isolator->task, "Judging %s\n", launch);
     if (!isolator_judge(isolator, suspect, error)) return FALSE;
     if (!is_confirmed(isolator->task, suspect, summary)) continue;
-    g_printerr("The first wrong launch is %s\n", launch);
+    task_say(isolator->task, "The first wrong launch is %s\n", launch);
     *wrong = suspect->recorded;
     isolator->is_chosen = TRUE;
   }
@@ -125,21 +126,21 @@ static gboolean find_wrong_launch(Task *task, const Recording *recording, const 
                              task->cancellable};
   g_autoptr(Replay) replay = replay_new(recording, &settings, &summary);
   g_auto(Isolator) isolator = isolator_start(task);
-  g_printerr("Replaying %u launches against the unoptimized code\n",
-             recording->recorded_launches->len);
+  task_say(task, "Replaying %u launches against the unoptimized code\n",
+           recording->recorded_launches->len);
   const RecordedLaunch *wrong = NULL;
   if (!judge_suspect_launches(&isolator, replay, &summary, &wrong, error)) return FALSE;
   g_autofree char *text = record_summarize(&summary, wrong);
-  g_printerr("%s", text);
+  task_say(task, "%s", text);
   if (wrong) return TRUE;
 
   guint omissions = summary.omissions->len, guarded = replay_begin_guards(replay);
-  if (guarded) g_printerr("Running %u of them under the emulator's guards\n", guarded);
+  if (guarded) task_say(task, "Running %u of them under the emulator's guards\n", guarded);
   if (!judge_suspect_launches(&isolator, replay, &summary, &wrong, error)) return FALSE;
   if (wrong) return TRUE;
   for (guint i = omissions; i < summary.omissions->len; i++) {
     const Omission *omission = &g_array_index(summary.omissions, Omission, i);
-    g_printerr("Launch %" G_GUINT64_FORMAT ": %s\n", omission->first, omission->reason);
+    task_say(task, "Launch %" G_GUINT64_FORMAT ": %s\n", omission->first, omission->reason);
   }
   if (record_exit_status(&summary) == EXIT_UNCHECKED)
     return FAIL(error, ERROR_UNCHECKED, "%s: no verdict, since not all launches were checked",
@@ -149,7 +150,8 @@ static gboolean find_wrong_launch(Task *task, const Recording *recording, const 
   return TRUE;
 }
 
-gboolean whole_program_examine(Task *task, GError **error) {
+/* `given` is a recording to use, or NULL to make or open one as the options say. */
+static gboolean examine_program(Task *task, Recording *given, GError **error) {
   g_autoptr(Toolkit) toolkit = toolkit_find(task->toolchain->suspect->toolkit, error);
   if (!toolkit) return FALSE;
   if (!toolkit->nvcc)
@@ -160,7 +162,8 @@ gboolean whole_program_examine(Task *task, GError **error) {
   RebuildSettings settings = {(const char **)command, task->toolchain->scratch, task->options->jobs,
                               task->cancellable};
   g_autoptr(Rebuild) rebuild = rebuild_start((const char **)paths, &settings);
-  g_autoptr(Recording) recording = record(task, toolkit->nvcc, error);
+  g_autoptr(Recording) recording =
+      given ? recording_ref(given) : record(task, toolkit->nvcc, error);
   if (!recording) return FALSE;
   const GPtrArray *files = rebuild_wait(rebuild);
   const Rebuilt *main = files->pdata[0];
@@ -171,4 +174,12 @@ gboolean whole_program_examine(Task *task, GError **error) {
                    "nvcc cannot build %s; give its flags with --compile-commands, or -I and -D\n",
                    task->options->files[0]);
   return FALSE;
+}
+
+gboolean whole_program_examine(Task *task, GError **error) {
+  return examine_program(task, NULL, error);
+}
+
+gboolean whole_program_find_wrong_launch(Task *task, Recording *recording, GError **error) {
+  return examine_program(task, recording, error);
 }

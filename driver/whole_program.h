@@ -11,3 +11,6 @@ gboolean whole_program_is_given(const Task *task);
 /* Fills in `test_case` and `judgement`. If no launch is wrong the verdict is `agree`; but if some
  * were not checked, this fails with ERROR_UNCHECKED. */
 gboolean whole_program_examine(Task *task, GError **error);
+
+/* The same for a recording that is open already. */
+gboolean whole_program_find_wrong_launch(Task *task, Recording *recording, GError **error);

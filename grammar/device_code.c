@@ -68,11 +68,22 @@ static gboolean holds_declarations(const Node *node) {
          node->kind == NODE_NAMESPACE || node->kind == NODE_LINKAGE || node->kind == NODE_MEMBERS;
 }
 
+static const Node *inside_template(const Node *node) {
+  while (node->kind == NODE_TEMPLATE && node->child && node->child->next) node = node->child->next;
+  return node;
+}
+
+gboolean is_device_function(const Node *node) {
+  const Node *function = inside_template(node), *body = node_field(function, "body");
+  const Tokens *tokens = node->tree->tokens;
+  return function->kind == NODE_FUNCTION && body &&
+         has_word(tokens, node->first, body->first, "__global__ __device__") &&
+         !has_word(tokens, node->first, body->first, "__host__ constexpr");
+}
+
 static void find_host_items(const Finder *self, const Node *parent) {
   for (const Node *whole = parent->child; whole; whole = whole->next) {
-    const Node *item = whole;
-    while (item->kind == NODE_TEMPLATE && item->child && item->child->next)
-      item = item->child->next;
+    const Node *item = inside_template(whole);
     if (holds_declarations(item)) {
       find_host_items(self, item);
     } else if (is_host_item(self, item, whole)) {

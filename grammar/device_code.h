@@ -9,6 +9,9 @@
  * another function are not listed. */
 GPtrArray *host_functions_find(const GPtrArray *trees);
 
+/* Whether a node defines a function, or a template of one, that only the device can run. */
+gboolean is_device_function(const Node *node);
+
 /* Returns the sources without their host functions, host variables and the system headers that only
  * those need, so that NVRTC has a chance to compile them. All other code keeps its line. */
 GPtrArray *device_code_only(const GPtrArray *sources);

@@ -17,6 +17,17 @@ char *node_text(const Node *self) {
   return source_slice(self->tree->tokens->source, node_range(self));
 }
 
+char *node_spelling(const Node *self) {
+  const Tokens *tokens = self->tree->tokens;
+  GString *text = g_string_new(NULL);
+  for (guint i = self->first; i < self->end; i++) {
+    Range range = tokens_at(tokens, i)->range;
+    if (i > self->first) g_string_append_c(text, ' ');
+    g_string_append_len(text, tokens->source->text + range.start, range.end - range.start);
+  }
+  return g_string_free(text, FALSE);
+}
+
 gboolean node_contains(const Node *self, const Node *inner) {
   return self->tree == inner->tree && self <= inner && inner->end <= self->end;
 }

@@ -105,6 +105,9 @@ gboolean tree_is_c_at(const Tree *self, guint token);
 /* A node's bytes, a copy of them, and its number of tokens. */
 Range node_range(const Node *self);
 char *node_text(const Node *self);
+
+/* Its tokens with one space between each two, which is the same in any layout. */
+char *node_spelling(const Node *self);
 static inline guint node_size(const Node *self) { return self->end - self->first; }
 
 static inline gboolean node_is(const Node *self, NodeKind kind) {

@@ -32,6 +32,15 @@ guint case_find(const Case *self, const char *name) {
   return index;
 }
 
+gboolean case_has_same_sources(const Case *self, const Case *other) {
+  gboolean same = self->sources->len == other->sources->len;
+  for (guint i = 0; same && i < self->sources->len; i++) {
+    const Source *ours = case_text(self, i), *theirs = case_text(other, i);
+    same = ours->length == theirs->length && memcmp(ours->text, theirs->text, ours->length) == 0;
+  }
+  return same;
+}
+
 Case *case_with_texts(const Case *self, const GPtrArray *texts) {
   g_autoptr(GPtrArray) sources = source_array_new();
   for (guint i = 0; i < self->sources->len; i++)

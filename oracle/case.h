@@ -24,6 +24,9 @@ Source *case_text(const Case *self, guint index);
 /* Returns the index of the source with this name, or 0 if there is none. */
 guint case_find(const Case *self, const char *name);
 
+/* Whether the texts of their sources are equal, byte for byte. */
+gboolean case_has_same_sources(const Case *self, const Case *other);
+
 /* Returns a copy of the case with other texts, which must be as many and in the same order. */
 Case *case_with_texts(const Case *self, const GPtrArray *texts);
 

@@ -24,6 +24,8 @@ typedef struct {
   const GPtrArray *input; /* the sources, whose system headers are worth precompiling; or NULL */
   guint workers;          /* how many tests will run at once; 0 if only the input is judged */
   const char *grammar;    /* the path of a tree-sitter grammar, or NULL */
+  gboolean
+      launch_is_fixed; /* someone else launches the kernel: the launch and its signature stay */
 } OracleSettings;
 
 /* What a test says of a candidate. The first two do not count as calls of the oracle. */
@@ -71,6 +73,8 @@ struct Oracle {
 
   const Parser *parser;     /* set up to read this oracle's cases; NULL if they are not C or C++ */
   const Language *language; /* of its cases, or NULL if their names tell */
+
+  gboolean launch_is_fixed; /* as in OracleSettings; no edit of the launch is worth proposing */
 
   /* trace() runs a host program through the user's commands; see oracle/script/host_trace.h. */
   gboolean traces_host;

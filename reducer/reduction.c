@@ -16,7 +16,7 @@ enum { SAVE_MICROSECONDS = 1000000 };
 /* The result is run again at the end: once for every so many oracle calls, within these bounds. */
 enum { CALLS_PER_LAST_RUN = 20, FEWEST_LAST_RUNS = 5, MOST_LAST_RUNS = 30 };
 
-typedef struct {
+struct Reduction {
   const ReductionSettings *settings;
   RetryingOracle *retrying;
   Checkpoint *checkpoint;
@@ -28,7 +28,7 @@ typedef struct {
   guint applied_changes;  /* how many of the search's changes the checkpoint has */
   double earlier_seconds; /* that earlier runs took */
   gint64 saved;           /* the monotonic time of the last save */
-} Reduction;
+};
 
 static G_GNUC_PRINTF(2, 3) void say(const Reduction *self, const char *format, ...) {
   va_list arguments;
@@ -105,6 +105,26 @@ static gboolean adopt_if_interesting(Reduction *self, Case *subject, gboolean *a
   *self->best = interesting;
   self->untested = FALSE;
   return TRUE;
+}
+
+const InterestingCase *reduction_best(const Reduction *self) { return self->best; }
+
+gboolean reduction_test(Reduction *self, const Case *candidate, Judgement **judgement,
+                        GCancellable *cancellable, GError **error) {
+  Oracle *oracle = &self->retrying->oracle;
+  g_autoptr(Judgement) goal = judgement_expect_at(self->best->judgement, 0, 0);
+  g_atomic_int_inc(&oracle->extra_calls);
+  return oracle->confirm(oracle, candidate, goal, &(Answer){0}, judgement, cancellable, error);
+}
+
+void reduction_keep(Reduction *self, const InterestingCase *interesting, GBytes *origins) {
+  interesting_case_clear(self->best);
+  *self->best = interesting_case_copy(interesting);
+  g_bytes_unref(self->checkpoint->origins);
+  self->checkpoint->origins = g_bytes_ref(origins);
+  g_clear_pointer(&self->removal_risks, g_bytes_unref);
+  count_extra_calls(self);
+  save(self, TRUE);
 }
 
 /* Makes the checkpoint's case the best one, without testing it. */
@@ -263,14 +283,19 @@ static gboolean format_result(Reduction *self, GCancellable *cancellable, GError
 
 static gboolean shrink(Reduction *self, gboolean stored, GError **error) {
   Ending ending = ENDING_UNRELIABLE;
-  if (!begin(self, stored, error)) return FALSE;
+  const ReductionSettings *settings = self->settings;
+  gboolean *finished = &self->checkpoint->stats.finished;
+  if (!begin(self, stored, error) ||
+      (settings->shortcut && !failure_rate_is_flaky(&self->retrying->failure_rate) &&
+       !settings->shortcut(self, settings->search.cancellable, settings->data, finished, error)))
+    return FALSE;
+  if (*finished) return TRUE;
   while (ending == ENDING_UNRELIABLE)
     if (!search(self, &ending, error) ||
         (ending == ENDING_UNRELIABLE && !recover(self, FALSE, error)))
       return FALSE;
-  self->checkpoint->stats.finished = ending == ENDING_FINISHED;
-  return ending != ENDING_FINISHED ||
-         format_result(self, self->settings->search.cancellable, error);
+  *finished = ending == ENDING_FINISHED;
+  return ending != ENDING_FINISHED || format_result(self, settings->search.cancellable, error);
 }
 
 gboolean reduction_run(const ReductionSettings *settings, Checkpoint *checkpoint,

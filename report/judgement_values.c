@@ -72,6 +72,7 @@ void judgement_values_add(const ReportContext *context, json_t *values) {
   values_set_number(values, key, TRUE);
   values_set_number(values, "blamed", report_context_blames_compiler(context));
   values_set_number(values, "scripted", !toolchain);
+  values_set_number(values, "lost_kernel", run_record_lost_kernel(context->request->record));
   values_set_number(values, "compared", context->request->compared);
   if (!toolchain) return;
   const Source *code = case_text(context->subject, 0);

@@ -7,8 +7,10 @@
 #include "report/line_map.h"
 #include "report/machine.h"
 #include "report/repro.h"
+#include "report/script_result.h"
 #include "report/shipped_case.h"
 #include "report/size_plot.h"
+#include "report/strip.h"
 #include "report/template.h"
 #include "report/triage.h"
 
@@ -126,8 +128,28 @@ void report_remove(const RunRecord *record, const char *folder) {
     folder_remove(g_build_filename(folder, names[i], NULL));
 }
 
+/* The run whose sizes and lines are shown: the script's, if that is the one that the user asked for
+ * and it came to its end. */
+static const RunRecord *shown_record(const ReportRequest *request) {
+  const RunRecord *script = request->script_record;
+  return script && script->checkpoint.stats.finished ? script : request->record;
+}
+
+/* Beside a prediction's reproducer goes the case that the script accepts, unless it would need
+ * changes that only the script could check. */
+static void add_script_case(const ReportContext *context, ReportSection *sent) {
+  const ReportRequest *request = context->request;
+  if (shown_record(request) == request->record || request->anonymize) return;
+  Case *best = request->script_record->checkpoint.best;
+  g_autoptr(Case) stripped = strip_case(best, context->privacy, FALSE);
+  g_autoptr(Judgement) accepted = judgement_new(VERDICT_INTERESTING);
+  if (measure_case(stripped).identity == measure_case(best).identity)
+    script_result_ship(&(InterestingCase){stripped, .judgement = accepted}, context->privacy, NULL,
+                       sent);
+}
+
 static void describe_run(const ReportRequest *request, json_t *values) {
-  const Stats *stats = &request->record->checkpoint.stats;
+  const Stats *stats = &shown_record(request)->checkpoint.stats;
   values_set_text(values, "cureduce", CUREDUCE_VERSION);
   values_set_number(values, "anonymized", request->anonymize);
   values_set_number(values, "finished", stats->finished);
@@ -163,8 +185,8 @@ static char *publish(const ReportRequest *request, ReportSection *sent, json_t *
   if (!archive) return NULL;
   g_ptr_array_add(files, archive);
 
-  line_map_describe(request->record, private);
-  size_plot_describe(&request->record->checkpoint, private);
+  line_map_describe(shown_record(request), private);
+  size_plot_describe(&shown_record(request)->checkpoint, private);
   json_object_update_missing(private, sent->values);
   values_take_text(private, "advice", g_strchomp(template_render("advice.txt", private)));
   add_rendered(files, PAGE, private);
@@ -174,11 +196,12 @@ static char *publish(const ReportRequest *request, ReportSection *sent, json_t *
 
 char *report_write(const ReportRequest *request, const char *folder, const char *shown,
                    GError **error) {
-  if (clashes_with_report(request->record->config.input))
+  const RunRecord *stored = request->script_record ? request->script_record : request->record;
+  if (clashes_with_report(stored->config.input))
     return FAIL_NULL(error, ERROR_INPUT,
                      "a file of the result is called " FOLDER ", " ARCHIVE " or " PAGE
                      "; rename it in the input");
-  report_remove(request->record, folder);
+  report_remove(stored, folder);
   g_autoptr(Scratch) own = request->toolchain ? NULL : scratch_new(error);
   if (!request->toolchain && !own) return NULL;
   g_autoptr(Toolkit) toolkit =
@@ -195,6 +218,7 @@ char *report_write(const ReportRequest *request, const char *folder, const char 
   context.subject = shipped.interesting.subject;
   context.judgement = shipped.interesting.judgement;
   context.flags = (const char **)shipped.flags;
+  add_script_case(&context, &sent);
   g_autoptr(json_t) private = json_object();
   values_set_text(private, "folder", shown);
   run_parts(&context, &sent, private);

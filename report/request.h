@@ -7,6 +7,8 @@
 
 typedef struct {
   const RunRecord *record;
+  /* If that is the built-in oracle's prediction for a script: the script's own run. Else NULL. */
+  const RunRecord *script_record;
   const Judgement *judgement; /* of the record's best case */
   RetryingOracle *retrying;
   const OracleSettings *settings;

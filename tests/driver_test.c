@@ -81,7 +81,7 @@ static void test_reduce(void) {
   g_auto(ReduceResult) result = {0};
   g_autoptr(GError) error = NULL;
   guint calls = 0;
-  int status = reduce_task(task, count_call, &calls, &result, &error);
+  int status = reduce_task(task, &(ReduceHooks){count_call, .data = &calls}, &result, &error);
   g_assert_no_error(error);
   g_assert_cmpint(status, ==, EXIT_SUCCESS);
   g_assert_true(result.is_saved);
@@ -90,7 +90,7 @@ static void test_reduce(void) {
   g_autofree char *reduced = user_read(user, "result/k.txt");
   g_assert_cmpstr(g_strstrip(reduced), ==, "keep");
 
-  g_autofree char *summary = report_after_reduction(task, &result);
+  g_autofree char *summary = report_after_reduction(task, &result, NULL, &(ReduceResult){0});
   g_assert_nonnull(summary);
   g_autofree char *report = user_read(user, "result/report/report.md");
   g_assert_nonnull(strstr(report, "keep"));

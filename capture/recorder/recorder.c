@@ -3,6 +3,7 @@
  * before and after a launch that it records, and holds a lock in between, so that the launch has
  * the device to itself. */
 #include "capture/recorder/module_image.h"
+#include "capture/recorder/output.h"
 #include "capture/recorder/snapshot.h"
 
 #include <dlfcn.h>
@@ -291,6 +292,7 @@ __attribute__((visibility("default"))) int InitializeInjection(void) {
     fputs("cureduce: this process cannot write to the recording\n", stderr);
     return 1;
   }
+  output_divert(getenv(OUTPUT_VARIABLE));
   const char *skip_reason = subscribe();
   if (skip_reason)
     recording_writer_skip(recording_writer_count_launch(), "(a whole process)", skip_reason);

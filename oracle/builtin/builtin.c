@@ -8,6 +8,7 @@ typedef struct {
   Oracle oracle;
   Toolchain *toolchain;
   ClangPrecheck *precheck;
+  char *signature; /* of the input's kernel, if the launch is fixed; else NULL */
 } BuiltinOracle;
 
 static Judgement *judge_timed(Evaluation *evaluation, gint64 start) {
@@ -48,6 +49,19 @@ static gboolean fall_back_to_device_reference(Toolchain *toolchain, const Judgem
   return TRUE;
 }
 
+/* What a program that launches the kernel relies on: its symbol, and the types of its parameters.
+ */
+static char *describe_signature(const Evaluation *evaluation) {
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(evaluation->test_case->launch, NULL);
+  g_autoptr(QueryResults) results = query_results_new(syntax, evaluation->unit);
+  CXCursor kernel = query_results_kernel(results);
+  if (clang_Cursor_isNull(kernel)) return NULL;
+  g_autofree char *symbol = unit_take_string(clang_Cursor_getMangling(kernel));
+  g_autofree char *type =
+      unit_take_string(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(kernel))));
+  return g_strconcat(symbol, " ", type, NULL);
+}
+
 static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
                           GError **error) {
   BuiltinOracle *self = (BuiltinOracle *)oracle;
@@ -60,6 +74,8 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
     return examine(oracle, input, cancellable, error);
   g_clear_pointer(&self->precheck, clang_precheck_free);
   if (evaluation->unit) self->precheck = clang_precheck_new(evaluation->unit);
+  if (oracle->launch_is_fixed && evaluation->launch && !self->signature)
+    self->signature = describe_signature(evaluation);
   if (self->toolchain->no_device && judgement->verdict != VERDICT_INVALID)
     judgement_remark(
         judgement,
@@ -72,7 +88,9 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
 /* New warnings are allowed if the goal has a finding, since libclang can often see the smallest
  * form of one. */
 static gboolean fails_precheck(const BuiltinOracle *self, const Evaluation *evaluation) {
-  return !evaluation->launch ||
+  if (!evaluation->launch) return TRUE;
+  g_autofree char *signature = self->signature ? describe_signature(evaluation) : NULL;
+  return g_strcmp0(signature, self->signature) != 0 ||
          clang_precheck_rejects(self->precheck, evaluation->unit, !evaluation->goal->findings);
 }
 
@@ -132,15 +150,16 @@ static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgemen
 
 static void builtin_oracle_free(Oracle *oracle) {
   g_clear_pointer(&((BuiltinOracle *)oracle)->precheck, clang_precheck_free);
+  g_free(((BuiltinOracle *)oracle)->signature);
   g_free(oracle);
 }
 
 Oracle *builtin_oracle_new(Toolchain *toolchain) {
   BuiltinOracle *self = g_new(BuiltinOracle, 1);
   *self = (BuiltinOracle){{examine, test, admits, trace, slice, confirm, builtin_oracle_free,
-                           .parser = toolchain->parser},
-                          toolchain,
-                          NULL};
+                           .parser = toolchain->parser,
+                           .launch_is_fixed = toolchain->settings->launch_is_fixed},
+                          .toolchain = toolchain};
   return &self->oracle;
 }
 

@@ -132,8 +132,9 @@ static CommandResult *run_once(const TestFolder *self, const char *const *words,
   g_strv_builder_addv(builder, (const char **)words);
   g_strv_builder_add(builder, main);
   g_auto(GStrv) argv = g_strv_builder_end(builder);
-  g_autofree char *pwd = g_strconcat("PWD=", work, NULL);
-  Command command = {(const char **)argv, work, (const char *[]){pwd, NULL},
+  g_auto(GStrv) environment =
+      g_environ_setenv(g_strdupv((char **)self->environment), "PWD", work, TRUE);
+  Command command = {(const char **)argv, work, (const char **)environment,
                      .timeout = runner->timeout, .temporary = temporary};
   Budget budget = {self->folder, .limit = runner->limit};
   gint64 start = g_get_monotonic_time();

@@ -28,7 +28,8 @@ typedef struct {
   Runner *runner;
   const Case *test_case;
   GCancellable *cancellable;
-  Folder *folder; /* made by the first run */
+  const char *const *environment; /* more NAME=VALUE for its commands, or NULL */
+  Folder *folder;                 /* made by the first run */
 } TestFolder;
 
 /* Removes the folder. */

@@ -117,14 +117,24 @@ static Judgement *run_guard_commands(const ScriptOracle *self, TestFolder *test_
   return g_steal_pointer(&judgement);
 }
 
+static Judgement *judge_commands(const ScriptOracle *self, TestFolder *test_folder, int *status,
+                                 GError **error) {
+  return self->pair.good ? command_pair_judge(&self->pair, test_folder, status, error)
+                         : judge_by_script(self, test_folder, status, error);
+}
+
 static Judgement *judge(const ScriptOracle *self, const Case *test_case, int *status,
                         GCancellable *cancellable, GError **error) {
-  g_auto(TestFolder) test_folder = {self->runner, test_case, cancellable, NULL};
-  return run_guard_commands(self, &test_folder,
-                            self->pair.good
-                                ? command_pair_judge(&self->pair, &test_folder, status, error)
-                                : judge_by_script(self, &test_folder, status, error),
+  g_auto(TestFolder) test_folder = {self->runner, test_case, .cancellable = cancellable};
+  return run_guard_commands(self, &test_folder, judge_commands(self, &test_folder, status, error),
                             error);
+}
+
+Judgement *script_oracle_run(Oracle *oracle, const Case *test_case, const char *const *environment,
+                             GCancellable *cancellable, GError **error) {
+  const ScriptOracle *self = (ScriptOracle *)oracle;
+  g_auto(TestFolder) test_folder = {self->runner, test_case, cancellable, environment, NULL};
+  return judge_commands(self, &test_folder, &(int){0}, error);
 }
 
 static gboolean rejects_empty_files(const ScriptOracle *self, const Case *input,
@@ -142,12 +152,13 @@ static gboolean rejects_empty_files(const ScriptOracle *self, const Case *input,
               case_text(input, 0)->name);
 }
 
-static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
-                          GError **error) {
+Judgement *script_oracle_examine_input(Oracle *oracle, const Case *input,
+                                       const char *const *environment, GCancellable *cancellable,
+                                       GError **error) {
   ScriptOracle *self = (ScriptOracle *)oracle;
   gint64 start = g_get_monotonic_time();
   runner_start_measuring(self->runner);
-  g_auto(TestFolder) test_folder = {self->runner, input, cancellable, NULL};
+  g_auto(TestFolder) test_folder = {self->runner, input, cancellable, environment, NULL};
   g_autoptr(Judgement) judgement =
       run_guard_commands(self, &test_folder,
                          self->pair.good ? command_pair_examine(&self->pair, &test_folder, error)
@@ -155,16 +166,28 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
                          error);
   if (!judgement) return NULL;
   judgement->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-  if (judgement->verdict != VERDICT_INTERESTING) {
-    if (!self->pair.good || judgement->verdict == VERDICT_INVALID)
-      guess_cause(self, input, judgement);
-    return g_steal_pointer(&judgement);
-  }
-  runner_derive_limits(self->runner);
+  if (judgement->verdict == VERDICT_INTERESTING)
+    runner_derive_limits(self->runner);
+  else if (!self->pair.good || judgement->verdict == VERDICT_INVALID)
+    guess_cause(self, input, judgement);
+  return g_steal_pointer(&judgement);
+}
+
+gboolean script_oracle_learn(Oracle *oracle, const Case *input, Judgement *judgement,
+                             GCancellable *cancellable, GError **error) {
+  const ScriptOracle *self = (ScriptOracle *)oracle;
   return rejects_empty_files(self, input, cancellable, error) &&
-                 guards_learn(self->guards, input, judgement, cancellable, error)
-             ? g_steal_pointer(&judgement)
-             : NULL;
+         guards_learn(self->guards, input, judgement, cancellable, error);
+}
+
+static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
+                          GError **error) {
+  g_autoptr(Judgement) judgement =
+      script_oracle_examine_input(oracle, input, NULL, cancellable, error);
+  if (judgement && judgement->verdict == VERDICT_INTERESTING &&
+      !script_oracle_learn(oracle, input, judgement, cancellable, error))
+    return NULL;
+  return g_steal_pointer(&judgement);
 }
 
 static gboolean admits(Oracle *oracle, const Case *candidate, G_GNUC_UNUSED const Judgement *goal) {

@@ -32,3 +32,21 @@ GStrv script_words(const char *text);
  * script cannot be run; so does examine(), if it accepts empty files. */
 Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
                           GError **error);
+
+/* The rest is for an oracle that is built around this one. `environment` is more NAME=VALUE for the
+ * commands, or NULL. */
+
+/* The first half of examine(): judges the input, and sets the limits of later runs by it. */
+Judgement *script_oracle_examine_input(Oracle *oracle, const Case *input,
+                                       const char *const *environment, GCancellable *cancellable,
+                                       GError **error);
+
+/* The second half, for an input that is interesting. It may add remarks to the judgement, and may
+ * run at the same time as script_oracle_run(). */
+gboolean script_oracle_learn(Oracle *oracle, const Case *input, Judgement *judgement,
+                             GCancellable *cancellable, GError **error);
+
+/* Runs the script, or the good and the bad command, on any case: with no precheck, no guards and no
+ * --guard commands. The verdict is `agree` if they see no failure. */
+Judgement *script_oracle_run(Oracle *oracle, const Case *test_case, const char *const *environment,
+                             GCancellable *cancellable, GError **error);

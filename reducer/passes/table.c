@@ -88,6 +88,12 @@ static gboolean trace(View *view, Oracle *oracle, guint64 size, GCancellable *ca
   return probes_trace(view, oracle, full ? PROBES_VALUES : PROBES_CONDITIONS, cancellable);
 }
 
+static gboolean is_worth_testing(const Edit *edit, const View *view, const Oracle *oracle) {
+  for (guint i = 0; oracle->launch_is_fixed && i < edit->replacements->len; i++)
+    if (edit_at(edit, i)->file == view->launch_file) return FALSE;
+  return edit->replacements->len > 0;
+}
+
 GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean traced,
                           gboolean thorough, GCancellable *cancellable) {
   guint64 size = thorough ? 0 : base->measure.tokens;
@@ -115,7 +121,7 @@ GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean 
       edit_fit(pass.edits->pdata[j], view);
     keep_filter(base->subject, pass.edits);
     for (guint j = pass.edits->len; j-- > 0;)
-      if (!((Edit *)pass.edits->pdata[j])->replacements->len)
+      if (!is_worth_testing(pass.edits->pdata[j], view, oracle))
         g_ptr_array_remove_index_fast(pass.edits, j);
   }
   return proposals;

@@ -28,6 +28,10 @@ typedef struct {
   GError *error;
 } Series;
 
+static void collect_extra_calls(RetryingOracle *self) {
+  g_atomic_int_add(&self->oracle.extra_calls, g_atomic_int_and(&self->inner->extra_calls, 0));
+}
+
 static gboolean ask_with_backoff(const Series *self, Test *test, Answer *answer,
                                  Judgement **judgement, GError **error) {
   RetryingOracle *retrying = self->retrying;
@@ -36,6 +40,7 @@ static gboolean ask_with_backoff(const Series *self, Test *test, Answer *answer,
   while (!test(retrying->inner, self->subject, self->goal, answer, judgement, self->cancellable,
                &failure))
     if (!backoff_wait(&backoff, &failure)) return g_propagate_error(error, failure), FALSE;
+  collect_extra_calls(retrying);
   return TRUE;
 }
 
@@ -125,7 +130,7 @@ static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgemen
                      const GArray *probes, GCancellable *cancellable) {
   Oracle *inner = ((RetryingOracle *)oracle)->inner;
   GBytes *samples = inner->trace(inner, best, judgement, probes, cancellable);
-  g_atomic_int_add(&oracle->extra_calls, g_atomic_int_and(&inner->extra_calls, 0));
+  collect_extra_calls((RetryingOracle *)oracle);
   return samples;
 }
 
@@ -145,6 +150,7 @@ RetryingOracle retrying_oracle_for(Oracle *inner, double patience, guint workers
                    confirm,
                    .parser = inner->parser,
                    .language = inner->language,
+                   .launch_is_fixed = inner->launch_is_fixed,
                    .traces_host = inner->traces_host};
   return (RetryingOracle){oracle, inner, patience, workers, .say = say};
 }

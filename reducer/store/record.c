@@ -1,5 +1,6 @@
 #include "reducer/store/record.h"
 
+#include "grammar/device_code.h"
 #include "reducer/edit/origins.h"
 
 /* The GVariant types of the stored format. Each source is its name and its text. */
@@ -30,6 +31,11 @@ void checkpoint_clear(Checkpoint *self) {
 void run_record_clear(RunRecord *self) {
   run_config_clear(&self->config);
   checkpoint_clear(&self->checkpoint);
+}
+
+gboolean run_record_lost_kernel(const RunRecord *self) {
+  return sources_have_kernel(self->config.input->sources) &&
+         !sources_have_kernel(self->checkpoint.best->sources);
 }
 
 Checkpoint checkpoint_start(Case *input) {

@@ -51,6 +51,9 @@ void run_record_clear(RunRecord *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checkpoint, checkpoint_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunRecord, run_record_clear)
 
+/* Whether the input has a kernel, and the best case has none. */
+gboolean run_record_lost_kernel(const RunRecord *self);
+
 /* The checkpoint of a reduction that has not begun. */
 Checkpoint checkpoint_start(Case *input);
 Checkpoint checkpoint_copy(const Checkpoint *self);

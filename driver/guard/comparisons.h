@@ -1,0 +1,28 @@
+/* The places in host code where a program may compare the GPU's values with its own: `a != b`,
+ * `a == b`, `a - b`, memcmp() and std::equal(). A comparison is known by its spelling, so it can be
+ * found again in every candidate that still has it. */
+#pragma once
+
+#include "oracle/case.h"
+
+typedef struct {
+  char *spelling;   /* its tokens, with a space between each two */
+  char *place;      /* "file:line" of its first occurrence, or NULL */
+  gboolean swapped; /* the GPU's value is on the right */
+} Comparison;
+
+/* Returns an empty array of Comparison, which frees their texts. */
+GArray *comparisons_new(void);
+
+/* Appends a copy. */
+void comparisons_add(GArray *self, Comparison comparison);
+
+/* Returns all that a case has, each spelling once, from the end of its files to their start. */
+GArray *comparisons_find(const Case *test_case);
+
+/* Returns a copy of the case in which those comparisons record their values and always find them
+ * equal (see embedded/comparison_probe.h, whose path is `header`). NULL if it has none of them. */
+Case *comparisons_instrument(const GArray *self, const Case *test_case, const char *header);
+
+#define COMPARISON_PROBE "driver/guard/embedded/comparison_probe.h"
+#define COMPARISON_LOG_VARIABLE "CUREDUCE_PAIRS"

@@ -1,0 +1,47 @@
+/* A script's mismatch: what holds of the input's runs, and must hold of every candidate's, so that
+ * a reduction keeps the difference between the GPU and the CPU and not just the word MISMATCH.
+ *
+ * Each candidate gets one more run of the script, the guard run, with `change` applied. A guard run
+ * must launch a kernel, and the emulator's guards must find the same kinds of fault in its launches
+ * as in the input's. The rest depends on the first of these that the input allows:
+ *
+ *   MISMATCH_CURED   A control, such as -G, makes the script pass. It must pass the candidate too.
+ *   MISMATCH_VALUES  The script passes when one comparison is made to find its values equal. That
+ *                    comparison must stay, still decide, and still see the same values.
+ *   MISMATCH_FAULT   A kernel faults on the device. One must still do so.
+ *   MISMATCH_FIXED   Host code may only go whole, and the kernels must give the same results. */
+#pragma once
+
+#include "driver/guard/fixed_code.h"
+#include "driver/guard/launch_check.h"
+#include "driver/guard/recorded_run.h"
+
+typedef enum { MISMATCH_CURED, MISMATCH_VALUES, MISMATCH_FAULT, MISMATCH_FIXED } MismatchKind;
+
+typedef struct {
+  MismatchKind kind;
+  RunChange change;
+  gboolean hidden_by_recorder; /* the control is the recorder itself */
+  gboolean has_kernel;         /* the sources define one, and do not just call a library */
+  gboolean results_vary;       /* the GPU's results differ from run to run, or may */
+  Recording *recording;        /* of the input's guard run */
+  LaunchCheck check;           /* of that recording */
+  GArray *comparisons, *pairs; /* for MISMATCH_VALUES */
+  FixedCode *fixed;            /* for MISMATCH_FIXED */
+  guint runs;                  /* of the script, to learn all this */
+} Mismatch;
+
+/* Learns from more runs like `first`, a recorded run of the input that launched kernels, at most
+ * `jobs` at a time. The script must have examined the input. */
+Mismatch *mismatch_learn(const RecordedRun *first, guint jobs, GError **error);
+void mismatch_free(Mismatch *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mismatch, mismatch_free)
+
+/* Says in remarks which guards hold. */
+void mismatch_describe(const Mismatch *self, Judgement *judgement);
+
+/* Whether a candidate's text leaves it a chance. */
+gboolean mismatch_admits(const Mismatch *self, const Case *candidate);
+
+/* Whether a candidate's guard run shows the same mismatch. */
+gboolean mismatch_is_kept(const Mismatch *self, const RecordedRun *guard_run);
