@@ -17,13 +17,14 @@ set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
 
 # A test's label is its suite, which a script in scripts/ runs. A test is in the plain suite unless it is
 # named here. The plain suite must fit, with its packages and the build, into 8 minutes on two cores.
+set(suite_of_guard_test slow)
 set(suite_of_overnight_test slow)
 set(suite_of_reduce_test slow)
 set(suite_of_slurm_test slurm)
 
 # The long tests. ctest starts the longest first, so that no core is idle at the end.
 set(longest_last pair_test input_test slurm_protocol_test compiler_test language_test command_test
-  cpu_test verdict_test report_test capture_test overnight_test reduce_test)
+  cpu_test verdict_test report_test capture_test guard_test overnight_test reduce_test)
 
 file(GLOB programs CONFIGURE_DEPENDS *_test.c)
 foreach(program IN LISTS programs)

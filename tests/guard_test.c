@@ -1,0 +1,166 @@
+/* The guards against a naive script's drift, and the prediction of a script, on the emulated GPU.
+ * The programs are built by the real nvcc, so each run of a script takes a second or two. */
+#include "driver/examine.h"
+#include "driver/explain.h"
+#include "tests/support/user.h"
+
+#define BUILD ". " EMULATED_GPU "; nvcc -arch=sm_90 k.cu -o t"
+#define NAIVE BUILD " && ./t | grep -q MISMATCH"
+
+/* A program under a naive script, which has examined it. */
+typedef struct {
+  User *user;
+  Options *options;
+  Task *task;
+  char *explanation;
+} Guarded;
+
+static void guarded_clear(Guarded *self) {
+  g_clear_pointer(&self->task, task_free);
+  g_clear_pointer(&self->options, options_free);
+  g_free(self->explanation);
+  user_free(self->user);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Guarded, guarded_clear)
+
+/* Copies a program of tests/guard/ to k.cu, through a sed script. FALSE if the test is skipped. */
+static gboolean set_up(User *user, const char *program, const char *edit) {
+  if (user_run(user, ". " EMULATED_GPU "; command -v nvcc") != 0)
+    return g_test_skip("needs nvcc"), FALSE;
+  g_assert_cmpint(user_run(user, "sed '%s' $ROOT/tests/guard/%s >k.cu", edit, program), ==, 0);
+  return TRUE;
+}
+
+static gboolean examine(Guarded *self, const char *program, const char *edit, const char *command) {
+  if (!set_up(self->user = user_new(), program, edit)) return FALSE;
+  self->options = g_new(Options, 1);
+  *self->options = (Options){.files = g_new0(char *, 2),
+                             .command = g_strdup(command),
+                             .script = TRUE,
+                             .jobs = 2,
+                             .patience = 1};
+  self->options->files[0] = g_build_filename(self->user->folder, "k.cu", NULL);
+  self->task = task_new(self->options, NULL, NULL);
+  self->task->settings.executable = CUREDUCE_PROGRAM;
+  g_autoptr(GError) error = NULL;
+  examine_input(self->task, &error);
+  g_assert_no_error(error);
+  self->explanation = explain_in_words(self->task);
+  g_assert_cmpint(self->task->judgement->verdict, ==, VERDICT_INTERESTING);
+  return TRUE;
+}
+
+static void expect_said(const Guarded *self, const char *text) {
+  if (!strstr(self->explanation, text)) g_error("no '%s' in:\n%s", text, self->explanation);
+}
+
+/* Tests the input with `old` replaced by `new`. */
+static void expect_answer(const Guarded *self, const char *old, const char *new, Answer expected) {
+  const Case *input = self->task->test_case;
+  g_autoptr(GString) text = g_string_new(case_text(input, 0)->text);
+  g_assert_cmpuint(g_string_replace(text, old, new, 1), ==, 1);
+  g_autoptr(GPtrArray) texts = source_array_new();
+  g_ptr_array_add(texts, source_new("k.cu", text->str, -1));
+  g_autoptr(Case) candidate = case_with_texts(input, texts);
+  g_autoptr(Judgement) judgement = NULL;
+  g_autoptr(GError) error = NULL;
+  Answer answer;
+  Oracle *oracle = self->task->oracle;
+  oracle->test(oracle, candidate, self->task->judgement, &answer, &judgement, NULL, &error);
+  g_assert_no_error(error);
+  if (answer != expected) g_error("'%s' for '%s' gives %d, not %d", new, old, answer, expected);
+}
+
+/* The script alone accepts each of the rejected candidates. */
+static void test_values_stay(void) {
+  g_auto(Guarded) self = {0};
+  if (!examine(&self, "slip.cu", "", NAIVE)) return;
+  expect_said(&self, "compare the same values at k.cu:17, such as 0.699999988 from the GPU");
+  expect_answer(&self, "if (want[i] != got[i])", "", ANSWER_PRECHECK_REJECTED);
+  expect_answer(&self, "if (i < n - 1) v[i] = v[i] * 1.5f;", "", ANSWER_GUARD_REJECTED);
+  expect_answer(&self, "unused = 1;", "unused = 1; while (n) v[i] = 1;", ANSWER_GUARD_REJECTED);
+  expect_answer(&self, "scale_cpu(want, 4);", "", ANSWER_UNINTERESTING);
+  expect_answer(&self, "scale<<<1, 4>>>(d, 4);", "", ANSWER_UNINTERESTING);
+  expect_answer(&self, "got[i]) puts", "got[i]);\n  puts", ANSWER_UNINTERESTING);
+  expect_answer(&self, ", unused = 1", "", ANSWER_INTERESTING);
+}
+
+static void test_cure_stays(void) {
+  g_auto(Guarded) self = {0};
+  if (!examine(&self, "miscompile.cu", "", NAIVE)) return;
+  expect_said(&self, "be cured by -G");
+  expect_answer(&self, "if (got[i] != weigh_cpu(i))", "", ANSWER_UNINTERESTING);
+  /* A third thread writes past the buffer, which harms nobody on a device. */
+  expect_answer(&self, "weigh<<<1, 2>>>", "weigh<<<1, 3>>>", ANSWER_UNINTERESTING);
+  expect_answer(&self, " + blockIdx.x * 100000", "", ANSWER_INTERESTING);
+}
+
+static void test_unseen_comparison(void) {
+  g_auto(Guarded) self = {0};
+  if (!examine(&self, "slip.cu", "s/if (want.*/printf(\"%g\\\\n\", got[i]);/",
+               BUILD " && ./t >out && ! grep -q 1.05 out"))
+    return;
+  expect_said(&self, "the program's comparison was not found");
+  expect_answer(&self, "i < 4; i++", "i < 1; i++", ANSWER_PRECHECK_REJECTED);
+  expect_answer(&self, "v[i] * 1.5f;\n}\nvoid", "0;\n}\nvoid", ANSWER_GUARD_REJECTED);
+  expect_answer(&self, ", unused = 1", "", ANSWER_INTERESTING);
+}
+
+/* One call for the input, and one for empty files. */
+static void test_compile_only(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n");
+  user_run(user,
+           "cureduce check k.cu -c \"echo call\\$NVCC_APPEND_FLAGS >>$PWD/calls; grep -q main "
+           "k.cu\" && ! cureduce check k.cu -c 'grep -q main k.cu' | grep kernels; cat calls");
+  g_assert_cmpstr(user->output, ==, "interesting: the command accepts the input\ncall\ncall\n");
+}
+
+static void test_lost_kernel_is_said(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n");
+  user_run(user, "cureduce k.cu --no-guards -c 'grep -q main k.cu'");
+  user_expect(user, 0, "No kernel is left in the result");
+  user_run(user, "cat k.reduced/report/report.md");
+  user_expect(user, 0, "does not show a failure on the GPU");
+}
+
+static void test_prediction(void) {
+  g_autoptr(User) user = user_new();
+  if (!require_cuda_13_0() || !set_up(user, "miscompile.cu", "")) return;
+  user_write(user, "check.sh", "#!/bin/sh\n" NAIVE "\n");
+  user_run(user, "cureduce k.cu --oracle check.sh");
+  user_expect(user, 0, "The fault is NVVM's");
+  user_expect(user, 0, "k.cu:7: for (int k = 6");
+  g_assert_cmpint(user_stat(user, "k.reduced", "oracle_calls"), <, 40);
+  user_run(user, "cd k.reduced && test -s report/repro.cu && diff -B k.cu report/case/k.cu && "
+                 "../check.sh && ! NVCC_APPEND_FLAGS=-G ../check.sh && cat k.cu");
+  user_expect(user, 0, "#pragma unroll 4");
+
+  user_run(user, "cp k.reduced/k.cu first && cureduce k.cu --oracle check.sh --no-report && "
+                 "cmp first k.reduced/k.cu && cureduce report k.reduced");
+  user_expect(user, 0, "k.reduced/report/repro.cu was built");
+}
+
+/* The script wants a name that the built-in oracle has no use for. */
+static void test_prediction_parts(void) {
+  g_autoptr(User) user = user_new();
+  if (!require_cuda_13_0() || !set_up(user, "miscompile.cu", "")) return;
+  user_write(user, "check.sh", "#!/bin/sh\ngrep -q weigh_cpu k.cu || exit 1\n" NAIVE "\n");
+  user_run(user, "cureduce k.cu --oracle check.sh --no-report 2>log & "
+                 "until grep -q 'goes on alone' log || ! kill -0 $!; do sleep 0.2; done; "
+                 "kill -TERM $!; wait; cd k.reduced && ../check.sh && cat ../log");
+  user_expect(user, 0, "goes on alone");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/guard/values-stay", test_values_stay);
+  g_test_add_func("/guard/cure-stays", test_cure_stays);
+  g_test_add_func("/guard/unseen-comparison", test_unseen_comparison);
+  g_test_add_func("/guard/compile-only", test_compile_only);
+  g_test_add_func("/guard/lost-kernel-is-said", test_lost_kernel_is_said);
+  g_test_add_func("/guard/prediction", test_prediction);
+  g_test_add_func("/guard/prediction-parts", test_prediction_parts);
+  return g_test_run();
+}
