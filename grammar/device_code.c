@@ -126,7 +126,7 @@ static void blank_item(Splicer *splicer, const Node *item) {
   for (guint i = first; i <= item->end; i++) {
     if (i < item->end && !directive_is(tokens, i, "if ifdef ifndef elif else endif define undef"))
       continue;
-    if (first < i) blank(splicer, tokens_span(tokens, first, i - 1));
+    if (first < i) blank(splicer, tokens_range(tokens, first, i - 1));
     if (i < item->end) first = (i = tokens_line_end(tokens, i)) + 1;
   }
 }

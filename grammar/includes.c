@@ -23,7 +23,7 @@ static void read_name(const Tokens *tokens, guint index, Include *include) {
 gboolean include_at(const Tokens *tokens, guint index, Include *include) {
   if (!directive_is(tokens, index, "include")) return FALSE;
   guint last = tokens_line_end(tokens, index);
-  *include = (Include){INCLUDE_OTHER, index, last + 1, tokens_span(tokens, index, last), {0, 0}};
+  *include = (Include){INCLUDE_OTHER, index, last + 1, tokens_range(tokens, index, last), {0, 0}};
   read_name(tokens, index + 2, include);
   return TRUE;
 }

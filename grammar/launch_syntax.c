@@ -74,14 +74,14 @@ static char *read_until(Reader *self, const char *stops, const char *what) {
   if (self->next == first) return expected(self, what), NULL;
   if (self->next - first > LONGEST_EXPRESSION)
     return exceeds(self, LONGEST_EXPRESSION, "tokens in one name or expression"), NULL;
-  return source_slice(self->tokens->source, tokens_span(self->tokens, first, self->next - 1));
+  return source_slice(self->tokens->source, tokens_range(self->tokens, first, self->next - 1));
 }
 
 static Value *read_expression(Reader *self) {
   guint first = self->next;
   Value *value = add_value(self, VALUE_EXPRESSION);
   if (!(value->text = read_until(self, ", ; ) } >>>", "a value"))) return NULL;
-  value->range = tokens_span(self->tokens, first, self->next - 1);
+  value->range = tokens_range(self->tokens, first, self->next - 1);
   return value;
 }
 
@@ -99,7 +99,7 @@ static gboolean read_items(Reader *self, Value *list, const char *open, const ch
       return expected(self, close);
   }
   self->depth--;
-  list->range = tokens_span(self->tokens, first, self->next - 1);
+  list->range = tokens_range(self->tokens, first, self->next - 1);
   return TRUE;
 }
 
@@ -117,7 +117,7 @@ static Value *read_call(Reader *self, guint function) {
     call->type[strlen(call->type) - 1] = '\0';
   }
   if (!read_items(self, call, "(", ")")) return NULL;
-  call->range = tokens_span(self->tokens, first, self->next - 1);
+  call->range = tokens_range(self->tokens, first, self->next - 1);
 
   gboolean fits = call->items->len < 8 && FUNCTIONS[function].counts >> call->items->len & 1;
   for (guint i = 0; i < call->items->len; i++)
@@ -146,7 +146,7 @@ static Value *read_name(Reader *self) {
     if (!offset) return NULL;
     g_ptr_array_add(value->items, offset);
   }
-  value->range = tokens_span(self->tokens, first, self->next - 1);
+  value->range = tokens_range(self->tokens, first, self->next - 1);
   return value;
 }
 
@@ -175,7 +175,7 @@ static gboolean read_definition(Reader *self) {
   if (!(definition.value = read_value(self))) return FALSE;
   accept(self, ";");
   definition.name = g_steal_pointer(&name);
-  definition.range = tokens_span(self->tokens, first, self->next - 1);
+  definition.range = tokens_range(self->tokens, first, self->next - 1);
   g_array_append_val(self->syntax->definitions, definition);
   g_hash_table_insert(self->syntax->numbers, definition.name,
                       GUINT_TO_POINTER(self->syntax->definitions->len));
@@ -187,7 +187,7 @@ static gboolean read_kernel_call(Reader *self) {
   guint first = self->next;
   if (syntax->kernel) return expected(self, "nothing more: there can be only one launch");
   if (!(syntax->kernel = read_until(self, "<<< ;", "a kernel's name"))) return FALSE;
-  syntax->kernel_range = tokens_span(self->tokens, first, self->next - 1);
+  syntax->kernel_range = tokens_range(self->tokens, first, self->next - 1);
   if (!(syntax->shape = read_list(self, "<<<", ">>>"))) return FALSE;
   if (syntax->shape->items->len < 2 || syntax->shape->items->len > 4)
     return FAIL(self->error, ERROR_INPUT,

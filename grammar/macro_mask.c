@@ -82,7 +82,7 @@ char *macro_mask_apply(const MacroMask *self, const Tokens *tokens, GArray *deco
     if (token->in_directive && !token->starts_line) continue;
     guint length = decoration_length(self, tokens, i);
     if (length) {
-      Range range = tokens_span(tokens, i, i + length - 1);
+      Range range = tokens_range(tokens, i, i + length - 1);
       memset(text + range.start, ' ', range.end - range.start);
       g_array_append_val(decorations, range);
       i += length - 1;

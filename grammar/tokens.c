@@ -188,7 +188,7 @@ guint tokens_find(const Tokens *self, guint offset) {
   return low;
 }
 
-Range tokens_span(const Tokens *self, guint first, guint last) {
+Range tokens_range(const Tokens *self, guint first, guint last) {
   return (Range){tokens_at(self, first)->range.start, tokens_at(self, last)->range.end};
 }
 

@@ -58,7 +58,7 @@ guint tokens_column(const Tokens *self, guint index);
 guint tokens_find(const Tokens *self, guint offset);
 
 /* The bytes from token `first` to token `last`, both included. */
-Range tokens_span(const Tokens *self, guint first, guint last);
+Range tokens_range(const Tokens *self, guint first, guint last);
 
 /* The token that closes the (, [ or { at `open`; the number of tokens if none does. */
 guint tokens_closer(const Tokens *self, guint open);

@@ -10,7 +10,7 @@ gboolean tree_is_c_at(const Tree *self, guint token) {
 }
 
 Range node_range(const Node *self) {
-  return tokens_span(self->tree->tokens, self->first, self->end - 1);
+  return tokens_range(self->tree->tokens, self->first, self->end - 1);
 }
 
 char *node_text(const Node *self) {

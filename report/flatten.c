@@ -51,7 +51,7 @@ static void append_source(GString *text, const Case *subject, Source *source, GH
     if (header) {
       append_source(splicer_replace(&splicer, include.range, NULL), subject, header, skipped);
     } else if (is_pragma_once(tokens, i)) {
-      splicer_replace(&splicer, tokens_span(tokens, i, tokens_line_end(tokens, i)), NULL);
+      splicer_replace(&splicer, tokens_range(tokens, i, tokens_line_end(tokens, i)), NULL);
       once = TRUE;
     }
   }
@@ -190,7 +190,7 @@ static Source *import_into(Importer *self, Source *source, const char *path) {
       provenance_append(g_string_append_c(copy, '\n'),
                         (Provenance){path, source_line(source, include.range.end)});
     } else if (is_outside && is_pragma_once(tokens, i)) {
-      splicer_replace(&splicer, tokens_span(tokens, i, tokens_line_end(tokens, i)), NULL);
+      splicer_replace(&splicer, tokens_range(tokens, i, tokens_line_end(tokens, i)), NULL);
       once = TRUE;
     }
   }

@@ -233,7 +233,7 @@ static guint write_pragma(Writer *self, guint first) {
   guint last = tokens_line_end(self->tokens, first);
   g_autofree char *line = source_slice(
       self->tokens->source,
-      tokens_span(self->tokens, first, last - tokens_is(self->tokens, last, "2147483647")));
+      tokens_range(self->tokens, first, last - tokens_is(self->tokens, last, "2147483647")));
   end_line(self);
   put_word(self, line);
   end_line(self);

@@ -45,7 +45,7 @@ static void copy_to_head(Calculation *self, char *line) {
 }
 
 static char *line_from(const Tokens *tokens, guint first) {
-  return source_slice(tokens->source, tokens_span(tokens, first, tokens_line_end(tokens, first)));
+  return source_slice(tokens->source, tokens_range(tokens, first, tokens_line_end(tokens, first)));
 }
 
 static void copy_system_headers(Calculation *self) {

@@ -2,7 +2,7 @@
 
 void edit_tokens(Edit *self, const Tree *tree, guint first, guint end, const char *text) {
   if (first < end) {
-    edit_add(self, tree->file, tokens_span(tree->tokens, first, end - 1), text);
+    edit_add(self, tree->file, tokens_range(tree->tokens, first, end - 1), text);
   } else if (text) {
     guint offset = first ? tokens_at(tree->tokens, first - 1)->range.end : 0;
     edit_add(self, tree->file, (Range){offset, offset}, text);

@@ -87,7 +87,7 @@ static void propose_open_namespace(Pass *pass, const Node *space) {
   g_autoptr(Tokens) launch = view->launch ? tokens_new(view->launch->source) : NULL;
   for (guint i = 0; launch && i < launch->code->len; i++)
     if (tokens_is(launch, i, symbol->name) && tokens_is(launch, i + 1, "::"))
-      edit_add(edit, view->launch_file, tokens_span(launch, i, i + 1), NULL);
+      edit_add(edit, view->launch_file, tokens_range(launch, i, i + 1), NULL);
 }
 
 static void propose_no_braces(Pass *pass, const Node *block) {
