@@ -28,7 +28,7 @@ typedef void PassFunction(Pass *pass);
 PassFunction propose_without_addresses;   /* addresses.c */
 PassFunction propose_assigned_values;     /* assigned_values.c */
 PassFunction propose_taken_branches;      /* branches.c */
-PassFunction propose_calculations;        /* calculation.c */
+PassFunction propose_excerpts;            /* excerpt.c */
 PassFunction propose_plainer_classes;     /* classes.c */
 PassFunction propose_no_comments;         /* comments.c */
 PassFunction propose_constants;           /* constants.c */

@@ -57,7 +57,7 @@ static const struct {
     {"slice", propose_slice, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.05, 0.1},
     {"branches", propose_taken_branches, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.005, 0.4},
     {"values", propose_values, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.05, 0.8},
-    {"excerpt", propose_calculations, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.5, 0},
+    {"excerpt", propose_excerpts, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.5, 0},
     {"moment", propose_moment, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.2, 0.1},
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(PASSES) < 64);

@@ -306,7 +306,7 @@ static void propose_calculations_at(Pass *pass, guint moment) {
                     0.1 * (i + moment) + 0.3 * (i % 2));
 }
 
-void propose_calculations(Pass *pass) {
+void propose_excerpts(Pass *pass) {
   for (guint moment = 0; moment < view_moments(pass->view); moment++)
     propose_calculations_at(pass, moment);
 }
