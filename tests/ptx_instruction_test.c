@@ -20,7 +20,7 @@ static void add_buffer(Launch *launch, const void *bytes, gsize size) {
   g_array_append_val(launch->arguments, argument);
 }
 
-static guint64 *emulate(const Probe *probe, guint variant) {
+static guint64 *emulate(const InstructionProbe *probe, guint variant) {
   g_autoptr(GPtrArray) sources = source_array_new();
   g_autoptr(PtxProgram) program = ptx_program_new(&(Module){.ptx = probe->ptx}, sources);
   g_autoptr(Launch) launch = launch_new();
@@ -37,13 +37,13 @@ static guint64 *emulate(const Probe *probe, guint variant) {
   return g_bytes_unref_to_data(g_ptr_array_steal_index(outcome->memory, 1), &size);
 }
 
-static void show(const Probe *probe, guint thread, guint64 device, guint64 emulator) {
+static void show(const InstructionProbe *probe, guint thread, guint64 device, guint64 emulator) {
   const guint64 *in = probe->operands[thread];
   g_test_message("%s %lx %lx %lx %lx: the device gives %lx, the emulator %lx", probe->opcode, in[0],
                  in[1], in[2], in[3], device, emulator);
 }
 
-static void check_exact(const Probe *probe, const DeviceAnswers *answers) {
+static void check_exact(const InstructionProbe *probe, const DeviceAnswers *answers) {
   g_autofree guint64 *results = emulate(probe, 0);
   g_autofree char *line = probe_summarize(probe, results);
   if (strcmp(line, *answers->answer) == 0) return;
@@ -54,7 +54,7 @@ static void check_exact(const Probe *probe, const DeviceAnswers *answers) {
 }
 
 /* The device's result must lie between the two extreme variants. */
-static void check_approximate(const Probe *probe, const DeviceAnswers *answers) {
+static void check_approximate(const InstructionProbe *probe, const DeviceAnswers *answers) {
   g_autofree guint64 *high = emulate(probe, 1), *low = emulate(probe, 2);
   g_auto(GStrv) words = g_strsplit(*answers->answer, " ", -1);
   g_assert_cmpstr(words[0], ==, probe->opcode);
@@ -69,7 +69,7 @@ static void check_approximate(const Probe *probe, const DeviceAnswers *answers) 
   }
 }
 
-static void check(const Probe *probe, gpointer data) {
+static void check(const InstructionProbe *probe, gpointer data) {
   DeviceAnswers *answers = data;
   g_assert_nonnull(*answers->answer);
   (probe->approximate ? check_approximate : check_exact)(probe, answers);

@@ -8,7 +8,7 @@
 /* In a file of at most this size, long shots are worth their tests. */
 enum { SMALL_FILE_TOKENS = 150 };
 
-/* What a running pass has. */
+/* One run of a pass: the view that it reads, and the edits that it has proposed. */
 typedef struct {
   const View *view;
   GPtrArray *edits;

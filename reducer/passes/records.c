@@ -137,7 +137,7 @@ static void substitute_constructed(const View *view, const Node *method, GHashTa
                        substitutes);
 }
 
-/* What a member is set to takes its place wherever it is read, whatever the object. */
+/* Puts the value that is assigned to a member wherever that member is read, of any object. */
 static void propose_member_value(Pass *pass, const Node *target) {
   const Node *assignment = target->parent, *value = target->next;
   const Tokens *tokens = target->tree->tokens;

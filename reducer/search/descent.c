@@ -14,7 +14,7 @@ enum { REPORT_MICROSECONDS = 100000, MOST_MERGES = 4 };
 /* A case of at most this many tokens is parsed again after every step. */
 enum { CHEAP_TOKENS = 500 };
 
-/* So is a larger one, once each worker has made a test for every so many of its tokens. */
+/* A larger case is parsed again once each worker has made one test per this many of its tokens. */
 enum { TOKENS_PER_TEST = 200 };
 
 /* About as many tokens as libclang reads during one call of the quickest oracle. */

@@ -1,4 +1,4 @@
-/* What the caller of the search (reducer/search/search.h) gives it, and what it hears back. */
+/* The settings of the search (reducer/search/search.h), and the progress that it reports. */
 #pragma once
 
 #include "reducer/search/answer_cache.h"

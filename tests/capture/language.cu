@@ -1,4 +1,4 @@
-// C++ that a cut must keep the meaning of. The kernel traps at the first thing that is not so.
+// C++ whose meaning kernel extraction must keep. The kernel traps at the first check that fails.
 #include <cmath>
 #include <cuda_fp16.h>
 #include <initializer_list>

@@ -12,7 +12,7 @@ static void add_ptx(GPtrArray *seeds, const char *ptx) {
   if (strlen(ptx) <= LARGEST_SEED) g_ptr_array_add(seeds, g_bytes_new(ptx, strlen(ptx)));
 }
 
-static void add_probe(const Probe *probe, gpointer seeds) {
+static void add_probe(const InstructionProbe *probe, gpointer seeds) {
   static guint count;
   if (count++ % 4 == 0) add_ptx(seeds, strstr(probe->ptx, ".visible"));
 }

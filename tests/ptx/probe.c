@@ -127,7 +127,7 @@ static void add_conversion(GString *code, char letter, guint width) {
   g_string_insert(code, letter == 'r' ? -1 : 0, text);
 }
 
-static void fill(Probe *self, char **types, const char *given, const char *frame) {
+static void fill(InstructionProbe *self, char **types, const char *given, const char *frame) {
   static const char *const registers[] = {"$r", "$a", "$b", "$c", "$d"};
   g_autoptr(GString) code = g_string_new(given ? given : "$op");
   guint count = g_strv_length(types);
@@ -156,7 +156,7 @@ static void fill(Probe *self, char **types, const char *given, const char *frame
   self->ptx = g_string_free(ptx, FALSE);
 }
 
-void probe_each(void (*visit)(const Probe *probe, gpointer data), gpointer data) {
+void probe_each(void (*visit)(const InstructionProbe *probe, gpointer data), gpointer data) {
   g_autofree char *list = read_data("instructions.txt"), *frame = read_data("probe.ptx");
   g_auto(GStrv) lines = g_strsplit(list, "\n", -1);
   for (char **line = lines; *line; line++) {
@@ -165,7 +165,7 @@ void probe_each(void (*visit)(const Probe *probe, gpointer data), gpointer data)
     g_autoptr(GPtrArray) opcodes = g_ptr_array_new_with_free_func(g_free);
     expand_braces(parts[0], opcodes);
     for (guint i = 0; i < opcodes->len; i++) {
-      g_autofree Probe *probe = g_new0(Probe, 1);
+      g_autofree InstructionProbe *probe = g_new0(InstructionProbe, 1);
       probe->opcode = opcodes->pdata[i];
       fill(probe, types, parts[2], frame);
       visit(probe, data);
@@ -174,7 +174,7 @@ void probe_each(void (*visit)(const Probe *probe, gpointer data), gpointer data)
   }
 }
 
-char *probe_summarize(const Probe *self, const guint64 *results) {
+char *probe_summarize(const InstructionProbe *self, const guint64 *results) {
   GString *line = g_string_new(self->opcode);
   guint64 hash = 0;
   for (guint i = 0; i < PROBE_THREADS; i++) {

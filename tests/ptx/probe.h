@@ -15,10 +15,10 @@ typedef struct {
   guint64 operands[PROBE_THREADS][PROBE_OPERANDS];
   Scalar result;
   gboolean approximate;
-} Probe;
+} InstructionProbe;
 
 /* Calls `visit` for each probe, always in the same order. */
-void probe_each(void (*visit)(const Probe *probe, gpointer data), gpointer data);
+void probe_each(void (*visit)(const InstructionProbe *probe, gpointer data), gpointer data);
 
 /* A line of answers.txt: the opcode, and a hash of the results or a sample of them. */
-char *probe_summarize(const Probe *self, const guint64 *results);
+char *probe_summarize(const InstructionProbe *self, const guint64 *results);

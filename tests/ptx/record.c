@@ -27,7 +27,7 @@ typedef struct {
   FILE *full;
 } Recorder;
 
-static void record(const Probe *probe, gpointer data) {
+static void record(const InstructionProbe *probe, gpointer data) {
   Recorder *self = data;
   guint64 results[PROBE_THREADS];
   void *module, *kernel, *arguments[] = {&self->operands, &self->results};

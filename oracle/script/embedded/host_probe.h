@@ -102,7 +102,8 @@ __cureduce_note_real(unsigned chain, unsigned probe, double value) {
 
 #ifdef __cplusplus
 
-/* They are constexpr, since the expression may have to be. The optimizer must see through them. */
+/* The probes are constexpr, since the expression may have to be. The optimizer must see through
+ * them. */
 template <class T>
 __attribute__((always_inline)) static constexpr T __cureduce_probe(unsigned probe, T value) {
   return __builtin_is_constant_evaluated() ? value : (__CUREDUCE_NOTE(probe, value), value);

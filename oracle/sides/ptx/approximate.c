@@ -48,7 +48,7 @@ PTX_COMPUTE(hyperbolic_tangent) {
   return approximate(self, thread, exact, fabs(exact) * 0x1p-11);
 }
 
-/* It multiplies by the reciprocal, which is flushed to zero for the largest divisors. */
+/* `div.approx` multiplies by the reciprocal, which is flushed to zero for the largest divisors. */
 PTX_COMPUTE(divide_quickly) {
   double x = in(self, a), y = in(self, b);
   return approximate(self, thread, fabs(y) > 0x1p126 ? x * copysign(0, y) : x / y, 0);
