@@ -1,6 +1,7 @@
-/* Tests of the wire format, and of a worker pool whose srun is a script and whose workers are this
- * program. */
+/* Tests of the wire format, of a channel, and of a worker pool whose srun is a script and whose
+ * workers are this program. */
 #include "base/error.h"
+#include "oracle/slurm/channel.h"
 #include "oracle/slurm/request_server.h"
 #include "oracle/slurm/serialize.h"
 #include "oracle/slurm/worker_pool.h"
@@ -8,6 +9,8 @@
 
 #include <glib/gstdio.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 static Message *message_of(MessageKind kind, const char *text) {
   return message_new(kind, g_variant_new_bytestring(text));
@@ -103,6 +106,32 @@ static void test_sends_changes_alone(void) {
     g_assert_true(g_bytes_equal(g_hash_table_lookup(copy->data, "u.npy"),
                                 g_hash_table_lookup(data, "u.npy")));
   }
+}
+
+static gpointer send_soon(gpointer channel) {
+  g_usleep(G_USEC_PER_SEC / 10); /* so that the channel is most likely waiting by then */
+  channel_send(channel, message_of(MESSAGE_ANSWER, "late"));
+  return NULL;
+}
+
+/* A head with many workers can reach its limit of descriptors. The channel here reads what it
+ * writes, which is stray text to it. */
+static void test_needs_no_spare_descriptor(void) {
+  int ends[2];
+  g_assert_no_errno(pipe(ends));
+  g_autoptr(GCancellable) cancellable = g_cancellable_new();
+  struct rlimit usual;
+  getrlimit(RLIMIT_NOFILE, &usual);
+  g_assert_no_errno(setrlimit(RLIMIT_NOFILE, &(struct rlimit){ends[1] + 1, usual.rlim_max}));
+  g_autoptr(Channel) channel = channel_new(WIRE_TO_HEAD, ends[0], ends[1], -1);
+  GThread *sender = g_thread_new("sender", send_soon, channel);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(channel_receive(channel, 2, cancellable, &error));
+  g_thread_join(sender);
+  g_assert_no_errno(setrlimit(RLIMIT_NOFILE, &usual));
+  g_assert_error(error, CUREDUCE_ERROR, ERROR_TIMEOUT);
+  g_autofree char *stray = channel_take_stray(channel);
+  g_assert_cmpstr(stray, !=, "");
 }
 
 static void test_counts_workers(void) {
@@ -261,6 +290,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/wire/passes-noise", test_passes_noise);
   g_test_add_func("/wire/notices-damage", test_notices_damage);
   g_test_add_func("/wire/sends-changes-alone", test_sends_changes_alone);
+  g_test_add_func("/channel/needs-no-spare-descriptor", test_needs_no_spare_descriptor);
   g_test_add_func("/worker-pool/counts-workers", test_counts_workers);
 #define ADD(name, data, test)                                                                      \
   g_test_add("/worker-pool/" name, PoolFixture, data, fixture_set_up, test, fixture_tear_down)

@@ -1,18 +1,20 @@
 #include "oracle/slurm/channel.h"
 
 #include "base/error.h"
+#include "base/wait.h"
 
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 enum { KEPT_STRAY = 8 << 10, READ_SIZE = 64 << 10 };
 
-/* The descriptors that a channel waits for. WAKE is readable after channel_send(). CANCEL is
- * borrowed from a cancellable during a wait, and is -1 otherwise. */
-enum { INPUT, LOG, OUTPUT, WAKE, CANCEL, END_COUNT };
+/* The longest wait of a channel for which no WAKE descriptor was left. */
+enum { UNWOKEN_MILLISECONDS = 100 };
+
+/* The descriptors that a channel waits for. WAKE is readable after channel_send(). */
+enum { INPUT, LOG, OUTPUT, WAKE, END_COUNT };
 
 struct Channel {
   struct pollfd ends[END_COUNT];
@@ -29,8 +31,7 @@ Channel *channel_new(WireDirection sending, int input, int output, int log) {
       {[INPUT] = {input, POLLIN, 0},
        [LOG] = {log, POLLIN, 0},
        [OUTPUT] = {output, 0, 0},
-       [WAKE] = {eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), POLLIN, 0},
-       [CANCEL] = {-1, POLLIN, 0}},
+       [WAKE] = {eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), POLLIN, 0}},
       wire_new(sending == WIRE_TO_HEAD ? WIRE_TO_WORKER : WIRE_TO_HEAD),
       wire_new(sending),
       g_async_queue_new_full((GDestroyNotify)message_free),
@@ -108,12 +109,11 @@ static gboolean pump(Channel *self, gint64 deadline, GCancellable *cancellable, 
   fill_unsent(self);
   self->ends[OUTPUT].events = self->sent < self->unsent->len ? POLLOUT : 0;
   gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
-  self->ends[CANCEL].fd = g_cancellable_get_fd(cancellable);
-  int ready = poll(self->ends, END_COUNT, (int)CLAMP(milliseconds, 0, INT_MAX));
-  if (self->ends[CANCEL].fd >= 0) g_cancellable_release_fd(cancellable);
-  self->ends[CANCEL].fd = -1;
+  gint64 longest = self->ends[WAKE].fd < 0 ? UNWOKEN_MILLISECONDS : INT_MAX;
+  gboolean ready = wait_for_descriptors(self->ends, END_COUNT, (int)CLAMP(milliseconds, 0, longest),
+                                        cancellable);
   if (g_cancellable_set_error_if_cancelled(cancellable, error)) return FALSE;
-  if (ready <= 0) return TRUE;
+  if (!ready) return TRUE;
   if (self->ends[WAKE].revents) eventfd_read(self->ends[WAKE].fd, &(eventfd_t){0});
   if (self->ends[OUTPUT].revents) write_lines(self);
   if (self->ends[LOG].revents) read_end(self, LOG, NULL);
