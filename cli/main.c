@@ -13,6 +13,7 @@
 #include "grammar/nesting.h"
 #include "oracle/sides/gpu/device_worker.h"
 #include "oracle/sides/gpu/nvrtc_worker.h"
+#include "oracle/slurm/job_signal.h"
 #include "oracle/slurm/srun.h"
 #include "reducer/passes/table.h"
 
@@ -158,7 +159,7 @@ int main(int argc, char **argv) {
       sigaddset(&watch->signals, STOP_SIGNALS[i]);
   }
   pthread_sigmask(SIG_BLOCK, &watch->signals, NULL);
-  g_thread_unref(g_thread_new("signals", watch_signals, watch));
+  g_thread_unref(g_thread_new(JOB_SIGNAL_THREAD, watch_signals, watch));
 
   int status = GPOINTER_TO_INT(g_thread_join(g_thread_new("cureduce", run_watched, watch)));
   int received = g_atomic_int_get(&watch->received);
