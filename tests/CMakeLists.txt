@@ -40,12 +40,10 @@ foreach(program IN LISTS programs)
   set_tests_properties(${name} PROPERTIES TIMEOUT 1500 LABELS ${suite_of_${name}} COST ${cost})
 endforeach()
 
-# This one test of report_test opens the page in Chromium, if that is installed. scripts/test-browser
-# makes sure that it is. As the browser suite, the test fails if it skips before it has a page, or if no
-# test has its path.
-add_test(NAME browser_test COMMAND report_test -p /report/wrong-result)
-set_tests_properties(browser_test PROPERTIES TIMEOUT 1500 LABELS browser
-  FAIL_REGULAR_EXPRESSION "SKIP[^\n]*(chromium|miscompile|13\\.0);\n1\\.\\.0")
+# `report_test browser` runs only the test that opens the page in Chromium, which scripts/test-browser
+# installs. That test is its whole suite, so a skip is a failure.
+add_test(NAME browser_test COMMAND report_test browser)
+set_tests_properties(browser_test PROPERTIES TIMEOUT 1500 LABELS browser FAIL_REGULAR_EXPRESSION "# SKIP")
 
 # A grammar for --grammar to load.
 add_library(test_grammar MODULE "${tree-sitter-python_DIR}/src/parser.c" "${tree-sitter-python_DIR}/src/scanner.c")

@@ -76,8 +76,6 @@ static void follow_instructions(const char *folder, const char *sent) {
 }
 
 static void check_page(const char *folder) {
-  g_autofree char *browser = g_find_program_in_path("chromium");
-  if (!browser) return g_test_skip("there is no chromium");
   g_autofree char *commands = g_strdup_printf(
       "chromium --headless %s --disable-gpu --disable-quic --no-first-run --disable-sync "
       "--disable-background-networking --disable-component-update --user-data-dir=\"$PWD/profile\" "
@@ -116,8 +114,18 @@ static void test_wrong_result(void) {
   assert_has(sent, "^\\| nvcc .* \\*\\*wrong");
   assert_has(sent, "`-G` \\| \\w+ \\| right");
   assert_has(sent, "\\.entry");
-  check_page(folder);
   follow_instructions(folder, sent);
+}
+
+/* report.html as a browser shows it. This run too is resumed, since the page has the line map and
+ * the sizes of both runs. */
+static void test_page(void) {
+  g_autofree char *browser = g_find_program_in_path("chromium");
+  if (!browser) return g_test_skip("there is no chromium");
+  g_autoptr(Folder) folder = new_folder();
+  if (!has_miscompile(folder)) return;
+  run(folder, 0, REDUCE_PROJECT "--max-time 1.5 --no-report;" REDUCE_PROJECT);
+  check_page(folder);
 }
 
 /* Unreduced code has the most private text. Debug information spells names and paths as bytes. */
@@ -320,6 +328,11 @@ static void test_interrupted(void) {
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
+  /* The browser suite. See tests/CMakeLists.txt. */
+  if (g_strcmp0(argv[1], "browser") == 0) {
+    g_test_add_func("/report/page", test_page);
+    return g_test_run();
+  }
   g_test_add_func("/report/wrong-result", test_wrong_result);
   g_test_add_func("/report/anonymize", test_anonymize);
   g_test_add_func("/report/bytes", test_bytes);
