@@ -330,6 +330,11 @@ static void add_tests(Setup *setup) {
   add(setup, "cancelled", test_cancelled, setup, NULL);
 }
 
+static gboolean is_installed(const char *program) {
+  g_autofree char *path = g_find_program_in_path(program);
+  return path != NULL;
+}
+
 static void skip_compiler(gconstpointer data) {
   g_test_skip_printf("%s is not installed", ((const Setup *)data)->compiler);
 }
@@ -346,10 +351,11 @@ static GStrv toolkit_flags(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_auto(GStrv) flags = toolkit_flags();
-  Setup setups[] = {{.compiler = "g++", .flags = flags}, {.compiler = "clang++", .flags = flags}};
+  /* scripts/suites.sh installs clang-16, which brings no plain clang++. */
+  const char *clang = is_installed("clang++-16") ? "clang++-16" : "clang++";
+  Setup setups[] = {{.compiler = "g++", .flags = flags}, {.compiler = clang, .flags = flags}};
   for (guint i = 0; i < G_N_ELEMENTS(setups); i++) {
-    g_autofree char *program = g_find_program_in_path(setups[i].compiler);
-    if (program)
+    if (is_installed(setups[i].compiler))
       add_tests(&setups[i]);
     else
       add(&setups[i], "all", skip_compiler, &setups[i], NULL);
