@@ -28,12 +28,12 @@ typedef void PassFunction(Pass *pass);
 PassFunction propose_without_addresses;   /* addresses.c */
 PassFunction propose_assigned_values;     /* assigned_values.c */
 PassFunction propose_taken_branches;      /* branches.c */
-PassFunction propose_excerpts;            /* excerpt.c */
 PassFunction propose_plainer_classes;     /* classes.c */
 PassFunction propose_no_comments;         /* comments.c */
 PassFunction propose_constants;           /* constants.c */
 PassFunction propose_deletions;           /* delete.c */
 PassFunction propose_elements;            /* delete.c */
+PassFunction propose_excerpts;            /* excerpt.c */
 PassFunction propose_plainer_fortran;     /* fortran.c */
 PassFunction propose_hoisted_statements;  /* hoist.c */
 PassFunction propose_inlined_functions;   /* inline_functions.c */
