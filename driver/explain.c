@@ -1,5 +1,7 @@
 #include "driver/explain.h"
 
+#include "oracle/reference/pattern.h"
+
 #include <jansson.h>
 
 static void append_indented(GString *text, const char *lines) {
@@ -72,6 +74,53 @@ static void append_difference(GString *text, const Task *task) {
   g_string_append_c(text, '\n');
 }
 
+static const Source *source_of(const Case *test_case, const RankedLine *line) {
+  return case_text(test_case, MIN(line->file, test_case->sources->len - 1));
+}
+
+static void append_ranked_line(GString *text, const Task *task, const RankedLine *line) {
+  const Source *source = source_of(task->test_case, line);
+  g_autofree char *place = g_strdup_printf("%s:%u", source->name, line->line),
+                  *code = source_slice(source, source_line_range(source, line->line)),
+                  *wrong = pattern_format_count(line->wrong),
+                  *right = pattern_format_count(line->right);
+  g_string_append_printf(text, "    %6s %6s  %-*s  %.200s\n", wrong, right,
+                         (int)strlen(source->name) + 4, place, g_strstrip(code));
+}
+
+static void append_ranking(GString *text, const Task *task) {
+  const Discrepancy *discrepancy = &task->judgement->discrepancy;
+  if (!discrepancy->line_count) return;
+  g_string_append(
+      text, discrepancy->pins[0].written
+                ? "  The likeliest lines, and how many values each feeds:\n"
+                : "  The conditions that guard the stores, and how many values each feeds:\n");
+  g_string_append(text, "     wrong  right\n");
+  for (guint i = 0; i < discrepancy->line_count; i++)
+    append_ranked_line(text, task, &discrepancy->lines[i]);
+  if (discrepancy->cure)
+    g_string_append_printf(text, "  All values are right if line %u is:  %.200s\n",
+                           task->judgement->line, discrepancy->cure);
+}
+
+static void append_differs(GString *text, const Task *task) {
+  const Judgement *judgement = task->judgement;
+  const Difference *difference = judgement->difference;
+  if (judgement->line) g_string_append_printf(text, "%s:%u: ", judgement->file, judgement->line);
+  g_string_append_printf(text, "%s[%" G_GUINT64_FORMAT "]%s is not what your reference gives\n",
+                         difference->buffer, difference->index, difference->member);
+  g_string_append_printf(text, "  expected  %s (%s) from %s\n", difference->expected,
+                         difference->expected_bits, judgement->reference);
+  g_string_append_printf(text, "  actual    %s (%s)%s%s\n", difference->actual,
+                         difference->actual_bits, judgement->thread_name ? " from " : "",
+                         judgement->thread_name ? judgement->thread_name : "");
+  g_string_append_printf(text, "  Wrong in %s: %s.\n", difference->buffer,
+                         judgement->discrepancy.pattern);
+  append_ranking(text, task);
+  g_string_append(text,
+                  "  The kernel does what its source says, so the compiler is not at fault.\n");
+}
+
 char *explain_in_words(const Task *task) {
   const Judgement *judgement = task->judgement;
   GString *text = g_string_new(NULL);
@@ -90,6 +139,8 @@ char *explain_in_words(const Task *task) {
   } else if (judgement->verdict == VERDICT_AGREE) {
     g_string_append_printf(text, "%s and %s give the same results\n",
                            task->toolchain->suspect->text, judgement->reference);
+  } else if (judgement->verdict == VERDICT_DIFFERS) {
+    append_differs(text, task);
   } else if (judgement->verdict > VERDICT_AGREE) {
     append_difference(text, task);
   } else {
@@ -110,7 +161,19 @@ static json_t *json_count(gboolean applies, guint64 count) {
   return applies ? json_integer((json_int_t)count) : json_null();
 }
 
-static char *format_json(const Judgement *judgement, const char *suspect) {
+static json_t *json_ranking(const Discrepancy *discrepancy, const Case *test_case) {
+  if (!discrepancy->pattern) return json_null();
+  json_t *lines = json_array();
+  for (const RankedLine *line = discrepancy->lines;
+       line < discrepancy->lines + discrepancy->line_count; line++)
+    json_array_append_new(lines, json_pack("{sosIsIsI}", "file",
+                                           json_text(source_of(test_case, line)->name), "line",
+                                           (json_int_t)line->line, "wrong", (json_int_t)line->wrong,
+                                           "right", (json_int_t)line->right));
+  return lines;
+}
+
+static char *format_json(const Judgement *judgement, const Case *test_case, const char *suspect) {
   const Difference *difference = judgement->difference ? judgement->difference : &(Difference){0};
   json_t *remarks = json_array(), *object = json_object();
   for (guint i = 0; i < judgement->remarks->len; i++)
@@ -133,6 +196,9 @@ static char *format_json(const Judgement *judgement, const char *suspect) {
       {"actual", json_text(difference->actual)},
       {"expected_bits", json_text(difference->expected_bits)},
       {"actual_bits", json_text(difference->actual_bits)},
+      {"pattern", json_text(judgement->discrepancy.pattern)},
+      {"lines", json_ranking(&judgement->discrepancy, test_case)},
+      {"cure", json_text(judgement->discrepancy.cure)},
       {"stage", json_text(stage_name(judgement->stage))},
       {"suspect", json_text(suspect)},
       {"reference", json_text(judgement->reference)},
@@ -147,11 +213,12 @@ static char *format_json(const Judgement *judgement, const char *suspect) {
 
 char *explain_in_json(const Task *task) {
   Judgement located = at_origin(task);
-  return format_json(&located, task->toolchain ? task->toolchain->suspect->text : NULL);
+  return format_json(&located, task->test_case,
+                     task->toolchain ? task->toolchain->suspect->text : NULL);
 }
 
 char *explain_error_in_json(const GError *error) {
   g_autoptr(Judgement) judgement = judgement_new(VERDICT_INVALID);
   judgement->message = g_strdup(error->message);
-  return format_json(judgement, NULL);
+  return format_json(judgement, NULL, NULL);
 }

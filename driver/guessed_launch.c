@@ -1,12 +1,14 @@
 #include "driver/guessed_launch.h"
 
 #include "base/error.h"
+#include "driver/user_reference.h"
 #include "oracle/launch/guess.h"
 
 static gboolean examine_guess(Task *task, const Unit *unit, guint attempt, guint first_seed,
                               GError **error) {
-  g_autoptr(Source) launch = guess_launch(unit, attempt, error);
-  if (!launch) return FALSE;
+  g_autoptr(Source) guessed = guess_launch(unit, attempt, error);
+  if (!guessed) return FALSE;
+  g_autoptr(Source) launch = user_reference_append_all(task->options, guessed);
   const Case *input = task->input->test_case;
   task_set_case(task, case_new(input->sources, launch, input->data));
   task->settings.seed = first_seed + attempt;

@@ -1,5 +1,7 @@
 #include "driver/identity.h"
 
+#include "driver/user_reference.h"
+
 #include <stdlib.h>
 
 /* A program's build ID lies well within these bytes. */
@@ -51,6 +53,8 @@ char *identity_digest(const Task *task, gboolean portable) {
   g_autofree char *mode = g_strdup_printf("%s %d %s", options, task->options->no_guards,
                                           task->input->launch ? task->input->launch->text : "");
   digest_text(digest, mode, strlen(mode));
+  const char *host_code = user_reference_host_code(task->options);
+  if (host_code) digest_text(digest, host_code, strlen(host_code));
   digest_text(digest, script ? script : "", script_length);
   Script commands = task->script;
   commands.path = NULL;

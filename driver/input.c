@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "driver/compile_commands.h"
 #include "driver/source_folder.h"
+#include "driver/user_reference.h"
 #include "grammar/includes.h"
 #include "grammar/launch_syntax.h"
 #include "grammar/nesting.h"
@@ -174,6 +175,41 @@ static Source *load_data(Source *launch, const char *beside, gboolean keep_paths
   return splicer_finish(&splicer);
 }
 
+static gboolean load_expected(const Options *options, GHashTable *data, GError **error) {
+  for (char **given = options->expected; given && *given; given++)
+    if (!g_regex_match_simple("^[A-Za-z_][\\w.:[\\]]*=.", *given, G_REGEX_RAW, 0))
+      return FAIL(error, ERROR_INPUT, "--expected %s: write NAME=FILE, such as out=want.npy",
+                  *given);
+  g_auto(GStrv) names = user_reference_expected_names(options);
+  for (char **name = names; *name; name++) {
+    const char *path = user_reference_path(options, *name);
+    g_autofree char *shown = g_strdup_printf("--expected %s=%s", *name, path);
+    GBytes *bytes = read_file(path, shown, G_MAXUINT32, error);
+    if (!bytes) return FALSE;
+    g_hash_table_replace(data, user_reference_file_name(*name), bytes);
+    if (g_str_has_suffix(path, ".npz"))
+      return FAIL(error, ERROR_INPUT, "%s is an archive; unzip it, and name one of its arrays",
+                  shown);
+  }
+  return TRUE;
+}
+
+/* Adds the user's own reference to the input, as far as it is known before there is a launch. */
+static gboolean add_user_reference(Input *self, const Options *options, GPtrArray *sources,
+                                   GHashTable *data, GError **error) {
+  if (!user_reference_is_given(options)) return TRUE;
+  if (options->script)
+    return FAIL(error, ERROR_INPUT,
+                "--expected and --reference 'host ...' are for the built-in oracle, and a script "
+                "has its own test; leave out one of the two");
+  if (!g_strcmp0(user_reference_host_code(options), ""))
+    return FAIL(error, ERROR_INPUT, "--reference host needs a call: 'host f(in, out, n)'");
+  user_reference_join_sources(sources);
+  g_autoptr(Source) launch = self->launch;
+  if (launch) self->launch = user_reference_append_all(options, launch);
+  return load_expected(options, data, error);
+}
+
 Input *input_load(Options *options, GError **error) {
   g_autoptr(Input) self = g_new0(Input, 1);
   self->folder = common_folder(options->files);
@@ -204,6 +240,7 @@ Input *input_load(Options *options, GError **error) {
   Source *launch = given ? given : notes->launch;
   if (launch && !(self->launch = load_data(launch, beside, options->script, names, data, error)))
     return NULL;
+  if (!add_user_reference(self, options, sources, data, error)) return NULL;
   self->test_case = case_new(sources, options->script ? NULL : self->launch, data);
   return g_steal_pointer(&self);
 }

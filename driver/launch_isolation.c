@@ -302,3 +302,8 @@ gboolean isolator_judge(Isolator *self, const SuspectLaunch *suspect, GError **e
   task_set_judgement(task, g_steal_pointer(&first));
   return TRUE;
 }
+
+gboolean isolator_use_written(Isolator *self, GError **error) {
+  g_clear_pointer(&self->task->finding_origin.source, source_unref);
+  return set_up_oracle(self, FALSE, error);
+}

@@ -24,3 +24,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Isolator, isolator_clear)
 /* Sets the task's `test_case`, `judgement` and `finding_origin`, and may replace its toolchain and
  * its oracle. A launch that cannot be made a test case is `invalid`. */
 gboolean isolator_judge(Isolator *self, const SuspectLaunch *suspect, GError **error);
+
+/* Sets the task's toolchain up for the sources as they are written, if it is not already. */
+gboolean isolator_use_written(Isolator *self, GError **error);

@@ -29,10 +29,13 @@ const OptionRow OPTION_TABLE[] = {
     {"seed", 0, TEXT(seed), NOTED, "N", "The seed of the launch's random() (0)"},
     {"suspect", 0, TEXT(suspect), NOTED, "'SIDE FLAGS'",
      "The side that is wrong (gpu; ptx without a GPU)"},
-    {"reference", 0, TEXT(reference), NOTED, "'SIDE FLAGS'", "The side that is right (cpu)"},
+    {"reference", 0, TEXT(reference), NOTED, "'SIDE FLAGS'",
+     "The side that is right (cpu), or your own: 'host f(args)'"},
     {"arch", 0, TEXT(arch), NOTED, "sm_NN", "The GPU architecture (the device's, or sm_90)"},
     {"good", 0, TEXT(good), IN_CAPTURE, "CMD", "A shell command that runs the program correctly"},
     {"bad", 0, TEXT(bad), IN_CAPTURE, "CMD", "A shell command that runs it with the failure"},
+    {"expected", 0, TEXTS(expected), NOTED, "NAME=FILE",
+     "The values that a buffer should end with"},
     {"tolerance", 0, TEXT(tolerance), NOTED | IN_CAPTURE, "REL[,ABS]", "How far floats may differ"},
     {"ignore", 0, TEXTS(ignored), NOTED, "KIND",
      "Ignore a finding that the input has, such as race"},
@@ -192,6 +195,12 @@ gboolean options_add_notes(Options *self, const char *notes, const char *folder,
   for (char **include = noted->includes; include && *include; include++) {
     g_autofree char *relative = *include;
     *include = g_canonicalize_filename(relative, folder);
+  }
+  for (char **expected = noted->expected; expected && *expected; expected++) {
+    char *path = strchr(*expected, '=');
+    if (!path || !path[1]) continue;
+    g_autofree char *relative = *expected, *absolute = g_canonicalize_filename(path + 1, folder);
+    *expected = g_strdup_printf("%.*s=%s", (int)(path - relative), relative, absolute);
   }
   for (const OptionRow *row = OPTION_TABLE; row->help; row++) {
     if (!(row->places & IN_NOTES)) continue;

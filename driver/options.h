@@ -29,6 +29,7 @@ typedef struct {
   GStrv includes, defines;
 
   char *launch, *seed, *suspect, *reference, *arch, *tolerance;
+  GStrv expected; /* each is NAME=FILE */
   GStrv ignored;
 
   char *oracle, *command, *good, *bad, *grammar;

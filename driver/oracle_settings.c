@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/shell.h"
+#include "driver/user_reference.h"
 
 static gboolean read_tolerance(const char *text, Tolerance *tolerance, GError **error) {
   char *end = NULL;
@@ -36,8 +37,9 @@ gboolean options_to_settings(const Options *self, OracleSettings *settings, GErr
   if (self->arch &&
       !g_regex_match_simple("^(sm_|compute_)?[0-9]{2,3}[af]?$", self->arch, G_REGEX_RAW, 0))
     return FAIL(error, ERROR_INPUT, "--arch %s: write it as sm_90", self->arch);
-  *settings =
-      (OracleSettings){.suspect = self->suspect, .reference = self->reference, .seed = seed};
+  *settings = (OracleSettings){.suspect = self->suspect,
+                               .reference = user_reference_host_code(self) ? NULL : self->reference,
+                               .seed = seed};
   settings->grammar = self->grammar;
   settings->arch = self->arch ? strpbrk(self->arch, "0123456789") : NULL;
   if (!options_read_seconds("--timeout", self->timeout, &settings->timeout, error) ||

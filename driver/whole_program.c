@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "capture/replay.h"
 #include "driver/launch_isolation.h"
+#include "driver/program_reference.h"
 #include "driver/record_command.h"
+#include "driver/user_reference.h"
 #include "grammar/main_function.h"
 #include "oracle/sides/run_compiler.h"
 
@@ -103,50 +105,90 @@ static gboolean is_confirmed(const Task *task, const SuspectLaunch *suspect,
   return FALSE;
 }
 
+/* The search for a recording's first wrong launch. */
+typedef struct {
+  Task *task;
+  const Recording *recording;
+  Isolator *isolator;
+  ReplaySummary *summary;
+  const RecordedLaunch *wrong; /* NULL until it is found */
+} LaunchSearch;
+
+static void choose_launch(LaunchSearch *self, const RecordedLaunch *wrong) {
+  g_autofree char *launch = recorded_launch_describe(wrong);
+  task_say(self->task, "The first wrong launch is %s\n", launch);
+  self->wrong = wrong;
+  self->isolator->is_chosen = TRUE;
+}
+
 /* `wrong` stays NULL if the oracle confirms none of the replay's suspicions. */
-static gboolean judge_suspect_launches(Isolator *isolator, Replay *replay, ReplaySummary *summary,
-                                       const RecordedLaunch **wrong, GError **error) {
-  for (const SuspectLaunch *suspect; !*wrong && (suspect = replay_next(replay));) {
+static gboolean judge_suspect_launches(LaunchSearch *self, Replay *replay, GError **error) {
+  for (const SuspectLaunch *suspect; !self->wrong && (suspect = replay_next(replay));) {
     g_autofree char *launch = recorded_launch_describe(suspect->recorded);
-    task_say(isolator->task, "Judging %s\n", launch);
-    if (!isolator_judge(isolator, suspect, error)) return FALSE;
-    if (!is_confirmed(isolator->task, suspect, summary)) continue;
-    task_say(isolator->task, "The first wrong launch is %s\n", launch);
-    *wrong = suspect->recorded;
-    isolator->is_chosen = TRUE;
+    task_say(self->task, "Judging %s\n", launch);
+    if (!isolator_judge(self->isolator, suspect, error)) return FALSE;
+    if (is_confirmed(self->task, suspect, self->summary)) choose_launch(self, suspect->recorded);
   }
-  return !g_cancellable_set_error_if_cancelled(isolator->task->cancellable, error);
+  return !g_cancellable_set_error_if_cancelled(self->task->cancellable, error);
 }
 
 /* A harmless race in an early launch must not hide a wrong result, so the guards come second. */
+static gboolean compare_with_source(LaunchSearch *self, const GPtrArray *files, GError **error) {
+  const Task *task = self->task;
+  ReplaySettings settings = {files, task->settings.tolerance, task->options->jobs,
+                             task->cancellable};
+  g_autoptr(Replay) replay = replay_new(self->recording, &settings, self->summary);
+  task_say(self->task, "Replaying %u launches against the unoptimized code\n",
+           self->recording->recorded_launches->len);
+  if (!judge_suspect_launches(self, replay, error)) return FALSE;
+  g_autofree char *text = record_summarize(self->summary, self->wrong);
+  task_say(self->task, "%s", text);
+  if (self->wrong) return TRUE;
+
+  const GArray *omissions = self->summary->omissions;
+  guint known = omissions->len, guarded = replay_begin_guards(replay);
+  if (guarded) task_say(self->task, "Running %u of them under the emulator's guards\n", guarded);
+  if (!judge_suspect_launches(self, replay, error)) return FALSE;
+  for (guint i = known; !self->wrong && i < omissions->len; i++) {
+    const Omission *omission = &g_array_index(omissions, Omission, i);
+    task_say(self->task, "Launch %" G_GUINT64_FORMAT ": %s\n", omission->first, omission->reason);
+  }
+  return TRUE;
+}
+
+/* Compares with the user's own reference, or else suggests one in `remarks`. */
+static gboolean compare_with_reference(LaunchSearch *self, GPtrArray *remarks, GError **error) {
+  gboolean given = user_reference_is_given(self->task->options);
+  if (!given && self->task->is_quiet) return TRUE;
+  if (!isolator_use_written(self->isolator, error)) return FALSE;
+  if (!given)
+    return g_ptr_array_add(remarks, program_reference_suggest(self->task, self->recording)), TRUE;
+  task_say(self->task, "Comparing with your own reference\n");
+  const RecordedLaunch *wrong = NULL;
+  if (!program_reference_judge(self->task, self->recording, &wrong, remarks, error)) return FALSE;
+  if (wrong) choose_launch(self, wrong);
+  return TRUE;
+}
+
 static gboolean find_wrong_launch(Task *task, const Recording *recording, const GPtrArray *files,
                                   GError **error) {
   g_auto(ReplaySummary) summary = replay_summary_start(recording);
-  ReplaySettings settings = {files, task->settings.tolerance, task->options->jobs,
-                             task->cancellable};
-  g_autoptr(Replay) replay = replay_new(recording, &settings, &summary);
   g_auto(Isolator) isolator = isolator_start(task);
-  task_say(task, "Replaying %u launches against the unoptimized code\n",
-           recording->recorded_launches->len);
-  const RecordedLaunch *wrong = NULL;
-  if (!judge_suspect_launches(&isolator, replay, &summary, &wrong, error)) return FALSE;
-  g_autofree char *text = record_summarize(&summary, wrong);
-  task_say(task, "%s", text);
-  if (wrong) return TRUE;
-
-  guint omissions = summary.omissions->len, guarded = replay_begin_guards(replay);
-  if (guarded) task_say(task, "Running %u of them under the emulator's guards\n", guarded);
-  if (!judge_suspect_launches(&isolator, replay, &summary, &wrong, error)) return FALSE;
-  if (wrong) return TRUE;
-  for (guint i = omissions; i < summary.omissions->len; i++) {
-    const Omission *omission = &g_array_index(summary.omissions, Omission, i);
-    task_say(task, "Launch %" G_GUINT64_FORMAT ": %s\n", omission->first, omission->reason);
-  }
-  if (record_exit_status(&summary) == EXIT_UNCHECKED)
+  g_autoptr(Judgement) agreement = judgement_new(VERDICT_AGREE);
+  LaunchSearch self = {task, recording, &isolator, &summary, NULL};
+  if (!compare_with_source(&self, files, error) ||
+      (!self.wrong && !compare_with_reference(&self, agreement->remarks, error)))
+    return FALSE;
+  if (self.wrong) return TRUE;
+  if (record_exit_status(&summary) == EXIT_UNCHECKED) {
+    for (guint i = 0; summary.agreeing + summary.rounding && i < agreement->remarks->len; i++)
+      task_say(task, "%s%s\n", i ? "" : "Of the launches that were checked: ",
+               (const char *)agreement->remarks->pdata[i]);
     return FAIL(error, ERROR_UNCHECKED, "%s: no verdict, since not all launches were checked",
                 task->options->files[0]);
-  task_set_judgement(task, judgement_new(VERDICT_AGREE));
-  task->judgement->reference = g_strdup(task->toolchain->emulator->text);
+  }
+  agreement->reference = g_strdup(task->toolchain->emulator->text);
+  task_set_judgement(task, g_steal_pointer(&agreement));
   return TRUE;
 }
 

@@ -2,6 +2,7 @@
  * task's launch. */
 #pragma once
 
+#include "capture/recording.h"
 #include "driver/task.h"
 
 /* Whether the task's input is a whole program: it has a recording or arguments, or else a main(),

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/shell.h"
+#include "driver/user_reference.h"
 #include "oracle/slurm/serialize.h"
 
 #include <errno.h>
@@ -64,6 +65,7 @@ Message *worker_setup_new(const Task *task, const WorkerEnvironment *wanted) {
   const Options *options = task->options;
   g_autofree char *resolved = options_format(options, &task->settings), *here = g_get_current_dir();
   g_autoptr(GString) notes = g_string_new(resolved);
+  user_reference_append_options(notes, options);
   if (options->timeout) {
     shell_append(notes, "--timeout");
     shell_append(notes, options->timeout);

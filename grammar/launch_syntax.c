@@ -77,10 +77,12 @@ static char *read_until(Reader *self, const char *stops, const char *what) {
   return source_slice(self->tokens->source, tokens_range(self->tokens, first, self->next - 1));
 }
 
-static Value *read_expression(Reader *self) {
+#define VALUE_ENDS ", ; ) } >>>"
+
+static Value *read_expression(Reader *self, const char *stops) {
   guint first = self->next;
   Value *value = add_value(self, VALUE_EXPRESSION);
-  if (!(value->text = read_until(self, ", ; ) } >>>", "a value"))) return NULL;
+  if (!(value->text = read_until(self, stops, "a value"))) return NULL;
   value->range = tokens_range(self->tokens, first, self->next - 1);
   return value;
 }
@@ -142,7 +144,7 @@ static Value *read_name(Reader *self) {
   Value *value = add_value(self, VALUE_NAME);
   value->text = tokens_text(self->tokens, first);
   if (tokens_is_any(self->tokens, self->next, "+ -")) {
-    Value *offset = read_expression(self);
+    Value *offset = read_expression(self, VALUE_ENDS);
     if (!offset) return NULL;
     g_ptr_array_add(value->items, offset);
   }
@@ -158,7 +160,8 @@ static Value *read_value(Reader *self) {
         tokens_is_any(self->tokens, self->next + 1, "( <"))
       return read_call(self, i);
   g_autofree char *word = tokens_text(self->tokens, self->next);
-  return g_hash_table_contains(self->names, word) ? read_name(self) : read_expression(self);
+  return g_hash_table_contains(self->names, word) ? read_name(self)
+                                                  : read_expression(self, VALUE_ENDS);
 }
 
 static gboolean read_definition(Reader *self) {
@@ -204,6 +207,49 @@ static gboolean at_definition(const Reader *self) {
   return tokens_is(self->tokens, index, "=");
 }
 
+static gboolean read_expectation(Reader *self) {
+  guint first = self->next++;
+  Expectation expectation = {0};
+  g_autofree char *name = read_until(self, "= + - ;", "expected NAME = VALUE;");
+  if (!name) return FALSE;
+  if (tokens_is_any(self->tokens, self->next, "+ -") &&
+      !(expectation.offset = read_expression(self, "= ;")))
+    return FALSE;
+  if (!accept(self, "=")) return expected(self, "expected NAME = VALUE;");
+  if (!(expectation.value = read_value(self))) return FALSE;
+  accept(self, ";");
+  expectation.name = g_steal_pointer(&name);
+  expectation.range = tokens_range(self->tokens, first, self->next - 1);
+  g_array_append_val(self->syntax->expectations, expectation);
+  return TRUE;
+}
+
+/* Host code may be several statements, so it runs to the end of the launch. */
+static gboolean read_host_code(Reader *self) {
+  guint first = ++self->next, count = self->tokens->code->len;
+  if (first == count) return expected(self, "a call after `host`, such as host f(in, out, n)");
+  self->syntax->host_range = tokens_range(self->tokens, first, count - 1);
+  self->syntax->host_code = source_slice(self->tokens->source, self->syntax->host_range);
+  self->next = count;
+  return TRUE;
+}
+
+static gboolean read_statement(Reader *self) {
+  LaunchSyntax *syntax = self->syntax;
+  gboolean is_reference = syntax->kernel &&
+                          tokens_is_any(self->tokens, self->next, "host expected") &&
+                          !tokens_is(self->tokens, self->next + 1, "=");
+  if (!is_reference && launch_syntax_has_reference(syntax))
+    return expected(self, "nothing more but `expected` or `host`");
+  if (!is_reference) return at_definition(self) ? read_definition(self) : read_kernel_call(self);
+  if (!launch_syntax_has_reference(syntax))
+    syntax->reference_start = tokens_at(self->tokens, self->next - 1)->range.end;
+  return tokens_is(self->tokens, self->next, "host") ? read_host_code(self)
+                                                     : read_expectation(self);
+}
+
+static void expectation_clear(gpointer data) { g_free(((Expectation *)data)->name); }
+
 static void definition_clear(gpointer data) { g_free(((Definition *)data)->name); }
 
 LaunchSyntax *launch_syntax_parse(Source *source, GError **error) {
@@ -213,6 +259,9 @@ LaunchSyntax *launch_syntax_parse(Source *source, GError **error) {
   self->definitions = g_array_new(FALSE, FALSE, sizeof(Definition));
   g_array_set_clear_func(self->definitions, definition_clear);
   self->numbers = g_hash_table_new(g_str_hash, g_str_equal);
+  self->expectations = g_array_new(FALSE, FALSE, sizeof(Expectation));
+  g_array_set_clear_func(self->expectations, expectation_clear);
+  self->reference_start = source->length;
 
   g_autoptr(Tokens) tokens = tokens_new(source);
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -221,8 +270,7 @@ LaunchSyntax *launch_syntax_parse(Source *source, GError **error) {
 
   Reader reader = {.syntax = self, .tokens = tokens, .names = names, .error = error};
   while (reader.next < tokens->code->len || !self->kernel)
-    if (!(at_definition(&reader) ? read_definition(&reader) : read_kernel_call(&reader)))
-      return NULL;
+    if (!read_statement(&reader)) return NULL;
   return g_steal_pointer(&self);
 }
 
@@ -231,6 +279,8 @@ void launch_syntax_free(LaunchSyntax *self) {
   g_hash_table_unref(self->numbers);
   g_array_unref(self->definitions);
   g_ptr_array_unref(self->values);
+  g_array_unref(self->expectations);
+  g_free(self->host_code);
   g_free(self->kernel);
   g_free(self);
 }

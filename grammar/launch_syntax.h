@@ -3,6 +3,11 @@
  *   u = iota(64); __constant__ scale = {0.5, 4};
  *   flux<float><<<2, 32>>>(u, u + 1, out(64), {8, 0.1})
  *
+ * The user's own reference may follow: the values that a buffer should end with, and last of all
+ * C++ that computes them on the host.
+ *
+ *   expected out = file("want.npy"); expected u + 8 = {1, 2}; host flux_cpu(u, out, 64)
+ *
  * What a value means depends on the type that it is given to; see oracle/launch/bind.h. */
 #pragma once
 
@@ -35,6 +40,14 @@ typedef struct {
   Range range; /* with its semicolon */
 } Definition;
 
+/* `expected NAME + OFFSET = VALUE;` */
+typedef struct {
+  char *name;
+  Value *offset; /* with its sign, or NULL */
+  Value *value;
+  Range range; /* with its semicolon */
+} Expectation;
+
 typedef struct {
   Source *source;
   GArray *definitions; /* of Definition */
@@ -44,6 +57,12 @@ typedef struct {
   Value *shape;      /* a list: grid, block, and perhaps the bytes of shared memory */
   Value *arguments;  /* a list, whose range includes the parentheses */
   GPtrArray *values; /* every Value above, at any depth, in the order of the text */
+
+  GArray *expectations; /* of Expectation */
+  char *host_code;      /* what follows `host`, or NULL */
+  Range host_range;     /* of that code */
+  /* Where the user's reference begins; the length of the text if there is none. */
+  guint reference_start;
 } LaunchSyntax;
 
 /* Parses a launch. Errors begin with the source's name, so that name should say where the text came
@@ -54,6 +73,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LaunchSyntax, launch_syntax_free)
 
 static inline const Value *value_item(const Value *self, guint index) {
   return self->items->pdata[index];
+}
+
+/* Whether the launch has the user's own reference, as host code or as expected values. */
+static inline gboolean launch_syntax_has_reference(const LaunchSyntax *self) {
+  return self->host_code || self->expectations->len;
 }
 
 /* The index of the definition of `name`, or -1. */

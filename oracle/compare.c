@@ -139,6 +139,26 @@ static void describe(const Differences *self, const Entry *entry, const GPtrArra
   *bits = g_string_free(digits, FALSE);
 }
 
+/* Completes `difference` with the place and the values of an entry, and returns a copy. */
+static Difference *describe_entry(const Differences *self, const Entry *entry,
+                                  Difference difference) {
+  difference.buffer = g_strdup(allocation_of(self, entry)->name);
+  difference.member = g_strdup(leaf_of(self, entry)->path);
+  describe(self, entry, self->expected, &difference.expected, &difference.expected_bits);
+  describe(self, entry, self->actual, &difference.actual, &difference.actual_bits);
+  return g_memdup2(&difference, sizeof difference);
+}
+
+Difference *difference_new(const Launch *launch, const GPtrArray *expected, const GPtrArray *actual,
+                           guint allocation, guint64 index, guint leaf) {
+  g_autoptr(Differences) self = differences_new(launch, actual, actual, (Tolerance){0});
+  self->expected = expected;
+  self->leaves->pdata[allocation] = type_leaves(launch_allocation(launch, allocation)->element);
+  return describe_entry(
+      self, &(Entry){.allocation = allocation, .leaf = leaf, .index = index},
+      (Difference){.kind = DIFFERENCE_REAL, .count = 1, .allocation = allocation, .index = index});
+}
+
 Difference *differences_worst(const Differences *self) {
   const Entry *first = NULL;
   Difference worst = {.kind = DIFFERENCE_ROUNDING};
@@ -151,12 +171,7 @@ Difference *differences_worst(const Differences *self) {
     }
     worst.count += kind == worst.kind;
   }
-  if (!first) return NULL;
-  worst.buffer = g_strdup(allocation_of(self, first)->name);
-  worst.member = g_strdup(leaf_of(self, first)->path);
-  describe(self, first, self->expected, &worst.expected, &worst.expected_bits);
-  describe(self, first, self->actual, &worst.actual, &worst.actual_bits);
-  return g_memdup2(&worst, sizeof worst);
+  return first ? describe_entry(self, first, worst) : NULL;
 }
 
 void difference_free(Difference *self) {

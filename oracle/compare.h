@@ -50,5 +50,10 @@ typedef struct {
 /* Returns the first difference of the highest kind, or NULL if the sides agree. The caller frees
  * it. */
 Difference *differences_worst(const Differences *self);
+
+/* Describes one number of two memories as a single DIFFERENCE_REAL. `leaf` is its index among the
+ * type_leaves() of its element. The caller frees it. */
+Difference *difference_new(const Launch *launch, const GPtrArray *expected, const GPtrArray *actual,
+                           guint allocation, guint64 index, guint leaf);
 void difference_free(Difference *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Difference, difference_free)

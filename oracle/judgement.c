@@ -19,6 +19,7 @@ static void judgement_clear(gpointer data) {
   g_free(self->reference);
   g_free(self->thread_name);
   g_free(self->symptom);
+  discrepancy_clear(&self->discrepancy);
   g_clear_pointer(&self->difference, difference_free);
   g_ptr_array_unref(self->remarks);
 }

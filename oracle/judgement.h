@@ -4,7 +4,7 @@
 #pragma once
 
 #include "oracle/compare.h"
-#include "oracle/verdict.h"
+#include "oracle/discrepancy.h"
 
 /* The part of the compiler that a wrong result comes from. */
 typedef enum { STAGE_UNKNOWN, STAGE_NVVM, STAGE_PTXAS } Stage;
@@ -36,6 +36,7 @@ typedef struct {
   /* Which failure the input shows, for an oracle that can follow several (--good and --bad); or
    * NULL. */
   char *symptom;
+  Discrepancy discrepancy;
 } Judgement;
 
 /* Returns a judgement with no details yet. */

@@ -1,9 +1,9 @@
 #include "oracle/verdict.h"
 
 static const char *const NAMES[VERDICT_COUNT] = {
-    "invalid",   "compiler-crash", "out-of-bounds", "race",  "uninitialized",
-    "undefined", "hang",           "device-fault",  "agree", "rounding",
-    "mismatch",  "wrong-result",   "interesting",
+    "invalid",   "compiler-crash", "out-of-bounds", "race",    "uninitialized",
+    "undefined", "hang",           "device-fault",  "agree",   "rounding",
+    "mismatch",  "wrong-result",   "interesting",   "differs",
 };
 
 const char *verdict_name(Verdict verdict) { return NAMES[verdict]; }

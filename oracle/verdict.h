@@ -20,6 +20,7 @@ typedef enum {
   VERDICT_MISMATCH,
   VERDICT_WRONG_RESULT,
   VERDICT_INTERESTING,
+  VERDICT_DIFFERS, /* applies only in place of `agree` or `rounding` */
   VERDICT_COUNT,
 } Verdict;
 

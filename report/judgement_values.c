@@ -1,6 +1,7 @@
 #include "report/judgement_values.h"
 
 #include "base/shell.h"
+#include "grammar/launch_syntax.h"
 
 static void describe_difference(const Difference *difference, json_t *values) {
   json_t *item = json_object();
@@ -31,6 +32,11 @@ static void quote_lines(const ReportContext *context, json_t *values) {
 static void describe_reference(const ReportContext *context, json_t *values) {
   const Toolchain *toolchain = context->request->toolchain;
   if (!context->judgement->reference) return;
+  if (context->judgement->verdict == VERDICT_DIFFERS) {
+    g_autoptr(LaunchSyntax) launch = launch_syntax_parse(context->subject->launch, NULL);
+    values_set_text(values, "host_code", launch->host_code);
+    return;
+  }
   const Side *side = g_str_equal(context->judgement->reference, toolchain->reference->text)
                          ? toolchain->reference
                          : toolchain->emulator;

@@ -29,7 +29,9 @@ void kernel_files_add_compiled(const ReportContext *context, ReportSection *sect
   GCancellable *cancellable = context->request->cancellable;
   g_autoptr(Evaluation) evaluation =
       evaluation_new(toolchain, context->subject, context->judgement, cancellable);
-  if (!evaluation->launch || suspect->kind == SIDE_CPU) return;
+  if (!evaluation->launch || suspect->kind == SIDE_CPU ||
+      context->judgement->verdict == VERDICT_DIFFERS)
+    return;
   g_autofree char *disassembler = report_context_find_program(context, "nvdisasm");
   g_auto(GStrv) flags = toolchain_flags(toolchain, suspect);
   /* For a compiler crash no cubin is asked for, so that the PTX that ptxas crashes on is still
@@ -57,6 +59,9 @@ static Source *with_notes(const ReportContext *context) {
   g_autoptr(GString) options = g_string_new(NULL);
   g_string_printf(options, "--suspect ptx --arch sm_%s", context->request->toolchain->arch);
   if (settings->seed) g_string_append_printf(options, " --seed %u", settings->seed);
+  if (settings->tolerance.relative >= 0)
+    g_string_append_printf(options, " --tolerance %g,%g", settings->tolerance.relative,
+                           settings->tolerance.absolute);
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
     if (settings->ignored & VERDICT_BIT(verdict))
       g_string_append_printf(options, " --ignore %s", verdict_name(verdict));
@@ -73,7 +78,7 @@ void kernel_files_add_source(const ReportContext *context, ReportSection *sectio
   Verdict verdict = context->judgement->verdict;
   /* The user's data files are not sent, so a launch that needs one is left out. */
   g_autoptr(GPtrArray) needed = case_files(context->subject, NULL);
-  gboolean noted = verdict_is_finding(verdict) && needed->len == 1;
+  gboolean noted = (verdict_is_finding(verdict) || verdict == VERDICT_DIFFERS) && needed->len == 1;
   Source *source = noted ? with_notes(context) : source_ref(case_text(context->subject, 0));
   g_ptr_array_add(section->files, source);
   values_set_text(section->values, "code", source->text);

@@ -222,6 +222,10 @@ static void plan_launch(Plan *self) {
     const Value *value = launch->values->pdata[i];
     own[tokens_find(tokens, value->range.start)] |= value->kind >= VALUE_DIM3;
   }
+  for (guint i = 0; i < launch->expectations->len; i++)
+    own[tokens_find(tokens, g_array_index(launch->expectations, Expectation, i).range.start)] =
+        TRUE;
+  if (launch->host_code) own[tokens_find(tokens, launch->host_range.start) - 1] = TRUE;
   for (guint i = 0; i < tokens->code->len; i++) {
     g_autofree char *word = tokens_text(tokens, i);
     if (!own[i] && (g_hash_table_contains(self->by_spelling[TRUE], word) ||

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "report/archive.h"
+#include "report/discrepancy_values.h"
 #include "report/judgement_values.h"
 #include "report/kernel_files.h"
 #include "report/line_map.h"
@@ -81,6 +82,7 @@ static void run_parts(const ReportContext *context, ReportSection *sent, json_t 
   values_set_number(sent->values, "hurried",
                     g_cancellable_is_cancelled(context->request->cancellable));
   judgement_values_add(context, sent->values);
+  discrepancy_values_add(context, sent->values, private);
   if (triaged) triage_conclude(triage, sent->values, private);
   if (report_context_blames_compiler(context))
     judgement_values_add_stage(triaged ? triage_stage(triage) : context->judgement->stage,

@@ -189,7 +189,8 @@ static State try_form(const Maker *self, ReproForm form, json_t *values) {
   describe_program(self, &made, values);
   g_autofree char *text = template_render("repro.cu", values);
   made.text = control.text = text;
-  gboolean has_control = !self->crash && !self->finding && may_run(self) &&
+  gboolean has_control = self->context->judgement->verdict != VERDICT_DIFFERS && !self->crash &&
+                         !self->finding && may_run(self) &&
                          !self->context->request->toolchain->no_device;
   GThread *control_thread =
       has_control && form != FORM_NVRTC ? g_thread_new("control", build_and_run, &control) : NULL;
@@ -229,8 +230,8 @@ static void make(const ReportContext *context, gboolean only_nvrtc, ReportSectio
                  judgement->verdict == VERDICT_COMPILER_CRASH,
                  verdict_is_finding(judgement->verdict),
                  is_endless(evaluation, judgement)};
-  gboolean by_nvrtc =
-      !toolchain->suspect->nvcc && toolchain->suspect->kind != SIDE_CPU && !maker.finding;
+  gboolean by_nvrtc = !toolchain->suspect->nvcc && toolchain->suspect->kind != SIDE_CPU &&
+                      !maker.finding && judgement->verdict != VERDICT_DIFFERS;
   /* If the suspect's toolkit has no nvcc, the one on PATH is another compiler, and its result would
    * say nothing of the suspect. */
   only_nvrtc |= by_nvrtc && nvcc && !context->toolkit->nvcc;
@@ -251,7 +252,7 @@ static void make(const ReportContext *context, gboolean only_nvrtc, ReportSectio
     /* Of two forms that do not build, prefer the one without the CPU's copy, which is easier to
      * fix. */
     if (!best || state > best_state ||
-        (values_is_set(best, "copy") && best_state == STATE_UNBUILT)) {
+        (values_is_set(best, "computed") && best_state == STATE_UNBUILT)) {
       json_decref(best);
       best = g_steal_pointer(&values);
       best_state = state;

@@ -17,7 +17,8 @@ typedef struct {
   const Launch *launch;
   ReproForm form;
   json_t *values;
-  gsize written; /* bytes of data */
+  gsize written;         /* bytes of data */
+  const char *host_code; /* with which FORM_COMPUTED computes, in place of a copy; or NULL */
 } Writer;
 
 static const Allocation *allocation_at(const Launch *launch, guint index) {
@@ -70,10 +71,25 @@ static gboolean describe_buffers(Writer *self) {
     add_patches(self, &allocation->data, "d_", name);
     if (!describe_bytes(self, item, allocation->data.bytes,
                         written_type(self, allocation->element, TRUE), allocation->unset) ||
-        (self->form == FORM_COMPUTED && (allocation->variable || allocation->data.pointers->len)))
+        (self->form == FORM_COMPUTED &&
+         ((allocation->variable && !self->host_code) || allocation->data.pointers->len)))
       return FALSE;
   }
-  return self->form != FORM_COMPUTED || self->written <= LARGEST_COPY;
+  return self->form != FORM_COMPUTED || self->host_code || self->written <= LARGEST_COPY;
+}
+
+/* Describes an argument as a variable for the host code, if that names it. As on the cpu side, a
+ * pointer loses its const. */
+static void describe_parameter(const Writer *self, guint index, const Type *type, json_t *item) {
+  const char *name = self->launch->parameters->pdata[index];
+  g_autofree char *pattern = g_strdup_printf("\\b%s\\b", name);
+  if (!*name || !g_regex_match_simple(pattern, self->host_code, G_REGEX_RAW, 0)) return;
+  gboolean is_pointer = type->kind == TYPE_POINTER;
+  gsize skipped = is_pointer && g_str_has_prefix(type->name, "const ") ? strlen("const ") : 0;
+  g_autoptr(GString) value = g_string_new(values_get_text(item, "value"));
+  if (skipped) g_string_replace(value, "(const ", "(", 1);
+  values_set_format(item, "declaration", "%s%s%s = %s", type->name + skipped, is_pointer ? "" : " ",
+                    name, value->str);
 }
 
 static gboolean describe_argument(Writer *self, guint index, const Type *type) {
@@ -90,6 +106,7 @@ static gboolean describe_argument(Writer *self, guint index, const Type *type) {
   } else if (written == type) {
     values_set_format(item, "type", "%s ", type->name);
     values_take_text(item, "value", literal_value(self->launch, data, type));
+    if (self->host_code) describe_parameter(self, index, type, item);
   } else {
     add_patches(self, data, "", name);
     return describe_bytes(self, item, data->bytes, written, FALSE);
@@ -236,7 +253,12 @@ json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *jud
   const Launch *launch = evaluation->launch;
   Source *code = case_text(evaluation->test_case, 0);
   g_autoptr(Tokens) tokens = tokens_new(code);
-  Writer self = {launch, form, values, 0};
+  gboolean differs = judgement->verdict == VERDICT_DIFFERS, computed = form == FORM_COMPUTED;
+  /* Expected values win over host code, so with both the value is written out. */
+  gboolean calls = differs && computed && !evaluation->syntax->expectations->len;
+  Writer self = {launch, form, values, 0, calls ? evaluation->syntax->host_code : NULL};
+  values_set_text(values, "host_code", self.host_code);
+  values_set_number(values, "computed", computed);
   values_set_text(values, "code", code->text);
   values_set_text(values, "kernel", launch->kernel);
   values_set_number(values, "nvrtc", form == FORM_NVRTC);
@@ -247,9 +269,10 @@ json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *jud
   describe_extent(&self, "grid", launch->grid, "blockIdx");
   describe_extent(&self, "block", launch->block, "threadIdx");
   if (form == FORM_NVRTC) describe_nvrtc(&self, evaluation, flags);
-  gboolean suits = describe_buffers(&self) && describe_arguments(&self, evaluation) &&
-                   (!judgement->difference || describe_check(&self, judgement->difference)) &&
-                   (form != FORM_COMPUTED || (judgement->difference && describe_copy(&self, code)));
+  gboolean suits =
+      describe_buffers(&self) && describe_arguments(&self, evaluation) &&
+      (!judgement->difference || describe_check(&self, judgement->difference)) &&
+      (!computed || calls || (!differs && judgement->difference && describe_copy(&self, code)));
   return suits ? g_steal_pointer(&values) : NULL;
 }
 

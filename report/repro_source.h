@@ -6,7 +6,8 @@
 
 /* The forms of the program, from the easiest to read to the one that suits every kernel. */
 typedef enum {
-  FORM_COMPUTED, /* the CPU computes the expected value with a copy of the code */
+  FORM_COMPUTED, /* the CPU computes the expected value with a copy of the code, or for `differs`
+ with the launch's host code */
   FORM_TYPED,    /* the expected value is written out */
   FORM_BYTES,    /* as FORM_TYPED, and all but plain numbers are written as bytes */
   FORM_NVRTC,    /* as FORM_BYTES, and the code is a string that NVRTC compiles */

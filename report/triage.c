@@ -93,7 +93,8 @@ Triage *triage_new(const ReportContext *context) {
   g_array_set_clear_func(self->rows, row_clear);
   self->runs = failure_rate_runs_to_clear(&context->request->retrying->failure_rate);
   const Side *suspect = context->request->toolchain ? context->request->toolchain->suspect : NULL;
-  if (!suspect || suspect->kind == SIDE_CPU || verdict_is_finding(context->judgement->verdict))
+  if (!suspect || suspect->kind == SIDE_CPU || verdict_is_finding(context->judgement->verdict) ||
+      context->judgement->verdict == VERDICT_DIFFERS)
     return self;
 
   add_row(self, ROW_SUSPECT, NULL, NULL);

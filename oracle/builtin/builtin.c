@@ -1,6 +1,7 @@
 #include "oracle/builtin/builtin.h"
 
 #include "oracle/builtin/judge.h"
+#include "oracle/builtin/judge_reference.h"
 #include "oracle/launch/queries.h"
 #include "oracle/precheck/clang_precheck.h"
 
@@ -20,6 +21,10 @@ static Judgement *judge_timed(Evaluation *evaluation, gint64 start) {
 /* NVRTC knows no host code and no standard library. Where it rejects the input, nvcc takes over. */
 static void choose_compilers(Toolchain *toolchain, Evaluation *evaluation) {
   Side *sides[] = {toolchain->suspect, toolchain->reference, toolchain->emulator};
+  if (evaluation->launch && launch_syntax_has_reference(evaluation->syntax)) {
+    toolchain->hides_host_code = TRUE;
+    cpu_side_follow_nvcc(toolchain->cpu);
+  }
   if (evaluation->launch) evaluation_start(evaluation, toolchain->emulator);
   for (guint i = 0; evaluation->launch && i < G_N_ELEMENTS(sides); i++) {
     Side *side = sides[i];
@@ -88,7 +93,7 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
 /* New warnings are allowed if the goal has a finding, since libclang can often see the smallest
  * form of one. */
 static gboolean fails_precheck(const BuiltinOracle *self, const Evaluation *evaluation) {
-  if (!evaluation->launch) return TRUE;
+  if (!evaluation->launch || !judge_reference_admits(evaluation)) return TRUE;
   g_autofree char *signature = self->signature ? describe_signature(evaluation) : NULL;
   return g_strcmp0(signature, self->signature) != 0 ||
          clang_precheck_rejects(self->precheck, evaluation->unit, !evaluation->goal->findings);
@@ -110,7 +115,8 @@ static gboolean try_candidate(const BuiltinOracle *self, const Case *candidate,
   if (fails_precheck(self, evaluation)) return TRUE;
   if (eager && goal->verdict != VERDICT_COMPILER_CRASH) {
     if (!(goal->gaps & GAP_HOST)) evaluation_start(evaluation, self->toolchain->host);
-    if (!verdict_is_finding(goal->verdict)) evaluation_start(evaluation, self->toolchain->suspect);
+    if (!verdict_is_finding(goal->verdict) && goal->verdict != VERDICT_DIFFERS)
+      evaluation_start(evaluation, self->toolchain->suspect);
     evaluation_start(evaluation, self->toolchain->emulator);
   }
   g_autoptr(Judgement) own =

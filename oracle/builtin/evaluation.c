@@ -1,6 +1,7 @@
 #include "oracle/builtin/evaluation.h"
 
 #include "base/error.h"
+#include "grammar/device_code.h"
 #include "oracle/launch/bind.h"
 #include "oracle/launch/queries.h"
 #include "oracle/sides/run_compiler.h"
@@ -62,7 +63,8 @@ Evaluation *evaluation_new(const Toolchain *toolchain, const Case *test_case, co
   if (cancellable)
     self->forwarding =
         g_cancellable_connect(cancellable, G_CALLBACK(forward_cancel), self->ending, NULL);
-  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(test_case->launch, &self->unbound);
+  const LaunchSyntax *syntax = self->syntax =
+      launch_syntax_parse(test_case->launch, &self->unbound);
   if (!syntax) return self;
   g_autofree char *epilogue = queries_epilogue(syntax);
   if (!(self->unit = unit_parse(toolchain->parser, test_case->sources, epilogue)))
@@ -81,6 +83,7 @@ void evaluation_free(Evaluation *self) {
   g_object_unref(self->ending);
   g_clear_pointer(&self->launch, launch_free);
   g_clear_pointer(&self->unit, unit_free);
+  g_clear_pointer(&self->syntax, launch_syntax_free);
   g_clear_error(&self->unbound);
   g_clear_error(&self->error);
   g_free(self);
@@ -152,6 +155,20 @@ typedef struct {
   CpuOptions cpu_options;
 } Job;
 
+/* Compiles the device code alone with NVRTC. Returns FALSE if NVRTC rejects that. */
+static gboolean compile_device_code(const Job *self, GError **error) {
+  const Evaluation *evaluation = self->evaluation;
+  Build *build = self->build;
+  g_autoptr(GPtrArray) sources = device_code_only(evaluation->test_case->sources);
+  CompileOptions compile_options = self->compile_options;
+  compile_options.nvcc = FALSE;
+  build->module = compiler_compile(self->compiler, sources, evaluation->launch, &compile_options,
+                                   evaluation->ending, error);
+  if (!build->module || build->module->status != MODULE_REJECTED) return TRUE;
+  g_clear_pointer(&build->module, module_free);
+  return FALSE;
+}
+
 static gpointer run_job(gpointer data) {
   g_autofree Job *self = data;
   const Evaluation *evaluation = self->evaluation;
@@ -162,6 +179,9 @@ static gpointer run_job(gpointer data) {
                                  &self->cpu_options, evaluation->ending, &error);
     return error;
   }
+  gboolean may_use_nvrtc = !self->compile_options.nvcc || self->nvrtc_first;
+  if (evaluation->toolchain->hides_host_code && may_use_nvrtc && compile_device_code(self, &error))
+    return error;
   CompileOptions compile_options = self->compile_options;
   for (compile_options.nvcc &= !self->nvrtc_first;; compile_options.nvcc = TRUE) {
     build->module =
@@ -268,6 +288,50 @@ Outcome *evaluation_variant(Evaluation *self, const Side *side, guint variant) {
   if (!program || (variant && !ptx_program_may_vary(program))) return NULL;
   PtxOptions options = {.variant = variant, .budget = step_budget(self)};
   return ptx_run(program, self->launch, &options, NULL, self->cancellable);
+}
+
+const PtxProgram *evaluation_unoptimized(Evaluation *self) {
+  return program_of(self, self->toolchain->emulator);
+}
+
+Outcome *evaluation_with_data(Evaluation *self, GArray *allocations) {
+  Launch launch = *self->launch;
+  launch.allocations = allocations;
+  return ptx_run(evaluation_unoptimized(self), &launch, &(PtxOptions){.budget = step_budget(self)},
+                 NULL, self->cancellable);
+}
+
+Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources) {
+  g_autoptr(Case) changed = case_new(sources, self->test_case->launch, self->test_case->data);
+  g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func(build_free);
+  Evaluation other = *self;
+  other.test_case = changed;
+  other.builds = builds;
+  other.error = NULL;
+  const PtxProgram *program = evaluation_unoptimized(&other);
+  g_clear_error(&other.error);
+  PtxOptions options = {.guards = TRUE, .stop_at = ~0U, .budget = step_budget(self)};
+  return program ? ptx_run(program, self->launch, &options, NULL, self->cancellable)
+                 : outcome_new_unsupported("it does not compile");
+}
+
+/* The reference's work has nothing to do with the kernel's, so a candidate gets as long as the
+ * whole test of its goal took. */
+Outcome *evaluation_host_code(Evaluation *self) {
+  const Toolchain *toolchain = self->toolchain;
+  const Judgement *goal = self->goal;
+  g_auto(GStrv) flags = toolchain_flags(toolchain, toolchain->host);
+  double timeout = goal ? KNOWN_HANG_SECONDS + goal->seconds : RUN_SECONDS;
+  CpuOptions options = {.flags = (const char **)flags,
+                        .guards = TRUE,
+                        .stop_at = goal ? ~goal->discrepancy.reference_findings : 0,
+                        .timeout =
+                            toolchain->settings->timeout ? toolchain->settings->timeout : timeout,
+                        .host_code = self->syntax->host_code};
+  Outcome *outcome = self->error ? NULL
+                                 : cpu_side_run(toolchain->cpu, self->unit, self->launch, &options,
+                                                self->ending, &self->error);
+  return outcome ? outcome : outcome_new_unsupported("");
 }
 
 GBytes *evaluation_trace(const Toolchain *toolchain, const Case *test_case, guint64 thread,

@@ -7,6 +7,7 @@
  * them. */
 #pragma once
 
+#include "grammar/launch_syntax.h"
 #include "oracle/builtin/toolchain.h"
 #include "oracle/sides/ptx/ptx.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   const Judgement *goal; /* what a candidate must keep, or NULL for the input */
   GCancellable *cancellable;
   gboolean is_candidate; /* to be set before any compile; see Side.fell_back */
+  LaunchSyntax *syntax;  /* NULL if the launch does not parse */
   Unit *unit;            /* NULL if libclang gave up */
   Launch *launch;        /* NULL if it does not bind, for the reason in `unbound` */
   GError *unbound;
@@ -61,6 +63,20 @@ guint64 evaluation_steps(Evaluation *self, const Side *side);
 /* The outcome of a legal variant (see PtxOptions.variant) of a side's PTX. The caller owns it. NULL
  * if the PTX does not compile, or has no other variant than 0. */
 Outcome *evaluation_variant(Evaluation *self, const Side *side, guint variant);
+
+/* The PTX of the toolchain's `emulator`, parsed; NULL if it does not compile. */
+const PtxProgram *evaluation_unoptimized(Evaluation *self);
+
+/* The outcome of that PTX, without guards, if the launch had other `allocations`. The caller owns
+ * it. Needs evaluation_unoptimized(). */
+Outcome *evaluation_with_data(Evaluation *self, GArray *allocations);
+
+/* The outcome of the launch in the emulator, under its guards, if the case had other sources with
+ * the same kernel. The caller owns it. */
+Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources);
+
+/* The outcome of the launch's host code; see CpuOptions.host_code. The caller owns it. */
+Outcome *evaluation_host_code(Evaluation *self);
 
 /* See Oracle.trace. */
 GBytes *evaluation_trace(const Toolchain *toolchain, const Case *test_case, guint64 thread,

@@ -1,5 +1,7 @@
 #include "oracle/builtin/judge.h"
 
+#include "oracle/builtin/judge_reference.h"
+
 static void blame_thread(Judgement *judgement, const Evaluation *evaluation, guint64 thread) {
   judgement->thread = thread;
   if (thread != LAUNCH_NO_THREAD)
@@ -236,11 +238,26 @@ static Judgement *judge_unbound(const Evaluation *evaluation) {
   return judgement;
 }
 
+/* The input's kernel did what its source says, so a candidate needs no side but the guards. The cpu
+ * side comes last, since only the interesting candidates get that far. */
+static Judgement *judge_candidate_for_differs(Evaluation *evaluation) {
+  Judgement *judgement = judgement_new(VERDICT_AGREE);
+  judge_reference(evaluation, judgement);
+  if (judgement->verdict != VERDICT_DIFFERS) return judgement;
+  g_autoptr(Judgement) guarded = judge_guards(evaluation);
+  judgement->findings = guarded->findings;
+  judgement->gaps = guarded->gaps;
+  judgement->steps = guarded->steps;
+  return judgement;
+}
+
 Judgement *judge_fully(Evaluation *evaluation) {
   if (!evaluation->launch) return judge_unbound(evaluation);
   /* Only the guards give findings, so a candidate for one is not compiled for the sides. */
   if (evaluation->goal && verdict_is_finding(evaluation->goal->verdict))
     return judge_guards(evaluation);
+  if (evaluation->goal && evaluation->goal->verdict == VERDICT_DIFFERS)
+    return judge_candidate_for_differs(evaluation);
   Judgement *judgement = judge_compilation(evaluation);
   if (judgement) return judgement;
   judgement = judge_guards(evaluation);
@@ -248,6 +265,10 @@ Judgement *judge_fully(Evaluation *evaluation) {
     compare_sides(evaluation, judgement);
   else if (!evaluation->goal)
     suggest_ignoring(evaluation, judgement);
+  gboolean follows_source =
+      judgement->verdict == VERDICT_AGREE || judgement->verdict == VERDICT_ROUNDING;
+  if (follows_source && !evaluation->goal && launch_syntax_has_reference(evaluation->syntax))
+    judge_reference(evaluation, judgement);
   return judgement;
 }
 

@@ -23,6 +23,9 @@ typedef struct {
   Side *suspect, *reference;
   /* The guards: `ptx -G` and `cpu`, each compiling the same code as the suspect does. */
   Side *emulator, *host;
+  /* NVRTC is given the device code alone, as far as that compiles. The user's own reference must
+   * stay in the source to the end, and would otherwise keep every test on nvcc. */
+  gboolean hides_host_code;
 } Toolchain;
 
 /* Borrows the settings. With `guards_only`, no device is looked for. */

@@ -178,7 +178,8 @@ static gboolean add_buffer(Binder *self, const Value *value, const Type *element
   if (!reserve(self, value, element->size) || !count_elements(self, value, element, &count) ||
       !reserve(self, value, (MAX(count, 1) - 1) * element->size))
     return FALSE;
-  Allocation allocation = {g_strdup(name), element, .unset = value->kind == VALUE_OUT};
+  Allocation allocation = {g_strdup(name), element, .unset = value->kind == VALUE_OUT,
+                           .written_at = value->range};
   Slot first = new_data(&allocation.data, element, count, name);
   g_array_append_val(self->launch->allocations, allocation);
   return fill_elements(self, value, first, count);
@@ -193,7 +194,8 @@ static gboolean add_variable(Binder *self, guint index) {
                   definition->name);
   if (!reserve(self, definition->value, type->size)) return FALSE;
   Allocation allocation = {g_strdup(definition->name),
-                           type->kind == TYPE_ARRAY ? type->element : type, .variable = TRUE};
+                           type->kind == TYPE_ARRAY ? type->element : type, .variable = TRUE,
+                           .written_at = definition->value->range};
   Slot slot = new_data(&allocation.data, type, 1, definition->name);
   g_array_append_val(self->launch->allocations, allocation);
   return fill(self, definition->value, slot);
@@ -357,6 +359,7 @@ static gboolean bind_arguments(Binder *self, const Unit *unit) {
     Data data;
     Slot slot = new_data(&data, type, 1, *name ? name : number);
     g_array_append_val(self->launch->arguments, data);
+    g_ptr_array_add(self->launch->parameters, g_strdup(name));
     if (!fill(self, value_item(arguments, i), slot)) return FALSE;
   }
   return TRUE;
@@ -390,4 +393,95 @@ Launch *bind_launch(const LaunchSyntax *syntax, const Unit *unit, GHashTable *fi
   if (!bind_arguments(&binder, unit) || !bind_definitions(&binder) || !bind_shape(&binder))
     return NULL;
   return g_steal_pointer(&launch);
+}
+
+/* Finds the element that a name points to. A parameter wins over a buffer of the same name. */
+static gboolean find_expected_buffer(const Launch *launch, const char *name,
+                                     ExpectedValues *values) {
+  for (guint i = 0; i < launch->parameters->len; i++) {
+    const Data *data = &g_array_index(launch->arguments, Data, i);
+    if (!g_str_equal(launch->parameters->pdata[i], name) || data->pointers->len != 1) continue;
+    const Pointer *pointer = &g_array_index(data->pointers, Pointer, 0);
+    values->allocation = pointer->allocation;
+    values->first =
+        pointer->addend / (gint64)launch_allocation(launch, pointer->allocation)->element->size;
+    return TRUE;
+  }
+  for (values->allocation = 0; values->allocation < launch->allocations->len; values->allocation++)
+    if (g_str_equal(launch_allocation(launch, values->allocation)->name, name)) return TRUE;
+  return FALSE;
+}
+
+static gboolean refuse_expected_name(const Binder *self, const Launch *launch, const char *name) {
+  g_autoptr(GString) names = g_string_new(NULL);
+  for (guint i = 0; i < launch->allocations->len && names->len < 200; i++)
+    g_string_append_printf(names, "%s%s", i ? ", " : "", launch_allocation(launch, i)->name);
+  return FAIL(self->error, ERROR_INPUT,
+              "there are expected values for %s, but %s has no such buffer; it has %s", name,
+              launch->kernel, names->len ? names->str : "none");
+}
+
+static gboolean read_expected_values(Binder *self, const Expectation *expectation,
+                                     const Type *element, ExpectedValues *values) {
+  const Value *value = expectation->value;
+  if (value->kind != VALUE_FILE) {
+    if (!add_buffer(self, value, element, expectation->name)) return FALSE;
+    values->bytes = g_bytes_ref(launch_allocation(self->launch, 0)->data.bytes);
+    return TRUE;
+  }
+  GBytes *file = g_hash_table_lookup(self->files, value->text);
+  if (!file || !npy_is(file)) return (values->bytes = read_file(self, value, element)) != NULL;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) bytes = npy_convert(file, element, &values->epsilon, &error);
+  if (!bytes) return refuse(self, value, "cannot be read: %s", error->message);
+  gint64 count = g_bytes_get_size(bytes) / element->size;
+  if (value->items->len == 2 && !read_whole(self, value_item(value, 1), 0, count, &count))
+    return FALSE;
+  values->bytes = g_bytes_new_from_bytes(bytes, 0, count * element->size);
+  return TRUE;
+}
+
+/* A whole file must fill the buffer, since another length most likely means another type. */
+static gboolean bind_expectation(Binder *self, const Launch *launch, const Expectation *expectation,
+                                 ExpectedValues *values) {
+  if (!find_expected_buffer(launch, expectation->name, values))
+    return refuse_expected_name(self, launch, expectation->name);
+  const Allocation *allocation = launch_allocation(launch, values->allocation);
+  gint64 offset = 0;
+  if ((expectation->offset &&
+       !read_whole(self, expectation->offset, -G_MAXINT, G_MAXUINT, &offset)) ||
+      !read_expected_values(self, expectation, allocation->element, values))
+    return FALSE;
+  values->first += offset;
+  guint64 count = g_bytes_get_size(values->bytes) / allocation->element->size;
+  guint64 room = allocation_count(allocation) - MIN(values->first, allocation_count(allocation));
+  gboolean is_whole_file = expectation->value->kind == VALUE_FILE && !expectation->offset &&
+                           expectation->value->items->len == 1;
+  if (count && count <= room && (count == room || !is_whole_file)) return TRUE;
+  return FAIL(self->error, ERROR_INPUT,
+              "there are %" G_GUINT64_FORMAT " expected values of %s for %s, but it has "
+              "%" G_GUINT64_FORMAT " elements",
+              count, allocation->element->name, expectation->name, room);
+}
+
+static void expected_values_clear(gpointer data) {
+  g_clear_pointer(&((ExpectedValues *)data)->bytes, g_bytes_unref);
+}
+
+GArray *bind_expectations(const LaunchSyntax *syntax, const Unit *unit, GHashTable *files,
+                          const Launch *launch, GError **error) {
+  g_autoptr(QueryResults) results = query_results_new(syntax, unit);
+  g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(ExpectedValues));
+  g_array_set_clear_func(all, expected_values_clear);
+  g_array_set_size(all, syntax->expectations->len);
+  for (guint i = 0; i < all->len; i++) {
+    /* The values are made as the only buffer of a launch of their own. */
+    g_autoptr(Launch) holder = launch_new();
+    g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
+    Binder binder = {syntax, results, files, 0, holder, made, error, 0};
+    if (!bind_expectation(&binder, launch, &g_array_index(syntax->expectations, Expectation, i),
+                          &g_array_index(all, ExpectedValues, i)))
+      return NULL;
+  }
+  return g_steal_pointer(&all);
 }

@@ -10,3 +10,16 @@
  * leave it as it is. Fails with ERROR_INPUT. */
 Launch *bind_launch(const LaunchSyntax *syntax, const Unit *unit, GHashTable *files, guint seed,
                     GError **error);
+
+/* The values that a stretch of an allocation should end with. */
+typedef struct {
+  guint allocation;
+  guint64 first;  /* the index of the first element */
+  GBytes *bytes;  /* one element or more, which fit */
+  double epsilon; /* of the type in which a .npy file held them, or 0 */
+} ExpectedValues;
+
+/* Returns the ExpectedValues of each of the syntax's expectations. `launch` is what bind_launch()
+ * made of the same arguments. Fails with ERROR_INPUT. */
+GArray *bind_expectations(const LaunchSyntax *syntax, const Unit *unit, GHashTable *files,
+                          const Launch *launch, GError **error);

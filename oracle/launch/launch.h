@@ -3,6 +3,7 @@
  * oracle/launch/bind.h makes one from its text form. It is immutable once made. */
 #pragma once
 
+#include "grammar/source.h"
 #include "grammar/type.h"
 
 /* The byte that fills an out() buffer. */
@@ -28,6 +29,7 @@ typedef struct {
   gboolean unset;    /* out(): filled with LAUNCH_UNSET_BYTE, to be written before it is read */
   gboolean variable; /* the storage of the __device__ or __constant__ variable called `name` (as C++
                       * writes it, `geo::scale`), all of it, in place of its initializer */
+  Range written_at;  /* the value in the launch's text that gives its contents, if there is one */
 } Allocation;
 
 typedef struct {
@@ -37,6 +39,7 @@ typedef struct {
   GArray *arguments;   /* of Data, one per parameter */
   GArray *allocations; /* of Allocation; all but variables are aligned to 256 bytes */
   TypeSet *types;
+  GPtrArray *parameters; /* their names, "" where there is none; empty unless bound from a text */
 } Launch;
 
 /* Threads are numbered through the whole launch: block * threads per block + thread, where both the
@@ -47,6 +50,16 @@ typedef struct {
 Launch *launch_new(void);
 void launch_free(Launch *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launch, launch_free)
+
+/* One of the launch's allocations, borrowed. */
+static inline const Allocation *launch_allocation(const Launch *self, guint index) {
+  return &g_array_index(self->allocations, Allocation, index);
+}
+
+/* The number of elements in an allocation. */
+static inline guint64 allocation_count(const Allocation *self) {
+  return g_bytes_get_size(self->data.bytes) / MAX(self->element->size, 1);
+}
 
 /* The number of threads in one block, and in the whole launch. */
 guint64 launch_block_threads(const Launch *self);

@@ -1,6 +1,7 @@
 #include "oracle/launch/npy.h"
 
 #include "base/error.h"
+#include "grammar/number.h"
 
 #define MAGIC "\x93NUMPY"
 
@@ -79,4 +80,43 @@ GBytes *npy_read(GBytes *file, const Type *element, GError **error) {
   for (gsize i = 0; i < size; i++)
     swapped[i] = bytes[start + i / part * part + part - 1 - i % part];
   return g_bytes_new_take(swapped, size);
+}
+
+/* The type of one number of a dtype; of either half, for a complex one. */
+static Type number_type(const char *dtype) {
+  gsize size = g_ascii_strtoull(dtype + 2, NULL, 10) / (dtype[1] == 'c' ? 2 : 1);
+  TypeKind kind = dtype[1] == 'i'          ? TYPE_SIGNED
+                  : strchr("fc", dtype[1]) ? TYPE_FLOAT
+                                           : TYPE_UNSIGNED;
+  return (Type){.kind = kind, .name = "numbers", .size = size};
+}
+
+GBytes *npy_convert(GBytes *file, const Type *element, double *epsilon, GError **error) {
+  gsize length, start;
+  const guint8 *whole = g_bytes_get_data(file, &length);
+  g_autofree char *header = read_header(whole, length, &start, error);
+  g_autofree char *dtype = header ? read_dtype(header, error) : NULL;
+  if (!dtype) return NULL;
+  Type stored = number_type(dtype);
+  g_autoptr(GArray) leaves = type_leaves(element);
+  if (stored.size > sizeof(guint64) || !leaves->len) return npy_read(file, element, error);
+  g_autoptr(GBytes) numbers = npy_read(file, &stored, error);
+  if (!numbers) return NULL;
+  const guint8 *from = g_bytes_get_data(numbers, &length);
+  gsize count = length / stored.size, size = count / leaves->len * element->size;
+  if (count % leaves->len)
+    return FAIL_NULL(error, ERROR_INPUT, "it has %zu numbers, and each %s takes %u", count,
+                     element->name, leaves->len);
+  g_autofree guint8 *to = g_try_malloc0(size + 1);
+  if (!to) return FAIL_NULL(error, ERROR_INPUT, "it is too large for %s", element->name);
+  for (gsize i = 0; i < count; i++) {
+    const Leaf *leaf = &g_array_index(leaves, Leaf, i % leaves->len);
+    Number number = number_load(&(Leaf){.type = &stored}, from + i * stored.size);
+    if (!number_fits(number, leaf))
+      return FAIL_NULL(error, ERROR_INPUT, "its number %zu is %Lg, which does not fit %s", i,
+                       number, leaf->type->name);
+    number_store(number, leaf, to + i / leaves->len * element->size);
+  }
+  *epsilon = number_epsilon(&stored);
+  return g_bytes_new_take(g_steal_pointer(&to), size);
 }

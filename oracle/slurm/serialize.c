@@ -62,7 +62,8 @@ Case *deserialize_case(const Message *message, const char *type, GVariant **head
   return case_new(sources, launch, data);
 }
 
-/* A member of a struct: a number, whose bits travel as they are, or else a text. */
+/* A member of a struct: a number, whose bits travel as they are; larger plain data, which travel as
+ * a text in Base64; or else a text. */
 typedef struct {
   gsize offset, size;
 } Member;
@@ -73,11 +74,39 @@ typedef struct {
   { offsetof(type, member), 0 }
 
 static const Member JUDGEMENT_MEMBERS[] = {
-    TEXT(Judgement, message),   TEXT(Judgement, file),    TEXT(Judgement, thread_name),
-    TEXT(Judgement, reference), NUMBER(Judgement, line),  NUMBER(Judgement, other_line),
-    NUMBER(Judgement, thread),  NUMBER(Judgement, stage), NUMBER(Judgement, findings),
-    NUMBER(Judgement, gaps),    NUMBER(Judgement, steps), NUMBER(Judgement, seconds),
-    NUMBER(Judgement, verdict), TEXT(Judgement, symptom),
+    TEXT(Judgement, message),
+    TEXT(Judgement, file),
+    TEXT(Judgement, thread_name),
+    TEXT(Judgement, reference),
+    NUMBER(Judgement, line),
+    NUMBER(Judgement, other_line),
+    NUMBER(Judgement, thread),
+    NUMBER(Judgement, stage),
+    NUMBER(Judgement, findings),
+    NUMBER(Judgement, gaps),
+    NUMBER(Judgement, steps),
+    NUMBER(Judgement, seconds),
+    NUMBER(Judgement, verdict),
+    TEXT(Judgement, symptom),
+    TEXT(Judgement, discrepancy.pattern),
+    TEXT(Judgement, discrepancy.picture),
+    TEXT(Judgement, discrepancy.cure),
+    TEXT(Judgement, discrepancy.culprit),
+    NUMBER(Judgement, discrepancy.columns),
+    NUMBER(Judgement, discrepancy.width),
+    NUMBER(Judgement, discrepancy.cell_width),
+    NUMBER(Judgement, discrepancy.cell_height),
+    NUMBER(Judgement, discrepancy.lines),
+    NUMBER(Judgement, discrepancy.line_count),
+    NUMBER(Judgement, discrepancy.sampled_wrong),
+    NUMBER(Judgement, discrepancy.sampled_right),
+    NUMBER(Judgement, discrepancy.pins),
+    NUMBER(Judgement, discrepancy.pin_count),
+    NUMBER(Judgement, discrepancy.guessable),
+    NUMBER(Judgement, discrepancy.culprit_feeds_pins),
+    NUMBER(Judgement, discrepancy.reference_findings),
+    NUMBER(Judgement, discrepancy.counts),
+    NUMBER(Judgement, discrepancy.seed),
 };
 
 static const Member DIFFERENCE_MEMBERS[] = {
@@ -92,11 +121,20 @@ static GVariant *serialize_members(const void *from, const Member *members, gsiz
   for (const Member *entry = members; entry < members + count; entry++) {
     const char *member = (const char *)from + entry->offset;
     guint64 bits = 0;
-    memcpy(&bits, member, entry->size);
+    g_autofree char *encoded =
+        entry->size > sizeof bits ? g_base64_encode((const guchar *)member, entry->size) : NULL;
+    if (!encoded) memcpy(&bits, member, entry->size);
     g_variant_builder_add(&serialized, "(t@*)", bits,
-                          serialize_text(entry->size ? NULL : *(char *const *)member));
+                          serialize_text(entry->size ? encoded : *(char *const *)member));
   }
   return g_variant_builder_end(&serialized);
+}
+
+static void deserialize_encoded(GVariant *text, void *member, gsize size) {
+  g_autofree char *encoded = deserialize_text(text);
+  gsize length = 0;
+  g_autofree guchar *bytes = encoded ? g_base64_decode(encoded, &length) : NULL;
+  if (length == size) memcpy(member, bytes, size);
 }
 
 static void deserialize_members(GVariant *serialized, void *to, const Member *members,
@@ -106,7 +144,10 @@ static void deserialize_members(GVariant *serialized, void *to, const Member *me
     guint64 bits;
     g_autoptr(GVariant) text = NULL;
     g_variant_get_child(serialized, i, "(t@*)", &bits, &text);
-    memcpy(member, &bits, members[i].size);
+    if (members[i].size > sizeof bits)
+      deserialize_encoded(text, member, members[i].size);
+    else
+      memcpy(member, &bits, members[i].size);
     if (!members[i].size) *(char **)member = deserialize_text(text);
   }
 }
@@ -135,6 +176,9 @@ Judgement *deserialize_judgement(GVariant *serialized) {
     deserialize_members(difference, self->difference = g_new0(Difference, 1),
                         ALL(DIFFERENCE_MEMBERS));
   for (char **remark = remarks; *remark; remark++) judgement_remark(self, "%s", *remark);
-  gboolean known = (guint)self->verdict < VERDICT_COUNT && (guint)self->stage <= STAGE_PTXAS;
+  gboolean known = (guint)self->verdict < VERDICT_COUNT && (guint)self->stage <= STAGE_PTXAS &&
+                   self->discrepancy.line_count <= MOST_RANKED_LINES &&
+                   self->discrepancy.pin_count <= MOST_PINS &&
+                   (self->verdict != VERDICT_DIFFERS || self->difference);
   return known ? g_steal_pointer(&self) : NULL;
 }

@@ -55,6 +55,14 @@ static void propose_focus(Pass *pass, const Extent *extent, double bonus) {
   }
 }
 
+/* For `differs` a window of the data (window.c) is the better way to the wrong element, and none
+ * can follow once the kernel has its index written into it. */
+static gboolean may_focus(const View *view) {
+  enum { FEW_THREADS = 32 };
+  return view->judgement->verdict != VERDICT_DIFFERS ||
+         (view->thorough && view->judgement->thread >= FEW_THREADS);
+}
+
 void propose_fewer_threads(Pass *pass) {
   const View *view = pass->view;
   if (!view->launch) return;
@@ -77,7 +85,7 @@ void propose_fewer_threads(Pass *pass) {
       if (extent->value->items->len) propose_text(pass, extent->value, "1", 0, 0);
       continue;
     }
-    if (focused) propose_focus(pass, extent, bonus);
+    if (focused && may_focus(view)) propose_focus(pass, extent, bonus);
     for (guint axis = 0; axis < 3 && axis_value(extent->value, axis); axis++) {
       guint size = extent->sizes[axis];
       guint64 counts[] = {1,

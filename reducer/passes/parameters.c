@@ -2,6 +2,7 @@
  * passed. */
 #include "reducer/passes/calls.h"
 #include "reducer/passes/pass.h"
+#include "reducer/passes/reference.h"
 #include "reducer/passes/removal.h"
 
 static const Value *launch_argument(const View *view, const Symbol *function, guint position) {
@@ -25,6 +26,7 @@ static Edit *propose_without(Pass *pass, const Symbol *function, const Node *par
   }
   if (launch_argument(pass->view, function, position))
     edit_drop_value(edit, pass->view, pass->view->launch->arguments, position);
+  edit_drop_host_argument(edit, pass->view, function, position);
   return edit;
 }
 
@@ -36,13 +38,16 @@ static char *constant_argument(const View *view, const Symbol *function, guint p
     const Node *argument = node_nth(call_at(token_ref_at(function->uses, i)).arguments, position);
     if (node_is(argument, NODE_LITERAL)) return node_text(argument);
   }
-  return NULL;
+  return host_literal_argument(view, function, position);
 }
 
 static void propose_function_parameter(Pass *pass, const Symbol *function, const Node *parameter,
                                        guint position) {
   const Symbol *symbol = first_declared(pass->view, parameter);
   Edit *edit = propose_without(pass, function, parameter, position);
+  const Value *argument = launch_argument(pass->view, function, position);
+  const char *literal = argument && argument->kind == VALUE_EXPRESSION ? argument->text : NULL;
+  if (symbol && literal) edit_host_uses(edit, pass->view, symbol->name, literal);
   if (!symbol || !symbol->uses->len) {
     edit->exposure = 0.2;
     return;
@@ -55,6 +60,7 @@ static void propose_function_parameter(Pass *pass, const Symbol *function, const
   edit->alternative = 1;
   edit->exposure = 0.5;
   edit_all_uses(edit, symbol, constant);
+  if (literal) edit_host_uses(edit, pass->view, symbol->name, literal);
 }
 
 void propose_parameters(Pass *pass) {

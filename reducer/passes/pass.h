@@ -38,6 +38,7 @@ PassFunction propose_plainer_fortran;     /* fortran.c */
 PassFunction propose_hoisted_statements;  /* hoist.c */
 PassFunction propose_inlined_functions;   /* inline_functions.c */
 PassFunction propose_inlined_variables;   /* inline_variables.c */
+PassFunction propose_wrong_iterations;    /* iterations.c */
 PassFunction propose_fewer_threads;       /* launch.c */
 PassFunction propose_smaller_data;        /* launch.c */
 PassFunction propose_lines;               /* lines.c */
@@ -59,3 +60,4 @@ PassFunction propose_token_sequences;     /* tokens.c */
 PassFunction propose_simpler_types;       /* types.c */
 PassFunction propose_unreachable;         /* unreachable.c */
 PassFunction propose_values;              /* values.c */
+PassFunction propose_windows;             /* window.c */

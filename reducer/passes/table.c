@@ -4,6 +4,7 @@
 #include "reducer/passes/layout.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/probes.h"
+#include "reducer/passes/reference.h"
 
 /* The languages that a pass runs on: those that libclang reads (C, C++ and CUDA), or the others. */
 typedef enum {
@@ -59,6 +60,8 @@ static const struct {
     {"values", propose_values, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.05, 0.8},
     {"excerpt", propose_excerpts, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.5, 0},
     {"moment", propose_moment, WITH_LIBCLANG, TRACED, ANY_SIZE, 0.2, 0.1},
+    {"window", propose_windows, WITH_LIBCLANG, STATIC, ANY_SIZE, 0.3, 0},
+    {"iterations", propose_wrong_iterations, WITH_LIBCLANG, STATIC, 3000, 0.5, 0.1},
 };
 G_STATIC_ASSERT(G_N_ELEMENTS(PASSES) < 64);
 
@@ -100,6 +103,7 @@ GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean 
   gboolean possible =
       !traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS);
   g_autoptr(View) view = possible ? view_new(base->subject, base->judgement, oracle) : NULL;
+  if (view) view->thorough = thorough;
   if (possible && traced) possible = trace(view, oracle, size, cancellable);
 
   const Judgement *judgement = base->judgement;
@@ -119,6 +123,7 @@ GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean 
     PASSES[i].propose(&pass);
     for (guint j = 0; !view->language->clang && j < pass.edits->len; j++)
       edit_fit(pass.edits->pdata[j], view);
+    reference_filter(view, pass.edits);
     keep_filter(base->subject, pass.edits);
     for (guint j = pass.edits->len; j-- > 0;)
       if (!is_worth_testing(pass.edits->pdata[j], view, oracle))

@@ -171,7 +171,10 @@ static void mark_launch(Liveness *self) {
   g_autoptr(Tokens) tokens = tokens_new(self->view->launch->source);
   for (guint i = 0; i < tokens->code->len; i++) {
     g_autofree char *word = tokens_text(tokens, i);
-    if (!tokens_is(tokens, i + 1, "("))
+    gboolean in_host_code =
+        range_contains(self->view->launch->host_range, tokens_at(tokens, i)->range);
+    if (in_host_code ? self->view->judgement->verdict == VERDICT_DIFFERS
+                     : !tokens_is(tokens, i + 1, "("))
       mark_symbol(self, symbol_table_named(self->view->symbol_table, word));
   }
 }

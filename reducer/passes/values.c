@@ -137,6 +137,8 @@ static void propose_arguments(Pass *pass, const Node *function) {
 
 void propose_values(Pass *pass) {
   const View *view = pass->view;
+  /* What differs from the user's reference is a calculation, which its value must not replace. */
+  if (view->judgement->verdict == VERDICT_DIFFERS) return;
   FOR_EACH_NODE(node, view) {
     KnownValue known;
     if (node_is_expression(node) && node->parent->kind != NODE_PARENTHESES &&

@@ -1,6 +1,7 @@
 #include "reducer/passes/view.h"
 
 #include "grammar/parse.h"
+#include "oracle/launch/bind.h"
 #include "oracle/launch/queries.h"
 #include "reducer/edit/measure.h"
 
@@ -33,6 +34,10 @@ View *view_new(const Case *subject, const Judgement *judgement, const Oracle *or
       oracle->parser ? unit_parse(oracle->parser, subject->sources, epilogue) : NULL;
   self->symbol_table = symbol_table_new(self->trees, unit);
   self->kernel = self->launch ? find_kernel(self) : NULL;
+  if (self->launch && unit && judgement && judgement->verdict == VERDICT_DIFFERS)
+    self->bound = bind_launch(self->launch, unit, subject->data, judgement->discrepancy.seed, NULL);
+  if (self->bound)
+    self->expected = bind_expectations(self->launch, unit, subject->data, self->bound, NULL);
   self->initializers = g_ptr_array_new();
   FOR_EACH_NODE(node, self) {
     if (node->kind == NODE_INITIALIZERS && symbol_table_typing(self->symbol_table, node).record)
@@ -45,6 +50,8 @@ void view_free(View *self) {
   g_ptr_array_unref(self->initializers);
   g_clear_pointer(&self->trace, g_bytes_unref);
   g_clear_pointer(&self->slice, g_array_unref);
+  g_clear_pointer(&self->expected, g_array_unref);
+  g_clear_pointer(&self->bound, launch_free);
   g_hash_table_unref(self->samples);
   g_clear_pointer(&self->launch, launch_syntax_free);
   symbol_table_free(self->symbol_table);

@@ -22,6 +22,10 @@ typedef struct {
   GHashTable *samples;     /* by Node; empty until probes_trace() */
   GBytes *trace;
   GArray *slice; /* of SliceLine, or NULL */
+  /* Only for the verdict `differs`: the launch with its data, and its ExpectedValues. Else NULL. */
+  Launch *bound;
+  GArray *expected;
+  gboolean thorough; /* the search has run out of other edits */
 } View;
 
 /* Parses the case. Borrows all three arguments. */

@@ -65,11 +65,31 @@ dim3 gridDim({{grid_list}}), blockDim({{block_list}});
 }
 } // namespace cpu
 {{/copy}}
+{{#host_code}}
+
+// Runs the reference on its own copy of the data.
+{{check.type}} compute_expected() {
+{{#buffers}}
+{{^variable}}
+  static {{type}} d_{{name}}[{{count}}] = {{{elements}}};
+{{/variable}}
+{{#variable}}
+  static {{type}} h_{{name}}[{{count}}] = {{{elements}}}, {{stars}}d_{{name}} = ({{type}} *)&{{variable}};
+  memcpy(d_{{name}}, h_{{name}}, sizeof h_{{name}});
+{{/variable}}
+{{/buffers}}
+{{#arguments}}{{#declaration}}
+  {{declaration}};
+{{/declaration}}{{/arguments}}
+  {{host_code}};
+  return {{check.cast}}d_{{check.place}};
+}
+{{/host_code}}
 
 #define CHECK(call) if (int error = call) return printf("%s: error %d\n", #call, error), 2
 int main({{#nvrtc}}int argc, char **argv{{/nvrtc}}) {
 {{#check}}
-  const {{type}} expected = {{#copy}}cpu::compute_expected(){{/copy}}{{^copy}}{{expected}}{{/copy}};
+  const {{type}} expected = {{#computed}}{{#copy}}cpu::{{/copy}}compute_expected(){{/computed}}{{^computed}}{{expected}}{{/computed}};
   printf("expected {{format}}\n", expected);
 {{/check}}
 {{#nvrtc}}

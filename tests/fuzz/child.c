@@ -65,7 +65,7 @@ void target_add_seeds(GPtrArray *seeds) {
   } runs = {.memory = {{1}, {2}}};
   for (guint run = 0; run < RUN_COUNT; run++)
     runs.reports[run] =
-        (RunReport){TRUE, TRUE, 1, {{EVENT_UNDEFINED + run, 1, {64}, 3, "overflows"}}};
+        (RunReport){TRUE, TRUE, 1, {{EVENT_UNDEFINED + run, 1, {64}, 3, "overflows"}}, 0};
   seeds_add_choice(seeds, FROM_CPU, g_bytes_new(&runs, sizeof runs));
 }
 

@@ -59,8 +59,11 @@ GBytes *exchange_request(const KernelLibrary *library, const Launch *launch,
   for (guint i = 0; i < library->sources->len; i++)
     request.has_volatile |=
         strstr(((Source *)library->sources->pdata[i])->text, "volatile") != NULL;
-  memcpy(request.grid, launch->grid, sizeof request.grid);
-  memcpy(request.block, launch->block, sizeof request.block);
+  request.on_host = options->host_code != NULL;
+  for (guint i = 0; i < 3; i++) {
+    request.grid[i] = request.on_host ? 1 : launch->grid[i];
+    request.block[i] = request.on_host ? 1 : launch->block[i];
+  }
   for (EventKind kind = 0; kind < EVENT_COUNT; kind++)
     if (verdict_is_finding(event_verdict(kind)) &&
         options->stop_at & VERDICT_BIT(event_verdict(kind)))

@@ -134,3 +134,31 @@ Outcome *findings_from_runs(const ServerRuns *runs, const Launch *launch,
   if (runs->memory[0] && !outcome->unsupported) outcome->memory = g_ptr_array_ref(runs->memory[0]);
   return outcome;
 }
+
+/* An element of an out() buffer was written if one of its bytes is the same under both fills. */
+static gboolean has_equal_byte(const ServerRuns *runs, guint allocation, gsize start, gsize size) {
+  const guint8 *a = g_bytes_get_data(runs->memory[0]->pdata[allocation], NULL),
+               *b = g_bytes_get_data(runs->memory[1]->pdata[allocation], NULL);
+  for (gsize i = start; i < start + size; i++)
+    if (a[i] == b[i]) return TRUE;
+  return FALSE;
+}
+
+GPtrArray *findings_written_elements(const ServerRuns *runs, const Launch *launch) {
+  GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+  for (guint i = 0; i < launch->allocations->len; i++) {
+    const Allocation *allocation = launch_allocation(launch, i);
+    gsize size = allocation->element->size;
+    /* The server does not see the stores of library functions. */
+    gboolean stored = (i < 64 && runs->reports[0].stored_to >> i & 1) ||
+                      !g_bytes_equal(allocation->data.bytes, runs->memory[0]->pdata[i]);
+    GArray *writers = g_array_new(FALSE, FALSE, sizeof(guint64));
+    g_array_set_size(writers, allocation_count(allocation));
+    for (guint j = 0; j < writers->len; j++) {
+      gboolean written = allocation->unset ? has_equal_byte(runs, i, j * size, size) : stored;
+      g_array_index(writers, guint64, j) = written ? 0 : LAUNCH_NO_THREAD;
+    }
+    g_ptr_array_add(all, writers);
+  }
+  return all;
+}

@@ -8,3 +8,6 @@
 /* A new outcome. It runs addr2line on `library` to find the lines. */
 Outcome *findings_from_runs(const ServerRuns *runs, const Launch *launch,
                             const KernelLibrary *library);
+
+/* The Outcome.writers of host code whose runs both finished; see CpuOptions.host_code. */
+GPtrArray *findings_written_elements(const ServerRuns *runs, const Launch *launch);

@@ -142,7 +142,8 @@ static FlagSet *find_flag_set(KernelBuilder *self, const KernelBuild *build, GEr
       build_command_new(host_compiler_program(self->compiler), CANDIDATE_FLAGS);
   host_compiler_add_flags(self->compiler, build->guards, words);
   g_autofree char *arch = g_strdup_printf("-D__CUDA_ARCH__=%u", build->arch * 10);
-  g_strv_builder_add_many(words, arch, "-iquote.", NULL);
+  g_strv_builder_add_many(words, build->for_host ? "-fexceptions" : arch, "-iquote.", NULL);
+  if (build->for_host) g_strv_builder_add(words, "-ffunction-sections");
   add_search_flags(self, build, words);
   g_auto(GStrv) command = g_strv_builder_end(words);
   g_autofree char *key = g_strjoinv("\n", command);
@@ -223,10 +224,12 @@ char *kernel_builder_compile(KernelBuilder *self, KernelBuild *build, const GPtr
   if (!prelude && *includes) prelude = find_prelude(flag_set, "");
   if (!prelude) prelude = shim;
   g_autofree char *library = g_build_filename(build->step.folder, ".kernel.so", NULL);
-  const char *whole[] = {"-include",       prelude, "-shared", "-nostdlib",
-                         "-Wl,-Bsymbolic", "-o",    library,   NULL};
+  /* Host functions that are never called may need libraries that the server does not have. */
+  const char *sections = build->for_host ? "--gc-sections" : "--no-gc-sections";
+  const char *whole[] = {"-include", prelude,  "-shared", "-nostdlib", "-Wl,-Bsymbolic",
+                         "-Xlinker", sections, "-o",      library,     NULL};
   const char *object[] = {"-include", prelude, "-c", "-o", ".kernel.o", NULL};
-  const char *link_flags[] = {"-shared", "-Bsymbolic", ".kernel.o", "-o", library, NULL};
+  const char *link_flags[] = {"-shared", "-Bsymbolic", sections, ".kernel.o", "-o", library, NULL};
   g_autoptr(GStrvBuilder) link = build_command_new("ld", link_flags);
   /* Asked to link as well, clang starts a second copy of itself to compile. */
   gboolean links_separately = host_compiler_is_clang(self->compiler);

@@ -19,7 +19,8 @@ typedef struct {
   const char *const *flags;
   guint arch; /* the number in sm_90 */
   gboolean guards;
-  BuildStep step; /* the sources are written to its folder */
+  gboolean for_host; /* host code runs: without __CUDA_ARCH__, and with exceptions */
+  BuildStep step;    /* the sources are written to its folder */
 } KernelBuild;
 
 /* Preprocesses the sources into one (see expand.h), and parses that. */

@@ -123,6 +123,11 @@ static void make_unsupported(const Rewriter *self, SourceSpan body, const char *
   edits_replace(self->edits, body, text);
 }
 
+static gboolean uses_cuda(const Rewriter *self, SourceSpan body) {
+  g_autofree char *text = edits_copy(self->edits, body);
+  return g_regex_match_simple("<<<|\\bcuda[A-Z]\\w*\\s*\\(", text, G_REGEX_RAW, 0);
+}
+
 static void rewrite_function(const Rewriter *self, CXCursor function) {
   SourceSpan whole, body;
   CXCursor statements = cursor_child(function, CXCursor_CompoundStmt);
@@ -133,9 +138,12 @@ static void rewrite_function(const Rewriter *self, CXCursor function) {
   gboolean is_constexpr = edits_find_word(self->edits, head, "constexpr", NULL) ||
                           edits_find_word(self->edits, head, "consteval", NULL);
   const char *error = diagnostics_find_error(self->diagnostics, &whole);
-  if (!is_constexpr && !cursor_has_child(function, CXCursor_CUDADeviceAttr) &&
-      !cursor_has_child(function, CXCursor_CUDAGlobalAttr))
+  gboolean on_host = !is_constexpr && !cursor_has_child(function, CXCursor_CUDADeviceAttr) &&
+                     !cursor_has_child(function, CXCursor_CUDAGlobalAttr);
+  if (on_host && !self->options->keeps_host_code)
     make_unsupported(self, body, "it calls a host function", "");
+  else if (on_host && uses_cuda(self, body))
+    make_unsupported(self, body, "it calls a function that uses CUDA's runtime", "");
   else if (error)
     make_unsupported(self, body, "libclang cannot read ", error);
   else

@@ -5,8 +5,9 @@
 #include "grammar/unit.h"
 
 typedef struct {
-  gboolean guards;   /* whether to add the checks */
-  gboolean is_clang; /* each compiler's UBSan has gaps of its own */
+  gboolean guards;          /* whether to add the checks */
+  gboolean is_clang;        /* each compiler's UBSan has gaps of its own */
+  gboolean keeps_host_code; /* host functions stay, unless they use CUDA */
 } RewriteOptions;
 
 /* The rewritten sources. What lies inside a macro is left alone: see expand.h. */

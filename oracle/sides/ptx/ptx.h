@@ -57,3 +57,23 @@ typedef struct {
  * Empty if nothing wrote to the element; NULL if the kernel does not run to its end. */
 GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation, guint64 element,
                   guint64 budget, GCancellable *cancellable);
+
+/* The part of a line that lies within one basic block: `if (a) b = c;` has at least two. */
+typedef struct {
+  PtxLine line;
+  gboolean branches;    /* it ends with a conditional branch */
+  guint64 wrong, right; /* how many of the sampled values depend on it */
+} PtxFragment;
+
+/* A value in an allocation, and whether it is wrong. */
+typedef struct {
+  guint allocation;
+  guint64 offset, size; /* in bytes */
+  gboolean wrong;
+} PtxSample;
+
+/* Slices many values in one run, as ptx_slice() does one. Returns the program's PtxFragments, or
+ * NULL if the kernel does not run to its end. `samples` is of PtxSample. `blocks` has the numbers
+ * (of guint64) of the only blocks to run, or is NULL for all. */
+GArray *ptx_slice_samples(const PtxProgram *self, const Launch *launch, const GArray *samples,
+                          const GArray *blocks, guint64 budget, GCancellable *cancellable);

@@ -36,6 +36,9 @@ struct Slicer {
   GHashTable *dominators; /* by PtxFunction */
   guint32 *exchanged;     /* by instruction: the union of the sets that threads exchanged there */
   guint32 synchronization;
+  /* The members of the sets are the program's places, or else fragments (of PtxFragment). */
+  GArray *fragments;
+  guint32 *members; /* by instruction */
 };
 
 static guint chunk_hash(gconstpointer key) {
@@ -52,14 +55,44 @@ static void track_free(gpointer data) {
   g_free(data);
 }
 
-Slicer *ptx_slicer_new(const PtxProgram *program) {
+static gboolean is_conditional(const Instruction *at) {
+  return at->kind == KIND_BRANCH && at->in[0] != SLOT_ZERO;
+}
+
+/* Cuts the code where the line changes, after each branch, and at each target of one. Fragment 0 is
+ * all code that has no line. */
+static void find_fragments(Slicer *self) {
+  const PtxProgram *program = self->program;
+  guint count = program->code->len;
+  g_autofree guint8 *starts = g_malloc0(count + 1);
+  for (guint i = 0; i < count; i++) {
+    const Instruction *at = ptx_instruction(program, i);
+    if (!i || at->place != at[-1].place) starts[i] = TRUE;
+    if (at->kind == KIND_BRANCH) starts[i + 1] = starts[MIN(i + (guint64)at->offset, count)] = TRUE;
+  }
+  self->fragments = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(PtxFragment)), 1);
+  for (guint i = 0; i < count; i++) {
+    const Instruction *at = ptx_instruction(program, i);
+    if (!at->place) continue;
+    PtxFragment fragment = {.line = g_array_index(program->places, PtxLine, at->place)};
+    if (starts[i]) g_array_append_val(self->fragments, fragment);
+    self->members[i] = self->fragments->len - 1;
+    g_array_index(self->fragments, PtxFragment, self->members[i]).branches = is_conditional(at);
+  }
+}
+
+Slicer *ptx_slicer_new(const PtxProgram *program, gboolean by_fragment) {
   Slicer *self = g_new(Slicer, 1);
   *self = (Slicer){.program = program,
-                   .sets = ptx_sets_new(program->places->len),
+                   .members = g_new0(guint32, program->code->len),
                    .chunks = g_hash_table_new_full(chunk_hash, chunk_equal, g_free, NULL),
                    .tracks = g_hash_table_new_full(NULL, NULL, NULL, track_free),
                    .dominators = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                    .exchanged = g_new0(guint32, program->code->len)};
+  if (by_fragment) find_fragments(self);
+  for (guint i = 0; !by_fragment && i < program->code->len; i++)
+    self->members[i] = ptx_instruction(program, i)->place;
+  self->sets = ptx_sets_new(by_fragment ? self->fragments->len : program->places->len);
   return self;
 }
 
@@ -69,6 +102,8 @@ void ptx_slicer_free(Slicer *self) {
   g_hash_table_unref(self->tracks);
   g_hash_table_unref(self->dominators);
   g_free(self->exchanged);
+  g_clear_pointer(&self->fragments, g_array_unref);
+  g_free(self->members);
   g_free(self);
 }
 
@@ -212,13 +247,14 @@ void ptx_slicer_see(Slicer *self, const Instruction *at, Thread *thread) {
   while (is_over(last_dependence(track), at, depth))
     g_array_set_size(track->dependences, track->dependences->len - 1);
 
-  guint32 set = ptx_sets_unite(self->sets, last_dependence(track)->set,
-                               ptx_sets_single(self->sets, at->place));
+  guint32 set = ptx_sets_unite(
+      self->sets, last_dependence(track)->set,
+      ptx_sets_single(self->sets, self->members[at - ptx_instruction(self->program, 0)]));
   set = ptx_sets_unite(self->sets, set, thread->registers[at->base].lines);
   for (guint i = 0; i < 4; i++)
     set = ptx_sets_unite(self->sets, set, thread->registers[at->in[i]].lines);
 
-  if (at->kind == KIND_BRANCH ? at->in[0] != SLOT_ZERO : ptx_is(at, "brx.idx")) {
+  if (at->kind == KIND_BRANCH ? is_conditional(at) : ptx_is(at, "brx.idx")) {
     add_dependence(track,
                    (ControlDependence){join_of(self, thread->frame.function, at), depth, set});
   } else if (at->kind == KIND_STEP && strchr(at->form->operands, 'm')) {
@@ -245,4 +281,16 @@ GArray *ptx_slicer_lines(Slicer *self, guint64 address, guint64 size) {
     if (ptx_sets_contain(self->sets, set, i))
       g_array_append_val(lines, g_array_index(self->program->places, PtxLine, i));
   return lines;
+}
+
+void ptx_slicer_count(Slicer *self, guint64 address, guint64 size, gboolean wrong) {
+  guint32 set = exchange(self, (Bytes){NULL, address, size}, NULL);
+  for (guint i = 1; set && i < self->fragments->len; i++) {
+    PtxFragment *fragment = &g_array_index(self->fragments, PtxFragment, i);
+    if (ptx_sets_contain(self->sets, set, i)) ++*(wrong ? &fragment->wrong : &fragment->right);
+  }
+}
+
+GArray *ptx_slicer_fragments(const Slicer *self) {
+  return g_array_remove_index(g_array_copy(self->fragments), 0);
 }

@@ -6,7 +6,8 @@
 
 typedef struct Slicer Slicer;
 
-Slicer *ptx_slicer_new(const PtxProgram *program);
+/* A slicer that tells lines apart, or with `by_fragment` the finer PtxFragments. */
+Slicer *ptx_slicer_new(const PtxProgram *program, gboolean by_fragment);
 void ptx_slicer_free(Slicer *self);
 
 /* Follows one instruction. Must be called before each is run. */
@@ -14,3 +15,10 @@ void ptx_slicer_see(Slicer *self, const Instruction *at, Thread *thread);
 
 /* A new array of PtxLine: the lines that some bytes of global memory depend on. */
 GArray *ptx_slicer_lines(Slicer *self, guint64 address, guint64 size);
+
+/* With `by_fragment`, in place of that: counts a wrong or a right value in global memory for each
+ * fragment that it depends on. */
+void ptx_slicer_count(Slicer *self, guint64 address, guint64 size, gboolean wrong);
+
+/* A new array of all PtxFragments, with their counts. */
+GArray *ptx_slicer_fragments(const Slicer *self);

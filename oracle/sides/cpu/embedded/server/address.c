@@ -72,7 +72,15 @@ INLINE void check_load(uintptr_t address, size_t size) {
   check_value(EVENT_UNSET_LOAD, address, size);
 }
 
+static void note_store(uintptr_t address) {
+  const MemoryImage *images = (const MemoryImage *)(run.request + 1);
+  for (uint32_t i = 0; i < run.request->allocations && i < 64; i++)
+    if (address - (uintptr_t)run.allocations[i] < images[i].size)
+      run.report->stored_to |= (uint64_t)1 << i;
+}
+
 INLINE void check_store(uintptr_t address, size_t size) {
+  if (run.allocations) note_store(address);
   check_bounds("writes", address, size);
   if ((in_library(address) || run.protected_locals) && memory_is_protected(address))
     event(EVENT_UNDEFINED, "writes to a constant");

@@ -99,6 +99,7 @@ static void run_launch(const ServerRequest *request, char **addresses, char *res
   }
   memcpy(addresses, places, request->allocations * sizeof *places);
 
+  if (request->on_host) run.allocations = places;
   threads_run(dlsym(library, "__cureduce_kernel"), (void **)places + request->allocations);
   for (uint32_t i = 0; i < request->allocations; results += images[i++].size)
     memcpy(results, places[i], images[i].size);

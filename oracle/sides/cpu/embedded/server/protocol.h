@@ -35,6 +35,7 @@ typedef struct {
   uint32_t runs;
   uint32_t has_volatile; /* if so, a loop may be waiting for another block */
   uint32_t stop_at;      /* a bit for each EventKind that ends a run */
+  uint32_t on_host;      /* host code runs, in one thread; RunReport.stored_to is wanted */
   uint32_t allocations, arguments, patches;
   double timeout; /* in seconds of processor time, for each run */
 } ServerRequest;
@@ -63,4 +64,5 @@ typedef struct {
   uint32_t started, finished;
   uint64_t count;
   Event events[EVENT_COUNT]; /* the first of each kind, in the order seen */
+  uint64_t stored_to; /* a bit for each of the first 64 allocations, if the request is on_host */
 } RunReport;

@@ -1,0 +1,24 @@
+/* Guesses which host function of a program is the reference for a kernel, and how to call it. The
+ * function's parameters are matched by type and name with the kernel's, and with the program's
+ * variables and constants. */
+#pragma once
+
+#include "capture/recorded_launch.h"
+#include "grammar/unit.h"
+
+/* Returns values for --reference, such as "host blur_cpu(in, out, taps, n)", the likeliest first.
+ * There may be none. */
+GStrv reference_guess(const Unit *unit, CXCursor kernel);
+
+/* The same for the kernel of a recorded launch. None if `sources` do not have it. */
+GStrv reference_guess_for_launch(const Parser *parser, GPtrArray *sources,
+                                 const RecordedLaunch *recorded);
+
+/* Parses `sources`, and sets `kernel` to the kernel of a recorded launch. NULL if they do not have
+ * it. */
+Unit *reference_guess_parse(const Parser *parser, GPtrArray *sources,
+                            const RecordedLaunch *recorded, CXCursor *kernel);
+
+/* How alike two names are, from 0 to 100. Case, and affixes such as `d_` and `_cpu`, do not count.
+ */
+int reference_guess_likeness(const char *one, const char *other);

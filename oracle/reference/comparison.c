@@ -1,0 +1,294 @@
+#include "oracle/reference/comparison.h"
+
+#include <float.h>
+#include <math.h>
+
+/* A probe changes each float by up to this part of itself. */
+#define DISTURBANCE 0x1p-11
+
+/* The rounding error of a result is taken to be what its inputs cause if each is off by this many
+ * units in the last place, times the root of the number of operations; but by no more than the
+ * second number, so that a result that jumps when an input crosses a threshold is not excused. */
+enum { INPUT_ULPS = 16, MOST_INPUT_ULPS = 1024 };
+
+/* Unoptimized code takes about this many instructions for one step of a sum. */
+enum { STEPS_PER_OPERATION = 32 };
+
+enum { SCALE_SAMPLES = 1024 };
+
+static const Leaf *leaf_at(const Comparison *self, NumberPlace place) {
+  return &g_array_index(self->buffers[place.allocation].leaves, Leaf, place.leaf);
+}
+
+static const guint8 *element_in(const Comparison *self, GBytes *bytes, guint allocation,
+                                guint64 index) {
+  return (const guint8 *)g_bytes_get_data(bytes, NULL) +
+         index * launch_allocation(self->launch, allocation)->element->size;
+}
+
+Number comparison_load(const Comparison *self, const GPtrArray *memory, NumberPlace place) {
+  return number_load(leaf_at(self, place), element_in(self, memory->pdata[place.allocation],
+                                                      place.allocation, place.index));
+}
+
+static gboolean is_changed(const Comparison *self, const GPtrArray *memory, guint allocation,
+                           guint64 index) {
+  const Allocation *initial = launch_allocation(self->launch, allocation);
+  return memcmp(element_in(self, memory->pdata[allocation], allocation, index),
+                element_in(self, initial->data.bytes, allocation, index),
+                initial->element->size) != 0;
+}
+
+static guint64 writer_in(const Outcome *outcome, guint allocation, guint64 index) {
+  return outcome->writers
+             ? g_array_index((GArray *)outcome->writers->pdata[allocation], guint64, index)
+             : LAUNCH_NO_THREAD;
+}
+
+guint64 comparison_writer(const Comparison *self, guint allocation, guint64 index) {
+  return writer_in(self->actual, allocation, index);
+}
+
+gboolean comparison_is_written(const Comparison *self, guint allocation, guint64 index) {
+  return self->actual->writers ? comparison_writer(self, allocation, index) != LAUNCH_NO_THREAD
+                               : is_changed(self, self->actual->memory, allocation, index);
+}
+
+gboolean comparison_expects_change(const Comparison *self, guint allocation, guint64 index) {
+  return is_changed(self, self->expected, allocation, index);
+}
+
+/* Whether a number of an out() buffer still holds the fill. A single byte may do so by chance. */
+static gboolean is_unset(const Comparison *self, const GPtrArray *memory, NumberPlace place) {
+  const Leaf *leaf = leaf_at(self, place);
+  if (!launch_allocation(self->launch, place.allocation)->unset || leaf->type->size == 1 ||
+      leaf->bit_width)
+    return FALSE;
+  const guint8 *element =
+      element_in(self, memory->pdata[place.allocation], place.allocation, place.index);
+  for (gsize i = 0; i < leaf->type->size; i++)
+    if (element[leaf->bit_offset / 8 + i] != LAUNCH_UNSET_BYTE) return FALSE;
+  return TRUE;
+}
+
+static double default_relative(const Comparison *self, NumberPlace place) {
+  double epsilon =
+      MAX(number_epsilon(leaf_at(self, place)->type), self->buffers[place.allocation].epsilon);
+  if (epsilon > FLT_EPSILON) return 4 * epsilon;
+  return MAX(epsilon == FLT_EPSILON ? 1e-4 : 1e-9, 4 * epsilon * sqrt(self->operations));
+}
+
+/* The error that cancellation may cause. Sums of 16-bit floats are usually kept in a float. */
+static Number cancellation_error(const Comparison *self, NumberPlace place) {
+  Number actual = comparison_load(self, self->actual->memory, place), response = 0;
+  for (guint i = 0; i < self->probes->len; i++) {
+    Number change = fabsl(comparison_load(self, self->probes->pdata[i], place) - actual);
+    if (isfinite(change)) response = fmaxl(response, change);
+  }
+  double epsilon = MIN(number_epsilon(leaf_at(self, place)->type), FLT_EPSILON);
+  return response / DISTURBANCE * epsilon *
+         MIN(INPUT_ULPS * sqrt(self->operations), MOST_INPUT_ULPS);
+}
+
+/* `rounding` is raised to the relative difference, if that passes by the default rule. */
+static gboolean is_wrong_in(const Comparison *self, const GPtrArray *memory, NumberPlace place,
+                            double *rounding) {
+  const Type *type = leaf_at(self, place)->type;
+  if (type->kind == TYPE_POINTER || is_unset(self, self->expected, place)) return FALSE;
+  if (is_unset(self, memory, place)) return TRUE;
+  Number actual = comparison_load(self, memory, place),
+         expected = comparison_load(self, self->expected, place);
+  if (actual == expected || (isnan(actual) && isnan(expected))) return FALSE;
+  if (!number_epsilon(type) || !isfinite(actual) || !isfinite(expected)) return TRUE;
+  Number gap = fabsl(actual - expected), size = fmaxl(fabsl(actual), fabsl(expected));
+  if (self->tolerance.relative >= 0)
+    return gap > self->tolerance.absolute + self->tolerance.relative * size;
+  size = fmaxl(size, self->buffers[place.allocation].scales[place.leaf]);
+  if (gap > default_relative(self, place) * size + cancellation_error(self, place)) return TRUE;
+  *rounding = MAX(*rounding, (double)(gap / size));
+  return FALSE;
+}
+
+gboolean comparison_is_wrong(const Comparison *self, NumberPlace place) {
+  return self->buffers[place.allocation].states[place.index] == ELEMENT_WRONG &&
+         is_wrong_in(self, self->actual->memory, place, &(double){0});
+}
+
+static int compare_doubles(gconstpointer one, gconstpointer other) {
+  double a = *(const double *)one, b = *(const double *)other;
+  return (a > b) - (a < b);
+}
+
+static double find_scale(const Comparison *self, NumberPlace place) {
+  const BufferComparison *buffer = &self->buffers[place.allocation];
+  g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(double));
+  /* An odd stride does not keep to one column of a matrix. */
+  for (; place.index < buffer->count; place.index += buffer->count / SCALE_SAMPLES | 1) {
+    double size = (double)fabsl(comparison_load(self, self->expected, place));
+    if (buffer->states[place.index] && size && isfinite(size)) g_array_append_val(sizes, size);
+  }
+  g_array_sort(sizes, compare_doubles);
+  return sizes->len ? g_array_index(sizes, double, (sizes->len - 1) / 2) : 0;
+}
+
+static void compare_buffer(Comparison *self, guint allocation) {
+  BufferComparison *buffer = &self->buffers[allocation];
+  buffer->wrong = 0;
+  memset(buffer->wrong_by_leaf, 0, buffer->leaves->len * sizeof(guint64));
+  for (NumberPlace place = {.allocation = allocation}; place.index < buffer->count; place.index++) {
+    if (buffer->states[place.index] == ELEMENT_SKIPPED) continue;
+    buffer->states[place.index] = ELEMENT_RIGHT;
+    for (place.leaf = 0; place.leaf < buffer->leaves->len; place.leaf++) {
+      if (!is_wrong_in(self, self->actual->memory, place, &self->largest_rounding)) continue;
+      buffer->states[place.index] = ELEMENT_WRONG;
+      buffer->wrong_by_leaf[place.leaf]++;
+    }
+    buffer->wrong += buffer->states[place.index] == ELEMENT_WRONG;
+  }
+  self->wrong += buffer->wrong;
+}
+
+static void compare_all(Comparison *self) {
+  self->wrong = 0;
+  for (guint i = 0; i < self->launch->allocations->len; i++)
+    if (self->buffers[i].compared) compare_buffer(self, i);
+}
+
+static void take_values(Comparison *self, const ExpectedValues *values) {
+  BufferComparison *buffer = &self->buffers[values->allocation];
+  gsize element = launch_allocation(self->launch, values->allocation)->element->size, size;
+  guint8 *bytes = g_bytes_unref_to_data(self->expected->pdata[values->allocation], &size);
+  memcpy(bytes + values->first * element, g_bytes_get_data(values->bytes, NULL),
+         g_bytes_get_size(values->bytes));
+  self->expected->pdata[values->allocation] = g_bytes_new_take(bytes, size);
+  memset(buffer->states + values->first, ELEMENT_RIGHT, g_bytes_get_size(values->bytes) / element);
+  buffer->epsilon = MAX(buffer->epsilon, values->epsilon);
+}
+
+static void add_buffer(Comparison *self, guint index, const Outcome *hosted) {
+  const Allocation *allocation = launch_allocation(self->launch, index);
+  BufferComparison *buffer = &self->buffers[index];
+  buffer->count = allocation_count(allocation);
+  buffer->states = g_malloc0(buffer->count + 1);
+  buffer->leaves = type_leaves(allocation->element);
+  buffer->wrong_by_leaf = g_new0(guint64, buffer->leaves->len + 1);
+  buffer->scales = g_new0(double, buffer->leaves->len + 1);
+  g_ptr_array_add(self->expected,
+                  g_bytes_ref(hosted ? hosted->memory->pdata[index] : allocation->data.bytes));
+  for (guint64 i = 0; hosted && i < buffer->count; i++)
+    if (writer_in(hosted, index, i) != LAUNCH_NO_THREAD) buffer->states[i] = ELEMENT_RIGHT;
+}
+
+Comparison *comparison_new(const Launch *launch, const Outcome *actual, ReferenceResults reference,
+                           Tolerance tolerance, guint64 steps) {
+  Comparison *self = g_new(Comparison, 1);
+  *self = (Comparison){launch,
+                       actual,
+                       g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+                       g_new0(BufferComparison, launch->allocations->len),
+                       .tolerance = tolerance,
+                       .probes = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+  for (guint i = 0; i < launch->allocations->len; i++) add_buffer(self, i, reference.hosted);
+  for (guint i = 0; reference.values && i < reference.values->len; i++)
+    take_values(self, &g_array_index(reference.values, ExpectedValues, i));
+  for (guint i = 0; i < launch->allocations->len; i++) {
+    BufferComparison *buffer = &self->buffers[i];
+    for (guint64 j = 0; j < buffer->count; j++)
+      buffer->compared += buffer->states[j] != ELEMENT_SKIPPED;
+    for (guint j = 0; buffer->compared && j < buffer->leaves->len; j++)
+      buffer->scales[j] = find_scale(self, (NumberPlace){i, j, 0});
+    self->compared += buffer->compared;
+  }
+  self->operations = MAX((double)steps / STEPS_PER_OPERATION / MAX(self->compared, 1), 1);
+  compare_all(self);
+  return self;
+}
+
+void comparison_free(Comparison *self) {
+  for (guint i = 0; i < self->launch->allocations->len; i++) {
+    g_free(self->buffers[i].states);
+    g_array_unref(self->buffers[i].leaves);
+    g_free(self->buffers[i].wrong_by_leaf);
+    g_free(self->buffers[i].scales);
+  }
+  g_free(self->buffers);
+  g_ptr_array_unref(self->expected);
+  g_ptr_array_unref(self->probes);
+  g_free(self);
+}
+
+gboolean comparison_wants_probes(const Comparison *self) {
+  for (NumberPlace place = {0}; place.allocation < self->launch->allocations->len;
+       place.allocation++) {
+    const BufferComparison *buffer = &self->buffers[place.allocation];
+    for (place.leaf = 0; place.leaf < buffer->leaves->len; place.leaf++)
+      if (buffer->wrong_by_leaf[place.leaf] && number_epsilon(leaf_at(self, place)->type))
+        return self->tolerance.relative < 0;
+  }
+  return FALSE;
+}
+
+static GBytes *disturb_buffer(const Comparison *self, guint index, GRand *random) {
+  const Allocation *allocation = launch_allocation(self->launch, index);
+  const GArray *leaves = self->buffers[index].leaves;
+  gsize size;
+  guint8 *bytes = g_bytes_unref_to_data(g_bytes_ref(allocation->data.bytes), &size);
+  for (guint i = 0; !allocation->unset && i < leaves->len; i++) {
+    const Leaf *leaf = &g_array_index(leaves, Leaf, i);
+    for (gsize at = 0; number_epsilon(leaf->type) && at < size; at += allocation->element->size)
+      number_store(number_load(leaf, bytes + at) *
+                       (1 + g_rand_double_range(random, -DISTURBANCE, DISTURBANCE)),
+                   leaf, bytes + at);
+  }
+  return g_bytes_new_take(bytes, size);
+}
+
+static void disturbed_clear(gpointer data) { g_bytes_unref(((Allocation *)data)->data.bytes); }
+
+GArray *comparison_disturb(const Comparison *self, guint number) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(number);
+  GArray *allocations = g_array_new(FALSE, FALSE, sizeof(Allocation));
+  g_array_set_clear_func(allocations, disturbed_clear);
+  for (guint i = 0; i < self->launch->allocations->len; i++) {
+    Allocation allocation = *launch_allocation(self->launch, i);
+    allocation.data.bytes = disturb_buffer(self, i, random);
+    g_array_append_val(allocations, allocation);
+  }
+  return allocations;
+}
+
+void comparison_add_probe(Comparison *self, GPtrArray *memory) {
+  g_ptr_array_add(self->probes, g_ptr_array_ref(memory));
+  compare_all(self);
+}
+
+gboolean comparison_accepts(const Comparison *self, const Outcome *other) {
+  for (NumberPlace place = {0}; place.allocation < self->launch->allocations->len;
+       place.allocation++) {
+    const BufferComparison *buffer = &self->buffers[place.allocation];
+    for (place.index = 0; buffer->compared && place.index < buffer->count; place.index++)
+      for (place.leaf = 0; buffer->states[place.index] && place.leaf < buffer->leaves->len;
+           place.leaf++)
+        if (is_wrong_in(self, other->memory, place, &(double){0})) return FALSE;
+  }
+  return TRUE;
+}
+
+WrongCounts comparison_count_wrong(const Comparison *self) {
+  WrongCounts counts = {.all = self->wrong};
+  for (guint i = 0; i < self->launch->allocations->len; i++)
+    for (guint64 j = 0; self->buffers[i].wrong && j < self->buffers[i].count; j++) {
+      if (self->buffers[i].states[j] != ELEMENT_WRONG) continue;
+      counts.unwritten += !comparison_is_written(self, i, j);
+      counts.unchanged += !comparison_expects_change(self, i, j);
+    }
+  return counts;
+}
+
+NumberPlace comparison_first_wrong(const Comparison *self) {
+  NumberPlace place = {0};
+  while (!self->buffers[place.allocation].wrong) place.allocation++;
+  while (self->buffers[place.allocation].states[place.index] != ELEMENT_WRONG) place.index++;
+  while (!comparison_is_wrong(self, place)) place.leaf++;
+  return place;
+}
