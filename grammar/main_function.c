@@ -14,3 +14,10 @@ gboolean has_main_function(const Tokens *tokens) {
   }
   return FALSE;
 }
+
+gboolean sources_have_main(const GPtrArray *sources) {
+  g_autoptr(GPtrArray) files = tokens_array_new(sources);
+  for (guint i = 0; i < files->len; i++)
+    if (has_main_function(files->pdata[i])) return TRUE;
+  return FALSE;
+}

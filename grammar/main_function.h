@@ -5,3 +5,6 @@
 
 /* Whether there is an `int main(`, or outside all braces a `main(` with another result or none. */
 gboolean has_main_function(const Tokens *tokens);
+
+/* The same for any of an array of Source. */
+gboolean sources_have_main(const GPtrArray *sources);

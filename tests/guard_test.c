@@ -92,6 +92,8 @@ static void test_cure_stays(void) {
   expect_answer(&self, "if (got[i] != weigh_cpu(i))", "", ANSWER_UNINTERESTING);
   /* A third thread writes past the buffer, which harms nobody on a device. */
   expect_answer(&self, "weigh<<<1, 2>>>", "weigh<<<1, 3>>>", ANSWER_UNINTERESTING);
+  expect_answer(&self, "cudaFree(d);", "char *volatile p = (char *)malloc(1); p[1] = 0;",
+                ANSWER_UNINTERESTING);
   expect_answer(&self, " + blockIdx.x * 100000", "", ANSWER_INTERESTING);
 }
 

@@ -5,11 +5,13 @@
 #include "driver/guard/value_pairs.h"
 #include "driver/guard/written_values.h"
 #include "grammar/device_code.h"
+#include "grammar/main_function.h"
 
-/* The first with which the program still runs is the control. -G can fail where the script sets
- * ptxas's level itself, or where a large block needs too many registers. The last changes nothing.
- */
-static const char *const CONTROLS[] = {"-G", "-Xptxas=-O0", NULL};
+/* The first with which the program runs to its end is used. Sanitizers fail where the script links
+ * without nvcc, or the input has a fault on the host. -G fails where the script sets ptxas's level
+ * itself, or a large block needs too many registers. The last changes nothing. */
+static const RunChange CONTROLS[] = {
+    {.nvcc_flag = "-G", .sanitizes = TRUE}, {.nvcc_flag = "-G"}, {.nvcc_flag = "-Xptxas=-O0"}, {0}};
 
 /* A failure that comes and goes could look cured in one run. */
 enum { CONTROL_RUNS = 2 };
@@ -30,13 +32,13 @@ static RecordedRun run_like(const RecordedRun *first, RunChange change) {
 
 static gboolean run_control(Mismatch *self, const RecordedRun *first, ControlRuns *control,
                             guint jobs, GError **error) {
-  for (const char *const *flag = CONTROLS;; flag++) {
+  for (const RunChange *change = CONTROLS;; change++) {
     control_runs_clear(control);
-    self->change.nvcc_flag = *flag;
+    self->change = *change;
     for (guint i = 0; i < CONTROL_RUNS; i++) control->runs[i] = run_like(first, self->change);
     self->runs += CONTROL_RUNS;
     if (!recorded_runs_perform(control->runs, CONTROL_RUNS, jobs, error)) return FALSE;
-    if (!*flag || recorded_run_is_complete(&control->runs[0])) return TRUE;
+    if (!change->nvcc_flag || recorded_run_is_complete(&control->runs[0])) return TRUE;
   }
 }
 
@@ -75,6 +77,7 @@ Mismatch *mismatch_learn(const RecordedRun *first, guint jobs, GError **error) {
       recorded_run_is_cured(&control.runs[0]) && recorded_run_is_cured(&control.runs[1]);
   self->hidden_by_recorder = cured && first->judgement->verdict != VERDICT_INTERESTING;
   self->has_kernel = sources_have_kernel(first->test_case->sources);
+  self->has_main = sources_have_main(first->test_case->sources);
   self->kind = MISMATCH_CURED;
   if ((!cured && !learn_uncured(self, first, jobs, error)) ||
       g_cancellable_set_error_if_cancelled(first->cancellable, error))
@@ -122,6 +125,9 @@ void mismatch_describe(const Mismatch *self, Judgement *judgement) {
                      self->check.first_finding);
   else if (self->check.checked)
     judgement_remark(judgement, "- add no race, overrun or other fault that the emulator finds");
+  if (self->change.sanitizes && self->has_main)
+    judgement_remark(judgement,
+                     "- add no fault that ASan or UBSan finds in host code that nvcc builds");
   if (self->check.first_gap)
     judgement_remark(judgement, "The emulator cannot check %s", self->check.first_gap);
 }
@@ -148,7 +154,7 @@ static gboolean is_same_kind(const Mismatch *self, const RecordedRun *run) {
 }
 
 gboolean mismatch_is_kept(const Mismatch *self, const RecordedRun *guard_run) {
-  if (!is_same_kind(self, guard_run)) return FALSE;
+  if (guard_run->has_host_fault || !is_same_kind(self, guard_run)) return FALSE;
   g_auto(LaunchCheck) check =
       launch_check_run(guard_run->recording, ~self->check.findings, guard_run->cancellable);
   return launch_check_keeps(&check, &self->check);

@@ -3,7 +3,8 @@
  *
  * Each candidate gets one more run of the script, the guard run, with `change` applied. A guard run
  * must launch a kernel, and the emulator's guards must find the same kinds of fault in its launches
- * as in the input's. The rest depends on the first of these that the input allows:
+ * as in the input's. Where the input allows, its host code runs under ASan and UBSan.
+ * The rest depends on the first of these that the input allows:
  *
  *   MISMATCH_CURED   A control, such as -G, makes the script pass. It must pass the candidate too.
  *   MISMATCH_VALUES  The script passes when one comparison is made to find its values equal. That
@@ -23,6 +24,7 @@ typedef struct {
   RunChange change;
   gboolean hidden_by_recorder; /* the control is the recorder itself */
   gboolean has_kernel;         /* the sources define one, and do not just call a library */
+  gboolean has_main;           /* else the script brings the host program */
   gboolean results_vary;       /* the GPU's results differ from run to run, or may */
   Recording *recording;        /* of the input's guard run */
   LaunchCheck check;           /* of that recording */

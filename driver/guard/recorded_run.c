@@ -8,6 +8,9 @@
 /* Each worker may hold a recording. A solver's last launch should still be in it. */
 static const RecordingLimits LIMITS = {.bytes = 256 << 20, .per_kernel = 256};
 
+/* ASan adds the number of the process to this name. UBSan traps, and ASan reports that too. */
+#define SANITIZER_LOG "sanitizer"
+
 static void process_output_clear(gpointer data) { g_free(((ProcessOutput *)data)->text); }
 
 /* See capture/recording_format.h for the files. */
@@ -25,13 +28,38 @@ static GArray *read_outputs(const char *folder) {
   }
 }
 
+static GStrv append_to(GStrv environment, const char *name, const char *text) {
+  const char *earlier = g_environ_getenv(environment, name);
+  if (!earlier) earlier = g_getenv(name);
+  g_autofree char *value = earlier ? g_strconcat(earlier, " ", text, NULL) : g_strdup(text);
+  return g_environ_setenv(environment, name, value, TRUE);
+}
+
+/* The CUDA driver maps memory into ASan's shadow gap. New heap blocks are filled, so that a read of
+ * an unset one gives other values than in the script's own run. */
+static GStrv add_sanitizers(GStrv environment, const char *folder) {
+  g_autofree char *log = g_strdup_printf("log_path='%s/" SANITIZER_LOG "'", folder);
+  environment = append_to(environment, "NVCC_APPEND_FLAGS",
+                          "-Xcompiler=-fsanitize=address -Xcompiler=-fsanitize=undefined "
+                          "-Xcompiler=-fsanitize-undefined-trap-on-error");
+  environment = append_to(environment, "ASAN_OPTIONS",
+                          "protect_shadow_gap=0 detect_leaks=0 symbolize=0 handle_sigill=1 "
+                          "verify_asan_link_order=0 max_malloc_fill_size=16777216");
+  return append_to(environment, "ASAN_OPTIONS", log);
+}
+
+static gboolean has_sanitizer_log(const char *folder) {
+  g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+  for (const char *name; entries && (name = g_dir_read_name(entries));)
+    if (g_str_has_prefix(name, SANITIZER_LOG)) return TRUE;
+  return FALSE;
+}
+
 static GStrv add_changes(GStrv environment, const RunChange *change, const char *folder,
                          const char *log) {
-  if (change->nvcc_flag) {
-    const char *given = g_getenv("NVCC_APPEND_FLAGS");
-    g_autofree char *flags = g_strjoin(" ", given ? given : "", change->nvcc_flag, NULL);
-    environment = g_environ_setenv(environment, "NVCC_APPEND_FLAGS", g_strchug(flags), TRUE);
-  }
+  if (change->nvcc_flag)
+    environment = append_to(environment, "NVCC_APPEND_FLAGS", change->nvcc_flag);
+  if (change->sanitizes) environment = add_sanitizers(environment, folder);
   if (change->comparisons)
     environment = g_environ_setenv(environment, COMPARISON_LOG_VARIABLE, log, TRUE);
   return change->takes_output ? g_environ_setenv(environment, OUTPUT_VARIABLE, folder, TRUE)
@@ -56,6 +84,7 @@ gpointer recorded_run_perform(gpointer data) {
       self->script, probed ? probed : self->test_case, (const char **)environment,
       self->cancellable, &self->error);
   if (!self->judgement || !(self->recording = recording_open(path, &self->error))) return NULL;
+  self->has_host_fault = has_sanitizer_log(folder);
   self->pairs = value_pairs_read(log);
   if (self->change.takes_output) self->outputs = read_outputs(folder);
   return NULL;
@@ -86,7 +115,7 @@ gboolean recorded_run_is_complete(const RecordedRun *self) {
     const RecordedLaunch *launch = launches->pdata[i];
     if (!launch->after && !launch->fault) return FALSE;
   }
-  return self->recording->launches > 0;
+  return self->recording->launches > 0 && !self->has_host_fault;
 }
 
 gboolean recorded_run_is_cured(const RecordedRun *self) {

@@ -7,6 +7,7 @@
 /* What is changed for a run. All zeros stand for nothing. */
 typedef struct {
   const char *nvcc_flag;     /* reaches the script's nvcc through NVCC_APPEND_FLAGS */
+  gboolean sanitizes;        /* so do flags that build the host code with ASan and UBSan */
   const GArray *comparisons; /* of Comparison: these record their values, and find them equal */
   gboolean takes_output;     /* what the GPU's processes print is taken away from the script */
 } RunChange;
@@ -31,6 +32,7 @@ typedef struct {
   Recording *recording;
   GArray *pairs;   /* of ValuePair */
   GArray *outputs; /* of ProcessOutput, in the order in which they started; with `takes_output` */
+  gboolean has_host_fault; /* a sanitizer reported one */
   GError *error;
 } RecordedRun;
 
@@ -44,8 +46,9 @@ gboolean recorded_runs_perform(RecordedRun *runs, guint count, guint jobs, GErro
 void recorded_run_clear(RecordedRun *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecordedRun, recorded_run_clear)
 
-/* Whether there was a launch, the driver refused none, and none was still running when its process
- * ended. A script also rejects a program that did not build or run, and that is no cure. */
+/* Whether there was a launch, the driver refused none, none was still running when its process
+ * ended, and the host code had no fault. A script also rejects a program that did not build or run,
+ * and that is no cure. */
 gboolean recorded_run_is_complete(const RecordedRun *self);
 
 /* Whether the run is complete, with no fault on the device, and the script saw no failure. */

@@ -20,13 +20,6 @@ struct Predictor {
   Task *task; /* or NULL */
 };
 
-static gboolean has_main(const GPtrArray *sources) {
-  g_autoptr(GPtrArray) files = tokens_array_new(sources);
-  for (guint i = 0; i < files->len; i++)
-    if (has_main_function(files->pdata[i])) return TRUE;
-  return FALSE;
-}
-
 static gboolean has_keep_regions(const GPtrArray *sources) {
   for (guint i = 0; i < sources->len; i++) {
     g_autoptr(GArray) regions = keep_regions(sources->pdata[i]);
@@ -92,7 +85,8 @@ static gpointer search(gpointer data) {
 Predictor *predictor_start(const Task *script_task, Recording *recording, const char *folder) {
   const GPtrArray *sources = script_task->input->test_case->sources;
   Predictor *self = g_new(Predictor, 1);
-  *self = (Predictor){script_task, recording_ref(recording), g_strdup(folder), has_main(sources),
+  *self = (Predictor){script_task, recording_ref(recording), g_strdup(folder),
+                      sources_have_main(sources),
                       .stop = deadline_new(script_task->signalled, INFINITY)};
   /* A harness takes the place of all host code, whatever the user wants to keep of it. */
   if (!self->needs_harness || !has_keep_regions(sources))
