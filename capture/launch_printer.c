@@ -223,7 +223,8 @@ Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *par
   g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) data =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-  const char *words[] = {"zeros", "iota", "random", "out", "file", "dim3", "nan", "inf"};
+  /* `out` is too common a name to give up, and only `out(` is the launch's own. */
+  const char *words[] = {"zeros", "iota", "random", "file", "dim3", "nan", "inf"};
   for (guint i = 0; i < G_N_ELEMENTS(words); i++) g_hash_table_add(taken, g_strdup(words[i]));
   Printer self = {recorded, names, definitions, data, taken, error};
   recorded_launch_append_shape(recorded, call);

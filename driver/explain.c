@@ -111,9 +111,9 @@ static void append_differs(GString *text, const Task *task) {
                          difference->buffer, difference->index, difference->member);
   g_string_append_printf(text, "  expected  %s (%s) from %s\n", difference->expected,
                          difference->expected_bits, judgement->reference);
-  g_string_append_printf(text, "  actual    %s (%s)%s%s\n", difference->actual,
-                         difference->actual_bits, judgement->thread_name ? " from " : "",
-                         judgement->thread_name ? judgement->thread_name : "");
+  g_string_append_printf(text, "  actual    %s (%s)", difference->actual, difference->actual_bits);
+  if (judgement->thread_name) g_string_append_printf(text, " from %s", judgement->thread_name);
+  g_string_append(text, judgement->discrepancy.pins[0].written ? "\n" : ", as before the launch\n");
   g_string_append_printf(text, "  Wrong in %s: %s.\n", difference->buffer,
                          judgement->discrepancy.pattern);
   append_ranking(text, task);

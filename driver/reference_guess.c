@@ -21,6 +21,7 @@ typedef struct {
   TypeKind kind; /* of the data */
   gboolean writable;
   gboolean is_parameter; /* of the kernel */
+  gboolean is_constant;  /* a const variable */
 } Operand;
 
 typedef struct {
@@ -146,6 +147,8 @@ static enum CXChildVisitResult collect(CXCursor cursor, G_GNUC_UNUSED CXCursor p
     Operand variable = operand_new(qualified_name(cursor), clang_getCursorType(cursor));
     variable.writable &= cursor_has_child(cursor, CXCursor_CUDADeviceAttr) &&
                          !cursor_has_child(cursor, CXCursor_CUDAConstantAttr);
+    variable.is_constant =
+        clang_isConstQualifiedType(clang_getCanonicalType(clang_getCursorType(cursor)));
     g_array_append_val(self->offered, variable);
   }
   return CXChildVisit_Continue;
@@ -176,6 +179,8 @@ static char *find_count(const GArray *parameters) {
  * name, since any would fit by its type. */
 static int suitability(const CallGuess *self, const Operand *wanted, const Operand *offered) {
   int likeness = reference_guess_likeness(wanted->name, offered->name);
+  if (matches(COUNT_NAMES, wanted->name) && matches(COUNT_NAMES, offered->name))
+    likeness = MAX(likeness, 60);
   int score = likeness + (offered->is_parameter ? 5 : 0);
   if (offered->holding == HOLDS_VALUE) {
     gboolean fits =
@@ -183,7 +188,7 @@ static int suitability(const CallGuess *self, const Operand *wanted, const Opera
         (is_integer(wanted) ? is_integer(offered)
                             : have_same_element(wanted, offered) ||
                                   (wanted->kind == TYPE_FLOAT && offered->kind == TYPE_FLOAT));
-    return fits && (offered->is_parameter || likeness >= 90) ? score : -1;
+    return fits && (!offered->is_constant || likeness >= 90) ? score : -1;
   }
   gboolean takes_element = wanted->holding == HOLDS_VALUE;
   if (!have_same_element(wanted, offered) ||

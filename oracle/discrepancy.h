@@ -50,8 +50,9 @@ typedef struct {
   gboolean culprit_feeds_pins;
   VerdictSet reference_findings; /* the harmless ones that the reference has */
 
-  WrongCounts counts; /* a candidate may have no more of any kind than its goal */
-  guint seed;         /* of the launch's random(), for the pass that writes its data out */
+  double reference_seconds; /* what the host code took to run */
+  WrongCounts counts;       /* a candidate may have no more of any kind than its goal */
+  guint seed;               /* of the launch's random(), for the pass that writes its data out */
 } Discrepancy;
 
 static inline void discrepancy_clear(Discrepancy *self) {

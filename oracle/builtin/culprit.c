@@ -15,46 +15,87 @@ static Slicing slicing_of(Evaluation *evaluation, const Comparison *comparison) 
                    evaluation->cancellable};
 }
 
-static gboolean is_cure(Evaluation *evaluation, const Comparison *comparison, RankedLine line,
-                        const Tokens *tokens, const char *mutant) {
-  guint first, end;
-  shape_line_tokens(tokens, line.line, &first, &end);
-  g_autoptr(GPtrArray) sources = source_array_new();
-  for (guint i = 0; i < evaluation->test_case->sources->len; i++) {
-    Source *source = case_text(evaluation->test_case, i);
-    g_auto(Splicer) splicer = splicer_start(source);
-    if (i == line.file) splicer_replace(&splicer, tokens_range(tokens, first, end - 1), mutant);
-    g_ptr_array_add(sources, splicer_finish(&splicer));
-  }
-  g_autoptr(Outcome) outcome = evaluation_with_sources(evaluation, sources);
-  return outcome->memory && !outcome->findings->len && comparison_accepts(comparison, outcome);
-}
+/* The search for a cure. In a large launch, a mutant must first cure the wrong number with only the
+ * block that wrote it. */
+typedef struct {
+  Evaluation *evaluation;
+  const Comparison *comparison;
+  NumberPlace wrong;
+  GPtrArray *files;     /* the Tokens of each source */
+  GArray *first_blocks; /* that block; or NULL */
+  guint64 mutants_left, whole_runs_left;
+} CureSearch;
 
-static guint64 affordable_mutants(Evaluation *evaluation, guint64 steps) {
-  guint64 bytes = 1;
+static CureSearch cure_search_start(Evaluation *evaluation, const Slicing *slicing,
+                                    NumberPlace wrong) {
+  CureSearch self = {evaluation, slicing->comparison, wrong,
+                     tokens_array_new(evaluation->test_case->sources),
+                     .whole_runs_left = MUTANT_STEPS / slicing->steps};
+  guint64 size = launch_block_threads(evaluation->launch), steps = slicing->steps, bytes = 1;
+  guint64 thread = comparison_writer(self.comparison, wrong.allocation, wrong.index);
+  if (self.whole_runs_left < MOST_MUTANTS && thread != LAUNCH_NO_THREAD) {
+    self.first_blocks = g_array_new(FALSE, FALSE, sizeof(guint64));
+    g_array_append_vals(self.first_blocks, &(guint64){thread / size}, 1);
+    self.whole_runs_left++;
+    steps = steps / (launch_threads(evaluation->launch) / size) + 1;
+  }
   for (guint i = 0; i < evaluation->test_case->sources->len; i++)
     bytes += case_text(evaluation->test_case, i)->length;
-  if (evaluation->toolchain->emulator->nvcc) return 0;
-  return MIN(MIN(MUTANT_STEPS / steps, MUTANT_BYTES / bytes), MOST_MUTANTS);
+  if (!evaluation->toolchain->emulator->nvcc)
+    self.mutants_left = MIN(MIN(MUTANT_STEPS / steps, MUTANT_BYTES / bytes), MOST_MUTANTS);
+  return self;
+}
+
+static void cure_search_clear(CureSearch *self) {
+  g_ptr_array_unref(self->files);
+  g_clear_pointer(&self->first_blocks, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CureSearch, cure_search_clear)
+
+static GPtrArray *apply_mutant(const CureSearch *self, RankedLine line, const char *mutant) {
+  GPtrArray *sources = source_array_new();
+  for (guint i = 0; i < self->files->len; i++) {
+    const Tokens *tokens = self->files->pdata[i];
+    g_auto(Splicer) splicer = splicer_start(tokens->source);
+    guint first, end;
+    if (i == line.file && shape_line_tokens(tokens, line.line, &first, &end))
+      splicer_replace(&splicer, tokens_range(tokens, first, end - 1), mutant);
+    g_ptr_array_add(sources, splicer_finish(&splicer));
+  }
+  return sources;
+}
+
+static gboolean is_clean(const Outcome *outcome) {
+  return outcome->memory && !outcome->findings->len;
+}
+
+static gboolean is_cure(CureSearch *self, RankedLine line, const char *mutant) {
+  g_autoptr(GPtrArray) sources = apply_mutant(self, line, mutant);
+  self->mutants_left--;
+  if (self->first_blocks) {
+    g_autoptr(Outcome) part =
+        evaluation_with_sources(self->evaluation, sources, self->first_blocks);
+    if (!is_clean(part) || !comparison_accepts_at(self->comparison, part, self->wrong))
+      return FALSE;
+  }
+  if (!--self->whole_runs_left) self->mutants_left = 0;
+  g_autoptr(Outcome) whole = evaluation_with_sources(self->evaluation, sources, NULL);
+  return is_clean(whole) && comparison_accepts(self->comparison, whole);
 }
 
 /* Returns the first mutant that makes all values right, and moves its line to the front; or NULL.
  * Lines take turns, and a simple change of a later line comes before a far-fetched one of an
  * earlier line. */
-static char *find_cure(Evaluation *evaluation, const Slicing *slicing, GArray *lines) {
-  g_autoptr(GPtrArray) tokens = tokens_array_new(evaluation->test_case->sources);
-  guint64 left = affordable_mutants(evaluation, slicing->steps);
+static char *find_cure(CureSearch *self, GArray *lines) {
   guint count = MIN(lines->len, MUTATED_LINES);
   for (guint turn = 0; turn < count + 2 * MUTATION_KINDS; turn++)
     for (MutationKind kind = 0; kind < MUTATION_KINDS; kind++) {
       guint index = turn - 2 * kind;
       if (index >= count) continue;
       RankedLine line = g_array_index(lines, RankedLine, index);
-      g_autoptr(GPtrArray) mutants = mutants_of_line(tokens->pdata[line.file], line.line, kind);
-      for (guint i = 0; i < mutants->len && left; i++, left--) {
-        if (!is_cure(evaluation, slicing->comparison, line, tokens->pdata[line.file],
-                     mutants->pdata[i]))
-          continue;
+      g_autoptr(GPtrArray) mutants = mutants_of_line(self->files, line.file, line.line, kind);
+      for (guint i = 0; i < mutants->len && self->mutants_left; i++) {
+        if (!is_cure(self, line, mutants->pdata[i])) continue;
         g_array_prepend_val(g_array_remove_index(lines, index), line);
         return g_strdup(mutants->pdata[i]);
       }
@@ -81,7 +122,8 @@ void culprit_locate(Evaluation *evaluation, const Comparison *comparison, Number
                                   "slice. A smaller launch will have one.");
     return;
   }
-  discrepancy->cure = find_cure(evaluation, &slicing, lines);
+  g_auto(CureSearch) search = cure_search_start(evaluation, &slicing, wrong);
+  discrepancy->cure = find_cure(&search, lines);
   discrepancy->line_count = MIN(lines->len, MOST_RANKED_LINES);
   memcpy(discrepancy->lines, lines->data, discrepancy->line_count * sizeof(RankedLine));
   RankedLine first = discrepancy->lines[0];

@@ -13,6 +13,8 @@ enum { STEP_FACTOR = 20, LEAST_STEPS = 2000000 };
 /* Time limits, in seconds, for when the user gives none. */
 enum { RUN_SECONDS = 60, LEAST_RUN_SECONDS = 3 };
 #define KNOWN_HANG_SECONDS 0.25
+#define LEAST_HOST_SECONDS 0.04
+enum { HOST_FACTOR = 4 };
 #define SLOWEST_STEP_SECONDS 1e-7
 
 /* The case built with one compiler and one set of flags, and its results so far. Sides that compile
@@ -301,7 +303,7 @@ Outcome *evaluation_with_data(Evaluation *self, GArray *allocations) {
                  NULL, self->cancellable);
 }
 
-Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources) {
+Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources, const GArray *blocks) {
   g_autoptr(Case) changed = case_new(sources, self->test_case->launch, self->test_case->data);
   g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func(build_free);
   Evaluation other = *self;
@@ -310,18 +312,23 @@ Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources) {
   other.error = NULL;
   const PtxProgram *program = evaluation_unoptimized(&other);
   g_clear_error(&other.error);
-  PtxOptions options = {.guards = TRUE, .stop_at = ~0U, .budget = step_budget(self)};
+  PtxOptions options = {
+      .guards = TRUE, .stop_at = ~0U, .budget = step_budget(self), .blocks = blocks};
+  if (blocks)
+    options.budget /=
+        launch_threads(self->launch) / launch_block_threads(self->launch) / blocks->len;
   return program ? ptx_run(program, self->launch, &options, NULL, self->cancellable)
                  : outcome_new_unsupported("it does not compile");
 }
 
-/* The reference's work has nothing to do with the kernel's, so a candidate gets as long as the
- * whole test of its goal took. */
+/* The reference's work has nothing to do with the kernel's, so a candidate's limit goes by what its
+ * goal's took. Many edits make a loop endless, which is why that limit is tight. */
 Outcome *evaluation_host_code(Evaluation *self) {
   const Toolchain *toolchain = self->toolchain;
   const Judgement *goal = self->goal;
   g_auto(GStrv) flags = toolchain_flags(toolchain, toolchain->host);
-  double timeout = goal ? KNOWN_HANG_SECONDS + goal->seconds : RUN_SECONDS;
+  double timeout =
+      goal ? LEAST_HOST_SECONDS + HOST_FACTOR * goal->discrepancy.reference_seconds : RUN_SECONDS;
   CpuOptions options = {.flags = (const char **)flags,
                         .guards = TRUE,
                         .stop_at = goal ? ~goal->discrepancy.reference_findings : 0,

@@ -72,8 +72,8 @@ const PtxProgram *evaluation_unoptimized(Evaluation *self);
 Outcome *evaluation_with_data(Evaluation *self, GArray *allocations);
 
 /* The outcome of the launch in the emulator, under its guards, if the case had other sources with
- * the same kernel. The caller owns it. */
-Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources);
+ * the same kernel. `blocks` is as in PtxOptions. The caller owns it. */
+Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources, const GArray *blocks);
 
 /* The outcome of the launch's host code; see CpuOptions.host_code. The caller owns it. */
 Outcome *evaluation_host_code(Evaluation *self);

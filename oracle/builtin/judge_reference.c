@@ -43,6 +43,7 @@ static gboolean check_host_outcome(const Evaluation *evaluation, const Outcome *
                      verdict_name(finding->verdict), what);
   }
   judgement->discrepancy.reference_findings = outcome_verdicts(outcome);
+  judgement->discrepancy.reference_seconds = outcome->seconds;
   if (outcome->memory) return TRUE;
   const GPtrArray *parameters = evaluation->launch->parameters;
   g_autoptr(GString) names = g_string_new(NULL);

@@ -14,6 +14,11 @@ enum { INPUT_ULPS = 16, MOST_INPUT_ULPS = 1024 };
 /* Unoptimized code takes about this many instructions for one step of a sum. */
 enum { STEPS_PER_OPERATION = 32 };
 
+/* Where a value cancels against itself, a probe shows only the noise of rounding. A buffer's
+ * results may be off by a few times that, but by no more than a few units in the last place of the
+ * inputs. */
+enum { NOISE_FACTOR = 4, NOISE_ULPS = 8 };
+
 enum { SCALE_SAMPLES = 1024 };
 
 static const Leaf *leaf_at(const Comparison *self, NumberPlace place) {
@@ -78,16 +83,24 @@ static double default_relative(const Comparison *self, NumberPlace place) {
   return MAX(epsilon == FLT_EPSILON ? 1e-4 : 1e-9, 4 * epsilon * sqrt(self->operations));
 }
 
-/* The error that cancellation may cause. Sums of 16-bit floats are usually kept in a float. */
-static Number cancellation_error(const Comparison *self, NumberPlace place) {
+/* The most that a probe changed a number. */
+static Number response_at(const Comparison *self, NumberPlace place) {
   Number actual = comparison_load(self, self->actual->memory, place), response = 0;
   for (guint i = 0; i < self->probes->len; i++) {
     Number change = fabsl(comparison_load(self, self->probes->pdata[i], place) - actual);
     if (isfinite(change)) response = fmaxl(response, change);
   }
+  return response;
+}
+
+/* The error that cancellation may cause. Sums of 16-bit floats are usually kept in a float. */
+static Number cancellation_error(const Comparison *self, NumberPlace place) {
+  Number response = response_at(self, place);
   double epsilon = MIN(number_epsilon(leaf_at(self, place)->type), FLT_EPSILON);
-  return response / DISTURBANCE * epsilon *
-         MIN(INPUT_ULPS * sqrt(self->operations), MOST_INPUT_ULPS);
+  double noise = MIN(NOISE_FACTOR * self->buffers[place.allocation].responses[place.leaf],
+                     NOISE_ULPS * epsilon * self->input_scale);
+  return noise + response / DISTURBANCE * epsilon *
+                     MIN(INPUT_ULPS * sqrt(self->operations), MOST_INPUT_ULPS);
 }
 
 /* `rounding` is raised to the relative difference, if that passes by the default rule. */
@@ -119,13 +132,18 @@ static int compare_doubles(gconstpointer one, gconstpointer other) {
   return (a > b) - (a < b);
 }
 
-static double find_scale(const Comparison *self, NumberPlace place) {
+/* The median size of one leaf in a buffer's expected values, or else its initial ones. */
+static double find_scale(const Comparison *self, NumberPlace place, gboolean expected) {
+  GBytes *bytes = expected ? self->expected->pdata[place.allocation]
+                           : launch_allocation(self->launch, place.allocation)->data.bytes;
   const BufferComparison *buffer = &self->buffers[place.allocation];
   g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(double));
   /* An odd stride does not keep to one column of a matrix. */
   for (; place.index < buffer->count; place.index += buffer->count / SCALE_SAMPLES | 1) {
-    double size = (double)fabsl(comparison_load(self, self->expected, place));
-    if (buffer->states[place.index] && size && isfinite(size)) g_array_append_val(sizes, size);
+    double size = (double)fabsl(
+        number_load(leaf_at(self, place), element_in(self, bytes, place.allocation, place.index)));
+    if ((!expected || buffer->states[place.index]) && size && isfinite(size))
+      g_array_append_val(sizes, size);
   }
   g_array_sort(sizes, compare_doubles);
   return sizes->len ? g_array_index(sizes, double, (sizes->len - 1) / 2) : 0;
@@ -172,6 +190,7 @@ static void add_buffer(Comparison *self, guint index, const Outcome *hosted) {
   buffer->states = g_malloc0(buffer->count + 1);
   buffer->leaves = type_leaves(allocation->element);
   buffer->wrong_by_leaf = g_new0(guint64, buffer->leaves->len + 1);
+  buffer->responses = g_new0(double, buffer->leaves->len + 1);
   buffer->scales = g_new0(double, buffer->leaves->len + 1);
   g_ptr_array_add(self->expected,
                   g_bytes_ref(hosted ? hosted->memory->pdata[index] : allocation->data.bytes));
@@ -196,7 +215,7 @@ Comparison *comparison_new(const Launch *launch, const Outcome *actual, Referenc
     for (guint64 j = 0; j < buffer->count; j++)
       buffer->compared += buffer->states[j] != ELEMENT_SKIPPED;
     for (guint j = 0; buffer->compared && j < buffer->leaves->len; j++)
-      buffer->scales[j] = find_scale(self, (NumberPlace){i, j, 0});
+      buffer->scales[j] = find_scale(self, (NumberPlace){i, j, 0}, TRUE);
     self->compared += buffer->compared;
   }
   self->operations = MAX((double)steps / STEPS_PER_OPERATION / MAX(self->compared, 1), 1);
@@ -210,6 +229,7 @@ void comparison_free(Comparison *self) {
     g_array_unref(self->buffers[i].leaves);
     g_free(self->buffers[i].wrong_by_leaf);
     g_free(self->buffers[i].scales);
+    g_free(self->buffers[i].responses);
   }
   g_free(self->buffers);
   g_ptr_array_unref(self->expected);
@@ -257,9 +277,26 @@ GArray *comparison_disturb(const Comparison *self, guint number) {
   return allocations;
 }
 
+static void measure_noise(Comparison *self, NumberPlace place) {
+  BufferComparison *buffer = &self->buffers[place.allocation];
+  if (!launch_allocation(self->launch, place.allocation)->unset)
+    self->input_scale = fmax(self->input_scale, find_scale(self, place, FALSE));
+  for (; buffer->wrong && place.index < buffer->count; place.index++)
+    buffer->responses[place.leaf] =
+        fmax(buffer->responses[place.leaf], (double)response_at(self, place));
+}
+
 void comparison_add_probe(Comparison *self, GPtrArray *memory) {
   g_ptr_array_add(self->probes, g_ptr_array_ref(memory));
+  for (NumberPlace place = {0}; place.allocation < self->launch->allocations->len;
+       place.allocation++)
+    for (place.leaf = 0; place.leaf < self->buffers[place.allocation].leaves->len; place.leaf++)
+      if (number_epsilon(leaf_at(self, place)->type)) measure_noise(self, place);
   compare_all(self);
+}
+
+gboolean comparison_accepts_at(const Comparison *self, const Outcome *other, NumberPlace place) {
+  return !is_wrong_in(self, other->memory, place, &(double){0});
 }
 
 gboolean comparison_accepts(const Comparison *self, const Outcome *other) {
@@ -269,7 +306,7 @@ gboolean comparison_accepts(const Comparison *self, const Outcome *other) {
     for (place.index = 0; buffer->compared && place.index < buffer->count; place.index++)
       for (place.leaf = 0; buffer->states[place.index] && place.leaf < buffer->leaves->len;
            place.leaf++)
-        if (is_wrong_in(self, other->memory, place, &(double){0})) return FALSE;
+        if (!comparison_accepts_at(self, other, place)) return FALSE;
   }
   return TRUE;
 }

@@ -19,8 +19,9 @@ typedef struct {
   guint8 *states;                 /* an ElementState for each */
   GArray *leaves;                 /* of the element's type */
   guint64 *wrong_by_leaf;
-  double *scales; /* by leaf: the median size of the expected numbers that are not zero */
-  double epsilon; /* see ExpectedValues */
+  double *scales;    /* by leaf: the median size of the expected numbers that are not zero */
+  double *responses; /* by leaf: the most that a probe changed any number */
+  double epsilon;    /* see ExpectedValues */
 } BufferComparison;
 
 typedef struct {
@@ -33,8 +34,9 @@ typedef struct {
   double largest_rounding;
 
   Tolerance tolerance;
-  double operations; /* about how many the kernel spends on each compared element */
-  GPtrArray *probes; /* memories; see comparison_add_probe() */
+  double operations;  /* about how many the kernel spends on each compared element */
+  double input_scale; /* the largest median size of the floats in a buffer, once there is a probe */
+  GPtrArray *probes;  /* memories; see comparison_add_probe() */
 } Comparison;
 
 /* One number in the launch's memory. */
@@ -70,6 +72,9 @@ void comparison_add_probe(Comparison *self, GPtrArray *memory);
 
 /* Whether all compared elements would be right if the kernel had given `other`. */
 gboolean comparison_accepts(const Comparison *self, const Outcome *other);
+
+/* The same for one number. */
+gboolean comparison_accepts_at(const Comparison *self, const Outcome *other, NumberPlace place);
 
 /* The number at a place in `memory`, which is `expected` or that of an outcome. */
 Number comparison_load(const Comparison *self, const GPtrArray *memory, NumberPlace place);

@@ -6,6 +6,8 @@
   "auto bool char const constexpr double else float for if int long return short signed size_t "   \
   "unsigned void while"
 
+#define ORDERINGS "< <= > >="
+
 static const char *const SIMILAR[][2] = {
     {"<", "<="},    {"<=", "<"},        {">", ">="},        {">=", ">"},  {"==", "!="},
     {"!=", "=="},   {"+", "-"},         {"-", "+"},         {"+=", "-="}, {"-=", "+="},
@@ -14,6 +16,7 @@ static const char *const SIMILAR[][2] = {
 };
 
 typedef struct {
+  const GPtrArray *files;
   const Tokens *tokens;
   guint first, end; /* the line's tokens */
   GPtrArray *mutants;
@@ -49,21 +52,46 @@ static void mutate_operator(const Mutator *self, guint index) {
                       !tokens_is_any(tokens, index - 2, "; { } )");
   for (guint i = 0; !declares && i < G_N_ELEMENTS(SIMILAR); i++)
     if (tokens_is(tokens, index, SIMILAR[i][0])) add(self, index, index, SIMILAR[i][1]);
-  g_autofree char *text = tokens_text(tokens, index);
+}
+
+static void mutate_number(const Mutator *self, guint index) {
+  g_autofree char *text = tokens_text(self->tokens, index);
   guint64 number;
-  if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &number, NULL)) return;
+  if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT - 1, &number, NULL)) return;
   for (int step = number ? -1 : 1; step <= 1; step += 2) {
     g_autofree char *other = g_strdup_printf("%d", (int)number + step);
     add(self, index, index, other);
   }
 }
 
+/* Several mutants may cure a line, so the most common slips come first: a bound that is off by one.
+ */
+static void mutate_operators(const Mutator *self) {
+  for (guint i = self->first; i < self->end; i++)
+    if (tokens_is_any(self->tokens, i, ORDERINGS)) mutate_operator(self, i);
+  for (guint i = self->first; i < self->end; i++) mutate_number(self, i);
+  for (guint i = self->first; i < self->end; i++)
+    if (!tokens_is_any(self->tokens, i, ORDERINGS)) mutate_operator(self, i);
+}
+
+/* Holds for both names of `int a, b;`, but not in `f(a, b)`. */
+static gboolean follows_type(const Tokens *tokens, guint index) {
+  while (index > 2 && tokens_is(tokens, index - 1, ",")) index -= 2;
+  return tokens_at(tokens, index - 1)->kind == TOKEN_WORD &&
+         tokens_at(tokens, index)->kind == TOKEN_WORD;
+}
+
 /* Whether a token is the name in a plain declaration, such as a parameter or a member. */
 static gboolean is_declared(const Tokens *tokens, guint index) {
   return index && index < tokens->code->len && tokens_at(tokens, index)->kind == TOKEN_WORD &&
          tokens_is_any(tokens, index + 1, ", ; ) =") && !tokens_is_any(tokens, index, NOT_VALUES) &&
-         (tokens_at(tokens, index - 1)->kind == TOKEN_WORD || tokens_is(tokens, index - 1, ",")) &&
-         !tokens_is_any(tokens, index - 1, "return else");
+         follows_type(tokens, index) && !tokens_is_any(tokens, index - 1, "return else");
+}
+
+/* The last token up to `last` that declares a name, or 0. */
+static guint find_declaration(const Tokens *tokens, guint last, const char *name) {
+  while (last && !(tokens_is(tokens, last, name) && is_declared(tokens, last))) last--;
+  return last;
 }
 
 /* Returns the names that are declared next to a token's. Those are the ones that it gets mixed up
@@ -72,12 +100,15 @@ static GPtrArray *find_neighbors(const Mutator *self, guint index) {
   enum { NEARBY_TOKENS = 20, MOST_NEIGHBORS = 2 };
   const Tokens *tokens = self->tokens;
   g_autofree char *text = tokens_text(tokens, index);
+  guint home = find_declaration(tokens, index, text);
+  for (guint i = 0; !home && i < self->files->len; i++) {
+    tokens = self->files->pdata[i];
+    if (tokens != self->tokens) home = find_declaration(tokens, tokens->code->len, text);
+  }
   GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
-  guint home = index;
-  while (home && !(tokens_is(tokens, home, text) && is_declared(tokens, home))) home--;
   for (guint i = 2; home && i < 2 * NEARBY_TOKENS && names->len < MOST_NEIGHBORS; i++) {
     guint other = i % 2 ? home - i / 2 : home + i / 2;
-    if (other < self->first && is_declared(tokens, other))
+    if ((tokens != self->tokens || other < self->first) && is_declared(tokens, other))
       g_ptr_array_add(names, tokens_text(tokens, other));
   }
   return names;
@@ -130,14 +161,12 @@ static void mutate_name(const Mutator *self, guint index) {
   }
 }
 
-GPtrArray *mutants_of_line(const Tokens *tokens, guint line, MutationKind kind) {
-  Mutator self = {tokens, .mutants = g_ptr_array_new_with_free_func(g_free)};
+GPtrArray *mutants_of_line(const GPtrArray *files, guint file, guint line, MutationKind kind) {
+  const Tokens *tokens = files->pdata[file];
+  Mutator self = {files, tokens, .mutants = g_ptr_array_new_with_free_func(g_free)};
   shape_line_tokens(tokens, line, &self.first, &self.end);
-  for (guint i = self.first; i < self.end; i++) {
-    if (kind == MUTATE_OPERATORS)
-      mutate_operator(&self, i);
-    else if (is_value(tokens, i))
-      (kind == MUTATE_ORDER ? mutate_order : mutate_name)(&self, i);
-  }
+  if (kind == MUTATE_OPERATORS) mutate_operators(&self);
+  for (guint i = self.first; kind != MUTATE_OPERATORS && i < self.end; i++)
+    if (is_value(tokens, i)) (kind == MUTATE_ORDER ? mutate_order : mutate_name)(&self, i);
   return self.mutants;
 }

@@ -13,5 +13,6 @@ typedef enum {
   MUTATION_KINDS,
 } MutationKind;
 
-/* Returns each changed text (of char *) of a line, from its first token to its last. */
-GPtrArray *mutants_of_line(const Tokens *tokens, guint line, MutationKind kind);
+/* Returns each changed text (of char *) of a line, from its first token to its last. `files` has
+ * the Tokens of each source. */
+GPtrArray *mutants_of_line(const GPtrArray *files, guint file, guint line, MutationKind kind);

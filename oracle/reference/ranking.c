@@ -72,8 +72,9 @@ static void add_samples(Sampler *self, NumberPlace origin, gboolean wrong, guint
 static GArray *slice(const Sampler *self) {
   const Slicing *slicing = self->slicing;
   if (!self->samples->len) return NULL;
-  return ptx_slice_samples(slicing->program, slicing->comparison->launch, self->samples,
-                           self->room == G_MAXUINT64 ? NULL : self->blocks, 2 * (guint64)MOST_STEPS,
+  PtxOptions options = {.budget = 2 * (guint64)MOST_STEPS,
+                        .blocks = self->room == G_MAXUINT64 ? NULL : self->blocks};
+  return ptx_slice_samples(slicing->program, slicing->comparison->launch, self->samples, &options,
                            slicing->cancellable);
 }
 

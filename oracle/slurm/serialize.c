@@ -107,6 +107,7 @@ static const Member JUDGEMENT_MEMBERS[] = {
     NUMBER(Judgement, discrepancy.reference_findings),
     NUMBER(Judgement, discrepancy.counts),
     NUMBER(Judgement, discrepancy.seed),
+    NUMBER(Judgement, discrepancy.reference_seconds),
 };
 
 static const Member DIFFERENCE_MEMBERS[] = {

@@ -81,6 +81,29 @@ char *host_literal_argument(const View *view, const Symbol *function, guint posi
   return NULL;
 }
 
+static gboolean is_local(const Symbol *symbol) {
+  return symbol->kind == SYMBOL_PARAMETER ||
+         node_enclosing(token_ref_node(main_declaration(symbol)), NODE_BLOCK);
+}
+
+GPtrArray *host_code_symbols(const View *view) {
+  GPtrArray *named = g_ptr_array_new();
+  guint i = 0, position;
+  g_autoptr(Tokens) tokens = host_tokens(view, &i);
+  const GPtrArray *symbols = symbol_table_symbols(view->symbol_table);
+  for (; tokens && view->judgement->verdict == VERDICT_DIFFERS && i < tokens->code->len; i++) {
+    g_autofree char *word = tokens_text(tokens, i);
+    if (is_use(tokens, i) && parameter_named(view, word, &position)) continue;
+    for (guint j = 0; j < symbols->len; j++) {
+      Symbol *symbol = symbols->pdata[j];
+      if (g_str_equal(symbol->name, word) && symbol->declarations->len && !is_local(symbol) &&
+          (symbol->kind != SYMBOL_FIELD || !is_use(tokens, i)))
+        g_ptr_array_add(named, symbol);
+    }
+  }
+  return named;
+}
+
 static gboolean touches(const Replacement *replacement, guint file, Range range) {
   return replacement->file == file && replacement->range.start < range.end &&
          range.start < replacement->range.end;
@@ -108,9 +131,7 @@ static void keep_named_declarations(const View *view, GPtrArray *edits) {
                  *symbol = parameter ? parameter : symbol_table_named(view->symbol_table, word);
     if (!is_use(tokens, i) || !symbol || !symbol->declarations->len) continue;
     TokenRef name = main_declaration(symbol);
-    gboolean is_local =
-        symbol->kind == SYMBOL_PARAMETER || node_enclosing(token_ref_node(name), NODE_BLOCK);
-    if (is_local && !parameter) continue;
+    if (!parameter && (is_local(symbol) || symbol->kind == SYMBOL_FIELD)) continue;
     for (guint j = 0; j < edits->len; j++) {
       Edit *edit = edits->pdata[j];
       if (edit_touches(edit, name.tree->file, token_ref_range(name)) && !edit_writes(edit, word) &&

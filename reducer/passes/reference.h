@@ -15,6 +15,10 @@ void edit_host_uses(Edit *self, const View *view, const char *name, const char *
  * parameter of the kernel; or NULL. */
 char *host_literal_argument(const View *view, const Symbol *function, guint position);
 
+/* Returns the Symbols outside functions that the host code may name. None unless the verdict is
+ * `differs`, since any other does not need the reference. */
+GPtrArray *host_code_symbols(const View *view);
+
 /* Empties the edits that cannot keep the verdict `differs`: those that change the line at fault, or
  * remove what the host code names; and all within functions, if the pinned values are guessable. */
 void reference_filter(const View *view, GPtrArray *edits);

@@ -5,6 +5,7 @@
  * It works by mark and sweep. A live item makes live what encloses it, what declares the names that
  * it uses, and those items within it that have an effect of their own. */
 #include "reducer/passes/pass.h"
+#include "reducer/passes/reference.h"
 
 typedef struct {
   const View *view;
@@ -171,12 +172,12 @@ static void mark_launch(Liveness *self) {
   g_autoptr(Tokens) tokens = tokens_new(self->view->launch->source);
   for (guint i = 0; i < tokens->code->len; i++) {
     g_autofree char *word = tokens_text(tokens, i);
-    gboolean in_host_code =
-        range_contains(self->view->launch->host_range, tokens_at(tokens, i)->range);
-    if (in_host_code ? self->view->judgement->verdict == VERDICT_DIFFERS
-                     : !tokens_is(tokens, i + 1, "("))
+    if (tokens_at(tokens, i)->range.start < self->view->launch->reference_start &&
+        !tokens_is(tokens, i + 1, "("))
       mark_symbol(self, symbol_table_named(self->view->symbol_table, word));
   }
+  g_autoptr(GPtrArray) named = host_code_symbols(self->view);
+  for (guint i = 0; i < named->len; i++) mark_symbol(self, named->pdata[i]);
 }
 
 static void mark_all(Liveness *self) {

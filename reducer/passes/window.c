@@ -225,15 +225,19 @@ static guint hash_edit(const Edit *edit) {
   return hash;
 }
 
-/* Less data make every later test cheaper, and keep the code from being fitted to one index. So the
- * smallest window is worth more than the whole file. */
+/* Less data make every later test cheaper, and must come before edits that fit the code to one
+ * index. So a window is worth more than any of those, though less than a large deletion. */
+static double window_worth(const Cutter *self) {
+  enum { WINDOW_TOKENS = 60 };
+  return WINDOW_TOKENS * (1 + 1.0 / (double)window_count(self->window));
+}
+
 static void propose_window(const Cutter *self) {
   Edit *edit = pass_propose(self->pass);
   gboolean possible = cut_buffers(self, edit) && cut_expectations(self, edit);
   cut_sizes(self, edit);
   edit->alternative = hash_edit(edit);
-  double tokens = ((const Tokens *)self->view->tokens->pdata[0])->code->len;
-  edit->bonus = tokens * (1 + 1.0 / (double)window_count(self->window));
+  edit->bonus = window_worth(self);
   if (!possible || !g_hash_table_add(self->proposed, GUINT_TO_POINTER(edit->alternative)))
     pass_withdraw(self->pass);
 }
@@ -263,32 +267,39 @@ static void propose_in_one_dimension(Cutter *self, guint64 count) {
   }
 }
 
-/* A margin of the whole size keeps all from the corner on. */
+static void propose_rectangle(Cutter *self, Axis rows, Axis columns, InputLayout last) {
+  if (self->width == self->height)
+    rows = columns = (Axis){rows.size, MIN(rows.first, columns.first), MAX(rows.end, columns.end)};
+  self->window = (Window){rows, columns};
+  for (self->layout = 0; self->layout <= last; self->layout++) propose_window(self);
+}
+
+/* A wrong index may need the corner to stay where it is, or the rows to stay as long. */
 static void propose_in_two_dimensions(Cutter *self) {
   guint64 height = measure_count(self->height), width = measure_count(self->width);
   gint64 least, greatest;
   find_pinned(&self->view->judgement->discrepancy, &least, &greatest);
   guint64 first = self->difference->index + least, last = self->difference->index + greatest;
-  gboolean in_one_row = first / width == last / width;
-  for (guint64 radius = 0; first <= last && last < height * width && radius <= 3; radius++) {
-    Axis rows = around(height, first / width, last / width, radius % 3),
-         columns = in_one_row ? around(width, first % width, last % width, radius % 3)
-                              : whole_axis(width);
-    if (radius == 3) rows.first = columns.first = 0;
-    if (self->width == self->height)
-      rows = columns = (Axis){width, MIN(rows.first, columns.first), MAX(rows.end, columns.end)};
-    self->window = (Window){rows, columns};
-    for (self->layout = 0; self->layout <= (radius ? INPUTS_TRANSPOSED : INPUTS_FACTORS);
-         self->layout++)
-      propose_window(self);
-  }
+  if (first > last || last >= height * width) return;
+  guint64 top = first / width, bottom = last / width;
+  guint64 left = top == bottom ? first % width : 0,
+          right = top == bottom ? last % width : width - 1;
+  for (guint64 radius = 0; radius <= 2; radius++)
+    propose_rectangle(self, around(height, top, bottom, radius), around(width, left, right, radius),
+                      radius ? INPUTS_TRANSPOSED : INPUTS_FACTORS);
+  propose_rectangle(self, around(height, 0, bottom, 0), around(width, 0, right, 0),
+                    INPUTS_TRANSPOSED);
+  propose_rectangle(self, around(height, 0, bottom, 0), whole_axis(width), INPUTS_FACTORS);
 }
 
-/* What the reference does not write of an out() buffer is not compared, so its loops may shrink. */
+/* What the reference does not write of an out() buffer is not compared, so its loops may shrink.
+ * This comes before the windows, since other edits soon make the code rely on the old contents. */
 static void propose_unset_output(const Cutter *self, const Allocation *wrong) {
   if (wrong->unset || wrong->variable) return;
   g_autofree char *text = g_strdup_printf("out(%" G_GUINT64_FORMAT ")", allocation_count(wrong));
-  edit_add(pass_propose(self->pass), self->view->launch_file, wrong->written_at, text);
+  Edit *edit = pass_propose(self->pass);
+  edit_add(edit, self->view->launch_file, wrong->written_at, text);
+  edit->bonus = 2 * window_worth(self);
 }
 
 void propose_windows(Pass *pass) {

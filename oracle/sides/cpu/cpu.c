@@ -102,11 +102,13 @@ static Outcome *build_and_run(CpuSide *self, KernelBuild *build, const Unit *uni
   if (!path) return NULL;
   KernelLibrary library = {path, build->step.folder, unit_sources(unit)};
   g_autoptr(GBytes) request = exchange_request(&library, launch, options);
+  g_autoptr(GTimer) timer = g_timer_new();
   g_autoptr(GBytes) answer =
       server_pool_call(self->servers, request, options->timeout, &build->step.unsupported,
                        build->step.cancellable, error);
   g_autoptr(ServerRuns) runs = answer ? exchange_read_answer(answer, launch, options, error) : NULL;
   Outcome *outcome = runs ? findings_from_runs(runs, launch, &library) : NULL;
+  if (outcome) outcome->seconds = g_timer_elapsed(timer, NULL);
   if (outcome && outcome->memory && options->host_code)
     outcome->writers = findings_written_elements(runs, launch);
   return outcome;

@@ -38,6 +38,8 @@ typedef struct {
    * in another order. The first few are the extremes. An `fma` is never taken apart, so it is the
    * variants of unoptimized code that cover all that a compiler may do. */
   guint variant;
+  /* The numbers (of guint64) of the only blocks to run, or NULL for all. */
+  const GArray *blocks;
 } PtxOptions;
 
 /* Runs the launch. `steps`, unless NULL, receives the thread-instructions executed. A cancelled run
@@ -73,7 +75,6 @@ typedef struct {
 } PtxSample;
 
 /* Slices many values in one run, as ptx_slice() does one. Returns the program's PtxFragments, or
- * NULL if the kernel does not run to its end. `samples` is of PtxSample. `blocks` has the numbers
- * (of guint64) of the only blocks to run, or is NULL for all. */
+ * NULL if the kernel does not run to its end. `samples` is of PtxSample. */
 GArray *ptx_slice_samples(const PtxProgram *self, const Launch *launch, const GArray *samples,
-                          const GArray *blocks, guint64 budget, GCancellable *cancellable);
+                          const PtxOptions *options, GCancellable *cancellable);

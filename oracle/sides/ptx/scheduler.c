@@ -26,7 +26,6 @@ typedef struct {
   GCancellable *cancellable;
   const PtxFunction *kernel;
   guint block_threads;
-  const GArray *chosen; /* the numbers of the only blocks to run, or NULL */
   guint64 block_count, started;
   GQueue resident;
   GPtrArray *spare_blocks, *spare_threads;
@@ -57,7 +56,8 @@ static Block *start_block(Scheduler *self) {
   /* A block may wait for those before it, since a device starts them in order. */
   block->number =
       run->program->polls ? self->started : reorder(self, self->started, self->block_count);
-  if (self->chosen) block->number = g_array_index(self->chosen, guint64, self->started);
+  if (run->options.blocks)
+    block->number = g_array_index(run->options.blocks, guint64, self->started);
   self->started++;
   guint first_thread[3];
   launch_locate_thread(run->launch, block->number * block->live, block->index, first_thread);
@@ -215,7 +215,8 @@ static void start(Scheduler *self) {
     ptx_give_up(run, "cannot run a launch of this shape");
   } else {
     self->block_threads = block_threads;
-    self->block_count = self->chosen ? self->chosen->len : launch_threads(launch) / block_threads;
+    self->block_count =
+        run->options.blocks ? run->options.blocks->len : launch_threads(launch) / block_threads;
     run->warp_count = (block_threads + WARP_SIZE - 1) / WARP_SIZE;
     if (run->options.guards) ptx_race_start(run);
     ptx_memory_start(run, self->kernel);
@@ -276,10 +277,10 @@ GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation
 }
 
 GArray *ptx_slice_samples(const PtxProgram *self, const Launch *launch, const GArray *samples,
-                          const GArray *blocks, guint64 budget, GCancellable *cancellable) {
+                          const PtxOptions *options, GCancellable *cancellable) {
   Slicer *slicer = ptx_slicer_new(self, TRUE);
-  Scheduler scheduler = {.run.slicer = slicer, .cancellable = cancellable, .chosen = blocks};
-  schedule(&scheduler, self, launch, (PtxOptions){.budget = budget});
+  Scheduler scheduler = {.run.slicer = slicer, .cancellable = cancellable};
+  schedule(&scheduler, self, launch, *options);
   for (guint i = 0; !scheduler.run.stopped && i < samples->len; i++) {
     const PtxSample *sample = &g_array_index(samples, PtxSample, i);
     const PtxRegion *region = ptx_memory_allocation(&scheduler.run, sample->allocation);
