@@ -1,5 +1,7 @@
 #include "report/harness.h"
 
+#include "grammar/splice.h"
+#include "grammar/tokens.h"
 #include "report/repro_source.h"
 #include "report/template.h"
 
@@ -21,12 +23,50 @@ static void add_ending(json_t *values, const char *key, const HarnessEnding *end
   json_object_set_new(values, key, item);
 }
 
+/* What a name in the user's reference stands for in the harness, or NULL: an argument, or a
+ * variable of the program, each with the host's copy of the data in place of the device's. */
+static char *host_value(const Launch *launch, const json_t *values, const char *name) {
+  guint index = 0;
+  if (g_ptr_array_find_with_equal_func(launch->parameters, name, g_str_equal, &index)) {
+    const char *value =
+        values_get_text(json_array_get(json_object_get(values, "arguments"), index), "value");
+    g_autoptr(GRegex) device = g_regex_new("(\\(const [^()]*\\*\\))?\\bd_", G_REGEX_RAW, 0, NULL);
+    g_autofree char *host = g_regex_replace_literal(device, value, -1, 0, "h_", 0, NULL);
+    return strpbrk(host, " (-") ? g_strconcat("(", host, ")", NULL) : g_steal_pointer(&host);
+  }
+  const json_t *buffer;
+  json_array_foreach(json_object_get(values, "buffers"), index, buffer) {
+    if (!g_strcmp0(values_get_text(buffer, "variable"), name))
+      return g_strdup_printf("((decltype(%s) &)h_%s)", name, values_get_text(buffer, "name"));
+  }
+  return NULL;
+}
+
+static char *write_reference_call(const Evaluation *evaluation, const json_t *values) {
+  g_autoptr(Source) code = source_new("", evaluation->syntax->host_code, -1);
+  g_autoptr(Tokens) tokens = tokens_new(code);
+  g_auto(Splicer) splicer = splicer_start(code);
+  for (guint i = 0; i < tokens->code->len; i++) {
+    g_autofree char *name = tokens_text(tokens, i);
+    g_autofree char *value = tokens_is_any(tokens, i - 1, ". -> ::")
+                                 ? NULL
+                                 : host_value(evaluation->launch, values, name);
+    if (value) splicer_replace(&splicer, tokens_at(tokens, i)->range, value);
+  }
+  g_autoptr(Source) call = splicer_finish(&splicer);
+  return g_strdup(call->text);
+}
+
 char *harness_write(const Evaluation *evaluation, const Judgement *judgement, HarnessEnding failing,
                     HarnessEnding passing) {
   if (!evaluation->launch || !judgement->difference) return NULL;
   g_autoptr(json_t) values = repro_source_describe(evaluation, judgement, FORM_TYPED, NULL);
-  if (!values && !(values = repro_source_describe(evaluation, judgement, FORM_BYTES, NULL)))
+  gboolean has_reference = judgement->verdict == VERDICT_DIFFERS && evaluation->syntax->host_code;
+  if (!values &&
+      (has_reference || !(values = repro_source_describe(evaluation, judgement, FORM_BYTES, NULL))))
     return NULL;
+  if (has_reference)
+    values_take_text(values, "reference_call", write_reference_call(evaluation, values));
   const json_t *check = json_object_get(values, "check");
   values_set_number(values, "mathematical",
                     values_is_set(check, "slack") || values_is_set(check, "nan"));

@@ -1,6 +1,7 @@
 /* A harness: the shortest main() that launches a reduced kernel, checks its wrong value, and ends
  * as the user's own program did. With it, a script that was written for that program accepts the
- * kernel. */
+ * kernel. The expected value comes from the user's reference if the launch has one, and is else
+ * written out. */
 #pragma once
 
 #include "oracle/builtin/evaluation.h"

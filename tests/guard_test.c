@@ -85,6 +85,14 @@ static void test_values_stay(void) {
   expect_answer(&self, ", unused = 1", "", ANSWER_INTERESTING);
 }
 
+static void test_tolerance_stays(void) {
+  g_auto(Guarded) self = {0};
+  if (!examine(&self, "slip.cu", "s/want.i. != got.i./fabsf(got[i] - want[i]) > 1e-4f/", NAIVE))
+    return;
+  expect_answer(&self, " > 1e-4f", "", ANSWER_UNINTERESTING);
+  expect_answer(&self, "1e-4f", "0.1f", ANSWER_INTERESTING);
+}
+
 static void test_cure_stays(void) {
   g_auto(Guarded) self = {0};
   if (!examine(&self, "miscompile.cu", "", NAIVE)) return;
@@ -144,6 +152,21 @@ static void test_prediction(void) {
   user_expect(user, 0, "k.reduced/report/repro.cu was built");
 }
 
+/* The program's own reference is found, and the result still calls it. The calls of fflush() only
+ * make the input larger than a harness. */
+static void test_prediction_with_reference(void) {
+  g_autoptr(User) user = user_new();
+  if (!set_up(user, "slip.cu", "/scale_cpu(want/{p;s/.*/fflush(stdout);/;s/.*/&&&&&&&&&&&&&&&&/}"))
+    return;
+  user_write(user, "check.sh", "#!/bin/sh\n" NAIVE "\n");
+  user_run(user, "cureduce k.cu --oracle check.sh");
+  user_expect(user, 0, "differs: k.cu:4");
+  g_assert_cmpint(user_stat(user, "k.reduced", "oracle_calls"), <, 40);
+  user_run(user, "cd k.reduced && ../check.sh && grep -c scale_cpu k.cu && "
+                 "sed -i 's/< n - 1/< n/' k.cu && ! ../check.sh");
+  user_expect(user, 0, "2\n");
+}
+
 /* The script wants a name that the built-in oracle has no use for. */
 static void test_prediction_parts(void) {
   g_autoptr(User) user = user_new();
@@ -158,11 +181,13 @@ static void test_prediction_parts(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/guard/values-stay", test_values_stay);
+  g_test_add_func("/guard/tolerance-stays", test_tolerance_stays);
   g_test_add_func("/guard/cure-stays", test_cure_stays);
   g_test_add_func("/guard/unseen-comparison", test_unseen_comparison);
   g_test_add_func("/guard/compile-only", test_compile_only);
   g_test_add_func("/guard/lost-kernel-is-said", test_lost_kernel_is_said);
   g_test_add_func("/guard/prediction", test_prediction);
+  g_test_add_func("/guard/prediction-with-reference", test_prediction_with_reference);
   g_test_add_func("/guard/prediction-parts", test_prediction_parts);
   return g_test_run();
 }

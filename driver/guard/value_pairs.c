@@ -3,9 +3,9 @@
 #include <math.h>
 
 /* An edit may change which operations are fused, and so the last bits of a value. */
-#define ROUNDING 1e-6L
+#define ROUNDING 1e-5L
 
-enum { LARGEST_PLAIN = 16, NARROWING = 16 };
+enum { LARGEST_PLAIN = 16, NARROWING = 256 };
 
 GArray *value_pairs_read(const char *path) {
   g_autofree char *bytes = NULL;
@@ -53,10 +53,17 @@ gboolean value_pairs_have_constant_side(const GArray *self) {
   return actual || expected;
 }
 
+/* How pairs are matched. */
+typedef struct {
+  Number slack; /* no value may move further than this, whatever its size */
+  gboolean actual_varies;
+} Matching;
+
 /* Whole numbers must be equal. */
-static gboolean are_close(Number a, Number b) {
-  if (are_equal(a, b)) return TRUE;
-  return (a != floorl(a) || b != floorl(b)) && fabsl(a - b) <= ROUNDING * fminl(fabsl(a), fabsl(b));
+static gboolean are_close(Matching how, Number a, Number b) {
+  return are_equal(a, b) ||
+         ((a != floorl(a) || b != floorl(b)) &&
+          fabsl(a - b) <= fminl(how.slack, ROUNDING * fminl(fabsl(a), fabsl(b))));
 }
 
 /* NaN sorts last. */
@@ -65,23 +72,23 @@ static int by_expected(gconstpointer one, gconstpointer other) {
   return isnan(a) || isnan(b) ? !!isnan(a) - !!isnan(b) : (a > b) - (a < b);
 }
 
-static gboolean matches(const ValuePair *one, const ValuePair *other, gboolean actual_varies) {
-  return are_close(one->expected, other->expected) &&
-         (actual_varies || are_close(one->actual, other->actual));
+static gboolean matches(const ValuePair *one, const ValuePair *other, Matching how) {
+  return are_close(how, one->expected, other->expected) &&
+         (how.actual_varies || are_close(how, one->actual, other->actual));
 }
 
-static gboolean contains(const GArray *sorted, const ValuePair *pair, gboolean actual_varies) {
+static gboolean contains(const GArray *sorted, const ValuePair *pair, Matching how) {
   guint low = 0;
   for (guint high = sorted->len; low < high;) {
     guint middle = (low + high) / 2;
     const ValuePair *other = pair_at(sorted, middle);
-    if (by_expected(other, pair) < 0 && !are_close(other->expected, pair->expected))
+    if (by_expected(other, pair) < 0 && !are_close(how, other->expected, pair->expected))
       low = middle + 1;
     else
       high = middle;
   }
-  for (; low < sorted->len && are_close(pair_at(sorted, low)->expected, pair->expected); low++)
-    if (matches(pair_at(sorted, low), pair, actual_varies)) return TRUE;
+  for (; low < sorted->len && are_close(how, pair_at(sorted, low)->expected, pair->expected); low++)
+    if (matches(pair_at(sorted, low), pair, how)) return TRUE;
   return FALSE;
 }
 
@@ -99,14 +106,15 @@ static GArray *sort_pairs(const GArray *pairs) {
 
 gboolean value_pairs_keep(const GArray *candidate, const GArray *input, gboolean actual_varies) {
   const ValuePair *widest = value_pairs_widest(candidate);
-  if (!widest || (!actual_varies && gap(widest) < gap(value_pairs_widest(input)) / NARROWING))
-    return FALSE;
+  Number least_gap = gap(value_pairs_widest(input)) / NARROWING;
+  if (!widest || (!actual_varies && gap(widest) < least_gap)) return FALSE;
+  Matching how = {least_gap, actual_varies};
   gboolean same = candidate->len == input->len;
   for (guint i = 0; same && i < candidate->len; i++)
-    same = matches(pair_at(candidate, i), pair_at(input, i), actual_varies);
+    same = matches(pair_at(candidate, i), pair_at(input, i), how);
   if (same || is_plain(widest->actual) || is_plain(widest->expected)) return same;
   g_autoptr(GArray) sorted = sort_pairs(input);
   for (guint i = 0; i < candidate->len; i++)
-    if (!contains(sorted, pair_at(candidate, i), actual_varies)) return FALSE;
+    if (!contains(sorted, pair_at(candidate, i), how)) return FALSE;
   return TRUE;
 }

@@ -24,7 +24,7 @@ gboolean value_pairs_have_constant_side(const GArray *self);
 
 /* Whether a candidate's pairs still show the input's difference:
  * - each of them is one of the input's, so that no edit has changed a value;
- * - one is at least a sixteenth as far apart as the input's widest, and so is no rounding error;
+ * - one is at least 1/256 as far apart as the input's widest, and so is no rounding error;
  * - if that one has a plain value, none are missing, so that neither side can be a constant.
  * With `actual_varies`, the GPU's values change from run to run, and only the CPU's are held. */
 gboolean value_pairs_keep(const GArray *candidate, const GArray *input, gboolean actual_varies);

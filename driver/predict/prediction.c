@@ -70,7 +70,7 @@ static gboolean predict(Reduction *reduction, GCancellable *cancellable, gpointe
   *finished = confirmed && last->stats.finished;
   if (failure && !g_cancellable_is_cancelled(cancellable)) terminal_say(failure->message);
   if (!*finished && !g_cancellable_is_cancelled(cancellable))
-    terminal_say("The test does not follow the built-in oracle to its end, and goes on alone.");
+    terminal_say("The test goes on alone, from the smallest case that it has confirmed.");
   return TRUE;
 }
 

@@ -1,5 +1,6 @@
-/* The predictor: the built-in oracle, set up on the launch in which it sees a script's failure. It
- * tests a candidate in a fiftieth of the script's time.
+/* The predictor: the built-in oracle, set up on the launch in which it sees a script's failure.
+ * That is a miscompile, or a difference from a host function that the program uses as its
+ * reference. It tests a candidate in a fiftieth of the script's time.
  *
  * If the sources have no main(), the script launches the kernel itself, so the launch and the
  * kernel's signature must stay. Otherwise the predictor gets the device code alone, and its cases

@@ -57,8 +57,7 @@ static gboolean fall_back_to_device_reference(Toolchain *toolchain, const Judgem
 /* What a program that launches the kernel relies on: its symbol, and the types of its parameters.
  */
 static char *describe_signature(const Evaluation *evaluation) {
-  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(evaluation->test_case->launch, NULL);
-  g_autoptr(QueryResults) results = query_results_new(syntax, evaluation->unit);
+  g_autoptr(QueryResults) results = query_results_new(evaluation->syntax, evaluation->unit);
   CXCursor kernel = query_results_kernel(results);
   if (clang_Cursor_isNull(kernel)) return NULL;
   g_autofree char *symbol = unit_take_string(clang_Cursor_getMangling(kernel));

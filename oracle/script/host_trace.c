@@ -1,5 +1,6 @@
 #include "oracle/script/host_trace.h"
 
+#include "grammar/device_code.h"
 #include "grammar/main_function.h"
 #include "oracle/script/embedded/host_trace_file.h"
 
@@ -18,14 +19,7 @@ struct HostTrace {
 };
 
 gboolean host_trace_suits(const GPtrArray *sources) {
-  gboolean has_main = FALSE;
-  for (guint file = 0; file < sources->len; file++) {
-    g_autoptr(Tokens) tokens = tokens_new(sources->pdata[file]);
-    for (guint i = 0; i < tokens->code->len; i++)
-      if (tokens_is(tokens, i, "__global__")) return FALSE;
-    has_main |= has_main_function(tokens);
-  }
-  return has_main;
+  return sources_have_main(sources) && !sources_have_kernel(sources);
 }
 
 /* The source's lines keep their numbers, for a script that looks for one in a message. */

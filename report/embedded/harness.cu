@@ -37,8 +37,12 @@ int main() {
   cudaLaunchKernel((void *)&{{kernel}}, {{grid}}, {{block}}, arguments, {{shared}}, nullptr);
 {{/typed}}
 {{#check}}
+{{#reference_call}}
+  {{reference_call}};
+{{/reference_call}}
+  {{type}} expected = {{#reference_call}}{{cast}}h_{{place}}{{/reference_call}}{{^reference_call}}{{expected}}{{/reference_call}};
   if (cudaMemcpy(h_{{name}}, d_{{name}}, sizeof h_{{name}}, cudaMemcpyDefault)) return 2;
-  {{type}} actual = {{cast}}h_{{place}}, expected = {{expected}};
+  {{type}} actual = {{cast}}h_{{place}};
   if ({{#slack}}!(fabs(actual - expected) <= {{slack}}){{/slack}}{{^slack}}{{#nan}}!isnan(actual){{/nan}}{{^nan}}actual != expected{{/nan}}{{/slack}}) {
     {{failing.statement}}
     return {{failing.status}};

@@ -15,6 +15,9 @@ namespace __cureduce {
 // Past `FIRST_PAIRS`, a pair is kept only if it is further apart than all before it.
 enum { FIRST_PAIRS = 1 << 16, MOST_PAIRS = FIRST_PAIRS + (1 << 12) };
 
+// The difference of two reals is this rather than 0, so that a program must keep its tolerance.
+const float TINY = 1e-30F;
+
 struct Log {
   long double pairs[MOST_PAIRS][2], widest;
   unsigned count;
@@ -67,7 +70,7 @@ template <bool Swapped, class Left> struct Operand {
   }
   template <class Right> bool operator!=(const Right &right) const { return !(*this == right); }
   template <class Right> auto operator-(const Right &right) const -> decltype(left - right) {
-    return record<Swapped>(left, right, 0), decltype(left - right)();
+    return record<Swapped>(left, right, 0), (decltype(left - right))TINY;
   }
 };
 
