@@ -17,6 +17,8 @@ struct Unit {
   CXFile *files;
 };
 
+/* clang knows few architectures, and the one named here only chooses its builtins. The caller's
+ * flags define __CUDA_ARCH__ again for the real one. */
 static const char *const CUDA_ARGUMENTS[] = {
     "-xcuda",
     "--cuda-device-only",

@@ -18,8 +18,9 @@ typedef struct {
 } Place;
 
 /* `prelude` is a header to read first; without one, sources are plain C or C++, as their names say.
- * `flags` are -I, -D and -std options. The system headers that `input` (sources, or NULL) includes
- * are precompiled with the prelude, into `folder`. */
+ * `flags` are clang's -I, -isystem, -D, -U, --include and -std options; they come last, so they may
+ * replace the macros that clang predefines. The system headers that `input` (sources, or NULL)
+ * includes are precompiled with the prelude, into `folder`. */
 Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArray *input,
                    const char *folder, GError **error);
 void parser_free(Parser *self);
