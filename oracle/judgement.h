@@ -16,6 +16,7 @@ typedef enum {
   GAP_IGNORED = 1 << 2,    /* --ignore hid a finding */
   GAP_REFERENCES = 1 << 3, /* the reference differs from the unoptimized device code too */
   GAP_PROGRAMS = 1 << 4,   /* the sides compile different code */
+  GAP_DOUBT = 1 << 5,      /* the kernel relies on what CUDA does not promise; see Doubt */
 } Gap;
 
 typedef struct {

@@ -160,6 +160,17 @@ static void blame_writer(Evaluation *evaluation, Judgement *judgement) {
   blame_thread(judgement, evaluation, g_array_index(threads, guint64, difference->index));
 }
 
+static void add_doubts(Evaluation *evaluation, Judgement *judgement) {
+  const Side *guards[] = {evaluation->toolchain->emulator, evaluation->toolchain->host};
+  for (guint i = 0; i < G_N_ELEMENTS(guards); i++) {
+    const GArray *doubts = evaluation_outcome(evaluation, guards[i])->doubts;
+    for (guint j = 0; j < doubts->len; j++) {
+      g_autofree char *doubt = doubt_describe(&g_array_index(doubts, Doubt, j));
+      add_gap(judgement, GAP_DOUBT, "The kernel relies on what CUDA does not promise", doubt);
+    }
+  }
+}
+
 static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
   const Toolchain *toolchain = evaluation->toolchain;
   const Side *reference = reference_of(evaluation);
@@ -190,6 +201,7 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
   }
 
   DifferenceKind kind = judgement->difference ? judgement->difference->kind : DIFFERENCE_REAL;
+  if (kind != DIFFERENCE_ROUNDING) add_doubts(evaluation, judgement);
   if (!compile_alike(toolchain))
     add_gap(judgement, GAP_PROGRAMS, "The sides compile different code", "their macros differ");
   else if (kind == DIFFERENCE_DISPUTED)

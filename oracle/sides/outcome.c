@@ -6,10 +6,18 @@ static void finding_clear(gpointer data) {
   g_free(self->message);
 }
 
+static void doubt_clear(gpointer data) {
+  Doubt *self = data;
+  g_free(self->file);
+  g_free(self->message);
+}
+
 Outcome *outcome_new(void) {
   Outcome *self = g_new0(Outcome, 1);
   self->findings = g_array_new(FALSE, FALSE, sizeof(Finding));
   g_array_set_clear_func(self->findings, finding_clear);
+  self->doubts = g_array_new(FALSE, FALSE, sizeof(Doubt));
+  g_array_set_clear_func(self->doubts, doubt_clear);
   return self;
 }
 
@@ -22,6 +30,7 @@ Outcome *outcome_new_unsupported(const char *reason) {
 void outcome_free(Outcome *self) {
   g_free(self->unsupported);
   g_array_unref(self->findings);
+  g_array_unref(self->doubts);
   g_clear_pointer(&self->memory, g_ptr_array_unref);
   g_clear_pointer(&self->writers, g_ptr_array_unref);
   g_free(self);
@@ -35,6 +44,19 @@ void outcome_add(Outcome *self, Finding finding, const char *format, ...) {
   va_end(arguments);
   finding.file = g_strdup(finding.file);
   g_array_append_val(self->findings, finding);
+}
+
+void outcome_doubt(Outcome *self, const char *file, guint line, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  Doubt doubt = {g_strdup(file), line, g_strdup_vprintf(format, arguments)};
+  va_end(arguments);
+  g_array_append_val(self->doubts, doubt);
+}
+
+char *doubt_describe(const Doubt *self) {
+  return self->file ? g_strdup_printf("%s:%u: %s", self->file, self->line, self->message)
+                    : g_strdup(self->message);
 }
 
 const Finding *outcome_find(const Outcome *self, Verdict verdict) {

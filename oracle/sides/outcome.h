@@ -15,12 +15,21 @@ typedef struct {
   char *message;    /* what happened, without the place or `thread`: "reads u[32], past its end" */
 } Finding;
 
+/* A doubt: something that the kernel relies on, which works in practice but which CUDA does not
+ * promise. It is no finding, but if the sides differ, the compiler cannot be blamed. */
+typedef struct {
+  char *file;    /* a source's name, or NULL */
+  guint line;    /* as in Finding */
+  char *message; /* a sentence without its place, capital or full stop */
+} Doubt;
+
 typedef struct {
   /* Why this side cannot build or run the kernel, or NULL. Findings made before that still hold. */
   char *unsupported;
   /* Of Finding: the first of each verdict, in the order seen. A side goes on after a finding for as
    * long as it can, since a later one may rank higher and the user may ignore this one. */
   GArray *findings;
+  GArray *doubts; /* of Doubt, in the order seen; a side gives one of each kind */
   /* Of GBytes, one per allocation; NULL unless the kernel ran to its end. Bytes that it did not
    * write are as the launch gave them, pointers included (see data_unplace). */
   GPtrArray *memory;
@@ -41,6 +50,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
 /* Records a finding, unless there is one of its verdict already. Copies `finding.file`, and formats
  * the message. */
 void outcome_add(Outcome *self, Finding finding, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Records a doubt. Copies `file`, and formats the message. */
+void outcome_doubt(Outcome *self, const char *file, guint line, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* A doubt's message after its place, if it has one, as a new string: "k.cu:3: ...". */
+char *doubt_describe(const Doubt *self);
 
 /* The finding of a verdict, borrowed, or NULL. */
 const Finding *outcome_find(const Outcome *self, Verdict verdict);
