@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Removes `path` and all below it, even folders without write permission. Returns whether it is
- * gone. */
+/* Removes `path` and all below it, however deep, and even folders without write permission. Returns
+ * whether it is gone. */
 bool files_remove(const char *path);
 
 /* The bytes that all below `path` takes on disk, where every entry counts as at least a block. */
