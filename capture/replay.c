@@ -118,17 +118,24 @@ static char *describe_race(const Emulation *self) {
   return race ? describe_finding(self, race) : g_strdup("");
 }
 
+/* Each step here reads all of the launch's memory, which can take seconds, so none is begun once
+ * the check is cancelled. */
 static State compare(const Emulation *self, const GPtrArray *expected) {
+  GCancellable *cancellable = self->check->cancellable;
   raw_memory_guess_types(self->launch, self->recorded, expected, self->ptx);
+  if (g_cancellable_is_cancelled(cancellable)) return STATE_OPEN;
   g_autoptr(Differences) differences =
       differences_new(self->launch, expected, self->recorded->after, self->settings->tolerance);
+  if (g_cancellable_is_cancelled(cancellable)) return STATE_OPEN;
   differences_add_variant(differences, expected);
   g_autoptr(Difference) worst = differences_worst(differences);
   if (!worst) return STATE_AGREES;
   guint variants = ptx_program_may_vary(self->program) ? LEGAL_VARIANTS : 1;
   for (guint i = 1; i < variants && worst->kind != DIFFERENCE_ROUNDING; i++) {
     g_autoptr(Outcome) other = emulate(self, (PtxOptions){.variant = i});
-    if (other->memory) differences_add_variant(differences, other->memory);
+    if (g_cancellable_is_cancelled(cancellable)) return STATE_OPEN;
+    if (!other->memory) continue;
+    differences_add_variant(differences, other->memory);
     difference_free(worst);
     worst = differences_worst(differences);
   }

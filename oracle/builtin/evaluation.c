@@ -287,7 +287,9 @@ const Outcome *evaluation_outcome(Evaluation *self, const Side *side) {
 
 Outcome *evaluation_variant(Evaluation *self, const Side *side, guint variant) {
   const PtxProgram *program = program_of(self, side);
-  if (!program || (variant && !ptx_program_may_vary(program))) return NULL;
+  if (!program || (variant && !ptx_program_may_vary(program)) ||
+      g_cancellable_is_cancelled(self->cancellable))
+    return NULL;
   PtxOptions options = {.variant = variant, .budget = step_budget(self)};
   return ptx_run(program, self->launch, &options, NULL, self->cancellable);
 }

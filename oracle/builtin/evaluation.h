@@ -61,7 +61,7 @@ const Outcome *evaluation_outcome(Evaluation *self, const Side *side);
 guint64 evaluation_steps(Evaluation *self, const Side *side);
 
 /* The outcome of a legal variant (see PtxOptions.variant) of a side's PTX. The caller owns it. NULL
- * if the PTX does not compile, or has no other variant than 0. */
+ * if the PTX does not compile, or has no other variant than 0, and once cancelled. */
 Outcome *evaluation_variant(Evaluation *self, const Side *side, guint variant);
 
 /* The PTX of the toolchain's `emulator`, parsed; NULL if it does not compile. */
