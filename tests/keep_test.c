@@ -49,7 +49,7 @@ static void test_no_edit_touches_a_region(void) {
   g_autoptr(Judgement) judgement = oracle->examine(oracle, subject, NULL, NULL);
   InterestingCase base = {subject, judgement, measure_case(subject)};
   for (gboolean traced = FALSE; traced <= TRUE; traced++) {
-    g_autoptr(GPtrArray) proposals = passes_propose(&base, oracle, traced, TRUE, NULL);
+    g_autoptr(GPtrArray) proposals = passes_propose(&base, oracle, traced, TRUE, 0, NULL);
     guint count = 0;
     for (guint pass = 0; pass < proposals->len; pass++) {
       const GPtrArray *edits = proposals->pdata[pass];

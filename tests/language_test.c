@@ -28,7 +28,7 @@ static char *read_file(const char *name) {
 static GPtrArray *list_candidates(Case *subject, const char *name) {
   g_autoptr(Judgement) judgement = judgement_new(VERDICT_INTERESTING);
   InterestingCase base = {subject, judgement, measure_case(subject)};
-  g_autoptr(GPtrArray) proposals = passes_propose(&base, &(Oracle){0}, FALSE, TRUE, NULL);
+  g_autoptr(GPtrArray) proposals = passes_propose(&base, &(Oracle){0}, FALSE, TRUE, 0, NULL);
   GPtrArray *candidates = g_ptr_array_new_with_free_func((GDestroyNotify)case_unref);
   for (guint pass = 0; pass < proposals->len; pass++) {
     const GPtrArray *edits =

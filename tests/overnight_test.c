@@ -137,6 +137,9 @@ static const UserCase MISBEHAVIOR[] = {
          "mkdir $HERE/once && { for i in $(seq 4000); do sleep 999 & done; sleep 60; "
          "touch $HERE/fed; }") "&& test -e once && test ! -e fed && " SHOW,
      0, RESULT},
+    {"deep-folders", "",
+     SETUP QUIET "-c 'mkdir -p $(yes deeper/ | head -1000 | tr -d \"\\n\"); " NEEDS "' && " SHOW, 0,
+     RESULT},
     {"kills-its-group", "", SETUP QUIET WITHOUT_7("kill -9 0") "&& " SHOW, 0, RESULT},
     {"killed-from-outside", "",
      SETUP QUIET "-c '" COUNTED "((n % 3)) || kill -9 $$; " NEEDS
@@ -227,6 +230,13 @@ static const UserCase CONTROL[] = {
      QUIET "-c 'grep -q a k.txt' --remove-pass $(cureduce --list-passes | grep -v delete | paste "
            "-sd,) && " SHOW,
      0, "<a b>"},
+    /* Only the traced copies of a host program include the header of its probes. */
+    {"removed-passes-need-no-trace", "int main() {\n  int a = 1;\n  if (a) a++;\n  return a;\n}\n",
+     "mv k.txt k.cpp; run() { rm -rf k.reduced traced; cureduce k.cpp -j1 --no-report -c \"grep -q "
+     "include k.cpp && touch $PWD/traced; grep -q return k.cpp && grep -q if k.cpp\" \"$@\"; }; "
+     "run && test -e traced "
+     "&& run --remove-pass slice,branches,values,excerpt,moment && test ! -e traced",
+     0, "Reduced"},
     {"no-such-pass", "", QUIET "-c true --remove-pass lines,frob", 2,
      "frob: there is no such pass"},
     {"print-diff", "a\nb\n", QUIET "-c 'grep -q a k.txt' --print-diff", 0, "+++ k.txt\n@@"},

@@ -38,7 +38,7 @@ static void check_pass(Oracle *oracle, const char *name, Case *before, const Cas
   InterestingCase base = {before, judgement, measure_case(before)};
   g_autoptr(GString) tried = g_string_new(NULL);
   for (gboolean traced = FALSE; traced <= TRUE; traced++) {
-    g_autoptr(GPtrArray) proposals = passes_propose(&base, oracle, traced, TRUE, NULL);
+    g_autoptr(GPtrArray) proposals = passes_propose(&base, oracle, traced, TRUE, 0, NULL);
     for (guint pass = 0; pass < proposals->len; pass++) {
       const GPtrArray *edits = g_str_equal(passes_name(pass), name) ? proposals->pdata[pass] : NULL;
       for (guint i = 0; edits && i < edits->len; i++) {

@@ -97,24 +97,36 @@ static gboolean is_worth_testing(const Edit *edit, const View *view, const Oracl
   return edit->replacements->len > 0;
 }
 
+static gboolean is_wanted(guint index, gboolean traced, guint64 skipped) {
+  return PASSES[index].traced == traced && !(skipped >> index & 1);
+}
+
+/* Whether any pass is wanted; or, unless `propose` is NULL, that one. */
+static gboolean wants(PassFunction *propose, gboolean traced, guint64 skipped) {
+  for (guint i = 0; i < G_N_ELEMENTS(PASSES); i++)
+    if (is_wanted(i, traced, skipped) && (!propose || PASSES[i].propose == propose)) return TRUE;
+  return FALSE;
+}
+
 GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean traced,
-                          gboolean thorough, GCancellable *cancellable) {
+                          gboolean thorough, guint64 skipped, GCancellable *cancellable) {
   guint64 size = thorough ? 0 : base->measure.tokens;
   gboolean possible =
-      !traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS);
+      wants(NULL, traced, skipped) &&
+      (!traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS));
   g_autoptr(View) view = possible ? view_new(base->subject, base->judgement, oracle) : NULL;
   if (view) view->thorough = thorough;
   if (possible && traced) possible = trace(view, oracle, size, cancellable);
 
   const Judgement *judgement = base->judgement;
-  if (possible && traced && judgement->difference && judgement->steps <= SLICE_STEPS &&
-      (thorough || size > FULL_TRACE_TOKENS / 4))
+  if (possible && wants(propose_slice, traced, skipped) && judgement->difference &&
+      judgement->steps <= SLICE_STEPS && (thorough || size > FULL_TRACE_TOKENS / 4))
     view->slice = oracle->slice(oracle, base->subject, judgement, cancellable);
 
   GPtrArray *proposals = g_ptr_array_new_with_free_func(free_edits);
   for (guint i = 0; i < G_N_ELEMENTS(PASSES); i++) {
     Pass pass = {view, NULL, PASSES[i].risk, PASSES[i].exposure, FALSE};
-    if (PASSES[i].traced == traced)
+    if (is_wanted(i, traced, skipped))
       pass.edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
     g_ptr_array_add(proposals, pass.edits);
     if (!pass.edits || !possible || size > PASSES[i].largest ||

@@ -98,8 +98,8 @@ static void work(gpointer data, gpointer descent) {
     retrying_oracle_check(self->settings->retrying, job->base.subject, job->base.judgement, 1,
                           &job->reliable, job->cancellable, &job->error);
   else
-    job->proposals =
-        passes_propose(&job->base, oracle, job->kind == JOB_TRACE, job->thorough, job->cancellable);
+    job->proposals = passes_propose(&job->base, oracle, job->kind == JOB_TRACE, job->thorough,
+                                    self->settings->skipped, job->cancellable);
   g_async_queue_push(self->finished, job);
 }
 
@@ -233,7 +233,7 @@ static gboolean start_job(Descent *self) {
 static void take_proposals(Descent *self, const Job *job) {
   self->proposed[job->kind].running = FALSE;
   for (guint pass = 0; pass < job->proposals->len; pass++) {
-    GPtrArray *edits = self->settings->skipped >> pass & 1 ? NULL : job->proposals->pdata[pass];
+    GPtrArray *edits = job->proposals->pdata[pass];
     for (guint version = job->version; edits && version < self->pool->version; version++)
       for (guint i = edits->len; i-- > 0;)
         if (!change_move_edit(self->changes->pdata[version], edits->pdata[i]))

@@ -48,10 +48,11 @@ static gboolean follow_detour(Search *self, const Attempt *attempt, gboolean *sm
 /* An Attempt for each edit that is marked as a detour. */
 static GPtrArray *list_detours(const Search *self) {
   g_autoptr(GPtrArray) proposals =
-      passes_propose(self->best, &self->settings->retrying->oracle, FALSE, TRUE, NULL);
+      passes_propose(self->best, &self->settings->retrying->oracle, FALSE, TRUE,
+                     self->settings->skipped, self->settings->cancellable);
   GPtrArray *detours = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
   for (guint pass = 0; pass < proposals->len; pass++) {
-    const GPtrArray *edits = self->settings->skipped >> pass & 1 ? NULL : proposals->pdata[pass];
+    const GPtrArray *edits = proposals->pdata[pass];
     for (guint i = 0; edits && i < edits->len; i++) {
       if (!((const Edit *)edits->pdata[i])->detour) continue;
       GPtrArray *one = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);

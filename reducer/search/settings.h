@@ -25,7 +25,7 @@ typedef struct {
   RetryingOracle *retrying; /* the oracle, and how many workers there are */
   AnswerCache *cache;
   GBytes *removal_risks; /* what an earlier search learned of the first case's tokens, or NULL */
-  guint64 skipped;       /* a bit for each pass whose edits are not wanted */
+  guint64 skipped;       /* a bit for each pass that is not to run */
   /* Called in the caller's thread after each kept step, and several times a second. If it returns
    * FALSE the search stops early, which is not an error. */
   gboolean (*report)(const Progress *progress, gpointer data);
