@@ -10,6 +10,7 @@ typedef enum {
   ERROR_MACHINERY, /* cureduce, a tool or the machine failed; never a verdict */
   ERROR_DIED,      /* a child process ended before it answered */
   ERROR_TIMEOUT,   /* a child process did not answer in time */
+  ERROR_MEMORY,    /* a child process took more memory than it may */
   ERROR_UNCHECKED, /* no launch of a program is wrong, but some were not checked */
 } ErrorCode;
 

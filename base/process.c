@@ -196,7 +196,8 @@ Child *child_start(const Command *command, GError **error) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return FAIL_NULL(error, ERROR_MACHINERY, "cannot make a socket: %s", g_strerror(errno));
   Child child = {.descriptor = ends[0]};
-  gboolean started = start(&child.supervisor, command, &(Budget){0}, ends[1], -1, error);
+  gboolean started = start(&child.supervisor, command, &(Budget){.limit.memory = command->memory},
+                           ends[1], -1, error);
   close(ends[1]);
   if (!started) {
     close(ends[0]);
@@ -232,7 +233,9 @@ static void explain_death(Child *self, GError **error) {
   self->supervisor.pid = 0;
   SupervisorReport report;
   if (!finish(&supervisor, self->program, &report, error)) return;
-  if (ended && process_was_killed(report.status))
+  if (report.excess == EXCESS_MEMORY)
+    g_set_error(error, CUREDUCE_ERROR, ERROR_MEMORY, "it took too much memory");
+  else if (ended && process_was_killed(report.status))
     g_set_error(error, CUREDUCE_ERROR, ERROR_MACHINERY,
                 "a worker (%s) was killed by signal %d; is the machine out of memory?",
                 self->program, -report.status);
@@ -271,6 +274,7 @@ void child_serve(ChildHandler *handler, gpointer data) {
 struct ChildPool {
   GStrv argv, environment;
   char *folder;
+  guint64 memory;
   GAsyncQueue *idle;
   GThread *warming; /* or NULL */
   GBytes *first_request;
@@ -283,6 +287,7 @@ ChildPool *child_pool_new(const Command *command) {
   self->argv = g_strdupv((char **)command->argv);
   self->environment = added_environment(command);
   self->folder = g_strdup(command->folder);
+  self->memory = command->memory;
   self->idle = g_async_queue_new();
   return self;
 }
@@ -302,7 +307,8 @@ void child_pool_free(ChildPool *self) {
 static Child *start_pooled(const ChildPool *self, GError **error) {
   Command command = {.argv = (const char *const *)self->argv,
                      .folder = self->folder,
-                     .environment = (const char *const *)self->environment};
+                     .environment = (const char *const *)self->environment,
+                     .memory = self->memory};
   return child_start(&command, error);
 }
 

@@ -16,6 +16,7 @@ typedef struct {
   const char *const *environment; /* NAME=VALUE, on top of ours; or NULL */
   double timeout;                 /* in seconds, while we are not suspended; 0 for none */
   const char *temporary;          /* the folder that it gets as TMPDIR; or NULL for ours */
+  guint64 memory; /* the resident bytes at which a Child is killed; 0 for no limit */
 } Command;
 
 typedef struct {
@@ -58,9 +59,9 @@ void child_free(Child *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Child, child_free)
 
 /* Sends a message and waits for the answer. Fails with ERROR_DIED if it crashed, ERROR_MACHINERY if
- * it was killed or never started, ERROR_TIMEOUT or G_IO_ERROR_CANCELLED, after which the child is
- * of no more use. A new child costs more than a short wait, so an answer that comes within a second
- * of cancelling is still returned. */
+ * it was killed or never started, ERROR_TIMEOUT, ERROR_MEMORY or G_IO_ERROR_CANCELLED, after which
+ * the child is of no more use. A new child costs more than a short wait, so an answer that comes
+ * within a second of cancelling is still returned. */
 GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *cancellable,
                    GError **error);
 

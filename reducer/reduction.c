@@ -305,6 +305,7 @@ gboolean reduction_run(const ReductionSettings *settings, Checkpoint *checkpoint
   if (stored && !rescue_user_edits(&self, error)) return FALSE;
   self.history = history_load(settings->store, settings->input);
   self.cache = answer_cache_new();
+  self.retrying->input = settings->input;
   g_autoptr(GError) failure = NULL;
   shrink(&self, stored, &failure);
   if (g_cancellable_is_cancelled(settings->search.cancellable)) {
@@ -314,6 +315,7 @@ gboolean reduction_run(const ReductionSettings *settings, Checkpoint *checkpoint
   }
   count_extra_calls(&self);
   save(&self, TRUE);
+  self.retrying->input = NULL;
   history_clear(&self.history);
   answer_cache_free(self.cache);
   g_clear_pointer(&self.removal_risks, g_bytes_unref);

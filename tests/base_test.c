@@ -1,10 +1,14 @@
-/* Waiting and child processes: cancelling ends a wait, time limits hold, and TMPDIR is passed
- * on. */
+/* Waiting and child processes: cancelling ends a wait, limits hold, and TMPDIR is passed on. Also,
+ * any folder can be removed. */
 #include "base/backoff.h"
 #include "base/deadline.h"
 #include "base/error.h"
 #include "base/process.h"
+#include "base/supervisor/files.h"
 #include "base/wait.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
 
 /* No test may last this long. */
 enum { LONG_SECONDS = 60 };
@@ -66,6 +70,33 @@ static void test_temporary_folder(void) {
   g_assert_cmpstr(exit->output, ==, "folder 1\n");
 }
 
+static void test_child_takes_too_much_memory(void) {
+  Command command = {(const char *[]){"tail", "/dev/zero", NULL}, .memory = 32 << 20};
+  g_autoptr(Child) child = child_start(&command, NULL);
+  g_autoptr(GBytes) request = g_bytes_new("", 1);
+  g_autoptr(GError) error = NULL;
+  g_assert_null(child_call(child, request, LONG_SECONDS, NULL, &error));
+  g_assert_error(error, CUREDUCE_ERROR, ERROR_MEMORY);
+}
+
+/* The tree is deeper than a path is long, no folder may be entered, and a link leads out of it. */
+static void test_deep_folder(void) {
+  g_autofree char *root = g_dir_make_tmp(NULL, NULL), *outside = g_dir_make_tmp(NULL, NULL);
+  int folder = open(root, O_RDONLY);
+  for (int depth = 0; depth < 2000; depth++) {
+    g_assert_no_errno(mkdirat(folder, "deeper", S_IRWXU));
+    g_assert_no_errno(symlinkat(outside, folder, "link"));
+    int inner = openat(folder, "deeper", O_RDONLY);
+    fchmod(folder, 0);
+    close(folder);
+    folder = inner;
+  }
+  close(folder);
+  g_assert_cmpuint(files_size(root), >, 0);
+  g_assert_true(files_remove(root));
+  g_assert_no_errno(rmdir(outside));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/base/wait-until", test_wait_until);
@@ -74,5 +105,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/base/command-times-out", test_command_times_out);
   g_test_add_func("/base/call-is-cancelled", test_call_is_cancelled);
   g_test_add_func("/base/temporary-folder", test_temporary_folder);
+  g_test_add_func("/base/child-takes-too-much-memory", test_child_takes_too_much_memory);
+  g_test_add_func("/base/deep-folder", test_deep_folder);
   return g_test_run();
 }

@@ -73,6 +73,29 @@ static void test_killed_nvrtc(void) {
   user_expect(user, 3, "killed");
 }
 
+/* Only the candidates without the word `crashes` get their compiler killed. */
+static void test_killed_on_some_candidates(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu",
+             "// cureduce: k<<<1, 1>>>()\nint crashes, unlucky;\n__global__ void k() {}");
+  user_run(user,
+           "cureduce k.cu --no-report --patience 0.001 -j1 --remove-pass tokens --suspect \"ptx "
+           "'--toolkit=" MOCK_DRIVER "/..'\" && ! grep unlucky k.reduced/k.cu");
+  user_expect(user, 0, "only one candidate does that, and is rejected");
+}
+
+static void test_too_much_memory(void) {
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu", "// cureduce: k<<<1, 1>>>()\n__global__ void k() { int grows; }");
+  user_run(user, "ulimit -m 900000; " CHECK "--suspect \"ptx '--toolkit=" MOCK_DRIVER "/..'\"");
+  user_expect(user, 2, "takes too much memory to compile");
+  user_write(user, "gcc.sh",
+             "#!/bin/sh\ncase \"$*\" in *unit.cu*) tail /dev/zero ;; esac\nexec gcc \"$@\"");
+  user_run(user, "ulimit -m 900000; NVCC_PREPEND_FLAGS=-ccbin=$PWD/gcc.sh " CHECK
+                 "--suspect 'ptx --nvcc'");
+  user_expect(user, 2, "takes too much memory to compile");
+}
+
 /* The real nvcc, whose host compiler is killed. */
 static void test_killed_nvcc(void) {
   g_autoptr(User) user = user_new();
@@ -146,6 +169,8 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/compiler/survives-hang", "hangs", test_survives);
   g_test_add_func("/compiler/keeps-the-same-crash", test_keeps_the_same_crash);
   g_test_add_func("/compiler/killed/nvrtc", test_killed_nvrtc);
+  g_test_add_func("/compiler/killed/on-some-candidates", test_killed_on_some_candidates);
+  g_test_add_func("/compiler/too-much-memory", test_too_much_memory);
   g_test_add_func("/compiler/killed/nvcc", test_killed_nvcc);
   g_test_add_data_func("/compiler/killed/on-candidate", "k.cu", test_killed_host_compiler);
   g_test_add_data_func("/compiler/killed/on-server", "threads.c", test_killed_host_compiler);

@@ -13,8 +13,9 @@ typedef gboolean Rule(const char *text);
 typedef struct {
   Oracle oracle;
   Rule *is_interesting;
-  Rule *passes_precheck; /* or NULL for all */
-  Rule *compiles;        /* likewise */
+  Rule *passes_precheck;  /* or NULL for all */
+  Rule *compiles;         /* likewise */
+  Rule *breaks_machinery; /* or NULL for none */
   guint workers;
   double miss_rate;                /* how often an interesting case seems not to be */
   guint broken_from, broken_calls; /* the machinery fails in these calls, counted from 1 */
@@ -90,7 +91,8 @@ static gboolean fake_confirm(Oracle *oracle, const Case *candidate, const Judgem
   if (!fake_admits(oracle, candidate, goal)) return TRUE;
   g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   guint call = ++self->calls;
-  if (call >= self->broken_from && call - self->broken_from < self->broken_calls)
+  if ((call >= self->broken_from && call - self->broken_from < self->broken_calls) ||
+      (self->breaks_machinery && self->breaks_machinery(text_of(candidate))))
     return FAIL(error, ERROR_MACHINERY, "the fake is down");
   if (call == self->hangs_at) {
     g_atomic_int_set(&self->hanging, TRUE);
@@ -162,6 +164,7 @@ static void fake_start(Fake *self, Case *input) {
   self->settings =
       (SearchSettings){&self->retrying, answer_cache_new(), .report = check_progress, .data = self};
   self->input = (InterestingCase){input, judgement_new(VERDICT_INTERESTING), measure_case(input)};
+  self->retrying.input = &self->input;
   self->best = interesting_case_copy(&self->input);
 }
 
@@ -354,6 +357,14 @@ static void test_machinery_comes_back(void) {
   search_to_tokens(&fake, 3);
 }
 
+static gboolean lacks_w60(const char *text) { return !has(text, "w60"); }
+
+static void test_candidates_break_machinery(void) {
+  g_auto(Fake) fake = {.is_interesting = has_three_words, .breaks_machinery = lacks_w60};
+  fake_start(&fake, case_of_words());
+  search_to_tokens(&fake, 4);
+}
+
 static void test_caller_stops(void) {
   g_auto(Fake) fake = {.is_interesting = has_three_words, .stop_after = 2};
   fake_start(&fake, case_of_words());
@@ -510,6 +521,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/search/detour-that-ends-higher", test_detour_that_ends_higher);
   g_test_add_func("/search/machinery-fails", test_machinery_fails);
   g_test_add_func("/search/machinery-comes-back", test_machinery_comes_back);
+  g_test_add_func("/search/candidates-break-machinery", test_candidates_break_machinery);
   g_test_add_func("/search/caller-stops", test_caller_stops);
   g_test_add_func("/search/stopping-cancels-tests", test_stopping_cancels_tests);
   g_test_add_func("/search/flaky", test_flaky);

@@ -1,6 +1,7 @@
 #include "oracle/script/runner.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -32,10 +33,10 @@ static Usage measure_machine(const Runner *self) {
   g_autofree char *folder = scratch_path(self->scratch, NULL);
   struct statvfs disk = {0};
   gboolean known = statvfs(folder, &disk) == 0 && disk.f_blocks;
-  return (Usage){(guint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                 !known                           ? G_MAXINT64
-                 : disk.f_files && !disk.f_favail ? 0
-                                                  : (guint64)disk.f_bavail * disk.f_frsize};
+  return (Usage){memory_of_machine(), !known ? G_MAXINT64
+                                      : disk.f_files && !disk.f_favail
+                                          ? 0
+                                          : (guint64)disk.f_bavail * disk.f_frsize};
 }
 
 Runner *runner_new(const OracleSettings *settings, const Scratch *scratch, const char *alias) {

@@ -1,6 +1,7 @@
 #include "oracle/sides/run_compiler.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 
 /* nvcc runs its parts through a shell, whose exit status is this plus the number of the signal that
  * ended the part. */
@@ -19,8 +20,21 @@ enum { COMPILE_SECONDS = 300 };
 
 double compile_timeout(double timeout) { return timeout ? timeout : COMPILE_SECONDS; }
 
+guint64 compile_memory(void) { return memory_of_machine() / 2; }
+
+char *compile_memory_log(void) {
+  g_autofree char *size = g_format_size(compile_memory());
+  return g_strdup_printf("error: the code takes too much memory to compile (more than %s)", size);
+}
+
 Exit *run_compiler(const Command *command, GCancellable *cancellable, GError **error) {
-  g_autoptr(Exit) exit = process_run(command, cancellable, error);
+  Budget budget = {.limit.memory = compile_memory()};
+  g_autoptr(Exit) exit = process_run_within(command, &budget, cancellable, error);
+  if (exit && budget.excess == EXCESS_MEMORY) {
+    g_free(exit->output);
+    *exit = (Exit){EXIT_FAILURE, FALSE, compile_memory_log()};
+    return g_steal_pointer(&exit);
+  }
   if (!exit || !exit->status || exit->timed_out) return g_steal_pointer(&exit);
   if (process_was_killed(exit->status > SIGNALLED ? SIGNALLED - exit->status : exit->status))
     return FAIL_NULL(error, ERROR_MACHINERY, "%s was killed from outside, perhaps for its memory",

@@ -8,6 +8,12 @@
  * that is 0. */
 double compile_timeout(double timeout);
 
-/* process_run(), which also fails, with ERROR_MACHINERY, if the compiler or a part of it was killed
- * from outside, or ran out of memory or disk. */
+/* The memory that one run of a compiler may take, in bytes: half of the machine's. */
+guint64 compile_memory(void);
+
+/* The log of a compile that took more, which counts as an error in the code. */
+char *compile_memory_log(void);
+
+/* process_run(), within compile_memory(). It also fails, with ERROR_MACHINERY, if the compiler or a
+ * part of it was killed from outside, or ran out of memory or disk. */
 Exit *run_compiler(const Command *command, GCancellable *cancellable, GError **error);

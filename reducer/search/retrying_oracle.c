@@ -1,6 +1,7 @@
 #include "reducer/search/retrying_oracle.h"
 
 #include "base/backoff.h"
+#include "base/error.h"
 
 #include <math.h>
 
@@ -18,6 +19,10 @@ static const Bounds CANDIDATE_BOUNDS = {2.3, -3}, CHECK_BOUNDS = {4, -5};
 /* Each rollback makes tests stricter, up to this many. */
 enum { MOST_COUNTED_ROLLBACKS = 5 };
 
+/* A case is rejected once the machinery has failed on it this often, and worked on the input after
+ * each time. */
+enum { MOST_OWN_FAILURES = 3 };
+
 /* One case, being run again and again. */
 typedef struct {
   RetryingOracle *retrying;
@@ -32,14 +37,41 @@ static void collect_extra_calls(RetryingOracle *self) {
   g_atomic_int_add(&self->oracle.extra_calls, g_atomic_int_and(&self->inner->extra_calls, 0));
 }
 
+/* Whether the machinery, which has just failed on the series' case, works on the input. */
+static gboolean works_on_input(const Series *self, const GError *failure) {
+  const InterestingCase *input = self->retrying->input;
+  if (!input || input->subject == self->subject ||
+      !g_error_matches(failure, CUREDUCE_ERROR, ERROR_MACHINERY))
+    return FALSE;
+  Oracle *inner = self->retrying->inner;
+  g_autoptr(Judgement) goal = judgement_expect_at(input->judgement, 0, 0), own = NULL;
+  g_atomic_int_inc(&self->retrying->oracle.extra_calls);
+  return inner->confirm(inner, input->subject, goal, &(Answer){0}, &own, self->cancellable, NULL) &&
+         own;
+}
+
+static void say_rejected(const RetryingOracle *self, const GError *failure) {
+  g_autofree char *text = g_strdup_printf("%.*s; only one candidate does that, and is rejected",
+                                          (int)strcspn(failure->message, "\n"), failure->message);
+  if (self->say) self->say(text);
+}
+
 static gboolean ask_with_backoff(const Series *self, Test *test, Answer *answer,
                                  Judgement **judgement, GError **error) {
   RetryingOracle *retrying = self->retrying;
   Backoff backoff = {retrying->patience, retrying->say, self->cancellable, 0};
-  GError *failure = NULL;
-  while (!test(retrying->inner, self->subject, self->goal, answer, judgement, self->cancellable,
-               &failure))
-    if (!backoff_wait(&backoff, &failure)) return g_propagate_error(error, failure), FALSE;
+  g_autoptr(GError) failure = NULL;
+  for (guint own_failures = 0; !test(retrying->inner, self->subject, self->goal, answer, judgement,
+                                     self->cancellable, &failure);
+       g_clear_error(&failure)) {
+    own_failures = works_on_input(self, failure) ? own_failures + 1 : 0;
+    if (!own_failures && !backoff_wait(&backoff, &failure))
+      return g_propagate_error(error, g_steal_pointer(&failure)), FALSE;
+    if (own_failures < MOST_OWN_FAILURES) continue;
+    say_rejected(retrying, failure);
+    *answer = ANSWER_INVALID;
+    break;
+  }
   collect_extra_calls(retrying);
   return TRUE;
 }

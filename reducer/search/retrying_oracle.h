@@ -1,6 +1,8 @@
 /* The retrying oracle: wraps an oracle whose single runs cannot be trusted. When the machinery
- * fails, it waits and asks again. When the failure is flaky, it repeats each test until Wald's
- * sequential probability ratio test tells "fails as often as the input" from "half as often". */
+ * fails, it waits and asks again, unless it fails only on one candidate, as when that gets its
+ * compiler killed for memory: the candidate is then rejected. When the failure is flaky, it repeats
+ * each test until Wald's sequential probability ratio test tells "fails as often as the input" from
+ * "half as often". */
 #pragma once
 
 #include "oracle/oracle.h"
@@ -27,6 +29,8 @@ typedef struct {
   guint workers;
   void (*say)(const char *text); /* tells the user */
   FailureRate failure_rate;      /* changed only while no test runs */
+  /* Shows whether the machinery works; borrowed. While it is NULL, no candidate is blamed. */
+  const InterestingCase *input;
 } RetryingOracle;
 
 /* Borrows `inner`, which must have examined its input. Needs no freeing. */

@@ -17,7 +17,8 @@ Compiler *compiler_new(const char *program, const Toolkit *toolkit, const Scratc
   *self = (Compiler){.toolkit = toolkit, .scratch = scratch};
   g_autofree char *folder = scratch_path(scratch, NULL);
   Command command = {.argv = (const char *[]){program, "worker", "nvrtc", toolkit->nvrtc, NULL},
-                     .folder = folder};
+                     .folder = folder,
+                     .memory = compile_memory()};
   for (guint i = 0; i < G_N_ELEMENTS(self->workers); i++)
     self->workers[i] = child_pool_new(&command);
   return self;
@@ -129,6 +130,10 @@ static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, cons
     return module_new(MODULE_CRASHED, "NVRTC crashed");
   if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_TIMEOUT))
     return module_new(MODULE_CRASHED, "NVRTC did not end");
+  if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_MEMORY)) {
+    g_autofree char *log = compile_memory_log();
+    return module_new(MODULE_REJECTED, log);
+  }
   if (!bytes) return g_propagate_prefixed_error(error, g_steal_pointer(&failure), "NVRTC: "), NULL;
 
   g_autoptr(GVariant) answer =
