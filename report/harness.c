@@ -18,7 +18,8 @@ static char *print_statement(const HarnessEnding *ending, const char *value_form
 static void add_ending(json_t *values, const char *key, const HarnessEnding *ending) {
   json_t *item = json_object();
   const char *value_format = values_get_text(json_object_get(values, "check"), "format");
-  if (ending->text) values_take_text(item, "statement", print_statement(ending, value_format));
+  if (ending->text && *ending->text)
+    values_take_text(item, "statement", print_statement(ending, value_format));
   values_set_number(item, "status", ending->status);
   json_object_set_new(values, key, item);
 }
@@ -67,9 +68,6 @@ char *harness_write(const Evaluation *evaluation, const Judgement *judgement, Ha
     return NULL;
   if (has_reference)
     values_take_text(values, "reference_call", write_reference_call(evaluation, values));
-  const json_t *check = json_object_get(values, "check");
-  values_set_number(values, "mathematical",
-                    values_is_set(check, "slack") || values_is_set(check, "nan"));
   add_ending(values, "failing", &failing);
   add_ending(values, "passing", &passing);
   return template_render("harness.cu", values);

@@ -1,6 +1,3 @@
-{{#mathematical}}
-#include <cmath>
-{{/mathematical}}
 #include <cstdio>
 int main() {
 {{#buffers}}
