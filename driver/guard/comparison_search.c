@@ -2,6 +2,7 @@
 
 #include "driver/guard/comparisons.h"
 #include "driver/guard/value_pairs.h"
+#include "driver/guard/written_values.h"
 
 /* Each costs a run of the script. The checks of a program tend to come at its end. */
 enum { MOST_TRIED = 32 };
@@ -10,8 +11,12 @@ enum { MOST_TRIED = 32 };
 #define LEAST_SHARE 0.9
 
 /* Returns the share of written values on the side that has more of them, and makes that the side of
- * the GPU. It is 0 if the pairs show no difference. */
-static double orient(const WrittenValues *written, Comparison *comparison, GArray *pairs) {
+ * the GPU. It is 0 if the pairs show no difference. The values are those that this very run wrote,
+ * since a race gives others each time. */
+static double orient(const RecordedRun *run, Comparison *comparison) {
+  GArray *pairs = run->pairs;
+  if (!pairs->len) return 0;
+  g_autoptr(WrittenValues) written = written_values_new(run->recording);
   guint left = 0, right = 0;
   for (guint i = 0; i < pairs->len; i++) {
     left += written_values_have(written, g_array_index(pairs, ValuePair, i).actual);
@@ -47,7 +52,7 @@ static gboolean choose(ComparisonSearch *self, const GArray *runs, GError **erro
   for (guint i = 0; i < runs->len; i++) {
     const RecordedRun *run = &g_array_index(runs, RecordedRun, i);
     Comparison *comparison = &g_array_index(run->change.comparisons, Comparison, 0);
-    if (orient(self->written, comparison, run->pairs) < LEAST_SHARE) continue;
+    if (orient(run, comparison) < LEAST_SHARE) continue;
     comparisons_add(with_results, *comparison);
     if (is_decisive(run) && (!best || run->pairs->len > best->pairs->len)) best = run;
   }

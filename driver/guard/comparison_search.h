@@ -6,11 +6,9 @@
 #pragma once
 
 #include "driver/guard/recorded_run.h"
-#include "driver/guard/written_values.h"
 
 typedef struct {
   const RecordedRun *model; /* a run of the input that has not been carried out */
-  const WrittenValues *written;
   guint jobs;
 
   guint runs;          /* the search adds its runs of the script */

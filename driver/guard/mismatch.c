@@ -49,9 +49,8 @@ static gboolean learn_uncured(Mismatch *self, const RecordedRun *first, guint jo
     self->kind = MISMATCH_FAULT;
     return TRUE;
   }
-  g_autoptr(WrittenValues) written = written_values_new(self->recording);
   RecordedRun model = run_like(first, self->change);
-  ComparisonSearch search = {&model, written, jobs, .runs = self->runs};
+  ComparisonSearch search = {&model, jobs, .runs = self->runs};
   gboolean ok = comparison_search_run(&search, error);
   self->runs = search.runs;
   self->change.comparisons = self->comparisons = search.comparisons;
@@ -59,6 +58,7 @@ static gboolean learn_uncured(Mismatch *self, const RecordedRun *first, guint jo
   if (!ok) return FALSE;
   self->kind = search.comparisons ? MISMATCH_VALUES : MISMATCH_FIXED;
   if (search.comparisons) return TRUE;
+  g_autoptr(WrittenValues) written = written_values_new(self->recording);
   /* Results that vary can be held only in a dry run, which not every kernel has. */
   gboolean device_may_change = written_values_are_computed(written) && !self->results_vary;
   self->fixed = fixed_code_new(first->test_case, device_may_change);
