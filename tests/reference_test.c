@@ -20,7 +20,7 @@ typedef gboolean IsWrong(guint index);
 typedef struct {
   Fixture *fixture;
   Outcome *actual;
-  Comparison *comparison;
+  ReferenceComparison *comparison;
 } MadeUp;
 
 static void made_up_clear(MadeUp *self) {

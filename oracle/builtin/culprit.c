@@ -9,7 +9,7 @@
  * is the same on every machine. */
 enum { MUTATED_LINES = 8, MOST_MUTANTS = 100, MUTANT_STEPS = 200000000, MUTANT_BYTES = 1 << 20 };
 
-static Slicing slicing_of(Evaluation *evaluation, const Comparison *comparison) {
+static Slicing slicing_of(Evaluation *evaluation, const ReferenceComparison *comparison) {
   return (Slicing){evaluation->test_case, evaluation_unoptimized(evaluation), comparison,
                    evaluation_steps(evaluation, evaluation->toolchain->emulator),
                    evaluation->cancellable};
@@ -19,7 +19,7 @@ static Slicing slicing_of(Evaluation *evaluation, const Comparison *comparison) 
  * block that wrote it. */
 typedef struct {
   Evaluation *evaluation;
-  const Comparison *comparison;
+  const ReferenceComparison *comparison;
   NumberPlace wrong;
   GPtrArray *files;     /* the Tokens of each source */
   GArray *first_blocks; /* that block; or NULL */
@@ -111,8 +111,8 @@ static gboolean has_line(const GArray *lines, guint file, guint first, guint las
   return FALSE;
 }
 
-void culprit_locate(Evaluation *evaluation, const Comparison *comparison, NumberPlace wrong,
-                    Judgement *judgement) {
+void culprit_locate(Evaluation *evaluation, const ReferenceComparison *comparison,
+                    NumberPlace wrong, Judgement *judgement) {
   Discrepancy *discrepancy = &judgement->discrepancy;
   Slicing slicing = slicing_of(evaluation, comparison);
   g_autoptr(GArray) lines = ranking_new(&slicing, wrong, discrepancy);
@@ -152,8 +152,8 @@ static RankedLine find_culprit(const Case *test_case, const char *shape, const G
   return (RankedLine){0};
 }
 
-gboolean culprit_follow(Evaluation *evaluation, const Comparison *comparison, NumberPlace wrong,
-                        Judgement *judgement) {
+gboolean culprit_follow(Evaluation *evaluation, const ReferenceComparison *comparison,
+                        NumberPlace wrong, Judgement *judgement) {
   const Discrepancy *discrepancy = &judgement->discrepancy;
   if (!discrepancy->culprit) return TRUE;
   Slicing slicing = slicing_of(evaluation, comparison);

@@ -62,8 +62,8 @@ static guint64 emulated_steps(Evaluation *evaluation, const Outcome *actual) {
 }
 
 /* Fails with ERROR_INPUT if there is nothing to compare. */
-static Comparison *compare(Evaluation *evaluation, const Outcome *actual, Judgement *judgement,
-                           GError **error) {
+static ReferenceComparison *compare(Evaluation *evaluation, const Outcome *actual,
+                                    Judgement *judgement, GError **error) {
   const LaunchSyntax *syntax = evaluation->syntax;
   g_autoptr(GArray) values = bind_expectations(
       syntax, evaluation->unit, evaluation->test_case->data, evaluation->launch, error);
@@ -71,7 +71,7 @@ static Comparison *compare(Evaluation *evaluation, const Outcome *actual, Judgem
   g_autoptr(Outcome) hosted = syntax->host_code ? evaluation_host_code(evaluation) : NULL;
   if (hosted && !check_host_outcome(evaluation, hosted, judgement, error)) return NULL;
   guint64 steps = emulated_steps(evaluation, actual);
-  g_autoptr(Comparison) comparison =
+  g_autoptr(ReferenceComparison) comparison =
       comparison_new(evaluation->launch, actual, (ReferenceResults){hosted, values},
                      evaluation->toolchain->settings->tolerance, steps);
   if (!comparison->compared)
@@ -92,7 +92,7 @@ static char *name_reference(const LaunchSyntax *syntax) {
                            : g_strdup("the expected values");
 }
 
-static void set_differs(const Evaluation *evaluation, const Comparison *comparison,
+static void set_differs(const Evaluation *evaluation, const ReferenceComparison *comparison,
                         NumberPlace wrong, Judgement *judgement) {
   judgement->verdict = VERDICT_DIFFERS;
   judgement->discrepancy.counts = comparison_count_wrong(comparison);
@@ -110,7 +110,7 @@ static void set_differs(const Evaluation *evaluation, const Comparison *comparis
     judgement->thread_name = launch_describe_thread(evaluation->launch, judgement->thread);
 }
 
-static void remark_on_agreement(const Evaluation *evaluation, const Comparison *comparison,
+static void remark_on_agreement(const Evaluation *evaluation, const ReferenceComparison *comparison,
                                 Judgement *judgement) {
   g_autoptr(GString) buffers = g_string_new(NULL);
   for (guint i = 0; i < evaluation->launch->allocations->len; i++) {
@@ -130,7 +130,7 @@ static void remark_on_agreement(const Evaluation *evaluation, const Comparison *
 }
 
 /* Remarks on what the verdict's one buffer does not show. */
-static void remark_on_others(const Comparison *comparison, NumberPlace wrong,
+static void remark_on_others(const ReferenceComparison *comparison, NumberPlace wrong,
                              Judgement *judgement) {
   const Launch *launch = comparison->launch;
   for (guint i = 0; i < launch->allocations->len; i++) {
@@ -147,7 +147,7 @@ static void remark_on_others(const Comparison *comparison, NumberPlace wrong,
                                 "before that one. Is its grid too small?");
 }
 
-static void judge_input(Evaluation *evaluation, const Comparison *comparison,
+static void judge_input(Evaluation *evaluation, const ReferenceComparison *comparison,
                         Judgement *judgement) {
   if (!comparison->wrong) {
     remark_on_agreement(evaluation, comparison, judgement);
@@ -165,7 +165,7 @@ static void judge_input(Evaluation *evaluation, const Comparison *comparison,
     judgement_remark(judgement, "No line is named, since the emulator cannot run this launch.");
 }
 
-static void judge_candidate(Evaluation *evaluation, const Comparison *comparison,
+static void judge_candidate(Evaluation *evaluation, const ReferenceComparison *comparison,
                             Judgement *judgement) {
   const Discrepancy *goal = &evaluation->goal->discrepancy;
   Discrepancy *own = &judgement->discrepancy;
@@ -190,7 +190,7 @@ void judge_reference(Evaluation *evaluation, Judgement *judgement) {
   if (goal && (!actual->memory || !pins_may_be_in(evaluation->launch, actual, &goal->discrepancy)))
     return;
   g_autoptr(GError) error = NULL;
-  g_autoptr(Comparison) comparison =
+  g_autoptr(ReferenceComparison) comparison =
       actual->memory ? compare(evaluation, actual, judgement, &error) : NULL;
   if (comparison) {
     (goal ? judge_candidate : judge_input)(evaluation, comparison, judgement);

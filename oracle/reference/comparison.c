@@ -21,23 +21,24 @@ enum { NOISE_FACTOR = 4, NOISE_ULPS = 8 };
 
 enum { SCALE_SAMPLES = 1024 };
 
-static const Leaf *leaf_at(const Comparison *self, NumberPlace place) {
+static const Leaf *leaf_at(const ReferenceComparison *self, NumberPlace place) {
   return &g_array_index(self->buffers[place.allocation].leaves, Leaf, place.leaf);
 }
 
-static const guint8 *element_in(const Comparison *self, GBytes *bytes, guint allocation,
+static const guint8 *element_in(const ReferenceComparison *self, GBytes *bytes, guint allocation,
                                 guint64 index) {
   return (const guint8 *)g_bytes_get_data(bytes, NULL) +
          index * launch_allocation(self->launch, allocation)->element->size;
 }
 
-Number comparison_load(const Comparison *self, const GPtrArray *memory, NumberPlace place) {
+Number comparison_load(const ReferenceComparison *self, const GPtrArray *memory,
+                       NumberPlace place) {
   return number_load(leaf_at(self, place), element_in(self, memory->pdata[place.allocation],
                                                       place.allocation, place.index));
 }
 
-static gboolean is_changed(const Comparison *self, const GPtrArray *memory, guint allocation,
-                           guint64 index) {
+static gboolean is_changed(const ReferenceComparison *self, const GPtrArray *memory,
+                           guint allocation, guint64 index) {
   const Allocation *initial = launch_allocation(self->launch, allocation);
   return memcmp(element_in(self, memory->pdata[allocation], allocation, index),
                 element_in(self, initial->data.bytes, allocation, index),
@@ -50,21 +51,23 @@ static guint64 writer_in(const Outcome *outcome, guint allocation, guint64 index
              : LAUNCH_NO_THREAD;
 }
 
-guint64 comparison_writer(const Comparison *self, guint allocation, guint64 index) {
+guint64 comparison_writer(const ReferenceComparison *self, guint allocation, guint64 index) {
   return writer_in(self->actual, allocation, index);
 }
 
-gboolean comparison_is_written(const Comparison *self, guint allocation, guint64 index) {
+gboolean comparison_is_written(const ReferenceComparison *self, guint allocation, guint64 index) {
   return self->actual->writers ? comparison_writer(self, allocation, index) != LAUNCH_NO_THREAD
                                : is_changed(self, self->actual->memory, allocation, index);
 }
 
-gboolean comparison_expects_change(const Comparison *self, guint allocation, guint64 index) {
+gboolean comparison_expects_change(const ReferenceComparison *self, guint allocation,
+                                   guint64 index) {
   return is_changed(self, self->expected, allocation, index);
 }
 
 /* Whether a number of an out() buffer still holds the fill. A single byte may do so by chance. */
-static gboolean is_unset(const Comparison *self, const GPtrArray *memory, NumberPlace place) {
+static gboolean is_unset(const ReferenceComparison *self, const GPtrArray *memory,
+                         NumberPlace place) {
   const Leaf *leaf = leaf_at(self, place);
   if (!launch_allocation(self->launch, place.allocation)->unset || leaf->type->size == 1 ||
       leaf->bit_width)
@@ -76,7 +79,7 @@ static gboolean is_unset(const Comparison *self, const GPtrArray *memory, Number
   return TRUE;
 }
 
-static double default_relative(const Comparison *self, NumberPlace place) {
+static double default_relative(const ReferenceComparison *self, NumberPlace place) {
   double epsilon =
       MAX(number_epsilon(leaf_at(self, place)->type), self->buffers[place.allocation].epsilon);
   if (epsilon > FLT_EPSILON) return 4 * epsilon;
@@ -84,7 +87,7 @@ static double default_relative(const Comparison *self, NumberPlace place) {
 }
 
 /* The most that a probe changed a number. */
-static Number response_at(const Comparison *self, NumberPlace place) {
+static Number response_at(const ReferenceComparison *self, NumberPlace place) {
   Number actual = comparison_load(self, self->actual->memory, place), response = 0;
   for (guint i = 0; i < self->probes->len; i++) {
     Number change = fabsl(comparison_load(self, self->probes->pdata[i], place) - actual);
@@ -94,7 +97,7 @@ static Number response_at(const Comparison *self, NumberPlace place) {
 }
 
 /* The error that cancellation may cause. Sums of 16-bit floats are usually kept in a float. */
-static Number cancellation_error(const Comparison *self, NumberPlace place) {
+static Number cancellation_error(const ReferenceComparison *self, NumberPlace place) {
   Number response = response_at(self, place);
   double epsilon = MIN(number_epsilon(leaf_at(self, place)->type), FLT_EPSILON);
   double noise = MIN(NOISE_FACTOR * self->buffers[place.allocation].responses[place.leaf],
@@ -104,8 +107,8 @@ static Number cancellation_error(const Comparison *self, NumberPlace place) {
 }
 
 /* `rounding` is raised to the relative difference, if that passes by the default rule. */
-static gboolean is_wrong_in(const Comparison *self, const GPtrArray *memory, NumberPlace place,
-                            double *rounding) {
+static gboolean is_wrong_in(const ReferenceComparison *self, const GPtrArray *memory,
+                            NumberPlace place, double *rounding) {
   const Type *type = leaf_at(self, place)->type;
   if (type->kind == TYPE_POINTER || is_unset(self, self->expected, place)) return FALSE;
   if (is_unset(self, memory, place)) return TRUE;
@@ -122,7 +125,7 @@ static gboolean is_wrong_in(const Comparison *self, const GPtrArray *memory, Num
   return FALSE;
 }
 
-gboolean comparison_is_wrong(const Comparison *self, NumberPlace place) {
+gboolean comparison_is_wrong(const ReferenceComparison *self, NumberPlace place) {
   return self->buffers[place.allocation].states[place.index] == ELEMENT_WRONG &&
          is_wrong_in(self, self->actual->memory, place, &(double){0});
 }
@@ -133,7 +136,7 @@ static int compare_doubles(gconstpointer one, gconstpointer other) {
 }
 
 /* The median size of one leaf in a buffer's expected values, or else its initial ones. */
-static double find_scale(const Comparison *self, NumberPlace place, gboolean expected) {
+static double find_scale(const ReferenceComparison *self, NumberPlace place, gboolean expected) {
   GBytes *bytes = expected ? self->expected->pdata[place.allocation]
                            : launch_allocation(self->launch, place.allocation)->data.bytes;
   const BufferComparison *buffer = &self->buffers[place.allocation];
@@ -149,7 +152,7 @@ static double find_scale(const Comparison *self, NumberPlace place, gboolean exp
   return sizes->len ? g_array_index(sizes, double, (sizes->len - 1) / 2) : 0;
 }
 
-static void compare_buffer(Comparison *self, guint allocation) {
+static void compare_buffer(ReferenceComparison *self, guint allocation) {
   BufferComparison *buffer = &self->buffers[allocation];
   buffer->wrong = 0;
   memset(buffer->wrong_by_leaf, 0, buffer->leaves->len * sizeof(guint64));
@@ -166,13 +169,13 @@ static void compare_buffer(Comparison *self, guint allocation) {
   self->wrong += buffer->wrong;
 }
 
-static void compare_all(Comparison *self) {
+static void compare_all(ReferenceComparison *self) {
   self->wrong = 0;
   for (guint i = 0; i < self->launch->allocations->len; i++)
     if (self->buffers[i].compared) compare_buffer(self, i);
 }
 
-static void take_values(Comparison *self, const ExpectedValues *values) {
+static void take_values(ReferenceComparison *self, const ExpectedValues *values) {
   BufferComparison *buffer = &self->buffers[values->allocation];
   gsize element = launch_allocation(self->launch, values->allocation)->element->size, size;
   guint8 *bytes = g_bytes_unref_to_data(self->expected->pdata[values->allocation], &size);
@@ -183,7 +186,7 @@ static void take_values(Comparison *self, const ExpectedValues *values) {
   buffer->epsilon = MAX(buffer->epsilon, values->epsilon);
 }
 
-static void add_buffer(Comparison *self, guint index, const Outcome *hosted) {
+static void add_buffer(ReferenceComparison *self, guint index, const Outcome *hosted) {
   const Allocation *allocation = launch_allocation(self->launch, index);
   BufferComparison *buffer = &self->buffers[index];
   buffer->count = allocation_count(allocation);
@@ -198,15 +201,17 @@ static void add_buffer(Comparison *self, guint index, const Outcome *hosted) {
     if (writer_in(hosted, index, i) != LAUNCH_NO_THREAD) buffer->states[i] = ELEMENT_RIGHT;
 }
 
-Comparison *comparison_new(const Launch *launch, const Outcome *actual, ReferenceResults reference,
-                           Tolerance tolerance, guint64 steps) {
-  Comparison *self = g_new(Comparison, 1);
-  *self = (Comparison){launch,
-                       actual,
-                       g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
-                       g_new0(BufferComparison, launch->allocations->len),
-                       .tolerance = tolerance,
-                       .probes = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+ReferenceComparison *comparison_new(const Launch *launch, const Outcome *actual,
+                                    ReferenceResults reference, Tolerance tolerance,
+                                    guint64 steps) {
+  ReferenceComparison *self = g_new(ReferenceComparison, 1);
+  *self = (ReferenceComparison){
+      launch,
+      actual,
+      g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+      g_new0(BufferComparison, launch->allocations->len),
+      .tolerance = tolerance,
+      .probes = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
   for (guint i = 0; i < launch->allocations->len; i++) add_buffer(self, i, reference.hosted);
   for (guint i = 0; reference.values && i < reference.values->len; i++)
     take_values(self, &g_array_index(reference.values, ExpectedValues, i));
@@ -223,7 +228,7 @@ Comparison *comparison_new(const Launch *launch, const Outcome *actual, Referenc
   return self;
 }
 
-void comparison_free(Comparison *self) {
+void comparison_free(ReferenceComparison *self) {
   for (guint i = 0; i < self->launch->allocations->len; i++) {
     g_free(self->buffers[i].states);
     g_array_unref(self->buffers[i].leaves);
@@ -237,7 +242,7 @@ void comparison_free(Comparison *self) {
   g_free(self);
 }
 
-gboolean comparison_wants_probes(const Comparison *self) {
+gboolean comparison_wants_probes(const ReferenceComparison *self) {
   for (NumberPlace place = {0}; place.allocation < self->launch->allocations->len;
        place.allocation++) {
     const BufferComparison *buffer = &self->buffers[place.allocation];
@@ -248,7 +253,7 @@ gboolean comparison_wants_probes(const Comparison *self) {
   return FALSE;
 }
 
-static GBytes *disturb_buffer(const Comparison *self, guint index, GRand *random) {
+static GBytes *disturb_buffer(const ReferenceComparison *self, guint index, GRand *random) {
   const Allocation *allocation = launch_allocation(self->launch, index);
   const GArray *leaves = self->buffers[index].leaves;
   gsize size;
@@ -265,7 +270,7 @@ static GBytes *disturb_buffer(const Comparison *self, guint index, GRand *random
 
 static void disturbed_clear(gpointer data) { g_bytes_unref(((Allocation *)data)->data.bytes); }
 
-GArray *comparison_disturb(const Comparison *self, guint number) {
+GArray *comparison_disturb(const ReferenceComparison *self, guint number) {
   g_autoptr(GRand) random = g_rand_new_with_seed(number);
   GArray *allocations = g_array_new(FALSE, FALSE, sizeof(Allocation));
   g_array_set_clear_func(allocations, disturbed_clear);
@@ -277,7 +282,7 @@ GArray *comparison_disturb(const Comparison *self, guint number) {
   return allocations;
 }
 
-static void measure_noise(Comparison *self, NumberPlace place) {
+static void measure_noise(ReferenceComparison *self, NumberPlace place) {
   BufferComparison *buffer = &self->buffers[place.allocation];
   if (!launch_allocation(self->launch, place.allocation)->unset)
     self->input_scale = fmax(self->input_scale, find_scale(self, place, FALSE));
@@ -286,7 +291,7 @@ static void measure_noise(Comparison *self, NumberPlace place) {
         fmax(buffer->responses[place.leaf], (double)response_at(self, place));
 }
 
-void comparison_add_probe(Comparison *self, GPtrArray *memory) {
+void comparison_add_probe(ReferenceComparison *self, GPtrArray *memory) {
   g_ptr_array_add(self->probes, g_ptr_array_ref(memory));
   for (NumberPlace place = {0}; place.allocation < self->launch->allocations->len;
        place.allocation++)
@@ -295,11 +300,12 @@ void comparison_add_probe(Comparison *self, GPtrArray *memory) {
   compare_all(self);
 }
 
-gboolean comparison_accepts_at(const Comparison *self, const Outcome *other, NumberPlace place) {
+gboolean comparison_accepts_at(const ReferenceComparison *self, const Outcome *other,
+                               NumberPlace place) {
   return !is_wrong_in(self, other->memory, place, &(double){0});
 }
 
-gboolean comparison_accepts(const Comparison *self, const Outcome *other) {
+gboolean comparison_accepts(const ReferenceComparison *self, const Outcome *other) {
   for (NumberPlace place = {0}; place.allocation < self->launch->allocations->len;
        place.allocation++) {
     const BufferComparison *buffer = &self->buffers[place.allocation];
@@ -311,7 +317,7 @@ gboolean comparison_accepts(const Comparison *self, const Outcome *other) {
   return TRUE;
 }
 
-WrongCounts comparison_count_wrong(const Comparison *self) {
+WrongCounts comparison_count_wrong(const ReferenceComparison *self) {
   WrongCounts counts = {.all = self->wrong};
   for (guint i = 0; i < self->launch->allocations->len; i++)
     for (guint64 j = 0; self->buffers[i].wrong && j < self->buffers[i].count; j++) {
@@ -322,7 +328,7 @@ WrongCounts comparison_count_wrong(const Comparison *self) {
   return counts;
 }
 
-NumberPlace comparison_first_wrong(const Comparison *self) {
+NumberPlace comparison_first_wrong(const ReferenceComparison *self) {
   NumberPlace place = {0};
   while (!self->buffers[place.allocation].wrong) place.allocation++;
   while (self->buffers[place.allocation].states[place.index] != ELEMENT_WRONG) place.index++;

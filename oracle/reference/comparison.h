@@ -37,7 +37,7 @@ typedef struct {
   double operations;  /* about how many the kernel spends on each compared element */
   double input_scale; /* the largest median size of the floats in a buffer, once there is a probe */
   GPtrArray *probes;  /* memories; see comparison_add_probe() */
-} Comparison;
+} ReferenceComparison;
 
 /* One number in the launch's memory. */
 typedef struct {
@@ -53,46 +53,48 @@ typedef struct {
 
 /* Compares all that the reference gives. `actual` must have memory. `steps` is what the launch cost
  * the emulator, or 0. Borrows the launch and `actual`. */
-Comparison *comparison_new(const Launch *launch, const Outcome *actual, ReferenceResults reference,
-                           Tolerance tolerance, guint64 steps);
-void comparison_free(Comparison *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)
+ReferenceComparison *comparison_new(const Launch *launch, const Outcome *actual,
+                                    ReferenceResults reference, Tolerance tolerance, guint64 steps);
+void comparison_free(ReferenceComparison *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReferenceComparison, comparison_free)
 
 /* A "probe" is a run of the kernel on slightly disturbed floats. It shows which results come from
  * cancellation, and so carry a rounding error that is large for their size. This says whether one
  * could change the outcome. */
-gboolean comparison_wants_probes(const Comparison *self);
+gboolean comparison_wants_probes(const ReferenceComparison *self);
 
 /* Returns the launch's allocations (of Allocation) for a probe. Each number gives others. They
  * borrow from the launch. */
-GArray *comparison_disturb(const Comparison *self, guint number);
+GArray *comparison_disturb(const ReferenceComparison *self, guint number);
 
 /* Takes the memory that a probe left into account. */
-void comparison_add_probe(Comparison *self, GPtrArray *memory);
+void comparison_add_probe(ReferenceComparison *self, GPtrArray *memory);
 
 /* Whether all compared elements would be right if the kernel had given `other`. */
-gboolean comparison_accepts(const Comparison *self, const Outcome *other);
+gboolean comparison_accepts(const ReferenceComparison *self, const Outcome *other);
 
 /* The same for one number. */
-gboolean comparison_accepts_at(const Comparison *self, const Outcome *other, NumberPlace place);
+gboolean comparison_accepts_at(const ReferenceComparison *self, const Outcome *other,
+                               NumberPlace place);
 
 /* The number at a place in `memory`, which is `expected` or that of an outcome. */
-Number comparison_load(const Comparison *self, const GPtrArray *memory, NumberPlace place);
+Number comparison_load(const ReferenceComparison *self, const GPtrArray *memory, NumberPlace place);
 
 /* Whether the number at a place is wrong. */
-gboolean comparison_is_wrong(const Comparison *self, NumberPlace place);
+gboolean comparison_is_wrong(const ReferenceComparison *self, NumberPlace place);
 
 /* The last thread that wrote an element; LAUNCH_NO_THREAD if none did, or that is not known. */
-guint64 comparison_writer(const Comparison *self, guint allocation, guint64 index);
+guint64 comparison_writer(const ReferenceComparison *self, guint allocation, guint64 index);
 
 /* Whether the kernel wrote an element. Without the emulator, that is whether it changed. */
-gboolean comparison_is_written(const Comparison *self, guint allocation, guint64 index);
+gboolean comparison_is_written(const ReferenceComparison *self, guint allocation, guint64 index);
 
 /* Whether the expected value of an element is another than it began with. */
-gboolean comparison_expects_change(const Comparison *self, guint allocation, guint64 index);
+gboolean comparison_expects_change(const ReferenceComparison *self, guint allocation,
+                                   guint64 index);
 
 /* Counts the wrong elements. */
-WrongCounts comparison_count_wrong(const Comparison *self);
+WrongCounts comparison_count_wrong(const ReferenceComparison *self);
 
 /* The first wrong number. There must be one. */
-NumberPlace comparison_first_wrong(const Comparison *self);
+NumberPlace comparison_first_wrong(const ReferenceComparison *self);

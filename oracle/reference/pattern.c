@@ -8,7 +8,7 @@ typedef struct {
 } IndexRange;
 
 typedef struct {
-  const Comparison *comparison;
+  const ReferenceComparison *comparison;
   guint allocation;
   const BufferComparison *buffer;
   IndexRange compared, wrong; /* the least ranges that hold all such elements */
@@ -295,7 +295,8 @@ static void draw(const BufferComparison *buffer, guint64 width, Discrepancy *pic
   }
 }
 
-void pattern_describe(const Comparison *comparison, guint allocation, Discrepancy *discrepancy) {
+void pattern_describe(const ReferenceComparison *comparison, guint allocation,
+                      Discrepancy *discrepancy) {
   g_autoptr(GStringChunk) numbers = g_string_chunk_new(256);
   Describer self = {comparison, allocation, &comparison->buffers[allocation],
                     .text = g_string_new(NULL), .numbers = numbers};

@@ -5,7 +5,8 @@
 #include "oracle/reference/comparison.h"
 
 /* Sets `pattern`, and `picture` with its sizes. The allocation must have a wrong element. */
-void pattern_describe(const Comparison *comparison, guint allocation, Discrepancy *discrepancy);
+void pattern_describe(const ReferenceComparison *comparison, guint allocation,
+                      Discrepancy *discrepancy);
 
 /* Returns a count as the pattern has it: "1,000". */
 char *pattern_format_count(guint64 count);

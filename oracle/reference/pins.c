@@ -25,14 +25,15 @@ static double side_of(const Pin *pin, gboolean expected) {
   return expected ? pin->expected : pin->actual;
 }
 
-static Pin pin_at(const Comparison *comparison, NumberPlace origin, gint64 offset) {
+static Pin pin_at(const ReferenceComparison *comparison, NumberPlace origin, gint64 offset) {
   origin.index += offset;
   return (Pin){offset, (double)comparison_load(comparison, comparison->actual->memory, origin),
                (double)comparison_load(comparison, comparison->expected, origin),
                comparison_is_written(comparison, origin.allocation, origin.index)};
 }
 
-static gboolean is_compared(const Comparison *comparison, NumberPlace origin, gint64 offset) {
+static gboolean is_compared(const ReferenceComparison *comparison, NumberPlace origin,
+                            gint64 offset) {
   const BufferComparison *buffer = &comparison->buffers[origin.allocation];
   guint64 index = origin.index + offset;
   return index < buffer->count && buffer->states[index] != ELEMENT_SKIPPED;
@@ -40,7 +41,7 @@ static gboolean is_compared(const Comparison *comparison, NumberPlace origin, gi
 
 /* What one more pin tells about a side: a new value its digits, and a known one only that it
  * differs from its neighbor. A value that the side left as it was tells nothing. */
-static int information(const Comparison *comparison, NumberPlace origin,
+static int information(const ReferenceComparison *comparison, NumberPlace origin,
                        const Discrepancy *discrepancy, const Pin *pin, gboolean expected) {
   gboolean computed = expected ? comparison_expects_change(comparison, origin.allocation,
                                                            origin.index + pin->offset)
@@ -55,7 +56,8 @@ static int information(const Comparison *comparison, NumberPlace origin,
   return bits + (is_same(value, side_of(&inner, expected)) ? 0 : 2);
 }
 
-void pins_choose(const Comparison *comparison, NumberPlace wrong, Discrepancy *discrepancy) {
+void pins_choose(const ReferenceComparison *comparison, NumberPlace wrong,
+                 Discrepancy *discrepancy) {
   int actual = 0, expected = 0;
   discrepancy->pin_count = 0;
   discrepancy->guessable = TRUE;
@@ -87,7 +89,7 @@ static gboolean is_near(double value, double pinned, const Pin *pin, const Type 
   return is_same(value, pinned) || (isfinite(pinned) && fabs(value - pinned) <= room);
 }
 
-static gboolean holds_at(const Comparison *comparison, const Discrepancy *discrepancy,
+static gboolean holds_at(const ReferenceComparison *comparison, const Discrepancy *discrepancy,
                          NumberPlace place) {
   const Type *type =
       g_array_index(comparison->buffers[place.allocation].leaves, Leaf, place.leaf).type;
@@ -102,7 +104,7 @@ static gboolean holds_at(const Comparison *comparison, const Discrepancy *discre
   return TRUE;
 }
 
-gboolean pins_find(const Comparison *comparison, const Discrepancy *discrepancy,
+gboolean pins_find(const ReferenceComparison *comparison, const Discrepancy *discrepancy,
                    NumberPlace *found) {
   for (NumberPlace place = {0}; place.allocation < comparison->launch->allocations->len;
        place.allocation++) {

@@ -7,10 +7,11 @@
 #include "oracle/reference/comparison.h"
 
 /* Sets `pins`, `pin_count` and `guessable`, for the wrong number at `wrong`. */
-void pins_choose(const Comparison *comparison, NumberPlace wrong, Discrepancy *discrepancy);
+void pins_choose(const ReferenceComparison *comparison, NumberPlace wrong,
+                 Discrepancy *discrepancy);
 
 /* Looks for a wrong number, in any buffer, around which all pins have their values. */
-gboolean pins_find(const Comparison *comparison, const Discrepancy *discrepancy,
+gboolean pins_find(const ReferenceComparison *comparison, const Discrepancy *discrepancy,
                    NumberPlace *found);
 
 /* Whether an outcome has the actual value of the first pin anywhere. If not, pins_find() will fail,

@@ -39,7 +39,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sampler, sampler_clear)
 
 /* Adds a number that the kernel wrote, unless that takes more than `room` blocks in all. */
 static void add_sample(Sampler *self, NumberPlace place, gboolean wrong, guint64 room) {
-  const Comparison *comparison = self->slicing->comparison;
+  const ReferenceComparison *comparison = self->slicing->comparison;
   guint64 thread = comparison_writer(comparison, place.allocation, place.index);
   if (thread == LAUNCH_NO_THREAD) return;
   guint64 block = thread / launch_block_threads(comparison->launch);
@@ -59,7 +59,7 @@ static void add_sample(Sampler *self, NumberPlace place, gboolean wrong, guint64
 /* Adds the wrong or the right numbers of a buffer, from `origin` on and around its end. The right
  * members of a wrong element count as right. */
 static void add_samples(Sampler *self, NumberPlace origin, gboolean wrong, guint64 room) {
-  const Comparison *comparison = self->slicing->comparison;
+  const ReferenceComparison *comparison = self->slicing->comparison;
   const BufferComparison *buffer = &comparison->buffers[origin.allocation];
   const guint64 *count = wrong ? &self->wrong : &self->right;
   for (guint64 i = 0; i < buffer->count && *count < MOST_SAMPLES; i++) {

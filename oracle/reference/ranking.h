@@ -12,7 +12,7 @@
 typedef struct {
   const Case *test_case;
   const PtxProgram *program; /* unoptimized */
-  const Comparison *comparison;
+  const ReferenceComparison *comparison;
   guint64 steps; /* of the whole launch */
   GCancellable *cancellable;
 } Slicing;
