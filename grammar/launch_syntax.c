@@ -234,11 +234,26 @@ static gboolean read_host_code(Reader *self) {
   return TRUE;
 }
 
+/* Whether a statement after the kernel's call is part of the user's reference. */
+static gboolean begins_reference(const Tokens *tokens, guint first) {
+  return tokens_is_any(tokens, first, "host expected") && !tokens_is(tokens, first + 1, "=");
+}
+
+/* Returns the set of names that the launch defines. An `=` in the reference defines none. */
+static GHashTable *find_defined_names(const Tokens *tokens) {
+  GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  gboolean after_call = FALSE;
+  for (guint i = 1; i < tokens->code->len; i++) {
+    after_call |= tokens_is(tokens, i, ">>>");
+    if (after_call && tokens_is_any(tokens, i - 1, ") } ;") && begins_reference(tokens, i)) break;
+    if (tokens_is(tokens, i, "=")) g_hash_table_add(names, tokens_text(tokens, i - 1));
+  }
+  return names;
+}
+
 static gboolean read_statement(Reader *self) {
   LaunchSyntax *syntax = self->syntax;
-  gboolean is_reference = syntax->kernel &&
-                          tokens_is_any(self->tokens, self->next, "host expected") &&
-                          !tokens_is(self->tokens, self->next + 1, "=");
+  gboolean is_reference = syntax->kernel && begins_reference(self->tokens, self->next);
   if (!is_reference && launch_syntax_has_reference(syntax))
     return expected(self, "nothing more but `expected` or `host`");
   if (!is_reference) return at_definition(self) ? read_definition(self) : read_kernel_call(self);
@@ -264,10 +279,7 @@ LaunchSyntax *launch_syntax_parse(Source *source, GError **error) {
   self->reference_start = source->length;
 
   g_autoptr(Tokens) tokens = tokens_new(source);
-  g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (guint i = 1; i < tokens->code->len; i++)
-    if (tokens_is(tokens, i, "=")) g_hash_table_add(names, tokens_text(tokens, i - 1));
-
+  g_autoptr(GHashTable) names = find_defined_names(tokens);
   Reader reader = {.syntax = self, .tokens = tokens, .names = names, .error = error};
   while (reader.next < tokens->code->len || !self->kernel)
     if (!read_statement(&reader)) return NULL;
