@@ -7,6 +7,15 @@ typedef struct {
   GArray *kernels;
 } Finder;
 
+/* The instance of a template that a launch calls lies where the template does. */
+static gboolean is_listed(const Finder *self, CXCursor kernel) {
+  for (guint i = 0; i < self->kernels->len; i++)
+    if (clang_equalLocations(clang_getCursorLocation(g_array_index(self->kernels, CXCursor, i)),
+                             clang_getCursorLocation(kernel)))
+      return TRUE;
+  return FALSE;
+}
+
 static enum CXChildVisitResult find_kernels(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                             CXClientData data) {
   Finder *finder = data;
@@ -15,7 +24,8 @@ static enum CXChildVisitResult find_kernels(CXCursor cursor, G_GNUC_UNUSED CXCur
     return CXChildVisit_Continue;
   if (cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_FunctionTemplate)
     return CXChildVisit_Recurse;
-  if (clang_isCursorDefinition(cursor) && cursor_has_child(cursor, CXCursor_CUDAGlobalAttr))
+  if (clang_isCursorDefinition(cursor) && cursor_has_child(cursor, CXCursor_CUDAGlobalAttr) &&
+      !is_listed(finder, cursor))
     g_array_append_val(finder->kernels, cursor);
   return CXChildVisit_Continue;
 }
