@@ -7,14 +7,20 @@
 #define DEVICE_WORDS "__global__ __device__ __constant__ __shared__ __managed__ constexpr"
 
 /* The standard headers that NVRTC gets stand-ins for; see oracle/sides/gpu/embedded/include. */
-#define SHARED_HEADERS "algorithm cassert cmath cstddef cstdint cstdio cstdlib cstring"
+#define SHARED_HEADERS                                                                             \
+  "algorithm cassert cfloat climits cmath cstddef cstdint cstdio cstdlib cstring"
 #define HOST_HEADERS                                                                               \
   "cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h ctype.h errno.h fcntl.h "   \
   "getopt.h malloc.h memory.h omp.h pthread.h signal.h time.h unistd.h sys/stat.h sys/time.h "     \
   "sys/types.h"
 
+/* Words that show a declaration to need the standard library, if `using namespace std` hides `std`.
+ */
+#define LIBRARY_WORDS "std vector string map unordered_map ofstream ifstream chrono"
+
 typedef struct {
   GHashTable *device_macros;
+  gboolean uses_namespace_std;
   GPtrArray *functions; /* of Node: the host's */
   GPtrArray *items;     /* of Node: all that is the host's, with its `template <...>` */
 } Finder;
@@ -45,8 +51,9 @@ static gboolean has_signature(const Node *declaration) {
   return node_is(part, NODE_SIGNATURE);
 }
 
-/* `whole` is the item, or the template around it. Virtual functions bear on a struct's layout, and
- * constants can be read by device code. */
+/* Whether only the host can need an item. `whole` is the item, or the template around it. Virtual
+ * functions are not the host's, since they bear on a struct's layout; nor are constants, which
+ * device code can read. */
 static gboolean is_host_item(const Finder *self, const Node *item, const Node *whole) {
   const Tokens *tokens = item->tree->tokens;
   const Node *body = item->kind == NODE_FUNCTION ? node_field(item, "body") : NULL;
@@ -57,7 +64,8 @@ static gboolean is_host_item(const Finder *self, const Node *item, const Node *w
   if (item->kind == NODE_FUNCTION) return body != NULL;
   if (item->kind == NODE_DECLARATION && has_signature(item)) return TRUE;
   if (whole->parent->kind == NODE_MEMBERS) return FALSE;
-  if (has_word(tokens, item->first, end, "std") && item->kind != NODE_DEFINE)
+  if (has_word(tokens, item->first, end, self->uses_namespace_std ? LIBRARY_WORDS : "std") &&
+      item->kind != NODE_DEFINE)
     return !has_word(tokens, item->first, end, "size_t int32_t uint32_t int64_t uint64_t");
   return item->kind == NODE_DECLARATION && !has_word(tokens, item->first, end, "const") &&
          !node_child(node_child(item, NODE_RECORD), NODE_MEMBERS);
@@ -96,11 +104,22 @@ static void find_host_items(const Finder *self, const Node *parent) {
   }
 }
 
+static gboolean uses_namespace_std(const Tokens *tokens) {
+  for (guint i = 0; i < tokens->code->len; i++)
+    if (tokens_is(tokens, i, "using") && tokens_is(tokens, i + 1, "namespace") &&
+        tokens_is(tokens, i + 2, "std"))
+      return TRUE;
+  return FALSE;
+}
+
 static Finder find(const GPtrArray *trees) {
   g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  Finder self = {macros, g_ptr_array_new(), g_ptr_array_new()};
-  for (guint i = trees->len; i-- > 0;)
-    find_device_macros(&self, ((const Tree *)trees->pdata[i])->tokens);
+  Finder self = {macros, FALSE, g_ptr_array_new(), g_ptr_array_new()};
+  for (guint i = trees->len; i-- > 0;) {
+    const Tokens *tokens = ((const Tree *)trees->pdata[i])->tokens;
+    find_device_macros(&self, tokens);
+    self.uses_namespace_std |= uses_namespace_std(tokens);
+  }
   for (guint i = 0; i < trees->len; i++)
     find_host_items(&self, ((const Tree *)trees->pdata[i])->nodes);
   self.device_macros = NULL;

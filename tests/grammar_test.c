@@ -95,6 +95,20 @@ static void test_device_code_only(void) {
   g_assert_true(sources_have_kernel(device));
 }
 
+static void test_namespace_std(void) {
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_add(sources, source_new("a.cu",
+                                      "#include <cfloat>\n"
+                                      "using namespace std;\n"
+                                      "const string title;\n"
+                                      "struct Matrix { vector<float> cells; };\n"
+                                      "const float most = FLT_MAX;",
+                                      -1));
+  g_autoptr(GPtrArray) device = device_code_only(sources);
+  g_assert_cmpstr(((const Source *)device->pdata[0])->text, ==,
+                  "#include <cfloat>\n\n\n\nconst float most = FLT_MAX;");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/grammar/includes", test_includes);
@@ -102,5 +116,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/grammar/splice", test_splice);
   g_test_add_func("/grammar/main-function", test_main_function);
   g_test_add_func("/grammar/device-code-only", test_device_code_only);
+  g_test_add_func("/grammar/namespace-std", test_namespace_std);
   return g_test_run();
 }
