@@ -119,6 +119,8 @@ Number number_load(const Leaf *leaf, const void *value) {
   return leaf->type->size == 4 ? bits.single : bits.twice;
 }
 
+gboolean number_equals(Number a, Number b) { return a == b || (isnan(a) && isnan(b)); }
+
 char *number_format(Number number, const Type *type) {
   if (!fraction_bits(type)) {
     if (fabsl(number) < 0x10000 || fabsl(number) >= 0x1p64L)

@@ -18,6 +18,9 @@ gboolean number_fits(Number number, const Leaf *leaf);
 void number_store(Number number, const Leaf *leaf, void *value);
 Number number_load(const Leaf *leaf, const void *value);
 
+/* Like ==, but a NaN equals every other NaN. */
+gboolean number_equals(Number a, Number b);
+
 /* The shortest text that number_parse() and number_store() turn into the same bits. Large integers
  * come in hexadecimal. */
 char *number_format(Number number, const Type *type);

@@ -2,6 +2,7 @@
 #include "driver/guard/comparisons.h"
 #include "driver/guard/fixed_code.h"
 #include "driver/guard/value_pairs.h"
+#include "driver/guard/written_values.h"
 #include "tests/support/fixture.h"
 #include "tests/support/user.h"
 
@@ -27,6 +28,38 @@ static void test_finds_comparisons(void) {
   g_assert_cmpstr(g_array_index(found, Comparison, 1).place, ==, "k.cu:4");
   g_autoptr(Case) without = case_of("int f(int *a, int *b) { return a[1] != b[0]; }");
   g_assert_null(comparisons_instrument(found, without, "probe.h"));
+}
+
+/* Only the first comparisons are tried, so a header's must not crowd out the main file's. */
+static void test_main_file_first(void) {
+  g_autoptr(Case) input = case_of("int main() { return a != b || c != d; }");
+  g_ptr_array_add(input->sources, source_new("util.h", "int f() { return x - y; }", -1));
+  g_autoptr(GArray) found = comparisons_find(input);
+  const char *spellings[] = {"c != d", "a != b", "x - y"};
+  g_assert_cmpuint(found->len, ==, G_N_ELEMENTS(spellings));
+  for (guint i = 0; i < found->len; i++)
+    g_assert_cmpstr(g_array_index(found, Comparison, i).spelling, ==, spellings[i]);
+}
+
+/* These doubles differ only in their high halves. A set that hashes the low half takes minutes. */
+static void test_written_values(void) {
+  enum { COUNT = 1 << 19 };
+  double *values = g_new(double, COUNT);
+  for (guint i = 0; i < COUNT; i++) values[i] = i + 0.5;
+  g_autoptr(GBytes) before = g_bytes_new_take(g_new0(double, COUNT), COUNT * sizeof *values),
+                    after = g_bytes_new_take(values, COUNT * sizeof *values);
+  g_autoptr(GArray) allocations = g_array_new(FALSE, FALSE, sizeof(RecordedMemory));
+  g_autoptr(GPtrArray) results = g_ptr_array_new(), launches = g_ptr_array_new();
+  g_array_append_vals(allocations, &(RecordedMemory){.before = before}, 1);
+  g_ptr_array_add(results, after);
+  RecordedLaunch launch = {.allocations = allocations, .after = results};
+  g_ptr_array_add(launches, &launch);
+  g_test_timer_start();
+  g_autoptr(WrittenValues) written = written_values_new(&(Recording){1, launches, NULL});
+  g_assert_cmpfloat(g_test_timer_elapsed(), <, 30);
+  g_assert_true(written_values_have(written, 70000.5));
+  g_assert_false(written_values_have(written, 70000.25));
+  g_assert_true(written_values_are_computed(written));
 }
 
 /* Every form of comparison finds its values equal, and records them. */
@@ -108,6 +141,8 @@ static void test_fixed_code(void) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/guard-parts/finds-comparisons", test_finds_comparisons);
+  g_test_add_func("/guard-parts/main-file-first", test_main_file_first);
+  g_test_add_func("/guard-parts/written-values", test_written_values);
   g_test_add_func("/guard-parts/probes", test_probes);
   g_test_add_func("/guard-parts/pairs-keep", test_pairs_keep);
   g_test_add_func("/guard-parts/fixed-code", test_fixed_code);

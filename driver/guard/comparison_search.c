@@ -4,7 +4,8 @@
 #include "driver/guard/value_pairs.h"
 #include "driver/guard/written_values.h"
 
-/* Each costs a run of the script. The checks of a program tend to come at its end. */
+/* Each comparison that is tried costs a run of the script. A program's check tends to come at the
+ * end of its main file, and so is among the first that comparisons_find() gives. */
 enum { MOST_TRIED = 32 };
 
 /* Of the values on the GPU's side of a comparison, at least this share must be known as written. */
@@ -26,6 +27,8 @@ static double orient(const RecordedRun *run, Comparison *comparison) {
   return value_pairs_widest(pairs) ? (double)MAX(left, right) / pairs->len : 0;
 }
 
+/* Whether silencing the run's comparisons made the script pass, and their values are worth keeping.
+ */
 static gboolean is_decisive(const RecordedRun *run) {
   return recorded_run_is_cured(run) && value_pairs_widest(run->pairs) &&
          !value_pairs_have_constant_side(run->pairs);

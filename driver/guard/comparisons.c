@@ -63,12 +63,19 @@ static GPtrArray *find_nodes(const GPtrArray *trees) {
   return nodes;
 }
 
+static int by_file_then_backwards(gconstpointer one, gconstpointer other) {
+  const Node *a = *(const Node *const *)one, *b = *(const Node *const *)other;
+  if (a->tree != b->tree) return a->tree->file < b->tree->file ? -1 : 1;
+  return (a < b) - (a > b);
+}
+
 GArray *comparisons_find(const Case *test_case) {
   g_autoptr(GPtrArray) files = tokens_array_new(test_case->sources);
   g_autoptr(GPtrArray) trees = tree_array_new(files, language_of(test_case->sources));
   g_autoptr(GPtrArray) nodes = find_nodes(trees);
+  g_ptr_array_sort(nodes, by_file_then_backwards);
   GArray *self = comparisons_new();
-  for (guint i = nodes->len; i-- > 0;) {
+  for (guint i = 0; i < nodes->len; i++) {
     const Node *node = nodes->pdata[i];
     const Source *source = node->tree->tokens->source;
     g_autofree char *spelling = node_spelling(node);

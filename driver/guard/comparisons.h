@@ -7,7 +7,7 @@
 
 typedef struct {
   char *spelling;   /* its tokens, with a space between each two */
-  char *place;      /* "file:line" of its first occurrence, or NULL */
+  char *place;      /* "file:line" of one occurrence, or NULL */
   gboolean swapped; /* the GPU's value is on the right */
 } Comparison;
 
@@ -17,7 +17,8 @@ GArray *comparisons_new(void);
 /* Appends a copy. */
 void comparisons_add(GArray *self, Comparison comparison);
 
-/* Returns all that a case has, each spelling once, from the end of its files to their start. */
+/* Returns all that a case has, each spelling once. Those of the main file come first, and those of
+ * each file from its end to its start. */
 GArray *comparisons_find(const Case *test_case);
 
 /* Returns a copy of the case in which those comparisons record their values and always find them

@@ -18,12 +18,12 @@ typedef struct {
   Outcome *outcome;
   guint64 steps;
   GArray *held; /* of guint: the allocations that must come out the same */
-} Rehearsal;
+} BaselineLaunch;
 
 /* What is known of the best case. Reference-counted, since a test may outlast it. */
 typedef struct {
   Recording *recording;
-  GArray *rehearsals;
+  GArray *launches; /* of BaselineLaunch */
   char *launch_text;
   Measure measure;
 } Baseline;
@@ -38,15 +38,15 @@ struct DryRun {
   Baseline *baseline;
 };
 
-static void rehearsal_clear(gpointer data) {
-  Rehearsal *self = data;
+static void baseline_launch_clear(gpointer data) {
+  BaselineLaunch *self = data;
   outcome_free(self->outcome);
   g_array_unref(self->held);
 }
 
 static void baseline_clear(gpointer data) {
   Baseline *self = data;
-  g_array_unref(self->rehearsals);
+  g_array_unref(self->launches);
   recording_unref(self->recording);
   g_free(self->launch_text);
 }
@@ -127,7 +127,9 @@ static Outcome *emulate(const DryRun *self, const GPtrArray *device_code,
   return ptx_run(program, launch, &options, steps, cancellable);
 }
 
-/* Sets `found` once an allocation has the held value. */
+/* Returns the indices (of guint) of the allocations that a candidate must leave the same in a
+ * launch. Sets `found` once one has the held value, which is then not sought in earlier launches.
+ */
 static GArray *list_held(const DryRun *self, const RecordedLaunch *launch, gboolean *found) {
   GArray *held = g_array_new(FALSE, FALSE, sizeof(guint));
   gboolean seeks = self->held.which == RESULTS_WITH_VALUE && !*found;
@@ -139,28 +141,28 @@ static GArray *list_held(const DryRun *self, const RecordedLaunch *launch, gbool
   return held;
 }
 
-/* Rehearses the last launch of each kernel. */
-static GArray *rehearse(const DryRun *self, const Case *test_case, const Recording *recording,
-                        GCancellable *cancellable) {
+/* Runs the last launch of each kernel. Returns a BaselineLaunch for each that gave results. */
+static GArray *run_baseline(const DryRun *self, const Case *test_case, const Recording *recording,
+                            GCancellable *cancellable) {
   g_autoptr(GPtrArray) device_code = device_code_only(test_case->sources);
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-  GArray *rehearsals = g_array_new(FALSE, FALSE, sizeof(Rehearsal));
-  g_array_set_clear_func(rehearsals, rehearsal_clear);
+  GArray *launches = g_array_new(FALSE, FALSE, sizeof(BaselineLaunch));
+  g_array_set_clear_func(launches, baseline_launch_clear);
   gboolean found = FALSE;
   for (guint i = recording->recorded_launches->len;
        i-- > 0 && g_hash_table_size(seen) < MOST_LAUNCHES;) {
-    Rehearsal rehearsal = {.recorded = recording->recorded_launches->pdata[i]};
-    if (!g_hash_table_add(seen, rehearsal.recorded->kernel)) continue;
-    g_autoptr(GArray) held = list_held(self, rehearsal.recorded, &found);
+    BaselineLaunch launch = {.recorded = recording->recorded_launches->pdata[i]};
+    if (!g_hash_table_add(seen, launch.recorded->kernel)) continue;
+    g_autoptr(GArray) held = list_held(self, launch.recorded, &found);
     g_autoptr(Outcome) outcome =
-        emulate(self, device_code, rehearsal.recorded, (PtxOptions){.budget = MOST_STEPS},
-                &rehearsal.steps, cancellable);
+        emulate(self, device_code, launch.recorded, (PtxOptions){.budget = MOST_STEPS},
+                &launch.steps, cancellable);
     if (!outcome || !outcome->memory) continue;
-    rehearsal.outcome = g_steal_pointer(&outcome);
-    rehearsal.held = g_steal_pointer(&held);
-    g_array_append_val(rehearsals, rehearsal);
+    launch.outcome = g_steal_pointer(&outcome);
+    launch.held = g_steal_pointer(&held);
+    g_array_append_val(launches, launch);
   }
-  return rehearsals;
+  return launches;
 }
 
 void dry_run_learn(DryRun *self, const Case *interesting, Recording *recording,
@@ -168,19 +170,21 @@ void dry_run_learn(DryRun *self, const Case *interesting, Recording *recording,
   Measure measure = measure_case(interesting);
   g_autoptr(Baseline) older = current_baseline(self);
   if (older && !measure_is_less(&measure, &older->measure)) return;
-  Baseline learnt = {recording_ref(recording), rehearse(self, interesting, recording, cancellable),
+  Baseline learnt = {recording_ref(recording),
+                     run_baseline(self, interesting, recording, cancellable),
                      spell_launches(interesting), measure};
   g_autoptr(Baseline) other = g_atomic_rc_box_dup(sizeof learnt, &learnt);
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   if (g_cancellable_is_cancelled(cancellable) ||
       (self->baseline && !measure_is_less(&measure, &self->baseline->measure)))
     return;
+  /* After this exchange `other` is the old baseline, and is released outside the lock. */
   Baseline *replaced = self->baseline;
   self->baseline = other;
   other = replaced;
 }
 
-static gboolean keeps_results(const Rehearsal *self, const Outcome *outcome) {
+static gboolean keeps_results(const BaselineLaunch *self, const Outcome *outcome) {
   for (guint i = 0; outcome->memory && i < self->held->len; i++) {
     guint index = g_array_index(self->held, guint, i);
     if (!g_bytes_equal(outcome->memory->pdata[index], self->outcome->memory->pdata[index]))
@@ -191,20 +195,20 @@ static gboolean keeps_results(const Rehearsal *self, const Outcome *outcome) {
 
 gboolean dry_run_rejects(DryRun *self, const Case *candidate, GCancellable *cancellable) {
   g_autoptr(Baseline) baseline = current_baseline(self);
-  if (!baseline || !baseline->rehearsals->len) return FALSE;
+  if (!baseline || !baseline->launches->len) return FALSE;
   g_autofree char *launch_text = spell_launches(candidate);
   gboolean same_launches = g_str_equal(launch_text, baseline->launch_text);
   g_autoptr(GPtrArray) device_code = device_code_only(candidate->sources);
-  for (guint i = 0; i < baseline->rehearsals->len; i++) {
-    const Rehearsal *rehearsal = &g_array_index(baseline->rehearsals, Rehearsal, i);
+  for (guint i = 0; i < baseline->launches->len; i++) {
+    const BaselineLaunch *launch = &g_array_index(baseline->launches, BaselineLaunch, i);
     VerdictSet fatal =
-        same_launches ? ~outcome_verdicts(rehearsal->outcome) : VERDICT_BIT(VERDICT_HANG);
+        same_launches ? ~outcome_verdicts(launch->outcome) : VERDICT_BIT(VERDICT_HANG);
     PtxOptions options = {.stop_at = fatal,
-                          .budget = MAX(STEP_FACTOR * rehearsal->steps, LEAST_STEPS)};
+                          .budget = MAX(STEP_FACTOR * launch->steps, LEAST_STEPS)};
     g_autoptr(Outcome) outcome =
-        emulate(self, device_code, rehearsal->recorded, options, NULL, cancellable);
-    if (outcome && (outcome_verdicts(outcome) & fatal ||
-                    (same_launches && !keeps_results(rehearsal, outcome))))
+        emulate(self, device_code, launch->recorded, options, NULL, cancellable);
+    if (outcome &&
+        (outcome_verdicts(outcome) & fatal || (same_launches && !keeps_results(launch, outcome))))
       return TRUE;
   }
   return FALSE;

@@ -50,15 +50,17 @@ static gpointer learn_script(gpointer data) {
 
 static gboolean learn(GuardedScript *self, const RecordedRun *first, Judgement *judgement,
                       GError **error) {
+  /* Another judgement means that the recorder hid the failure, so its launches do not show it. */
   if (self->seen && judgement == first->judgement) self->seen(first->recording, self->data);
   Learning learning = {first, judgement};
   GThread *thread = self->jobs > 1 ? g_thread_new("script", learn_script, &learning) : NULL;
   g_autoptr(GError) failure = NULL;
   g_autoptr(Mismatch) mismatch = mismatch_learn(first, self->jobs, &failure);
   GError *script_failure = thread ? g_thread_join(thread) : learn_script(&learning);
-  if (script_failure || failure)
-    return g_propagate_error(error, script_failure ? script_failure : g_steal_pointer(&failure)),
-           FALSE;
+  if (script_failure || failure) {
+    g_propagate_error(error, script_failure ? script_failure : g_steal_pointer(&failure));
+    return FALSE;
+  }
 
   self->mismatch = g_steal_pointer(&mismatch);
   mismatch_describe(self->mismatch, judgement);
@@ -66,7 +68,8 @@ static gboolean learn(GuardedScript *self, const RecordedRun *first, Judgement *
   for (guint i = 0; self->mismatch->comparisons && i < G_N_ELEMENTS(spellings); i++)
     comparisons_add(self->mismatch->comparisons, (Comparison){.spelling = (char *)spellings[i]});
   g_atomic_int_add(&self->oracle.extra_calls, self->mismatch->runs);
-  /* Traces put constants in the place of computations. */
+  /* Edits that follow from a trace put constants in the place of computations, which would lose
+   * the mismatch. */
   self->oracle.traces_host = FALSE;
   if (self->mismatch->kind != MISMATCH_CURED) judgement->steps = 0;
   start_dry_runs(self, first->test_case, first->cancellable);

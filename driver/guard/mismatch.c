@@ -7,9 +7,10 @@
 #include "grammar/device_code.h"
 #include "grammar/main_function.h"
 
-/* The first with which the program runs to its end is used. Sanitizers fail where the script links
- * without nvcc, or the input has a fault on the host. -G fails where the script sets ptxas's level
- * itself, or a large block needs too many registers. The last changes nothing. */
+/* The changes that may cure a miscompile. The first with which the program runs to its end is used.
+ * Sanitizers fail where the script links without nvcc, or the input has a fault on the host. -G
+ * fails where the script sets ptxas's level itself, or a large block needs too many registers. The
+ * last changes nothing. */
 static const RunChange CONTROLS[] = {
     {.nvcc_flag = "-G", .sanitizes = TRUE}, {.nvcc_flag = "-G"}, {.nvcc_flag = "-Xptxas=-O0"}, {0}};
 

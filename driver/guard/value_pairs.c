@@ -24,12 +24,10 @@ void value_pairs_swap(GArray *self) {
     *pair_at(self, i) = (ValuePair){pair_at(self, i)->expected, pair_at(self, i)->actual};
 }
 
-static gboolean are_equal(Number a, Number b) { return a == b || (isnan(a) && isnan(b)); }
-
 /* NaN is infinitely far from every number. */
 static Number gap(const ValuePair *pair) {
   Number distance = fabsl(pair->actual - pair->expected);
-  return are_equal(pair->actual, pair->expected) ? 0 : isnan(distance) ? INFINITY : distance;
+  return number_equals(pair->actual, pair->expected) ? 0 : isnan(distance) ? INFINITY : distance;
 }
 
 const ValuePair *value_pairs_widest(const GArray *self) {
@@ -47,8 +45,8 @@ gboolean value_pairs_have_constant_side(const GArray *self) {
   const ValuePair *first = pair_at(self, 0);
   gboolean actual = is_plain(first->actual), expected = is_plain(first->expected);
   for (guint i = 1; i < self->len; i++) {
-    actual &= are_equal(pair_at(self, i)->actual, first->actual);
-    expected &= are_equal(pair_at(self, i)->expected, first->expected);
+    actual &= number_equals(pair_at(self, i)->actual, first->actual);
+    expected &= number_equals(pair_at(self, i)->expected, first->expected);
   }
   return actual || expected;
 }
@@ -61,7 +59,7 @@ typedef struct {
 
 /* Whole numbers must be equal. */
 static gboolean are_close(Matching how, Number a, Number b) {
-  return are_equal(a, b) ||
+  return number_equals(a, b) ||
          ((a != floorl(a) || b != floorl(b)) &&
           fabsl(a - b) <= fminl(how.slack, ROUNDING * fminl(fabsl(a), fabsl(b))));
 }
@@ -98,8 +96,8 @@ static GArray *sort_pairs(const GArray *pairs) {
   g_array_sort(all, by_expected);
   GArray *sorted = g_array_new(FALSE, FALSE, sizeof(ValuePair));
   for (guint i = 0; i < all->len; i++)
-    if (!i || !are_equal(pair_at(all, i)->expected, pair_at(all, i - 1)->expected) ||
-        !are_equal(pair_at(all, i)->actual, pair_at(all, i - 1)->actual))
+    if (!i || !number_equals(pair_at(all, i)->expected, pair_at(all, i - 1)->expected) ||
+        !number_equals(pair_at(all, i)->actual, pair_at(all, i - 1)->actual))
       g_array_append_vals(sorted, pair_at(all, i), 1);
   return sorted;
 }

@@ -14,7 +14,7 @@ enum { MOST_ENCODINGS = 6 };
 
 struct WrittenValues {
   GHashTable *words[sizeof(guint64) + 1]; /* by their size: sets of aligned words */
-  guint32 first_change;
+  guint32 last_change; /* the new value of the last word that changed, if `changed` */
   gboolean changed, computed;
 };
 
@@ -50,21 +50,27 @@ static void add_allocation(WrittenValues *self, GBytes *before, GBytes *after, g
   for (gsize at = 0; !self->computed && at + sizeof(guint32) <= bytes; at += sizeof(guint32)) {
     guint32 word = word_at(after, at, sizeof word);
     if (word == word_at(before, at, sizeof word)) continue;
-    self->computed = word > LARGEST_PLAIN_WORD || (self->changed && word != self->first_change);
-    self->first_change = word;
+    self->computed = word > LARGEST_PLAIN_WORD || (self->changed && word != self->last_change);
+    self->last_change = word;
     self->changed = TRUE;
   }
+}
+
+/* g_direct_hash() sees only the low half, which is zero in a double that holds a whole number. */
+static guint hash_word(gconstpointer word) {
+  return GPOINTER_TO_SIZE(word) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15) >> 32;
 }
 
 WrittenValues *written_values_new(const Recording *recording) {
   WrittenValues *self = g_new0(WrittenValues, 1);
   for (guint size = 1; size <= sizeof(guint64); size *= 2)
-    self->words[size] = g_hash_table_new(NULL, NULL);
+    self->words[size] = g_hash_table_new(hash_word, NULL);
   gsize room = MOST_BYTES;
   for (guint i = recording->recorded_launches->len; i-- > 0;) {
     const RecordedLaunch *launch = recording->recorded_launches->pdata[i];
     for (guint j = 0; room && j < launch->allocations->len; j++) {
       if (!recorded_launch_changed(launch, j)) continue;
+      /* No allocation takes more than half of what is left, so that others get some too. */
       gsize bytes = MIN(g_bytes_get_size(launch->after->pdata[j]), (room + 1) / 2);
       add_allocation(self, g_array_index(launch->allocations, RecordedMemory, j).before,
                      launch->after->pdata[j], bytes);
