@@ -295,7 +295,8 @@ static char *format_call(const CallGuess *self, const char *function) {
   return g_strdup_printf("host %s%s(%s)%s", before->str, function, call->str, after->str);
 }
 
-/* A function that gives one value, but is not told how many elements there are, is for one. */
+/* A function that returns a value, and does not take both a buffer and its size, is taken to
+ * compute one element. */
 static gboolean works_by_element(const CallGuess *self) {
   gboolean has_buffer = FALSE, has_size = FALSE;
   for (guint i = 0; i < self->wanted->len; i++) {

@@ -32,7 +32,7 @@ static void describe_picture(const Discrepancy *discrepancy, json_t *values) {
   guint64 per_cell = discrepancy->cell_width * discrepancy->cell_height;
   if (discrepancy->width)
     values_take_text(values, "width", pattern_format_count(discrepancy->width));
-  if (!discrepancy->width)
+  else
     values_take_text(values, "wrapped", pattern_format_count(columns * per_cell));
   if (per_cell > 1) values_take_text(values, "per_cell", pattern_format_count(per_cell));
 }
@@ -77,7 +77,8 @@ void discrepancy_values_add(const ReportContext *context, json_t *sent, json_t *
   values_set_text(own, "buffer", judgement->difference->buffer);
   describe_picture(discrepancy, own);
   describe_lines(input, discrepancy, NULL, own);
-  /* The pattern may name a member. */
+  /* The pattern may name a member, and the cure a variable, by the user's own name. */
   if (request->anonymize && *judgement->difference->member) return;
+  if (request->anonymize) g_clear_pointer(&judgement->discrepancy.cure, g_free);
   describe_lines(input, discrepancy, case_text(context->subject, 0), add_object(sent, judgement));
 }

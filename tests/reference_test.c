@@ -188,6 +188,22 @@ static const UserCase COMMANDS[] = {
      OTHERS "'signs<<<1, 2>>>({3, 0}, out(2))' "
             "--reference 'host for (int i = 0; i < 2; i++) out[i] = sign(in[i])'",
      0, "differs: others.cu:35: out[1]"},
+    /* The 1 before the `=` is not a name that the launch defines. */
+    {"expected-offset", "", OTHERS "'twice<<<1, 2>>>({4, 5}, out(2), 2) expected out + 1 = {11};'",
+     0, "differs: others.cu:24: out[1]"},
+    {"start-of-maximum", "",
+     OTHERS "'largest<<<1, 2>>>({3, 1, -2, -5}, out(2)) expected out = {3, -2};'", 0,
+     "line 43 is:  float most = -1e30f;"},
+    /* Only a kernel that NVRTC compiles gets a cure. */
+    {"limits",
+     "#include <cfloat>\n#include <climits>\n"
+     "__global__ void k(int *p) { *p = (FLT_MAX > INT_MAX) + 1; }\n",
+     "cp k.txt k.cu && cureduce check k.cu --launch 'k<<<1, 1>>>(out(1)) expected p = {3};'", 0,
+     "All values are right if line 3 is"},
+    {"template-listed-once",
+     "__global__ void a(int *p) {}\ntemplate <int N> __global__ void b(int *p) {}\n"
+     "void f() { b<1><<<1, 1>>>(0); }\n",
+     "cp k.txt k.cu && cureduce check k.cu", 2, "several kernels (a, b);"},
     {"unknown-name", "", TWICE "--reference 'host twice_cpu(d_in, out, n)'", 2,
      "the kernel's parameters (in, out, n)"},
     {"no-such-buffer", "1234", TWICE "--expected y=k.txt", 2, "no such buffer; it has in, out"},

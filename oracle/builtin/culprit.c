@@ -15,8 +15,8 @@ static Slicing slicing_of(Evaluation *evaluation, const ReferenceComparison *com
                    evaluation->cancellable};
 }
 
-/* The search for a cure. In a large launch, a mutant must first cure the wrong number with only the
- * block that wrote it. */
+/* The search for a cure: a mutant of a line with which all values are right. In a large launch, a
+ * mutant must first make the wrong number right in a run of only the block that wrote it. */
 typedef struct {
   Evaluation *evaluation;
   const ReferenceComparison *comparison;
@@ -87,10 +87,11 @@ static gboolean is_cure(CureSearch *self, RankedLine line, const char *mutant) {
  * Lines take turns, and a simple change of a later line comes before a far-fetched one of an
  * earlier line. */
 static char *find_cure(CureSearch *self, GArray *lines) {
+  enum { KIND_DELAY = 2 }; /* in turns, from one kind of mutation of a line to its next */
   guint count = MIN(lines->len, MUTATED_LINES);
-  for (guint turn = 0; turn < count + 2 * MUTATION_KINDS; turn++)
-    for (MutationKind kind = 0; kind < MUTATION_KINDS; kind++) {
-      guint index = turn - 2 * kind;
+  for (guint turn = 0; turn < count + KIND_DELAY * MUTATION_KINDS; turn++)
+    for (MutationKind kind = 0; kind < MUTATION_KINDS && KIND_DELAY * kind <= turn; kind++) {
+      guint index = turn - KIND_DELAY * kind;
       if (index >= count) continue;
       RankedLine line = g_array_index(lines, RankedLine, index);
       g_autoptr(GPtrArray) mutants = mutants_of_line(self->files, line.file, line.line, kind);

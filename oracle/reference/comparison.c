@@ -114,7 +114,7 @@ static gboolean is_wrong_in(const ReferenceComparison *self, const GPtrArray *me
   if (is_unset(self, memory, place)) return TRUE;
   Number actual = comparison_load(self, memory, place),
          expected = comparison_load(self, self->expected, place);
-  if (actual == expected || (isnan(actual) && isnan(expected))) return FALSE;
+  if (number_equals(actual, expected)) return FALSE;
   if (!number_epsilon(type) || !isfinite(actual) || !isfinite(expected)) return TRUE;
   Number gap = fabsl(actual - expected), size = fmaxl(fabsl(actual), fabsl(expected));
   if (self->tolerance.relative >= 0)
@@ -135,7 +135,8 @@ static int compare_doubles(gconstpointer one, gconstpointer other) {
   return (a > b) - (a < b);
 }
 
-/* The median size of one leaf in a buffer's expected values, or else its initial ones. */
+/* The median size of one leaf in a buffer: of its expected values if `expected`, and else of its
+ * initial ones. */
 static double find_scale(const ReferenceComparison *self, NumberPlace place, gboolean expected) {
   GBytes *bytes = expected ? self->expected->pdata[place.allocation]
                            : launch_allocation(self->launch, place.allocation)->data.bytes;

@@ -63,8 +63,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReferenceComparison, comparison_free)
  * could change the outcome. */
 gboolean comparison_wants_probes(const ReferenceComparison *self);
 
-/* Returns the launch's allocations (of Allocation) for a probe. Each number gives others. They
- * borrow from the launch. */
+/* Returns the launch's allocations (of Allocation) for a probe. Each `number` disturbs them in
+ * another way. They borrow from the launch. */
 GArray *comparison_disturb(const ReferenceComparison *self, guint number);
 
 /* Takes the memory that a probe left into account. */

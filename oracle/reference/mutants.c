@@ -64,12 +64,26 @@ static void mutate_number(const Mutator *self, guint index) {
   }
 }
 
+/* A maximum or a minimum that starts from zero: `float largest = 0;`. INFINITY would need a header.
+ */
+static void mutate_start_value(const Mutator *self, guint index) {
+  const Tokens *tokens = self->tokens;
+  if (!tokens_is_any(tokens, index, "0 0. 0.0 0.f 0.0f") || !tokens_is(tokens, index - 1, "=") ||
+      !tokens_is_any(tokens, index - 3, "float double") || !tokens_is_any(tokens, index + 1, ", ;"))
+    return;
+  add(self, index, index, "-1e30f");
+  add(self, index, index, "1e30f");
+}
+
 /* Several mutants may cure a line, so the most common slips come first: a bound that is off by one.
  */
 static void mutate_operators(const Mutator *self) {
   for (guint i = self->first; i < self->end; i++)
     if (tokens_is_any(self->tokens, i, ORDERINGS)) mutate_operator(self, i);
-  for (guint i = self->first; i < self->end; i++) mutate_number(self, i);
+  for (guint i = self->first; i < self->end; i++) {
+    mutate_start_value(self, i);
+    mutate_number(self, i);
+  }
   for (guint i = self->first; i < self->end; i++)
     if (!tokens_is_any(self->tokens, i, ORDERINGS)) mutate_operator(self, i);
 }

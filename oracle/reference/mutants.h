@@ -7,7 +7,7 @@
 
 /* From the kind with the fewest mutants to that with the most. */
 typedef enum {
-  MUTATE_OPERATORS, /* a similar operator, or an integer that is off by one */
+  MUTATE_OPERATORS, /* a similar operator, an integer that is off by one, or a huge float for 0 */
   MUTATE_ORDER,     /* two names in each other's place, or a transposed index */
   MUTATE_NAMES,     /* a name for another that is declared with it, or a missing `- 1` */
   MUTATION_KINDS,

@@ -19,8 +19,6 @@ static int significant_bits(double number) {
   return MAX(bits, exponent);
 }
 
-static gboolean is_same(double a, double b) { return a == b || (isnan(a) && isnan(b)); }
-
 static double side_of(const Pin *pin, gboolean expected) {
   return expected ? pin->expected : pin->actual;
 }
@@ -39,8 +37,9 @@ static gboolean is_compared(const ReferenceComparison *comparison, NumberPlace o
   return index < buffer->count && buffer->states[index] != ELEMENT_SKIPPED;
 }
 
-/* What one more pin tells about a side: a new value its digits, and a known one only that it
- * differs from its neighbor. A value that the side left as it was tells nothing. */
+/* The bits of information that one more pin adds to the kernel's values, or to the `expected` ones.
+ * A value counts with its digits, unless it is pinned already or was there before the launch.
+ * Differing from its neighbor counts for two more. */
 static int information(const ReferenceComparison *comparison, NumberPlace origin,
                        const Discrepancy *discrepancy, const Pin *pin, gboolean expected) {
   gboolean computed = expected ? comparison_expects_change(comparison, origin.allocation,
@@ -49,11 +48,11 @@ static int information(const ReferenceComparison *comparison, NumberPlace origin
   double value = side_of(pin, expected);
   gboolean known = FALSE;
   for (guint i = 0; i < discrepancy->pin_count; i++)
-    known |= is_same(value, side_of(&discrepancy->pins[i], expected));
+    known |= number_equals(value, side_of(&discrepancy->pins[i], expected));
   int bits = computed && !known ? significant_bits(value) : 0;
   if (!pin->offset) return bits;
   Pin inner = pin_at(comparison, origin, pin->offset + (pin->offset < 0 ? 1 : -1));
-  return bits + (is_same(value, side_of(&inner, expected)) ? 0 : 2);
+  return bits + (number_equals(value, side_of(&inner, expected)) ? 0 : 2);
 }
 
 void pins_choose(const ReferenceComparison *comparison, NumberPlace wrong,
@@ -86,7 +85,7 @@ static gboolean is_near(double value, double pinned, const Pin *pin, const Type 
   double room = number_epsilon(type) ? 1e-5 * fabs(pinned) : 0,
          gap = fabs(pin->actual - pin->expected);
   if (gap > 4 * room || !pin->offset) room = fmin(room, gap / 8);
-  return is_same(value, pinned) || (isfinite(pinned) && fabs(value - pinned) <= room);
+  return number_equals(value, pinned) || (isfinite(pinned) && fabs(value - pinned) <= room);
 }
 
 static gboolean holds_at(const ReferenceComparison *comparison, const Discrepancy *discrepancy,

@@ -8,7 +8,7 @@
  * A block that takes more than the second number is not sliced. */
 enum { WANTED_STEPS = 8000000, MOST_STEPS = 80000000 };
 
-/* Of the wrong elements, and as many of the right ones. */
+/* At most this many wrong numbers are sliced, and as many right ones. */
 enum { MOST_SAMPLES = 1 << 16 };
 
 /* The values to slice, and the blocks that wrote them. */
@@ -126,7 +126,7 @@ static GArray *score_lines(const Sampler *sampler, const GArray *fragments, gboo
     const PtxFragment *fragment = &g_array_index(fragments, PtxFragment, i);
     if (written ? !fragment->wrong : !fragment->branches || !(fragment->right + fragment->wrong))
       continue;
-    /* Of the guards, the outermost comes first. */
+    /* If the number was never written, the conditions around the stores go from the outside in. */
     double wrong = (double)fragment->wrong, all = wrong + (double)fragment->right;
     double score = written ? wrong / sqrt((double)sampler->wrong * all) : 1.0 / (i + 1);
     add_score(lines, (ScoredLine){line_of(sampler->slicing, fragment), score, 0});

@@ -38,3 +38,9 @@ __host__ __device__ int sign(int x) {
 #endif
 }
 __global__ void signs(const int *in, int *out) { out[threadIdx.x] = sign(in[threadIdx.x]); }
+
+__global__ void largest(const float *in, float *out) {
+  float most = 0;
+  for (int i = 0; i < 2; i++) most = fmaxf(most, in[2 * threadIdx.x + i]);
+  out[threadIdx.x] = most;
+}
