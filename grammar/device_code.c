@@ -92,13 +92,11 @@ gboolean is_device_function(const Node *node) {
 static void find_host_items(const Finder *self, const Node *parent) {
   for (const Node *whole = parent->child; whole; whole = whole->next) {
     const Node *item = inside_template(whole);
-    if (holds_declarations(item)) {
-      find_host_items(self, item);
-    } else if (is_host_item(self, item, whole)) {
+    if (!holds_declarations(item) && is_host_item(self, item, whole)) {
       gboolean linked = parent->kind == NODE_LINKAGE;
       g_ptr_array_add(self->items, (gpointer)(linked ? parent : whole));
       if (item->kind == NODE_FUNCTION) g_ptr_array_add(self->functions, (gpointer)item);
-    } else if (item->kind == NODE_RECORD) {
+    } else if (holds_declarations(item) || item->kind == NODE_RECORD) {
       find_host_items(self, item);
     }
   }

@@ -45,7 +45,7 @@ static void test_main_file_first(void) {
 static void test_written_values(void) {
   enum { COUNT = 1 << 19 };
   double *values = g_new(double, COUNT);
-  for (guint i = 0; i < COUNT; i++) values[i] = i + 0.5;
+  for (guint i = 0; i < COUNT; i++) values[i] = i ? i + 0.5 : NAN;
   g_autoptr(GBytes) before = g_bytes_new_take(g_new0(double, COUNT), COUNT * sizeof *values),
                     after = g_bytes_new_take(values, COUNT * sizeof *values);
   g_autoptr(GArray) allocations = g_array_new(FALSE, FALSE, sizeof(RecordedMemory));
@@ -58,6 +58,7 @@ static void test_written_values(void) {
   g_autoptr(WrittenValues) written = written_values_new(&(Recording){1, launches, NULL});
   g_assert_cmpfloat(g_test_timer_elapsed(), <, 30);
   g_assert_true(written_values_have(written, 70000.5));
+  g_assert_true(written_values_have(written, NAN));
   g_assert_false(written_values_have(written, 70000.25));
   g_assert_true(written_values_are_computed(written));
 }

@@ -173,15 +173,13 @@ void dry_run_learn(DryRun *self, const Case *interesting, Recording *recording,
   Baseline learnt = {recording_ref(recording),
                      run_baseline(self, interesting, recording, cancellable),
                      spell_launches(interesting), measure};
-  g_autoptr(Baseline) other = g_atomic_rc_box_dup(sizeof learnt, &learnt);
+  g_autoptr(Baseline) newer = g_atomic_rc_box_dup(sizeof learnt, &learnt);
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   if (g_cancellable_is_cancelled(cancellable) ||
       (self->baseline && !measure_is_less(&measure, &self->baseline->measure)))
     return;
-  /* After this exchange `other` is the old baseline, and is released outside the lock. */
-  Baseline *replaced = self->baseline;
-  self->baseline = other;
-  other = replaced;
+  g_clear_pointer(&self->baseline, baseline_unref);
+  self->baseline = g_steal_pointer(&newer);
 }
 
 static gboolean keeps_results(const BaselineLaunch *self, const Outcome *outcome) {

@@ -6,9 +6,9 @@
 
 /* What is changed for a run. All zeros stand for nothing. */
 typedef struct {
+  const GArray *comparisons; /* of Comparison: these record their values, and find them equal */
   const char *nvcc_flag;     /* reaches the script's nvcc through NVCC_APPEND_FLAGS */
   gboolean sanitizes;        /* so do flags that build the host code with ASan and UBSan */
-  const GArray *comparisons; /* of Comparison: these record their values, and find them equal */
   gboolean takes_output;     /* what the GPU's processes print is taken away from the script */
 } RunChange;
 
@@ -37,7 +37,7 @@ typedef struct {
 } RecordedRun;
 
 /* Carries the run out. Its argument is a RecordedRun, so that it can be a thread's function. */
-gpointer recorded_run_perform(gpointer self);
+gpointer recorded_run_perform(gpointer data);
 
 /* Carries out `count` runs, `jobs` at a time. Fails with the first of their errors. */
 gboolean recorded_runs_perform(RecordedRun *runs, guint count, guint jobs, GError **error);

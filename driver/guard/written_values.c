@@ -26,9 +26,9 @@ static guint encode(Number value, Encoding encodings[MOST_ENCODINGS]) {
   } real = {.bits = 0};
   guint count = 0;
   real.single = (float)value;
-  if (real.single == value) encodings[count++] = (Encoding){real.bits, sizeof(float)};
+  if (number_equals(real.single, value)) encodings[count++] = (Encoding){real.bits, sizeof(float)};
   real.twice = (double)value;
-  if (real.twice == value) encodings[count++] = (Encoding){real.bits, sizeof(double)};
+  if (number_equals(real.twice, value)) encodings[count++] = (Encoding){real.bits, sizeof(double)};
   for (guint size = 1; value == floorl(value) && size <= sizeof(guint64); size *= 2)
     if (value >= -ldexpl(1, 8 * (int)size - 1) && value < ldexpl(1, 8 * (int)size)) {
       guint64 bits = value < 0 ? (guint64)(gint64)value : (guint64)value;

@@ -177,6 +177,7 @@ static void compare_all(ReferenceComparison *self) {
 }
 
 static void take_values(ReferenceComparison *self, const ExpectedValues *values) {
+  g_assert(self->buffers[values->allocation].states);
   BufferComparison *buffer = &self->buffers[values->allocation];
   gsize element = launch_allocation(self->launch, values->allocation)->element->size, size;
   guint8 *bytes = g_bytes_unref_to_data(self->expected->pdata[values->allocation], &size);
