@@ -41,6 +41,7 @@ Judgement *judgement_expect_at(Judgement *self, guint line, guint other_line) {
   goal->other_line = other_line;
   goal->findings = self->findings;
   goal->gaps = self->gaps;
+  goal->risks = self->risks;
   goal->steps = self->steps;
   goal->seconds = self->seconds;
   return goal;
@@ -73,7 +74,8 @@ gboolean judgement_keeps(const Judgement *self, const Judgement *goal) {
     g_autofree char *theirs = crash_signature_of_log(goal->message);
     return g_str_equal(ours, theirs);
   }
-  if (self->findings & ~goal->findings || self->gaps & ~goal->gaps) return FALSE;
+  if (self->findings & ~goal->findings || self->gaps & ~goal->gaps || self->risks & ~goal->risks)
+    return FALSE;
   if (verdict_is_finding(self->verdict)) return is_in_place(self, goal);
   return !self->difference == !goal->difference && (!goal->stage || self->stage == goal->stage);
 }

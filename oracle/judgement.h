@@ -12,12 +12,20 @@ typedef enum { STAGE_UNKNOWN, STAGE_NVVM, STAGE_PTXAS } Stage;
 /* Reasons why a difference cannot be blamed on the compiler. */
 typedef enum {
   GAP_EMULATOR = 1 << 0,   /* the emulator's guards did not cover the launch */
-  GAP_HOST = 1 << 1,       /* the cpu side's guards did not cover it */
+  GAP_HOST = 1 << 1,       /* nor did the source's guards; see oracle/builtin/source_guards.h */
   GAP_IGNORED = 1 << 2,    /* --ignore hid a finding */
   GAP_REFERENCES = 1 << 3, /* the reference differs from the unoptimized device code too */
   GAP_PROGRAMS = 1 << 4,   /* the sides compile different code */
   GAP_DOUBT = 1 << 5,      /* the kernel relies on what CUDA does not promise; see Doubt */
+  GAP_PROMISE = 1 << 8,    /* the difference may come from a promise that the code breaks */
 } Gap;
+
+/* What withholds no blame, but could let a reduction drift to another bug. No step may add one. */
+typedef enum {
+  RISK_UNSET_READ = 1 << 0,         /* an unset value is read, though it does no harm */
+  RISK_NO_CPU_SIDE = 1 << 1,        /* the cpu side cannot run the kernel */
+  RISK_UNCHECKED_RESTRICT = 1 << 2, /* the check of __restrict__ did not cover the launch */
+} Risk;
 
 typedef struct {
   Verdict verdict;
@@ -30,7 +38,7 @@ typedef struct {
   char *reference;        /* the side that gave the expected values, or NULL */
   Stage stage;
   VerdictSet findings; /* all that the guards saw, ignored ones too */
-  guint gaps;
+  guint gaps, risks;
   GPtrArray *remarks; /* sentences for the user */
   guint64 steps;      /* what the launch cost the emulator, or 0 if that did not finish it */
   double seconds;     /* what judging it took */
@@ -60,9 +68,9 @@ gboolean judgement_is_anchored(const Judgement *self);
 gboolean judgement_is_failure(const Judgement *self);
 
 /* Whether this judgement shows the same failure as `goal`: the same verdict and stage, and no new
- * finding or gap. A compiler crash must have the same signature. A finding must stay at its lines,
- * or a reduction could trade the user's fault for one that an edit made. The one change of verdict
- * that is allowed is from mismatch to wrong-result. */
+ * finding, gap or risk. A compiler crash must have the same signature. A finding must stay at its
+ * lines, or a reduction could trade the user's fault for one that an edit made. The one change of
+ * verdict that is allowed is from mismatch to wrong-result. */
 gboolean judgement_keeps(const Judgement *self, const Judgement *goal);
 
 /* "nvvm", "ptxas" or NULL. */

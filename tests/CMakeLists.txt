@@ -21,6 +21,7 @@ set(suite_of_guard_test slow)
 set(suite_of_overnight_test slow)
 set(suite_of_reduce_test slow)
 set(suite_of_reference_slow_test slow)
+set(suite_of_source_guard_test slow)
 set(suite_of_slurm_test slurm)
 
 # The long tests. ctest starts the longest first, so that no core is idle at the end.

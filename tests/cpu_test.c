@@ -3,10 +3,10 @@
 #include "oracle/sides/cpu/cpu.h"
 #include "oracle/sides/cpu/includes.h"
 #include "oracle/sides/toolkit.h"
+#include "tests/support/case_file.h"
 #include "tests/support/fixture.h"
 
 #define MISCOMPILES "bench/cases/wrong-result/"
-#define MARK "// here"
 
 enum { COLUMN_FILE, COLUMN_INDEX = 4, COLUMN_EXPECTED };
 
@@ -53,23 +53,12 @@ static void assert_clean(const Outcome *outcome) {
   g_assert_nonnull(outcome->memory);
 }
 
-static void assert_contains(const char *text, const char *part) {
-  g_assert_nonnull(text);
-  if (!strstr(text, part)) g_error("\"%s\" lacks \"%s\"", text, part);
-}
-
 static void assert_finding(const Outcome *outcome, Verdict verdict, const Source *source) {
   g_assert_cmpstr(outcome->unsupported, ==, NULL);
   g_assert_cmphex(outcome_verdicts(outcome), ==, VERDICT_BIT(verdict));
   const Finding *finding = outcome_find(outcome, verdict);
   g_assert_cmpstr(finding->file, ==, source->name);
-  const char *mark = strstr(source->text, MARK);
-  if (!mark) return;
-  g_assert_cmpuint(finding->line, ==, source_line(source, mark - source->text));
-  if (!g_str_has_prefix(mark, MARK ": ")) return;
-  mark += strlen(MARK ": ");
-  g_autofree char *words = g_strndup(mark, strcspn(mark, "\n"));
-  assert_contains(finding->message, words);
+  case_file_assert_mark(source->text, finding->line, finding->message);
 }
 
 static void test_case(gconstpointer data) {
@@ -180,7 +169,7 @@ static void test_outside_header(gconstpointer data) {
   g_autoptr(Fixture) fixture =
       fixture_new("// cureduce: k<<<1, 1>>>({2147483647})\n"
                   "#include \"" CUREDUCE_ROOT "/tests/cpu/outside.cuh\"\n"
-                  "__global__ void k(int *a) { a[0] = grows(a[0]); } " MARK "\n");
+                  "__global__ void k(int *a) { a[0] = grows(a[0]); } // here\n");
   g_autoptr(Outcome) outcome = run(setup, fixture, checked(setup));
   assert_finding(outcome, VERDICT_UNDEFINED, fixture->sources->pdata[0]);
 }
@@ -293,21 +282,18 @@ static void add_case(Setup *setup, const char *expectation, const char *text, GT
 }
 
 static void add_case_file(Setup *setup, const char *name) {
-  g_autofree char *text = read_file(name);
-  g_auto(GStrv) cases = g_strsplit(text, "\n//// ", -1);
-  for (char **one = cases + 1; *one; one++) {
-    g_auto(GStrv) parts = g_strsplit(*one, "\n", 2);
-    add_case(setup, parts[0], parts[1], test_case);
-  }
+  g_auto(GStrv) cases = case_file_read(name);
+  for (char **one = cases; *one; one += 2) add_case(setup, one[0], one[1], test_case);
 }
 
-/* Races and inline PTX are for the emulator. */
+/* Races, __restrict__ and inline PTX are for the emulator. */
 static void add_verdicts(Setup *setup) {
   g_autoptr(GDir) folder = g_dir_open(CUREDUCE_ROOT "/tests/verdicts", 0, NULL);
   for (const char *name; (name = g_dir_read_name(folder));) {
     if (!g_str_has_suffix(name, ".cu") || g_str_has_prefix(name, "race.")) continue;
     g_autofree char *path = g_strconcat("tests/verdicts/", name, NULL), *text = read_file(path);
-    if (!strstr(text, "asm(")) add_case(setup, name, text, test_case);
+    if (!strstr(text, "asm(") && !strstr(text, "__restrict__"))
+      add_case(setup, name, text, test_case);
   }
 }
 

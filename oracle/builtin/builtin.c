@@ -113,7 +113,7 @@ static gboolean try_candidate(const BuiltinOracle *self, const Case *candidate,
   *answer = ANSWER_PRECHECK_REJECTED;
   if (fails_precheck(self, evaluation)) return TRUE;
   if (eager && goal->verdict != VERDICT_COMPILER_CRASH) {
-    if (!(goal->gaps & GAP_HOST)) evaluation_start(evaluation, self->toolchain->host);
+    if (!(goal->risks & RISK_NO_CPU_SIDE)) evaluation_start(evaluation, self->toolchain->host);
     if (!verdict_is_finding(goal->verdict) && goal->verdict != VERDICT_DIFFERS)
       evaluation_start(evaluation, self->toolchain->suspect);
     evaluation_start(evaluation, self->toolchain->emulator);

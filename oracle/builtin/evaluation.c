@@ -78,7 +78,28 @@ Evaluation *evaluation_new(const Toolchain *toolchain, const Case *test_case, co
   return self;
 }
 
+Evaluation *evaluation_with_other_sources(Evaluation *self, GPtrArray *sources) {
+  Evaluation *other = g_memdup2(self, sizeof *self);
+  other->test_case = case_new(sources, self->test_case->launch, self->test_case->data);
+  other->builds = g_ptr_array_new_with_free_func(build_free);
+  other->error = NULL;
+  other->parent = self;
+  return other;
+}
+
+static void free_with_other_sources(Evaluation *self) {
+  g_ptr_array_unref(self->builds);
+  case_unref((Case *)self->test_case);
+  if (!self->parent->error) self->parent->error = g_steal_pointer(&self->error);
+  g_clear_error(&self->error);
+  g_free(self);
+}
+
 void evaluation_free(Evaluation *self) {
+  if (self->parent) {
+    free_with_other_sources(self);
+    return;
+  }
   g_cancellable_disconnect(self->cancellable, self->forwarding);
   g_cancellable_cancel(self->ending);
   g_ptr_array_unref(self->builds);
@@ -124,6 +145,7 @@ static Build *build_of(Evaluation *self, const Side *side) {
 /* The emulator's limit, or 0 for its default. It is a multiple of the steps of this case's
  * unoptimized code once that has run, and else of the goal's. */
 static guint64 step_budget(Evaluation *self) {
+  if (self->parent) self = self->parent;
   const Build *guard = build_of(self, self->toolchain->emulator);
   guint64 steps = self->goal ? self->goal->steps : 0;
   if (guard->emulated && guard->emulated->memory) steps = guard->steps;
@@ -212,7 +234,7 @@ static Job *job_new(Evaluation *self, const Side *side) {
               .guards = build == build_of(self, toolchain->host),
               .stop_at = fatal_findings(self),
               .timeout = run_timeout(self)}};
-  const Side *sides[] = {toolchain->suspect, toolchain->reference};
+  const Side *sides[] = {side, toolchain->suspect, toolchain->reference};
   for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
     job.compile_options.cubin |=
         toolchain->device && sides[i]->kind == SIDE_GPU && build_of(self, sides[i]) == build;
@@ -306,14 +328,9 @@ Outcome *evaluation_with_data(Evaluation *self, GArray *allocations) {
 }
 
 Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources, const GArray *blocks) {
-  g_autoptr(Case) changed = case_new(sources, self->test_case->launch, self->test_case->data);
-  g_autoptr(GPtrArray) builds = g_ptr_array_new_with_free_func(build_free);
-  Evaluation other = *self;
-  other.test_case = changed;
-  other.builds = builds;
-  other.error = NULL;
-  const PtxProgram *program = evaluation_unoptimized(&other);
-  g_clear_error(&other.error);
+  g_autoptr(Evaluation) other = evaluation_with_other_sources(self, sources);
+  const PtxProgram *program = evaluation_unoptimized(other);
+  g_clear_error(&other->error);
   PtxOptions options = {
       .guards = TRUE, .stop_at = ~0U, .budget = step_budget(self), .blocks = blocks};
   if (blocks)

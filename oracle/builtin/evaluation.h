@@ -11,7 +11,7 @@
 #include "oracle/builtin/toolchain.h"
 #include "oracle/sides/ptx/ptx.h"
 
-typedef struct {
+typedef struct Evaluation {
   const Toolchain *toolchain;
   const Case *test_case;
   const Judgement *goal; /* what a candidate must keep, or NULL for the input */
@@ -22,7 +22,9 @@ typedef struct {
   Launch *launch;        /* NULL if it does not bind, for the reason in `unbound` */
   GError *unbound;
   GError *error;
-  GPtrArray *builds; /* private: the results so far */
+  gboolean keeps_restrict;   /* the guards have shown that every __restrict__ holds */
+  struct Evaluation *parent; /* see evaluation_with_other_sources(); or NULL */
+  GPtrArray *builds;         /* private: the results so far */
   /* Stops background jobs. It is cancelled with `cancellable`, and when the evaluation is freed. */
   GCancellable *ending;
   gulong forwarding;
@@ -33,6 +35,10 @@ Evaluation *evaluation_new(const Toolchain *toolchain, const Case *test_case, co
                            GCancellable *cancellable);
 void evaluation_free(Evaluation *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evaluation, evaluation_free)
+
+/* An evaluation of the same launch with other sources that have the same kernel, for sides other
+ * than `cpu`. It borrows `self`, which receives its errors when it is freed. */
+Evaluation *evaluation_with_other_sources(Evaluation *self, GPtrArray *sources);
 
 /* Returns TRUE if no compile or run had an error or was cancelled; else moves that to `error`. */
 gboolean evaluation_succeeded(Evaluation *self, GError **error);

@@ -1,6 +1,8 @@
 #include "oracle/builtin/judge.h"
 
 #include "oracle/builtin/judge_reference.h"
+#include "oracle/builtin/promises.h"
+#include "oracle/builtin/source_guards.h"
 
 static void blame_thread(Judgement *judgement, const Evaluation *evaluation, guint64 thread) {
   judgement->thread = thread;
@@ -26,13 +28,8 @@ static void add_gap(Judgement *judgement, Gap gap, const char *what, const char 
 Judgement *judge_guards(Evaluation *evaluation) {
   const Toolchain *toolchain = evaluation->toolchain;
   const Outcome *emulated = evaluation_outcome(evaluation, toolchain->emulator);
-  /* If the goal is a finding and the cpu side could not run the input, that side is skipped. */
-  const Judgement *goal = evaluation->goal;
-  gboolean skips_host = goal && verdict_is_finding(goal->verdict) && goal->gaps & GAP_HOST;
-  g_autoptr(Outcome) skipped =
-      skips_host ? outcome_new_unsupported("it could not run the input") : NULL;
-  const Outcome *hosted = skips_host ? skipped : evaluation_outcome(evaluation, toolchain->host);
   Judgement *judgement = judgement_new(VERDICT_AGREE);
+  g_autoptr(Outcome) hosted = source_guards_run(evaluation, judgement);
   judgement->steps = emulated->memory ? evaluation_steps(evaluation, toolchain->emulator) : 0;
 
   /* If one guard reached the end, the other's hang only means that it was slow. */
@@ -45,7 +42,7 @@ Judgement *judge_guards(Evaluation *evaluation) {
   if (hosted->unsupported || !(hosted->memory || judgement->findings))
     add_gap(
         judgement, GAP_HOST,
-        "The cpu side's guards (undefined behavior of C++, local arrays) were not applied in full",
+        "The source's guards (undefined behavior of C++, local arrays) were not applied in full",
         hosted->unsupported ? hosted->unsupported : "it ran out of time");
 
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
@@ -171,6 +168,13 @@ static void add_doubts(Evaluation *evaluation, Judgement *judgement) {
   }
 }
 
+static gboolean is_wrong(Evaluation *evaluation, const Outcome *actual) {
+  if (!actual->memory) return actual->findings->len && !actual->unsupported;
+  const Outcome *expected = evaluation_outcome(evaluation, reference_of(evaluation));
+  g_autoptr(Difference) difference = worst_difference(evaluation, expected, actual);
+  return difference && difference->kind == DIFFERENCE_REAL;
+}
+
 static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
   const Toolchain *toolchain = evaluation->toolchain;
   const Side *reference = reference_of(evaluation);
@@ -207,6 +211,11 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
   else if (kind == DIFFERENCE_DISPUTED)
     add_gap(judgement, GAP_REFERENCES, "The reference differs from the unoptimized device code too",
             "the result may depend on addresses, the order of evaluation or the math library");
+  g_autofree char *promise = kind == DIFFERENCE_REAL && !judgement->gaps
+                                 ? promises_withhold_blame(evaluation, is_wrong)
+                                 : NULL;
+  if (promise)
+    add_gap(judgement, GAP_PROMISE, "The code may break a promise to the compiler", promise);
   judgement->verdict = kind == DIFFERENCE_ROUNDING ? VERDICT_ROUNDING
                        : judgement->gaps           ? VERDICT_MISMATCH
                                                    : VERDICT_WRONG_RESULT;
@@ -217,6 +226,7 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
 static void suggest_ignoring(Evaluation *evaluation, Judgement *judgement) {
   if (judgement->findings & (VERDICT_BIT(VERDICT_HANG) | VERDICT_BIT(VERDICT_DEVICE_FAULT))) return;
   g_autoptr(Judgement) compared = judgement_new(VERDICT_AGREE);
+  compared->gaps = GAP_IGNORED;
   compare_sides(evaluation, compared);
   if (compared->difference)
     judgement_remark(judgement,
@@ -259,6 +269,7 @@ static Judgement *judge_candidate_for_differs(Evaluation *evaluation) {
   g_autoptr(Judgement) guarded = judge_guards(evaluation);
   judgement->findings = guarded->findings;
   judgement->gaps = guarded->gaps;
+  judgement->risks = guarded->risks;
   judgement->steps = guarded->steps;
   return judgement;
 }

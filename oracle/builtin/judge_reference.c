@@ -17,7 +17,7 @@ static const Outcome *kernel_outcome(Evaluation *evaluation) {
   const Judgement *goal = evaluation->goal;
   if (emulated->memory || (goal && !(goal->gaps & GAP_EMULATOR))) return emulated;
   const Outcome *hosted = evaluation_outcome(evaluation, toolchain->host);
-  if (hosted->memory || (goal && !(goal->gaps & GAP_HOST))) return hosted;
+  if (hosted->memory || (goal && !(goal->risks & RISK_NO_CPU_SIDE))) return hosted;
   return evaluation_outcome(evaluation, toolchain->reference);
 }
 

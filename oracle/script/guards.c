@@ -131,7 +131,7 @@ gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,
   g_autoptr(Judgement) now = judge(self, candidate, cancellable, error);
   if (!now) return FALSE;
   *clean = now->verdict != VERDICT_INVALID && !(now->findings & ~self->baseline->findings) &&
-           !(now->gaps & ~self->baseline->gaps);
+           !(now->gaps & ~self->baseline->gaps) && !(now->risks & ~self->baseline->risks);
   return TRUE;
 }
 

@@ -36,7 +36,10 @@ typedef struct {
   /* Of GArray of guint64, one per allocation: for each element, the last thread that wrote to it,
    * or LAUNCH_NO_THREAD. NULL unless the side was asked for it. */
   GPtrArray *writers;
-  double seconds; /* what the run took without its build; only the cpu side sets it */
+  /* The guards saw an unset value being read or computed with, even if it did no harm. */
+  gboolean reads_unset;
+  gboolean shares_restricted; /* see ptx_restrict_is_shared() */
+  double seconds;             /* what the run took without its build; only the cpu side sets it */
 } Outcome;
 
 /* An outcome with no findings and no memory. */

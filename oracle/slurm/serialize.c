@@ -84,6 +84,7 @@ static const Member JUDGEMENT_MEMBERS[] = {
     NUMBER(Judgement, stage),
     NUMBER(Judgement, findings),
     NUMBER(Judgement, gaps),
+    NUMBER(Judgement, risks),
     NUMBER(Judgement, steps),
     NUMBER(Judgement, seconds),
     NUMBER(Judgement, verdict),

@@ -452,30 +452,6 @@ __global__ void k(int *out) {
   out[0] = x;
 }
 
-//// undefined restrict-in-function
-// cureduce: k<<<1, 1>>>(zeros(1))
-__device__ int twice(int *__restrict__ a, const int *__restrict__ b) {
-  *a = 1;
-  return b[0]; // here: __restrict__
-}
-__global__ void k(int *out) { out[0] = twice(out, out); }
-
-//// undefined restrict-in-launch
-// cureduce: u = zeros(4); k<<<1, 1>>>(u, u + 1)
-__global__ void k(const float *__restrict__ in, float *out) {
-  float before = in[1];
-  out[0] = before + 1; // here: __restrict__
-}
-
-//// undefined restrict-reference
-// cureduce: k<<<1, 1>>>(zeros(1))
-struct Pair { int a, b; };
-__device__ void add(Pair &__restrict__ to, const int &from) {
-  to.b = 1;
-  to.a += from; // here: __restrict__
-}
-__global__ void k(Pair *p) { add(*p, p->b); }
-
 //// undefined false-assumption
 // cureduce: k<<<1, 1>>>(0)
 __global__ void k(int x) {

@@ -18,19 +18,6 @@ static gboolean may_be_scalar(CXType type) {
          type.kind == CXType_Unexposed || type.kind == CXType_Dependent;
 }
 
-/* libclang gives a cast's type without the reference, so this looks at the text. */
-static gboolean is_reference_cast(const SyntaxFunction *function, const Syntax *node) {
-  SourceSpan operand;
-  if (!syntax_is_cast(node) || node->last->kind == CXCursor_UnexposedExpr ||
-      !cursor_span(function->unit, node->last->cursor, &operand))
-    return FALSE;
-  const char *text = edits_text(function->edits, operand.file, 0);
-  guint at = operand.range.start;
-  while (at > 1 && strchr(" ()>", text[at - 1])) at--;
-  return at > 1 && text[at - 1] == '&' && text[at - 2] != '&' &&
-         strcspn(text + at, ")>") < operand.range.start - at;
-}
-
 /* The variable that an address is computed from, or NULL. */
 static const Syntax *root_of(const Syntax *node) {
   for (node = syntax_inner(node); node->kind != CXCursor_DeclRefExpr;
@@ -80,7 +67,8 @@ static void check_pointer_cast(const SyntaxFunction *function, const Syntax *cas
 
 static gboolean is_cast_to_address(const SyntaxFunction *function, const Syntax *use) {
   for (const Syntax *node = use; clang_isExpression(node->kind); node = node->parent)
-    if ((is_pointer_cast(node) || is_reference_cast(function, node)) && root_of(node->last) == use)
+    if ((is_pointer_cast(node) || function_casts_to_reference(function, node)) &&
+        root_of(node->last) == use)
       return TRUE;
   return FALSE;
 }
@@ -102,10 +90,23 @@ void check_casts(const SyntaxFunction *function) {
       check_constant(function, node);
     } else if (is_pointer_cast(node)) {
       check_pointer_cast(function, node);
-    } else if (is_reference_cast(function, node) && node->kind != CXCursor_CXXStaticCastExpr &&
-               may_be_scalar(syntax_type(node)) && may_be_scalar(syntax_type(node->last))) {
+    } else if (function_casts_to_reference(function, node) &&
+               node->kind != CXCursor_CXXStaticCastExpr && may_be_scalar(syntax_type(node)) &&
+               may_be_scalar(syntax_type(node->last))) {
       function_wrap(function, node, "object_to");
       function_wrap(function, node->last, "object_from");
     }
+  }
+}
+
+void check_global_constants(const SyntaxFunction *function) {
+  for (guint i = 0; i < function->nodes->len; i++) {
+    const Syntax *use = function->nodes->pdata[i];
+    if (use->kind != CXCursor_DeclRefExpr || !clang_isConstQualifiedType(syntax_type(use)))
+      continue;
+    CXCursor variable = clang_getCursorReferenced(use->cursor);
+    if (variable.kind == CXCursor_VarDecl && cursor_has_child(variable, CXCursor_CUDADeviceAttr) &&
+        function_may_keep_address(function, use))
+      function_wrap(function, use, "constant");
   }
 }

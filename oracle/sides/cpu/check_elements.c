@@ -22,17 +22,23 @@ static gboolean may_be_misaligned_struct(const Syntax *pointer, const Syntax *el
          syntax_outer(element)->parent->kind == CXCursor_CallExpr;
 }
 
-void check_elements(const SyntaxFunction *function) {
-  if (function->is_constexpr) return;
-  for (guint i = 0; i < function->nodes->len; i++) {
+void check_member_indices(const SyntaxFunction *function) {
+  for (guint i = 0; !function->is_constexpr && i < function->nodes->len; i++) {
     const Syntax *node = function->nodes->pdata[i];
-    gboolean is_subscript = node->kind == CXCursor_ArraySubscriptExpr;
-    if ((!is_subscript && node->kind != CXCursor_UnaryOperator) || !node->first) continue;
+    if (node->kind == CXCursor_ArraySubscriptExpr && node->first &&
+        syntax_inner(node->first)->kind == CXCursor_MemberRefExpr)
+      check_index(function, node, syntax_inner(node->first));
+  }
+}
+
+void check_alignment(const SyntaxFunction *function) {
+  for (guint i = 0; !function->is_constexpr && i < function->nodes->len; i++) {
+    const Syntax *node = function->nodes->pdata[i];
+    if ((node->kind != CXCursor_ArraySubscriptExpr && node->kind != CXCursor_UnaryOperator) ||
+        !node->first)
+      continue;
     const Syntax *pointer = syntax_inner(node->first);
-    if (is_subscript && pointer->kind == CXCursor_MemberRefExpr)
-      check_index(function, node, pointer);
-    if (function->is_clang && may_be_misaligned_struct(pointer, node) &&
-        function_accesses(function, pointer))
+    if (may_be_misaligned_struct(pointer, node) && function_accesses(function, pointer))
       function_wrap(function, node, "aligned");
   }
 }

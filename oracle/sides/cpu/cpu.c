@@ -1,8 +1,10 @@
 #include "oracle/sides/cpu/cpu.h"
 
 #include "oracle/sides/cpu/diagnostics.h"
+#include "oracle/sides/cpu/embedded_paths.h"
 #include "oracle/sides/cpu/expand.h"
 #include "oracle/sides/cpu/findings.h"
+#include "oracle/sides/cpu/includes.h"
 #include "oracle/sides/cpu/kernel_builder.h"
 #include "oracle/sides/cpu/rewrite.h"
 #include "oracle/sides/cpu/server_pool.h"
@@ -53,11 +55,7 @@ static void append_host_entry(GString *text, const Launch *launch, const char *h
  * (see shim/entry.h). */
 static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, const Launch *launch,
                              const char *host_code) {
-  const Source *main = sources->pdata[0];
-  g_autoptr(GString) text = g_string_new(prologue);
-  /* A byte order mark may only stand at the start. */
-  guint start = g_str_has_prefix(main->text, "\xef\xbb\xbf") ? 3 : 0;
-  g_string_append_len(text, main->text + start, main->length - start);
+  g_autoptr(GString) text = g_string_new(NULL);
   if (host_code) append_host_entry(text, launch, host_code);
   g_string_append_printf(text, "\n\n__CUREDUCE_LAUNCH((%s), ",
                          host_code ? "__cureduce_host_entry" : launch->kernel);
@@ -67,10 +65,17 @@ static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, con
       g_string_append_printf(text, "{&%s, sizeof(%s)}, ", allocation->name, allocation->name);
   }
   g_string_append(text, ")\n");
-  GPtrArray *result = source_array_new();
-  g_ptr_array_add(result, source_new(main->name, text->str, text->len));
-  for (guint i = 1; i < sources->len; i++) g_ptr_array_add(result, source_ref(sources->pdata[i]));
-  return result;
+  return sources_surround(sources, prologue, text->str);
+}
+
+static gboolean has_errors(const Unit *unit) {
+  g_autoptr(GArray) diagnostics = diagnostics_read(unit);
+  return diagnostics_find_error(diagnostics, NULL) != NULL;
+}
+
+/* Errors may just mean that cuda_runtime.h is missing. */
+static const char *prologue_for(const CpuSide *self, const Unit *unit) {
+  return self->follows_nvcc || has_errors(unit) ? "#include <cuda_runtime.h>\n#line 1\n" : "";
 }
 
 /* Rewrites the unit's sources for the host compiler. Returns NULL with either `error` or
@@ -78,12 +83,8 @@ static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, con
 static GPtrArray *prepare_sources(CpuSide *self, KernelBuild *build, const Unit *unit,
                                   const Launch *launch, const char *host_code, GError **error) {
   RewriteOptions options = {build->guards, host_compiler_is_clang(self->compiler), build->for_host};
-  g_autoptr(GArray) diagnostics = diagnostics_read(unit);
-  const char *first_error = diagnostics_find_error(diagnostics, NULL);
-  /* Errors may just mean that cuda_runtime.h is missing. */
-  const char *prologue =
-      self->follows_nvcc || first_error ? "#include <cuda_runtime.h>\n#line 1\n" : "";
-  if (!first_error && !expansion_is_needed(unit, build->flags)) {
+  const char *prologue = prologue_for(self, unit);
+  if (!has_errors(unit) && !expansion_is_needed(unit, build->flags)) {
     g_autoptr(GPtrArray) rewritten = rewrite_unit(unit, &options);
     return with_entry(rewritten, prologue, launch, host_code);
   }
@@ -95,6 +96,11 @@ static GPtrArray *prepare_sources(CpuSide *self, KernelBuild *build, const Unit 
 
 static Outcome *build_and_run(CpuSide *self, KernelBuild *build, const Unit *unit,
                               const Launch *launch, const CpuOptions *options, GError **error) {
+  const char *device_library = includes_device_library(unit_sources(unit));
+  if (device_library) {
+    build->step.unsupported = g_strconcat("it uses ", device_library, NULL);
+    return NULL;
+  }
   g_autoptr(GPtrArray) sources =
       prepare_sources(self, build, unit, launch, options->host_code, error);
   g_autofree char *path =
@@ -131,4 +137,35 @@ Outcome *cpu_side_run(CpuSide *self, const Unit *unit, const Launch *launch,
   Outcome *outcome = build_and_run(self, &build, unit, launch, options, error);
   unsupported = build.step.unsupported;
   return unsupported ? outcome_new_unsupported(unsupported) : outcome;
+}
+
+/* Returns the unit with its macros expanded, or NULL with either `error` or `unsupported` set. */
+static Unit *expand(CpuSide *self, const Unit *unit, const char *const *flags, char **unsupported,
+                    GCancellable *cancellable, GError **error) {
+  if (!host_compiler_await(self->compiler, unsupported, error)) return NULL;
+  g_autoptr(Folder) folder = scratch_folder(self->scratch, error);
+  if (!folder) return NULL;
+  KernelBuild build = {.flags = flags,
+                       .arch = self->arch,
+                       .guards = TRUE,
+                       .step = {.folder = folder, .cancellable = cancellable}};
+  g_autoptr(GPtrArray) sources = sources_surround(unit_sources(unit), prologue_for(self, unit), "");
+  Unit *expanded = kernel_builder_expand(self->builder, &build, sources, error);
+  *unsupported = build.step.unsupported;
+  return expanded;
+}
+
+GPtrArray *cpu_side_add_device_checks(CpuSide *self, const Unit *unit, const char *const *flags,
+                                      DeviceChecks checks, char **unsupported,
+                                      GCancellable *cancellable, GError **error) {
+  g_autoptr(Unit) expanded = NULL;
+  if ((has_errors(unit) || expansion_is_needed(unit, flags)) &&
+      !(expanded = expand(self, unit, flags, unsupported, cancellable, error)))
+    return NULL;
+  g_autoptr(GPtrArray) rewritten = rewrite_for_device(expanded ? expanded : unit, checks);
+  g_autofree char *header = scratch_path(self->scratch, CPU_FILES "/device_checks.h");
+  g_autofree char *prologue = g_strdup_printf("#include \"%s\"\n#line 1\n", header);
+  /* The kernel's name may have macros in it. */
+  g_autofree char *macros = expanded ? expansion_macros(unit_sources(unit)) : g_strdup("");
+  return sources_surround(rewritten, prologue, macros);
 }

@@ -5,6 +5,7 @@
 #include "base/scratch.h"
 #include "grammar/unit.h"
 #include "oracle/sides/cpu/options.h"
+#include "oracle/sides/cpu/rewrite_device.h"
 #include "oracle/sides/outcome.h"
 
 #include <gio/gio.h>
@@ -30,3 +31,10 @@ void cpu_side_follow_nvcc(CpuSide *self);
  * the machinery does. */
 Outcome *cpu_side_run(CpuSide *self, const Unit *unit, const Launch *launch,
                       const CpuOptions *options, GCancellable *cancellable, GError **error);
+
+/* Returns the unit's sources with checks for the emulator to run; see rewrite_device.h. They are
+ * for NVRTC or nvcc, but macros are expanded with the host compiler and its `flags`. NULL with
+ * either `error` or `unsupported` set, which the caller then frees. */
+GPtrArray *cpu_side_add_device_checks(CpuSide *self, const Unit *unit, const char *const *flags,
+                                      DeviceChecks checks, char **unsupported,
+                                      GCancellable *cancellable, GError **error);

@@ -160,3 +160,16 @@ gboolean edits_find_word(const Edits *self, SourceSpan span, const char *word, S
   }
   return FALSE;
 }
+
+GPtrArray *sources_surround(const GPtrArray *sources, const char *prologue, const char *epilogue) {
+  const Source *main = sources->pdata[0];
+  g_autoptr(GString) text = g_string_new(prologue);
+  /* A byte order mark may only stand at the start. */
+  guint start = g_str_has_prefix(main->text, "\xef\xbb\xbf") ? 3 : 0;
+  g_string_append_len(text, main->text + start, main->length - start);
+  g_string_append(text, epilogue);
+  GPtrArray *result = source_array_new();
+  g_ptr_array_add(result, source_new(main->name, text->str, text->len));
+  for (guint i = 1; i < sources->len; i++) g_ptr_array_add(result, source_ref(sources->pdata[i]));
+  return result;
+}

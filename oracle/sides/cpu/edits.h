@@ -46,3 +46,6 @@ guint edits_find_stop(const Edits *self, guint file, guint offset, const char *s
 
 /* Finds a word in a span, outside comments. `found` may be NULL. */
 gboolean edits_find_word(const Edits *self, SourceSpan span, const char *word, SourceSpan *found);
+
+/* A copy of the sources, in which the first stands between `prologue` and `epilogue`. */
+GPtrArray *sources_surround(const GPtrArray *sources, const char *prologue, const char *epilogue);

@@ -1,5 +1,7 @@
 #include "oracle/sides/cpu/expand.h"
 
+#include "grammar/includes.h"
+
 /* Whether a macro's body is empty or a number, and so has no code to rewrite. */
 static gboolean is_plain_body(const char *body) {
   body += strspn(body, " \t");
@@ -82,4 +84,19 @@ Source *expansion_trim(const char *name, const char *output) {
     }
   }
   return source_new(name, text->str, text->len);
+}
+
+/* The main source comes last, since its conditions may test the macros of its headers. */
+char *expansion_macros(const GPtrArray *sources) {
+  GString *text = g_string_new("\n");
+  for (guint file = sources->len; file-- > 0;) {
+    g_autoptr(Tokens) tokens = tokens_new(sources->pdata[file]);
+    for (guint i = 0; i < tokens->code->len; i++) {
+      if (!directive_is(tokens, i, "define undef if ifdef ifndef elif else endif")) continue;
+      g_autofree char *line =
+          source_slice(tokens->source, tokens_range(tokens, i, tokens_line_end(tokens, i)));
+      g_string_append_printf(text, "%s\n", line);
+    }
+  }
+  return g_string_free(text, FALSE);
 }

@@ -128,6 +128,9 @@ Outcome *findings_from_runs(const ServerRuns *runs, const Launch *launch,
   if (runs->memory[0] && runs->memory[1] && !outcome_find(outcome, VERDICT_UNINITIALIZED))
     compare_memory(outcome, runs, launch, library);
 
+  outcome->reads_unset =
+      runs->count == RUN_COUNT && report_find(&runs->reports[1], EVENT_UNSET_LOAD);
+
   gboolean all_finished = runs->memory[0] && runs->memory[runs->count - 1];
   if (!all_finished && !outcome->findings->len && !outcome->unsupported)
     outcome->unsupported = g_strdup("its run on the host ended early");

@@ -178,11 +178,6 @@ static const Parser *find_parser(FlagSet *self, const KernelBuild *build, Source
 /* Writes the sources, and runs the compiler on the first, with `tail` as its last arguments. */
 static gboolean compile_sources(const FlagSet *self, KernelBuild *build, const GPtrArray *sources,
                                 const char *const *tail, GError **error) {
-  const char *library = includes_device_library(sources);
-  if (library) {
-    build->step.unsupported = g_strconcat("it uses ", library, NULL);
-    return FALSE;
-  }
   g_autofree char *main = g_build_filename(".", ((Source *)sources->pdata[0])->name, NULL);
   g_autoptr(GStrvBuilder) command = flag_set_command(self);
   g_strv_builder_add_many(command, "-xc++", main, NULL);

@@ -1,6 +1,7 @@
 #include "oracle/sides/cpu/rewrite.h"
 
 #include "oracle/sides/cpu/checks.h"
+#include "oracle/sides/cpu/declarations.h"
 
 typedef struct {
   const Unit *unit;
@@ -8,15 +9,6 @@ typedef struct {
   Edits *edits;
   const GArray *diagnostics;
 } Rewriter;
-
-/* libclang lists a template's instances too, each with the template's own text. */
-static gboolean is_instance(const Rewriter *self, CXCursor cursor, SourceSpan span) {
-  if (cursor.kind == CXCursor_ClassTemplatePartialSpecialization ||
-      clang_Cursor_isNull(clang_getSpecializedCursorTemplate(cursor)))
-    return FALSE;
-  g_autofree char *text = edits_copy(self->edits, span);
-  return !g_regex_match_simple("^template\\s*<\\s*>", text, G_REGEX_RAW, 0);
-}
 
 static gboolean name_span(const Rewriter *self, CXCursor cursor, const char *name,
                           SourceSpan *span) {
@@ -108,9 +100,9 @@ static void rewrite_device_code(const Rewriter *self, CXCursor cursor, gboolean 
                              uses,       is_constexpr, self->options->is_clang};
   check_warnings(&function, self->diagnostics);
   check_casts(&function);
-  check_elements(&function);
+  check_member_indices(&function);
+  if (function.is_clang) check_alignment(&function);
   if (!function.is_clang) check_signed_arithmetic(&function);
-  check_restricted_parameters(&function);
   check_unset_variables(&function);
 }
 
@@ -128,57 +120,33 @@ static gboolean uses_cuda(const Rewriter *self, SourceSpan body) {
   return g_regex_match_simple("<<<|\\bcuda[A-Z]\\w*\\s*\\(", text, G_REGEX_RAW, 0);
 }
 
-static void rewrite_function(const Rewriter *self, CXCursor function) {
-  SourceSpan whole, body;
-  CXCursor statements = cursor_child(function, CXCursor_CompoundStmt);
-  if (!cursor_span(self->unit, function, &whole) || !cursor_span(self->unit, statements, &body) ||
-      clang_CXXMethod_isDefaulted(function))
-    return;
-  SourceSpan head = {whole.file, {whole.range.start, body.range.start}};
-  gboolean is_constexpr = edits_find_word(self->edits, head, "constexpr", NULL) ||
-                          edits_find_word(self->edits, head, "consteval", NULL);
-  const char *error = diagnostics_find_error(self->diagnostics, &whole);
-  gboolean on_host = !is_constexpr && !cursor_has_child(function, CXCursor_CUDADeviceAttr) &&
-                     !cursor_has_child(function, CXCursor_CUDAGlobalAttr);
-  if (on_host && !self->options->keeps_host_code)
-    make_unsupported(self, body, "it calls a host function", "");
-  else if (on_host && uses_cuda(self, body))
-    make_unsupported(self, body, "it calls a function that uses CUDA's runtime", "");
+static void rewrite_function(const Rewriter *self, const FunctionText *function) {
+  const char *error = diagnostics_find_error(self->diagnostics, &function->whole);
+  if (function->is_for_host && !self->options->keeps_host_code)
+    make_unsupported(self, function->body, "it calls a host function", "");
+  else if (function->is_for_host && uses_cuda(self, function->body))
+    make_unsupported(self, function->body, "it calls a function that uses CUDA's runtime", "");
   else if (error)
-    make_unsupported(self, body, "libclang cannot read ", error);
+    make_unsupported(self, function->body, "libclang cannot read ", error);
   else
-    rewrite_device_code(self, function, is_constexpr);
+    rewrite_device_code(self, function->cursor, function->is_constexpr);
 }
 
-static enum CXChildVisitResult rewrite_declaration(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                                   CXClientData data) {
+static void rewrite_declaration(CXCursor cursor, gpointer data) {
   const Rewriter *self = data;
-  SourceSpan span;
-  if (!clang_isDeclaration(cursor.kind) || !cursor_span(self->unit, cursor, &span) ||
-      is_instance(self, cursor, span))
-    return CXChildVisit_Continue;
-  switch (clang_getCursorKind(cursor)) {
-  case CXCursor_VarDecl: rewrite_variable(self, cursor); return CXChildVisit_Continue;
-  case CXCursor_FieldDecl: /* for its initializer, which may have to be a constant */
+  FunctionText function;
+  if (cursor.kind == CXCursor_VarDecl)
+    rewrite_variable(self, cursor);
+  else if (cursor.kind == CXCursor_FieldDecl) /* its initializer may have to be a constant */
     rewrite_device_code(self, cursor, TRUE);
-    return CXChildVisit_Continue;
-  case CXCursor_FunctionDecl:
-  case CXCursor_FunctionTemplate:
-  case CXCursor_CXXMethod:
-  case CXCursor_Constructor:
-  case CXCursor_Destructor:
-  case CXCursor_ConversionFunction: rewrite_function(self, cursor); return CXChildVisit_Continue;
-  case CXCursor_TypeAliasDecl:
-  case CXCursor_TypedefDecl:
-    return CXChildVisit_Continue; /* a struct in it is listed by itself too */
-  default: return CXChildVisit_Recurse;
-  }
+  else if (function_text_read(self->unit, self->edits, cursor, &function))
+    rewrite_function(self, &function);
 }
 
 GPtrArray *rewrite_unit(const Unit *unit, const RewriteOptions *options) {
   g_autoptr(Edits) edits = edits_new(unit_sources(unit));
   g_autoptr(GArray) diagnostics = diagnostics_read(unit);
-  clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), rewrite_declaration,
-                      &(Rewriter){unit, options, edits, diagnostics});
+  declarations_visit(unit, edits, rewrite_declaration,
+                     &(Rewriter){unit, options, edits, diagnostics});
   return edits_apply(edits);
 }

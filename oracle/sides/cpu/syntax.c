@@ -47,6 +47,12 @@ gboolean cursor_span(const Unit *unit, CXCursor cursor, SourceSpan *span) {
   return unit_range(unit, cursor, &span->file, &span->range);
 }
 
+gboolean cursor_is_function(CXCursor cursor) {
+  return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_FunctionTemplate ||
+         cursor.kind == CXCursor_CXXMethod || cursor.kind == CXCursor_Constructor ||
+         cursor.kind == CXCursor_Destructor || cursor.kind == CXCursor_ConversionFunction;
+}
+
 CXType syntax_type(const Syntax *self) {
   return clang_getCanonicalType(clang_getCursorType(self->cursor));
 }
@@ -221,6 +227,24 @@ gboolean function_accesses(const SyntaxFunction *self, const Syntax *pointer) {
                          : function_operates(self, user, " * ", &operation) && !operation.right;
   return follows && !(function_operates(self, syntax_outer(user)->parent, " & ", &operation) &&
                       !operation.right);
+}
+
+/* libclang gives a cast's type without the reference, so this looks at the text. */
+gboolean function_casts_to_reference(const SyntaxFunction *self, const Syntax *node) {
+  SourceSpan operand;
+  if (!syntax_is_cast(node) || node->last->kind == CXCursor_UnexposedExpr ||
+      !cursor_span(self->unit, node->last->cursor, &operand))
+    return FALSE;
+  const char *text = edits_text(self->edits, operand.file, 0);
+  guint at = operand.range.start;
+  while (at > 1 && strchr(" ()>", text[at - 1])) at--;
+  return at > 1 && text[at - 1] == '&' && text[at - 2] != '&' &&
+         strcspn(text + at, ")>") < operand.range.start - at;
+}
+
+gboolean function_may_keep_address(const SyntaxFunction *self, const Syntax *use) {
+  const Syntax *part = syntax_scalar_part(use);
+  return !part || !function_access(self, part);
 }
 
 gboolean syntax_is_argument_of(const Syntax *self, const char *part) {

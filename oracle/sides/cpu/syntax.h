@@ -32,6 +32,9 @@ GHashTable *syntax_index(const GPtrArray *nodes);
 /* unit_range(), as a SourceSpan. */
 gboolean cursor_span(const Unit *unit, CXCursor cursor, SourceSpan *span);
 
+/* Whether a cursor declares a function, a member function, or a template of one. */
+gboolean cursor_is_function(CXCursor cursor);
+
 /* The canonical type. */
 CXType syntax_type(const Syntax *self);
 
@@ -87,6 +90,12 @@ gboolean function_any_use(const SyntaxFunction *self, CXCursor variable, UseTest
 
 /* Whether the enclosing expression dereferences a pointer, other than just to take an address. */
 gboolean function_accesses(const SyntaxFunction *self, const Syntax *pointer);
+
+/* Whether a use of a variable does anything but read or write a scalar part of it. */
+gboolean function_may_keep_address(const SyntaxFunction *self, const Syntax *use);
+
+/* Whether the node is a cast to a reference. */
+gboolean function_casts_to_reference(const SyntaxFunction *self, const Syntax *node);
 
 /* Whether an expression is an argument of a function whose name contains `part`. */
 gboolean syntax_is_argument_of(const Syntax *self, const char *part);

@@ -1,6 +1,7 @@
 #include "oracle/sides/ptx/interpret.h"
 
 #include "oracle/sides/ptx/slice.h"
+#include "oracle/sides/ptx/source_checks.h"
 
 /* For each bit, whether some choice of the unset inputs changes the output of `lop3`. */
 static guint64 unset_by_table(const Instruction *self, Thread *thread,
@@ -54,6 +55,7 @@ G_GNUC_NO_INLINE static void compute_unset(const Instruction *self, Thread *thre
   result.bits &= self->mask;
   result.unset = ptx_unset_bits(self, thread, in) & self->mask;
   thread->registers[self->out[0]] = result;
+  thread->run->outcome->reads_unset = TRUE;
 }
 
 PTX_INLINE void compute(const Instruction *self, Thread *thread, PtxValue *registers) {
@@ -77,13 +79,14 @@ PTX_INLINE void move(const Instruction *self, Thread *thread, PtxValue *register
   to->unset = from->unset & self->mask;
 }
 
-PTX_INLINE gboolean interpret(Thread *thread, Slicer *slicer) {
+PTX_INLINE gboolean interpret(Thread *thread, Slicer *slicer, SourceChecks *checks) {
   PtxRun *run = thread->run;
   const Instruction *at = thread->next;
   PtxValue *registers = thread->registers;
   guint64 steps = run->steps;
   for (;;) {
     if (slicer) ptx_slicer_see(slicer, at, thread);
+    if (checks) ptx_checks_see(checks, at, thread);
     steps += at->weight;
     if (at->kind == KIND_COMPUTE) {
       compute(at++, thread, registers);
@@ -113,5 +116,7 @@ PTX_INLINE gboolean interpret(Thread *thread, Slicer *slicer) {
 }
 
 gboolean ptx_interpret(Thread *thread) {
-  return thread->run->slicer ? interpret(thread, thread->run->slicer) : interpret(thread, NULL);
+  const PtxRun *run = thread->run;
+  return run->slicer || run->checks ? interpret(thread, run->slicer, run->checks)
+                                    : interpret(thread, NULL, NULL);
 }

@@ -38,6 +38,16 @@ static inline const LocalObject *ptx_find_local(const Thread *thread, guint64 ad
   return index < thread->objects->len ? &g_array_index(thread->objects, LocalObject, index) : NULL;
 }
 
+/* Finds where a generic address lies among the bytes of the thread's local memory. FALSE if it is
+ * within no local object. */
+static inline gboolean ptx_find_in_stack(const Thread *thread, guint64 address, guint32 *position) {
+  const LocalObject *object =
+      address >> 62 == WINDOW_LOCAL ? ptx_find_local(thread, address) : NULL;
+  if (!object || address - object->address >= object->extent.size) return FALSE;
+  *position = object->extent.offset + (address - object->address);
+  return TRUE;
+}
+
 /* Whether an access is allowed on an object in `space`. */
 static inline gboolean ptx_permits(PtxAccess access, Space space) {
   if (access.writes && (space == SPACE_CONST || space == SPACE_PARAM)) return FALSE;

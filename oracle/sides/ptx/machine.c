@@ -9,19 +9,22 @@ gboolean ptx_is_first_finding(const PtxRun *self, Verdict verdict) {
   return !self->stopped && !outcome_find(self->outcome, verdict);
 }
 
+Finding ptx_finding_at(const PtxRun *self, Verdict verdict, PtxSite site) {
+  const PtxLine *places = &g_array_index(self->program->places, PtxLine, 0);
+  return (Finding){.verdict = verdict,
+                   .file = (char *)places[site.place].file,
+                   .line = places[site.place].line,
+                   .other_line = places[site.other_place].line,
+                   .thread = ptx_thread_number(self, site.thread)};
+}
+
 void ptx_report(PtxRun *self, Verdict verdict, PtxSite site, const char *format, ...) {
   if (!ptx_is_first_finding(self, verdict)) return;
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  const PtxLine *places = &g_array_index(self->program->places, PtxLine, 0);
-  Finding finding = {.verdict = verdict,
-                     .file = (char *)places[site.place].file,
-                     .line = places[site.place].line,
-                     .other_line = places[site.other_place].line,
-                     .thread = ptx_thread_number(self, site.thread)};
-  outcome_add(self->outcome, finding, "%s", message);
+  outcome_add(self->outcome, ptx_finding_at(self, verdict, site), "%s", message);
   if (self->options.stop_at & VERDICT_BIT(verdict)) ptx_stop(self);
 }
 

@@ -129,7 +129,8 @@ struct PtxRun {
   struct Order *order;
   struct HangWatch *watch; /* not NULL while no thread has ended for a long time */
   struct Product *products;
-  struct Slicer *slicer; /* or NULL */
+  struct Slicer *slicer;       /* or NULL */
+  struct SourceChecks *checks; /* or NULL */
 };
 
 static inline Warp *ptx_warp(const Thread *thread) {
@@ -162,6 +163,9 @@ guint64 ptx_thread_number(const PtxRun *self, guint64 id);
 
 /* Whether a finding of this verdict would be the first. */
 gboolean ptx_is_first_finding(const PtxRun *self, Verdict verdict);
+
+/* A finding at a site, without its message. */
+Finding ptx_finding_at(const PtxRun *self, Verdict verdict, PtxSite site);
 
 /* Records a finding, and stops the run if the caller asked for that. */
 void ptx_report(PtxRun *self, Verdict verdict, PtxSite site, const char *format, ...)

@@ -28,6 +28,9 @@ typedef struct {
   gboolean guards;
   /* Findings that end the run at once, because the caller needs to know no more. */
   VerdictSet stop_at;
+  /* The code has checks compiled in (see source_checks.h), and only their findings count. Needs
+   * `guards`. */
+  gboolean source_checks;
   /* Fill in Outcome.writers. */
   gboolean writers;
   /* Thread-instructions, over the whole launch, after which it counts as a hang; 0 for no limit of

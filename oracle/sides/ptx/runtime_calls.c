@@ -1,6 +1,7 @@
 #include "oracle/sides/ptx/runtime_calls.h"
 
 #include "oracle/sides/ptx/access.h"
+#include "oracle/sides/ptx/source_checks.h"
 
 static guint64 argument(const Instruction *self, Thread *thread, FrameExtent extent) {
   PtxValue value = {0};
@@ -56,6 +57,8 @@ static guint32 print(const Instruction *self, Thread *thread, guint64 address, g
 
 void ptx_runtime_call(const char *name, const Instruction *self, Thread *thread,
                       const FrameExtent *arguments, const PtxCall *call) {
+  SourceChecks *checks = thread->run->checks;
+  if (checks && ptx_checks_call(checks, name, self, thread, arguments, call)) return;
   if (strcmp(name, "vprintf") == 0 && call->count == 2) {
     guint32 count = print(self, thread, argument(self, thread, arguments[0]),
                           argument(self, thread, arguments[1]));

@@ -8,6 +8,7 @@
 #include "oracle/sides/ptx/memory.h"
 #include "oracle/sides/ptx/race.h"
 #include "oracle/sides/ptx/slice.h"
+#include "oracle/sides/ptx/source_checks.h"
 #include "oracle/sides/ptx/warp.h"
 
 enum {
@@ -218,7 +219,7 @@ static void start(Scheduler *self) {
     self->block_count =
         run->options.blocks ? run->options.blocks->len : launch_threads(launch) / block_threads;
     run->warp_count = (block_threads + WARP_SIZE - 1) / WARP_SIZE;
-    if (run->options.guards) ptx_race_start(run);
+    if (run->options.guards && !run->checks) ptx_race_start(run);
     ptx_memory_start(run, self->kernel);
   }
 }
@@ -253,8 +254,10 @@ static void schedule(Scheduler *self, const PtxProgram *program, const Launch *l
 Outcome *ptx_run(const PtxProgram *self, const Launch *launch, const PtxOptions *options,
                  guint64 *steps, GCancellable *cancellable) {
   Scheduler scheduler = {.cancellable = cancellable};
+  if (options->source_checks) scheduler.run.checks = ptx_checks_new();
   schedule(&scheduler, self, launch, *options);
   if (!scheduler.run.stopped) ptx_memory_finish(&scheduler.run);
+  if (scheduler.run.checks) ptx_checks_finish(scheduler.run.checks, scheduler.run.outcome);
   if (steps) *steps = scheduler.run.steps;
   scheduler_clear(&scheduler);
   return scheduler.run.outcome;

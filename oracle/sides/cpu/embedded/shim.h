@@ -22,7 +22,7 @@
 #include "shim/vector.h"
 
 #ifndef __CUDA__
-#include "shim/checks.h"
+#include "shim/signed.h"
 #endif
 
 #endif

@@ -6,6 +6,8 @@
 #define __CUREDUCE_SERVICE
 #endif
 
+#include "check_services.h"
+
 /* The suffixes of the intrinsics that round, as numbers. */
 enum { __cureduce_rn, __cureduce_rz, __cureduce_ru, __cureduce_rd };
 
@@ -44,9 +46,7 @@ __CUREDUCE_SERVICE void __cureduce_poll(void);
 /* The same before an atomic operation, whose address must be global or shared. */
 __CUREDUCE_SERVICE void __cureduce_atomic(const void *address);
 
-/* Each records a finding, or that the kernel cannot be run here. Only the first two return. */
-__CUREDUCE_SERVICE void __cureduce_out_of_bounds(const char *message);
-__CUREDUCE_SERVICE void __cureduce_undefined(const char *message);
+/* Each ends the run: with a finding, or because the kernel cannot be run here. */
 __CUREDUCE_SERVICE __attribute__((noreturn)) void __cureduce_fault(const char *message);
 __CUREDUCE_SERVICE __attribute__((noreturn)) void __cureduce_unsupported(const char *message);
 
@@ -55,35 +55,5 @@ __CUREDUCE_SERVICE __attribute__((noreturn)) void __cureduce_unsupported(const c
 __CUREDUCE_SERVICE void *__cureduce_shared(const char *name, unsigned long size,
                                            unsigned long element_size);
 
-/* Declares a variable that the kernel must not write to, or with a `size` of 0 ends that. */
-__CUREDUCE_SERVICE void __cureduce_protect(const volatile void *address, unsigned long size);
-
 /* The state space of an address: g(lobal), s(hared), c(onstant) or l(ocal). */
 __CUREDUCE_SERVICE int __cureduce_space(const volatile void *address);
-
-/* Gives a variable without an initializer this run's fill pattern. */
-__CUREDUCE_SERVICE void __cureduce_declare(void *address, unsigned long size);
-
-/* Says that the kernel reads a scalar. If `strict`, it is a fault in itself that it is unset. */
-__CUREDUCE_SERVICE void __cureduce_read(const volatile void *address, unsigned long size,
-                                        int strict);
-
-/* The two halves of a pointer cast whose result is accessed. Each names the scalar type pointed to,
- * or gives NULL for a type that may alias any other. */
-__CUREDUCE_SERVICE void __cureduce_cast_from(const char *type);
-__CUREDUCE_SERVICE void __cureduce_cast_to(const char *type, const volatile void *address);
-
-typedef struct {
-  unsigned long address;
-  unsigned size;
-  unsigned char parameter, restricted, writes;
-} __cureduce_Access;
-
-typedef struct {
-  unsigned long count;
-  __cureduce_Access latest[16];
-} __cureduce_Accesses;
-
-/* Checks an access through a parameter against the others of the same call, and adds it to them. */
-__CUREDUCE_SERVICE void __cureduce_note_access(__cureduce_Accesses *accesses,
-                                               __cureduce_Access access);

@@ -126,16 +126,3 @@ void __cureduce_cast_to(const char *type, const volatile void *address) {
       !memory_is_untyped((uintptr_t)address))
     event(EVENT_UNDEFINED, "accesses an object of type %s as %s", cast_source, type);
 }
-
-void __cureduce_note_access(__cureduce_Accesses *accesses, __cureduce_Access access) {
-  enum { KEPT = sizeof accesses->latest / sizeof access };
-  for (size_t i = 0; i < accesses->count && i < KEPT; i++) {
-    const __cureduce_Access *other = &accesses->latest[i];
-    if (other->address < access.address + access.size &&
-        access.address < other->address + other->size && other->parameter != access.parameter &&
-        (other->restricted || access.restricted) && (other->writes || access.writes))
-      event(EVENT_UNDEFINED,
-            "reaches one modified object through two parameters, despite __restrict__");
-  }
-  accesses->latest[accesses->count++ % KEPT] = access;
-}

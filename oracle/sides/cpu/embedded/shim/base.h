@@ -85,22 +85,11 @@ typedef long clock_t;
 
 #define __CUREDUCE_SERVICE extern "C" __host__ __device__
 #include "../server/services.h"
+#include "traits.h"
 
 namespace __cureduce {
 typedef long long i64;
 typedef unsigned long long u64;
-
-template <bool Condition, class Ty> struct When {};
-template <class Ty> struct When<true, Ty> {
-  typedef Ty Type;
-};
-
-template <class Left, class Right> struct Same {
-  static const bool value = false;
-};
-template <class Ty> struct Same<Ty, Ty> {
-  static const bool value = true;
-};
 
 /* The bytes of a value as another type, cut short or padded with zeros. */
 template <class To, class From> __CUREDUCE_ANYWHERE To bits(From from) {

@@ -1,8 +1,11 @@
 /* The functions that the checks of oracle/sides/cpu/checks.h wrap around the user's expressions.
- * Each returns its argument, and for templates must also accept types that need no check. */
+ * Each returns its argument, and for templates must also accept types that need no check.
+ *
+ * They serve both the host and the device: base.h or ../device_checks.h comes first, and defines
+ * their qualifiers and the services that they call. */
 #pragma once
 
-#include "base.h"
+#include "traits.h"
 
 /* Follows the definition of a variable that must not be written to. */
 #define __CUREDUCE_PROTECT(name)                                                                   \
@@ -12,7 +15,7 @@ namespace __cureduce {
 /* The name of an arithmetic type without its sign, or NULL for any other type and for bytes. */
 template <class Ty> struct Scalar {
   static const bool is_arithmetic = false, is_integer = false;
-  static constexpr const char *name() { return 0; }
+  static constexpr __CUREDUCE_UNCHECKED const char *name() { return 0; }
 };
 template <class Ty> struct Scalar<const Ty> : Scalar<Ty> {};
 template <class Ty> struct Scalar<volatile Ty> : Scalar<Ty> {};
@@ -20,7 +23,7 @@ template <class Ty> struct Scalar<const volatile Ty> : Scalar<Ty> {};
 #define __CUREDUCE_SCALAR(Ty, text)                                                                \
   template <> struct Scalar<Ty> {                                                                  \
     static const bool is_arithmetic = true, is_integer = (Ty)0.5 == 0;                             \
-    static constexpr const char *name() { return text; }                                           \
+    static constexpr __CUREDUCE_UNCHECKED const char *name() { return text; }                      \
   };
 #define __CUREDUCE_INTEGER(Ty, text)                                                               \
   __CUREDUCE_SCALAR(signed Ty, text) __CUREDUCE_SCALAR(unsigned Ty, text)
@@ -37,17 +40,8 @@ __CUREDUCE_INTEGER(long long, "long")
 
 template <class Ty> struct Scalar<Ty &> : Scalar<Ty> {};
 
-#define __CUREDUCE_SIGNED(name, Ty)                                                                \
-  static constexpr Ty add_##name(Ty a, Ty b) { return a + b; }                                     \
-  static constexpr Ty subtract_##name(Ty a, Ty b) { return a - b; }                                \
-  static constexpr Ty multiply_##name(Ty a, Ty b) { return a * b; }                                \
-  static constexpr Ty negate_##name(Ty a) { return -a; }
-__CUREDUCE_SIGNED(int, int)
-__CUREDUCE_SIGNED(long, long)
-__CUREDUCE_SIGNED(long_long, long long)
-__CUREDUCE_SIGNED(int128, __int128)
-
-/* Hides a value from g++'s constant folder. Numbers go by value, for the sake of bit-fields. */
+/* Hides a value from g++'s constant folder. Numbers go by value, for the sake of bit-fields and of
+ * constants that have no address. */
 template <class Ty>
 static constexpr __CUREDUCE_UNCHECKED typename When<Scalar<Ty>::is_arithmetic, Ty>::Type
 keep(Ty x) {
@@ -56,23 +50,6 @@ keep(Ty x) {
 template <class Ty>
 static constexpr __CUREDUCE_UNCHECKED typename When<!Scalar<Ty>::is_arithmetic, Ty>::Type
 keep(Ty &&x) {
-  return static_cast<Ty &&>(x);
-}
-
-/* `a *= b` becomes `target(a) *= b`, which passes the product through keep() before it assigns
- * it. */
-template <class Ty> struct Target {
-  Ty &x;
-  template <class Other> constexpr Ty &operator+=(Other y) const { return x = keep(x + y), x; }
-  template <class Other> constexpr Ty &operator-=(Other y) const { return x = keep(x - y), x; }
-  template <class Other> constexpr Ty &operator*=(Other y) const { return x = keep(x * y), x; }
-};
-template <class Ty>
-static constexpr typename When<Scalar<Ty>::is_integer, Target<Ty>>::Type target(Ty &x) {
-  return {x};
-}
-template <class Ty>
-static constexpr typename When<!Scalar<Ty>::is_integer, Ty>::Type target(Ty &&x) {
   return static_cast<Ty &&>(x);
 }
 
@@ -86,7 +63,7 @@ struct Protection {
 
 template <size_t Count> static constexpr __CUREDUCE_UNCHECKED size_t below(size_t index) {
   return index < Count ? index
-                       : (__cureduce_out_of_bounds("uses an index outside a member array"), index);
+                       : (__cureduce_out_of_bounds("uses an index outside an array"), index);
 }
 
 template <class Ty> __CUREDUCE_VALUE Ty aligned(Ty &&x) {
@@ -94,18 +71,6 @@ template <class Ty> __CUREDUCE_VALUE Ty aligned(Ty &&x) {
     __cureduce_undefined("accesses a struct at a misaligned address");
   return static_cast<Ty &&>(x);
 }
-
-/* The latest accesses through the parameters of one call. */
-struct Accesses {
-  __cureduce_Accesses list;
-  __CUREDUCE_UNCHECKED Accesses() { list.count = 0; }
-  template <int Parameter, bool Restricted, bool Writes, class Ty>
-  static __CUREDUCE_UNCHECKED Ty note(Ty &&x, Accesses &self) {
-    __cureduce_note_access(
-        &self.list, {(size_t)__builtin_addressof(x), sizeof x, Parameter, Restricted, Writes});
-    return static_cast<Ty &&>(x);
-  }
-};
 
 template <class Ty> __CUREDUCE_VALUE void fill(Ty &variable) {
   if (__is_trivially_constructible(Ty))

@@ -1,0 +1,131 @@
+#include "oracle/builtin/source_guards.h"
+
+#include "grammar/tokens.h"
+#include "oracle/builtin/outside_code.h"
+
+/* Code with checks may take this many times the steps of the same code without, and these more. */
+enum { CHECKED_STEP_FACTOR = 200, CHECKED_EXTRA_STEPS = 20000000 };
+
+static gboolean has_restrict(const GPtrArray *sources) {
+  for (guint i = 0; i < sources->len; i++) {
+    Source *source = sources->pdata[i];
+    if (!strstr(source->text, "__restrict")) continue;
+    g_autoptr(Tokens) tokens = tokens_new(source);
+    for (guint j = 0; j < tokens->code->len; j++)
+      if (!tokens_at(tokens, j)->in_directive &&
+          tokens_is_any(tokens, j, "__restrict__ __restrict"))
+        return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean mentions_restrict(const GPtrArray *sources) {
+  for (guint i = 0; i < sources->len; i++)
+    if (strstr(((const Source *)sources->pdata[i])->text, "__restrict")) return TRUE;
+  return FALSE;
+}
+
+/* The first error in a compiler's log. */
+static Outcome *outcome_of_rejection(const Module *module) {
+  const char *error = strstr(module->log, "error");
+  g_autofree char *reason = g_strconcat(
+      "the code does not compile with checks added: ", error ? error : module->log, NULL);
+  return outcome_new_unsupported(reason);
+}
+
+static Outcome *emulate(Evaluation *evaluation, GPtrArray *sources) {
+  const Side *emulator = evaluation->toolchain->emulator;
+  g_autoptr(Evaluation) checked = evaluation_with_other_sources(evaluation, sources);
+  /* A flag of its own keeps this from being the reference's build, which may need a cubin. */
+  Side side = *emulator;
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_addv(builder, (const char **)emulator->flags);
+  g_strv_builder_add(builder, "-D__CUREDUCE_CHECKS");
+  g_auto(GStrv) flags = side.flags = g_strv_builder_end(builder);
+  const Module *module = evaluation_module(checked, &side);
+  /* Once macros are expanded, the code may need the host's headers. */
+  if (module->status == MODULE_REJECTED && !side.nvcc && compiler_has_nvcc(side.compiler)) {
+    side.nvcc = TRUE;
+    module = evaluation_module(checked, &side);
+  }
+  if (module->status != MODULE_COMPILED) return outcome_of_rejection(module);
+  g_autoptr(PtxProgram) program = ptx_program_new(module, evaluation->test_case->sources);
+  /* A run that stopped early says nothing of the steps that this one needs. */
+  guint64 steps = evaluation_steps(evaluation, emulator);
+  PtxOptions options = {.guards = TRUE,
+                        .source_checks = TRUE,
+                        .budget = CHECKED_STEP_FACTOR * steps + CHECKED_EXTRA_STEPS};
+  return ptx_run(program, evaluation->launch, &options, NULL, evaluation->cancellable);
+}
+
+static Outcome *run_device_checks(Evaluation *evaluation, DeviceChecks checks) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  g_auto(GStrv) flags = toolchain_flags(toolchain, toolchain->host);
+  g_autofree char *unsupported = NULL;
+  g_autoptr(GPtrArray) sources =
+      evaluation->error ? NULL
+                        : cpu_side_add_device_checks(toolchain->cpu, evaluation->unit,
+                                                     (const char **)flags, checks, &unsupported,
+                                                     evaluation->ending, &evaluation->error);
+  if (!sources) return outcome_new_unsupported(unsupported ? unsupported : "");
+  Outcome *outcome = emulate(evaluation, sources);
+  evaluation->keeps_restrict = outcome->memory && !outcome->findings->len &&
+                               !outcome->shares_restricted && !has_restrict(sources);
+  return outcome;
+}
+
+static void add_findings(Outcome *self, const Outcome *other) {
+  for (guint i = 0; i < other->findings->len; i++) {
+    const Finding *finding = &g_array_index(other->findings, Finding, i);
+    outcome_add(self, *finding, "%s", finding->message);
+  }
+  self->reads_unset |= other->reads_unset;
+}
+
+static gboolean uses_restrict(const Evaluation *evaluation) {
+  const GPtrArray *sources = evaluation->test_case->sources;
+  g_auto(GStrv) flags = toolchain_flags(evaluation->toolchain, evaluation->toolchain->emulator);
+  g_autoptr(GPtrArray) outside = outside_code_read(sources, (const char **)flags);
+  return mentions_restrict(sources) || mentions_restrict(outside);
+}
+
+static Outcome *combine(const Outcome *hosted, const Outcome *checked, gboolean replaces_host) {
+  Outcome *self = outcome_new();
+  add_findings(self, hosted);
+  if (checked) add_findings(self, checked);
+  const Outcome *covering = replaces_host ? checked : hosted;
+  if (covering->memory) self->memory = g_ptr_array_ref(covering->memory);
+  if (replaces_host && checked->unsupported)
+    self->unsupported =
+        g_strdup_printf("%.*s; and in device code, %s", (int)strcspn(hosted->unsupported, "\n"),
+                        hosted->unsupported, checked->unsupported);
+  else if (!self->memory)
+    self->unsupported = g_strdup(hosted->unsupported);
+  return self;
+}
+
+Outcome *source_guards_run(Evaluation *evaluation, Judgement *judgement) {
+  const Outcome *emulated = evaluation_outcome(evaluation, evaluation->toolchain->emulator);
+  const Judgement *goal = evaluation->goal;
+  const Outcome *hosted = evaluation_outcome(evaluation, evaluation->toolchain->host);
+  VerdictSet found = outcome_verdicts(emulated) | outcome_verdicts(hosted);
+  gboolean is_rejected = goal && found & ~goal->findings;
+  gboolean can_run =
+      !is_rejected && evaluation_unoptimized(evaluation) && !outcome_find(emulated, VERDICT_HANG);
+  gboolean replaces_host = can_run && hosted->unsupported;
+  g_autoptr(Outcome) checked = NULL;
+  if (replaces_host || (can_run && uses_restrict(evaluation)))
+    checked =
+        run_device_checks(evaluation, replaces_host ? DEVICE_CHECKS_ALL : DEVICE_CHECKS_RESTRICT);
+
+  Outcome *outcome = combine(hosted, checked, replaces_host);
+  if (hosted->unsupported) judgement->risks |= RISK_NO_CPU_SIDE;
+  if (emulated->reads_unset || outcome->reads_unset) judgement->risks |= RISK_UNSET_READ;
+  if (checked && !replaces_host && emulated->memory && !checked->memory) {
+    const char *why = checked->unsupported ? checked->unsupported : "the checks took too long";
+    judgement->risks |= RISK_UNCHECKED_RESTRICT;
+    judgement_remark(judgement, "__restrict__ was not checked in full: %.*s",
+                     (int)strcspn(why, "\n"), why);
+  }
+  return outcome;
+}

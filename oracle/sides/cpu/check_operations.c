@@ -1,0 +1,223 @@
+/* The checks that the cpu side leaves to UBSan and ASan, for device code, which has neither. Each
+ * wraps an operand in a function of device_checks.h. Where a template hides the types, the wrap is
+ * made in any case, and the function does nothing for types that need no check. */
+#include "oracle/sides/cpu/checks.h"
+
+static gboolean is_integer(CXType type) {
+  return type.kind > CXType_Bool && type.kind <= CXType_Int128;
+}
+
+static gboolean is_real(CXType type) {
+  return type.kind == CXType_Float || type.kind == CXType_Double;
+}
+
+static gboolean may_be_integer(const Syntax *node) {
+  return is_integer(syntax_type(node)) || syntax_is_dependent(node);
+}
+
+static gboolean may_be_real(const Syntax *node) {
+  return syntax_inner(node)->kind != CXCursor_InitListExpr &&
+         (is_real(syntax_type(node)) || syntax_is_dependent(node));
+}
+
+/* Narrower types are promoted to a signed one, which cannot overflow from a sum. */
+static gboolean may_be_signed(const Syntax *node) {
+  return syntax_type(node).kind >= CXType_Int && syntax_type(node).kind <= CXType_Int128;
+}
+
+/* The plus sign promotes a bit-field, an enumerator or a class as the operator would have. */
+static void wrap_operand(const SyntaxFunction *function, const Syntax *operand,
+                         gboolean is_dependent) {
+  SourceSpan span;
+  if (is_dependent)
+    function_wrap(function, operand, "keep");
+  else if (cursor_span(function->unit, operand->cursor, &span))
+    edits_wrap(function->edits, span, " +(", ")");
+}
+
+static void check_binary(const SyntaxFunction *function, const Syntax *node,
+                         const OperatorUse *operation) {
+  static const char *const NAMES[] = {"add",       "subtract",   "multiply",   "divide",
+                                      "remainder", "shift_left", "shift_right"};
+  static const char SYMBOLS[] = "+-*/%<>";
+  gsize index = strchr(SYMBOLS, operation->text[0]) - SYMBOLS;
+  gboolean is_dependent = syntax_is_dependent(node);
+  if (!may_be_integer(operation->left) || !may_be_integer(operation->right) ||
+      (!is_dependent && !may_be_signed(node) && strchr("+-*", operation->text[0])))
+    return;
+  function_wrap(function, node, NAMES[index]);
+  wrap_operand(function, operation->left, is_dependent);
+  wrap_operand(function, operation->right, is_dependent);
+  edits_replace(function->edits, operation->symbol, ",");
+}
+
+/* A bit-field cannot be passed by reference. */
+static void check_target(const SyntaxFunction *function, const Syntax *target) {
+  const Syntax *inner = syntax_inner(target);
+  if (may_be_integer(target) &&
+      (inner->kind != CXCursor_MemberRefExpr || syntax_scalar_part(inner)))
+    function_wrap(function, target, "target");
+}
+
+static void check_operator(const SyntaxFunction *function, const Syntax *node) {
+  OperatorUse operation;
+  if (function_operates(function, node, " + - * / % << >> ", &operation)) {
+    if (operation.right)
+      check_binary(function, node, &operation);
+    else if (operation.text[0] == '-' && operation.left->kind != CXCursor_IntegerLiteral &&
+             (may_be_signed(node) || syntax_is_dependent(node)))
+      function_wrap(function, operation.left, "negatable");
+  } else if (function_operates(function, node, " ++ -- += -= *= /= %= <<= >>= ", &operation) ||
+             (function_operates(function, node, " = ", &operation) && syntax_is_dependent(node) &&
+              may_be_real(operation.right))) {
+    check_target(function, operation.left);
+  }
+}
+
+/* Checks a value that is converted to `type`, if that may be from floating point to an integer. */
+static void check_conversion(const SyntaxFunction *function, const Syntax *value, CXType type) {
+  CXType canonical = clang_getCanonicalType(type);
+  if (!value || !clang_isExpression(value->kind) || !may_be_real(value) ||
+      (!is_integer(canonical) && canonical.kind != CXType_Unexposed))
+    return;
+  g_autofree char *name =
+      unit_take_string(clang_getTypeSpelling(is_integer(canonical) ? canonical : type));
+  if (!g_regex_match_simple("^[\\w: ]+$", name, G_REGEX_RAW, 0) || strstr(name, "auto")) return;
+  g_autofree char *call = g_strdup_printf("to<%s>", name);
+  function_wrap(function, value, call);
+}
+
+static gboolean is_in_own_function(const Syntax *node) {
+  while (node->parent && node->kind != CXCursor_LambdaExpr && !cursor_is_function(node->cursor))
+    node = node->parent;
+  return !node->parent;
+}
+
+/* Where no type is hidden, libclang shows each conversion as a node. */
+static void check_conversions(const SyntaxFunction *function, const Syntax *node) {
+  const Syntax *root = function->nodes->pdata[0];
+  if (function_casts_to_reference(function, node)) return;
+  if (syntax_is_cast(node) || node->kind == CXCursor_CXXFunctionalCastExpr ||
+      (node->kind == CXCursor_UnexposedExpr && node->first == node->last &&
+       !syntax_is_dependent(node)) ||
+      (node->kind == CXCursor_VarDecl && node->last &&
+       clang_equalCursors(node->last->cursor, clang_Cursor_getVarDeclInitializer(node->cursor))))
+    check_conversion(function, node->last, clang_getCursorType(node->cursor));
+  else if (node->kind == CXCursor_ReturnStmt && is_in_own_function(node))
+    check_conversion(function, node->last, clang_getCursorResultType(root->cursor));
+}
+
+/* libclang gives a parameter that is declared as an array that type, though it is a pointer. */
+static gboolean is_array_parameter(const Syntax *node) {
+  CXCursor named = clang_getCursorReferenced(node->cursor);
+  return node->kind == CXCursor_DeclRefExpr && named.kind == CXCursor_ParmDecl &&
+         clang_getCanonicalType(clang_getCursorType(named)).kind != CXType_LValueReference;
+}
+
+static void check_index(const SyntaxFunction *function, const Syntax *element) {
+  const Syntax *array = syntax_inner(element->first);
+  CXType type = syntax_type(array);
+  /* A pointer may point just past the end. */
+  guint extra = !function_accesses(function, array) ||
+                (syntax_type(element).kind == CXType_ConstantArray &&
+                 syntax_outer(element)->parent->kind != CXCursor_ArraySubscriptExpr);
+  g_autofree char *call = NULL;
+  if (type.kind == CXType_ConstantArray && clang_getArraySize(type) > 0 &&
+      !is_array_parameter(array))
+    function_wrap(function, element->last,
+                  call = g_strdup_printf("below<%lld>", clang_getArraySize(type) + extra));
+  else if (type.kind == CXType_DependentSizedArray || syntax_is_dependent(array))
+    function_wrap(function, array, call = g_strdup_printf("bounded<%u>", extra));
+}
+
+static void check_call(const SyntaxFunction *function, const Syntax *call) {
+  const Syntax *callee = syntax_inner(call->first);
+  SourceSpan span;
+  if (callee == call->last || !cursor_span(function->unit, callee->cursor, &span) ||
+      unit_locate(function->unit, clang_getCursorLocation(clang_getCursorReferenced(call->cursor)),
+                  &(Place){0}))
+    return;
+  g_autofree char *name = edits_copy(function->edits, span);
+  const char *plain = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+  if (g_strv_contains((const char *[]){"abs", "labs", "llabs", NULL}, plain) &&
+      may_be_integer(call->last))
+    function_wrap(function, call->last, "negatable");
+  else if (g_str_equal(plain, "memcpy") && !function->is_constexpr)
+    edits_replace(function->edits, span, " ::__cureduce::copy");
+}
+
+/* A variable whose address is not taken was set as a bool. */
+static void check_bool(const SyntaxFunction *function, const Syntax *node) {
+  OperatorUse operation;
+  gboolean is_in_memory = node->kind == CXCursor_ArraySubscriptExpr ||
+                          (node->kind == CXCursor_MemberRefExpr && syntax_scalar_part(node)) ||
+                          function_operates(function, node, " * ", &operation) ||
+                          (node->kind == CXCursor_DeclRefExpr &&
+                           clang_getCursorReferenced(node->cursor).kind == CXCursor_VarDecl &&
+                           function_any_use(function, clang_getCursorReferenced(node->cursor),
+                                            function_may_keep_address));
+  if (is_in_memory && !function->is_constexpr && function_access(function, node) == ACCESS_READ &&
+      !syntax_is_within(node, CXCursor_GCCAsmStmt))
+    function_wrap(function, node, "valid_bool");
+}
+
+static gboolean has_jumps(const SyntaxFunction *function) {
+  for (guint i = 0; i < function->nodes->len; i++)
+    if (((const Syntax *)function->nodes->pdata[i])->kind == CXCursor_GotoStmt) return TRUE;
+  return FALSE;
+}
+
+/* No jump may pass the object that watches a variable. A constant is left to check_casts(), since
+ * the emulator keeps one watch for each variable. */
+static void check_lifetime(const SyntaxFunction *function, const Syntax *variable) {
+  CXType type = syntax_type(variable);
+  const Syntax *block = variable->parent->parent;
+  if (!function->is_constexpr && type.kind != CXType_LValueReference &&
+      type.kind != CXType_RValueReference && !clang_isConstQualifiedType(type) &&
+      clang_Cursor_hasVarDeclGlobalStorage(variable->cursor) != 1 && block &&
+      block->kind == CXCursor_CompoundStmt && block->parent->kind != CXCursor_SwitchStmt &&
+      !cursor_has_child(block->parent->cursor, CXCursor_CUDAGlobalAttr) &&
+      function_any_use(function, variable->cursor, function_may_keep_address) &&
+      !has_jumps(function))
+    function_follow_declaration(function, variable, "__CUREDUCE_WATCH_SCOPE");
+}
+
+static void check_return(const SyntaxFunction *function, const Syntax *node) {
+  enum CXTypeKind result = clang_getCanonicalType(clang_getCursorResultType(node->cursor)).kind;
+  SourceSpan body;
+  if (!function->is_constexpr && result != CXType_Void && result != CXType_Unexposed &&
+      result != CXType_Auto && result != CXType_Dependent && node->last &&
+      node->last->kind == CXCursor_CompoundStmt &&
+      cursor_span(function->unit, node->last->cursor, &body))
+    edits_insert(function->edits, body.file, body.range.end - 1,
+                 " __cureduce_undefined(\"reaches the end of a function without returning a "
+                 "value\"); ");
+}
+
+/* A signature is left alone, since it must match other declarations and keep its symbol. */
+static gboolean is_in_code(const Syntax *node) {
+  while (node->parent && node->kind != CXCursor_ParmDecl && node->parent->parent)
+    node = node->parent;
+  return node->kind == CXCursor_CompoundStmt ||
+         (node->parent && clang_isExpression(node->kind) &&
+          (node->parent->kind == CXCursor_Constructor || node->parent->kind == CXCursor_FieldDecl));
+}
+
+void check_operations(const SyntaxFunction *function) {
+  for (guint i = 0; i < function->nodes->len; i++) {
+    const Syntax *node = function->nodes->pdata[i];
+    if (cursor_is_function(node->cursor)) check_return(function, node);
+    if (!is_in_code(node)) continue;
+    if (clang_isExpression(node->kind) && syntax_type(node).kind == CXType_Bool)
+      check_bool(function, node);
+    if (!node->first) continue;
+    check_conversions(function, node);
+    check_operator(function, node);
+    if (node->kind == CXCursor_ArraySubscriptExpr) check_index(function, node);
+    if (node->kind == CXCursor_CallExpr) check_call(function, node);
+  }
+  for (guint i = 0; i < function->nodes->len; i++) {
+    const Syntax *node = function->nodes->pdata[i];
+    if (node->kind == CXCursor_VarDecl && node->parent) check_lifetime(function, node);
+  }
+}
