@@ -55,7 +55,7 @@ __global__ void k(Row *rows, int at) {
 // cureduce: k<<<1, 1>>>(zeros(1), 2)
 struct Row { int cells[2]; int id; };
 __global__ void k(Row *row, int at) {
-  int &cell = row->cells[at]; // here: member array
+  int &cell = row->cells[at]; // here: outside an array
   cell = 1;
 }
 
