@@ -31,6 +31,7 @@ struct Replay {
   ReplaySummary *summary;
   Check *checks;
   guint count, next;
+  const GPtrArray *checked_files; /* or NULL */
   GMutex lock;
   GHashTable *programs; /* by the kernel and its PTX */
 };
@@ -61,9 +62,10 @@ void replay_free(Replay *self) {
 }
 
 static const PtxProgram *program_of(Replay *self, const RecordedLaunch *recorded,
-                                    const Module *module) {
+                                    const Rebuilt *file, const Module *module) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-  g_autofree char *key = g_strdup_printf("%p %s", (void *)recorded->code, recorded->kernel);
+  g_autofree char *key =
+      g_strdup_printf("%p %p %s", (void *)recorded->code, (const void *)file, recorded->kernel);
   PtxProgram *program = g_hash_table_lookup(self->programs, key);
   if (program) return program;
   g_autoptr(GPtrArray) sources = source_array_new();
@@ -146,9 +148,19 @@ static State compare(const Emulation *self, const GPtrArray *expected) {
   return conclude(self->check, STATE_WRONG, "%s%s", values, race);
 }
 
-static State run_guards(const Emulation *self) {
+static gboolean fails_source_checks(Replay *replay, Emulation self) {
+  const GPtrArray *files = replay->checked_files;
+  const Rebuilt *file = files ? rebuilt_find(files, self.recorded, NULL) : NULL;
+  if (!file) return FALSE;
+  g_autoptr(Module) module = rebuilt_module(file, self.recorded);
+  self.program = program_of(replay, self.recorded, file, module);
+  g_autoptr(Outcome) outcome = emulate(&self, (PtxOptions){.guards = TRUE, .source_checks = TRUE});
+  return outcome->findings->len > 0;
+}
+
+static State run_guards(Replay *replay, const Emulation *self) {
   g_autoptr(Outcome) outcome = emulate(self, (PtxOptions){.guards = TRUE, .stop_at = ~0u});
-  return outcome->findings->len ? STATE_WRONG : STATE_DONE;
+  return outcome->findings->len || fails_source_checks(replay, *self) ? STATE_WRONG : STATE_DONE;
 }
 
 static State check_launch(Replay *replay, Check *check) {
@@ -168,9 +180,13 @@ static State check_launch(Replay *replay, Check *check) {
     return conclude(check, STATE_WRONG, "  it stopped on the device: %s\n", recorded->fault);
   if (!module->ptx) return conclude(check, STATE_UNCHECKED, "its module carries no PTX");
   g_autoptr(Launch) launch = recorded_launch_to_launch(recorded);
-  Emulation self = {
-      replay->settings, check, recorded, module->ptx, program_of(replay, recorded, module), launch};
-  if (check->suspect.was_counted) return run_guards(&self);
+  Emulation self = {replay->settings,
+                    check,
+                    recorded,
+                    module->ptx,
+                    program_of(replay, recorded, file, module),
+                    launch};
+  if (check->suspect.was_counted) return run_guards(replay, &self);
   g_autoptr(Outcome) outcome = emulate(&self, (PtxOptions){0});
   const Finding *finding = outcome->findings->len ? (Finding *)outcome->findings->data : NULL;
   g_autofree char *found = finding ? describe_finding(&self, finding) : g_strdup("");
@@ -246,3 +262,5 @@ guint replay_begin_guards(Replay *self) {
   self->next = 0;
   return count;
 }
+
+void replay_set_checked_files(Replay *self, const GPtrArray *files) { self->checked_files = files; }

@@ -27,3 +27,6 @@ const SuspectLaunch *replay_next(Replay *self);
 /* Makes replay_next() start over, now running the guards on launches that agreed: all small ones,
  * and the first of each kernel unless it is very large. Returns how many launches that is. */
 guint replay_begin_guards(Replay *self);
+
+/* Makes the guards also run `files` (of Rebuilt), which have checks compiled in. Borrows them. */
+void replay_set_checked_files(Replay *self, const GPtrArray *files);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "capture/replay.h"
 #include "driver/launch_isolation.h"
+#include "driver/program_checks.h"
 #include "driver/program_reference.h"
 #include "driver/record_command.h"
 #include "driver/user_reference.h"
@@ -111,7 +112,8 @@ typedef struct {
   const Recording *recording;
   Isolator *isolator;
   ReplaySummary *summary;
-  const RecordedLaunch *wrong; /* NULL until it is found */
+  const char *const *nvcc_command; /* for the unoptimized code */
+  const RecordedLaunch *wrong;     /* NULL until it is found */
 } LaunchSearch;
 
 static void choose_launch(LaunchSearch *self, const RecordedLaunch *wrong) {
@@ -147,7 +149,14 @@ static gboolean compare_with_source(LaunchSearch *self, const GPtrArray *files, 
 
   const GArray *omissions = self->summary->omissions;
   guint known = omissions->len, guarded = replay_begin_guards(replay);
-  if (guarded) task_say(self->task, "Running %u of them under the emulator's guards\n", guarded);
+  if (!guarded) return TRUE;
+  task_say(self->task, "Running %u of them under the guards\n", guarded);
+  if (!isolator_use_written(self->isolator, error)) return FALSE;
+  RebuildSettings rebuilding = {self->nvcc_command, task->toolchain->scratch, task->options->jobs,
+                                task->cancellable};
+  g_autoptr(Rebuild) checked = program_checks_build(task, files, &rebuilding, error);
+  if (!checked) return FALSE;
+  replay_set_checked_files(replay, rebuild_wait(checked));
   if (!judge_suspect_launches(self, replay, error)) return FALSE;
   for (guint i = known; !self->wrong && i < omissions->len; i++) {
     const Omission *omission = &g_array_index(omissions, Omission, i);
@@ -171,11 +180,11 @@ static gboolean compare_with_reference(LaunchSearch *self, GPtrArray *remarks, G
 }
 
 static gboolean find_wrong_launch(Task *task, const Recording *recording, const GPtrArray *files,
-                                  GError **error) {
+                                  const char *const *command, GError **error) {
   g_auto(ReplaySummary) summary = replay_summary_start(recording);
   g_auto(Isolator) isolator = isolator_start(task);
   g_autoptr(Judgement) agreement = judgement_new(VERDICT_AGREE);
-  LaunchSearch self = {task, recording, &isolator, &summary, NULL};
+  LaunchSearch self = {task, recording, &isolator, &summary, command, NULL};
   if (!compare_with_source(&self, files, error) ||
       (!self.wrong && !compare_with_reference(&self, agreement->remarks, error)))
     return FALSE;
@@ -209,7 +218,7 @@ static gboolean examine_program(Task *task, Recording *given, GError **error) {
   if (!recording) return FALSE;
   const GPtrArray *files = rebuild_wait(rebuild);
   const Rebuilt *main = files->pdata[0];
-  if (!main->error) return find_wrong_launch(task, recording, files, error);
+  if (!main->error) return find_wrong_launch(task, recording, files, settings.command, error);
   g_propagate_error(error, g_error_copy(main->error));
   if (g_error_matches(main->error, CUREDUCE_ERROR, ERROR_INPUT))
     g_prefix_error(error,

@@ -129,6 +129,24 @@ static void test_reduction_keeps_loop(void) {
   user_expect(user, 0, "for (");
 }
 
+#define HERE "\"$ROOT\"/tests/source_guards/"
+
+static void test_program(void) {
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce check " HERE "program-undefined.cu --recording " HERE
+                 "program-undefined.recording");
+  user_expect(user, 0, "undefined: program-undefined.cu:5: ");
+}
+
+static void test_program_with_lambda(void) {
+  g_autoptr(User) user = user_new();
+  user_run(user,
+           ". '" EMULATED_GPU "' && nvcc --extended-lambda -arch=sm_90 " HERE "late-overflow.cu && "
+           "{ cureduce capture --record run -- ./a.out; cureduce check " HERE
+           "late-overflow.cu --recording run; }");
+  user_expect(user, 0, "undefined: late-overflow.cu:12: ");
+}
+
 static void guard_case_free(gpointer data) {
   GuardCase *self = data;
   g_free(self->title);
@@ -160,6 +178,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/source-guard/flag", test_flag);
   g_test_add_func("/source-guard/outside-header", test_outside_header);
   g_test_add_func("/source-guard/reduction-keeps-loop", test_reduction_keeps_loop);
+  g_test_add_func("/source-guard/program", test_program);
+  g_test_add_func("/source-guard/program-with-lambda", test_program_with_lambda);
   int status = g_test_run();
   g_clear_pointer(&toolchain, toolchain_free);
   return status;

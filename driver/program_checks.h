@@ -1,0 +1,13 @@
+/* The guards of C++ for a whole program: its files are built once more, with checks compiled into
+ * their device code (see oracle/builtin/source_guards.h), for the replay to run. Libraries outside
+ * the input's folder get no checks. */
+#pragma once
+
+#include "capture/rebuild_sources.h"
+#include "driver/task.h"
+
+/* Builds each of `files` (of Rebuilt) with checks, and waits for that. A file that cannot be built
+ * so is left out, and the user is told. The task's oracle must be set up for the sources as
+ * written. Fails only when cancelled, or when the machinery does. */
+Rebuild *program_checks_build(const Task *task, const GPtrArray *files,
+                              const RebuildSettings *settings, GError **error);
