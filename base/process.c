@@ -7,7 +7,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <malloc.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 
 enum { KEPT_OUTPUT = 64 << 10, DYING_MILLISECONDS = 5000 };
 #define LARGEST_MESSAGE (G_GUINT64_CONSTANT(1) << 36)
@@ -235,6 +237,8 @@ static void explain_death(Child *self, GError **error) {
   if (!finish(&supervisor, self->program, &report, error)) return;
   if (report.excess == EXCESS_MEMORY)
     g_set_error(error, CUREDUCE_ERROR, ERROR_MEMORY, "it took too much memory");
+  else if (report.status == -SIGPROF)
+    g_set_error(error, CUREDUCE_ERROR, ERROR_TIMEOUT, "it took too much processor time");
   else if (ended && process_was_killed(report.status))
     g_set_error(error, CUREDUCE_ERROR, ERROR_MACHINERY,
                 "a worker (%s) was killed by signal %d; is the machine out of memory?",
@@ -269,6 +273,19 @@ void child_serve(ChildHandler *handler, gpointer data) {
     g_autoptr(GBytes) answer = request ? handler(request, data) : NULL;
     if (!answer || !connection_send(&connection, answer, NULL)) _exit(0);
   }
+}
+
+void child_limit_processor_time(double seconds) {
+  gint64 microseconds = (gint64)(seconds * G_USEC_PER_SEC);
+  struct itimerval timer = {
+      .it_value = {microseconds / G_USEC_PER_SEC, microseconds % G_USEC_PER_SEC}};
+  setitimer(ITIMER_PROF, &timer, NULL);
+}
+
+void child_keep_freed_memory(void) {
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
 }
 
 struct ChildPool {
@@ -332,12 +349,21 @@ void child_pool_warm(ChildPool *self, guint count, GBytes *request) {
   self->warming = g_thread_new("warming", warm, self);
 }
 
+Child *child_pool_take(ChildPool *self, GError **error) {
+  Child *idle = g_async_queue_try_pop(self->idle);
+  return idle ? idle : start_pooled(self, error);
+}
+
+void child_pool_give_back(ChildPool *self, Child *child) {
+  g_async_queue_push_front(self->idle, child);
+}
+
 GBytes *child_pool_call(ChildPool *self, GBytes *request, double timeout, GCancellable *cancellable,
                         GError **error) {
   if (g_cancellable_set_error_if_cancelled(cancellable, error)) return NULL;
-  g_autoptr(Child) child = g_async_queue_try_pop(self->idle);
-  if (!child && !(child = start_pooled(self, error))) return NULL;
+  g_autoptr(Child) child = child_pool_take(self, error);
+  if (!child) return NULL;
   GBytes *answer = child_call(child, request, timeout, cancellable, error);
-  if (answer) g_async_queue_push_front(self->idle, g_steal_pointer(&child));
+  if (answer) child_pool_give_back(self, g_steal_pointer(&child));
   return answer;
 }

@@ -70,6 +70,14 @@ GBytes *child_call(Child *self, GBytes *request, double timeout, GCancellable *c
 typedef GBytes *ChildHandler(GBytes *request, gpointer data);
 G_NORETURN void child_serve(ChildHandler *handler, gpointer data);
 
+/* For such a child: ends it once it has used `seconds` more of processor time, which its caller
+ * sees as ERROR_TIMEOUT. Replaces any earlier limit. */
+void child_limit_processor_time(double seconds);
+
+/* For such a child, if each request allocates and frees the same megabytes: keeps them mapped,
+ * which saves page faults. */
+void child_keep_freed_memory(void);
+
 /* A pool of children of one command, started as they are needed. Thread-safe. */
 typedef struct ChildPool ChildPool;
 
@@ -80,6 +88,11 @@ void child_pool_free(ChildPool *self);
 /* Starts `count` children in the background, and has each answer `request`, so that their slow
  * first call is over when they are needed. */
 void child_pool_warm(ChildPool *self, guint count, GBytes *request);
+
+/* An idle or a new child, for several calls. The caller frees it, or gives it back if it is still
+ * of use. */
+Child *child_pool_take(ChildPool *self, GError **error);
+void child_pool_give_back(ChildPool *self, Child *child);
 
 /* child_call() on an idle or a new child, which is kept only if it answered. */
 GBytes *child_pool_call(ChildPool *self, GBytes *request, double timeout, GCancellable *cancellable,

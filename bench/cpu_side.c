@@ -53,7 +53,7 @@ static void measure(CpuSide *side, const char *path, guint count) {
 
 int main(int argc, char **argv) {
   if (argc < 2) return fputs("Usage: cpu_side_bench KERNEL.cu...\n", stderr), EXIT_FAILURE;
-  g_autoptr(CpuSide) side = cpu_side_new(fixture_scratch(), ARCH);
+  g_autoptr(CpuSide) side = cpu_side_new(CUREDUCE_PROGRAM, fixture_scratch(), ARCH);
   g_autoptr(Fixture) first = fixture_load(argv[1]);
   printf("set-up and first run: %.0f ms\n", time_once(&(Timing){side, .fixture = first}));
   for (int i = 1; i < argc; i++) {

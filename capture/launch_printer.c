@@ -159,23 +159,17 @@ static LaunchSyntax *parse_placeholder_launch(const RecordedLaunch *recorded, GA
   return launch_syntax_parse(source, error);
 }
 
-static gboolean is_constant(CXType type) {
-  return clang_isConstQualifiedType(type) ||
-         (type.kind == CXType_ConstantArray && is_constant(clang_getArrayElementType(type)));
-}
-
 /* Prints the device variables. All are named before any is printed, since they may point to each
  * other. One that is const is left out, and keeps its initializer. */
 static gboolean print_variables(Printer *self, const LaunchSyntax *syntax,
-                                const QueryResults *answers, const GArray *variables,
-                                TypeSet *types) {
+                                const QueryResults *answers, const GArray *variables) {
   for (int printing = FALSE; printing <= TRUE; printing++)
     for (guint i = 0; i < variables->len; i++) {
       guint index = g_array_index(variables, guint, i);
       GBytes *bytes = g_array_index(self->recorded->allocations, RecordedMemory, index).before;
-      CXType declared = query_results_variable(answers, i);
-      const Type *type = type_set_describe(types, declared);
-      if (!type->size || type->size > g_bytes_get_size(bytes) || is_constant(declared)) continue;
+      gboolean is_const;
+      const Type *type = query_results_variable(answers, i, &is_const);
+      if (!type->size || type->size > g_bytes_get_size(bytes) || is_const) continue;
       char *name = self->names->pdata[index] =
           g_array_index(syntax->definitions, Definition, i).name;
       if (!printing) g_hash_table_add(self->taken, g_strdup(name));
@@ -189,18 +183,17 @@ static gboolean print_variables(Printer *self, const LaunchSyntax *syntax,
   return TRUE;
 }
 
-static gboolean print_arguments(Printer *self, GString *text, CXCursor kernel, TypeSet *types) {
-  CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
+static gboolean print_arguments(Printer *self, GString *text, const QueriedKernel *kernel) {
   const GPtrArray *arguments = self->recorded->arguments;
-  if (clang_getNumArgTypes(signature) != (int)arguments->len)
+  if (!kernel || kernel->parameters->len != arguments->len)
     return FAIL(self->error, ERROR_INPUT, "the source has no one kernel of that name");
   for (guint i = 0; i < arguments->len; i++) {
-    const Type *type = type_set_describe(types, clang_getArgType(signature, i));
-    g_autofree char *name =
-        unit_take_string(clang_getCursorSpelling(clang_Cursor_getArgument(kernel, i)));
+    const KernelParameter *parameter = &g_array_index(kernel->parameters, KernelParameter, i);
+    const Type *type = parameter->type;
     if (type->size != g_bytes_get_size(arguments->pdata[i]))
       return FAIL(self->error, ERROR_INPUT, "argument %u has another size in the source", i + 1);
-    if (!print_value(self, g_string_append(text, i ? ", " : ""), (Leaf){type, .path = name},
+    if (!print_value(self, g_string_append(text, i ? ", " : ""),
+                     (Leaf){type, .path = parameter->name},
                      g_bytes_get_data(arguments->pdata[i], NULL)))
       return FALSE;
   }
@@ -212,10 +205,8 @@ Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *par
   g_autoptr(GArray) variables = g_array_new(FALSE, FALSE, sizeof(guint));
   g_autoptr(LaunchSyntax) syntax = parse_placeholder_launch(recorded, variables, error);
   if (!syntax) return NULL;
-  g_autofree char *epilogue = queries_epilogue(syntax);
-  g_autoptr(Unit) unit = unit_parse(parser, sources, epilogue);
-  if (!unit) return FAIL_NULL(error, ERROR_INPUT, "libclang crashed on the source");
-  g_autoptr(QueryResults) answers = query_results_new(syntax, unit);
+  g_autoptr(QueryResults) answers = queries_ask(parser, sources, syntax, NULL, error);
+  if (!answers) return NULL;
 
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   g_ptr_array_set_size(names, recorded->allocations->len);
@@ -228,12 +219,9 @@ Case *launch_printer_make_case(const RecordedLaunch *recorded, const Parser *par
   for (guint i = 0; i < G_N_ELEMENTS(words); i++) g_hash_table_add(taken, g_strdup(words[i]));
   Printer self = {recorded, names, definitions, data, taken, error};
   recorded_launch_append_shape(recorded, call);
-  TypeSet *types = type_set_new();
-  gboolean ok =
-      print_variables(&self, syntax, answers, variables, types) &&
-      print_arguments(&self, g_string_append_c(call, '('), query_results_kernel(answers), types);
-  type_set_free(types);
-  if (!ok) return NULL;
+  if (!print_variables(&self, syntax, answers, variables) ||
+      !print_arguments(&self, g_string_append_c(call, '('), answers->kernel))
+    return NULL;
   g_string_append_printf(definitions, "%s)", call->str);
   g_autoptr(Source) launch = source_new("the recorded launch", definitions->str, definitions->len);
   return case_new(sources, launch, data);

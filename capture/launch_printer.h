@@ -3,7 +3,7 @@
 #pragma once
 
 #include "capture/recording.h"
-#include "grammar/unit.h"
+#include "grammar/parser.h"
 #include "oracle/case.h"
 
 /* A case of `sources` with that launch. A pointer to memory that was not recorded, such as the

@@ -8,6 +8,7 @@
 #include "driver/capture.h"
 #include "driver/examine.h"
 #include "driver/explain.h"
+#include "driver/parser_worker.h"
 #include "driver/report.h"
 #include "driver/slurm_worker.h"
 #include "grammar/nesting.h"
@@ -100,7 +101,7 @@ typedef struct {
 
 /* The first signal cancels the run, and a second one ends the process at once. A closing terminal
  * and `timeout` send one signal twice, so a duplicate right after the first is ignored. The process
- * also ends if stopping takes too long: nothing can interrupt libclang on a huge file, and the
+ * also ends if stopping takes too long: some steps on a huge file cannot be interrupted, and the
  * store survives an exit at any time. */
 static gpointer watch_signals(gpointer data) {
   Watch *watch = data;
@@ -131,6 +132,7 @@ static gpointer run_watched(gpointer data) {
 int main(int argc, char **argv) {
   const char *role = argc > 2 && g_str_equal(argv[1], "worker") ? argv[2] : "";
   if (argc == 4 && g_str_equal(role, "nvrtc")) nvrtc_worker_main(argv[3]);
+  if (argc == 3 && g_str_equal(role, "parser")) parser_worker_main();
   if (argc == 3 && g_str_equal(role, "device")) device_worker_main();
   if (argc > 4 && g_str_equal(role, "keeper")) srun_keeper_main(argv[3], argv + 4);
   g_set_prgname("cureduce");

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "capture/recording.h"
+#include "grammar/unit.h"
 #include "oracle/builtin/toolchain.h"
 #include "oracle/launch/bind.h"
 #include "oracle/launch/queries.h"
@@ -44,15 +45,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Doctor, doctor_clear)
 #define MISSING(error, ...) FAIL_NULL(error, ERROR_MACHINERY, __VA_ARGS__)
 
 /* `unit`, unless NULL, receives the sample as it was parsed for the launch. */
-static Launch *launch_sample(const Doctor *self, const char *spec, Unit **unit, GError **error) {
+static Launch *launch_sample(const Doctor *self, const char *spec, UnitHandle **unit,
+                             GError **error) {
   g_autoptr(Source) text = source_new("launch", spec, -1);
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(text, NULL);
-  g_autofree char *epilogue = queries_epilogue(syntax);
-  g_autoptr(Unit) parsed = unit_parse(self->parser, self->sample, epilogue);
-  if (!parsed) return MISSING(error, "libclang crashes");
-  Launch *launch = bind_launch(syntax, parsed, NULL, 0, error);
+  g_autoptr(UnitHandle) parsed = queries_unit_new(self->parser, self->sample, syntax,
+                                                  (UnitOptions){.cancellable = self->cancellable});
+  g_autoptr(QueryResults) results = query_results_new(parsed, error);
   if (unit) *unit = g_steal_pointer(&parsed);
-  return launch;
+  return results ? bind_launch(syntax, results, NULL, 0, error) : NULL;
 }
 
 static Module *compile(const Doctor *self, const Launch *launch, CompileOptions compile_options,
@@ -120,41 +121,55 @@ static char *try_space(G_GNUC_UNUSED Doctor *self, GError **error) {
   return bytes < ENOUGH_BYTES ? MISSING(error, "only %s", size) : g_steal_pointer(&size);
 }
 
-/* Whether libclang parses a system header. Errors inside the header count too. */
-static gboolean read_header(const Doctor *self, const char *header, GError **error) {
-  g_autofree char *text = g_strdup_printf("#include <%s>\n", header);
-  g_autoptr(GPtrArray) sources = source_array_new();
-  g_ptr_array_add(sources, source_new("header.cu", text, -1));
-  g_autoptr(Unit) unit = unit_parse(self->parser, sources, NULL);
-  g_autofree char *problem = unit ? NULL : g_strdup("it crashes");
+/* The answer is (libclang's version; the first error, even if it is in a header, or ""). */
+static GVariant *answer_doctor(const Unit *unit, G_GNUC_UNUSED GVariant *argument) {
+  g_autofree char *problem = NULL, *version = unit_take_string(clang_getClangVersion());
   for (guint i = 0; !problem && i < clang_getNumDiagnostics(unit_translation(unit)); i++) {
     CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
     if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
       problem = unit_take_string(clang_getDiagnosticSpelling(diagnostic));
     clang_disposeDiagnostic(diagnostic);
   }
-  return !problem || FAIL(error, ERROR_MACHINERY, "libclang cannot read <%s>: %s", header, problem);
+  return g_variant_new("(^ay^ay)", version, problem ? problem : "");
+}
+
+const UnitQuestion DOCTOR_QUESTION = {"doctor", "(ayay)", answer_doctor, FALSE};
+
+/* Has libclang parse a system header, and returns libclang's version. */
+static char *read_header(const Doctor *self, const char *header, GError **error) {
+  g_autofree char *text = g_strdup_printf("#include <%s>\n", header);
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_ptr_array_add(sources, source_new("header.cu", text, -1));
+  g_autoptr(UnitHandle) unit =
+      unit_handle_new(self->parser, sources, (UnitOptions){.cancellable = self->cancellable});
+  g_autoptr(GVariant) answer = unit_handle_ask(unit, &DOCTOR_QUESTION, NULL, error);
+  if (!answer) return NULL;
+  const char *version, *problem;
+  g_variant_get(answer, "(^&ay^&ay)", &version, &problem);
+  return *problem ? MISSING(error, "libclang cannot read <%s>: %s", header, problem)
+                  : g_strdup(version);
 }
 
 static char *try_libclang(Doctor *self, GError **error) {
-  self->parser = toolchain_parser_new(self->scratch, NULL, NO_FLAGS, NULL, error);
-  if (!self->parser || !read_header(self, "stddef.h", error)) return NULL;
-  return unit_take_string(clang_getClangVersion());
+  if (!(self->executable = g_file_read_link("/proc/self/exe", error))) return NULL;
+  self->parser = toolchain_parser_new(self->executable, self->scratch, NULL, NO_FLAGS, NULL, error);
+  return self->parser ? read_header(self, "stddef.h", error) : NULL;
 }
 
 static char *try_cxx_headers(Doctor *self, GError **error) {
-  return read_header(self, "cmath", error) ? g_strdup("libclang reads them") : NULL;
+  g_autofree char *version = read_header(self, "cmath", error);
+  return version ? g_strdup("libclang reads them") : NULL;
 }
 
 static Outcome *run_on_cpu(const Doctor *self, CpuSide *side, const char *spec, GError **error) {
-  g_autoptr(Unit) unit = NULL;
+  g_autoptr(UnitHandle) unit = NULL;
   g_autoptr(Launch) launch = launch_sample(self, spec, &unit, error);
   CpuOptions options = {.guards = TRUE, .timeout = TRY_SECONDS};
   return launch ? cpu_side_run(side, unit, launch, &options, self->cancellable, error) : NULL;
 }
 
 static char *try_host_compiler(Doctor *self, GError **error) {
-  g_autoptr(CpuSide) side = cpu_side_new(self->scratch, TOOLCHAIN_DEFAULT_ARCH);
+  g_autoptr(CpuSide) side = cpu_side_new(self->executable, self->scratch, TOOLCHAIN_DEFAULT_ARCH);
   g_autoptr(Outcome) sound = run_on_cpu(self, side, SOUND_LAUNCH, error);
   g_autofree char *name = read_compiler_name(sound, error);
   g_autoptr(Outcome) faulty = name ? run_on_cpu(self, side, FAULTY_LAUNCH, error) : NULL;
@@ -167,9 +182,7 @@ static char *try_host_compiler(Doctor *self, GError **error) {
 }
 
 static char *try_nvrtc(Doctor *self, GError **error) {
-  if (!(self->executable = g_file_read_link("/proc/self/exe", error)) ||
-      !(self->toolkit = toolkit_find(NULL, error)))
-    return NULL;
+  if (!(self->toolkit = toolkit_find(NULL, error))) return NULL;
   self->compiler = compiler_new(self->executable, self->toolkit, self->scratch);
   g_autoptr(Launch) launch = launch_sample(self, SOUND_LAUNCH, NULL, error);
   g_autoptr(Module) module = launch ? compile(self, launch, (CompileOptions){0}, error) : NULL;

@@ -2,7 +2,11 @@
  * finds it the way a reduction would. */
 #pragma once
 
+#include "grammar/unit_question.h"
+
 #include <gio/gio.h>
+
+extern const UnitQuestion DOCTOR_QUESTION;
 
 typedef enum {
   DOCTOR_OK,

@@ -21,7 +21,7 @@ gboolean examine_input(Task *task, GError **error) {
   if (whole_program_is_given(task)) return whole_program_examine(task, error);
   if (!task->test_case->launch) return guessed_launch_examine(task, error);
   g_autoptr(Case) written = task->test_case;
-  task->test_case = builtin_detach_launch(task->toolchain, written);
+  task->test_case = builtin_detach_launch(task->toolchain, written, task->cancellable);
   return task_examine_case(task, error);
 }
 

@@ -4,9 +4,14 @@
 #include "driver/user_reference.h"
 #include "oracle/launch/guess.h"
 
-static gboolean examine_guess(Task *task, const Unit *unit, guint attempt, guint first_seed,
-                              GError **error) {
-  g_autoptr(Source) guessed = guess_launch(unit, attempt, error);
+static Source *guess(const Task *task, guint attempt, GError **error) {
+  g_autoptr(UnitHandle) unit = unit_handle_new(task->toolchain->parser, task->test_case->sources,
+                                               (UnitOptions){.cancellable = task->cancellable});
+  return guess_launch(unit, attempt, error);
+}
+
+static gboolean examine_guess(Task *task, guint attempt, guint first_seed, GError **error) {
+  g_autoptr(Source) guessed = guess(task, attempt, error);
   if (!guessed) return FALSE;
   g_autoptr(Source) launch = user_reference_append_all(task->options, guessed);
   const Case *input = task->input->test_case;
@@ -24,12 +29,10 @@ static gboolean is_bad_guess(const Judgement *judgement, guint attempt) {
 }
 
 gboolean guessed_launch_examine(Task *task, GError **error) {
-  g_autoptr(Unit) unit = unit_parse(task->toolchain->parser, task->test_case->sources, NULL);
-  if (!unit) return FAIL(error, ERROR_INPUT, "libclang crashed on %s", task->options->files[0]);
   guint first_seed = task->settings.seed, chosen = GUESS_ATTEMPTS, attempt = 0;
   Verdict best = VERDICT_INVALID;
   for (gboolean is_final = FALSE; !is_final && attempt < GUESS_ATTEMPTS; attempt++) {
-    if (!examine_guess(task, unit, attempt, first_seed, error)) return FALSE;
+    if (!examine_guess(task, attempt, first_seed, error)) return FALSE;
     Verdict verdict = task->judgement->verdict;
     gboolean is_bad = is_bad_guess(task->judgement, attempt);
     g_printerr("No launch given; tried %s with --seed %u: %s\n", task->test_case->launch->text,
@@ -46,7 +49,7 @@ gboolean guessed_launch_examine(Task *task, GError **error) {
                 "%s: the guessed launch does not fit the kernel (at line %u it %s); write its real "
                 "launch in --launch",
                 task->options->files[0], task->judgement->line, task->judgement->message);
-  if (chosen + 1 != attempt && !examine_guess(task, unit, chosen, first_seed, error)) return FALSE;
+  if (chosen + 1 != attempt && !examine_guess(task, chosen, first_seed, error)) return FALSE;
   if (verdict_is_finding(best))
     judgement_remark(task->judgement,
                      "The launch was guessed. If the kernel is never run like that, "

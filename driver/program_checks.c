@@ -1,5 +1,7 @@
 #include "driver/program_checks.h"
 
+#include "grammar/unit.h"
+
 static gboolean is_in_folder(const char *path, const char *folder) {
   return g_str_has_prefix(path, folder) && strchr("/", path[strlen(folder)]);
 }
@@ -40,13 +42,13 @@ static void say_unchecked(const Task *task, const char *path, const char *why) {
 static gboolean write_checked(const Task *task, const Rebuilt *file, const char *folder,
                               GStrvBuilder *paths, GError **error) {
   g_autoptr(GPtrArray) sources = sources_of(task, file->path);
-  g_autoptr(Unit) unit = unit_parse(task->toolchain->parser, sources, NULL);
+  g_autoptr(UnitHandle) unit = unit_handle_new(task->toolchain->parser, sources,
+                                               (UnitOptions){.cancellable = task->cancellable});
   g_auto(GStrv) flags = flags_hiding_libraries(task);
-  g_autofree char *unsupported = unit ? NULL : g_strdup("libclang cannot read it");
+  g_autofree char *unsupported = NULL;
   g_autoptr(GPtrArray) checked =
-      unit ? cpu_side_add_device_checks(task->toolchain->cpu, unit, (const char **)flags,
-                                        DEVICE_CHECKS_ALL, &unsupported, task->cancellable, error)
-           : NULL;
+      cpu_side_add_device_checks(task->toolchain->cpu, unit, (const char **)flags,
+                                 DEVICE_CHECKS_ALL, &unsupported, task->cancellable, error);
   if (unsupported) return say_unchecked(task, file->path, unsupported), TRUE;
   if (!checked) return FALSE;
   g_autofree char *path = g_build_filename(folder, ((Source *)checked->pdata[0])->name, NULL);

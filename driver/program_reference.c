@@ -7,6 +7,7 @@
 #include "driver/reference_guess.h"
 #include "driver/user_reference.h"
 #include "grammar/tokens.h"
+#include "oracle/launch/queries.h"
 
 /* The suggestion looks at no more kernels than this, and has no more commands. */
 enum { MOST_KERNELS = 12, MOST_COMMANDS = 4 };
@@ -50,14 +51,14 @@ static GPtrArray *list_kernels(const Recording *recording) {
 }
 
 static void read_parameters(const Task *task, ProgramKernel *self) {
-  CXCursor kernel;
-  g_autoptr(Unit) unit = reference_guess_parse(
-      task->toolchain->parser, task->input->test_case->sources, self->last, &kernel);
-  if (!unit) return;
+  g_autoptr(UnitHandle) unit =
+      reference_guess_unit(task->toolchain->parser, task->input->test_case->sources, self->last);
+  g_autoptr(QueryResults) results = unit ? query_results_new(unit, NULL) : NULL;
+  if (!results || !results->kernel) return;
+  const GArray *parameters = results->kernel->parameters;
   self->parameters = g_ptr_array_new_with_free_func(g_free);
-  for (int i = 0; i < clang_Cursor_getNumArguments(kernel); i++)
-    g_ptr_array_add(self->parameters,
-                    unit_take_string(clang_getCursorSpelling(clang_Cursor_getArgument(kernel, i))));
+  for (guint i = 0; i < parameters->len; i++)
+    g_ptr_array_add(self->parameters, g_strdup(g_array_index(parameters, KernelParameter, i).name));
 }
 
 static gboolean has_parameter(const ProgramKernel *self, const char *name) {

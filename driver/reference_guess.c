@@ -1,9 +1,11 @@
 #include "driver/reference_guess.h"
 
 #include "capture/demangle.h"
+#include "grammar/clang_type.h"
 #include "grammar/cursor.h"
 #include "grammar/kernels.h"
 #include "oracle/launch/queries.h"
+#include "oracle/launch/query_reader.h"
 
 #define REFERENCE_WORDS "cpu|host|reference|ref|golden|gold|serial|sequential|naive|expected"
 #define COUNT_NAMES "(?i)^(n|count|size|len|length|total|num\\w*|n_?elem\\w*)$"
@@ -343,7 +345,7 @@ static GArray *kernel_operands(CXCursor kernel) {
   return operands;
 }
 
-GStrv reference_guess(const Unit *unit, CXCursor kernel) {
+static GStrv guess_references(const Unit *unit, CXCursor kernel) {
   g_autoptr(GArray) offered = kernel_operands(kernel),
                     functions = g_array_new(FALSE, FALSE, sizeof(CXCursor)),
                     guesses = g_array_new(FALSE, FALSE, sizeof(Guess));
@@ -363,23 +365,31 @@ GStrv reference_guess(const Unit *unit, CXCursor kernel) {
   return g_strv_builder_end(texts);
 }
 
-Unit *reference_guess_parse(const Parser *parser, GPtrArray *sources,
-                            const RecordedLaunch *recorded, CXCursor *kernel) {
+static GVariant *answer_references(const Unit *unit, G_GNUC_UNUSED GVariant *argument) {
+  CXCursor kernel = query_reader_kernel(unit);
+  g_auto(GStrv) guesses =
+      clang_Cursor_isNull(kernel) ? g_new0(char *, 1) : guess_references(unit, kernel);
+  return g_variant_new_bytestring_array((const char **)guesses, -1);
+}
+
+const UnitQuestion REFERENCES_QUESTION = {"references", "aay", answer_references, FALSE};
+
+GStrv reference_guess(UnitHandle *unit) {
+  g_autoptr(GVariant) guesses = unit_handle_ask(unit, &REFERENCES_QUESTION, NULL, NULL);
+  return guesses ? g_variant_dup_bytestring_array(guesses, NULL) : g_new0(char *, 1);
+}
+
+UnitHandle *reference_guess_unit(const Parser *parser, GPtrArray *sources,
+                                 const RecordedLaunch *recorded) {
   g_autofree char *name = demangle_name(recorded->kernel),
                   *text = g_strconcat(name, "<<<1, 1>>>()", NULL);
   g_autoptr(Source) launch = source_new("its name", text, -1);
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(launch, NULL);
-  g_autofree char *epilogue = syntax ? queries_epilogue(syntax) : NULL;
-  g_autoptr(Unit) unit = syntax ? unit_parse(parser, sources, epilogue) : NULL;
-  if (!unit) return NULL;
-  g_autoptr(QueryResults) results = query_results_new(syntax, unit);
-  *kernel = query_results_kernel(results);
-  return clang_Cursor_isNull(*kernel) ? NULL : g_steal_pointer(&unit);
+  return syntax ? queries_unit_new(parser, sources, syntax, (UnitOptions){0}) : NULL;
 }
 
 GStrv reference_guess_for_launch(const Parser *parser, GPtrArray *sources,
                                  const RecordedLaunch *recorded) {
-  CXCursor kernel;
-  g_autoptr(Unit) unit = reference_guess_parse(parser, sources, recorded, &kernel);
-  return unit ? reference_guess(unit, kernel) : g_new0(char *, 1);
+  g_autoptr(UnitHandle) unit = reference_guess_unit(parser, sources, recorded);
+  return unit ? reference_guess(unit) : g_new0(char *, 1);
 }

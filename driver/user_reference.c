@@ -2,6 +2,7 @@
 
 #include "base/shell.h"
 #include "grammar/launch_syntax.h"
+#include "grammar/unit.h"
 
 #define HOST "host"
 

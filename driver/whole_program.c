@@ -8,6 +8,7 @@
 #include "driver/record_command.h"
 #include "driver/user_reference.h"
 #include "grammar/main_function.h"
+#include "grammar/unit.h"
 #include "oracle/sides/run_compiler.h"
 
 gboolean whole_program_is_given(const Task *task) {

@@ -1,6 +1,6 @@
 #include "grammar/instance.h"
 
-#include "grammar/type.h"
+#include "grammar/clang_type.h"
 #include "grammar/unit.h"
 
 static gboolean is_in_pattern(CXCursor declaration) {

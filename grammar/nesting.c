@@ -15,7 +15,6 @@ void nesting_reserve_stacks(void) {
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
   pthread_setattr_default_np(&attributes);
   pthread_attr_destroy(&attributes);
-  g_setenv("LIBCLANG_NOTHREADS", "1", TRUE);
 }
 
 static gboolean refuse(const Tokens *tokens, guint index, const char *what, guint limit,

@@ -10,8 +10,8 @@ enum {
   NESTING_LEVELS = 20000,
 };
 
-/* Gives all threads that start afterwards a stack that is large enough, and makes libclang use it
- * in place of a smaller one of its own. For the start of main(), while there is one thread. */
+/* Gives all threads that start afterwards a stack that is large enough. For the start of main(),
+ * while there is one thread. */
 void nesting_reserve_stacks(void);
 
 /* Fails with ERROR_INPUT if sources in a language that we know are past a limit. Macros are not

@@ -26,6 +26,29 @@ GPtrArray *source_array_new(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
 }
 
+void source_list_add(GVariantBuilder *list, const char *name, gconstpointer text, gsize length) {
+  g_variant_builder_add(list, "(^ay@ay)", name,
+                        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, text, length, 1));
+}
+
+GVariant *source_array_encode(Source *const *sources, guint count) {
+  GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(SOURCES_TYPE));
+  for (guint i = 0; i < count && sources[i]; i++)
+    source_list_add(&list, sources[i]->name, sources[i]->text, sources[i]->length);
+  return g_variant_builder_end(&list);
+}
+
+GPtrArray *source_array_decode(GVariant *list) {
+  GPtrArray *sources = source_array_new();
+  for (gsize i = 0; i < g_variant_n_children(list); i++) {
+    const char *name;
+    g_autoptr(GVariant) text = NULL;
+    g_variant_get_child(list, i, "(^&ay@ay)", &name, &text);
+    g_ptr_array_add(sources, source_new(name, g_variant_get_data(text), g_variant_get_size(text)));
+  }
+  return sources;
+}
+
 guint source_line(const Source *self, guint offset) {
   guint line = 1;
   for (guint i = 0; i < MIN(offset, self->length); i++) line += self->text[i] == '\n';

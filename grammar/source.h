@@ -25,6 +25,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
 /* An empty array that owns the sources put into it. */
 GPtrArray *source_array_new(void);
 
+/* The GVariant type of a list of sources: the name and the text of each. Result folders store it.
+ */
+#define SOURCES_TYPE "a(ayay)"
+
+/* Adds one name and text to such a list. */
+void source_list_add(GVariantBuilder *list, const char *name, gconstpointer text, gsize length);
+
+/* A floating list of `count` sources, or of those before the first NULL among them. */
+GVariant *source_array_encode(Source *const *sources, guint count);
+
+/* A new array of the sources in such a list. */
+GPtrArray *source_array_decode(GVariant *list);
+
 /* The line of a byte, counted from 1. */
 guint source_line(const Source *self, guint offset);
 

@@ -1,8 +1,7 @@
 #include "grammar/symbol_table.h"
 
-#include "grammar/cursor.h"
-#include "grammar/instance.h"
 #include "grammar/scopes.h"
+#include "grammar/symbol_walk.h"
 
 /* What is known of one token. */
 typedef struct {
@@ -17,19 +16,16 @@ struct SymbolTable {
   GHashTable *by_name;
   GPtrArray *meanings; /* for each file, a Meaning for each token */
   Typings *typings;
+  gboolean is_resolved;
 };
 
+/* Reads the events of a walk into the table. */
 typedef struct {
   SymbolTable *symbol_table;
-  const Unit *unit;
-  GHashTable *by_cursor, *by_place;
-  GArray *instances;     /* of CXCursor: the functions made from templates that are used */
-  GHashTable *is_listed; /* the same */
-  gboolean in_instance;
-} Walk;
-
-/* At most this many instances are walked: a library's templates can lead to many more. */
-enum { MOST_INSTANCES = 3000 };
+  GPtrArray *symbols; /* by their numbers in the events; NULL for 0 */
+  const char *texts;
+  gsize texts_size;
+} Reader;
 
 static Meaning *meaning_at(const SymbolTable *self, TokenRef ref) {
   return (Meaning *)self->meanings->pdata[ref.tree->file] + ref.token;
@@ -80,58 +76,27 @@ static void note(SymbolTable *self, Symbol *symbol, TokenRef ref, gboolean decla
     *meaning = (Meaning){symbol, declares, TRUE};
 }
 
-static gboolean locate(const Walk *self, CXCursor cursor, TokenRef *ref) {
-  Place place;
-  if (!unit_locate(self->unit, clang_getCursorLocation(cursor), &place)) return FALSE;
-  ref->tree = self->symbol_table->trees->pdata[place.file];
+static gboolean locate(const Reader *self, WalkPlace place, TokenRef *ref) {
+  const GPtrArray *trees = self->symbol_table->trees;
+  if (place.file >= trees->len) return FALSE;
+  ref->tree = trees->pdata[place.file];
   ref->token = tokens_find(ref->tree->tokens, place.offset);
   return ref->token < ref->tree->tokens->code->len;
 }
 
-static SymbolKind kind_of(CXCursor declaration) {
-  switch (declaration.kind) {
-  case CXCursor_VarDecl: return SYMBOL_VARIABLE;
-  case CXCursor_ParmDecl:
-  case CXCursor_TemplateTypeParameter:
-  case CXCursor_NonTypeTemplateParameter: return SYMBOL_PARAMETER;
-  case CXCursor_FieldDecl: return SYMBOL_FIELD;
-  case CXCursor_FunctionDecl:
-  case CXCursor_FunctionTemplate:
-  case CXCursor_CXXMethod: return SYMBOL_FUNCTION;
-  case CXCursor_StructDecl:
-  case CXCursor_ClassDecl:
-  case CXCursor_UnionDecl:
-  case CXCursor_EnumDecl:
-  case CXCursor_ClassTemplate:
-  case CXCursor_TypedefDecl:
-  case CXCursor_TypeAliasDecl: return SYMBOL_TYPE;
-  case CXCursor_EnumConstantDecl: return SYMBOL_ENUMERATOR;
-  case CXCursor_Namespace: return SYMBOL_NAMESPACE;
-  default: return SYMBOL_OTHER;
-  }
+static Symbol *symbol_numbered(const Reader *self, guint number) {
+  return number < self->symbols->len ? self->symbols->pdata[number] : NULL;
 }
 
-static enum CXChildVisitResult find_alias(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                          CXClientData data) {
-  if (cursor.kind == CXCursor_TypeAliasDecl) *(CXCursor *)data = cursor;
-  return CXChildVisit_Continue;
+static const char *text_of(const Reader *self, const WalkEvent *event) {
+  return event->text && event->text < self->texts_size ? self->texts + event->text : NULL;
 }
 
-static Symbol *symbol_of(const Walk *self, CXCursor declaration);
-
-static const Symbol *record_of(const Walk *self, CXType type) {
-  type = clang_getCanonicalType(type);
-  if (type.kind == CXType_ConstantArray) type = clang_getArrayElementType(type);
-  return type.kind == CXType_Record ? symbol_of(self, clang_getTypeDeclaration(type)) : NULL;
-}
-
-/* Takes `text`, which may be NULL. */
-static void add_text(GPtrArray **texts, char *text) {
+/* `text` may be NULL. */
+static void add_text(GPtrArray **texts, const char *text) {
   if (text && !*texts) *texts = g_ptr_array_new_with_free_func(g_free);
   if (text && !g_ptr_array_find_with_equal_func(*texts, text, g_str_equal, NULL))
-    g_ptr_array_add(*texts, text);
-  else
-    g_free(text);
+    g_ptr_array_add(*texts, g_strdup(text));
 }
 
 static void note_instantiated(Symbol *symbol, TokenRef ref) {
@@ -141,121 +106,55 @@ static void note_instantiated(Symbol *symbol, TokenRef ref) {
   g_array_append_val(symbol->instantiated, ref);
 }
 
-static void learn_arguments(const Walk *self, CXCursor declaration, TokenRef ref) {
-  g_autoptr(GArray) arguments = instance_arguments(declaration);
-  for (guint i = 0; i < arguments->len; i++) {
-    TemplateArgument *argument = &g_array_index(arguments, TemplateArgument, i);
-    /* An explicit specialization has arguments too, but not for the template that it replaces. */
-    TokenRef own;
-    const Node *pattern = locate(self, argument->parameter, &own)
-                              ? node_enclosing(token_ref_node(own), NODE_TEMPLATE)
-                              : NULL;
-    Symbol *parameter =
-        pattern && token_ref_is_in(ref, pattern) ? symbol_of(self, argument->parameter) : NULL;
-    if (parameter) add_text(&parameter->arguments, g_steal_pointer(&argument->text));
-  }
-}
-
-/* Records a symbol's type, value and template arguments from one of its declarations, or an
- * instance of one. */
-static void learn(const Walk *self, Symbol *symbol, CXCursor declaration) {
-  add_text(&symbol->types, instance_type(declaration));
-  add_text(&symbol->values, instance_constant(declaration));
-  CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
-  if (symbol->type == TYPE_OPAQUE) symbol->type = type_kind_of(type);
-  if (symbol->kind >= SYMBOL_VARIABLE && symbol->kind <= SYMBOL_FIELD && !symbol->record) {
-    symbol->record =
-        record_of(self, type.kind == CXType_Pointer ? clang_getPointeeType(type) : type);
-    symbol->count = MAX(clang_getArraySize(type), 1);
-  }
-
+static void read_symbol(const Reader *self, const WalkEvent *event) {
+  const char *name = text_of(self, event);
   TokenRef ref;
-  if (!instance_is_one(declaration) || !locate(self, declaration, &ref)) return;
-  note_instantiated(symbol, ref);
-  learn_arguments(self, declaration, ref);
+  gboolean is_sound =
+      name && *name && event->detail < SYMBOL_MACRO && locate(self, event->at, &ref);
+  g_ptr_array_add(self->symbols,
+                  is_sound ? add_symbol(self->symbol_table, event->detail, name) : NULL);
 }
 
-/* Finds or adds the symbol of a declaration. Its key is the place of its first declaration, which
- * all redeclarations and instances share. */
-static Symbol *find_symbol(const Walk *self, CXCursor declaration) {
-  for (int depth = 0; depth < 4; depth++) {
-    CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
-    if (!clang_Cursor_isNull(pattern)) declaration = pattern;
-  }
-  if (declaration.kind == CXCursor_TypeAliasTemplateDecl)
-    clang_visitChildren(declaration, find_alias, &declaration);
-  declaration = clang_getCanonicalCursor(declaration);
-  TokenRef ref;
-  if (!locate(self, declaration, &ref)) return NULL;
-  g_autofree char *name = unit_take_string(clang_getCursorSpelling(declaration));
-  g_autofree char *place = g_strdup_printf("%u %u %s", ref.tree->file, ref.token, name);
-  Symbol *symbol = g_hash_table_lookup(self->by_place, place);
-  if (symbol || !*name) return symbol;
-  symbol = add_symbol(self->symbol_table, kind_of(declaration), name);
-  g_hash_table_insert(self->by_place, g_steal_pointer(&place), symbol);
-  return symbol;
+static void read_type(const Reader *self, const WalkEvent *event, Symbol *symbol) {
+  add_text(&symbol->types, text_of(self, event));
+  if (symbol->type == TYPE_OPAQUE && event->type <= TYPE_STRUCT) symbol->type = event->type;
+  if (!event->size || symbol->record) return;
+  symbol->record = symbol_numbered(self, event->related);
+  symbol->count = event->size;
 }
 
-static Symbol *symbol_of(const Walk *self, CXCursor declaration) {
-  gpointer symbol = NULL;
-  if (g_hash_table_lookup_extended(self->by_cursor, &declaration, NULL, &symbol)) return symbol;
-  g_hash_table_insert(self->by_cursor, g_memdup2(&declaration, sizeof declaration),
-                      symbol = find_symbol(self, declaration));
-  if (symbol) learn(self, symbol, declaration);
-  return symbol;
+/* An explicit specialization has arguments too, but not for the template that it replaces. */
+static void read_argument(const Reader *self, const WalkEvent *event, Symbol *parameter,
+                          TokenRef own) {
+  const Node *pattern = node_enclosing(token_ref_node(own), NODE_TEMPLATE);
+  TokenRef instance;
+  if (pattern && locate(self, event->start, &instance) && token_ref_is_in(instance, pattern))
+    add_text(&parameter->arguments, text_of(self, event));
 }
 
-static void note_declaration(const Walk *self, CXCursor cursor, CXCursor parent, TokenRef ref) {
-  Symbol *symbol = symbol_of(self, cursor);
-  if (!symbol || self->in_instance) return;
+static void read_declaration(const Reader *self, const WalkEvent *event, Symbol *symbol,
+                             TokenRef ref) {
   note(self->symbol_table, symbol, ref, TRUE);
-  Symbol *owner = symbol->kind == SYMBOL_FIELD && symbol->declarations->len == 1
-                      ? symbol_of(self, parent)
-                      : NULL;
+  Symbol *owner = symbol->declarations->len == 1 ? symbol_numbered(self, event->related) : NULL;
   if (owner && !owner->fields) owner->fields = g_ptr_array_new();
   if (owner && !g_ptr_array_find(owner->fields, symbol, NULL))
     g_ptr_array_add(owner->fields, symbol);
 }
 
-/* If `declaration`, which an expression refers to, is an instance of a function template, queues it
- * to be walked. */
-static void note_instance(const Walk *self, CXCursor declaration) {
-  if (self->instances->len >= MOST_INSTANCES || !instance_is_function(declaration)) return;
-  TokenRef ref;
-  if (declaration.kind != CXCursor_Constructor)
-    symbol_of(self, declaration);
-  else if (locate(self, declaration, &ref))
-    learn_arguments(self, declaration, ref);
-  /* A method may be all that is seen of its class. */
-  if (declaration.kind != CXCursor_FunctionDecl)
-    symbol_of(self, clang_getCursorSemanticParent(declaration));
-  CXCursor definition = clang_getCursorDefinition(declaration);
-  if (!clang_Cursor_isNull(definition) &&
-      g_hash_table_add(self->is_listed, g_memdup2(&definition, sizeof definition)))
-    g_array_append_val(self->instances, definition);
-}
-
-/* The innermost node that has a cursor's extent, or NULL. */
-static const Node *node_of(const Walk *self, CXCursor cursor) {
-  guint file;
-  Range range;
-  if (!unit_range(self->unit, cursor, &file, &range)) return NULL;
-  const Tree *tree = self->symbol_table->trees->pdata[file];
-  guint first = tokens_find(tree->tokens, range.start), end = tokens_find(tree->tokens, range.end);
-  const Node *node = first < end ? tree->owners[first] : NULL;
+/* The innermost node that has an event's extent, or NULL. */
+static const Node *node_of(const Reader *self, const WalkEvent *event) {
+  TokenRef first;
+  if (!locate(self, event->start, &first)) return NULL;
+  guint end = tokens_find(first.tree->tokens, event->end);
+  const Node *node = first.token < end ? token_ref_node(first) : NULL;
   while (node && node->end < end) node = node->parent;
-  return node && node->first == first && node->end == end ? node : NULL;
+  return node && node->first == first.token && node->end == end ? node : NULL;
 }
 
-static void note_use(const Walk *self, CXCursor use, CXCursor declaration) {
-  TokenRef ref;
-  if (!clang_isDeclaration(declaration.kind) || !locate(self, use, &ref)) return;
-  Symbol *symbol = symbol_of(self, declaration);
+static void read_use(const Reader *self, const WalkEvent *event, Symbol *symbol, TokenRef ref) {
   /* In an instance, only the end of a use of operator() is where it is written. */
   const Node *node =
-      symbol && use.kind == CXCursor_DeclRefExpr && g_str_equal(symbol->name, "operator()")
-          ? node_of(self, use)
-          : NULL;
+      symbol && g_str_equal(symbol->name, "operator()") ? node_of(self, event) : NULL;
   if (node) ref = (TokenRef){node->tree, node->end - 1};
   if (symbol)
     note(self->symbol_table, symbol, ref, FALSE);
@@ -263,65 +162,85 @@ static void note_use(const Walk *self, CXCursor use, CXCursor declaration) {
     meaning_at(self->symbol_table, ref)->resolved = TRUE;
 }
 
-static void note_typing(const Walk *self, CXCursor cursor, CXCursor parent) {
-  const Node *node = node_of(self, cursor);
-  CXType type = clang_getCursorType(cursor);
+static void read_expression(const Reader *self, const WalkEvent *event) {
+  const Node *node = node_of(self, event);
   /* In an instance, an operator() has the extent of the whole call. */
-  if (!node ||
-      (node->kind == NODE_CALL &&
-       clang_getResultType(type.kind == CXType_Pointer ? clang_getPointeeType(type) : type).kind !=
-           CXType_Invalid))
+  if (!node || event->type > TYPE_STRUCT || (node->kind == NODE_CALL && event->flags & IS_FUNCTION))
     return;
-  typings_note(self->symbol_table->typings, node, cursor, record_of(self, type));
-  /* An instance has a literal where its template names a parameter; for an enumeration, cast. */
+  Typing typing = {.known = (event->flags & HAS_TYPE) != 0,
+                   .kind = event->type,
+                   .size = event->size,
+                   .bit_field = (event->flags & IS_BIT_FIELD) != 0,
+                   .record = symbol_numbered(self, event->related)};
+  typings_note(self->symbol_table->typings, node, typing, event->detail, text_of(self, event));
   Symbol *named = meaning_at(self->symbol_table, (TokenRef){node->tree, node->first})->symbol;
-  if (self->in_instance && cursor.kind == CXCursor_IntegerLiteral && named &&
-      named->kind == SYMBOL_PARAMETER && node_size(node) == 1 &&
-      parent.kind != CXCursor_CStyleCastExpr)
-    add_text(&named->arguments, instance_constant(cursor));
+  if (event->flags & MAY_BE_ARGUMENT && named && named->kind == SYMBOL_PARAMETER &&
+      node_size(node) == 1)
+    add_text(&named->arguments, text_of(self, event));
 }
 
-static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data) {
-  const Walk *self = data;
-  if (clang_isDeclaration(cursor.kind)) {
-    TokenRef ref;
-    if (!locate(self, cursor, &ref))
-      return self->in_instance || clang_Location_isFromMainFile(clang_getCursorLocation(cursor))
-                 ? CXChildVisit_Recurse
-                 : CXChildVisit_Continue;
-    gboolean named = cursor.kind != CXCursor_Constructor && cursor.kind != CXCursor_Destructor &&
-                     cursor.kind != CXCursor_UsingDeclaration &&
-                     cursor.kind != CXCursor_UsingDirective &&
-                     cursor.kind != CXCursor_TypeAliasTemplateDecl;
-    if (named) note_declaration(self, cursor, parent, ref);
-  } else if (cursor.kind == CXCursor_OverloadedDeclRef) {
-    for (guint i = 0; i < clang_getNumOverloadedDecls(cursor); i++)
-      note_use(self, cursor, clang_getOverloadedDecl(cursor, i));
-  } else if (clang_isReference(cursor.kind) || cursor.kind == CXCursor_DeclRefExpr ||
-             cursor.kind == CXCursor_MemberRefExpr) {
-    if (cursor.kind != CXCursor_CXXBaseSpecifier)
-      note_use(self, cursor, clang_getCursorReferenced(cursor));
+static void read_event(const Reader *self, const WalkEvent *event) {
+  Symbol *symbol = symbol_numbered(self, event->symbol);
+  TokenRef ref;
+  switch (event->kind) {
+  case WALK_SYMBOL: read_symbol(self, event); break;
+  case WALK_EXPRESSION: read_expression(self, event); break;
+  case WALK_NEXT_INSTANCE: typings_next_instance(self->symbol_table->typings); break;
+  case WALK_TYPE:
+    if (symbol) read_type(self, event, symbol);
+    break;
+  case WALK_VALUE:
+    if (symbol) add_text(&symbol->values, text_of(self, event));
+    break;
+  case WALK_INSTANCE:
+    if (symbol && locate(self, event->at, &ref)) note_instantiated(symbol, ref);
+    break;
+  case WALK_ARGUMENT:
+    if (symbol && locate(self, event->at, &ref)) read_argument(self, event, symbol, ref);
+    break;
+  case WALK_DECLARATION:
+    if (symbol && locate(self, event->at, &ref)) read_declaration(self, event, symbol, ref);
+    break;
+  case WALK_USE:
+    if (locate(self, event->at, &ref)) read_use(self, event, symbol, ref);
+    break;
+  default: break;
   }
-  if (cursor.kind == CXCursor_CallExpr || cursor.kind == CXCursor_DeclRefExpr)
-    note_instance(self, clang_getCursorReferenced(cursor));
-  if (clang_isExpression(cursor.kind)) note_typing(self, cursor, parent);
-  return CXChildVisit_Recurse;
 }
 
-/* libclang walks a template as it is written. An instance is reached only from a use of it. */
-static void walk_unit(SymbolTable *symbol_table, const Unit *unit) {
-  g_autoptr(GHashTable) by_cursor = cursor_table_new(NULL);
-  g_autoptr(GHashTable) is_listed = cursor_table_new(NULL);
-  g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(CXCursor));
-  Walk self = {symbol_table, unit, by_cursor, by_place, instances, is_listed, FALSE};
-  clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), visit, &self);
-  self.in_instance = TRUE;
-  for (guint i = 0; i < instances->len; i++) {
-    typings_next_instance(symbol_table->typings);
-    clang_visitChildren(g_array_index(instances, CXCursor, i), visit, &self);
+/* The argument of SYMBOLS_QUESTION. */
+static GVariant *list_wanted_constants(const GPtrArray *trees) {
+  g_autoptr(GArray) keys = g_array_new(FALSE, FALSE, sizeof(guint64));
+  for (guint i = 0; i < trees->len; i++) {
+    const Tree *tree = trees->pdata[i];
+    for (const Node *node = tree->nodes; node < tree->end; node++)
+      if (typings_want_constant(node))
+        g_array_append_vals(keys, &(guint64){symbol_walk_key(i, node_range(node))}, 1);
   }
-  typings_next_instance(symbol_table->typings);
+  return g_variant_new_maybe(NULL, g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, keys->data,
+                                                             keys->len, sizeof(guint64)));
+}
+
+/* Returns whether libclang has walked the unit. */
+static gboolean read_walk(SymbolTable *symbol_table, UnitHandle *unit) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GVariant) answer =
+      unit_handle_ask(unit, &SYMBOLS_QUESTION, list_wanted_constants(symbol_table->trees), &error);
+  /* Most crashes come from evaluating an expression that has an error. */
+  if (unit_handle_gave_up(error))
+    answer = unit_handle_ask(unit, &SYMBOLS_QUESTION, g_variant_new("mat", NULL), NULL);
+  if (!answer) return FALSE;
+  g_autoptr(GVariant) words = NULL, texts = NULL;
+  g_variant_get(answer, "(@*@*)", &words, &texts);
+  g_autoptr(GPtrArray) symbols = g_ptr_array_new();
+  g_ptr_array_add(symbols, NULL);
+  Reader self = {symbol_table, symbols, g_variant_get_data(texts), g_variant_get_size(texts)};
+  if (self.texts_size && self.texts[self.texts_size - 1]) return FALSE;
+  gsize count;
+  const WalkEvent *events = g_variant_get_fixed_array(words, &count, sizeof(guint32));
+  for (gsize i = 0; i < count * sizeof(guint32) / sizeof *events; i++)
+    read_event(&self, &events[i]);
+  return TRUE;
 }
 
 static void note_macros(SymbolTable *self, const Tree *tree) {
@@ -393,17 +312,20 @@ static void note_scopes(SymbolTable *self) {
   }
 }
 
-SymbolTable *symbol_table_new(const GPtrArray *trees, const Unit *unit) {
+SymbolTable *symbol_table_new(const GPtrArray *trees, UnitHandle *unit) {
   SymbolTable *self = g_new(SymbolTable, 1);
-  *self = (SymbolTable){trees, g_ptr_array_new_with_free_func(symbol_free),
+  *self = (SymbolTable){trees,
+                        g_ptr_array_new_with_free_func(symbol_free),
                         g_hash_table_new(g_str_hash, g_str_equal),
-                        g_ptr_array_new_with_free_func(g_free), typings_new(trees)};
+                        g_ptr_array_new_with_free_func(g_free),
+                        typings_new(trees),
+                        FALSE};
   for (guint i = 0; i < trees->len; i++) {
     const Tree *tree = trees->pdata[i];
     g_ptr_array_add(self->meanings, g_new0(Meaning, tree->tokens->code->len + 1));
     note_macros(self, tree);
   }
-  if (unit) walk_unit(self, unit);
+  self->is_resolved = unit && read_walk(self, unit);
   if (!((const Tree *)trees->pdata[0])->language->clang) note_scopes(self);
   for (guint i = 0; i < trees->len; i++) note_other_words(self, trees->pdata[i]);
   for (guint i = 0; i < self->symbols->len; i++)
@@ -418,6 +340,8 @@ void symbol_table_free(SymbolTable *self) {
   typings_free(self->typings);
   g_free(self);
 }
+
+gboolean symbol_table_is_resolved(const SymbolTable *self) { return self->is_resolved; }
 
 const GPtrArray *symbol_table_symbols(const SymbolTable *self) { return self->symbols; }
 

@@ -5,16 +5,19 @@
  * does not read, names come from grammar/scopes.h, and no types are known. */
 #pragma once
 
+#include "grammar/parser.h"
 #include "grammar/symbol.h"
 #include "grammar/typings.h"
-#include "grammar/unit.h"
 
 typedef struct SymbolTable SymbolTable;
 
 /* `trees` has one Tree for each of the unit's sources; it is borrowed. `unit` may be NULL. The
  * instances that its epilogue asks for count too. */
-SymbolTable *symbol_table_new(const GPtrArray *trees, const Unit *unit);
+SymbolTable *symbol_table_new(const GPtrArray *trees, UnitHandle *unit);
 void symbol_table_free(SymbolTable *self);
+
+/* Whether libclang has had its say. If not, the table is as if it had been given no unit. */
+gboolean symbol_table_is_resolved(const SymbolTable *self);
 
 /* The Symbols that the sources declare; borrowed. */
 const GPtrArray *symbol_table_symbols(const SymbolTable *self);

@@ -1,10 +1,9 @@
 #include "grammar/type.h"
 
-#include "grammar/unit.h"
-
 const Type RAW_BYTE = {.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1};
 
 struct TypeSet {
+  GPtrArray *types;
   GHashTable *by_name; /* which also ends the recursion of a struct that points to itself */
 };
 
@@ -18,110 +17,35 @@ static void type_free(gpointer data) {
 static void field_clear(gpointer data) { g_free(((Field *)data)->name); }
 
 TypeSet *type_set_new(void) {
-  TypeSet *self = g_new(TypeSet, 1);
-  self->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, type_free);
+  TypeSet *self = g_atomic_rc_box_new(TypeSet);
+  *self = (TypeSet){g_ptr_array_new_with_free_func(type_free),
+                    g_hash_table_new(g_str_hash, g_str_equal)};
   return self;
 }
 
-void type_set_free(TypeSet *self) {
+TypeSet *type_set_ref(TypeSet *self) { return g_atomic_rc_box_acquire(self); }
+
+static void type_set_clear(gpointer data) {
+  TypeSet *self = data;
   g_hash_table_unref(self->by_name);
-  g_free(self);
+  g_ptr_array_unref(self->types);
 }
 
-static TypeKind kind_of_record(CXType type) {
-  if (clang_Type_getSizeOf(type) < 0) return TYPE_OPAQUE;
-  if (clang_Type_getSizeOf(type) != 2) return TYPE_STRUCT;
-  g_autofree char *name = unit_take_string(clang_getCursorSpelling(clang_getTypeDeclaration(type)));
-  if (g_str_equal(name, "__half")) return TYPE_FLOAT;
-  return g_str_equal(name, "__nv_bfloat16") ? TYPE_BFLOAT : TYPE_STRUCT;
+void type_set_unref(TypeSet *self) { g_atomic_rc_box_release_full(self, type_set_clear); }
+
+const Type *type_set_find(const TypeSet *self, const char *name) {
+  return g_hash_table_lookup(self->by_name, name);
 }
 
-TypeKind type_kind_of(CXType type) {
-  type = clang_getCanonicalType(type);
-  if (type.kind >= CXType_Char_U && type.kind <= CXType_UInt128) return TYPE_UNSIGNED;
-  if (type.kind >= CXType_Char_S && type.kind <= CXType_Int128) return TYPE_SIGNED;
-  switch (type.kind) {
-  case CXType_Bool: return TYPE_BOOL;
-  case CXType_Float16:
-  case CXType_Float:
-  case CXType_Double: return TYPE_FLOAT;
-  case CXType_Pointer:
-  case CXType_LValueReference: return TYPE_POINTER;
-  case CXType_ConstantArray: return TYPE_ARRAY;
-  case CXType_Record: return kind_of_record(type);
-  case CXType_Enum:
-    return type_kind_of(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
-  default: return TYPE_OPAQUE;
+Type *type_set_add(TypeSet *self, TypeKind kind, const char *name) {
+  Type *type = g_memdup2(&(Type){kind, .name = g_strdup(name)}, sizeof(Type));
+  if (kind == TYPE_STRUCT) {
+    type->fields = g_array_new(FALSE, FALSE, sizeof(Field));
+    g_array_set_clear_func(type->fields, field_clear);
   }
-}
-
-typedef struct {
-  TypeSet *set;
-  CXType whole;
-  GArray *fields;
-} Members;
-
-static enum CXVisitorResult add_field(CXCursor cursor, CXClientData data) {
-  Members *members = data;
-  g_autofree char *name = unit_take_string(clang_getCursorSpelling(cursor));
-  gboolean bits = clang_Cursor_isBitField(cursor);
-  long long offset = clang_Cursor_getOffsetOfField(cursor);
-  if (offset < 0 || (bits && !*name)) return CXVisit_Continue;
-  Field field = {g_steal_pointer(&name),
-                 type_set_describe(members->set, clang_getCursorType(cursor)), offset,
-                 bits ? clang_getFieldDeclBitWidth(cursor) : 0};
-  g_array_append_val(members->fields, field);
-  gboolean is_union = clang_getTypeDeclaration(members->whole).kind == CXCursor_UnionDecl;
-  return is_union ? CXVisit_Break : CXVisit_Continue;
-}
-
-/* libclang does not tell where a base lies. Without virtual functions they follow one another, and
- * an empty one takes no room. */
-static enum CXChildVisitResult add_base(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
-                                        CXClientData data) {
-  Members *members = data;
-  if (cursor.kind != CXCursor_CXXBaseSpecifier) return CXChildVisit_Continue;
-  const Type *base = type_set_describe(members->set, clang_getCursorType(cursor));
-  if (base->kind != TYPE_STRUCT) return CXChildVisit_Continue;
-  gsize start = 0, alignment = 8 * clang_Type_getAlignOf(clang_getCursorType(cursor));
-  if (members->fields->len) {
-    const Field *last = &g_array_index(members->fields, Field, members->fields->len - 1);
-    start = (last->bit_offset + 8 * last->type->size + alignment - 1) / alignment * alignment;
-  }
-  for (guint i = 0; i < base->fields->len; i++) {
-    Field field = g_array_index(base->fields, Field, i);
-    field.name = g_strdup(field.name);
-    field.bit_offset += start;
-    g_array_append_val(members->fields, field);
-  }
-  return CXChildVisit_Continue;
-}
-
-const Type *type_set_describe(TypeSet *self, CXType type) {
-  /* libclang crashes if it is asked for the qualifiers of no type. */
-  if (type.kind != CXType_Invalid) type = clang_getUnqualifiedType(clang_getCanonicalType(type));
-  g_autofree char *name = unit_take_string(clang_getTypeSpelling(type));
-  Type *described = g_hash_table_lookup(self->by_name, name);
-  if (described) return described;
-
-  described = g_new0(Type, 1);
-  described->kind = type_kind_of(type);
-  described->name = g_steal_pointer(&name);
-  described->size = described->kind == TYPE_OPAQUE ? 0 : clang_Type_getSizeOf(type);
-  g_hash_table_insert(self->by_name, described->name, described);
-  if (described->kind == TYPE_POINTER) {
-    described->size = sizeof(guint64);
-    described->element = type_set_describe(self, clang_getPointeeType(type));
-  } else if (described->kind == TYPE_ARRAY) {
-    described->element = type_set_describe(self, clang_getArrayElementType(type));
-  } else if (described->kind == TYPE_STRUCT) {
-    described->fields = g_array_new(FALSE, FALSE, sizeof(Field));
-    g_array_set_clear_func(described->fields, field_clear);
-    Members members = {.set = self, .whole = type, .fields = described->fields};
-    clang_visitChildren(clang_getTypeDeclaration(type), add_base, &members);
-    clang_Type_visitFields(type, add_field, &members);
-  }
-  return described;
+  g_ptr_array_add(self->types, type);
+  g_hash_table_insert(self->by_name, type->name, type);
+  return type;
 }
 
 static void leaf_clear(gpointer data) { g_free(((Leaf *)data)->path); }

@@ -2,7 +2,6 @@
  * compare and print those bytes afterwards. Types are immutable and belong to a TypeSet. */
 #pragma once
 
-#include <clang-c/Index.h>
 #include <glib.h>
 
 typedef enum {
@@ -41,13 +40,15 @@ extern const Type RAW_BYTE;
 typedef struct TypeSet TypeSet;
 
 TypeSet *type_set_new(void);
-void type_set_free(TypeSet *self);
+TypeSet *type_set_ref(TypeSet *self);
+void type_set_unref(TypeSet *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TypeSet, type_set_unref)
 
-/* The layout of one of libclang's types. It outlives libclang's unit. */
-const Type *type_set_describe(TypeSet *self, CXType type);
+/* The type of that name, or NULL. */
+const Type *type_set_find(const TypeSet *self, const char *name);
 
-/* What kind of type libclang's is, without its layout. */
-TypeKind type_kind_of(CXType type);
+/* Adds a type of size 0, for the caller to fill in. A struct has no fields yet. */
+Type *type_set_add(TypeSet *self, TypeKind kind, const char *name);
 
 static inline gboolean type_kind_is_number(TypeKind kind) {
   return kind >= TYPE_BOOL && kind <= TYPE_BFLOAT;

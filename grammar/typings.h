@@ -20,9 +20,25 @@ typedef struct Typings Typings;
 Typings *typings_new(const GPtrArray *trees);
 void typings_free(Typings *self);
 
-/* Records the type of a cursor that has the extent of `node`. Of several such cursors, the outer
- * ones must come first. */
-void typings_note(Typings *self, const Node *node, CXCursor cursor, const Symbol *record);
+/* What libclang takes an expression for, as far as that tells whether it is an rvalue. */
+typedef enum {
+  FORM_OTHER,
+  FORM_VALUE, /* an implicit conversion, of an lvalue to its value too; or a call that gives a
+                 number */
+  FORM_NAMED_CAST,
+  FORM_C_CAST,
+  FORM_BINARY,
+  FORM_UNARY,
+} ExpressionForm;
+
+/* Whether a node's constant value is of use. To evaluate every operator too would take time
+ * quadratic in the depth. */
+gboolean typings_want_constant(const Node *node);
+
+/* Records an expression that has the extent of `node`: its typing, of which `rvalue` is not read,
+ * and its value or NULL. Of several such expressions, the outer ones must come first. */
+void typings_note(Typings *self, const Node *node, Typing found, ExpressionForm form,
+                  const char *constant);
 
 /* Ends the walk of the sources as written, or of an instance. Later calls of typings_note() are for
  * the next instance. */

@@ -2,33 +2,34 @@
  * toolkit's own headers are too slow and too new for it, so a small precompiled prelude declares
  * what CUDA provides.
  *
- * A Parser holds the settings and may be used by many threads at once; a Unit by one at a time. */
+ * Units exist only in a parser's workers. Code that takes one is reached through a UnitQuestion;
+ * see grammar/parser.h. */
 #pragma once
 
 #include "grammar/source.h"
+#include "grammar/unit_question.h"
 
 #include <clang-c/Index.h>
-
-typedef struct Parser Parser;
-typedef struct Unit Unit;
 
 /* A position in one of the unit's sources. */
 typedef struct {
   guint file, offset, line;
 } Place;
 
-/* `prelude` is a header to read first; without one, sources are plain C or C++, as their names say.
- * `flags` are clang's -I, -isystem, -D, -U, --include and -std options; they come last, so they may
- * replace the macros that clang predefines. The system headers that `input` (sources, or NULL)
- * includes are precompiled with the prelude, into `folder`. */
-Parser *parser_new(const char *prelude, const char *const *flags, const GPtrArray *input,
-                   const char *folder, GError **error);
-void parser_free(Parser *self);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, parser_free)
+/* How much of the sources is parsed. */
+typedef enum {
+  UNIT_WHOLE,
+  UNIT_OUTLINE, /* all but the bodies of functions */
+  UNIT_PRELUDE, /* the same, for unit_save(); the text is read from the file */
+} UnitDepth;
 
-/* Says that libclang crashed on `input`. Each crash prints a page and leaks, so until a parse
- * succeeds, only sources of at most a quarter of the size of the last that crashed are tried. */
-void parser_expect_crashes(Parser *self, const GPtrArray *input);
+typedef struct {
+  GPtrArray *arguments; /* libclang's, as strings */
+  GPtrArray *sources;
+  const char *root; /* the folder that libclang is told the sources are in */
+  const char *epilogue;
+  UnitDepth depth;
+} UnitRecipe;
 
 /* Whether a file of this name is one to compile, and not only to include. */
 gboolean unit_has_suffix(const char *name);
@@ -37,12 +38,15 @@ gboolean unit_has_suffix(const char *name);
  * other source includes it. */
 gboolean unit_is_separate(const GPtrArray *sources, guint file);
 
-/* Parses the first of `sources`, which may include the others, and then the separate ones as if it
- * included those too, with `epilogue` (or NULL) appended.
- * Code with errors still gives a unit; NULL means that libclang itself gave up. */
-Unit *unit_parse(const Parser *parser, GPtrArray *sources, const char *epilogue);
+/* Parses the first of the sources, which may include the others, and then the separate ones as if
+ * it included those too, with the epilogue appended. Code with errors still gives a unit; NULL
+ * means that libclang itself gave up. */
+Unit *unit_parse(const UnitRecipe *recipe);
 void unit_free(Unit *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Unit, unit_free)
+
+/* Writes the unit as a precompiled header. FALSE if it has a fatal error, or cannot be written. */
+gboolean unit_save(const Unit *self, const char *path);
 
 /* libclang's translation unit, and the array of sources. Both are borrowed. */
 CXTranslationUnit unit_translation(const Unit *self);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "grammar/language.h"
-#include "grammar/unit.h"
+#include "grammar/parser.h"
 #include "oracle/judgement.h"
 #include "oracle/trace.h"
 

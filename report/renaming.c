@@ -65,16 +65,18 @@ static gboolean rename_groups(Renamer *self, RenameGroup **groups, guint count, 
 Renaming *renaming_new(InterestingCase *interesting, Oracle *oracle, GCancellable *cancellable,
                        GError **error) {
   g_auto(InterestingCase) base = interesting_case_copy(interesting);
-  g_autoptr(View) view = view_new(base.subject, base.judgement, oracle);
+  g_autoptr(View) view = view_new(base.subject, base.judgement, oracle, cancellable);
   g_autoptr(GPtrArray) groups = rename_plan_new(view), edits = g_ptr_array_new();
 
   g_autoptr(Renaming) self = g_new(Renaming, 1);
   *self = (Renaming){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      g_ptr_array_new_with_free_func(g_free)};
-  g_autoptr(Unit) unit =
-      oracle->parser ? unit_parse(oracle->parser, base.subject->sources, NULL) : NULL;
-  g_autofree char *parse_error = unit ? unit_first_error(unit) : NULL;
-  Renamer renamer = {self, &base, interesting, edits, oracle, cancellable, unit && !parse_error};
+  g_autoptr(UnitHandle) unit = symbol_table_is_resolved(view->symbol_table)
+                                   ? unit_handle_new(oracle->parser, base.subject->sources,
+                                                     (UnitOptions){.cancellable = cancellable})
+                                   : NULL;
+  Renamer renamer = {
+      self, &base, interesting, edits, oracle, cancellable, unit && unit_handle_is_clean(unit)};
   guint next = 0;
   while (next < groups->len && ((const RenameGroup *)groups->pdata[next])->declared) next++;
   gboolean ok = rename_groups(&renamer, (RenameGroup **)groups->pdata, next, error);

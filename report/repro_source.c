@@ -1,7 +1,7 @@
 #include "report/repro_source.h"
 
 #include "grammar/main_function.h"
-#include "oracle/launch/queries.h"
+#include "oracle/launch/bind.h"
 #include "report/literal.h"
 
 #include <math.h>
@@ -115,12 +115,9 @@ static gboolean describe_argument(Writer *self, guint index, const Type *type) {
 }
 
 static gboolean describe_arguments(Writer *self, const Evaluation *evaluation) {
-  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(evaluation->test_case->launch, NULL);
-  g_autoptr(QueryResults) answers = query_results_new(syntax, evaluation->unit);
-  CXType signature = clang_getCanonicalType(clang_getCursorType(query_results_kernel(answers)));
+  const GArray *parameters = bind_kernel(evaluation->syntax, evaluation->results)->parameters;
   for (guint i = 0; i < self->launch->arguments->len; i++)
-    if (!describe_argument(self, i,
-                           type_set_describe(self->launch->types, clang_getArgType(signature, i))))
+    if (!describe_argument(self, i, g_array_index(parameters, KernelParameter, i).type))
       return FALSE;
   return TRUE;
 }

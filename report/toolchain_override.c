@@ -33,8 +33,9 @@ gboolean toolchain_override_init(ToolchainOverride *self, const Toolchain *toolc
   g_ptr_array_add(self->toolkits, &self->toolkit);
   if (!(self->scratch = scratch_new(error))) return FALSE;
   g_auto(GStrv) flags = toolchain_flags(&self->toolchain, toolchain->host);
-  self->toolchain.parser = self->parser = toolchain_parser_new(
-      self->scratch, NULL, (const char **)flags, toolchain->settings->input, error);
+  self->toolchain.parser = self->parser =
+      toolchain_parser_new(toolchain->settings->executable, self->scratch, NULL,
+                           (const char **)flags, toolchain->settings->input, error);
   return self->parser != NULL;
 }
 

@@ -32,7 +32,7 @@ static GPtrArray *device_memory(const Fixture *fixture) {
 
 static void test_intrinsics(void) {
   g_autoptr(Fixture) fixture = fixture_load("tests/cpu/intrinsics.cu");
-  g_autoptr(CpuSide) side = cpu_side_new(fixture_scratch(), 90);
+  g_autoptr(CpuSide) side = cpu_side_new(CUREDUCE_PROGRAM, fixture_scratch(), 90);
   g_autoptr(GError) error = NULL;
   g_autoptr(Outcome) outcome = cpu_side_run(side, fixture->unit, fixture->launch,
                                             &(CpuOptions){.guards = TRUE}, NULL, &error);

@@ -30,7 +30,7 @@ static CpuOptions checked(const Setup *setup) {
 
 static CpuSide *side_with(const char *compiler) {
   g_setenv("CXX", compiler, TRUE);
-  return cpu_side_new(fixture_scratch(), 90);
+  return cpu_side_new(CUREDUCE_PROGRAM, fixture_scratch(), 90);
 }
 
 static Outcome *run(Setup *setup, const Fixture *fixture, CpuOptions options) {

@@ -161,7 +161,7 @@ static void test_reading(gconstpointer data) {
   g_autofree char *text = read_file(name);
   g_autoptr(Case) whole = read_case(name, text, -1), formatted = format_case(whole);
   assert_same_tokens(whole, formatted);
-  g_autoptr(View) view = view_new(whole, NULL, &(Oracle){0});
+  g_autoptr(View) view = view_new(whole, NULL, &(Oracle){0}, NULL);
   FOR_EACH_NODE(node, view) g_assert_cmpint(node->kind, !=, NODE_ERROR);
   for (gsize length = strlen(text), cut = 0; cut < length; cut += length / 13) {
     g_autoptr(Case) front = read_case(name, text, cut), back = read_case(name, text + cut, -1);

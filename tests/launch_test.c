@@ -80,12 +80,11 @@ static char *describe(const Parser *parser, const char *parameters, const char *
   g_autoptr(Source) source = source_new("--launch", spec, -1);
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(source, &error);
   if (!syntax) return g_strdup(error->message);
-  g_autofree char *code = g_strdup_printf("%s__global__ void k(%s) {}", DECLARATIONS, parameters),
-                  *epilogue = queries_epilogue(syntax);
+  g_autofree char *code = g_strdup_printf("%s__global__ void k(%s) {}", DECLARATIONS, parameters);
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("k.cu", code, -1));
-  g_autoptr(Unit) unit = unit_parse(parser, sources, epilogue);
-  g_autoptr(Launch) launch = bind_launch(syntax, unit, files, seed, &error);
+  g_autoptr(QueryResults) results = queries_ask(parser, sources, syntax, NULL, NULL);
+  g_autoptr(Launch) launch = bind_launch(syntax, results, files, seed, &error);
   if (!launch) return g_strdup(error->message);
 
   GString *text = g_string_new(NULL);

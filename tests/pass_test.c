@@ -19,12 +19,14 @@ static Case *read_case(const char *name, const char *text) {
 /* An edit may add no error to those that libclang finds in the case before it. */
 static void check_compiles(const Oracle *oracle, const char *name, const Case *before,
                            const Case *changed) {
-  g_autoptr(Unit) input = unit_parse(oracle->parser, before->sources, NULL);
-  g_autoptr(Unit) candidate = unit_parse(oracle->parser, changed->sources, NULL);
-  g_assert_true(input && candidate);
-  g_autoptr(ClangPrecheck) precheck = clang_precheck_new(input);
-  if (!clang_precheck_rejects(precheck, candidate, FALSE)) return;
-  g_autofree char *error = unit_first_error(candidate);
+  g_autoptr(UnitHandle) input = unit_handle_new(oracle->parser, before->sources, (UnitOptions){0});
+  g_autoptr(UnitHandle) candidate =
+      unit_handle_new(oracle->parser, changed->sources, (UnitOptions){0});
+  g_autoptr(ClangPrecheck) precheck = clang_precheck_new(input, NULL);
+  gboolean rejected = TRUE;
+  g_assert_true(precheck && clang_precheck_run(precheck, candidate, FALSE, &rejected, NULL));
+  if (!rejected) return;
+  g_autofree char *error = unit_handle_first_error(candidate);
   g_test_message("%s makes\n%s\nwhich does not compile: %s", name, case_text(changed, 0)->text,
                  error ? error : "an error in a header");
   g_test_fail();

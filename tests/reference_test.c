@@ -1,7 +1,6 @@
 /* The user's own reference: the verdict `differs`, its explanation, and its reduction.
  * reference_slow_test.c has more kinds of slips, and the report. */
 #include "driver/reference_guess.h"
-#include "grammar/kernels.h"
 #include "oracle/reference/pattern.h"
 #include "oracle/reference/pins.h"
 #include "oracle/slurm/serialize.h"
@@ -160,8 +159,7 @@ static void test_guesses(void) {
                                         "__global__ void k(const float *x, float *y, int n) {}\n",
                                         CASES[i][0], NULL);
     g_autoptr(Fixture) fixture = fixture_new(text);
-    g_autoptr(GArray) kernels = kernels_find(fixture->unit);
-    g_auto(GStrv) guesses = reference_guess(fixture->unit, g_array_index(kernels, CXCursor, 0));
+    g_auto(GStrv) guesses = reference_guess(fixture->unit);
     g_assert_cmpstr(guesses[0], ==, CASES[i][1]);
   }
 }

@@ -3,6 +3,7 @@
 #include "capture/demangle.h"
 #include "driver/guard/written_values.h"
 #include "grammar/device_code.h"
+#include "grammar/unit.h"
 #include "oracle/sides/gpu/compiler.h"
 #include "oracle/sides/ptx/ptx.h"
 #include "oracle/sides/run_compiler.h"

@@ -2,14 +2,14 @@
 
 #include "oracle/builtin/judge.h"
 #include "oracle/builtin/judge_reference.h"
-#include "oracle/launch/queries.h"
+#include "oracle/launch/query_reader.h"
 #include "oracle/precheck/clang_precheck.h"
 
 typedef struct {
   Oracle oracle;
   Toolchain *toolchain;
   ClangPrecheck *precheck;
-  char *signature; /* of the input's kernel, if the launch is fixed; else NULL */
+  GVariant *signature; /* of the input's kernel, if the launch is fixed; else NULL */
 } BuiltinOracle;
 
 static Judgement *judge_timed(Evaluation *evaluation, gint64 start) {
@@ -55,15 +55,22 @@ static gboolean fall_back_to_device_reference(Toolchain *toolchain, const Judgem
 }
 
 /* What a program that launches the kernel relies on: its symbol, and the types of its parameters.
- */
-static char *describe_signature(const Evaluation *evaluation) {
-  g_autoptr(QueryResults) results = query_results_new(evaluation->syntax, evaluation->unit);
-  CXCursor kernel = query_results_kernel(results);
-  if (clang_Cursor_isNull(kernel)) return NULL;
-  g_autofree char *symbol = unit_take_string(clang_Cursor_getMangling(kernel));
-  g_autofree char *type =
-      unit_take_string(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(kernel))));
-  return g_strconcat(symbol, " ", type, NULL);
+ * NULL if libclang gives up, or after an error. */
+static GVariant *ask_signature(Evaluation *evaluation) {
+  GError *failure = NULL;
+  GVariant *signature = unit_handle_ask(evaluation->unit, &SIGNATURE_QUESTION, NULL, &failure);
+  evaluation_note_failure(evaluation, failure);
+  return signature;
+}
+
+/* Keeps what candidates are compared with. Where libclang gives up, they have no precheck. */
+static void learn_input(BuiltinOracle *self, Evaluation *evaluation) {
+  g_clear_pointer(&self->precheck, clang_precheck_free);
+  GError *failure = NULL;
+  if (evaluation->results) self->precheck = clang_precheck_new(evaluation->unit, &failure);
+  evaluation_note_failure(evaluation, failure);
+  if (self->oracle.launch_is_fixed && evaluation->launch && !self->signature)
+    self->signature = ask_signature(evaluation);
 }
 
 static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cancellable,
@@ -76,10 +83,8 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
   if (!evaluation_succeeded(evaluation, error)) return NULL;
   if (fall_back_to_device_reference(self->toolchain, judgement))
     return examine(oracle, input, cancellable, error);
-  g_clear_pointer(&self->precheck, clang_precheck_free);
-  if (evaluation->unit) self->precheck = clang_precheck_new(evaluation->unit);
-  if (oracle->launch_is_fixed && evaluation->launch && !self->signature)
-    self->signature = describe_signature(evaluation);
+  learn_input(self, evaluation);
+  if (!evaluation_succeeded(evaluation, error)) return NULL;
   if (self->toolchain->no_device && judgement->verdict != VERDICT_INVALID)
     judgement_remark(
         judgement,
@@ -91,17 +96,22 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
 
 /* New warnings are allowed if the goal has a finding, since libclang can often see the smallest
  * form of one. */
-static gboolean fails_precheck(const BuiltinOracle *self, const Evaluation *evaluation) {
+static gboolean fails_precheck(const BuiltinOracle *self, Evaluation *evaluation) {
   if (!evaluation->launch || !judge_reference_admits(evaluation)) return TRUE;
-  g_autofree char *signature = self->signature ? describe_signature(evaluation) : NULL;
-  return g_strcmp0(signature, self->signature) != 0 ||
-         clang_precheck_rejects(self->precheck, evaluation->unit, !evaluation->goal->findings);
+  g_autoptr(GVariant) signature = self->signature ? ask_signature(evaluation) : NULL;
+  if (self->signature && !(signature && g_variant_equal(signature, self->signature))) return TRUE;
+  gboolean rejected = FALSE;
+  return self->precheck &&
+         (!clang_precheck_run(self->precheck, evaluation->unit, !evaluation->goal->findings,
+                              &rejected, &evaluation->error) ||
+          rejected);
 }
 
+/* After an error the candidate is admitted, since a test runs the precheck again. */
 static gboolean admits(Oracle *oracle, const Case *candidate, const Judgement *goal) {
   const BuiltinOracle *self = (BuiltinOracle *)oracle;
   g_autoptr(Evaluation) evaluation = evaluation_new(self->toolchain, candidate, goal, NULL);
-  return !fails_precheck(self, evaluation);
+  return !fails_precheck(self, evaluation) || evaluation->error;
 }
 
 static gboolean try_candidate(const BuiltinOracle *self, const Case *candidate,
@@ -111,7 +121,7 @@ static gboolean try_candidate(const BuiltinOracle *self, const Case *candidate,
   g_autoptr(Evaluation) evaluation = evaluation_new(self->toolchain, candidate, goal, cancellable);
   evaluation->is_candidate = TRUE;
   *answer = ANSWER_PRECHECK_REJECTED;
-  if (fails_precheck(self, evaluation)) return TRUE;
+  if (fails_precheck(self, evaluation)) return evaluation_succeeded(evaluation, error);
   if (eager && goal->verdict != VERDICT_COMPILER_CRASH) {
     if (!(goal->risks & RISK_NO_CPU_SIDE)) evaluation_start(evaluation, self->toolchain->host);
     if (!verdict_is_finding(goal->verdict) && goal->verdict != VERDICT_DIFFERS)
@@ -155,7 +165,7 @@ static GBytes *trace(Oracle *oracle, const Case *best, const Judgement *judgemen
 
 static void builtin_oracle_free(Oracle *oracle) {
   g_clear_pointer(&((BuiltinOracle *)oracle)->precheck, clang_precheck_free);
-  g_free(((BuiltinOracle *)oracle)->signature);
+  g_clear_pointer(&((BuiltinOracle *)oracle)->signature, g_variant_unref);
   g_free(oracle);
 }
 
@@ -168,13 +178,13 @@ Oracle *builtin_oracle_new(Toolchain *toolchain) {
   return &self->oracle;
 }
 
-Case *builtin_detach_launch(const Toolchain *toolchain, Case *input) {
+Case *builtin_detach_launch(const Toolchain *toolchain, Case *input, GCancellable *cancellable) {
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(input->launch, NULL);
-  if (!syntax || !queries_ask_numbers(syntax)) return case_ref(input);
-  g_autofree char *epilogue = queries_epilogue(syntax);
-  g_autoptr(Unit) unit = unit_parse(toolchain->parser, input->sources, epilogue);
-  if (!unit) return case_ref(input);
-  g_autoptr(QueryResults) answers = query_results_new(syntax, unit);
-  g_autoptr(Source) launch = query_results_literal_launch(answers);
+  g_autoptr(QueryResults) results =
+      syntax && queries_ask_numbers(syntax)
+          ? queries_ask(toolchain->parser, input->sources, syntax, cancellable, NULL)
+          : NULL;
+  if (!results) return case_ref(input);
+  g_autoptr(Source) launch = query_results_literal_launch(results, syntax);
   return case_new(input->sources, launch, input->data);
 }

@@ -9,4 +9,4 @@ Oracle *builtin_oracle_new(Toolchain *toolchain);
 
 /* Returns the case with each macro or constant in its launch replaced by its value, so that edits
  * of the source cannot change the launch. */
-Case *builtin_detach_launch(const Toolchain *toolchain, Case *input);
+Case *builtin_detach_launch(const Toolchain *toolchain, Case *input, GCancellable *cancellable);

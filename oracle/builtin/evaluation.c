@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "grammar/device_code.h"
 #include "oracle/launch/bind.h"
-#include "oracle/launch/queries.h"
 #include "oracle/sides/run_compiler.h"
 
 /* A candidate may run this many times as long as the case that it was made from, and at least this
@@ -50,8 +49,8 @@ static void forward_cancel(G_GNUC_UNUSED GCancellable *from, gpointer to) {
 
 /* Rejects headers that include each other without guards: g++, and so nvcc, would follow every path
  * through them. */
-static gboolean check_include_depth(const Unit *unit, GError **error) {
-  g_autofree char *first_error = unit_first_error(unit);
+static gboolean check_include_depth(UnitHandle *unit, GError **error) {
+  g_autofree char *first_error = unit_handle_first_error(unit);
   return !first_error || !strstr(first_error, "#include nested too deeply") ||
          FAIL(error, ERROR_INPUT, "Headers that include each other need #pragma once.");
 }
@@ -68,13 +67,14 @@ Evaluation *evaluation_new(const Toolchain *toolchain, const Case *test_case, co
   const LaunchSyntax *syntax = self->syntax =
       launch_syntax_parse(test_case->launch, &self->unbound);
   if (!syntax) return self;
-  g_autofree char *epilogue = queries_epilogue(syntax);
-  if (!(self->unit = unit_parse(toolchain->parser, test_case->sources, epilogue)))
-    g_set_error(&self->unbound, CUREDUCE_ERROR, ERROR_INPUT, "libclang crashed on %s",
-                case_text(test_case, 0)->name);
-  else if (goal || check_include_depth(self->unit, &self->unbound))
-    self->launch =
-        bind_launch(syntax, self->unit, test_case->data, toolchain->settings->seed, &self->unbound);
+  self->unit =
+      queries_unit_new(toolchain->parser, test_case->sources, syntax,
+                       (UnitOptions){.is_candidate = goal != NULL, .cancellable = self->ending});
+  self->results = query_results_new(self->unit, &self->unbound);
+  if (!self->results) evaluation_note_failure(self, g_error_copy(self->unbound));
+  if (self->results && (goal || check_include_depth(self->unit, &self->unbound)))
+    self->launch = bind_launch(syntax, self->results, test_case->data, toolchain->settings->seed,
+                               &self->unbound);
   return self;
 }
 
@@ -103,9 +103,10 @@ void evaluation_free(Evaluation *self) {
   g_cancellable_disconnect(self->cancellable, self->forwarding);
   g_cancellable_cancel(self->ending);
   g_ptr_array_unref(self->builds);
+  g_clear_pointer(&self->unit, unit_handle_free);
   g_object_unref(self->ending);
   g_clear_pointer(&self->launch, launch_free);
-  g_clear_pointer(&self->unit, unit_free);
+  g_clear_pointer(&self->results, query_results_free);
   g_clear_pointer(&self->syntax, launch_syntax_free);
   g_clear_error(&self->unbound);
   g_clear_error(&self->error);
@@ -117,6 +118,11 @@ gboolean evaluation_succeeded(Evaluation *self, GError **error) {
     return TRUE;
   g_propagate_error(error, g_steal_pointer(&self->error));
   return FALSE;
+}
+
+void evaluation_note_failure(Evaluation *self, GError *failure) {
+  if (!self->error && !unit_handle_gave_up(failure)) self->error = g_steal_pointer(&failure);
+  g_clear_error(&failure);
 }
 
 gboolean evaluation_was_rejected(const Evaluation *self) {

@@ -7,8 +7,8 @@
  * them. */
 #pragma once
 
-#include "grammar/launch_syntax.h"
 #include "oracle/builtin/toolchain.h"
+#include "oracle/launch/queries.h"
 #include "oracle/sides/ptx/ptx.h"
 
 typedef struct Evaluation {
@@ -18,7 +18,8 @@ typedef struct Evaluation {
   GCancellable *cancellable;
   gboolean is_candidate; /* to be set before any compile; see Side.fell_back */
   LaunchSyntax *syntax;  /* NULL if the launch does not parse */
-  Unit *unit;            /* NULL if libclang gave up */
+  UnitHandle *unit;      /* likewise */
+  QueryResults *results; /* NULL also if libclang gave up */
   Launch *launch;        /* NULL if it does not bind, for the reason in `unbound` */
   GError *unbound;
   GError *error;
@@ -42,6 +43,10 @@ Evaluation *evaluation_with_other_sources(Evaluation *self, GPtrArray *sources);
 
 /* Returns TRUE if no compile or run had an error or was cancelled; else moves that to `error`. */
 gboolean evaluation_succeeded(Evaluation *self, GError **error);
+
+/* Takes the failure of a question to `unit`, which may be NULL. It becomes the evaluation's error,
+ * unless it says that libclang gave up. */
+void evaluation_note_failure(Evaluation *self, GError *failure);
 
 /* Whether any compile so far found errors in the code. */
 gboolean evaluation_was_rejected(const Evaluation *self);

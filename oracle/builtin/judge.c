@@ -252,7 +252,7 @@ static Judgement *judge_compilation(Evaluation *evaluation) {
  * first. */
 static Judgement *judge_unbound(const Evaluation *evaluation) {
   Judgement *judgement = judgement_new(VERDICT_INVALID);
-  judgement->message = evaluation->unit ? unit_first_error(evaluation->unit) : NULL;
+  judgement->message = evaluation->results ? unit_handle_first_error(evaluation->unit) : NULL;
   if (judgement->message)
     judgement_remark(judgement, "%s", evaluation->unbound->message);
   else

@@ -66,7 +66,7 @@ static ReferenceComparison *compare(Evaluation *evaluation, const Outcome *actua
                                     Judgement *judgement, GError **error) {
   const LaunchSyntax *syntax = evaluation->syntax;
   g_autoptr(GArray) values = bind_expectations(
-      syntax, evaluation->unit, evaluation->test_case->data, evaluation->launch, error);
+      syntax, evaluation->results, evaluation->test_case->data, evaluation->launch, error);
   if (!values) return NULL;
   g_autoptr(Outcome) hosted = syntax->host_code ? evaluation_host_code(evaluation) : NULL;
   if (hosted && !check_host_outcome(evaluation, hosted, judgement, error)) return NULL;

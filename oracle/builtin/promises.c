@@ -3,6 +3,7 @@
 #include "oracle/builtin/outside_code.h"
 #include "oracle/builtin/promise_scan.h"
 #include "oracle/sides/cpu/edits.h"
+#include "oracle/sides/cpu/rewrite_question.h"
 
 #define SEPARATE_NAMES "separate names for dynamic shared memory"
 
@@ -14,10 +15,20 @@ static gboolean has_separate_shared_names(const Module *module) {
   return first && strstr(first + 1, DECLARATION);
 }
 
+/* NULL if libclang gives up, or after an error. The names then stay, which withholds blame. */
+static GPtrArray *merge_shared_names(Evaluation *evaluation) {
+  Rewritten merged = {0};
+  GError *failure = NULL;
+  rewrite_ask(evaluation->unit, (RewriteRequest){.kind = REWRITE_MERGING_SHARED}, NULL, &merged,
+              &failure);
+  evaluation_note_failure(evaluation, failure);
+  return merged.sources;
+}
+
 static GPtrArray *withdraw_from_sources(Evaluation *evaluation, PromiseScan *scan) {
   g_autoptr(GPtrArray) merged = NULL;
   if (has_separate_shared_names(evaluation_module(evaluation, evaluation->toolchain->emulator))) {
-    merged = rewrite_merging_shared(evaluation->unit);
+    merged = merge_shared_names(evaluation);
     g_ptr_array_add(scan->withdrawn, g_strdup(SEPARATE_NAMES));
   }
   const GPtrArray *sources = merged ? merged : evaluation->test_case->sources;

@@ -8,7 +8,7 @@ static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
     g_strv_builder_add_many(flags, "-isystem", *folder, NULL);
 }
 
-Parser *toolchain_parser_new(const Scratch *scratch, const Toolkit *toolkit,
+Parser *toolchain_parser_new(const char *program, const Scratch *scratch, const Toolkit *toolkit,
                              const char *const *flags, const GPtrArray *input, GError **error) {
   g_autofree char *shim = scratch_path(scratch, CPU_SHIM);
   g_autofree char *stand_ins = scratch_path(scratch, CPU_STAND_INS);
@@ -19,7 +19,7 @@ Parser *toolchain_parser_new(const Scratch *scratch, const Toolkit *toolkit,
   g_strv_builder_addv(builder, (const char **)flags);
   add_system_includes(builder, toolkit);
   g_auto(GStrv) all = g_strv_builder_end(builder);
-  return parser_new(shim, (const char **)all, input, folder, error);
+  return parser_new(program, shim, (const char **)all, input, folder, error);
 }
 
 /* nvcc takes a comma or a quote in a folder's name for syntax. For an -I with such a name, returns
@@ -111,7 +111,7 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
       !(self->scratch = scratch_new(error)) || !assign_compiler(self, self->suspect, error) ||
       (self->reference->kind != SIDE_CPU && !assign_compiler(self, self->reference, error)))
     return NULL;
-  self->cpu = cpu_side_new(self->scratch, TOOLCHAIN_DEFAULT_ARCH);
+  self->cpu = cpu_side_new(settings->executable, self->scratch, TOOLCHAIN_DEFAULT_ARCH);
   self->emulator = guard_new(self->suspect, SIDE_PTX);
   self->host = guard_new(self->suspect, SIDE_CPU);
 
@@ -120,9 +120,10 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
     self->device = device_new(settings->executable);
   warm_compilers(self);
   g_auto(GStrv) flags = toolchain_flags(self, self->host);
-  if (!(self->parser = toolchain_parser_new(self->scratch, NULL, (const char **)flags,
-                                            settings->input, error)))
+  if (!(self->parser = toolchain_parser_new(settings->executable, self->scratch, NULL,
+                                            (const char **)flags, settings->input, error)))
     return NULL;
+  parser_warm(self->parser, settings->workers);
   guint arch = 0;
   if (self->device && !identify_device(self, &arch, error)) return NULL;
   self->arch = settings->arch ? g_strdup(settings->arch)

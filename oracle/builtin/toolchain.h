@@ -36,6 +36,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 /* Returns the flags to compile with for a side: the common ones, then its own. */
 GStrv toolchain_flags(const Toolchain *self, const Side *side);
 
-/* Returns a parser for CUDA, for callers that need no whole toolchain. `toolkit` may be NULL. */
-Parser *toolchain_parser_new(const Scratch *scratch, const Toolkit *toolkit,
+/* Returns a parser for CUDA, for callers that need no whole toolchain. `program` is cureduce
+ * itself. `toolkit` may be NULL. */
+Parser *toolchain_parser_new(const char *program, const Scratch *scratch, const Toolkit *toolkit,
                              const char *const *flags, const GPtrArray *input, GError **error);

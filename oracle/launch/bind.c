@@ -1,9 +1,7 @@
 #include "oracle/launch/bind.h"
 
 #include "base/error.h"
-#include "grammar/kernels.h"
 #include "oracle/launch/npy.h"
-#include "oracle/launch/queries.h"
 
 #include <math.h>
 
@@ -170,8 +168,7 @@ static gboolean add_buffer(Binder *self, const Value *value, const Type *element
                            const char *name) {
   if (!makes_elements(value))
     return refuse(self, value, "is no buffer; %s needs one, such as zeros(64) or {1, 2}", name);
-  if (value->type)
-    element = type_set_describe(self->launch->types, query_results_type(self->results, value));
+  if (value->type) element = query_results_type(self->results, value);
   if (!element || !element->size)
     return refuse(self, value, "has elements of no known type; name it, as in zeros<float>(64)");
   gint64 count = 0;
@@ -187,8 +184,7 @@ static gboolean add_buffer(Binder *self, const Value *value, const Type *element
 
 static gboolean add_variable(Binder *self, guint index) {
   const Definition *definition = &g_array_index(self->syntax->definitions, Definition, index);
-  const Type *type =
-      type_set_describe(self->launch->types, query_results_variable(self->results, index));
+  const Type *type = query_results_variable(self->results, index, NULL);
   if (!type->size)
     return refuse(self, definition->value, "is for %s, but the file has no such variable",
                   definition->name);
@@ -302,59 +298,49 @@ static gboolean bind_shape(const Binder *self) {
          refuse(self, value_item(shape, 1), "is a block of more than 1024 threads");
 }
 
-static gboolean refuse_count(const Binder *self, CXType signature) {
+static gboolean refuse_count(const Binder *self, const GArray *parameters) {
   g_autoptr(GString) types = g_string_new(NULL);
-  for (int i = 0; i < clang_getNumArgTypes(signature); i++) {
-    g_autofree char *type = unit_take_string(clang_getTypeSpelling(clang_getArgType(signature, i)));
-    g_string_append_printf(types, "%s%s", i ? ", " : "", type);
-  }
+  for (guint i = 0; i < parameters->len; i++)
+    g_string_append_printf(types, "%s%s", i ? ", " : "",
+                           g_array_index(parameters, KernelParameter, i).spelling);
   guint count = self->syntax->arguments->items->len;
-  return FAIL(self->error, ERROR_INPUT, "%s: the launch passes %u argument%s, but %s takes %d (%s)",
+  return FAIL(self->error, ERROR_INPUT, "%s: the launch passes %u argument%s, but %s takes %u (%s)",
               self->syntax->source->name, count, count == 1 ? "" : "s", self->syntax->kernel,
-              clang_getNumArgTypes(signature), types->str);
+              parameters->len, types->str);
 }
 
-/* A name that several functions have means the one kernel among them that takes so many arguments.
- * The compilers are then told its type too. */
-static CXCursor choose_overload(const Binder *self, const Unit *unit) {
-  g_autoptr(GArray) kernels = kernels_find(unit);
-  CXCursor chosen = clang_getNullCursor();
-  for (guint i = 0; i < kernels->len; i++) {
-    CXCursor kernel = g_array_index(kernels, CXCursor, i);
-    g_autoptr(GString) name = g_string_new(NULL);
-    kernels_append_name(name, kernel);
-    if (!g_str_equal(name->str, self->syntax->kernel) || kernel.kind != CXCursor_FunctionDecl ||
-        clang_Cursor_getNumArguments(kernel) != (int)self->syntax->arguments->items->len)
+const QueriedKernel *bind_kernel(const LaunchSyntax *syntax, const QueryResults *results) {
+  const QueriedKernel *chosen = results->kernel;
+  for (guint i = 0; !results->kernel && i < results->kernels->len; i++) {
+    const QueriedKernel *kernel = results->kernels->pdata[i];
+    if (!g_str_equal(kernel->name, syntax->kernel) || kernel->is_template ||
+        kernel->parameters->len != syntax->arguments->items->len || !strchr(kernel->type, '('))
       continue;
-    if (!clang_Cursor_isNull(chosen)) return clang_getNullCursor();
+    if (chosen) return NULL;
     chosen = kernel;
   }
-  if (clang_Cursor_isNull(chosen)) return chosen;
-  g_autofree char *type =
-      unit_take_string(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(chosen))));
-  g_free(self->launch->kernel);
-  self->launch->kernel =
-      g_strdup_printf("*static_cast<void (*)%s>(%s)", strchr(type, '('), self->syntax->kernel);
   return chosen;
 }
 
-static gboolean bind_arguments(Binder *self, const Unit *unit) {
-  CXCursor kernel = query_results_kernel(self->results);
-  if (clang_Cursor_isNull(kernel)) kernel = choose_overload(self, unit);
-  if (clang_Cursor_isNull(kernel))
+static gboolean bind_arguments(Binder *self) {
+  const QueriedKernel *kernel = bind_kernel(self->syntax, self->results);
+  if (!kernel)
     return FAIL(self->error, ERROR_INPUT,
                 "%s: the launch names %s, but the file has no one kernel of that name (a template "
                 "needs its arguments, and a namespace its prefix)",
                 self->syntax->source->name, self->syntax->kernel);
-  CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
+  /* The compilers are told the type of an overloaded kernel too. */
+  self->launch->kernel = self->results->kernel
+                             ? g_strdup(self->syntax->kernel)
+                             : g_strdup_printf("*static_cast<void (*)%s>(%s)",
+                                               strchr(kernel->type, '('), self->syntax->kernel);
   const Value *arguments = self->syntax->arguments;
-  if (clang_getNumArgTypes(signature) != (int)arguments->items->len)
-    return refuse_count(self, signature);
+  if (kernel->parameters->len != arguments->items->len)
+    return refuse_count(self, kernel->parameters);
   for (guint i = 0; i < arguments->items->len; i++) {
-    g_autofree char *name =
-        unit_take_string(clang_getCursorSpelling(clang_Cursor_getArgument(kernel, i)));
+    const char *name = g_array_index(kernel->parameters, KernelParameter, i).name;
     g_autofree char *number = g_strdup_printf("argument %u", i + 1);
-    const Type *type = type_set_describe(self->launch->types, clang_getArgType(signature, i));
+    const Type *type = g_array_index(kernel->parameters, KernelParameter, i).type;
     if (!reserve(self, value_item(arguments, i), type->size)) return FALSE;
     Data data;
     Slot slot = new_data(&data, type, 1, *name ? name : number);
@@ -383,15 +369,13 @@ static gboolean bind_definitions(Binder *self) {
   return TRUE;
 }
 
-Launch *bind_launch(const LaunchSyntax *syntax, const Unit *unit, GHashTable *files, guint seed,
-                    GError **error) {
-  g_autoptr(QueryResults) results = query_results_new(syntax, unit);
+Launch *bind_launch(const LaunchSyntax *syntax, const QueryResults *results, GHashTable *files,
+                    guint seed, GError **error) {
   g_autoptr(GHashTable) made = g_hash_table_new(NULL, NULL);
   g_autoptr(Launch) launch = launch_new();
-  launch->kernel = g_strdup(syntax->kernel);
+  launch->types = type_set_ref(results->types);
   Binder binder = {syntax, results, files, seed, launch, made, error, 0};
-  if (!bind_arguments(&binder, unit) || !bind_definitions(&binder) || !bind_shape(&binder))
-    return NULL;
+  if (!bind_arguments(&binder) || !bind_definitions(&binder) || !bind_shape(&binder)) return NULL;
   return g_steal_pointer(&launch);
 }
 
@@ -468,9 +452,8 @@ static void expected_values_clear(gpointer data) {
   g_clear_pointer(&((ExpectedValues *)data)->bytes, g_bytes_unref);
 }
 
-GArray *bind_expectations(const LaunchSyntax *syntax, const Unit *unit, GHashTable *files,
-                          const Launch *launch, GError **error) {
-  g_autoptr(QueryResults) results = query_results_new(syntax, unit);
+GArray *bind_expectations(const LaunchSyntax *syntax, const QueryResults *results,
+                          GHashTable *files, const Launch *launch, GError **error) {
   g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(ExpectedValues));
   g_array_set_clear_func(all, expected_values_clear);
   g_array_set_size(all, syntax->expectations->len);

@@ -1,7 +1,6 @@
 #include "oracle/launch/guess.h"
 
 #include "base/error.h"
-#include "grammar/kernels.h"
 #include "grammar/number.h"
 
 /* An integer argument is taken for a size, and is the number of threads. A buffer holds two square
@@ -40,46 +39,41 @@ static void append_value(GString *text, const Type *type, guint attempt) {
   }
 }
 
-static Source *refuse(const Unit *unit, const GArray *kernels, GError **error) {
-  const char *file = ((const Source *)unit_sources(unit)->pdata[0])->name;
-  g_autofree char *broken = kernels->len ? NULL : unit_first_error(unit);
+static Source *refuse(UnitHandle *unit, const GPtrArray *kernels, GError **error) {
+  const char *file = ((const Source *)unit_handle_sources(unit)->pdata[0])->name;
+  g_autofree char *broken = kernels->len ? NULL : unit_handle_first_error(unit);
   if (broken) return FAIL_NULL(error, ERROR_INPUT, "%s", broken);
   if (!kernels->len)
     return FAIL_NULL(
         error, ERROR_INPUT,
         "%s has no __global__ function to run; to reduce it with a script, use --oracle", file);
   g_autoptr(GString) names = g_string_new(NULL);
-  for (guint i = 0; i < kernels->len; i++) {
-    if (i) g_string_append(names, ", ");
-    kernels_append_name(names, g_array_index(kernels, CXCursor, i));
-  }
+  for (guint i = 0; i < kernels->len; i++)
+    g_string_append_printf(names, "%s%s", i ? ", " : "",
+                           ((const QueriedKernel *)kernels->pdata[i])->name);
   return FAIL_NULL(error, ERROR_INPUT,
                    "%s has %s (%s); say what to run, as in --launch 'NAME%s<<<1, 32>>>(out(32))'",
                    file, kernels->len > 1 ? "several kernels" : "only a kernel template",
                    names->str, kernels->len > 1 ? "" : "<float>");
 }
 
-Source *guess_launch(const Unit *unit, guint attempt, GError **error) {
-  g_autoptr(GArray) kernels = kernels_find(unit);
-  if (kernels->len != 1 || g_array_index(kernels, CXCursor, 0).kind != CXCursor_FunctionDecl)
-    return refuse(unit, kernels, error);
-  CXCursor kernel = g_array_index(kernels, CXCursor, 0);
+Source *guess_launch(UnitHandle *unit, guint attempt, GError **error) {
+  g_autoptr(QueryResults) results = query_results_new(unit, error);
+  if (!results) return NULL;
+  const QueriedKernel *kernel = results->kernels->len == 1 ? results->kernels->pdata[0] : NULL;
+  if (!kernel || kernel->is_template) return refuse(unit, results->kernels, error);
 
-  g_autoptr(GString) text = g_string_new(NULL);
-  kernels_append_name(text, kernel);
+  g_autoptr(GString) text = g_string_new(kernel->name);
   g_string_append_printf(text, "<<<%d, %d", BLOCKS, BLOCK_THREADS);
-  const Source *main = unit_sources(unit)->pdata[0];
+  const Source *main = unit_handle_sources(unit)->pdata[0];
   if (g_regex_match_simple("extern\\s.*__shared__|__shared__\\s+extern", main->text, G_REGEX_RAW,
                            0))
     g_string_append_printf(text, ", %d", SHARED_BYTES);
   g_string_append(text, ">>>(");
-  TypeSet *types = type_set_new();
-  CXType signature = clang_getCanonicalType(clang_getCursorType(kernel));
-  for (int i = 0; i < clang_getNumArgTypes(signature); i++) {
+  for (guint i = 0; i < kernel->parameters->len; i++) {
     if (i) g_string_append(text, ", ");
-    append_value(text, type_set_describe(types, clang_getArgType(signature, i)), attempt);
+    append_value(text, g_array_index(kernel->parameters, KernelParameter, i).type, attempt);
   }
-  type_set_free(types);
   g_string_append_c(text, ')');
   return source_new(main->name, text->str, text->len);
 }

@@ -18,7 +18,6 @@ Launch *launch_new(void) {
                    .block = {1, 1, 1},
                    .arguments = g_array_new(FALSE, TRUE, sizeof(Data)),
                    .allocations = g_array_new(FALSE, TRUE, sizeof(Allocation)),
-                   .types = type_set_new(),
                    .parameters = g_ptr_array_new_with_free_func(g_free)};
   g_array_set_clear_func(self->arguments, data_clear);
   g_array_set_clear_func(self->allocations, allocation_clear);
@@ -29,7 +28,7 @@ void launch_free(Launch *self) {
   g_free(self->kernel);
   g_array_unref(self->arguments);
   g_array_unref(self->allocations);
-  type_set_free(self->types);
+  g_clear_pointer(&self->types, type_set_unref);
   g_ptr_array_unref(self->parameters);
   g_free(self);
 }

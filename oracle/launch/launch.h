@@ -36,9 +36,9 @@ typedef struct {
   char *kernel; /* as C++ writes it: `geo::flux<double>` */
   guint grid[3], block[3];
   guint shared_bytes;
-  GArray *arguments;   /* of Data, one per parameter */
-  GArray *allocations; /* of Allocation; all but variables are aligned to 256 bytes */
-  TypeSet *types;
+  GArray *arguments;     /* of Data, one per parameter */
+  GArray *allocations;   /* of Allocation; all but variables are aligned to 256 bytes */
+  TypeSet *types;        /* owns the elements, if it is bound from a text; else NULL */
   GPtrArray *parameters; /* their names, "" where there is none; empty unless bound from a text */
 } Launch;
 

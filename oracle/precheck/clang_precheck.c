@@ -1,5 +1,7 @@
 #include "oracle/precheck/clang_precheck.h"
 
+#include "grammar/unit.h"
+
 struct ClangPrecheck {
   GHashTable *counts; /* of the input's errors by their text, and of its warnings by their option */
 };
@@ -65,8 +67,14 @@ static enum CXChildVisitResult count_formatless(CXCursor cursor, G_GNUC_UNUSED C
   return CXChildVisit_Continue;
 }
 
-static GHashTable *count_diagnostics(const Unit *unit, gboolean undefined) {
-  GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+static GHashTable *counts_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* The argument says whether warnings of undefined behavior count. */
+static GVariant *answer_counts(const Unit *unit, GVariant *argument) {
+  gboolean undefined = g_variant_get_boolean(argument);
+  g_autoptr(GHashTable) counts = counts_new();
   guint total = clang_getNumDiagnostics(unit_translation(unit));
   for (guint i = 0; i < total; i++) {
     CXDiagnostic diagnostic = clang_getDiagnostic(unit_translation(unit), i);
@@ -76,13 +84,33 @@ static GHashTable *count_diagnostics(const Unit *unit, gboolean undefined) {
   if (undefined)
     clang_visitChildren(clang_getTranslationUnitCursor(unit_translation(unit)), count_formatless,
                         counts);
+  GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayu)"));
+  GHashTableIter entries;
+  g_hash_table_iter_init(&entries, counts);
+  for (gpointer key, count; g_hash_table_iter_next(&entries, &key, &count);)
+    g_variant_builder_add(&list, "(^ayu)", key, GPOINTER_TO_UINT(count));
+  return g_variant_builder_end(&list);
+}
+
+const UnitQuestion PRECHECK_QUESTION = {"precheck", "a(ayu)", answer_counts, FALSE};
+
+static GHashTable *count_diagnostics(UnitHandle *unit, gboolean undefined, GError **error) {
+  g_autoptr(GVariant) list =
+      unit_handle_ask(unit, &PRECHECK_QUESTION, g_variant_new_boolean(undefined), error);
+  if (!list) return NULL;
+  GHashTable *counts = counts_new();
+  for (gsize i = 0; i < g_variant_n_children(list); i++) {
+    char *key;
+    guint count;
+    g_variant_get_child(list, i, "(^ayu)", &key, &count);
+    g_hash_table_insert(counts, key, GUINT_TO_POINTER(count));
+  }
   return counts;
 }
 
-ClangPrecheck *clang_precheck_new(const Unit *input) {
-  ClangPrecheck *self = g_new(ClangPrecheck, 1);
-  self->counts = count_diagnostics(input, TRUE);
-  return self;
+ClangPrecheck *clang_precheck_new(UnitHandle *input, GError **error) {
+  ClangPrecheck self = {count_diagnostics(input, TRUE, error)};
+  return self.counts ? g_memdup2(&self, sizeof self) : NULL;
 }
 
 void clang_precheck_free(ClangPrecheck *self) {
@@ -94,9 +122,12 @@ static gboolean exceeds(gpointer key, gpointer count, gpointer baseline) {
   return GPOINTER_TO_UINT(count) > GPOINTER_TO_UINT(g_hash_table_lookup(baseline, key));
 }
 
-gboolean clang_precheck_rejects(const ClangPrecheck *self, const Unit *candidate,
-                                gboolean undefined) {
-  if (!candidate) return TRUE;
-  g_autoptr(GHashTable) counts = count_diagnostics(candidate, undefined);
-  return g_hash_table_find(counts, exceeds, self->counts) != NULL;
+gboolean clang_precheck_run(const ClangPrecheck *self, UnitHandle *candidate, gboolean undefined,
+                            gboolean *rejected, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(GHashTable) counts = count_diagnostics(candidate, undefined, &failure);
+  if (failure && !unit_handle_gave_up(failure))
+    return g_propagate_error(error, g_steal_pointer(&failure)), FALSE;
+  *rejected = !counts || g_hash_table_find(counts, exceeds, self->counts);
+  return TRUE;
 }

@@ -3,16 +3,19 @@
  * the real compiler does. A candidate may not add to them. */
 #pragma once
 
-#include "grammar/unit.h"
+#include "grammar/parser.h"
 
 typedef struct ClangPrecheck ClangPrecheck;
 
-/* Counts the input's diagnostics. Keeps no reference to the unit. */
-ClangPrecheck *clang_precheck_new(const Unit *input);
+extern const UnitQuestion PRECHECK_QUESTION;
+
+/* Counts the input's diagnostics. Keeps no reference to the unit. Fails as unit_handle_ask() does.
+ */
+ClangPrecheck *clang_precheck_new(UnitHandle *input, GError **error);
 void clang_precheck_free(ClangPrecheck *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClangPrecheck, clang_precheck_free)
 
-/* Whether the candidate has a new error or, with `undefined`, a new warning of undefined behavior.
- * A candidate that libclang gave up on (NULL) is rejected. */
-gboolean clang_precheck_rejects(const ClangPrecheck *self, const Unit *candidate,
-                                gboolean undefined);
+/* Sets `rejected` if the candidate has a new error or, with `undefined`, a new warning of undefined
+ * behavior, or if libclang gives up on it. Fails only if it is cancelled, or the machinery does. */
+gboolean clang_precheck_run(const ClangPrecheck *self, UnitHandle *candidate, gboolean undefined,
+                            gboolean *rejected, GError **error);

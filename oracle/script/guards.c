@@ -32,10 +32,11 @@ static gboolean is_host_code(const OracleSettings *settings, const Scratch *scra
     return FALSE;
   g_autoptr(Folder) folder = scratch_folder(scratch, NULL);
   g_autoptr(Parser) parser =
-      folder ? parser_new(NULL, settings->flags, input->sources, folder, NULL) : NULL;
-  g_autoptr(Unit) unit = parser ? unit_parse(parser, input->sources, NULL) : NULL;
-  g_autofree char *first_error = unit ? unit_first_error(unit) : NULL;
-  return unit && !first_error;
+      folder ? parser_new(settings->executable, NULL, settings->flags, input->sources, folder, NULL)
+             : NULL;
+  g_autoptr(UnitHandle) unit =
+      parser ? unit_handle_new(parser, input->sources, (UnitOptions){0}) : NULL;
+  return unit && unit_handle_is_clean(unit);
 }
 
 Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const Case *input,
@@ -50,17 +51,20 @@ Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const
     self->toolchain = toolchain_new(settings, TRUE, error);
   } else if (language->clang == CLANG_CUDA) {
     g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
-    self->parser = toolchain_parser_new(scratch, toolkit, settings->flags, input->sources, error);
+    self->parser = toolchain_parser_new(settings->executable, scratch, toolkit, settings->flags,
+                                        input->sources, error);
   } else if (language->clang) {
     g_autofree char *folder = scratch_path(scratch, NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)settings->flags);
     g_strv_builder_add_many(builder, language->clang_flag, NULL);
     g_auto(GStrv) flags = g_strv_builder_end(builder);
-    self->parser = parser_new(NULL, (const char **)flags, input->sources, folder, error);
+    self->parser =
+        parser_new(settings->executable, NULL, (const char **)flags, input->sources, folder, error);
   } else {
     self->syntax_precheck = syntax_precheck_new(input->sources, language, strict);
   }
+  if (self->parser) parser_warm(self->parser, settings->workers);
   self->traces_host =
       strict && self->parser && !language->clang_flag && host_trace_suits(input->sources);
   return guards_parser(self) || self->syntax_precheck ? g_steal_pointer(&self) : NULL;
@@ -93,17 +97,24 @@ static Judgement *judge(const Guards *self, const Case *test_case, GCancellable 
   return evaluation_succeeded(evaluation, error) ? g_steal_pointer(&judgement) : NULL;
 }
 
+static gboolean learn_diagnostics(Guards *self, const Case *input, Judgement *judgement,
+                                  GCancellable *cancellable, GError **error) {
+  g_autoptr(UnitHandle) unit = unit_handle_new(guards_parser(self), input->sources,
+                                               (UnitOptions){.cancellable = cancellable});
+  g_autoptr(GError) failure = NULL;
+  if ((self->precheck = clang_precheck_new(unit, &failure))) return TRUE;
+  if (!unit_handle_gave_up(failure))
+    return g_propagate_error(error, g_steal_pointer(&failure)), FALSE;
+  judgement_remark(judgement, "%s, so it turns no candidate away.", failure->message);
+  return TRUE;
+}
+
 gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
                       GCancellable *cancellable, GError **error) {
   g_clear_pointer(&self->precheck, clang_precheck_free);
   g_clear_pointer(&self->baseline, judgement_unref);
-  const Parser *parser = guards_parser(self);
-  g_autoptr(Unit) unit = parser ? unit_parse(parser, input->sources, NULL) : NULL;
-  if (unit) self->precheck = clang_precheck_new(unit);
-  if (self->parser && !unit) {
-    parser_expect_crashes(self->parser, input->sources);
-    judgement_remark(judgement, "libclang crashes on the input, so it turns no candidate away.");
-  }
+  if (guards_parser(self) && !learn_diagnostics(self, input, judgement, cancellable, error))
+    return FALSE;
   if (!self->toolchain) return TRUE;
   if (!(self->baseline = judge(self, input, cancellable, error))) return FALSE;
   if (self->baseline->verdict == VERDICT_INVALID)
@@ -116,12 +127,15 @@ gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
   return TRUE;
 }
 
-gboolean guards_admit(const Guards *self, const Case *candidate) {
-  if (self->syntax_precheck)
-    return syntax_precheck_admits(self->syntax_precheck, candidate->sources);
+gboolean guards_precheck(const Guards *self, const Case *candidate, gboolean *rejected,
+                         GCancellable *cancellable, GError **error) {
+  *rejected =
+      self->syntax_precheck && !syntax_precheck_admits(self->syntax_precheck, candidate->sources);
   if (!self->precheck) return TRUE;
-  g_autoptr(Unit) unit = unit_parse(guards_parser(self), candidate->sources, NULL);
-  return !clang_precheck_rejects(self->precheck, unit, self->strict);
+  g_autoptr(UnitHandle) unit =
+      unit_handle_new(guards_parser(self), candidate->sources,
+                      (UnitOptions){.is_candidate = TRUE, .cancellable = cancellable});
+  return clang_precheck_run(self->precheck, unit, self->strict, rejected, error);
 }
 
 gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,
@@ -145,8 +159,10 @@ static GBytes *trace_host(Guards *self, Oracle *oracle, TracedRun *run, const Ca
   for (guint i = 0; i < best->sources->len; i++) bytes += (gint)case_text(best, i)->length;
   g_autoptr(HostTrace) host_trace =
       !untraced || bytes <= untraced / 4 ? host_trace_new(self->scratch, best, probes) : NULL;
-  if (!host_trace || !guards_admit(self, host_trace_case(host_trace)) ||
-      !run(oracle, host_trace_case(host_trace), cancellable))
+  gboolean rejected = FALSE;
+  if (!host_trace ||
+      !guards_precheck(self, host_trace_case(host_trace), &rejected, cancellable, NULL) ||
+      rejected || !run(oracle, host_trace_case(host_trace), cancellable))
     return NULL;
   g_atomic_int_inc(&oracle->extra_calls);
   GBytes *samples = host_trace_read(host_trace);

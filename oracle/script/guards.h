@@ -24,8 +24,9 @@ const Language *guards_language(const Guards *self);
 gboolean guards_learn(Guards *self, const Case *input, Judgement *judgement,
                       GCancellable *cancellable, GError **error);
 
-/* Whether a candidate passes the precheck. */
-gboolean guards_admit(const Guards *self, const Case *candidate);
+/* Runs the precheck on a candidate, and sets `rejected`. */
+gboolean guards_precheck(const Guards *self, const Case *candidate, gboolean *rejected,
+                         GCancellable *cancellable, GError **error);
 
 /* Runs a candidate under the run-time guards, and sets `clean` if they find no new fault. */
 gboolean guards_run(const Guards *self, const Case *candidate, gboolean *clean,

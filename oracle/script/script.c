@@ -190,8 +190,11 @@ static Judgement *examine(Oracle *oracle, const Case *input, GCancellable *cance
   return g_steal_pointer(&judgement);
 }
 
+/* After an error the candidate is admitted, since a test runs the precheck again. */
 static gboolean admits(Oracle *oracle, const Case *candidate, G_GNUC_UNUSED const Judgement *goal) {
-  return guards_admit(((ScriptOracle *)oracle)->guards, candidate);
+  gboolean rejected = FALSE;
+  guards_precheck(((ScriptOracle *)oracle)->guards, candidate, &rejected, NULL, NULL);
+  return !rejected;
 }
 
 /* For --also-interesting. The candidate's folder is named by a hash of its text. */
@@ -209,7 +212,9 @@ static gboolean test(Oracle *oracle, const Case *candidate, const Judgement *goa
                      Judgement **judgement, GCancellable *cancellable, GError **error) {
   ScriptOracle *self = (ScriptOracle *)oracle;
   *answer = ANSWER_PRECHECK_REJECTED;
-  if (!admits(oracle, candidate, goal)) return TRUE;
+  gboolean rejected = FALSE;
+  if (!guards_precheck(self->guards, candidate, &rejected, cancellable, error)) return FALSE;
+  if (rejected) return TRUE;
   *answer = ANSWER_GUARD_REJECTED;
   /* The guards come first: the script may put an endless kernel on the device. */
   gboolean clean = FALSE;

@@ -1,6 +1,7 @@
 /* The `preprocess` pass: chooses a branch of an #if, expands a macro, or puts a header in the place
  * of its #include. It goes by tokens, so it works where the tree does not. */
 #include "grammar/includes.h"
+#include "grammar/unit.h"
 #include "reducer/edit/measure.h"
 #include "reducer/passes/pass.h"
 #include "reducer/passes/substitutes.h"

@@ -114,7 +114,8 @@ GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean 
   gboolean possible =
       wants(NULL, traced, skipped) &&
       (!traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS));
-  g_autoptr(View) view = possible ? view_new(base->subject, base->judgement, oracle) : NULL;
+  g_autoptr(View) view =
+      possible ? view_new(base->subject, base->judgement, oracle, cancellable) : NULL;
   if (view) view->thorough = thorough;
   if (possible && traced) possible = trace(view, oracle, size, cancellable);
 

@@ -2,7 +2,6 @@
 
 #include "grammar/parse.h"
 #include "oracle/launch/bind.h"
-#include "oracle/launch/queries.h"
 #include "reducer/edit/measure.h"
 
 /* The function that the launch calls, by its last name before any template arguments: `flux` in
@@ -19,7 +18,8 @@ static const Symbol *find_kernel(const View *self) {
   return symbol && symbol->kind == SYMBOL_FUNCTION ? symbol : NULL;
 }
 
-View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle) {
+View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle,
+               GCancellable *cancellable) {
   View *self = g_new(View, 1);
   *self = (View){subject,
                  judgement,
@@ -29,15 +29,19 @@ View *view_new(const Case *subject, const Judgement *judgement, const Oracle *or
                  .samples = g_hash_table_new(NULL, NULL)};
   self->trees = tree_array_new(self->tokens, self->language);
   self->launch = subject->launch ? launch_syntax_parse(subject->launch, NULL) : NULL;
-  g_autofree char *epilogue = self->launch ? queries_epilogue(self->launch) : NULL;
-  g_autoptr(Unit) unit =
-      oracle->parser ? unit_parse(oracle->parser, subject->sources, epilogue) : NULL;
+  UnitOptions options = {.is_candidate = TRUE, .cancellable = cancellable};
+  g_autoptr(UnitHandle) unit =
+      oracle->parser ? queries_unit_new(oracle->parser, subject->sources, self->launch, options)
+                     : NULL;
   self->symbol_table = symbol_table_new(self->trees, unit);
   self->kernel = self->launch ? find_kernel(self) : NULL;
-  if (self->launch && unit && judgement && judgement->verdict == VERDICT_DIFFERS)
-    self->bound = bind_launch(self->launch, unit, subject->data, judgement->discrepancy.seed, NULL);
+  gboolean binds = self->launch && unit && judgement && judgement->verdict == VERDICT_DIFFERS;
+  g_autoptr(QueryResults) results = binds ? query_results_new(unit, NULL) : NULL;
+  if (results)
+    self->bound =
+        bind_launch(self->launch, results, subject->data, judgement->discrepancy.seed, NULL);
   if (self->bound)
-    self->expected = bind_expectations(self->launch, unit, subject->data, self->bound, NULL);
+    self->expected = bind_expectations(self->launch, results, subject->data, self->bound, NULL);
   self->initializers = g_ptr_array_new();
   FOR_EACH_NODE(node, self) {
     if (node->kind == NODE_INITIALIZERS && symbol_table_typing(self->symbol_table, node).record)

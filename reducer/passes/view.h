@@ -28,8 +28,10 @@ typedef struct {
   gboolean thorough; /* the search has run out of other edits */
 } View;
 
-/* Parses the case. Borrows all three arguments. */
-View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle);
+/* Parses the case. Borrows all arguments. If it is cancelled, or libclang gives up, the
+ * symbol table knows less. */
+View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle,
+               GCancellable *cancellable);
 void view_free(View *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)
 

@@ -3,8 +3,8 @@
 #include "grammar/device_code.h"
 #include "reducer/edit/origins.h"
 
-/* The GVariant types of the stored format. Each source is its name and its text. */
-#define SOURCES "a(ayay)"
+/* The GVariant types of the stored format. */
+#define SOURCES SOURCES_TYPE
 
 /* (directory; options; folder; sources; the case's launch, if any; the guards' launch, if any; data
  * files) */
@@ -57,28 +57,9 @@ void checkpoint_follow(Checkpoint *self, const Change *change) {
   self->origins = origins_follow(origins, before, change, self->best);
 }
 
-static void add_text(GVariantBuilder *list, const char *name, gconstpointer text, gsize length) {
-  g_variant_builder_add(list, "(^ay@ay)", name,
-                        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, text, length, 1));
-}
-
-static GVariant *encode_sources(Source *const *sources, guint count) {
-  GVariantBuilder list = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(SOURCES));
-  for (guint i = 0; i < count && sources[i]; i++)
-    add_text(&list, sources[i]->name, sources[i]->text, sources[i]->length);
-  return g_variant_builder_end(&list);
-}
-
 static GPtrArray *decode_sources(GVariant *whole, gsize member) {
   g_autoptr(GVariant) list = g_variant_get_child_value(whole, member);
-  GPtrArray *sources = source_array_new();
-  for (gsize i = 0; i < g_variant_n_children(list); i++) {
-    const char *name;
-    g_autoptr(GVariant) text = NULL;
-    g_variant_get_child(list, i, "(^&ay@ay)", &name, &text);
-    g_ptr_array_add(sources, source_new(name, g_variant_get_data(text), g_variant_get_size(text)));
-  }
-  return sources;
+  return source_array_decode(list);
 }
 
 static GBytes *serialize(GVariant *floating) {
@@ -92,11 +73,11 @@ GBytes *run_config_encode(const RunConfig *self) {
   GHashTableIter files;
   g_hash_table_iter_init(&files, input->data);
   for (gpointer name, bytes; g_hash_table_iter_next(&files, &name, &bytes);)
-    add_text(&data, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-  return serialize(
-      g_variant_new("(^ay^ay^ay@*@*@*" SOURCES ")", self->directory, self->options, self->folder,
-                    encode_sources((Source **)input->sources->pdata, input->sources->len),
-                    encode_sources(&input->launch, 1), encode_sources(&self->launch, 1), &data));
+    source_list_add(&data, name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+  return serialize(g_variant_new(
+      "(^ay^ay^ay@*@*@*" SOURCES ")", self->directory, self->options, self->folder,
+      source_array_encode((Source **)input->sources->pdata, input->sources->len),
+      source_array_encode(&input->launch, 1), source_array_encode(&self->launch, 1), &data));
 }
 
 gboolean run_config_decode(RunConfig *self, GBytes *bytes) {
@@ -123,7 +104,7 @@ GBytes *checkpoint_encode(const Checkpoint *self) {
     g_ptr_array_add(texts, case_text(self->best, i));
   const Stats *stats = &self->stats;
   return serialize(g_variant_new(
-      "(@*@*@*" STATS ")", encode_sources((Source **)texts->pdata, texts->len),
+      "(@*@*@*" STATS ")", source_array_encode((Source **)texts->pdata, texts->len),
       g_variant_new_from_bytes(G_VARIANT_TYPE("a(uu)"), self->origins, TRUE),
       g_variant_new_fixed_array(G_VARIANT_TYPE("(dt)"), self->sizes->data, self->sizes->len,
                                 sizeof(SizeSample)),

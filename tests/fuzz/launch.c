@@ -34,17 +34,16 @@ void target_add_seeds(GPtrArray *seeds) {
 
 /* libclang is far too slow to run for each input, so it parses only these few kernels, once
  * each. */
-static const Unit *unit_for(guint arguments) {
-  static Unit *units[G_N_ELEMENTS(PARAMETERS)];
+static const QueryResults *results_for(guint arguments) {
+  static QueryResults *results[G_N_ELEMENTS(PARAMETERS)];
   guint index = arguments % G_N_ELEMENTS(PARAMETERS);
-  if (units[index]) return units[index];
+  if (results[index]) return results[index];
   g_autoptr(Source) launch = source_new("", "__constant__ table = {}; k<<<1, 1>>>()", -1);
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(launch, NULL);
-  g_autofree char *code = g_strdup_printf(DECLARATIONS, PARAMETERS[index]),
-                  *epilogue = queries_epilogue(syntax);
+  g_autofree char *code = g_strdup_printf(DECLARATIONS, PARAMETERS[index]);
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("k.cu", code, -1));
-  return units[index] = unit_parse(fixture_parser(), sources, epilogue);
+  return results[index] = queries_ask(fixture_parser(), sources, syntax, NULL, NULL);
 }
 
 static void check_pointers(const Launch *launch, const Data *data) {
@@ -69,7 +68,7 @@ static void bind(const LaunchSyntax *syntax) {
   g_hash_table_insert(files, "u", file);
   g_autoptr(GError) error = NULL;
   g_autoptr(Launch) launch =
-      bind_launch(syntax, unit_for(syntax->arguments->items->len), files, 0, &error);
+      bind_launch(syntax, results_for(syntax->arguments->items->len), files, 0, &error);
   g_assert_true(!launch != !error);
   for (guint i = 0; launch && i < launch->arguments->len; i++)
     check_pointers(launch, &g_array_index(launch->arguments, Data, i));
@@ -91,7 +90,8 @@ void target_run(GBytes *input) {
   g_assert_true(!notes->launch || !syntax != !error);
   if (!syntax) return;
   source_unref(notes_write(notes->rest, notes->launch, notes->options));
-  g_free(queries_epilogue(syntax));
+  g_autoptr(GPtrArray) none = source_array_new();
+  unit_handle_free(queries_unit_new(fixture_parser(), none, syntax, (UnitOptions){0}));
   measure_threads(syntax);
   bind(syntax);
 }

@@ -31,8 +31,8 @@ const Scratch *fixture_scratch(void) {
   g_assert_no_error(error);
   shared.compiler = compiler_new(CUREDUCE_PROGRAM, shared.toolkit, shared.scratch);
 
-  shared.parser =
-      toolchain_parser_new(shared.scratch, shared.toolkit, (const char *[]){NULL}, NULL, &error);
+  shared.parser = toolchain_parser_new(CUREDUCE_PROGRAM, shared.scratch, shared.toolkit,
+                                       (const char *[]){NULL}, NULL, &error);
   g_assert_no_error(error);
   atexit(tear_down);
   return shared.scratch;
@@ -65,10 +65,10 @@ static Fixture *prepare(const char *name, const char *text, const char *folder) 
   Fixture *self = g_new(Fixture, 1);
   self->sources = source_array_new();
   g_ptr_array_add(self->sources, source);
-  g_autofree char *epilogue = queries_epilogue(syntax);
-  self->unit = unit_parse(shared.parser, self->sources, epilogue);
-  g_assert_nonnull(self->unit);
-  self->launch = bind_launch(syntax, self->unit, files, 0, &error);
+  self->unit = queries_unit_new(shared.parser, self->sources, syntax, (UnitOptions){0});
+  g_autoptr(QueryResults) results = query_results_new(self->unit, &error);
+  g_assert_no_error(error);
+  self->launch = bind_launch(syntax, results, files, 0, &error);
   g_assert_no_error(error);
   return self;
 }
@@ -87,7 +87,7 @@ Fixture *fixture_load(const char *path) {
 
 void fixture_free(Fixture *self) {
   launch_free(self->launch);
-  unit_free(self->unit);
+  unit_handle_free(self->unit);
   g_ptr_array_unref(self->sources);
   g_free(self);
 }

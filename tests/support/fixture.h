@@ -3,13 +3,13 @@
 #pragma once
 
 #include "base/scratch.h"
-#include "grammar/unit.h"
+#include "grammar/parser.h"
 #include "oracle/launch/launch.h"
 #include "oracle/sides/module.h"
 
 typedef struct {
   GPtrArray *sources;
-  Unit *unit;
+  UnitHandle *unit;
   Launch *launch;
 } Fixture;
 

@@ -1,12 +1,12 @@
 #include "oracle/sides/cpu/cpu.h"
 
-#include "oracle/sides/cpu/diagnostics.h"
+#include "oracle/sides/cpu/edits.h"
 #include "oracle/sides/cpu/embedded_paths.h"
 #include "oracle/sides/cpu/expand.h"
 #include "oracle/sides/cpu/findings.h"
 #include "oracle/sides/cpu/includes.h"
 #include "oracle/sides/cpu/kernel_builder.h"
-#include "oracle/sides/cpu/rewrite.h"
+#include "oracle/sides/cpu/rewrite_question.h"
 #include "oracle/sides/cpu/server_pool.h"
 
 struct CpuSide {
@@ -19,11 +19,11 @@ struct CpuSide {
   ServerPool *servers;
 };
 
-CpuSide *cpu_side_new(const Scratch *scratch, guint arch) {
+CpuSide *cpu_side_new(const char *program, const Scratch *scratch, guint arch) {
   CpuSide *self = g_new(CpuSide, 1);
   *self = (CpuSide){.scratch = scratch, .arch = arch, .closing = g_cancellable_new()};
   self->compiler = host_compiler_new(scratch, self->closing);
-  self->builder = kernel_builder_new(self->compiler, scratch, self->closing);
+  self->builder = kernel_builder_new(program, self->compiler, scratch, self->closing);
   self->servers = server_pool_new(self->compiler, scratch, self->closing);
   return self;
 }
@@ -68,35 +68,52 @@ static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, con
   return sources_surround(sources, prologue, text->str);
 }
 
-static gboolean has_errors(const Unit *unit) {
-  g_autoptr(GArray) diagnostics = diagnostics_read(unit);
-  return diagnostics_find_error(diagnostics, NULL) != NULL;
+/* Errors may just mean that cuda_runtime.h is missing. */
+static const char *prologue_for(const CpuSide *self, const Rewritten *rewritten) {
+  return self->follows_nvcc || rewritten->has_errors ? "#include <cuda_runtime.h>\n#line 1\n" : "";
 }
 
-/* Errors may just mean that cuda_runtime.h is missing. */
-static const char *prologue_for(const CpuSide *self, const Unit *unit) {
-  return self->follows_nvcc || has_errors(unit) ? "#include <cuda_runtime.h>\n#line 1\n" : "";
+/* rewrite_ask(), which fails with either `error` or, if libclang gives up, `unsupported` set. */
+static gboolean rewrite(UnitHandle *unit, RewriteRequest request, const char *const *flags,
+                        Rewritten *result, char **unsupported, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  if (rewrite_ask(unit, request, flags, result, &failure)) return TRUE;
+  if (unit_handle_gave_up(failure))
+    *unsupported = g_strdup(failure->message);
+  else
+    g_propagate_error(error, g_steal_pointer(&failure));
+  return FALSE;
+}
+
+/* Returns NULL with either `error` or `build->step.unsupported` set. */
+static GPtrArray *expand_and_rewrite(CpuSide *self, KernelBuild *build, const GPtrArray *sources,
+                                     RewriteRequest request, GError **error) {
+  g_autoptr(UnitHandle) expanded = kernel_builder_expand(self->builder, build, sources, error);
+  Rewritten rewritten = {0};
+  if (expanded) rewrite(expanded, request, NULL, &rewritten, &build->step.unsupported, error);
+  return rewritten.sources;
 }
 
 /* Rewrites the unit's sources for the host compiler. Returns NULL with either `error` or
  * `build->step.unsupported` set. */
-static GPtrArray *prepare_sources(CpuSide *self, KernelBuild *build, const Unit *unit,
+static GPtrArray *prepare_sources(CpuSide *self, KernelBuild *build, UnitHandle *unit,
                                   const Launch *launch, const char *host_code, GError **error) {
   RewriteOptions options = {build->guards, host_compiler_is_clang(self->compiler), build->for_host};
-  const char *prologue = prologue_for(self, unit);
-  if (!has_errors(unit) && !expansion_is_needed(unit, build->flags)) {
-    g_autoptr(GPtrArray) rewritten = rewrite_unit(unit, &options);
-    return with_entry(rewritten, prologue, launch, host_code);
-  }
+  RewriteRequest request = {REWRITE_FOR_HOST, .options = options};
+  Rewritten rewritten;
+  if (!rewrite(unit, request, build->flags, &rewritten, &build->step.unsupported, error))
+    return NULL;
+  const char *prologue = prologue_for(self, &rewritten);
+  g_autoptr(GPtrArray) in_place = rewritten.sources;
+  if (in_place) return with_entry(in_place, prologue, launch, host_code);
   /* The launch may name macros too. */
-  g_autoptr(GPtrArray) whole = with_entry(unit_sources(unit), prologue, launch, host_code);
-  g_autoptr(Unit) expanded = kernel_builder_expand(self->builder, build, whole, error);
-  return expanded ? rewrite_unit(expanded, &options) : NULL;
+  g_autoptr(GPtrArray) whole = with_entry(unit_handle_sources(unit), prologue, launch, host_code);
+  return expand_and_rewrite(self, build, whole, request, error);
 }
 
-static Outcome *build_and_run(CpuSide *self, KernelBuild *build, const Unit *unit,
+static Outcome *build_and_run(CpuSide *self, KernelBuild *build, UnitHandle *unit,
                               const Launch *launch, const CpuOptions *options, GError **error) {
-  const char *device_library = includes_device_library(unit_sources(unit));
+  const char *device_library = includes_device_library(unit_handle_sources(unit));
   if (device_library) {
     build->step.unsupported = g_strconcat("it uses ", device_library, NULL);
     return NULL;
@@ -106,7 +123,7 @@ static Outcome *build_and_run(CpuSide *self, KernelBuild *build, const Unit *uni
   g_autofree char *path =
       sources ? kernel_builder_compile(self->builder, build, sources, error) : NULL;
   if (!path) return NULL;
-  KernelLibrary library = {path, build->step.folder, unit_sources(unit)};
+  KernelLibrary library = {path, build->step.folder, unit_handle_sources(unit)};
   g_autoptr(GBytes) request = exchange_request(&library, launch, options);
   g_autoptr(GTimer) timer = g_timer_new();
   g_autoptr(GBytes) answer =
@@ -120,7 +137,7 @@ static Outcome *build_and_run(CpuSide *self, KernelBuild *build, const Unit *uni
   return outcome;
 }
 
-Outcome *cpu_side_run(CpuSide *self, const Unit *unit, const Launch *launch,
+Outcome *cpu_side_run(CpuSide *self, UnitHandle *unit, const Launch *launch,
                       const CpuOptions *options, GCancellable *cancellable, GError **error) {
   g_autofree char *unsupported = NULL;
   if (!host_compiler_await(self->compiler, &unsupported, error))
@@ -139,9 +156,10 @@ Outcome *cpu_side_run(CpuSide *self, const Unit *unit, const Launch *launch,
   return unsupported ? outcome_new_unsupported(unsupported) : outcome;
 }
 
-/* Returns the unit with its macros expanded, or NULL with either `error` or `unsupported` set. */
-static Unit *expand(CpuSide *self, const Unit *unit, const char *const *flags, char **unsupported,
-                    GCancellable *cancellable, GError **error) {
+/* expand_and_rewrite() for the device, in a build of its own. */
+static GPtrArray *expand_for_device(CpuSide *self, const GPtrArray *sources, RewriteRequest request,
+                                    const char *const *flags, char **unsupported,
+                                    GCancellable *cancellable, GError **error) {
   if (!host_compiler_await(self->compiler, unsupported, error)) return NULL;
   g_autoptr(Folder) folder = scratch_folder(self->scratch, error);
   if (!folder) return NULL;
@@ -149,23 +167,27 @@ static Unit *expand(CpuSide *self, const Unit *unit, const char *const *flags, c
                        .arch = self->arch,
                        .guards = TRUE,
                        .step = {.folder = folder, .cancellable = cancellable}};
-  g_autoptr(GPtrArray) sources = sources_surround(unit_sources(unit), prologue_for(self, unit), "");
-  Unit *expanded = kernel_builder_expand(self->builder, &build, sources, error);
+  GPtrArray *rewritten = expand_and_rewrite(self, &build, sources, request, error);
   *unsupported = build.step.unsupported;
-  return expanded;
+  return rewritten;
 }
 
-GPtrArray *cpu_side_add_device_checks(CpuSide *self, const Unit *unit, const char *const *flags,
+GPtrArray *cpu_side_add_device_checks(CpuSide *self, UnitHandle *unit, const char *const *flags,
                                       DeviceChecks checks, char **unsupported,
                                       GCancellable *cancellable, GError **error) {
-  g_autoptr(Unit) expanded = NULL;
-  if ((has_errors(unit) || expansion_is_needed(unit, flags)) &&
-      !(expanded = expand(self, unit, flags, unsupported, cancellable, error)))
-    return NULL;
-  g_autoptr(GPtrArray) rewritten = rewrite_for_device(expanded ? expanded : unit, checks);
+  RewriteRequest request = {REWRITE_FOR_DEVICE, .checks = checks};
+  Rewritten first;
+  if (!rewrite(unit, request, flags, &first, unsupported, error)) return NULL;
+  g_autoptr(GPtrArray) whole =
+      first.sources ? NULL
+                    : sources_surround(unit_handle_sources(unit), prologue_for(self, &first), "");
+  g_autoptr(GPtrArray) rewritten =
+      whole ? expand_for_device(self, whole, request, flags, unsupported, cancellable, error)
+            : first.sources;
+  if (!rewritten) return NULL;
   g_autofree char *header = scratch_path(self->scratch, CPU_FILES "/device_checks.h");
   g_autofree char *prologue = g_strdup_printf("#include \"%s\"\n#line 1\n", header);
   /* The kernel's name may have macros in it. */
-  g_autofree char *macros = expanded ? expansion_macros(unit_sources(unit)) : g_strdup("");
+  g_autofree char *macros = whole ? expansion_macros(unit_handle_sources(unit)) : g_strdup("");
   return sources_surround(rewritten, prologue, macros);
 }

@@ -50,6 +50,7 @@ struct FlagSet {
 };
 
 struct KernelBuilder {
+  const char *program;
   const HostCompiler *compiler;
   const Scratch *scratch;
   GCancellable *closing;
@@ -75,10 +76,10 @@ static void flag_set_free(gpointer data) {
   g_free(self);
 }
 
-KernelBuilder *kernel_builder_new(const HostCompiler *compiler, const Scratch *scratch,
-                                  GCancellable *closing) {
+KernelBuilder *kernel_builder_new(const char *program, const HostCompiler *compiler,
+                                  const Scratch *scratch, GCancellable *closing) {
   KernelBuilder *self = g_new(KernelBuilder, 1);
-  *self = (KernelBuilder){.compiler = compiler, .scratch = scratch, .closing = closing};
+  *self = (KernelBuilder){program, .compiler = compiler, .scratch = scratch, .closing = closing};
   self->flag_sets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, flag_set_free);
   return self;
 }
@@ -172,7 +173,8 @@ static const Parser *find_parser(FlagSet *self, const KernelBuild *build, Source
   g_autofree char *includes = includes_leading(expanded);
   g_autoptr(GPtrArray) headers = source_array_new();
   g_ptr_array_add(headers, source_new(expanded->name, includes, -1));
-  return self->parser = parser_new(shim, (const char **)flags, headers, self->folder, error);
+  return self->parser = parser_new(self->builder->program, shim, (const char **)flags, headers,
+                                   self->folder, error);
 }
 
 /* Writes the sources, and runs the compiler on the first, with `tail` as its last arguments. */
@@ -189,8 +191,8 @@ static gboolean compile_sources(const FlagSet *self, KernelBuild *build, const G
          build_step_run(&build->step, command, error);
 }
 
-Unit *kernel_builder_expand(KernelBuilder *self, KernelBuild *build, const GPtrArray *sources,
-                            GError **error) {
+UnitHandle *kernel_builder_expand(KernelBuilder *self, KernelBuild *build, const GPtrArray *sources,
+                                  GError **error) {
   FlagSet *flag_set = find_flag_set(self, build, error);
   g_autofree char *prelude = scratch_path(self->scratch, CPU_FILES "/expand.h");
   g_autofree char *path = g_build_filename(build->step.folder, ".expanded", NULL);
@@ -202,11 +204,9 @@ Unit *kernel_builder_expand(KernelBuilder *self, KernelBuild *build, const GPtrA
   g_autoptr(GPtrArray) expanded = source_array_new();
   g_ptr_array_add(expanded, expansion_trim(((Source *)sources->pdata[0])->name, output));
   const Parser *parser = find_parser(flag_set, build, expanded->pdata[0], error);
-  if (!parser) return NULL;
-  Unit *unit = unit_parse(parser, expanded, NULL);
-  if (!unit)
-    build->step.unsupported = g_strdup("libclang cannot read it once its macros are expanded");
-  return unit;
+  return parser ? unit_handle_new(parser, expanded,
+                                  (UnitOptions){.cancellable = build->step.cancellable})
+                : NULL;
 }
 
 char *kernel_builder_compile(KernelBuilder *self, KernelBuild *build, const GPtrArray *sources,

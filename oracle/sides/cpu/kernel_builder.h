@@ -2,15 +2,16 @@
  * precompiled headers and a parser. Thread-safe. */
 #pragma once
 
-#include "grammar/unit.h"
+#include "grammar/parser.h"
 #include "oracle/sides/cpu/build_step.h"
 #include "oracle/sides/cpu/host_compiler.h"
 
 typedef struct KernelBuilder KernelBuilder;
 
-/* Borrows all three. Cancelling `closing` ends the precompiling that goes on in the background. */
-KernelBuilder *kernel_builder_new(const HostCompiler *compiler, const Scratch *scratch,
-                                  GCancellable *closing);
+/* Borrows all arguments; `program` is cureduce itself. Cancelling `closing` ends the precompiling
+ * that goes on in the background. */
+KernelBuilder *kernel_builder_new(const char *program, const HostCompiler *compiler,
+                                  const Scratch *scratch, GCancellable *closing);
 void kernel_builder_free(KernelBuilder *self);
 
 /* The build of one case. The calls below need host_compiler_await() to have succeeded, and return
@@ -23,9 +24,9 @@ typedef struct {
   BuildStep step;    /* the sources are written to its folder */
 } KernelBuild;
 
-/* Preprocesses the sources into one (see expand.h), and parses that. */
-Unit *kernel_builder_expand(KernelBuilder *self, KernelBuild *build, const GPtrArray *sources,
-                            GError **error);
+/* Preprocesses the sources into one (see expand.h), and returns a handle on its unit. */
+UnitHandle *kernel_builder_expand(KernelBuilder *self, KernelBuild *build, const GPtrArray *sources,
+                                  GError **error);
 
 /* Compiles the sources into a shared library, and returns its path. */
 char *kernel_builder_compile(KernelBuilder *self, KernelBuild *build, const GPtrArray *sources,

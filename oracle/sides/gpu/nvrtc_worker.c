@@ -4,7 +4,6 @@
 #include "grammar/includes.h"
 #include "oracle/sides/gpu/library_loader.h"
 
-#include <malloc.h>
 #include <unistd.h>
 
 typedef int Sizer(void *program, size_t *size);
@@ -128,10 +127,7 @@ static GBytes *answer(GBytes *message, gpointer data) {
 }
 
 void nvrtc_worker_main(const char *library) {
-  /* Each compile allocates and frees the same megabytes. Keeping them mapped saves page faults. */
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-
+  child_keep_freed_memory();
   Nvrtc self = {0};
   const Import imports[] = {
       {"nvrtcCreateProgram", &self.create},
