@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 
-/* Far from where Linux puts a process's own memory. */
-#define HEAP_ADDRESS G_GUINT64_CONSTANT(0x200000000000)
+/* Far from where Linux puts a process's own memory. Its lower half is no small number, or an int
+ * beside padding that holds the rest of an old pointer would pass for a pointer. */
+#define HEAP_ADDRESS G_GUINT64_CONSTANT(0x200040000000)
 
 enum {
   ARCH = 90,

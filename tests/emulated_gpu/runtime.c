@@ -11,6 +11,23 @@ typedef struct {
   size_t shared;
 } Configuration;
 
+/* The start of cudaFuncAttributes. */
+typedef struct {
+  size_t shared_bytes, constant_bytes, local_bytes;
+  int most_threads, registers, ptx_version, binary_version;
+} KernelAttributes;
+
+/* The values of cudaDeviceAttr that CUB and Thrust ask for, as an H100 has them. */
+static const int DEVICE_ATTRIBUTES[] = {
+    [1] = 1024,     /* threads in a block */
+    [5] = G_MAXINT, /* blocks along x */
+    [8] = 48 << 10, /* shared bytes of a block */
+    [16] = 132,     /* multiprocessors */
+    [41] = TRUE,    /* unified addressing */
+    [75] = 9,       /* compute capability, major */
+    [76] = 0,       /* and minor */
+};
+
 /* The bits of cudaMemcpyKind, but for cudaMemcpyDefault, which has neither. */
 enum { COPY_TO_DEVICE = 1, COPY_FROM_DEVICE = 2 };
 
@@ -96,6 +113,25 @@ Status cudaLaunchKernel(const void *host, Dim3 grid, Dim3 block, void **argument
                         void *stream) {
   return __cudaLaunchKernel(g_hash_table_lookup(kernels, host), grid, block, arguments, shared,
                             stream);
+}
+
+/* A Configuration is the start of cudaLaunchConfig_t. The launch's attributes are ignored. */
+Status cudaLaunchKernelExC(const Configuration *shape, const void *host, void **arguments) {
+  return cudaLaunchKernel(host, shape->grid, shape->block, arguments, shape->shared, NULL);
+}
+
+Status cudaFuncGetAttributes(KernelAttributes *attributes, const void *host) {
+  *attributes = (KernelAttributes){.most_threads = 1024, .ptx_version = 90, .binary_version = 90};
+  return require(g_hash_table_contains(kernels, host));
+}
+
+Status cudaDeviceGetAttribute(int *value, unsigned attribute, int device) {
+  *value = attribute < G_N_ELEMENTS(DEVICE_ATTRIBUTES) ? DEVICE_ATTRIBUTES[attribute] : 0;
+  return require(device == 0);
+}
+
+Status cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks) {
+  return *blocks = 1, require(TRUE);
 }
 
 Status cudaMalloc(guint64 *address, size_t size) {

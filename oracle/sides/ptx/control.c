@@ -191,6 +191,8 @@ const PtxForm ptx_control_forms[] = {
     {"nanosleep", "", "u32", "t", .step = nothing},
     {"prefetch", "global local L1 L2 L2::evict_*", "", "m", .step = nothing},
     {"prefetchu", "L1", "", "m", .step = nothing},
+    /* Launches run one after another, so the one before has always ended. */
+    {"griddepcontrol", "wait launch_dependents", "", "", .step = nothing},
     {"%second", "", "", "", .unset = UNSET_ALL},
     {"%unsupported", "", "", "", .step = unsupported},
     {0},
