@@ -1,5 +1,7 @@
 /* Runs the kernels of tests/ptx/kernels/. Each is named after its verdict, and marks the lines that
- * the finding may name with `// here`. Those that agree check themselves with assertions. */
+ * the finding may name with `// here`. Those that agree check themselves with assertions, and have
+ * a doubt just if they mark lines for it with `// doubt`. A `#line` makes the rest of a kernel's
+ * file pass for a library. */
 #include "tests/ptx/harness.h"
 
 #define KERNELS CUREDUCE_ROOT "/tests/ptx/kernels"
@@ -28,9 +30,20 @@ static void assert_same_memory(const Launch *launch, const GPtrArray *a, const G
       g_assert_true(g_bytes_equal(a->pdata[i], b->pdata[i]));
 }
 
+static void check_doubts(const Source *source, const GArray *doubts) {
+  g_auto(GStrv) lines = g_strsplit(source->text, "\n", -1);
+  for (guint i = 0; i < doubts->len; i++) {
+    const Doubt *doubt = &g_array_index(doubts, Doubt, i);
+    if (doubt->line && !g_str_has_suffix(lines[doubt->line - 1], "// doubt"))
+      g_error("line %u: %s", doubt->line, doubt->message);
+  }
+  g_assert_cmpint(doubts->len > 0, ==, strstr(source->text, "// doubt") != NULL);
+}
+
 static void check_agreement(const Fixture *fixture) {
   g_autoptr(PtxProgram) debug = harness_compile(fixture, "-G");
   g_autoptr(Outcome) reference = harness_run_clean(debug, fixture, (PtxOptions){.guards = TRUE});
+  check_doubts(fixture->sources->pdata[0], reference->doubts);
   for (guint variant = 1; variant <= VARIANTS; variant++) {
     g_autoptr(Outcome) other =
         harness_run_clean(debug, fixture, (PtxOptions){.guards = TRUE, .variant = variant});

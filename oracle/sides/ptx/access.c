@@ -32,7 +32,9 @@ PTX_INLINE PtxValue load_value(const Instruction *self, Thread *thread, const Me
                                guint offset, guint size) {
   PtxValue value = {.bits = ptx_get(view->bytes + offset, size)};
   if (view->unset) value.unset = ptx_get(view->unset + offset, size);
-  if (G_UNLIKELY(value.unset)) value.origin = ptx_place(thread, self);
+  if (G_LIKELY(!value.unset)) return value;
+  value.origin = ptx_place(thread, self);
+  if (ptx_is_trusted(thread, self)) value.unset &= ~ptx_memory_never_written(view, offset, size);
   return value;
 }
 
@@ -60,6 +62,24 @@ static void count_poll(Thread *thread, guint64 address, guint64 bits) {
   if (thread->polls > POLL_LIMIT) thread->run->pause = 0;
 }
 
+static void count_signal(Thread *thread) {
+  thread->run->signals++;
+  if (!thread->run->yields) return;
+  thread->polls = 1;
+  thread->run->pause = 0;
+}
+
+/* An instruction's flags, and those of each call that its result is returned to. */
+static guint64 flags_with_callers(const Instruction *self, const Thread *thread) {
+  guint64 flags = self->flags;
+  const Frame *frame = &thread->frame;
+  for (guint depth = thread->callers->len; depth > 0 && self->flags & FLAG_RETURNED;) {
+    flags |= (self = frame->call)->flags;
+    frame = &g_array_index(thread->callers, Frame, --depth);
+  }
+  return flags;
+}
+
 PTX_INLINE const Instruction *load_elements(const Instruction *self, Thread *thread, guint count,
                                             guint size) {
   PtxAccess access = access_of(self, thread, count * size, FALSE);
@@ -77,20 +97,18 @@ PTX_INLINE const Instruction *load_elements(const Instruction *self, Thread *thr
     thread->registers[self->out[i]] = value;
   }
   if (!view.region) return self + 1;
-  AccessKind access_kind = self->flags & (FLAG_STRONG | FLAG_POLLS) ? ACCESS_KIND_STRONG
-                           : self->flags & FLAG_VOLATILE            ? ACCESS_KIND_VOLATILE
-                           : self->flags & FLAG_CAS_GUESS           ? ACCESS_KIND_CAS_GUESS
-                                                                    : ACCESS_KIND_PLAIN;
+  AccessKind access_kind = self->flags & FLAG_CAS_GUESS ? ACCESS_KIND_CAS_GUESS : ACCESS_KIND_PLAIN;
+  if (G_UNLIKELY(self->flags & (FLAG_STRONG | FLAG_VOLATILE))) {
+    guint64 flags = flags_with_callers(self, thread);
+    access_kind = flags & (FLAG_STRONG | FLAG_POLLS) ? ACCESS_KIND_STRONG : ACCESS_KIND_VOLATILE;
+    thread->run->listens |= (flags & FLAG_USED) != 0;
+  }
   if (checks_races(thread, &view)) ptx_race_read(self, thread, &view, access.size, access_kind);
   if (access_kind < ACCESS_KIND_VOLATILE) return self + 1;
   thread->knowledge.just_fenced = FALSE;
-  ptx_order_acquire(thread, access.address);
+  ptx_order_acquire(thread, access.address, self->flags);
   count_poll(thread, access.address, ptx_get(view.bytes, size));
   return self + 1;
-}
-
-static Scope scope_of(const Instruction *self) {
-  return self->flags & FLAG_CTA ? SCOPE_BLOCK : SCOPE_DEVICE;
 }
 
 PTX_INLINE const Instruction *store_elements(const Instruction *self, Thread *thread, guint count,
@@ -103,7 +121,8 @@ PTX_INLINE const Instruction *store_elements(const Instruction *self, Thread *th
     /* A volatile store right after a fence is taken to set a flag for other threads. */
     gboolean strong = self->flags & FLAG_STRONG || thread->knowledge.just_fenced;
     access_kind = strong ? ACCESS_KIND_STRONG : ACCESS_KIND_VOLATILE;
-    ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
+    ptx_order_release(thread, access.address, self->flags);
+    count_signal(thread);
   }
   for (guint i = 0; i < count; i++)
     store_value(self, thread, view, i * size, size, &thread->registers[self->in[i]], access_kind);
@@ -157,10 +176,11 @@ static const Instruction *atomic(const Instruction *self, Thread *thread) {
   if (found && !view.region)
     ptx_report(thread->run, VERDICT_UNDEFINED, ptx_site(thread, self),
                "applies an atomic operation to local memory");
-  if (found) {
-    ptx_order_acquire(thread, access.address);
-    ptx_order_release(thread, access.address, self->flags & FLAG_RELEASE, scope_of(self));
-  }
+  /* A `red` gives no value, and so acquires nothing. */
+  if (found && self->out[0]) ptx_order_acquire(thread, access.address, self->flags);
+  if (found) ptx_order_release(thread, access.address, self->flags);
+  if (!thread->run->listens)
+    thread->run->listens = (flags_with_callers(self, thread) & FLAG_USED) != 0;
   for (guint i = 0; found && i < self->count; i++) {
     PtxValue operand = registers[self->in[i]];
     PtxValue other = registers[operation == swap_if_equal ? self->in[1] : SLOT_ZERO];
@@ -171,6 +191,7 @@ static const Instruction *atomic(const Instruction *self, Thread *thread) {
     if (value.unset) value.unset = ptx_unset_bits(self, thread, in) & ptx_ones(size * 8);
     value.bits = operation(self, thread, old[i].bits, operand.bits, other.bits,
                            access.address >> 62 == WINDOW_SHARED);
+    if (value.bits != old[i].bits) count_signal(thread);
     store_value(self, thread, view, i * size, size, &value,
                 operation == swap_if_equal ? ACCESS_KIND_SWAP : ACCESS_KIND_ATOMIC);
   }
@@ -193,7 +214,7 @@ PtxValue ptx_access_update(const Instruction *self, Thread *thread, Compute *ope
 }
 
 static const Instruction *fence(const Instruction *self, Thread *thread) {
-  ptx_order_fence(thread, scope_of(self));
+  ptx_order_fence(thread, self->flags);
   return self + 1;
 }
 

@@ -99,7 +99,7 @@ static void release(PtxRun *run, Block *block, guint id, gboolean whole) {
   if (warps && reduces(first_lane(&block->warps[__builtin_ctz(warps)])->next)) reduce(block, warps);
   if (whole) ptx_order_join_block(run, block);
   FOR_EACH_BIT(index, warps) FOR_EACH_BIT(lane, block->warps[index].live) {
-    if (!whole) ptx_order_acquire(block->warps[index].lanes[lane], id);
+    if (!whole) ptx_order_acquire(block->warps[index].lanes[lane], id, FLAG_ACQUIRE);
     ptx_warp_wake(block->warps[index].lanes[lane]);
   }
 }

@@ -1,6 +1,7 @@
 #include "oracle/sides/ptx/control.h"
 
 #include "oracle/sides/ptx/access.h"
+#include "oracle/sides/ptx/happens_before.h"
 #include "oracle/sides/ptx/runtime_calls.h"
 
 enum { CALL_DEPTH_LIMIT = 10000, LOCAL_OBJECT_LIMIT = 1 << 16, SLOT_LIMIT = 1 << 22 };
@@ -24,7 +25,7 @@ void ptx_thread_free(Thread *self) {
   g_array_unref(self->local_unset);
   g_array_unref(self->objects);
   g_clear_pointer(&self->copies, g_array_unref);
-  g_clear_pointer(&self->knowledge.acquired, g_hash_table_unref);
+  ptx_order_forget(&self->knowledge);
   g_free(self);
 }
 
@@ -49,10 +50,10 @@ static const Instruction *enter(Thread *self, Frame frame) {
   grow(self->local_unset, frame.local + function->frame_bytes);
   resume(self, frame);
   memcpy(self->registers, function->slots->data, function->slots->len * sizeof(PtxValue));
-  for (guint i = 0; !self->run->options.guards && i < function->slots->len; i++)
-    self->registers[i].unset = 0;
+  guint8 unset = self->run->trusts_library && function->is_library ? 0 : self->run->unset_byte;
+  for (guint i = 0; !unset && i < function->slots->len; i++) self->registers[i].unset = 0;
   memset(self->frame_bytes, LAUNCH_UNSET_BYTE, function->frame_bytes);
-  memset(self->frame_unset, self->run->unset_byte, function->frame_bytes);
+  memset(self->frame_unset, unset, function->frame_bytes);
 
   /* The serial number tells a pointer into this frame from one into an earlier frame, or into
    * another thread's. */
@@ -75,8 +76,7 @@ void ptx_thread_start(Thread *self, Block *block, guint index, const PtxFunction
   self->id = block->number << THREAD_INDEX_BITS | index;
   self->polls = 0;
   if (self->callers->len) g_array_set_size(self->callers, 0);
-  g_clear_pointer(&self->knowledge.acquired, g_hash_table_unref);
-  self->knowledge = (Knowledge){0};
+  ptx_order_forget(&self->knowledge);
   self->next = enter(self, (Frame){.function = kernel});
 }
 
@@ -87,7 +87,8 @@ static void pass(Thread *self, guint32 to_frame, FrameExtent to, guint32 from_fr
   char *bytes = self->local->data, *unset = self->local_unset->data;
   memcpy(bytes + to_frame + to.offset, bytes + from_frame + from.offset, size);
   memcpy(unset + to_frame + to.offset, unset + from_frame + from.offset, size);
-  memset(unset + from_frame + from.offset, self->run->unset_byte, size);
+  if (!self->run->trusts_library)
+    memset(unset + from_frame + from.offset, self->run->unset_byte, size);
 }
 
 static const Instruction *fault(const Instruction *self, Thread *thread, Verdict verdict,

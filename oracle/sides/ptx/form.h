@@ -39,8 +39,13 @@
 #define FLAG_READ_ONLY (1ULL << 28)
 #define FLAG_PAIR (1ULL << 29)      /* its first type is two halves */
 #define FLAG_FROM_PAIR (1ULL << 30) /* its second type is */
-#define FLAG_POLLS (1ULL << 31)     /* from sync_loads.c: a load that a loop waits on */
+#define FLAG_POLLS (1ULL << 31)     /* from sync_loads.c: a load or call that a loop waits on */
 #define FLAG_CAS_GUESS (1ULL << 32) /* the same: it may give a compare-and-swap its guess */
+#define FLAG_USED (1ULL << 33)      /* the same: its own function uses its result */
+#define FLAG_RETURNED (1ULL << 34)  /* the same: its function returns its result */
+#define FLAG_ACQUIRE (1ULL << 35)
+#define FLAG_UNCACHED (1ULL << 36)
+#define FLAG_LIBRARY (1ULL << 37) /* from line_table.c: its source is CUB, Thrust or Kokkos */
 
 /* How unset bits pass from the operands to the result. */
 typedef enum {

@@ -1,16 +1,27 @@
 #include "oracle/sides/ptx/line_table.h"
 
+#include "grammar/provenance.h"
+#include "oracle/sides/ptx/form.h"
+
 typedef struct {
   guint file, line;
   guint caller; /* an earlier Location that it is inlined at, or 0 */
   guint place;
+  gboolean is_library;
 } Location;
 
 struct LineTable {
   GArray *locations;  /* the first is none */
   GHashTable *latest; /* the last Location of each position */
   GHashTable *files;  /* the name of a source, by the number of its file */
+  /* By the number of each file with a library's code: NULL if that is all it has, and else a
+   * GByteArray that says so of each line. */
+  GHashTable *libraries;
 };
+
+static void lines_free(gpointer lines) {
+  if (lines) g_byte_array_unref(lines);
+}
 
 LineTable *ptx_lines_new(void) {
   LineTable *self = g_new(LineTable, 1);
@@ -18,6 +29,7 @@ LineTable *ptx_lines_new(void) {
   g_array_set_size(self->locations, 1);
   self->latest = g_hash_table_new(NULL, NULL);
   self->files = g_hash_table_new(NULL, NULL);
+  self->libraries = g_hash_table_new_full(NULL, NULL, NULL, lines_free);
   return self;
 }
 
@@ -25,7 +37,35 @@ void ptx_lines_free(LineTable *self) {
   g_array_unref(self->locations);
   g_hash_table_unref(self->latest);
   g_hash_table_unref(self->files);
+  g_hash_table_unref(self->libraries);
   g_free(self);
+}
+
+static gboolean is_library_file(const char *path) {
+  return (strstr(path, "/cub/") && g_str_has_suffix(path, ".cuh")) ||
+         (strstr(path, "/thrust/") &&
+          (g_str_has_suffix(path, ".h") || g_str_has_suffix(path, ".inl"))) ||
+         (strstr(path, "/Kokkos_") && g_str_has_suffix(path, ".hpp"));
+}
+
+/* An extracted kernel has the library's code and the user's in one source. */
+static void note_library_lines(LineTable *self, guint file, const Source *source) {
+  if (!strstr(source->text, PROVENANCE_OPENING)) return;
+  g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
+  g_autoptr(GArray) origins = provenance_read(source, names);
+  GByteArray *lines = g_byte_array_new();
+  for (guint i = 0; origins && i < origins->len; i++)
+    g_byte_array_append(lines,
+                        &(guint8){is_library_file(g_array_index(origins, Provenance, i).file)}, 1);
+  g_hash_table_insert(self->libraries, GUINT_TO_POINTER(file), lines);
+}
+
+static gboolean is_in_library(const LineTable *self, const Location *at) {
+  gpointer value;
+  if (!g_hash_table_lookup_extended(self->libraries, GUINT_TO_POINTER(at->file), NULL, &value))
+    return FALSE;
+  const GByteArray *lines = value;
+  return !lines || (at->line - 1 < lines->len && lines->data[at->line - 1]);
 }
 
 void ptx_lines_read_file(LineTable *self, Lexer *lexer, const GPtrArray *sources) {
@@ -38,14 +78,19 @@ void ptx_lines_read_file(LineTable *self, Lexer *lexer, const GPtrArray *sources
   g_autofree char *written =
       g_str_has_suffix(escaped, "\\") ? g_strdup("") : g_strcompress(escaped);
   g_autofree char *path = g_canonicalize_filename(written, "/");
-  const char *best = "";
+  const Source *best = NULL;
   for (guint i = 0; i < sources->len; i++) {
     const Source *source = sources->pdata[i];
     g_autofree char *name = module_file_name(source->name);
     g_autofree char *ending = g_canonicalize_filename(name, "/");
-    if (g_str_has_suffix(path, ending) && strlen(source->name) > strlen(best)) best = source->name;
+    if (g_str_has_suffix(path, ending) && (!best || strlen(source->name) > strlen(best->name)))
+      best = source;
   }
-  if (*best) g_hash_table_insert(self->files, GUINT_TO_POINTER(number), (gpointer)best);
+  if (best) g_hash_table_insert(self->files, GUINT_TO_POINTER(number), (gpointer)best->name);
+  if (is_library_file(path))
+    g_hash_table_insert(self->libraries, GUINT_TO_POINTER(number), NULL);
+  else if (best)
+    note_library_lines(self, number, best);
 }
 
 /* Reads a file, a line and a column, and returns a key for the three. */
@@ -86,6 +131,7 @@ void ptx_lines_resolve(LineTable *self, PtxProgram *program) {
   g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
   Location *locations = &g_array_index(self->locations, Location, 0);
   for (Location *at = locations + 1; at < locations + self->locations->len; at++) {
+    program->has_library |= at->is_library = is_in_library(self, at);
     char *name = g_hash_table_lookup(self->files, GUINT_TO_POINTER(at->file));
     if (!name || !at->line) {
       at->place = locations[at->caller].place;
@@ -107,8 +153,14 @@ void ptx_lines_resolve(LineTable *self, PtxProgram *program) {
   guint32 place = 0;
   for (guint i = 0; i < program->code->len; i++) {
     Instruction *instruction = ptx_instruction(program, i);
+    if (locations[instruction->place].is_library) instruction->flags |= FLAG_LIBRARY;
     if (locations[instruction->place].place || !instruction->place)
       place = locations[instruction->place].place;
     instruction->place = place;
+  }
+  for (guint i = 0; i < program->functions->len; i++) {
+    PtxFunction *function = program->functions->pdata[i];
+    function->is_library =
+        function->defined && ptx_instruction(program, function->entry)->flags & FLAG_LIBRARY;
   }
 }

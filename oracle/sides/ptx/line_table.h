@@ -16,5 +16,5 @@ void ptx_lines_read_file(LineTable *self, Lexer *lexer, const GPtrArray *sources
 guint ptx_lines_read_location(LineTable *self, Lexer *lexer);
 
 /* Replaces those numbers in the program's instructions by its places. Code inlined from elsewhere
- * gets the place of the user's call. */
+ * gets the place of the user's call. Also marks the code of libraries. */
 void ptx_lines_resolve(LineTable *self, PtxProgram *program);

@@ -28,6 +28,17 @@ void ptx_report(PtxRun *self, Verdict verdict, PtxSite site, const char *format,
   if (self->options.stop_at & VERDICT_BIT(verdict)) ptx_stop(self);
 }
 
+void ptx_doubt(PtxRun *self, DoubtKind kind, guint32 place, const char *format, ...) {
+  if (ptx_has_doubt(self, kind)) return;
+  self->doubts |= 1U << kind;
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *message = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  const PtxLine *line = &g_array_index(self->program->places, PtxLine, place);
+  outcome_doubt(self->outcome, line->file, line->line, "%s", message);
+}
+
 void ptx_report_unset(Thread *thread, const Instruction *instruction, const PtxValue *value,
                       const char *use) {
   if (!thread->run->options.guards) return;

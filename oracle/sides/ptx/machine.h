@@ -2,7 +2,8 @@
  *
  * Threads run one at a time, each until it ends or has to wait, and blocks one after another unless
  * one waits for a later one. A race is found from the order that the program enforces, never from
- * the order that happened, so one schedule is enough. */
+ * the order that happened. So one schedule is enough, unless threads act on what atomics or
+ * volatile loads give them. */
 #pragma once
 
 #include "oracle/sides/ptx/form.h"
@@ -54,11 +55,10 @@ typedef struct {
 /* Which accesses of other threads are ordered before a thread's own; see happens_before.h. */
 typedef struct {
   guint32 lanes[WARP_SIZE]; /* each lane's accesses before this time */
-  struct {
-    guint32 time, barrier;
-  } fences[SCOPE_COUNT]; /* its last fence of at least each scope, and the barrier before that */
-  gboolean just_fenced;  /* it has read nothing volatile since */
-  GHashTable *acquired;  /* the version of each SyncChannel, or NULL */
+  struct Fence *fences;     /* its last of at least each scope, or NULL */
+  gboolean just_fenced;     /* it has read nothing volatile since */
+  guint32 acquired_at;      /* the time when `acquired` last gained by the memory model */
+  GHashTable *acquired;     /* see channel.h; or NULL */
 } Knowledge;
 
 struct Thread {
@@ -101,9 +101,9 @@ struct Block {
   gboolean barriers_passed;
   PtxRegion *shared; /* as the program's; without bytes until it is used */
   Barrier barriers[BARRIER_COUNT];
-  guint32 time, barrier_time; /* see happens_before.h */
-  gboolean fenced[SCOPE_COUNT];
-  guint32 released[SCOPE_COUNT];
+  guint32 time, barrier_time;     /* see happens_before.h */
+  guint32 fenced_at[SCOPE_COUNT]; /* the time of its last fence of each scope, or 0 */
+  guint32 acquired_at;            /* these two are as in Knowledge, for all its threads */
   GHashTable *acquired;
   Warp warps[];
 };
@@ -126,6 +126,12 @@ struct PtxRun {
     guint time_shift, thread_shift;
     guint32 time_limit;
   } races;
+  guint doubts;            /* a bit for each DoubtKind that the outcome has */
+  guint64 signals;         /* how many atomic or volatile writes have changed memory */
+  gboolean yields;         /* a thread's turn ends with such a write */
+  gboolean listens;        /* a thread has used what an atomic or a volatile load gave it */
+  gboolean trusts_library; /* memory that a library never sets counts as set; see guarded_runs.c */
+  const PtxFunction *kernel;
   struct Order *order;
   struct HangWatch *watch; /* not NULL while no thread has ended for a long time */
   struct Product *products;
@@ -170,6 +176,21 @@ Finding ptx_finding_at(const PtxRun *self, Verdict verdict, PtxSite site);
 /* Records a finding, and stops the run if the caller asked for that. */
 void ptx_report(PtxRun *self, Verdict verdict, PtxSite site, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
+
+typedef enum { DOUBT_ORDER, DOUBT_GUESS, DOUBT_LIBRARY_RACE, DOUBT_ALIGNMENT } DoubtKind;
+
+static inline gboolean ptx_has_doubt(const PtxRun *self, DoubtKind kind) {
+  return self->doubts >> kind & 1;
+}
+
+/* Records a doubt, unless there is one of its kind. */
+void ptx_doubt(PtxRun *self, DoubtKind kind, guint32 place, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+/* Whether unset memory that an instruction takes from nowhere is to count as set. */
+static inline gboolean ptx_is_trusted(const Thread *thread, const Instruction *instruction) {
+  return thread->run->trusts_library && instruction->flags & FLAG_LIBRARY;
+}
 
 /* Reports that an unset value is `use`d: "decides a branch". */
 void ptx_report_unset(Thread *thread, const Instruction *instruction, const PtxValue *value,

@@ -64,7 +64,7 @@ static const Instruction *test(const Instruction *self, Thread *thread) {
   guint64 address, state = update(self, thread, unchanged, 0, &address);
   guint64 phase = ptx_use(thread, self, self->in[0], "is a phase") >> self->form->detail & 1;
   gboolean over = state >> PHASE_SHIFT != phase;
-  if (over) ptx_order_acquire(thread, address);
+  if (over) ptx_order_acquire(thread, address, FLAG_ACQUIRE);
   thread->registers[self->out[0]] = (PtxValue){.bits = over};
   return self + 1;
 }

@@ -105,6 +105,7 @@ void ptx_memory_start_block(PtxRun *run, Block *block) {
     if (!region->bytes) continue;
     ptx_region_wipe_shared(run, region);
     ptx_race_forget(region);
+    g_clear_pointer(&region->unset_stores, g_hash_table_unref);
   }
 }
 
@@ -119,7 +120,15 @@ void ptx_memory_note_unset_store(const Instruction *instruction, Thread *thread,
   guint64 offset = view->bytes - region->bytes;
   if (!region->unset) region->unset = g_malloc0(region->size + REGION_SLACK);
   view->unset = region->unset + offset;
-  if (!region->allocation) return;
+  if (thread->run->trusts_library && region->space == SPACE_SHARED) {
+    if (!region->unset_stores) region->unset_stores = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < size; i++)
+      g_hash_table_add(region->unset_stores, GSIZE_TO_POINTER(offset + i));
+  }
+  /* This is how a library's blocks pass whole structs to each other, padding included. */
+  gboolean is_message = ptx_is_trusted(thread, instruction) &&
+                        instruction->flags & (FLAG_STRONG | FLAG_VOLATILE | FLAG_UNCACHED);
+  if (!region->allocation || is_message) return;
 
   gsize element = ptx_element_size(region);
   if (!region->value_mask) {
@@ -132,6 +141,17 @@ void ptx_memory_note_unset_store(const Instruction *instruction, Thread *thread,
     if (value->unset >> 8 * i & region->value_mask[(offset + i) % element])
       g_hash_table_insert(region->unset_stores, GSIZE_TO_POINTER(offset + i),
                           g_memdup2(&site, sizeof site));
+}
+
+guint64 ptx_memory_never_written(const MemoryView *view, guint offset, guint size) {
+  const PtxRegion *region = view->region;
+  guint64 bits = 0;
+  for (guint i = 0; region && region->space == SPACE_SHARED && i < size; i++) {
+    gpointer key = GSIZE_TO_POINTER(view->bytes - region->bytes + offset + i);
+    if (!region->unset_stores || !g_hash_table_contains(region->unset_stores, key))
+      bits |= 0xffULL << 8 * i;
+  }
+  return bits;
 }
 
 static void report_unset_stores(PtxRun *run, const PtxRegion *region) {

@@ -23,5 +23,9 @@ void ptx_memory_free_block(PtxRun *run, Block *block);
 void ptx_memory_note_unset_store(const Instruction *instruction, Thread *thread, MemoryView *view,
                                  guint size, const PtxValue *value);
 
+/* For a run that trusts libraries: the bits, among `size` bytes at `offset` into a view, of shared
+ * memory to which no unset value was stored. Those that are unset were never written. */
+guint64 ptx_memory_never_written(const MemoryView *view, guint offset, guint size);
+
 /* Notes which thread writes to a region that has `writers`. */
 void ptx_memory_note_writer(const Thread *thread, const MemoryView *view, guint size);

@@ -117,7 +117,8 @@ typedef struct {
 typedef struct {
   char *name;
   gboolean defined, is_kernel;
-  guint entry; /* its first instruction */
+  gboolean is_library; /* it begins with an instruction that has FLAG_LIBRARY */
+  guint entry;         /* its first instruction */
   guint length;
   GArray *slots;      /* of PtxValue: what a frame starts with */
   guint slot_count;   /* the slots past those are always written before they are read */
@@ -152,7 +153,7 @@ struct PtxProgram {
   gboolean inexact;         /* it has arithmetic that a device may evaluate in several ways */
   gboolean communicates;    /* its results may depend on the order of its threads */
   gboolean loads_read_only; /* it has loads that miss what the kernel itself has written */
-  gboolean polls;           /* a thread may wait for another in a loop */
+  gboolean has_library;     /* some of its instructions have FLAG_LIBRARY */
 };
 
 static inline Instruction *ptx_instruction(const PtxProgram *self, guint index) {

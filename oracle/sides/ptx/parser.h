@@ -86,7 +86,8 @@ static inline guint32 *ptx_slot_at(Instruction *self, guint index) {
   return index < 4 ? &self->in[index] : index == 4 ? &self->base : &self->out[index - READ_SLOTS];
 }
 
-/* Sets FLAG_POLLS and FLAG_CAS_GUESS on the loads of a function that has just been read. */
+/* Sets FLAG_POLLS, FLAG_CAS_GUESS, FLAG_USED and FLAG_RETURNED in a function that has just been
+ * read. */
 void ptx_mark_sync_loads(PtxProgram *program, const PtxFunction *function);
 
 /* Lets the function's short-lived registers share slots. Comes after ptx_mark_sync_loads(). */

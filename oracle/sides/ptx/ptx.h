@@ -24,7 +24,8 @@ gboolean ptx_program_may_vary(const PtxProgram *self);
 typedef struct {
   /* Look for races, unset values and other undefined behavior. Optimized code may touch unset
    * values harmlessly, so it runs without; then only what would stop a device is a finding: a bad
-   * address, a trap, a hang. */
+   * address, a trap, a hang. If threads act on what atomics give them, variant 0 is run in further
+   * orders, which add only findings and doubts. */
   gboolean guards;
   /* Findings that end the run at once, because the caller needs to know no more. */
   VerdictSet stop_at;

@@ -10,7 +10,8 @@ enum {
   STAMP_ACCESS_KIND = 7,
   STAMP_BLOCK_SCOPE = 8,
   STAMP_STALE = 16, /* the value has changed since */
-  STAMP_PLACE_SHIFT = 5,
+  STAMP_LIBRARY = 32,
+  STAMP_PLACE_SHIFT = 6,
 };
 
 typedef struct {
@@ -91,7 +92,8 @@ PTX_INLINE AccessKey access_key(const Instruction *instruction, const Thread *th
   return (AccessKey){.stamp = thread->id << run->races.thread_shift |
                               (guint64)thread->block->time << run->races.time_shift |
                               (guint64)ptx_place(thread, instruction) << STAMP_PLACE_SHIFT |
-                              (instruction->flags & FLAG_CTA ? STAMP_BLOCK_SCOPE : 0) | access_kind,
+                              (instruction->flags & FLAG_CTA ? STAMP_BLOCK_SCOPE : 0) |
+                              (instruction->flags & FLAG_LIBRARY ? STAMP_LIBRARY : 0) | access_kind,
                      .thread_unit = 1ULL << run->races.thread_shift,
                      .barrier = (guint64)thread->block->barrier_time << run->races.time_shift};
 }
@@ -140,8 +142,8 @@ static guint32 stamp_place(const PtxRun *run, Stamp stamp) {
   return (stamp & ptx_ones(run->races.time_shift)) >> STAMP_PLACE_SHIFT;
 }
 
-static gboolean is_ordered(const CellAccess *self, Stamp other) {
-  if (!is_foreign(self->key, other)) return TRUE;
+static Ordered is_ordered(const CellAccess *self, Stamp other) {
+  if (!is_foreign(self->key, other)) return ORDERED_BY_MODEL;
   const PtxRun *run = self->thread->run;
   const PtxRegion *region = self->view->region;
   guint64 address = region->address + (self->view->bytes - region->bytes);
@@ -161,10 +163,6 @@ static gboolean are_compatible(AccessKey self, Stamp other) {
              : weaker >= ACCESS_KIND_VOLATILE && stronger >= ACCESS_KIND_STRONG;
 }
 
-static gboolean conflicts(const CellAccess *self, Stamp other) {
-  return !are_compatible(self->key, other) && !is_ordered(self, other);
-}
-
 /* Whether a write was a store of the value that the memory holds now. */
 static gboolean stored_present_value(Stamp write) {
   return write && !(write & STAMP_STALE) && (write & STAMP_ACCESS_KIND) < ACCESS_KIND_ATOMIC;
@@ -179,13 +177,47 @@ static PtxSite site_of(const CellAccess *self, Stamp other) {
   return (PtxSite){self->thread->id, stamp_place(run, self->key.stamp), stamp_place(run, other)};
 }
 
-static void report(const CellAccess *self, const char *verb, Stamp other, const char *other_verb) {
+/* A library's own kernel has races that it knows to be harmless: on a slot of shared memory that
+ * nobody reads, or between blocks that wait for each other with no fence. In one that only applies
+ * the user's operation to the user's memory, the race comes from its arguments. */
+static gboolean is_library_matter(const CellAccess *self, Stamp other) {
+  const PtxRun *run = self->thread->run;
+  return run->kernel->is_library && self->key.stamp & other & STAMP_LIBRARY &&
+         (self->view->region->space == SPACE_SHARED || run->listens);
+}
+
+static gboolean is_guess(AccessKey self, Stamp other) {
+  return MIN(self.stamp & STAMP_ACCESS_KIND, other & STAMP_ACCESS_KIND) == ACCESS_KIND_CAS_GUESS;
+}
+
+/* Reports a race or a doubt, unless two conflicting accesses are compatible or ordered. */
+static void check_pair(const CellAccess *self, const char *verb, Stamp other,
+                       const char *other_verb) {
+  static const char *const REASONS[] = {
+      [DOUBT_ORDER] =
+          "a flag orders the two only in practice: the memory model needs a fence before "
+          "it is written and after it is read, by the threads that do so",
+      [DOUBT_GUESS] =
+          "a plain read gives a compare-and-swap its guess, which races by the memory model",
+      [DOUBT_LIBRARY_RACE] = "nothing in the library's kernel orders the two"};
   PtxRun *run = self->thread->run;
+  gboolean compatible = are_compatible(self->key, other);
+  if (compatible && (!is_guess(self->key, other) || ptx_has_doubt(run, DOUBT_GUESS))) return;
+  Ordered ordered = is_ordered(self, other);
+  if (ordered == ORDERED_BY_MODEL) return;
+  DoubtKind kind = ordered ? DOUBT_ORDER : compatible ? DOUBT_GUESS : DOUBT_LIBRARY_RACE;
+  gboolean is_race = !ordered && !compatible && !is_library_matter(self, other);
+  if (!is_race && ptx_has_doubt(run, kind)) return;
   g_autofree char *place = describe(self);
   g_autofree char *who =
       launch_describe_thread(run->launch, ptx_thread_number(run, stamp_thread(run, other)));
-  ptx_report(run, VERDICT_RACE, site_of(self, other),
-             "%s %s, which %s %s, and nothing orders the two", verb, place, who, other_verb);
+  g_autofree char *what = g_strdup_printf("%s %s, which %s %s", verb, place, who, other_verb);
+  PtxSite site = site_of(self, other);
+  if (!is_race) {
+    ptx_doubt(run, kind, site.place, "a thread %s; %s", what, REASONS[kind]);
+    return;
+  }
+  ptx_report(run, VERDICT_RACE, site, "%s, and nothing orders the two", what);
   run->races.on = FALSE;
 }
 
@@ -200,9 +232,8 @@ G_GNUC_NO_INLINE static void check_read(const CellAccess *self, const Cell *cell
   for (guint i = 0; i < 2; i++) {
     Stamp write = cell->writes[i], twin = cell->writes[!i];
     /* It makes no difference which of two stores of one value the read sees. */
-    if (!(stored_present_value(write) && stored_present_value(twin) && is_ordered(self, twin)) &&
-        conflicts(self, write))
-      report(self, "reads", write, "writes");
+    if (!(stored_present_value(write) && stored_present_value(twin) && is_ordered(self, twin)))
+      check_pair(self, "reads", write, "writes");
   }
 }
 
@@ -210,13 +241,12 @@ G_GNUC_NO_INLINE static void check_write(const CellAccess *self, const Cell *cel
   gboolean stores = stored_present_value(self->key.stamp);
   for (guint i = 0; i < 2; i++) {
     Stamp write = cell->writes[i], read = cell->reads[i];
-    if (!(stores && stored_present_value(write)) && conflicts(self, write))
-      report(self, "writes", write, "also writes");
+    if (!(stores && stored_present_value(write))) check_pair(self, "writes", write, "also writes");
     /* Storing a value again does no harm to the reads that followed its first store. */
-    if (conflicts(self, read) &&
+    if (is_foreign(self->key, read) &&
         !(stores && !(read & STAMP_STALE) && stored_present_value(cell->writes[0]) &&
           !is_ordered(self, cell->writes[0])))
-      report(self, "writes", read, "reads");
+      check_pair(self, "writes", read, "reads");
   }
 }
 

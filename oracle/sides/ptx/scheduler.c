@@ -1,9 +1,9 @@
-/* The scheduler, which implements ptx_run() and ptx_slice(): decides which thread runs next, and
- * when a run is over. */
+#include "oracle/sides/ptx/scheduler.h"
+
 #include "oracle/sides/ptx/barrier.h"
+#include "oracle/sides/ptx/channel.h"
 #include "oracle/sides/ptx/control.h"
 #include "oracle/sides/ptx/hang_watch.h"
-#include "oracle/sides/ptx/happens_before.h"
 #include "oracle/sides/ptx/interpret.h"
 #include "oracle/sides/ptx/memory.h"
 #include "oracle/sides/ptx/race.h"
@@ -16,6 +16,9 @@ enum {
   POLLING_ROUNDS = 8,            /* after which a block is taken to wait for another */
   RESIDENT_THREADS = 132 * 2048, /* as many as an H100 runs at once */
   STEPS_AFTER_HANG = 1 << 24,    /* for the other threads to show a fault that caused it */
+  CROWD = 32,                    /* waiting blocks, from which on the others start by number */
+  YIELDING_STEPS =
+      1 << 21, /* for which threads yield in an eager schedule; it is slow with locks */
 };
 
 /* The steps that a warp may take, without any thread ending, in loops that are seen to make
@@ -25,10 +28,13 @@ enum {
 typedef struct {
   PtxRun run;
   GCancellable *cancellable;
-  const PtxFunction *kernel;
+  Schedule plan;
   guint block_threads;
   guint64 block_count, started;
   GQueue resident;
+  GHashTable *early;   /* once there is a crowd, the numbers of the blocks that started before it */
+  guint64 next_number; /* and the least number of the others */
+  int waiter; /* the first thread that gave up its turn in this round of its block, or -1 */
   GPtrArray *spare_blocks, *spare_threads;
   guint64 last_end;   /* the steps when a thread last ended */
   guint64 next_check; /* the steps at which to check the limits */
@@ -36,12 +42,29 @@ typedef struct {
   guint64 deadline; /* once there is a hang */
 } Scheduler;
 
-/* Permutes the numbers below `count`: variant 1 reverses them, and later ones rotate them too. */
+/* Permutes the numbers below `count`; see Schedule.order. */
 static guint64 reorder(const Scheduler *self, guint64 index, guint64 count) {
-  guint variant = self->run.options.variant;
-  if (variant == 0 || !self->run.program->communicates) return index;
-  if (variant > 1) index = (index + ptx_mix(variant) % count) % count;
-  return variant % 2 ? count - 1 - index : index;
+  guint order = self->plan.order;
+  if (order == 0 || !self->run.program->communicates) return index;
+  if (order > 1) index = (index + ptx_mix(order) % count) % count;
+  return order % 2 ? count - 1 - index : index;
+}
+
+/* A block may wait for those before it, since a device starts them by number. So another order is
+ * given up once many blocks are waiting. */
+static guint64 next_block_number(Scheduler *self) {
+  if (self->run.options.blocks)
+    return g_array_index(self->run.options.blocks, guint64, self->started);
+  if (!self->early && (!self->plan.order || self->resident.length < CROWD))
+    return reorder(self, self->started, self->block_count);
+  if (!self->early) {
+    self->early = g_hash_table_new(NULL, NULL);
+    for (guint64 i = 0; i < self->started; i++)
+      g_hash_table_add(self->early, GSIZE_TO_POINTER(reorder(self, i, self->block_count)));
+  }
+  while (g_hash_table_contains(self->early, GSIZE_TO_POINTER(self->next_number)))
+    self->next_number++;
+  return self->next_number++;
 }
 
 static Block *start_block(Scheduler *self) {
@@ -54,11 +77,7 @@ static Block *start_block(Scheduler *self) {
   block->shared = shared;
   block->time = 1;
   block->live = self->block_threads;
-  /* A block may wait for those before it, since a device starts them in order. */
-  block->number =
-      run->program->polls ? self->started : reorder(self, self->started, self->block_count);
-  if (run->options.blocks)
-    block->number = g_array_index(run->options.blocks, guint64, self->started);
+  block->number = next_block_number(self);
   self->started++;
   guint first_thread[3];
   launch_locate_thread(run->launch, block->number * block->live, block->index, first_thread);
@@ -122,11 +141,12 @@ static void run_thread(Scheduler *self, Block *block, guint index) {
   if (!thread) {
     GPtrArray *spare = self->spare_threads;
     thread = spare->len ? g_ptr_array_steal_index_fast(spare, spare->len - 1) : ptx_thread_new(run);
-    ptx_thread_start(warp->lanes[lane] = thread, block, index, self->kernel);
+    ptx_thread_start(warp->lanes[lane] = thread, block, index, self->run.kernel);
   }
   warp->ready &= ~(1U << lane);
   /* The thread keeps its turn, unless it is spinning on a value that only another can change. */
   gboolean paused;
+  run->yields = self->plan.eager && run->steps < YIELDING_STEPS;
   do {
     run->pause = self->next_check;
     paused = ptx_interpret(thread);
@@ -135,6 +155,7 @@ static void run_thread(Scheduler *self, Block *block, guint index) {
   if (paused) {
     warp->ready |= 1U << lane;
     block->polled = TRUE;
+    if (self->waiter < 0 && thread->polls > 1) self->waiter = index;
     thread->polls = 0;
   } else if (!(warp->live >> lane & 1)) {
     warp->lanes[lane] = NULL;
@@ -145,6 +166,16 @@ static void run_thread(Scheduler *self, Block *block, guint index) {
   }
 }
 
+/* Gives a thread its turn. In an eager schedule, one that waits is next if a flag has changed. */
+static void take_turn(Scheduler *self, Block *block, guint index) {
+  guint64 signals = self->run.signals;
+  int waiter = self->waiter;
+  run_thread(self, block, index);
+  if (!self->plan.eager || waiter < 0 || signals == self->run.signals || self->run.stopped) return;
+  self->waiter = -1;
+  run_thread(self, block, waiter);
+}
+
 /* Runs until each lane has ended, waits for another warp, or has given up its turn. */
 static void run_warp(Scheduler *self, Block *block, guint index) {
   Warp *warp = &block->warps[index];
@@ -153,20 +184,22 @@ static void run_warp(Scheduler *self, Block *block, guint index) {
     guint32 ready = warp->ready;
     for (guint i = 0; ready && !self->run.stopped; i++) {
       guint lane = in_order ? (guint)__builtin_ctz(ready) : reorder(self, i, WARP_SIZE);
-      if (ready >> lane & 1) run_thread(self, block, index * WARP_SIZE + lane);
+      if (ready >> lane & 1) take_turn(self, block, index * WARP_SIZE + lane);
       ready &= ~(1U << lane);
     }
   } while (!self->run.stopped && warp->meeting && ptx_warp_release_complete(warp) &&
            !block->polled && !self->deadline);
 }
 
-/* Runs until the block has ended, or seems to wait for another. */
+/* Runs until the block has ended, or seems to wait for another or to have yielded to it. */
 static void run_block(Scheduler *self, Block *block) {
   PtxRun *run = &self->run;
-  for (guint rounds = 0; block->live && rounds < POLLING_ROUNDS && !run->stopped;) {
+  guint patience = self->plan.eager ? 1 : POLLING_ROUNDS;
+  for (guint rounds = 0; block->live && rounds < patience && !run->stopped;) {
     guint live = block->live;
     guint32 ready = 0;
     block->polled = FALSE;
+    self->waiter = -1;
     for (guint i = 0; i < run->warp_count; i++) {
       guint index = reorder(self, i, run->warp_count);
       run_warp(self, block, index);
@@ -177,16 +210,39 @@ static void run_block(Scheduler *self, Block *block) {
       block->barriers_passed = TRUE;
     else if (!ready && block->live)
       ptx_barrier_report_deadlock(run, block);
-    rounds = block->live < live ? 0 : rounds + (block->polled || self->deadline);
+    rounds =
+        block->live < live && !self->plan.eager ? 0 : rounds + (block->polled || self->deadline);
   }
+}
+
+static int compare_blocks(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data) {
+  return ((const Block *)a)->number < ((const Block *)b)->number ? -1 : 1;
+}
+
+/* Runs a new block. Those that wait are kept by number, the order in which they most likely go
+ * on. In an eager schedule, the first of them is next if a flag has changed. */
+static void run_new_block(Scheduler *self) {
+  guint64 signals = self->run.signals;
+  Block *waiter = g_queue_peek_head(&self->resident), *block = start_block(self);
+  run_block(self, block);
+  if (block->live)
+    g_queue_insert_sorted(&self->resident, block, compare_blocks, NULL);
+  else
+    retire_block(self, block);
+  if (!self->plan.eager || !waiter || signals == self->run.signals) return;
+  run_block(self, waiter);
+  if (!waiter->live && g_queue_remove(&self->resident, waiter)) retire_block(self, waiter);
 }
 
 static void run_blocks(Scheduler *self) {
   GQueue *resident = &self->resident;
   while (!self->run.stopped && (self->started < self->block_count || resident->length)) {
     gboolean room = (resident->length + 1ULL) * MAX(self->block_threads, 64) <= RESIDENT_THREADS;
-    Block *block =
-        self->started < self->block_count && room ? start_block(self) : g_queue_pop_head(resident);
+    if (self->started < self->block_count && room) {
+      run_new_block(self);
+      continue;
+    }
+    Block *block = g_queue_pop_head(resident);
     run_block(self, block);
     if (block->live)
       g_queue_push_tail(resident, block);
@@ -209,7 +265,7 @@ static void start(Scheduler *self) {
   PtxRun *run = &self->run;
   const Launch *launch = run->launch;
   guint64 block_threads = launch_block_threads(launch);
-  if (!(self->kernel = find_kernel(run->program, launch))) {
+  if (!(self->run.kernel = find_kernel(run->program, launch))) {
     ptx_give_up(run, "cannot read the kernel %s in the PTX", launch->kernel);
   } else if (launch_threads(launch) == 0 || block_threads > WARP_LIMIT * WARP_SIZE ||
              launch->shared_bytes > SHARED_BYTES_LIMIT) {
@@ -220,7 +276,7 @@ static void start(Scheduler *self) {
         run->options.blocks ? run->options.blocks->len : launch_threads(launch) / block_threads;
     run->warp_count = (block_threads + WARP_SIZE - 1) / WARP_SIZE;
     if (run->options.guards && !run->checks) ptx_race_start(run);
-    ptx_memory_start(run, self->kernel);
+    ptx_memory_start(run, self->run.kernel);
   }
 }
 
@@ -231,8 +287,9 @@ static void scheduler_clear(Scheduler *self) {
     ptx_memory_free_block(run, self->spare_blocks->pdata[i]);
   g_ptr_array_unref(self->spare_blocks);
   g_ptr_array_unref(self->spare_threads);
+  g_clear_pointer(&self->early, g_hash_table_unref);
   ptx_memory_free(run);
-  ptx_order_free(run);
+  ptx_channels_free(run);
   ptx_watch_free(run->watch);
   g_free(run->products);
 }
@@ -251,14 +308,21 @@ static void schedule(Scheduler *self, const PtxProgram *program, const Launch *l
   run_blocks(self);
 }
 
-Outcome *ptx_run(const PtxProgram *self, const Launch *launch, const PtxOptions *options,
-                 guint64 *steps, GCancellable *cancellable) {
-  Scheduler scheduler = {.cancellable = cancellable};
+Outcome *ptx_run_once(const PtxProgram *program, const Launch *launch, const PtxOptions *options,
+                      Schedule *plan, GCancellable *cancellable) {
+  Scheduler scheduler = {.run = {.trusts_library = plan->trusts_library, .doubts = plan->doubts},
+                         .plan = *plan,
+                         .cancellable = cancellable};
   if (options->source_checks) scheduler.run.checks = ptx_checks_new();
-  schedule(&scheduler, self, launch, *options);
+  schedule(&scheduler, program, launch, *options);
   if (!scheduler.run.stopped) ptx_memory_finish(&scheduler.run);
   if (scheduler.run.checks) ptx_checks_finish(scheduler.run.checks, scheduler.run.outcome);
-  if (steps) *steps = scheduler.run.steps;
+  const PtxRun *run = &scheduler.run;
+  plan->steps = run->steps;
+  plan->doubts = run->doubts;
+  plan->has_fences = run->order != NULL;
+  plan->order_matters =
+      run->races.on && !run->stopped && run->signals && (run->listens || plan->has_fences);
   scheduler_clear(&scheduler);
   return scheduler.run.outcome;
 }
@@ -282,7 +346,8 @@ GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation
 GArray *ptx_slice_samples(const PtxProgram *self, const Launch *launch, const GArray *samples,
                           const PtxOptions *options, GCancellable *cancellable) {
   Slicer *slicer = ptx_slicer_new(self, TRUE);
-  Scheduler scheduler = {.run.slicer = slicer, .cancellable = cancellable};
+  Scheduler scheduler = {
+      .run.slicer = slicer, .plan.order = options->variant, .cancellable = cancellable};
   schedule(&scheduler, self, launch, *options);
   for (guint i = 0; !scheduler.run.stopped && i < samples->len; i++) {
     const PtxSample *sample = &g_array_index(samples, PtxSample, i);

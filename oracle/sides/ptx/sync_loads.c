@@ -1,9 +1,15 @@
-/* Finds the loads by which threads synchronize, so that the race check does not report them: those
- * that a spin loop waits on, and those that give a compare-and-swap its first guess. */
+/* Finds the loads by which threads synchronize. The race check does not report those that a spin
+ * loop waits on, nor those that give a compare-and-swap its first guess. And a kernel is worth
+ * running in another order only if it uses what such a load or an atomic gives. */
 #include "oracle/sides/ptx/parser.h"
 
 /* A loop longer than this is taken to do more than wait. */
 enum { WAIT_LOOP_LIMIT = 200 };
+
+/* Whether `at` is one of the loads that follow a call and fetch its result. */
+static gboolean fetches_result(const Instruction *at) {
+  return at->space == SPACE_FRAME && ptx_is(at, "ld");
+}
 
 /* Whether the value that `load` reads decides a branch of the loop that ends at `last`. */
 static gboolean decides_branch(Instruction *load, const Instruction *last) {
@@ -20,15 +26,30 @@ static gboolean decides_branch(Instruction *load, const Instruction *last) {
   return FALSE;
 }
 
-/* Marks the loads of a spin loop: one that stores nothing, and branches on a volatile or atomic
- * load. */
-static void mark_polls(PtxProgram *program, Instruction *first, Instruction *last) {
+/* Marks the loads and calls of a spin loop: one that stores nothing, and branches on a volatile or
+ * atomic load, or on what a function returns. */
+static void mark_polls(Instruction *first, Instruction *last) {
   for (const Instruction *at = first; at < last; at++)
     if (at->form->traits & TRAIT_STORES && at->space != SPACE_FRAME) return;
   for (Instruction *at = first; at < last; at++)
-    if (at->flags & (FLAG_VOLATILE | FLAG_STRONG) && decides_branch(at, last)) {
+    if (ptx_is(at, "call") ? fetches_result(at + 1) && decides_branch(at + 1, last)
+                           : at->flags & (FLAG_VOLATILE | FLAG_STRONG) && decides_branch(at, last))
       at->flags |= FLAG_POLLS;
-      program->polls = TRUE;
+}
+
+/* Sets FLAG_USED and FLAG_RETURNED on each instruction, by what becomes of its results. */
+static void mark_uses(const PtxFunction *function, Instruction *code) {
+  g_autofree guint64 *uses = g_new0(guint64, function->slots->len);
+  /* The second pass sees the uses that a loop puts before their instruction. */
+  for (guint pass = 0; pass < 2; pass++)
+    for (Instruction *at = code + function->length; at-- > code;) {
+      for (guint i = 0; i < 4 && at->out[i]; i++) at->flags |= uses[at->out[i]];
+      gboolean returns = at->space == SPACE_FRAME && at->form->traits & TRAIT_STORES &&
+                         (guint64)at->offset - function->result.offset < function->result.size;
+      guint64 use = at->kind == KIND_MOVE ? uses[at->out[0]] : returns ? FLAG_RETURNED : FLAG_USED;
+      for (guint i = 0; i < READ_SLOTS; i++) uses[*ptx_slot_at(at, i)] |= use;
+      for (const Instruction *next = at + 1; ptx_is(at, "call") && fetches_result(next); next++)
+        at->flags |= next->flags & (FLAG_USED | FLAG_RETURNED);
     }
 }
 
@@ -54,8 +75,9 @@ static void mark_cas_guesses(const PtxProgram *program, const PtxFunction *funct
 
 void ptx_mark_sync_loads(PtxProgram *program, const PtxFunction *function) {
   Instruction *code = ptx_instruction(program, function->entry);
-  for (Instruction *at = code; program->communicates && at < code + function->length; at++)
+  for (Instruction *at = code; at < code + function->length; at++)
     if (at->kind == KIND_BRANCH && at->offset < 0 && at->offset > -WAIT_LOOP_LIMIT)
-      mark_polls(program, at + at->offset, at);
+      mark_polls(at + at->offset, at);
+  mark_uses(function, code);
   mark_cas_guesses(program, function, code, function->length);
 }

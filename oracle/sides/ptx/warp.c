@@ -40,8 +40,9 @@ static void shuffle(Thread *const lanes[WARP_SIZE], guint32 members) {
     int source = sources[self->form->detail];
     gboolean valid = self->form->detail == SHUFFLE_UP ? source >= limit : source <= limit;
     if (!valid) source = own;
-    PtxValue absent = {.unset = thread->run->options.guards ? G_MAXUINT32 : 0,
-                       .origin = ptx_place(thread, self)};
+    PtxValue absent = {
+        .unset = thread->run->options.guards && !ptx_is_trusted(thread, self) ? G_MAXUINT32 : 0,
+        .origin = ptx_place(thread, self)};
     set_result(thread, 0, members >> source & 1 ? values[source] : absent);
     set_result(thread, 1, (PtxValue){.bits = valid});
   }

@@ -15,7 +15,7 @@ __global__ void k(int *count, int *out) {
   assert(cg::reduce(tile, t * 0.5f, cg::greater<float>()) == (t | 7) * 0.5f);
   assert(cg::inclusive_scan(tile, 1) == t % 8 + 1);
   assert(cg::labeled_partition(cg::tiled_partition<32>(block), t % 4).size() == 8);
-  assert(cg::reduce(cg::tiled_partition<64>(block), t, cg::plus<int>()) == t / 64 * 4096 + 2016);
+  assert(cg::reduce(cg::tiled_partition<64>(block), t, cg::plus<int>()) == t / 64 * 4096 + 2016); // doubt
   if (t % 3 == 0) {
     auto active = cg::coalesced_threads();
     if (active.thread_rank() == 0) atomicAdd(count, active.size());

@@ -13,7 +13,7 @@ __global__ void k(const int *in, int *parts, unsigned *count, int *total) {
   __syncthreads();
   if (!last || threadIdx.x != 33) return;
   *total = 0;
-  for (int i = 0; i < gridDim.x; i++) *total += parts[i];
+  for (int i = 0; i < gridDim.x; i++) *total += parts[i]; // doubt
   assert(*total == 2560 * 2559 / 2);
   *count = 0;
 }

@@ -4,6 +4,6 @@ __global__ void k(const float *in, int *greatest) {
   int old = *greatest;
   while (value > __int_as_float(old)) {
     int guess = old;
-    if ((old = atomicCAS(greatest, guess, __float_as_int(value))) == guess) break;
+    if ((old = atomicCAS(greatest, guess, __float_as_int(value))) == guess) break; // doubt
   }
 }
