@@ -78,6 +78,17 @@ static void test_case(gconstpointer data) {
   user_expect(user, 0, CASES[index].said);
 }
 
+/* Only optimized code reads 32 bytes at once, which fails 16 bytes into a buffer. */
+static void test_sm_100(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  const char *check = "cureduce check \"$ROOT\"/tests/ptx/sm_100.cu --arch sm_100 --suspect ptx";
+  user_run(user, "%s --expect agree", check);
+  user_expect(user, 0, "same results");
+  user_run(user, "%s --launch 'k<<<1, 2>>>(iota(24), zeros(24), 4)' --expect undefined", check);
+  user_expect(user, 0, "The sides also differ");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_autoptr(GDir) folder = g_dir_open(CUREDUCE_ROOT "/tests/verdicts", 0, NULL);
@@ -99,5 +110,6 @@ int main(int argc, char **argv) {
     g_autofree char *path = g_strconcat("/verdict/", CASES[i].name, NULL);
     g_test_add_data_func(path, GUINT_TO_POINTER(i), test_case);
   }
+  g_test_add_func("/verdict/sm_100", test_sm_100);
   return g_test_run();
 }

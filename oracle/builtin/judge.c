@@ -158,9 +158,12 @@ static void blame_writer(Evaluation *evaluation, Judgement *judgement) {
 }
 
 static void add_doubts(Evaluation *evaluation, Judgement *judgement) {
-  const Side *guards[] = {evaluation->toolchain->emulator, evaluation->toolchain->host};
-  for (guint i = 0; i < G_N_ELEMENTS(guards); i++) {
-    const GArray *doubts = evaluation_outcome(evaluation, guards[i])->doubts;
+  const Toolchain *toolchain = evaluation->toolchain;
+  const Side *sides[] = {toolchain->emulator, toolchain->host, toolchain->suspect};
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++) {
+    const GArray *doubts = (sides[i]->kind == SIDE_CPU ? evaluation_outcome
+                                                       : evaluation_emulated)(evaluation, sides[i])
+                               ->doubts;
     for (guint j = 0; j < doubts->len; j++) {
       g_autofree char *doubt = doubt_describe(&g_array_index(doubts, Doubt, j));
       add_gap(judgement, GAP_DOUBT, "The kernel relies on what CUDA does not promise", doubt);

@@ -19,13 +19,13 @@ PTX_INLINE PtxAccess access_of(const Instruction *self, Thread *thread, guint si
 PTX_INLINE gboolean locate(const Instruction *self, Thread *thread, PtxAccess access,
                            MemoryView *view) {
   if (self->space != SPACE_FRAME) return ptx_locate(self, thread, access, view);
-  *view =
-      (MemoryView){thread->frame_bytes + self->offset, thread->frame_unset + self->offset, NULL};
+  *view = (MemoryView){thread->frame_bytes + self->offset, thread->frame_unset + self->offset, NULL,
+                       FALSE};
   return TRUE;
 }
 
 static inline gboolean checks_races(const Thread *thread, const MemoryView *view) {
-  return view->region && view->region->checks_races && thread->run->races.on;
+  return view->region && view->region->checks_races && !view->misaligned && thread->run->races.on;
 }
 
 PTX_INLINE PtxValue load_value(const Instruction *self, Thread *thread, const MemoryView *view,
@@ -142,6 +142,16 @@ static const Instruction *load(const Instruction *self, Thread *thread) {
 
 static const Instruction *store(const Instruction *self, Thread *thread) {
   return BY_SHAPE(store_elements);
+}
+
+/* Comes before the two halves of a long vector's access, and skips them if it fails. */
+static const Instruction *check_address(const Instruction *self, Thread *thread) {
+  MemoryView view;
+  PtxAccess access = access_of(self, thread, self->count * ptx_type_bytes(self), FALSE);
+  /* Whatever is out of bounds is so in one of the halves, which know whether they read or write. */
+  const PtxRegion *region = ptx_find_region(thread, access.address);
+  gboolean inside = region && ptx_fits(access.address - region->address, access.size, region->size);
+  return inside && !ptx_locate(self, thread, access, &view) ? self + 3 : self + 1;
 }
 
 PtxValue ptx_access_read(const Instruction *self, Thread *thread, guint64 address, guint size) {
@@ -282,7 +292,8 @@ static const Instruction *await_copies(const Instruction *self, Thread *thread) 
 
 #define SCOPES "cta gpu sys "
 #define HINTS "L1::* L2::evict_* L2::64B L2::128B L2::256B L2::cache_hint "
-#define MEMORY "global shared shared::cta local param param::entry param::func v2 v4 " HINTS SCOPES
+#define MEMORY                                                                                     \
+  "global shared shared::cta local param param::entry param::func v2 v4 v8 " HINTS SCOPES
 #define ATOMIC "global shared shared::cta relaxed acquire release acq_rel " SCOPES
 #define TYPES_MEMORY "b8 u8 s8 " TYPES_PLAIN
 
@@ -296,6 +307,7 @@ static const Instruction *await_copies(const Instruction *self, Thread *thread) 
 const PtxForm ptx_access_forms[] = {
     {"ld", MEMORY "const nc weak volatile relaxed acquire ca cg cs lu cv", TYPES_MEMORY, "Vm?q",
      .step = load},
+    {"%locate", "", "", "", .step = check_address},
     {"ldu", "global v2 v4", TYPES_MEMORY, "Vm", .step = load},
     {"st", MEMORY "weak volatile relaxed release wb cg cs wt", TYPES_MEMORY, "mv", .step = store,
      .traits = TRAIT_STORES},

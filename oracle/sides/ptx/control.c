@@ -64,7 +64,9 @@ static const Instruction *enter(Thread *self, Frame frame) {
     guint64 address = WINDOW_BASE(WINDOW_LOCAL) | serial << 48 | index << 32 | 1U << 31;
     address += local->extent.offset;
     g_array_index(self->objects, LocalObject, index) =
-        (LocalObject){address, {frame.local + local->extent.offset, local->extent.size}};
+        (LocalObject){address,
+                      {frame.local + local->extent.offset, local->extent.size},
+                      self->run->options.guards ? function->alignment : 0};
     self->registers[local->slot] = (PtxValue){.bits = address};
   }
   return ptx_instruction(self->run->program, function->entry);
@@ -115,6 +117,8 @@ static const Instruction *call(const Instruction *self, Thread *thread) {
   if (function->is_kernel || site->count != function->parameters->len)
     return fault(self, thread, VERDICT_UNDEFINED, "calls a function of another type");
 
+  /* The carry flag passes neither into a function nor across its call. */
+  thread->registers[SLOT_CARRY].unset = thread->run->options.guards;
   Frame caller = thread->frame;
   Frame frame = {.function = function,
                  .call = self,

@@ -84,7 +84,7 @@ static guint64 convert_nan(const Instruction *self, guint64 bits, double value) 
     return self->type == SCALAR_F16 ? (wide >> 48 & 0xfc00) | (wide >> 42 & 0x3ff)
                                     : single >> (32 - self->width);
   /* These only move bits. */
-  if (self->type == SCALAR_F32 && !self->flags && self->from != SCALAR_F16)
+  if (self->type == SCALAR_F32 && !(self->flags & FLAGS_OF_RESULT) && self->from != SCALAR_F16)
     return (guint32)(bits << (32 - self->from_width));
   if ((self->flags & FLAG_ROUNDING) == ROUND_AWAY) return bits & 0xffffe000;
   return ptx_real_round(self->type, value, ROUND_NEAREST);

@@ -11,6 +11,7 @@ typedef struct {
   Lexer *lexer;
   Instruction main;
   guint inputs, outputs;
+  guint32 elements[8];                  /* of a vector that is too long for one Instruction */
   Instruction epilogue[EPILOGUE_LIMIT]; /* the steps that follow it */
   guint epilogue_length;
 } Decoder;
@@ -277,6 +278,7 @@ static gboolean read_operand(Decoder *self, char letter) {
     return TRUE;
   }
   case 'v':
+    if (main->count == 8) return read_vector(self, result, 8, width, self->elements, &main->mask);
     if (result) self->outputs = main->count;
     if (!result) self->inputs = main->count;
     return read_vector(self, result, main->count, width, result ? main->out : main->in,
@@ -418,6 +420,39 @@ static void claim_piece(Decoder *self) {
   *main = helper(parser, "mov.u64", main->out[0], local_address(parser, parser->pieces, piece));
 }
 
+/* Makes an access to eight elements two to four, after a step that checks the whole address. */
+static void split_long_vector(Decoder *self) {
+  Instruction *main = &self->main, whole = *main;
+  whole.form = helper(self->parser, "%locate", 0, 0).form;
+  whole.step = whole.form->step;
+  emit(self->parser, whole);
+  main->count = 4;
+  Instruction *upper = &self->epilogue[self->epilogue_length++];
+  *upper = *main;
+  upper->offset += 4 * ptx_type_bytes(main);
+  gboolean stores = main->form->traits & TRAIT_STORES;
+  memcpy(stores ? main->in : main->out, self->elements, sizeof main->in);
+  memcpy(stores ? upper->in : upper->out, self->elements + 4, sizeof main->in);
+}
+
+/* Rewrites arithmetic on floats that has a third operand to compare, or halves among its operands,
+ * as the steps that it stands for. */
+static void split_arithmetic(Decoder *self) {
+  Instruction *main = &self->main;
+  const char *operands = main->form->operands;
+  if (ptx_is(main, "min") || ptx_is(main, "max")) {
+    guint32 third = main->in[2];
+    main->in[2] = main->from = 0;
+    main->in[0] = prepare(self, *main);
+    main->in[1] = third;
+  } else if (ptx_is(main, "add") || ptx_is(main, "sub") || ptx_is(main, "fma")) {
+    const char *widen = main->from == SCALAR_F16 ? "cvt.f32.f16" : "cvt.f32.bf16";
+    for (guint i = 0; operands[i + 1] == 'f'; i++)
+      main->in[i] = prepare(self, helper(self->parser, widen, 0, main->in[i]));
+    main->from = main->from_width = 0;
+  }
+}
+
 static void note_traits(PtxProgram *program, const Instruction *instruction) {
   guint traits = instruction->form->traits;
   if (traits & TRAIT_APPROXIMATE ||
@@ -434,6 +469,8 @@ static gboolean read_unguarded(Decoder *self) {
       !ptx_lexer_at(self->lexer, ';'))
     return FALSE;
   claim_piece(self);
+  if (self->main.type == SCALAR_F32 && self->main.from) split_arithmetic(self);
+  if (self->main.count == 8) split_long_vector(self);
   note_traits(self->parser->program, &self->main);
   emit(self->parser, self->main);
   for (guint i = 0; i < self->epilogue_length; i++) emit(self->parser, self->epilogue[i]);

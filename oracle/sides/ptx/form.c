@@ -29,6 +29,7 @@ static const Meaning meanings[] = {
     {"param::func", .space = SPACE_PARAM},
     {"v2", .count = 2},
     {"v4", .count = 4},
+    {"v8", .count = 8},
     {"rn", .flags = ROUNDS(ROUND_NEAREST)},
     {"rz", .flags = ROUNDS(ROUND_ZERO)},
     {"rm", .flags = ROUNDS(ROUND_DOWN)},
@@ -44,6 +45,7 @@ static const Meaning meanings[] = {
     {"relu", .flags = FLAG_RELU},
     {"NaN", .flags = FLAG_NAN},
     {"xorsign", .flags = FLAG_XORSIGN},
+    {"abs", .flags = FLAG_ABSOLUTE},
     {"eq", .flags = FLAG_EQUAL},
     {"ne", .flags = FLAG_LESS | FLAG_GREATER},
     {"lt", .flags = FLAG_LESS},
@@ -143,11 +145,11 @@ static gboolean matches(const PtxForm *form, const Opcode *opcode) {
 }
 
 PTX_COMPUTE(each_half) {
-  guint64 result = 0;
-  for (guint shift = 0; shift < 32; shift += 16) {
-    guint64 half = self->form->compute(self, thread, (guint16)(a >> shift), (guint16)(b >> shift),
-                                       (guint16)(c >> shift), 0);
-    result |= (half & 0xffff) << shift;
+  guint64 result = 0, mask = ptx_ones(self->width);
+  for (guint shift = 0; shift <= self->width; shift += self->width) {
+    guint64 half = self->form->compute(self, thread, a >> shift & mask, b >> shift & mask,
+                                       c >> shift & mask, 0);
+    result |= (half & mask) << shift;
   }
   return result;
 }

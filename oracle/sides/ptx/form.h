@@ -45,7 +45,12 @@
 #define FLAG_RETURNED (1ULL << 34)  /* the same: its function returns its result */
 #define FLAG_ACQUIRE (1ULL << 35)
 #define FLAG_UNCACHED (1ULL << 36)
-#define FLAG_LIBRARY (1ULL << 37) /* from line_table.c: its source is CUB, Thrust or Kokkos */
+#define FLAG_ABSOLUTE (1ULL << 37)
+#define FLAG_LIBRARY (1ULL << 38) /* from line_table.c: its source is CUB, Thrust or Kokkos */
+
+/* Those that say how a floating-point result is rounded or limited. */
+#define FLAGS_OF_RESULT                                                                            \
+  (FLAG_ROUNDING | FLAG_ROUNDED | FLAG_INTEGRAL | FLAG_FTZ | FLAG_SAT | FLAG_FINITE | FLAG_RELU)
 
 /* How unset bits pass from the operands to the result. */
 typedef enum {

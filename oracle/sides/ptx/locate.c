@@ -19,20 +19,43 @@ static char *describe_out_of_bounds(Thread *thread, PtxAccess access) {
                          (gint64)(address - object->address), object->extent.size);
 }
 
-void ptx_report_bad_access(const Instruction *instruction, Thread *thread, PtxAccess access,
-                           gboolean inside) {
+void ptx_report_bad_access(const Instruction *instruction, Thread *thread, PtxAccess access) {
   const char *verb = access.writes ? "writes" : "reads";
   PtxSite site = ptx_site(thread, instruction);
   if (access.address >> 32 == GRID_WORKSPACE >> 32) {
     ptx_give_up(thread->run, "cannot run a barrier for the whole grid");
-  } else if (inside) {
-    ptx_report(thread->run, VERDICT_UNDEFINED, site,
-               "%s %u bytes at an address that is not a multiple of %u", verb, access.size,
-               access.size);
   } else if (!thread->registers[instruction->base].unset &&
              ptx_is_first_finding(thread->run, VERDICT_OUT_OF_BOUNDS)) {
     /* An unset address is reported as such, and not as out of bounds, which would outrank that. */
     g_autofree char *what = describe_out_of_bounds(thread, access);
     ptx_report(thread->run, VERDICT_OUT_OF_BOUNDS, site, "%s %s", verb, what);
   }
+}
+
+gboolean ptx_report_alignment(const Instruction *instruction, Thread *thread, PtxAccess access,
+                              const PtxRegion *region) {
+  PtxRun *run = thread->run;
+  gboolean misaligned = access.address % access.size != 0;
+  if (misaligned ? !ptx_is_first_finding(run, VERDICT_UNDEFINED)
+                 : ptx_has_doubt(run, DOUBT_ALIGNMENT))
+    return misaligned;
+  const char *verb = access.writes ? "writes" : "reads";
+  PtxSite site = ptx_site(thread, instruction);
+  g_autofree char *place = region ? ptx_region_describe(region, access.address - region->address)
+                                  : g_strdup("a local variable");
+  g_autofree char *cause = region && region->alignment && region->alignment < access.size
+                               ? g_strdup_printf(": %s, which is declared with an alignment of %u",
+                                                 place, region->alignment)
+                               : g_strdup_printf(", in %s", place);
+  if (misaligned)
+    ptx_report(run, VERDICT_UNDEFINED, site,
+               "%s %u bytes at an address that is not a multiple of %u%s", verb, access.size,
+               access.size, cause);
+  /* PTX does not say how each local variable is aligned. So where optimized code misaligns one,
+   * unoptimized code may only have been lucky. */
+  if (!misaligned || (!region && !run->options.guards))
+    ptx_doubt(run, DOUBT_ALIGNMENT, site.place,
+              "a thread %s %u bytes at once, which needs more alignment than it can rely on%s",
+              verb, access.size, cause);
+  return misaligned;
 }

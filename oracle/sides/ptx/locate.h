@@ -11,9 +11,14 @@ typedef struct {
   gboolean writes;
 } PtxAccess;
 
-/* Reports an access that is misaligned if it is `inside` an object, and else out of bounds. */
-void ptx_report_bad_access(const Instruction *instruction, Thread *thread, PtxAccess access,
-                           gboolean inside);
+/* Reports an access that lies in no object that allows it. */
+void ptx_report_bad_access(const Instruction *instruction, Thread *thread, PtxAccess access);
+
+/* Reports an access that needs more alignment than its address has, which is a finding, or than its
+ * variable is declared with, which is a doubt. Returns whether it is misaligned. `region` is NULL
+ * in local memory. */
+gboolean ptx_report_alignment(const Instruction *instruction, Thread *thread, PtxAccess access,
+                              const PtxRegion *region);
 
 /* The generic address of one in `space`. */
 static inline guint64 ptx_generic(Space space, guint64 address) {
@@ -60,35 +65,37 @@ static inline gboolean ptx_fits(guint64 offset, guint size, guint64 limit) {
   return offset < limit && size <= limit - offset;
 }
 
-/* Finds the bytes of an access, or reports why there are none and returns FALSE. */
+/* Finds the bytes of an access, or reports why there are none and returns FALSE. Under the
+ * guards a misaligned access is still made, or the next finding would be of an unset value. */
 PTX_INLINE gboolean ptx_locate(const Instruction *instruction, Thread *thread, PtxAccess access,
                                MemoryView *view) {
   guint64 address = access.address;
-  gboolean inside;
   if (address >> 62 == WINDOW_LOCAL) {
     const LocalObject *object = ptx_find_local(thread, address);
-    inside = object && ptx_fits(address - object->address, access.size, object->extent.size) &&
-             ptx_permits(access, SPACE_LOCAL);
-    if (G_LIKELY(inside && address % access.size == 0)) {
+    if (G_LIKELY(object && ptx_fits(address - object->address, access.size, object->extent.size) &&
+                 ptx_permits(access, SPACE_LOCAL))) {
       guint32 offset = object->extent.offset + (address - object->address);
       *view = (MemoryView){(guint8 *)thread->local->data + offset,
-                           (guint8 *)thread->local_unset->data + offset, NULL};
-      return TRUE;
+                           (guint8 *)thread->local_unset->data + offset, NULL, FALSE};
+      if (G_UNLIKELY((address | object->alignment) & (access.size - 1)))
+        view->misaligned = ptx_report_alignment(instruction, thread, access, NULL);
+      return !view->misaligned || thread->run->options.guards;
     }
   } else {
     PtxRegion *region = ptx_find_region(thread, address);
     /* An optimizer may widen a load past an object's end, as far as its alignment makes safe. */
     guint needed = access.writes || thread->run->options.guards ? access.size : 1;
-    inside = region && ptx_fits(address - region->address, needed, region->size) &&
-             ptx_permits(access, region->space);
-    if (G_LIKELY(inside && address % access.size == 0)) {
+    if (G_LIKELY(region && ptx_fits(address - region->address, needed, region->size) &&
+                 ptx_permits(access, region->space))) {
       if (G_UNLIKELY(!region->bytes) && !ptx_region_instantiate(thread->run, region)) return FALSE;
       guint64 offset = address - region->address;
       *view = (MemoryView){region->bytes + offset, region->unset ? region->unset + offset : NULL,
-                           region};
-      return TRUE;
+                           region, FALSE};
+      if (G_UNLIKELY((address | region->alignment) & (access.size - 1)))
+        view->misaligned = ptx_report_alignment(instruction, thread, access, region);
+      return !view->misaligned || thread->run->options.guards;
     }
   }
-  ptx_report_bad_access(instruction, thread, access, inside);
+  ptx_report_bad_access(instruction, thread, access);
   return FALSE;
 }

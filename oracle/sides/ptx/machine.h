@@ -28,6 +28,7 @@ typedef struct {
   guint8 *bytes;
   guint8 *unset; /* a bit for each bit of `bytes`, or NULL while all are set */
   Space space;
+  guint alignment;       /* what an access may rely on without a doubt, or 0 for any */
   gboolean checks_races; /* its accesses are checked for races */
   RacePage **pages;      /* see race.c */
   const char *name;
@@ -41,6 +42,7 @@ typedef struct {
 typedef struct {
   guint64 address;
   FrameExtent extent;
+  guint alignment; /* as in PtxRegion */
 } LocalObject;
 
 /* One call on a thread's stack. */

@@ -66,9 +66,10 @@ void ptx_memory_start(PtxRun *run, const PtxFunction *kernel) {
     PtxRegion *region = &run->regions[i];
     const PtxVariable *variable =
         i < variables->len ? &g_array_index(variables, PtxVariable, i) : NULL;
-    *region = (PtxRegion){.address = ptx_global_address(i),
+    *region = (PtxRegion){.address = ptx_global_address(i) + (variable ? variable->skew : 0),
                           .size = variable ? variable->size : 0,
                           .space = variable ? variable->space : SPACE_GLOBAL,
+                          .alignment = variable && run->options.guards ? variable->alignment : 0,
                           .name = variable ? variable->name : NULL};
     region->checks_races = region->space == SPACE_GLOBAL;
   }
@@ -97,7 +98,8 @@ void ptx_memory_start_block(PtxRun *run, Block *block) {
   for (guint i = 0; i < variables->len; i++) {
     PtxRegion *region = &block->shared[i];
     const PtxVariable *variable = &g_array_index(variables, PtxVariable, i);
-    region->address = WINDOW_BASE(WINDOW_SHARED) | ptx_shared_address(i);
+    region->address = WINDOW_BASE(WINDOW_SHARED) | (ptx_shared_address(i) + variable->skew);
+    region->alignment = run->options.guards ? variable->alignment : 0;
     region->size = i == SHARED_DYNAMIC ? run->launch->shared_bytes : variable->size;
     region->space = SPACE_SHARED;
     region->checks_races = TRUE;

@@ -47,6 +47,7 @@ typedef enum { WINDOW_GLOBAL, WINDOW_LOCAL, WINDOW_SHARED, WINDOW_CODE } Window;
 #define WINDOW_BASE(window) ((guint64)(window) << 62)
 
 enum {
+  WIDEST_ACCESS = 32, /* in bytes */
   SHARED_VARIABLE_LIMIT = 4095,
   SHARED_BYTES_LIMIT = 1 << 19,
   LOCAL_BYTES_LIMIT = 1 << 19, /* a thread's, as on the device */
@@ -126,6 +127,7 @@ typedef struct {
   GArray *parameters; /* of FrameExtent; for a kernel, `offset` is the index of a PtxVariable */
   FrameExtent result;
   guint32 frame_bytes;
+  guint alignment; /* the greatest that is declared in its frame */
 } PtxFunction;
 
 typedef struct {
@@ -137,6 +139,8 @@ typedef struct {
   char *name;
   Space space;
   guint64 size;
+  guint alignment; /* as it is declared; 0 for a parameter and for dynamic shared memory */
+  guint skew;      /* its address on a device modulo WIDEST_ACCESS, which it has here too; or 0 */
   GByteArray *initial; /* its first bytes, or NULL; the others are zero */
 } PtxVariable;
 

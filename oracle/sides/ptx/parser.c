@@ -130,13 +130,27 @@ static PtxVariable *add_variable(GArray *variables, PtxText name, Space space, g
   return &g_array_index(variables, PtxVariable, variables->len - 1);
 }
 
-static gboolean declare_shared(PtxParser *self, PtxText name, guint64 size, gboolean dynamic) {
+/* Puts a variable after the `*end` bytes of those before it, as ptxas does in optimized code, and
+ * returns its skew. */
+static guint lay_out(PtxVariable *variable, guint64 *end) {
+  guint64 start = (*end + variable->alignment - 1) / variable->alignment * variable->alignment;
+  *end = start + variable->size;
+  return variable->skew = start % WIDEST_ACCESS;
+}
+
+static gboolean declare_shared(PtxParser *self, const Specifiers *specifiers, PtxText name,
+                               guint64 size) {
+  gboolean dynamic = specifiers->external;
   GArray *shared = self->program->shared;
   if (shared->len >= SHARED_VARIABLE_LIMIT || size > SHARED_BYTES_LIMIT) return FALSE;
   PtxSymbol *symbol = declare(self, name, PTX_SYMBOL_ADDRESS);
   symbol->space = SPACE_SHARED;
   symbol->address = ptx_shared_address(dynamic ? SHARED_DYNAMIC : shared->len);
-  if (!dynamic) add_variable(shared, name, SPACE_SHARED, size);
+  if (dynamic) return TRUE;
+  PtxVariable *variable = add_variable(shared, name, SPACE_SHARED, size);
+  variable->alignment = specifiers->alignment;
+  /* Where one outside a function lies depends on the kernel. */
+  if (self->function) symbol->address += lay_out(variable, &self->shared_bytes);
   return TRUE;
 }
 
@@ -147,6 +161,8 @@ static gboolean declare_global(PtxParser *self, const Specifiers *specifiers, Pt
   symbol->space = specifiers->space;
   symbol->address = ptx_global_address(self->program->variables->len);
   PtxVariable *variable = add_variable(self->program->variables, name, specifiers->space, size);
+  if (specifiers->space != SPACE_PARAM) variable->alignment = specifiers->alignment;
+  if (specifiers->space == SPACE_CONST) symbol->address += lay_out(variable, &self->constant_bytes);
   if (!ptx_lexer_mark(&self->lexer, '=')) return TRUE;
   variable->initial = g_byte_array_new();
   gboolean read = read_initializer(self, specifiers, variable->initial);
@@ -166,6 +182,7 @@ static gboolean declare_in_frame(PtxParser *self, const Specifiers *specifiers, 
   symbol->extent = (FrameExtent){offset, size};
   if (g_str_has_prefix(name.start, DEPOT_PREFIX)) self->depot = name;
   *top = offset + size;
+  self->function->alignment = MAX(self->function->alignment, specifiers->alignment);
   self->function->frame_bytes = MAX(self->function->frame_bytes, *top);
   return TRUE;
 }
@@ -189,8 +206,7 @@ static gboolean read_declarator(PtxParser *self, const Specifiers *specifiers, g
   if (!ptx_lexer_take(&self->lexer, LEXEME_NAME, &name)) return FALSE;
   if (specifiers->is_register) return declare_register(self, specifiers, name);
   if (!read_size(&self->lexer, specifiers, &size)) return FALSE;
-  if (specifiers->space == SPACE_SHARED)
-    return declare_shared(self, name, size, specifiers->external);
+  if (specifiers->space == SPACE_SHARED) return declare_shared(self, specifiers, name, size);
   if (specifiers->external) return FALSE;
   if (specifiers->space == SPACE_GLOBAL || specifiers->space == SPACE_CONST)
     return declare_global(self, specifiers, name, size);
@@ -298,6 +314,7 @@ static PtxFunction *function_new(void) {
   PtxFunction *self = g_new0(PtxFunction, 1);
   self->slots = g_array_new(FALSE, TRUE, sizeof(PtxValue));
   g_array_set_size(self->slots, SLOT_FIRST_FREE);
+  g_array_index(self->slots, PtxValue, SLOT_CARRY).unset = 1;
   self->locals = g_array_new(FALSE, FALSE, sizeof(Local));
   self->parameters = g_array_new(FALSE, FALSE, sizeof(FrameExtent));
   return self;
@@ -328,7 +345,7 @@ static guint declare_function(PtxParser *self, PtxText name) {
 static void read_body(PtxParser *self, LineTable *lines, guint32 top) {
   PtxFunction *function = self->function;
   function->entry = self->program->code->len;
-  self->depot.length = 0;
+  self->depot.length = self->shared_bytes = 0;
   function->defined = read_scope(self, lines, top, 0) && self->jumps->len == 0;
   self->place = 0;
   ptx_decode_bare(self, "ret");

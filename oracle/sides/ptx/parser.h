@@ -39,13 +39,15 @@ typedef struct {
 typedef struct {
   Lexer lexer;
   PtxProgram *program;
-  gboolean debug;      /* the code is not optimized */
-  GHashTable *names;   /* of the innermost PtxSymbol, by name */
-  GPtrArray *symbols;  /* all that are in scope, the innermost last */
-  GHashTable *opcodes; /* of the opcodes matched so far */
-  GHashTable *depots;  /* 1 + the index of a function, by the name of its depot */
-  guint place;         /* the `.loc` in force */
+  gboolean debug;         /* the code is not optimized */
+  GHashTable *names;      /* of the innermost PtxSymbol, by name */
+  GPtrArray *symbols;     /* all that are in scope, the innermost last */
+  GHashTable *opcodes;    /* of the opcodes matched so far */
+  GHashTable *depots;     /* 1 + the index of a function, by the name of its depot */
+  guint place;            /* the `.loc` in force */
+  guint64 constant_bytes; /* declared so far */
   /* Of the function being read: */
+  guint64 shared_bytes;
   PtxFunction *function;
   GHashTable *constants; /* their slots */
   GArray *jumps;         /* of Jump */

@@ -40,11 +40,16 @@ void ptx_race_start(PtxRun *run) {
   run->races.on = launch_threads(run->launch) > 1 || run->program->loads_read_only;
 }
 
-static gsize page_count(const PtxRegion *region) { return region->size / PAGE_BYTES + 1; }
+/* Pages begin at an aligned address, which is this many bytes before the region. */
+static inline guint skew(const PtxRegion *region) { return region->address % WIDEST_ACCESS; }
+
+static gsize page_count(const PtxRegion *region) {
+  return (skew(region) + region->size) / PAGE_BYTES + 1;
+}
 
 /* The last page of a region is no longer than it has to be. */
 static gsize cell_count(const PtxRegion *region, gsize page, guint cell_shift) {
-  return ((MIN(region->size - page * PAGE_BYTES, PAGE_BYTES) - 1) >> cell_shift) + 1;
+  return ((MIN(skew(region) + region->size - page * PAGE_BYTES, PAGE_BYTES) - 1) >> cell_shift) + 1;
 }
 
 void ptx_race_forget(PtxRegion *region) {
@@ -119,7 +124,7 @@ PTX_INLINE void remember(AccessKey self, Stamp pair[2]) {
 /* Since an access is aligned, it lies in one page and covers whole cells. */
 PTX_INLINE Cell *first_cell(const MemoryView *view, guint size, guint *cell_shift) {
   PtxRegion *region = view->region;
-  guint64 offset = view->bytes - region->bytes;
+  guint64 offset = view->bytes - region->bytes + skew(region);
   RacePage *page = region->pages ? region->pages[offset >> PAGE_SHIFT] : NULL;
   if (G_UNLIKELY(!page || size >> page->cell_shift == 0))
     page = refine(region, offset >> PAGE_SHIFT, size);

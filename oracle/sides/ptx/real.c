@@ -149,7 +149,7 @@ PTX_COMPUTE(copy_sign) {
 PTX_COMPUTE(extreme) {
   double x = in(self, a), y = in(self, b);
   gboolean negative = !signbit(x) != !signbit(y);
-  if (self->flags & FLAG_XORSIGN) {
+  if (self->flags & FLAG_ABSOLUTE) {
     x = fabs(x);
     y = fabs(y);
   }
@@ -165,10 +165,13 @@ PTX_COMPUTE(extreme) {
 #define ARITHMETIC WORDS_ROUNDING "ftz sat "
 
 const PtxForm ptx_real_forms[] = {
-    {"add", ARITHMETIC, TYPES_ALL, "Ttt", .compute = add},
-    {"sub", ARITHMETIC, TYPES_ALL, "Ttt", .compute = subtract},
-    {"mul", ARITHMETIC, TYPES_ALL, "Ttt", multiply, .traits = TRAIT_INEXACT},
-    {"fma", ARITHMETIC "relu", TYPES_ALL, "Tttt", .compute = multiply_add},
+    {"add", ARITHMETIC, TYPES_ALL "f32x2", "Ttt", .compute = add},
+    {"sub", ARITHMETIC, TYPES_ALL "f32x2", "Ttt", .compute = subtract},
+    {"mul", ARITHMETIC, TYPES_ALL "f32x2", "Ttt", multiply, .traits = TRAIT_INEXACT},
+    {"fma", ARITHMETIC "relu", TYPES_ALL "f32x2", "Tttt", .compute = multiply_add},
+    {"add", ARITHMETIC, "f32/f16 bf16", "Tft", .compute = add},
+    {"sub", ARITHMETIC, "f32/f16 bf16", "Tft", .compute = subtract},
+    {"fma", ARITHMETIC, "f32/f16 bf16", "Tfft", .compute = multiply_add},
     {"mad", ARITHMETIC, TYPES_REAL, "Tttt", .compute = multiply_add},
     {"div", WORDS_ROUNDING "ftz", TYPES_REAL, "Ttt", .compute = divide},
     {"rcp", WORDS_ROUNDING "ftz", TYPES_REAL, "Tt", .compute = reciprocal},
@@ -176,7 +179,9 @@ const PtxForm ptx_real_forms[] = {
     {"neg", "ftz", TYPES_ALL, "Tt", .compute = negate},
     {"abs", "ftz", TYPES_ALL, "Tt", .compute = absolute},
     {"copysign", "", TYPES_REAL, "Ttt", copy_sign, .unset = UNSET_MOVES_2},
-    {"min", "ftz NaN xorsign abs", TYPES_ALL, "Ttt", .compute = extreme},
-    {"max", "ftz NaN xorsign abs", TYPES_ALL, "Ttt", extreme, .detail = TRUE},
+    {"min", "ftz NaN xorsign abs", "f32", "Ttt?z", .compute = extreme},
+    {"max", "ftz NaN xorsign abs", "f32", "Ttt?z", extreme, .detail = TRUE},
+    {"min", "ftz NaN xorsign abs", "f64 " TYPES_HALF, "Ttt", .compute = extreme},
+    {"max", "ftz NaN xorsign abs", "f64 " TYPES_HALF, "Ttt", extreme, .detail = TRUE},
     {0},
 };

@@ -8,10 +8,11 @@ typedef struct {
   guint8 *bytes;
   guint8 *unset;     /* NULL if all are set */
   PtxRegion *region; /* NULL in local memory */
+  gboolean misaligned;
 } MemoryView;
 
 /* Bytes past the end of a region, which the widest load can reach; see ptx_locate(). */
-enum { REGION_SLACK = 32 };
+enum { REGION_SLACK = WIDEST_ACCESS };
 
 /* Allocates `size` uninitialized bytes for a region, followed by REGION_SLACK zeros. */
 guint8 *ptx_region_new_bytes(gsize size);

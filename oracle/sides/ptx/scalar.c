@@ -26,7 +26,7 @@ Scalar ptx_scalar_find(PtxText name, gboolean *pair) {
   if (*pair) name.length -= 2;
   for (Scalar type = SCALAR_PRED; name.length && type < SCALAR_COUNT; type++)
     if (*name.start == *layouts[type].name && ptx_text_is(name, layouts[type].name))
-      return *pair && layouts[type].width > 16 ? SCALAR_NONE : type;
+      return *pair && layouts[type].width > 16 && type != SCALAR_F32 ? SCALAR_NONE : type;
   return SCALAR_NONE;
 }
 

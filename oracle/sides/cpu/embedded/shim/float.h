@@ -3,6 +3,7 @@
 #pragma once
 
 #include "math.h"
+#include "vector.h"
 
 /* glibc's <math.h> declares these names for itself, so they must be declared as it does. */
 #define __CUREDUCE_FAST(name, ...)                                                                 \
@@ -83,6 +84,11 @@ __CUREDUCE_VALUE double __uint2double_rn(unsigned x) { return x; }
   __CUREDUCE_TO_INTEGER(double, name, Ty, mode)                                                    \
   __CUREDUCE_FROM_INTEGER(float, name, Ty, mode)
 
+#define __CUREDUCE_ON_PAIRS(name, mode)                                                            \
+  __CUREDUCE_VALUE float2 name##2_##mode(float2 a, float2 b) {                                     \
+    return {name##_##mode(a.x, b.x), name##_##mode(a.y, b.y)};                                     \
+  }
+
 #define __CUREDUCE_ROUNDING(mode)                                                                  \
   __CUREDUCE_ARITHMETIC(float, __f, __fmaf, mode)                                                  \
   __CUREDUCE_ARITHMETIC(double, __d, __fma, mode)                                                  \
@@ -94,6 +100,11 @@ __CUREDUCE_VALUE double __uint2double_rn(unsigned x) { return x; }
   __CUREDUCE_FROM_INTEGER(double, ull, unsigned long long, mode)                                   \
   __CUREDUCE_VALUE float __fmaf_ieee_##mode(float a, float b, float c) {                           \
     return __fmaf_##mode(a, b, c);                                                                 \
+  }                                                                                                \
+  __CUREDUCE_ON_PAIRS(__fadd, mode)                                                                \
+  __CUREDUCE_ON_PAIRS(__fmul, mode)                                                                \
+  __CUREDUCE_VALUE float2 __ffma2_##mode(float2 a, float2 b, float2 c) {                           \
+    return {__fmaf_##mode(a.x, b.x, c.x), __fmaf_##mode(a.y, b.y, c.y)};                           \
   }                                                                                                \
   __CUREDUCE_VALUE float __double2float_##mode(double x) {                                         \
     return (float)__cureduce_round(sizeof(float), __cureduce_##mode, x);                           \
