@@ -4,6 +4,7 @@
 #include "base/terminal.h"
 #include "driver/guessed_launch.h"
 #include "driver/slurm.h"
+#include "driver/standard.h"
 #include "driver/whole_program.h"
 #include "oracle/builtin/builtin.h"
 #include "reducer/search/rollback.h"
@@ -16,7 +17,7 @@ enum { SCRIPT_SECONDS = 60, FEWEST_SCRIPT_TRIES = 8, DEVICE_SECONDS = 2 };
 
 gboolean examine_input(Task *task, GError **error) {
   if (task->options->slurm) return slurm_examine(task, error);
-  if (!task->oracle && !task_set_up_oracle(task, FALSE, error)) return FALSE;
+  if (!task->oracle && !standard_set_up_oracle(task, FALSE, error)) return FALSE;
   if (task->options->script) return task_examine_case(task, error);
   if (whole_program_is_given(task)) return whole_program_examine(task, error);
   if (!task->test_case->launch) return guessed_launch_examine(task, error);

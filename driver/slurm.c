@@ -1,6 +1,7 @@
 #include "driver/slurm.h"
 
 #include "base/terminal.h"
+#include "driver/standard.h"
 #include "driver/worker_setup.h"
 #include "oracle/slurm/remote_oracle.h"
 #include "oracle/slurm/serialize.h"
@@ -30,7 +31,7 @@ gboolean slurm_examine(Task *task, GError **error) {
   if (!srun_plan(&settings.plan, task->options->slurm, error)) return FALSE;
   task->worker_pool = worker_pool_new(&settings);
   task->settings.workers = 0;
-  if (!task_set_up_oracle(task, TRUE, error)) return FALSE;
+  if (!standard_set_up_oracle(task, TRUE, error)) return FALSE;
 
   /* A script may well run where this machine has no toolkit. */
   g_auto(WorkerEnvironment) wanted = {
