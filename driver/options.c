@@ -20,7 +20,7 @@ const OptionRow OPTION_TABLE[] = {
     {.help = "Reading the sources"},
     {"include", 'I', TEXTS(includes), NOTED, "DIR", "Look for headers in a folder"},
     {"define", 'D', TEXTS(defines), NOTED, "NAME[=VALUE]", "Define a macro"},
-    {"std", 0, TEXT(standard), NOTED, "STD", "The C++ standard (c++17)"},
+    {"std", 0, TEXT(standard), NOTED, "STD", "The C++ standard (c++17, or later if need be)"},
     {"compile-commands", 0, TEXT(compile_commands), USUAL, "PATH",
      "Take -I, -D and -std from a compile_commands.json"},
 

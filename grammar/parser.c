@@ -50,6 +50,7 @@ struct UnitHandle {
   GCancellable *cancellable;
   GMutex lock;      /* held during a question, and for what follows */
   Child *worker;    /* or NULL */
+  double seconds;   /* of processor time, that the last question took */
   GError *exceeded; /* once a limit has been exceeded, the error of all questions */
 };
 
@@ -131,7 +132,7 @@ static void forget_hopeless(Pace *self) {
   g_clear_error(&self->exceeded);
 }
 
-static void learn_pace(const UnitHandle *self, double seconds) {
+static void learn_pace(const UnitHandle *self) {
   Pace *pace = self->parser->pace;
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&pace->lock);
   if (self->is_candidate && pace->slowest) return;
@@ -140,9 +141,9 @@ static void learn_pace(const UnitHandle *self, double seconds) {
     pace->hopeless = g_ptr_array_ref(self->sources);
     pace->exceeded = g_error_copy(self->exceeded);
   } else if (self->depth == UNIT_PRELUDE) {
-    pace->precompiling = seconds;
+    pace->precompiling = self->seconds;
   } else {
-    pace->slowest = MAX(pace->slowest, seconds);
+    pace->slowest = MAX(pace->slowest, self->seconds);
   }
 }
 
@@ -175,11 +176,17 @@ static GBytes *call_worker(UnitHandle *self, GBytes *request, double seconds, GE
 static GVariant *ask_once(UnitHandle *self, const UnitQuestion *question, GVariant *argument,
                           UnitDepth depth, double seconds, GError **error) {
   g_autoptr(GBytes) request = request_new(self, question, argument, depth, seconds);
-  g_autoptr(GBytes) reply = call_worker(self, request, seconds, error);
-  if (!reply) return NULL;
-  g_autoptr(GVariant) boxed =
-      g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE_VARIANT, reply, FALSE));
-  g_autoptr(GVariant) answer = g_variant_get_variant(boxed);
+  g_autoptr(GTimer) timer = g_timer_new();
+  g_autoptr(GBytes) bytes = call_worker(self, request, seconds, error);
+  /* A worker that has crashed does not say how long it took. */
+  self->seconds = g_timer_elapsed(timer, NULL);
+  if (!bytes) return NULL;
+  g_autoptr(GVariant) reply =
+      g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(UNIT_REPLY), bytes, FALSE));
+  double taken;
+  g_autoptr(GVariant) answer = NULL;
+  g_variant_get(reply, UNIT_REPLY, &taken, &answer);
+  if (taken > 0 && taken < self->seconds) self->seconds = taken;
   return g_variant_is_of_type(answer, G_VARIANT_TYPE(question->answer_type))
              ? g_steal_pointer(&answer)
              : FAIL_NULL(error, ERROR_DIED, "it gave no answer");
@@ -208,7 +215,6 @@ GVariant *unit_handle_ask(UnitHandle *self, const UnitQuestion *question, GVaria
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   if (self->exceeded) return g_propagate_error(error, g_error_copy(self->exceeded)), NULL;
   double seconds = time_limit(self);
-  g_autoptr(GTimer) timer = g_timer_new();
   g_autoptr(GError) failure = NULL;
   GVariant *answer = ask_once(self, question, held, self->depth, seconds, &failure);
   if (question->needs_no_bodies && g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED)) {
@@ -216,7 +222,7 @@ GVariant *unit_handle_ask(UnitHandle *self, const UnitQuestion *question, GVaria
     answer = ask_once(self, question, held, UNIT_OUTLINE, seconds, &failure);
   }
   if (failure) g_propagate_error(error, explain(self, failure, seconds));
-  learn_pace(self, g_timer_elapsed(timer, NULL));
+  learn_pace(self);
   return answer;
 }
 

@@ -217,18 +217,13 @@ static GVariant *list_wanted_constants(const GPtrArray *trees) {
       if (typings_want_constant(node))
         g_array_append_vals(keys, &(guint64){symbol_walk_key(i, node_range(node))}, 1);
   }
-  return g_variant_new_maybe(NULL, g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, keys->data,
-                                                             keys->len, sizeof(guint64)));
+  return g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, keys->data, keys->len, sizeof(guint64));
 }
 
 /* Returns whether libclang has walked the unit. */
 static gboolean read_walk(SymbolTable *symbol_table, UnitHandle *unit) {
-  g_autoptr(GError) error = NULL;
   g_autoptr(GVariant) answer =
-      unit_handle_ask(unit, &SYMBOLS_QUESTION, list_wanted_constants(symbol_table->trees), &error);
-  /* Most crashes come from evaluating an expression that has an error. */
-  if (unit_handle_gave_up(error))
-    answer = unit_handle_ask(unit, &SYMBOLS_QUESTION, g_variant_new("mat", NULL), NULL);
+      unit_handle_ask(unit, &SYMBOLS_QUESTION, list_wanted_constants(symbol_table->trees), NULL);
   if (!answer) return FALSE;
   g_autoptr(GVariant) words = NULL, texts = NULL;
   g_variant_get(answer, "(@*@*)", &words, &texts);

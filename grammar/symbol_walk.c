@@ -20,7 +20,7 @@ typedef struct {
   const Unit *unit;
   GArray *events;
   GString *texts;
-  GHashTable *wanted;               /* the keys of the expressions to evaluate, or NULL */
+  GHashTable *wanted;               /* the keys of the expressions to evaluate */
   GHashTable *by_cursor, *by_place; /* of Found; the second owns them */
   GArray *instances;     /* of CXCursor: the functions made from templates that are used */
   GHashTable *is_listed; /* the same */
@@ -106,7 +106,7 @@ static void report_arguments(Walk *self, CXCursor declaration, WalkPlace place) 
 /* Reports a symbol's type, value and template arguments from one of its declarations, or an
  * instance of one. */
 static void learn(Walk *self, Found *symbol, CXCursor declaration) {
-  char *value = self->wanted ? instance_constant(declaration) : NULL;
+  char *value = instance_constant(declaration);
   if (value) report(self, (WalkEvent){WALK_VALUE, .symbol = symbol->number}, value);
   CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
   WalkEvent event = {WALK_TYPE, .type = type_kind_of(type), .symbol = symbol->number};
@@ -240,8 +240,8 @@ static void report_expression(Walk *self, CXCursor cursor, CXCursor parent) {
       parent.kind != CXCursor_CStyleCastExpr)
     event.flags |= MAY_BE_ARGUMENT;
   guint64 key = symbol_walk_key(event.start.file, (Range){event.start.offset, event.end});
-  gboolean evaluates = event.flags & MAY_BE_ARGUMENT || (key != self->last_typed && self->wanted &&
-                                                         g_hash_table_contains(self->wanted, &key));
+  gboolean evaluates = event.flags & MAY_BE_ARGUMENT ||
+                       (key != self->last_typed && g_hash_table_contains(self->wanted, &key));
   self->last_typed = (event.flags & (HAS_TYPE | IS_FUNCTION)) == HAS_TYPE ? key : 0;
   report(self, event, evaluates ? instance_constant(cursor) : NULL);
 }
@@ -293,11 +293,10 @@ static GHashTable *key_set_new(GVariant *list) {
 }
 
 /* libclang walks a template as it is written. An instance is reached only from a use of it. */
-static GVariant *answer_symbols(const Unit *unit, GVariant *argument) {
-  g_autoptr(GVariant) keys = g_variant_get_maybe(argument);
+static GVariant *answer_symbols(const Unit *unit, GVariant *keys) {
   g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(WalkEvent));
   g_autoptr(GString) texts = g_string_new_len("", 1);
-  g_autoptr(GHashTable) wanted = keys ? key_set_new(keys) : NULL;
+  g_autoptr(GHashTable) wanted = key_set_new(keys);
   g_autoptr(GHashTable) by_cursor = cursor_table_new(NULL), is_listed = cursor_table_new(NULL);
   g_autoptr(GHashTable) by_place = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr(GArray) instances = g_array_new(FALSE, FALSE, sizeof(CXCursor));

@@ -46,8 +46,8 @@ typedef struct {
   guint32 end;
 } WalkEvent;
 
-/* Its argument, of type "mat", lists the keys of the expressions to evaluate; with no list, nothing
- * at all is evaluated. Its answer is (the bytes of the events; texts, each ended by a NUL). */
+/* Its argument, of type "at", lists the keys of the expressions to evaluate. Its answer is (the
+ * bytes of the events; texts, each ended by a NUL). */
 extern const UnitQuestion SYMBOLS_QUESTION;
 
 /* The key of the expression with this extent. Others may have the same. */

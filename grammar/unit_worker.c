@@ -5,6 +5,8 @@
 #include "grammar/nesting.h"
 #include "grammar/unit.h"
 
+#include <time.h>
+
 typedef struct {
   const UnitQuestion *const *questions;
   GPtrArray *search_flags;
@@ -64,11 +66,12 @@ static GBytes *reply(GBytes *message, gpointer data) {
   g_assert(question);
 
   child_limit_processor_time(seconds);
+  clock_t start = clock();
   parse(self, recipe);
-  if (!self->unit) return g_bytes_new(NULL, 0);
-  g_autoptr(GVariant) answer =
-      g_variant_ref_sink(g_variant_new_variant(question->answer(self->unit, argument)));
-  return g_variant_get_data_as_bytes(answer);
+  GVariant *answer = self->unit ? question->answer(self->unit, argument) : g_variant_new("()");
+  g_autoptr(GVariant) whole = g_variant_ref_sink(
+      g_variant_new(UNIT_REPLY, (double)(clock() - start) / CLOCKS_PER_SEC, answer));
+  return g_variant_get_data_as_bytes(whole);
 }
 
 static gpointer serve(gpointer worker) { child_serve(reply, worker); }

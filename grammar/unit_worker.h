@@ -1,6 +1,5 @@
 /* The parser's worker: the child process that libclang runs in. grammar/parser.c is its only
- * caller. A request is a GVariant of the type below. The reply is a variant that holds the answer,
- * or is empty if libclang made no unit. */
+ * caller. The messages are GVariants of the types below. */
 #pragma once
 
 #include "grammar/source.h"
@@ -11,6 +10,10 @@
 
 /* (the question's name; its limit, in seconds of processor time; its argument; the unit) */
 #define UNIT_REQUEST "(sdv" UNIT_RECIPE ")"
+
+/* (the seconds of processor time that it took; the answer, or the empty tuple if libclang made no
+ * unit) */
+#define UNIT_REPLY "(dv)"
 
 /* unit_first_error(), or "". */
 extern const UnitQuestion FIRST_ERROR_QUESTION;

@@ -19,6 +19,7 @@ set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
 # named here. The plain suite must fit, with its packages and the build, into 8 minutes on two cores.
 set(suite_of_guard_test slow)
 set(suite_of_overnight_test slow)
+set(suite_of_parser_slow_test slow)
 set(suite_of_reduce_test slow)
 set(suite_of_reference_slow_test slow)
 set(suite_of_source_guard_test slow)

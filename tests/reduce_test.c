@@ -80,17 +80,14 @@ static void test_separate_files(void) {
   user_expect(user, 0, "to 9 tokens");
 }
 
-/* libclang leaks and prints a page at each crash, so it is not shown every smaller case. */
 static void test_libclang_crash(void) {
   g_autoptr(User) user = user_new();
-  user_run(user, "{ echo '#pragma clang __debug crash'; seq -f 'int v%%g = 1 + 2;' 12; } >a.c; "
-                 "ASAN_OPTIONS=detect_leaks=0 "
-                 "cureduce a.c --command 'grep -q \"^#pragma clang __debug crash$\" a.c && "
-                 "grep -q v3 a.c && grep -q v9 a.c' -j1 --no-report -o result >log 2>&1; "
-                 "cat log; echo crashes: $(grep -c 'crash detected' log).");
-  user_expect(user, 0, "libclang crashes on the input");
+  user_run(user,
+           "{ echo '#pragma clang __debug crash'; seq -f 'int v%%g = 1 + 2;' 12; } >a.c; "
+           "cureduce a.c --command 'grep -q \"^#pragma clang __debug crash$\" a.c && "
+           "grep -q v3 a.c && grep -q v9 a.c' -j1 --no-report -o result && ! grep v5 result/a.c");
+  user_expect(user, 0, "libclang crashes on a.c");
   user_expect(user, 0, "Reduced");
-  user_expect(user, 0, "crashes: 2.");
 }
 
 static const Target BUILT_IN[] = {
