@@ -1,7 +1,7 @@
 #include "capture/replay.h"
 
 #include "capture/raw_memory.h"
-#include "oracle/sides/ptx/ptx.h"
+#include "oracle/sides/ptx/fixed_order.h"
 
 /* The most thread-instructions of one launch, which take a minute or two. */
 #define BUDGET G_GUINT64_CONSTANT(10000000000)
@@ -14,6 +14,7 @@ typedef enum {
   STATE_OPEN,
   STATE_AGREES,
   STATE_ROUNDING,
+  STATE_ORDER,
   STATE_UNCHECKED,
   STATE_WRONG,
   STATE_DONE
@@ -120,6 +121,21 @@ static char *describe_race(const Emulation *self) {
   return race ? describe_finding(self, race) : g_strdup("");
 }
 
+/* With the sources, the recorded PTX can be compared with theirs whatever the order of threads. */
+static State compare_in_fixed_order(const Emulation *self) {
+  g_autoptr(Module) module = recorded_launch_module(self->recorded, NULL);
+  if (!self->check->suspect.file || !module->ptx) return STATE_ORDER;
+  g_autoptr(GPtrArray) sources = source_array_new();
+  g_autoptr(PtxProgram) optimized = ptx_program_new(module, sources);
+  g_autoptr(Difference) difference =
+      ptx_compare_in_fixed_order(self->program, optimized, self->launch, self->settings->tolerance,
+                                 BUDGET, self->check->cancellable);
+  if (!difference) return STATE_ORDER;
+  self->check->suspect.message = replay_summary_describe_difference(
+      difference, self->launch, "unoptimized", "optimized, with the same order of threads");
+  return STATE_WRONG;
+}
+
 /* Each step here reads all of the launch's memory, which can take seconds, so none is begun once
  * the check is cancelled. */
 static State compare(const Emulation *self, const GPtrArray *expected) {
@@ -129,19 +145,19 @@ static State compare(const Emulation *self, const GPtrArray *expected) {
   g_autoptr(Differences) differences =
       differences_new(self->launch, expected, self->recorded->after, self->settings->tolerance);
   if (g_cancellable_is_cancelled(cancellable)) return STATE_OPEN;
-  differences_add_variant(differences, expected);
+  g_autoptr(Difference) any = differences_worst(differences);
+  if (!any) return STATE_AGREES;
+  g_autoptr(Bounds) bounds = ptx_bound(self->program, self->launch,
+                                       launch_threads(self->launch) == 1, BUDGET, cancellable);
+  if (!bounds) return STATE_OPEN;
+  differences_add_bounds(differences, bounds);
   g_autoptr(Difference) worst = differences_worst(differences);
-  if (!worst) return STATE_AGREES;
-  guint variants = ptx_program_may_vary(self->program) ? LEGAL_VARIANTS : 1;
-  for (guint i = 1; i < variants && worst->kind != DIFFERENCE_ROUNDING; i++) {
-    g_autoptr(Outcome) other = emulate(self, (PtxOptions){.variant = i});
-    if (g_cancellable_is_cancelled(cancellable)) return STATE_OPEN;
-    if (!other->memory) continue;
-    differences_add_variant(differences, other->memory);
-    difference_free(worst);
-    worst = differences_worst(differences);
-  }
   if (worst->kind == DIFFERENCE_ROUNDING) return STATE_ROUNDING;
+  if (worst->kind == DIFFERENCE_ORDER) return compare_in_fixed_order(self);
+  if (worst->kind == DIFFERENCE_UNDECIDED)
+    return conclude(self->check, STATE_UNCHECKED, "it differs in values that depend on %s",
+                    worst->freedom == FREEDOM_LAYOUT ? "addresses"
+                                                     : "which way a number is rounded");
   g_autofree char *race = describe_race(self);
   g_autofree char *values =
       replay_summary_describe_difference(worst, self->launch, "in the emulator", "on the device");
@@ -241,6 +257,7 @@ const SuspectLaunch *replay_next(Replay *self) {
     if (check->state == STATE_WRONG) return &check->suspect;
     self->summary->agreeing += check->state == STATE_AGREES;
     self->summary->rounding += check->state == STATE_ROUNDING;
+    self->summary->ordering += check->state == STATE_ORDER;
     if (check->state == STATE_UNCHECKED)
       replay_summary_omit(self->summary, check->suspect.recorded, check->suspect.message);
   }
@@ -251,7 +268,7 @@ guint replay_begin_guards(Replay *self) {
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   guint count = 0;
   for (Check *check = self->checks; check < self->checks + self->count; check++) {
-    gboolean agreed = check->state == STATE_AGREES || check->state == STATE_ROUNDING;
+    gboolean agreed = check->state >= STATE_AGREES && check->state <= STATE_ORDER;
     gboolean chosen =
         agreed && check->steps <= ONCE_GUARDED &&
         (g_hash_table_add(seen, check->suspect.recorded->kernel) || check->steps <= ALWAYS_GUARDED);

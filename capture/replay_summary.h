@@ -7,7 +7,8 @@
 
 typedef struct {
   guint64 launches;
-  guint64 agreeing, rounding;
+  guint64 agreeing;
+  guint64 rounding, ordering; /* those that differ only by rounding, or by the order of threads */
   GArray *omissions; /* those that were not recorded, and those that could not be checked */
 } ReplaySummary;
 

@@ -82,11 +82,13 @@ static int run(char **argv, GCancellable *cancellable) {
   if (!error || g_cancellable_is_cancelled(cancellable)) return status;
 
   fprintf(stderr, "cureduce: %s\n", error->message);
-  gboolean unchecked = g_error_matches(error, CUREDUCE_ERROR, ERROR_UNCHECKED);
+  gboolean unchecked = options && g_error_matches(error, CUREDUCE_ERROR, ERROR_UNCHECKED);
   gboolean bad_input = !options || g_error_matches(error, CUREDUCE_ERROR, ERROR_INPUT);
   g_autofree char *json =
       (bad_input || unchecked) && options && options->json ? explain_error_in_json(error) : NULL;
   if (json) fputs(json, stdout);
+  if (unchecked && !g_strcmp0(options->expect, verdict_name(VERDICT_UNCHECKED)))
+    return EXIT_SUCCESS;
   return unchecked ? EXIT_UNCHECKED : bad_input ? EXIT_BAD_INPUT : EXIT_MACHINERY;
 }
 

@@ -30,7 +30,8 @@ gboolean examine_input(Task *task, GError **error) {
  * already repeated the input. */
 static gboolean is_worth_repeating(const Task *task, double seconds) {
   if (task->worker_pool) return FALSE;
-  if (task->judgement->verdict != VERDICT_AGREE || task->misses + 1 >= ROLLBACK_TRIES) return FALSE;
+  if (!verdict_is_agreement(task->judgement->verdict) || task->misses + 1 >= ROLLBACK_TRIES)
+    return FALSE;
   if (task->options->script)
     return seconds < SCRIPT_SECONDS || task->misses + 1 < FEWEST_SCRIPT_TRIES;
   return task->toolchain->device && task->input->launch && seconds < DEVICE_SECONDS;

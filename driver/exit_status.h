@@ -8,5 +8,5 @@ enum {
   EXIT_NO_FAILURE = 1, /* the input shows no failure */
   EXIT_BAD_INPUT = 2,  /* the options or the files are wrong */
   EXIT_MACHINERY = 3,  /* the machine, or a part of cureduce, failed */
-  EXIT_UNCHECKED = 4,  /* no launch of a program is wrong, but some were not checked */
+  EXIT_UNCHECKED = 4,  /* no failure was seen, but not all was checked */
 };

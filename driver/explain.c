@@ -1,5 +1,6 @@
 #include "driver/explain.h"
 
+#include "base/error.h"
 #include "oracle/reference/pattern.h"
 
 #include <jansson.h>
@@ -60,8 +61,11 @@ static void append_difference(GString *text, const Task *task) {
   if (judgement->thread_name)
     g_string_append_printf(text, "  in        %s\n", judgement->thread_name);
   if (judgement->verdict == VERDICT_ROUNDING)
-    g_string_append(text, "  Legal evaluations of this code differ as much among themselves; the "
-                          "compiler is not at fault.\n");
+    g_string_append(
+        text,
+        "  Rounding that CUDA allows can move the value this far; the compiler is not at fault.\n");
+  if (judgement->verdict == VERDICT_ORDER_DEPENDENT)
+    g_string_append(text, "  CUDA allows either result; the compiler is not at fault.\n");
   if (judgement->verdict == VERDICT_MISMATCH)
     g_string_append(text,
                     "  Nobody is blamed, since a fault of the program could not be ruled out.\n");
@@ -136,12 +140,15 @@ char *explain_in_words(const Task *task) {
     append_indented(text, judgement->message);
   } else if (verdict_is_finding(judgement->verdict)) {
     append_finding(text, task);
-  } else if (judgement->verdict == VERDICT_AGREE) {
-    g_string_append_printf(text, "%s and %s give the same results\n",
-                           task->toolchain->suspect->text, judgement->reference);
+  } else if (verdict_is_agreement(judgement->verdict) && !judgement->message) {
+    g_string_append_printf(text, "%s and %s give the same results%s\n",
+                           task->toolchain->suspect->text, judgement->reference,
+                           judgement->verdict == VERDICT_UNCHECKED
+                               ? ", but a race or an overrun could have gone unseen"
+                               : "");
   } else if (judgement->verdict == VERDICT_DIFFERS) {
     append_differs(text, task);
-  } else if (judgement->verdict > VERDICT_AGREE) {
+  } else if (judgement->verdict > VERDICT_AGREE && judgement_is_failure(judgement)) {
     append_difference(text, task);
   } else {
     g_string_append_printf(text, "%s\n", judgement->message);
@@ -218,7 +225,9 @@ char *explain_in_json(const Task *task) {
 }
 
 char *explain_error_in_json(const GError *error) {
-  g_autoptr(Judgement) judgement = judgement_new(VERDICT_INVALID);
+  g_autoptr(Judgement) judgement =
+      judgement_new(g_error_matches(error, CUREDUCE_ERROR, ERROR_UNCHECKED) ? VERDICT_UNCHECKED
+                                                                            : VERDICT_INVALID);
   judgement->message = g_strdup(error->message);
   return format_json(judgement, NULL, NULL);
 }

@@ -38,8 +38,9 @@ gboolean guessed_launch_examine(Task *task, GError **error) {
     g_printerr("No launch given; tried %s with --seed %u: %s\n", task->test_case->launch->text,
                task->settings.seed, is_bad ? "the guess does not fit" : verdict_name(verdict));
     if (is_bad) continue;
-    is_final = verdict != VERDICT_AGREE && verdict != VERDICT_ROUNDING;
-    if (is_final || verdict > best) {
+    is_final = !verdict_follows_source(verdict);
+    if (is_final || best == VERDICT_INVALID ||
+        (verdict_is_agreement(best) && !verdict_is_agreement(verdict))) {
       chosen = attempt;
       best = verdict;
     }

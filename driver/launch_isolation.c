@@ -194,7 +194,7 @@ static gboolean drop_harmless_faults(const ExtractedLaunch *self, GError **error
     if (!judge_source(self, source = edited, error)) return FALSE;
   }
   Verdict verdict = task->judgement->verdict;
-  if (verdict > VERDICT_ROUNDING ||
+  if ((verdict > VERDICT_AGREE && !verdict_follows_source(verdict)) ||
       (verdict >= VERDICT_AGREE && (self->suspect->was_counted || !task->toolchain->device))) {
     task_say(task, "Ignoring a fault of a library that changes no result: %s\n", places->str);
     return TRUE;
@@ -275,7 +275,7 @@ static gboolean may_have_library(const Isolator *self) {
  * code is best shown in the sources as written. */
 static gboolean is_conclusive(const Isolator *self) {
   Verdict verdict = self->task->judgement->verdict;
-  if (verdict == VERDICT_AGREE) return self->is_extracted && !self->task->toolchain->device;
+  if (verdict_is_agreement(verdict)) return self->is_extracted && !self->task->toolchain->device;
   if (verdict_is_finding(verdict)) return !self->is_extracted || may_have_library(self);
   return verdict != VERDICT_INVALID;
 }

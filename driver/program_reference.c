@@ -210,7 +210,8 @@ gboolean program_reference_judge(Task *task, const Recording *recording,
       g_prefix_error(error, "%s: ", launch);
       return FALSE;
     }
-    if (judgement_is_failure(task->judgement) && task->judgement->verdict != VERDICT_ROUNDING) {
+    if (judgement_is_failure(task->judgement) &&
+        !verdict_is_legal_difference(task->judgement->verdict)) {
       *wrong = recorded;
       return TRUE;
     }

@@ -43,6 +43,10 @@ char *record_summarize(const ReplaySummary *summary, const RecordedLaunch *wrong
                          " differ only by rounding, of %" G_GUINT64_FORMAT " launches in all.\n",
                          wrong ? "Before it," : "Checked:", summary->agreeing, summary->rounding,
                          summary->launches);
+  if (summary->ordering)
+    g_string_append_printf(
+        text, "Another %" G_GUINT64_FORMAT " differ only by the order of their threads.\n",
+        summary->ordering);
   guint shown = 0;
   for (guint i = 0; i < summary->omissions->len; i++) {
     const Omission *omission = &g_array_index(summary->omissions, Omission, i);

@@ -119,5 +119,6 @@ void task_say(const Task *self, const char *format, ...) {
 
 int task_status(const Task *self) {
   if (self->judgement->verdict == VERDICT_INVALID) return EXIT_BAD_INPUT;
+  if (self->judgement->verdict == VERDICT_UNCHECKED) return EXIT_UNCHECKED;
   return judgement_is_failure(self->judgement) ? EXIT_SUCCESS : EXIT_NO_FAILURE;
 }

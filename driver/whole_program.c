@@ -93,9 +93,10 @@ static Recording *record(const Task *task, const char *nvcc, GError **error) {
 static gboolean is_confirmed(const Task *task, const SuspectLaunch *suspect,
                              ReplaySummary *summary) {
   Verdict verdict = task->judgement->verdict;
-  if (judgement_is_failure(task->judgement) && verdict != VERDICT_ROUNDING) return TRUE;
+  if (judgement_is_failure(task->judgement) && !verdict_is_legal_difference(verdict)) return TRUE;
   if (suspect->was_counted && verdict != VERDICT_INVALID) return FALSE;
   if (verdict == VERDICT_ROUNDING) return summary->rounding++, FALSE;
+  if (verdict == VERDICT_ORDER_DEPENDENT) return summary->ordering++, FALSE;
   const char *why = task->toolchain->device
                         ? "are the flags and the toolkit those of the recording?"
                         : "a fault of ptxas shows only with a GPU";
@@ -191,10 +192,11 @@ static gboolean find_wrong_launch(Task *task, const Recording *recording, const 
     return FALSE;
   if (self.wrong) return TRUE;
   if (record_exit_status(&summary) == EXIT_UNCHECKED) {
-    for (guint i = 0; summary.agreeing + summary.rounding && i < agreement->remarks->len; i++)
+    for (guint i = 0;
+         summary.agreeing + summary.rounding + summary.ordering && i < agreement->remarks->len; i++)
       task_say(task, "%s%s\n", i ? "" : "Of the launches that were checked: ",
                (const char *)agreement->remarks->pdata[i]);
-    return FAIL(error, ERROR_UNCHECKED, "%s: no verdict, since not all launches were checked",
+    return FAIL(error, ERROR_UNCHECKED, "%s: unchecked, since not all launches were checked",
                 task->options->files[0]);
   }
   agreement->reference = g_strdup(task->toolchain->emulator->text);

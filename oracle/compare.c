@@ -4,16 +4,18 @@
 
 #include <math.h>
 
-/* A few variants only sample what is legal, so their spread is widened by this many times itself on
- * each side. A miscompile lies orders of magnitude further out. */
-enum { SPREAD_MARGIN = 4 };
+/* The ends of a bound are moved out by this many times their distance from its own value. That
+ * covers what the cpu side computes in another way than any device, such as __expf(). */
+enum { BOUND_MARGIN = 1 };
+
+/* One choice of whether or where to store can change what two stores would have: its own and the
+ * other's, each of up to four numbers. */
+enum { NUMBERS_PER_STORE = 8 };
 
 /* One number in which the sides differ. */
 typedef struct {
   guint allocation, leaf;
   guint64 index;
-  Number low, high; /* its spread in the variants where it is not NaN; low > high if none */
-  gboolean nan;     /* it is NaN in some variant */
 } Entry;
 
 struct Differences {
@@ -22,6 +24,7 @@ struct Differences {
   Tolerance tolerance;
   GPtrArray *leaves; /* of each allocation's element */
   GArray *entries;
+  GPtrArray *bounds;
 };
 
 static gboolean are_close(const Differences *self, const Type *type, Number a, Number b) {
@@ -51,19 +54,18 @@ static Number load(const Differences *self, const Entry *entry, const GPtrArray 
   return number_load(leaf_of(self, entry), element_of(self, entry, memory));
 }
 
-static gboolean differs(const Differences *self, const Entry *entry) {
+static gboolean are_different(const Differences *self, const Entry *entry, const GPtrArray *one,
+                              const GPtrArray *other) {
   const Leaf *leaf = leaf_of(self, entry);
   if (leaf->type->kind == TYPE_POINTER) return FALSE;
   if (leaf->type->size > sizeof(guint64) && !leaf->bit_width)
-    return memcmp(element_of(self, entry, self->expected) + leaf->bit_offset / 8,
-                  element_of(self, entry, self->actual) + leaf->bit_offset / 8,
-                  leaf->type->size) != 0;
-  return !are_close(self, leaf->type, load(self, entry, self->expected),
-                    load(self, entry, self->actual));
+    return memcmp(element_of(self, entry, one) + leaf->bit_offset / 8,
+                  element_of(self, entry, other) + leaf->bit_offset / 8, leaf->type->size) != 0;
+  return !are_close(self, leaf->type, load(self, entry, one), load(self, entry, other));
 }
 
 static void compare_allocation(Differences *self, guint allocation) {
-  Entry entry = {.allocation = allocation, .low = INFINITY, .high = -INFINITY};
+  Entry entry = {.allocation = allocation};
   const Type *element = allocation_of(self, &entry)->element;
   GArray *leaves = self->leaves->pdata[allocation] = type_leaves(element);
   guint64 count = g_bytes_get_size(self->expected->pdata[allocation]) / element->size;
@@ -72,15 +74,18 @@ static void compare_allocation(Differences *self, guint allocation) {
                element->size) == 0)
       continue;
     for (entry.leaf = 0; entry.leaf < leaves->len; entry.leaf++)
-      if (differs(self, &entry)) g_array_append_val(self->entries, entry);
+      if (are_different(self, &entry, self->expected, self->actual))
+        g_array_append_val(self->entries, entry);
   }
 }
 
 Differences *differences_new(const Launch *launch, const GPtrArray *expected,
                              const GPtrArray *actual, Tolerance tolerance) {
   Differences *self = g_new(Differences, 1);
-  *self = (Differences){launch,    expected,          actual,
-                        tolerance, g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Entry))};
+  *self =
+      (Differences){launch,           expected,          actual,
+                    tolerance,        g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(Entry)),
+                    g_ptr_array_new()};
   g_ptr_array_set_size(self->leaves, launch->allocations->len);
   for (guint i = 0; i < launch->allocations->len; i++)
     if (!g_bytes_equal(expected->pdata[i], actual->pdata[i])) compare_allocation(self, i);
@@ -92,36 +97,89 @@ void differences_free(Differences *self) {
     if (self->leaves->pdata[i]) g_array_unref(self->leaves->pdata[i]);
   g_ptr_array_unref(self->leaves);
   g_array_unref(self->entries);
+  g_ptr_array_unref(self->bounds);
   g_free(self);
 }
 
-void differences_add_variant(Differences *self, const GPtrArray *memory) {
-  for (guint i = 0; i < self->entries->len; i++) {
-    Entry *entry = &g_array_index(self->entries, Entry, i);
-    Number number = load(self, entry, memory);
-    entry->nan |= isnan(number) != 0;
-    entry->low = fminl(entry->low, number);
-    entry->high = fmaxl(entry->high, number);
+gboolean differences_add_bounds(Differences *self, const Bounds *bounds) {
+  if (g_ptr_array_find(self->bounds, bounds, NULL)) return FALSE;
+  g_ptr_array_add(self->bounds, (gpointer)bounds);
+  return TRUE;
+}
+
+/* What one build's bounds allow of one number. */
+typedef struct {
+  Number own, low, high;
+  Freedoms freedoms;
+} Allowance;
+
+/* An integer that is not exact has no ends, since its bits may be cut from those of a float. */
+static Allowance allowance_of(const Differences *self, const Entry *entry, const Bounds *bounds) {
+  const BufferBounds *buffer = &g_array_index(bounds->buffers, BufferBounds, entry->allocation);
+  const Leaf *leaf = leaf_of(self, entry);
+  gsize element = entry->index * allocation_of(self, entry)->element->size,
+        first = leaf->bit_offset / 8,
+        size =
+            leaf->bit_width ? (leaf->bit_offset % 8 + leaf->bit_width + 7) / 8 : leaf->type->size;
+  Number own = load(self, entry, bounds->memory);
+  Allowance allowance = {own, own, own, buffer->everywhere};
+  if (!buffer->freedoms) return allowance;
+  gboolean is_real = number_epsilon(leaf->type) && size <= sizeof(guint64);
+  guint8 ends[2][sizeof(guint64)];
+  for (gsize i = 0, at = element + first; i < size; i++, at++) {
+    allowance.freedoms |= buffer->freedoms[at] & ALL_FREEDOMS;
+    for (guint end = 0; end < 2; end++) {
+      if (is_real)
+        ends[end][i] = element_of(self, entry, bounds->memory)[first + i] ^ buffer->ends[end][at];
+      if (!is_real && buffer->ends[end][at]) allowance.freedoms |= FREEDOM_BIT(FREEDOM_ROUNDING);
+    }
   }
+  for (guint end = 0; is_real && end < 2; end++) {
+    Number number = number_load(&(Leaf){.type = leaf->type}, ends[end]);
+    if (isnan(number) && !isnan(own)) allowance.freedoms |= FREEDOM_BIT(FREEDOM_ROUNDING);
+    if (isfinite(number) && isfinite(own)) number += BOUND_MARGIN * (number - own);
+    allowance.low = fminl(allowance.low, number);
+    allowance.high = fmaxl(allowance.high, number);
+  }
+  return allowance;
 }
 
-static gboolean is_legal(const Differences *self, const Entry *entry, const GPtrArray *memory) {
-  Number number = load(self, entry, memory);
-  /* Where some variants are NaN and some are not, the computation has lost all meaning. */
-  if (isnan(number) || entry->nan)
-    return entry->nan && (isnan(number) || entry->low <= entry->high);
-  Number margin = entry->low < entry->high ? SPREAD_MARGIN * (entry->high - entry->low) : 0;
+/* Whether a number lies between the ends of any bounds. Adds their freedoms. */
+static gboolean is_within(const Differences *self, const Entry *entry, const GPtrArray *memory,
+                          Freedoms *freedoms) {
+  Number number = load(self, entry, memory), low = NAN, high = NAN;
   const Type *type = leaf_of(self, entry)->type;
-  return isinf(margin) || (number >= entry->low - margin && number <= entry->high + margin) ||
-         are_close(self, type, number, entry->low) || are_close(self, type, number, entry->high);
+  for (guint i = 0; i < self->bounds->len; i++) {
+    const Bounds *bounds = self->bounds->pdata[i];
+    Allowance allowance = allowance_of(self, entry, bounds);
+    *freedoms |= allowance.freedoms;
+    low = fminl(low, allowance.low);
+    high = fmaxl(high, allowance.high);
+    if (!are_different(self, entry, memory, bounds->memory)) return TRUE;
+  }
+  return number_epsilon(type) &&
+         ((number >= low && number <= high) || are_close(self, type, number, low) ||
+          are_close(self, type, number, high));
 }
 
-static DifferenceKind classify(const Differences *self, const Entry *entry) {
-  if (entry->low > entry->high && !entry->nan) return DIFFERENCE_REAL;
-  if (!is_legal(self, entry, self->expected)) return DIFFERENCE_DISPUTED;
-  /* Numbers too wide to be held exactly differ, although they may look equal here. */
-  if (leaf_of(self, entry)->type->size > sizeof(guint64)) return DIFFERENCE_REAL;
-  return is_legal(self, entry, self->actual) ? DIFFERENCE_ROUNDING : DIFFERENCE_REAL;
+/* Sets the difference's kind and freedom. */
+static void classify(const Differences *self, const Entry *entry, Difference *difference) {
+  Freedoms freedoms = 0;
+  gboolean expected = !self->bounds->len || is_within(self, entry, self->expected, &freedoms),
+           actual = self->bounds->len && is_within(self, entry, self->actual, &freedoms),
+           is_real = number_epsilon(leaf_of(self, entry)->type) != 0;
+  if (!freedoms || (expected && actual && is_real)) {
+    difference->kind = !expected ? DIFFERENCE_DISPUTED
+                       : actual  ? DIFFERENCE_ROUNDING
+                                 : DIFFERENCE_REAL;
+    difference->freedom = FREEDOM_ROUNDING;
+    return;
+  }
+  /* Rounding comes last, since all that the order decides is also rounded. */
+  difference->freedom = g_bit_nth_msf(freedoms, -1);
+  difference->kind = difference->freedom == FREEDOM_ORDER                ? DIFFERENCE_ORDER
+                     : difference->freedom == FREEDOM_LAYOUT || !is_real ? DIFFERENCE_UNDECIDED
+                                                                         : DIFFERENCE_ROUNDING;
 }
 
 static void describe(const Differences *self, const Entry *entry, const GPtrArray *memory,
@@ -159,17 +217,31 @@ Difference *difference_new(const Launch *launch, const GPtrArray *expected, cons
       (Difference){.kind = DIFFERENCE_REAL, .count = 1, .allocation = allocation, .index = index});
 }
 
+/* How many numbers rounding may have stored elsewhere, or not at all. */
+static guint64 movable_numbers(const Differences *self) {
+  guint64 stores = 0;
+  for (guint i = 0; i < self->bounds->len; i++)
+    stores += ((const Bounds *)self->bounds->pdata[i])->stores;
+  return NUMBERS_PER_STORE * stores;
+}
+
 Difference *differences_worst(const Differences *self) {
   const Entry *first = NULL;
-  Difference worst = {.kind = DIFFERENCE_ROUNDING};
+  Difference worst = {0};
+  guint64 movable = movable_numbers(self);
   for (guint i = 0; i < self->entries->len; i++) {
     const Entry *entry = &g_array_index(self->entries, Entry, i);
-    DifferenceKind kind = classify(self, entry);
-    if (!first || kind > worst.kind) {
-      first = entry;
-      worst = (Difference){.kind = kind, .allocation = entry->allocation, .index = entry->index};
+    Difference one = {.allocation = entry->allocation, .index = entry->index};
+    classify(self, entry, &one);
+    if (one.kind == DIFFERENCE_ROUNDING && one.freedom == FREEDOM_STORE) {
+      if (!movable) one.kind = DIFFERENCE_UNDECIDED;
+      movable -= movable > 0;
     }
-    worst.count += kind == worst.kind;
+    if (!first || one.kind > worst.kind) {
+      first = entry;
+      worst = one;
+    }
+    worst.count += one.kind == worst.kind;
   }
   return first ? describe_entry(self, first, worst) : NULL;
 }

@@ -2,11 +2,11 @@
  * pointers are not compared. Integers must be equal. Floats must be within a tolerance, and NaN
  * equals NaN.
  *
- * A compiler may fuse and reorder floating-point operations, so a kernel has many correct results.
- * The emulator samples these "legal variants" (see PtxOptions.variant), and a difference within
- * their spread is only rounding. */
+ * A kernel has many correct results. Its Bounds say which, and a difference within them is nobody's
+ * fault. */
 #pragma once
 
+#include "oracle/bounds.h"
 #include "oracle/launch/launch.h"
 
 typedef struct {
@@ -23,22 +23,23 @@ Differences *differences_new(const Launch *launch, const GPtrArray *expected,
 void differences_free(Differences *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Differences, differences_free)
 
-/* How many legal variants are sampled. */
-enum { LEGAL_VARIANTS = 12 };
+/* Adds the bounds of one more build, borrowed. A value is legal if any of them allows it.
+ * Returns FALSE if it has these already. */
+gboolean differences_add_bounds(Differences *self, const Bounds *bounds);
 
-/* Widens the spread of each differing number by its value in one more legal variant. */
-void differences_add_variant(Differences *self, const GPtrArray *memory);
-
-/* Where the two values of a difference lie, relative to the spread of the legal variants. */
+/* What explains a difference, from the most harmless. */
 typedef enum {
-  DIFFERENCE_ROUNDING, /* both values are within it */
-  DIFFERENCE_DISPUTED, /* the expected value is not, so the references disagree */
-  DIFFERENCE_REAL,     /* only the expected value is; or no variant was added */
+  DIFFERENCE_ROUNDING,  /* of a floating-point number */
+  DIFFERENCE_ORDER,     /* the order of threads */
+  DIFFERENCE_UNDECIDED, /* perhaps some other freedom; see Difference.freedom */
+  DIFFERENCE_DISPUTED,  /* the expected value is out of bounds, so the references disagree */
+  DIFFERENCE_REAL,      /* nothing: only the expected value is within bounds; or there are none */
 } DifferenceKind;
 
 typedef struct {
   DifferenceKind kind;
-  guint64 count; /* of the differences of this kind */
+  Freedom freedom; /* that explains it, for the first three kinds */
+  guint64 count;   /* of the differences of this kind */
   guint allocation;
   guint64 index; /* of the element */
   char *buffer;

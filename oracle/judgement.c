@@ -62,8 +62,12 @@ static gboolean is_in_place(const Judgement *self, const Judgement *goal) {
          (is_at(self->line, goal->other_line) && is_at(self->other_line, goal->line));
 }
 
+gboolean judgement_needs_only_guards(const Judgement *self) {
+  return (self->findings & VERDICT_BIT(self->verdict)) != 0;
+}
+
 gboolean judgement_is_failure(const Judgement *self) {
-  return self->verdict != VERDICT_INVALID && self->verdict != VERDICT_AGREE;
+  return self->verdict != VERDICT_INVALID && !verdict_is_agreement(self->verdict);
 }
 
 gboolean judgement_keeps(const Judgement *self, const Judgement *goal) {

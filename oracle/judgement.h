@@ -17,7 +17,9 @@ typedef enum {
   GAP_REFERENCES = 1 << 3, /* the reference differs from the unoptimized device code too */
   GAP_PROGRAMS = 1 << 4,   /* the sides compile different code */
   GAP_DOUBT = 1 << 5,      /* the kernel relies on what CUDA does not promise; see Doubt */
-  GAP_PROMISE = 1 << 8,    /* the difference may come from a promise that the code breaks */
+  GAP_FREEDOM = 1 << 6,    /* the value depends on what CUDA leaves open, and cannot be bounded */
+  GAP_CONTROL = 1 << 7, /* the unoptimized code does not give the expected result on the device */
+  GAP_PROMISE = 1 << 8, /* the difference may come from a promise that the code breaks */
 } Gap;
 
 /* What withholds no blame, but could let a reduction drift to another bug. No step may add one. */
@@ -63,6 +65,9 @@ Judgement *judgement_expect_at(Judgement *self, guint line, guint other_line);
 
 /* Whether this is a finding that candidates must keep at its lines. */
 gboolean judgement_is_anchored(const Judgement *self);
+
+/* Whether the guards alone can tell if a candidate keeps this goal. */
+gboolean judgement_needs_only_guards(const Judgement *self);
 
 /* Whether there is a failure to reduce. */
 gboolean judgement_is_failure(const Judgement *self);

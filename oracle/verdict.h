@@ -20,7 +20,9 @@ typedef enum {
   VERDICT_MISMATCH,
   VERDICT_WRONG_RESULT,
   VERDICT_INTERESTING,
-  VERDICT_DIFFERS, /* applies only in place of `agree` or `rounding` */
+  VERDICT_DIFFERS,         /* applies only in place of those that verdict_follows_source() covers */
+  VERDICT_ORDER_DEPENDENT, /* ranks with `rounding` */
+  VERDICT_UNCHECKED,       /* applies only in place of `agree` */
   VERDICT_COUNT,
 } Verdict;
 
@@ -37,3 +39,12 @@ gboolean verdict_from_name(const char *name, Verdict *verdict);
 /* Whether this is a "finding", a fault of the program as written: from out-of-bounds to
  * device-fault. */
 gboolean verdict_is_finding(Verdict verdict);
+
+/* Whether no difference was seen: `agree` or `unchecked`. */
+gboolean verdict_is_agreement(Verdict verdict);
+
+/* Whether the sides differ only as CUDA allows: `rounding` or `order-dependent`. */
+gboolean verdict_is_legal_difference(Verdict verdict);
+
+/* Whether it is one of those four. */
+gboolean verdict_follows_source(Verdict verdict);

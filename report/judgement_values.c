@@ -57,7 +57,8 @@ static void describe_gaps(const Judgement *judgement, json_t *values) {
     const char *key;
   } GAPS[] = {{GAP_EMULATOR, "gap_emulator"}, {GAP_HOST, "gap_host"},
               {GAP_IGNORED, "gap_ignored"},   {GAP_REFERENCES, "gap_references"},
-              {GAP_PROMISE, "gap_promise"},   {GAP_DOUBT, "gap_doubt"},
+              {GAP_PROMISE, "gap_promise"},   {GAP_FREEDOM, "gap_freedom"},
+              {GAP_CONTROL, "gap_control"},   {GAP_DOUBT, "gap_doubt"},
               {GAP_PROGRAMS, "gap_programs"}};
   for (guint i = 0; i < G_N_ELEMENTS(GAPS); i++)
     values_set_number(values, GAPS[i].key, judgement->gaps & GAPS[i].gap);

@@ -134,8 +134,7 @@ static Cell try_running(const ReportContext *context, Evaluation *evaluation) {
   g_autoptr(Judgement) own = judge_fully(evaluation);
   const Difference *ours = own->difference, *known = context->judgement->difference;
   if (own->verdict < VERDICT_AGREE) return no_result(context, own->message);
-  if (own->verdict == VERDICT_AGREE ||
-      (own->verdict == VERDICT_ROUNDING && context->judgement->verdict != VERDICT_ROUNDING))
+  if (verdict_follows_source(own->verdict) && own->verdict != context->judgement->verdict)
     return (Cell){RESULT_GOOD, NULL};
   gboolean in_place = evaluation->test_case == context->subject && ours && known &&
                       ours->allocation == known->allocation && ours->index == known->index &&
@@ -285,7 +284,7 @@ static void find_workaround(const Triage *self, json_t *private) {
       json_object_set(private, "workaround", item);
     if (row->original.result && row->shipped.result &&
         row->original.result != row->shipped.result && !json_object_get(private, "two_bugs") &&
-        self->context->judgement->verdict != VERDICT_ROUNDING)
+        !verdict_is_legal_difference(self->context->judgement->verdict))
       json_object_set(private, "two_bugs", item);
   }
 }

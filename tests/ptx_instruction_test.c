@@ -20,7 +20,7 @@ static void add_buffer(Launch *launch, const void *bytes, gsize size) {
   g_array_append_val(launch->arguments, argument);
 }
 
-static guint64 *emulate(const InstructionProbe *probe, guint variant) {
+static Bounds *emulate(const InstructionProbe *probe) {
   g_autoptr(GPtrArray) sources = source_array_new();
   g_autoptr(PtxProgram) program = ptx_program_new(&(Module){.ptx = probe->ptx}, sources);
   g_autoptr(Launch) launch = launch_new();
@@ -29,12 +29,12 @@ static guint64 *emulate(const InstructionProbe *probe, guint variant) {
   launch->block[0] = PROBE_BLOCK_THREADS;
   add_buffer(launch, probe->operands, sizeof probe->operands);
   add_buffer(launch, probe->operands, sizeof(guint64) * PROBE_THREADS);
-  g_autoptr(Outcome) outcome =
-      ptx_run(program, launch, &(PtxOptions){.variant = variant}, NULL, NULL);
+  g_autoptr(Outcome) outcome = ptx_run(program, launch, &(PtxOptions){0}, NULL, NULL);
   g_assert_cmpstr(outcome->unsupported, ==, NULL);
   g_assert_cmpuint(outcome->findings->len, ==, 0);
-  gsize size;
-  return g_bytes_unref_to_data(g_ptr_array_steal_index(outcome->memory, 1), &size);
+  Bounds *bounds = ptx_bound(program, launch, FALSE, 0, NULL);
+  g_assert_true(g_bytes_equal(bounds->memory->pdata[1], outcome->memory->pdata[1]));
+  return bounds;
 }
 
 static void show(const InstructionProbe *probe, guint thread, guint64 device, guint64 emulator) {
@@ -44,7 +44,8 @@ static void show(const InstructionProbe *probe, guint thread, guint64 device, gu
 }
 
 static void check_exact(const InstructionProbe *probe, const DeviceAnswers *answers) {
-  g_autofree guint64 *results = emulate(probe, 0);
+  g_autoptr(Bounds) bounds = emulate(probe);
+  const guint64 *results = g_bytes_get_data(bounds->memory->pdata[1], NULL);
   g_autofree char *line = probe_summarize(probe, results);
   if (strcmp(line, *answers->answer) == 0) return;
   g_test_fail();
@@ -53,19 +54,25 @@ static void check_exact(const InstructionProbe *probe, const DeviceAnswers *answ
     if (results[i] != answers->full[i]) show(probe, i, answers->full[i], results[i]);
 }
 
-/* The device's result must lie between the two extreme variants. */
+/* The device's result must lie between the ends of the bounds. */
 static void check_approximate(const InstructionProbe *probe, const DeviceAnswers *answers) {
-  g_autofree guint64 *high = emulate(probe, 1), *low = emulate(probe, 2);
+  g_autoptr(Bounds) bounds = emulate(probe);
+  const guint64 *results = g_bytes_get_data(bounds->memory->pdata[1], NULL);
+  const BufferBounds *buffer = &g_array_index(bounds->buffers, BufferBounds, 1);
   g_auto(GStrv) words = g_strsplit(*answers->answer, " ", -1);
   g_assert_cmpstr(words[0], ==, probe->opcode);
   for (guint i = 0; i < PROBE_THREADS; i += answers->full ? 1 : PROBE_SAMPLE_STRIDE) {
     guint64 bits = answers->full ? answers->full[i]
                                  : g_ascii_strtoull(words[1 + i / PROBE_SAMPLE_STRIDE], NULL, 16);
-    double device = ptx_real_value(probe->result, bits), a = ptx_real_value(probe->result, low[i]),
-           b = ptx_real_value(probe->result, high[i]);
-    if (isnan(device) ? isnan(a) && isnan(b) : a <= device && device <= b) continue;
+    double device = ptx_real_value(probe->result, bits), ends[2];
+    for (guint end = 0; end < 2; end++)
+      ends[end] =
+          ptx_real_value(probe->result, results[i] ^ ((const guint64 *)buffer->ends[end])[i]);
+    if (isnan(device) ? isnan(ends[0]) && isnan(ends[1])
+                      : MIN(ends[0], ends[1]) <= device && device <= MAX(ends[0], ends[1]))
+      continue;
     g_test_fail();
-    show(probe, i, bits, device < a ? low[i] : high[i]);
+    show(probe, i, bits, results[i]);
   }
 }
 

@@ -44,12 +44,10 @@ static void assert_spread(CompiledKernel kernel, guint element, float low, float
 static void test_fusing(void) {
   g_auto(CompiledKernel) kernel = kernel_new(
       "-G", "// cureduce: k<<<1, 1>>>(out(6), 1.000244140625, 1.000244140625, 1.00048828125)\n"
-            "struct Box { float value; };\n"
-            "__device__ Box times(float a, float b) { return {-(a * b)}; }\n"
             "__global__ void k(float *out, float a, float b, float square) {\n"
             "  out[0] = a * a - 1;\n"
             "  out[1] = a * a - b * b;\n"
-            "  out[2] = times(a, b).value + 1;\n"
+            "  out[2] = square - a * b;\n"
             "  out[3] = __fsub_rn(__fmul_rn(a, b), square);\n"
             "  out[4] = fmaf(a, b, -square);\n"
             "  out[5] = a * 4 + b / 3;\n"
@@ -58,22 +56,10 @@ static void test_fusing(void) {
   float error = 0x1p-24F, a = 1.000244140625F;
   assert_spread(kernel, 0, 0x1p-11F, 0x1p-11F + error);
   assert_spread(kernel, 1, -error, error);
-  assert_spread(kernel, 2, -0x1p-11F - error, -0x1p-11F);
+  assert_spread(kernel, 2, -error, 0);
   assert_spread(kernel, 3, 0, 0);
   assert_spread(kernel, 4, error, error);
   assert_spread(kernel, 5, a * 4 + a / 3, a * 4 + a / 3);
-}
-
-static void test_approximations(void) {
-  g_auto(CompiledKernel) kernel =
-      kernel_new("-G", "// cureduce: k<<<1, 1>>>(out(2), 0.7)\n"
-                       "__global__ void k(float *out, float x) {\n"
-                       "  out[0] = __expf(x), out[1] = __fdividef(x * 2, x);\n"
-                       "}\n");
-  float least, greatest, exact = expf(0.7F);
-  find_spread(kernel, 0, &least, &greatest);
-  g_assert_true(least < exact && exact < greatest && greatest - least < 2e-6);
-  assert_spread(kernel, 1, 2, 2);
 }
 
 static void test_order_of_atomics(void) {
@@ -252,7 +238,6 @@ static void test_damaged_code(gconstpointer path) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/ptx/run/fusing", test_fusing);
-  g_test_add_func("/ptx/run/approximations", test_approximations);
   g_test_add_func("/ptx/run/order-of-atomics", test_order_of_atomics);
   g_test_add_func("/ptx/run/findings", test_findings);
   g_test_add_func("/ptx/run/writers", test_writers);

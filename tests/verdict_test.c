@@ -9,7 +9,8 @@ static void test_known_verdict(gconstpointer name) {
   g_autoptr(User) user = user_new();
   g_autoptr(json_t) json = user_check(user, quoted);
   g_assert_cmpstr(json_member(json, "verdict"), ==, verdict);
-  g_assert_cmpint(user->status, ==, g_str_equal(verdict, "agree"));
+  g_assert_cmpint(user->status, ==,
+                  g_str_equal(verdict, "unchecked") ? 4 : g_str_equal(verdict, "agree"));
 
   g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
   const char *mark = strstr(text, "// here");
@@ -49,6 +50,13 @@ static const struct {
      "--suspect 'ptx --use_fast_math'", "rounding", "not at fault"},
     {"tolerance", "__global__ void k(float *o) { *o = sinf(*o + 3.1415f); }",
      "--suspect 'ptx --use_fast_math' --tolerance 0,1e-3", "agree", "same results"},
+    {"integers-never-round",
+     "__global__ void k(int *o) { float a = *o + 1.000244140625f; *o = a * a - 1.00048828125f > 0; "
+     "}",
+     "", "mismatch", "how a floating-point number is rounded, first at k.cu:2"},
+    {"uncovered-is-unchecked",
+     "__global__ void k(int *o) { *o = __ldg(o) + sizeof(malloc(4)); free(0); }", "--suspect cpu",
+     "unchecked", "could have gone unseen"},
     {"nan-equals-nan", "__global__ void k(float *o) { *o = *o / *o; }", "", "agree",
      "same results"},
     {"trap", "__global__ void k(int *o) { assert(*o); }", "", "device-fault", "k.cu:2"},

@@ -124,7 +124,7 @@ static gboolean try_candidate(const BuiltinOracle *self, const Case *candidate,
   if (fails_precheck(self, evaluation)) return evaluation_succeeded(evaluation, error);
   if (eager && goal->verdict != VERDICT_COMPILER_CRASH) {
     if (!(goal->risks & RISK_NO_CPU_SIDE)) evaluation_start(evaluation, self->toolchain->host);
-    if (!verdict_is_finding(goal->verdict) && goal->verdict != VERDICT_DIFFERS)
+    if (!judgement_needs_only_guards(goal) && goal->verdict != VERDICT_DIFFERS)
       evaluation_start(evaluation, self->toolchain->suspect);
     evaluation_start(evaluation, self->toolchain->emulator);
   }

@@ -26,6 +26,7 @@ typedef struct {
   PtxProgram *program;
   Outcome *emulated, *native;
   guint64 steps;
+  Bounds *bounds;
   /* The background job that is making `module`, or `native` on the host. It returns a GError or
    * NULL. */
   GThread *thread;
@@ -40,6 +41,7 @@ static void build_free(gpointer data) {
   g_clear_pointer(&self->program, ptx_program_free);
   g_clear_pointer(&self->emulated, outcome_free);
   g_clear_pointer(&self->native, outcome_free);
+  g_clear_pointer(&self->bounds, bounds_free);
   g_free(self);
 }
 
@@ -148,13 +150,15 @@ static Build *build_of(Evaluation *self, const Side *side) {
   return self->builds->pdata[self->builds->len - 1];
 }
 
-/* The emulator's limit, or 0 for its default. It is a multiple of the steps of this case's
- * unoptimized code once that has run, and else of the goal's. */
-static guint64 step_budget(Evaluation *self) {
-  if (self->parent) self = self->parent;
+static gboolean has_guarded_result(Evaluation *self) {
   const Build *guard = build_of(self, self->toolchain->emulator);
+  return guard->emulated && guard->emulated->memory;
+}
+
+guint64 evaluation_step_budget(Evaluation *self) {
+  if (self->parent) self = self->parent;
   guint64 steps = self->goal ? self->goal->steps : 0;
-  if (guard->emulated && guard->emulated->memory) steps = guard->steps;
+  if (has_guarded_result(self)) steps = build_of(self, self->toolchain->emulator)->steps;
   return steps ? MAX(STEP_FACTOR * steps, LEAST_STEPS) : 0;
 }
 
@@ -169,7 +173,7 @@ static double run_timeout(Evaluation *self) {
   if (self->toolchain->settings->timeout) return self->toolchain->settings->timeout;
   if (self->goal && self->goal->verdict == VERDICT_HANG) return KNOWN_HANG_SECONDS;
   const Build *guard = build_of(self, self->toolchain->emulator);
-  guint64 steps = step_budget(self) / STEP_FACTOR;
+  guint64 steps = evaluation_step_budget(self) / STEP_FACTOR;
   if (steps || (guard->emulated && outcome_find(guard->emulated, VERDICT_HANG)))
     return LEAST_RUN_SECONDS + SLOWEST_STEP_SECONDS * steps;
   return self->goal ? MAX(LEAST_RUN_SECONDS, 3 * self->goal->seconds) : RUN_SECONDS;
@@ -225,6 +229,12 @@ static gpointer run_job(gpointer data) {
   return error;
 }
 
+gboolean evaluation_has_control(const Evaluation *self) {
+  const Judgement *goal = self->goal;
+  return self->toolchain->device && self->toolchain->suspect->kind == SIDE_GPU &&
+         (!goal || (goal->stage != STAGE_NVVM && !judgement_needs_only_guards(goal)));
+}
+
 static Job *job_new(Evaluation *self, const Side *side) {
   const Toolchain *toolchain = self->toolchain;
   Build *build = build_of(self, side);
@@ -244,6 +254,8 @@ static Job *job_new(Evaluation *self, const Side *side) {
   for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
     job.compile_options.cubin |=
         toolchain->device && sides[i]->kind == SIDE_GPU && build_of(self, sides[i]) == build;
+  job.compile_options.cubin |=
+      evaluation_has_control(self) && build == build_of(self, toolchain->emulator);
   return g_memdup2(&job, sizeof job);
 }
 
@@ -275,7 +287,7 @@ const Module *evaluation_module(Evaluation *self, const Side *side) {
   return build->module;
 }
 
-static const PtxProgram *program_of(Evaluation *self, const Side *side) {
+const PtxProgram *evaluation_program(Evaluation *self, const Side *side) {
   Build *build = build_of(self, side);
   const Module *module = evaluation_module(self, side);
   if (!build->program && module->status == MODULE_COMPILED)
@@ -286,13 +298,14 @@ static const PtxProgram *program_of(Evaluation *self, const Side *side) {
 const Outcome *evaluation_emulated(Evaluation *self, const Side *side) {
   Build *build = build_of(self, side);
   if (build->emulated) return build->emulated;
-  const PtxProgram *program = program_of(self, side);
+  const PtxProgram *program = evaluation_program(self, side);
   if (!program) return build->emulated = outcome_new_unsupported(build->module->log);
   gboolean guards = build == build_of(self, self->toolchain->emulator);
   PtxOptions options = {.guards = guards,
                         .stop_at = guards ? fatal_findings(self) : 0,
                         .writers = guards,
-                        .budget = step_budget(self)};
+                        .must_end = !guards && has_guarded_result(self),
+                        .budget = evaluation_step_budget(self)};
   return build->emulated =
              ptx_run(program, self->launch, &options, &build->steps, self->cancellable);
 }
@@ -314,23 +327,32 @@ const Outcome *evaluation_outcome(Evaluation *self, const Side *side) {
 }
 
 Outcome *evaluation_variant(Evaluation *self, const Side *side, guint variant) {
-  const PtxProgram *program = program_of(self, side);
+  const PtxProgram *program = evaluation_program(self, side);
   if (!program || (variant && !ptx_program_may_vary(program)) ||
       g_cancellable_is_cancelled(self->cancellable))
     return NULL;
-  PtxOptions options = {.variant = variant, .budget = step_budget(self)};
+  PtxOptions options = {.variant = variant, .budget = evaluation_step_budget(self)};
   return ptx_run(program, self->launch, &options, NULL, self->cancellable);
 }
 
+const Bounds *evaluation_bounds(Evaluation *self, const Side *side) {
+  Build *build = build_of(self, side);
+  const PtxProgram *program = evaluation_program(self, side);
+  if (!build->bounds && program)
+    build->bounds = ptx_bound(program, self->launch, launch_threads(self->launch) == 1,
+                              evaluation_step_budget(self), self->cancellable);
+  return build->bounds;
+}
+
 const PtxProgram *evaluation_unoptimized(Evaluation *self) {
-  return program_of(self, self->toolchain->emulator);
+  return evaluation_program(self, self->toolchain->emulator);
 }
 
 Outcome *evaluation_with_data(Evaluation *self, GArray *allocations) {
   Launch launch = *self->launch;
   launch.allocations = allocations;
-  return ptx_run(evaluation_unoptimized(self), &launch, &(PtxOptions){.budget = step_budget(self)},
-                 NULL, self->cancellable);
+  return ptx_run(evaluation_unoptimized(self), &launch,
+                 &(PtxOptions){.budget = evaluation_step_budget(self)}, NULL, self->cancellable);
 }
 
 Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources, const GArray *blocks) {
@@ -338,7 +360,7 @@ Outcome *evaluation_with_sources(Evaluation *self, GPtrArray *sources, const GAr
   const PtxProgram *program = evaluation_unoptimized(other);
   g_clear_error(&other->error);
   PtxOptions options = {
-      .guards = TRUE, .stop_at = ~0U, .budget = step_budget(self), .blocks = blocks};
+      .guards = TRUE, .stop_at = ~0U, .budget = evaluation_step_budget(self), .blocks = blocks};
   if (blocks)
     options.budget /=
         launch_threads(self->launch) / launch_block_threads(self->launch) / blocks->len;
@@ -381,7 +403,7 @@ GBytes *evaluation_trace(const Toolchain *toolchain, const Case *test_case, guin
       .variable = TRUE};
   g_array_append_val(self->launch->allocations, samples);
   self->test_case = instrumented;
-  const PtxProgram *program = program_of(self, toolchain->emulator);
+  const PtxProgram *program = evaluation_program(self, toolchain->emulator);
   if (!program) return NULL;
   g_autoptr(Outcome) outcome = ptx_run(program, self->launch, &(PtxOptions){0}, NULL, cancellable);
   return outcome->memory ? g_bytes_ref(outcome->memory->pdata[outcome->memory->len - 1]) : NULL;
@@ -391,11 +413,12 @@ GArray *evaluation_slice(const Toolchain *toolchain, const Case *test_case,
                          const Judgement *judgement, GCancellable *cancellable) {
   g_autoptr(Evaluation) self = evaluation_new(toolchain, test_case, judgement, cancellable);
   self->is_candidate = TRUE;
-  const PtxProgram *program = self->launch ? program_of(self, toolchain->emulator) : NULL;
+  const PtxProgram *program = self->launch ? evaluation_program(self, toolchain->emulator) : NULL;
   const Difference *difference = judgement->difference;
-  g_autoptr(GArray) lines = program ? ptx_slice(program, self->launch, difference->allocation,
-                                                difference->index, step_budget(self), cancellable)
-                                    : NULL;
+  g_autoptr(GArray) lines =
+      program ? ptx_slice(program, self->launch, difference->allocation, difference->index,
+                          evaluation_step_budget(self), cancellable)
+              : NULL;
   if (!lines) return NULL;
   GArray *slice = g_array_new(FALSE, FALSE, sizeof(SliceLine));
   for (guint i = 0; i < lines->len; i++) {

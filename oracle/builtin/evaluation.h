@@ -55,11 +55,25 @@ gboolean evaluation_was_rejected(const Evaluation *self);
  * a result that will most likely be asked for. Needs a launch. */
 void evaluation_start(Evaluation *self, const Side *side);
 
-/* The next five functions need a launch. All but evaluation_outcome() also need a side other than
- * `cpu`. */
+/* The emulator's limit, or 0 for its default. It is a multiple of the steps of this case's
+ * unoptimized code once that has run, and else of the goal's. */
+guint64 evaluation_step_budget(Evaluation *self);
+
+/* Whether the unoptimized code is compiled for the device too, as a control for the suspect. A
+ * fault that the emulator shows has its control there. */
+gboolean evaluation_has_control(const Evaluation *self);
+
+/* The functions that take a side need a launch. All but evaluation_outcome() also need a side other
+ * than `cpu`. */
 
 /* The result of compiling for a side. */
 const Module *evaluation_module(Evaluation *self, const Side *side);
+
+/* The side's PTX, parsed; NULL if it does not compile. */
+const PtxProgram *evaluation_program(Evaluation *self, const Side *side);
+
+/* The bounds of the side's PTX; NULL if that does not run to its end. */
+const Bounds *evaluation_bounds(Evaluation *self, const Side *side);
 
 /* The outcome of the side's PTX in the emulator. Only the toolchain's `emulator` runs with
  * guards. */
@@ -71,7 +85,7 @@ const Outcome *evaluation_outcome(Evaluation *self, const Side *side);
 /* How many thread-instructions evaluation_emulated() ran. */
 guint64 evaluation_steps(Evaluation *self, const Side *side);
 
-/* The outcome of a legal variant (see PtxOptions.variant) of a side's PTX. The caller owns it. NULL
+/* The outcome of a variant (see PtxOptions.variant) of a side's PTX. The caller owns it. NULL
  * if the PTX does not compile, or has no other variant than 0, and once cancelled. */
 Outcome *evaluation_variant(Evaluation *self, const Side *side, guint variant);
 

@@ -2,7 +2,11 @@
 
 #include "oracle/builtin/judge_reference.h"
 #include "oracle/builtin/promises.h"
+#include "oracle/builtin/side_difference.h"
 #include "oracle/builtin/source_guards.h"
+
+/* A device gives a thread 1,024 bytes of stack, unless the compiler can tell how much it needs. */
+enum { DEEP_CALLS = 8 };
 
 static void blame_thread(Judgement *judgement, const Evaluation *evaluation, guint64 thread) {
   judgement->thread = thread;
@@ -66,53 +70,6 @@ static const Side *reference_of(Evaluation *evaluation) {
   return replaced ? toolchain->emulator : toolchain->reference;
 }
 
-static gboolean is_only_rounding(const Differences *differences) {
-  g_autoptr(Difference) worst = differences_worst(differences);
-  return !worst || worst->kind == DIFFERENCE_ROUNDING;
-}
-
-static void add_variants(Evaluation *evaluation, const Side *side, guint first,
-                         Differences *differences) {
-  for (guint variant = first; variant < LEGAL_VARIANTS && !is_only_rounding(differences);
-       variant++) {
-    g_autoptr(Outcome) outcome = evaluation_variant(evaluation, side, variant);
-    if (!outcome) return;
-    if (outcome->memory) differences_add_variant(differences, outcome->memory);
-  }
-}
-
-/* Adds the variants of the unoptimized code, compiled with a side's fast-math flags if it has
- * any. */
-static void add_fast_math_variants(Evaluation *evaluation, const Side *side,
-                                   Differences *differences) {
-  g_auto(GStrv) math = side_math_flags(side);
-  if (!math[0]) return;
-  Side fast_math = *evaluation->toolchain->emulator;
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_addv(builder, (const char **)fast_math.flags);
-  g_strv_builder_addv(builder, (const char **)math);
-  g_auto(GStrv) flags = g_strv_builder_end(builder);
-  fast_math.flags = flags;
-  add_variants(evaluation, &fast_math, 0, differences);
-}
-
-/* The worst difference between two finished runs, classified against the legal variants; or
- * NULL. */
-static Difference *worst_difference(Evaluation *evaluation, const Outcome *expected,
-                                    const Outcome *actual) {
-  const Toolchain *toolchain = evaluation->toolchain;
-  g_autoptr(Differences) differences = differences_new(
-      evaluation->launch, expected->memory, actual->memory, toolchain->settings->tolerance);
-  const Outcome *emulated = evaluation_outcome(evaluation, toolchain->emulator);
-  if (emulated->memory) {
-    differences_add_variant(differences, emulated->memory);
-    add_variants(evaluation, toolchain->emulator, 1, differences);
-    add_fast_math_variants(evaluation, toolchain->suspect, differences);
-    add_fast_math_variants(evaluation, toolchain->reference, differences);
-  }
-  return differences_worst(differences);
-}
-
 /* NVVM is at fault if the optimized PTX is already wrong in the emulator, and else ptxas. */
 static Stage find_stage(Evaluation *evaluation, const Outcome *expected) {
   const Side *suspect = evaluation->toolchain->suspect;
@@ -120,7 +77,7 @@ static Stage find_stage(Evaluation *evaluation, const Outcome *expected) {
   const Outcome *optimized = evaluation_emulated(evaluation, suspect);
   if (optimized->findings->len) return STAGE_NVVM;
   if (!optimized->memory) return STAGE_UNKNOWN;
-  g_autoptr(Difference) difference = worst_difference(evaluation, expected, optimized);
+  g_autoptr(Difference) difference = side_difference_find(evaluation, expected, optimized);
   return difference && difference->kind == DIFFERENCE_REAL ? STAGE_NVVM : STAGE_PTXAS;
 }
 
@@ -171,11 +128,58 @@ static void add_doubts(Evaluation *evaluation, Judgement *judgement) {
   }
 }
 
-static gboolean is_wrong(Evaluation *evaluation, const Outcome *actual) {
+static gboolean is_wrong(Evaluation *evaluation, Evaluation *rebuilt, const Side *side) {
+  const Outcome *actual = evaluation_outcome(rebuilt, side);
   if (!actual->memory) return actual->findings->len && !actual->unsupported;
   const Outcome *expected = evaluation_outcome(evaluation, reference_of(evaluation));
-  g_autoptr(Difference) difference = worst_difference(evaluation, expected, actual);
-  return difference && difference->kind == DIFFERENCE_REAL;
+  g_autoptr(Difference) difference = side_difference_find(evaluation, expected, actual);
+  g_autoptr(Difference) behind_order =
+      difference && difference->kind == DIFFERENCE_ORDER
+          ? side_difference_in_fixed_order(evaluation, rebuilt, side)
+          : NULL;
+  return behind_order || (difference && difference->kind == DIFFERENCE_REAL);
+}
+
+/* Blame needs a control: the same compiler's unoptimized code must be right on the same device. */
+static void run_control(Evaluation *evaluation, Judgement *judgement, const Outcome *expected) {
+  Side control = *evaluation->toolchain->emulator;
+  guint depth = evaluation_outcome(evaluation, &control)->call_depth;
+  control.kind = SIDE_GPU;
+  const Outcome *outcome = evaluation_outcome(evaluation, &control);
+  g_autoptr(Difference) difference =
+      outcome->memory ? side_difference_find(evaluation, expected, outcome) : NULL;
+  if (outcome->memory && (!difference || difference->kind != DIFFERENCE_REAL)) return;
+  if (outcome_find(outcome, VERDICT_DEVICE_FAULT) && depth >= DEEP_CALLS) {
+    judgement->verdict = VERDICT_DEVICE_FAULT;
+    g_clear_pointer(&judgement->difference, difference_free);
+    g_free(judgement->message);
+    judgement->message =
+        g_strdup_printf("overflows its stack on the device, with calls nested %u deep; "
+                        "cudaDeviceSetLimit(cudaLimitStackSize, ...) gives it more",
+                        depth);
+    return;
+  }
+  add_gap(judgement, GAP_CONTROL,
+          "Unoptimized code does not give the expected result on the device either",
+          outcome->memory        ? "it differs too"
+          : outcome->unsupported ? outcome->unsupported
+                                 : "it does not end well");
+}
+
+/* Where the order of threads would explain the sides' difference, the emulator's own order may
+ * still show one that it does not. Returns whether it did. */
+static gboolean find_difference_behind_order(Evaluation *evaluation, Judgement *judgement) {
+  Difference *difference =
+      side_difference_in_fixed_order(evaluation, evaluation, evaluation->toolchain->suspect);
+  if (!difference) return FALSE;
+  difference_free(judgement->difference);
+  judgement->difference = difference;
+  g_free(judgement->reference);
+  judgement->reference = g_strdup(evaluation->toolchain->emulator->text);
+  judgement_remark(judgement,
+                   "The results depend on the order of threads, so these values are those of the "
+                   "emulator, which gives both builds the same order.");
+  return TRUE;
 }
 
 static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
@@ -188,16 +192,23 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
     return;
   }
   const Outcome *actual = run_suspect(evaluation);
+  gboolean is_behind_order = FALSE;
   if (actual->memory) {
-    judgement->difference = worst_difference(evaluation, expected, actual);
+    judgement->difference = side_difference_find(evaluation, expected, actual);
     /* ptxas fuses on its own, so an emulated suspect that agrees is tried that way too. */
     g_autoptr(Outcome) fused = !judgement->difference && toolchain->suspect->kind == SIDE_PTX
                                    ? evaluation_variant(evaluation, toolchain->suspect, 1)
                                    : NULL;
     if (fused && fused->memory)
-      judgement->difference = worst_difference(evaluation, expected, fused);
+      judgement->difference = side_difference_find(evaluation, expected, fused);
     if (!judgement->difference) return;
+    is_behind_order = judgement->difference->kind == DIFFERENCE_ORDER &&
+                      find_difference_behind_order(evaluation, judgement);
     blame_writer(evaluation, judgement);
+  } else if (toolchain->suspect->kind == SIDE_PTX && outcome_find(actual, VERDICT_HANG) &&
+             judgement->gaps & GAP_EMULATOR) {
+    judgement->message = g_strdup("the kernel ends, but takes too long for the emulator");
+    return;
   } else if (actual->findings->len && !actual->unsupported) {
     const Finding *finding = &g_array_index(actual->findings, Finding, 0);
     judgement->message = g_strdup_printf("only the suspect %s", finding->message);
@@ -208,22 +219,33 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
   }
 
   DifferenceKind kind = judgement->difference ? judgement->difference->kind : DIFFERENCE_REAL;
-  if (kind != DIFFERENCE_ROUNDING) add_doubts(evaluation, judgement);
+  g_autofree char *cause = kind == DIFFERENCE_ORDER || kind == DIFFERENCE_UNDECIDED
+                               ? side_difference_name_cause(evaluation, judgement->difference)
+                               : NULL;
+  if (kind == DIFFERENCE_ORDER) judgement_remark(judgement, "The value depends on %s.", cause);
+  if (kind == DIFFERENCE_UNDECIDED)
+    add_gap(judgement, GAP_FREEDOM, "The value depends on what CUDA leaves open", cause);
+  if (kind > DIFFERENCE_ORDER) add_doubts(evaluation, judgement);
   if (!compile_alike(toolchain))
     add_gap(judgement, GAP_PROGRAMS, "The sides compile different code", "their macros differ");
   else if (kind == DIFFERENCE_DISPUTED)
     add_gap(judgement, GAP_REFERENCES, "The reference differs from the unoptimized device code too",
-            "the result may depend on addresses, the order of evaluation or the math library");
+            "the result may depend on addresses or on the order of evaluation");
+  if (kind == DIFFERENCE_REAL && !judgement->gaps && !is_behind_order &&
+      evaluation_has_control(evaluation))
+    run_control(evaluation, judgement, expected);
+  if (judgement->verdict == VERDICT_DEVICE_FAULT) return;
   g_autofree char *promise = kind == DIFFERENCE_REAL && !judgement->gaps
                                  ? promises_withhold_blame(evaluation, is_wrong)
                                  : NULL;
   if (promise)
     add_gap(judgement, GAP_PROMISE, "The code may break a promise to the compiler", promise);
   judgement->verdict = kind == DIFFERENCE_ROUNDING ? VERDICT_ROUNDING
+                       : kind == DIFFERENCE_ORDER  ? VERDICT_ORDER_DEPENDENT
                        : judgement->gaps           ? VERDICT_MISMATCH
                                                    : VERDICT_WRONG_RESULT;
   if (kind == DIFFERENCE_REAL && compile_alike(toolchain))
-    judgement->stage = find_stage(evaluation, expected);
+    judgement->stage = is_behind_order ? STAGE_NVVM : find_stage(evaluation, expected);
 }
 
 static void suggest_ignoring(Evaluation *evaluation, Judgement *judgement) {
@@ -231,7 +253,7 @@ static void suggest_ignoring(Evaluation *evaluation, Judgement *judgement) {
   g_autoptr(Judgement) compared = judgement_new(VERDICT_AGREE);
   compared->gaps = GAP_IGNORED;
   compare_sides(evaluation, compared);
-  if (compared->difference)
+  if (compared->difference && compared->verdict != VERDICT_ORDER_DEPENDENT)
     judgement_remark(judgement,
                      "The sides also differ, in %s. To reduce that instead, add --ignore %s.",
                      compared->difference->buffer, verdict_name(judgement->verdict));
@@ -277,10 +299,32 @@ static Judgement *judge_candidate_for_differs(Evaluation *evaluation) {
   return judgement;
 }
 
+/* One thread has no order, so alone it may show a fault that only the device has. Returns NULL if
+ * it does not. */
+static Judgement *judge_one_thread(Evaluation *evaluation) {
+  if (evaluation->toolchain->suspect->kind != SIDE_GPU || launch_threads(evaluation->launch) == 1)
+    return NULL;
+  g_autoptr(Evaluation) alone = evaluation_new(evaluation->toolchain, evaluation->test_case,
+                                               evaluation->goal, evaluation->cancellable);
+  if (!alone->launch) return NULL;
+  alone->is_candidate = evaluation->is_candidate;
+  for (guint i = 0; i < G_N_ELEMENTS(alone->launch->grid); i++)
+    alone->launch->grid[i] = alone->launch->block[i] = 1;
+  g_autoptr(Judgement) judgement = judge_guards(alone);
+  if (judgement->verdict == VERDICT_AGREE) compare_sides(alone, judgement);
+  if (!evaluation_succeeded(alone, evaluation->error ? NULL : &evaluation->error) ||
+      judgement->verdict != VERDICT_WRONG_RESULT)
+    return NULL;
+  judgement->steps = evaluation_steps(evaluation, evaluation->toolchain->emulator);
+  judgement_remark(judgement,
+                   "The results depend on the order of threads, so this is one thread, run alone.");
+  return g_steal_pointer(&judgement);
+}
+
 Judgement *judge_fully(Evaluation *evaluation) {
   if (!evaluation->launch) return judge_unbound(evaluation);
   /* Only the guards give findings, so a candidate for one is not compiled for the sides. */
-  if (evaluation->goal && verdict_is_finding(evaluation->goal->verdict))
+  if (evaluation->goal && judgement_needs_only_guards(evaluation->goal))
     return judge_guards(evaluation);
   if (evaluation->goal && evaluation->goal->verdict == VERDICT_DIFFERS)
     return judge_candidate_for_differs(evaluation);
@@ -291,10 +335,20 @@ Judgement *judge_fully(Evaluation *evaluation) {
     compare_sides(evaluation, judgement);
   else if (!evaluation->goal)
     suggest_ignoring(evaluation, judgement);
-  gboolean follows_source =
-      judgement->verdict == VERDICT_AGREE || judgement->verdict == VERDICT_ROUNDING;
-  if (follows_source && !evaluation->goal && launch_syntax_has_reference(evaluation->syntax))
+  gboolean may_blame =
+      !judgement->gaps && (!evaluation->goal || evaluation->goal->stage == STAGE_PTXAS);
+  Judgement *alone = judgement->verdict == VERDICT_ORDER_DEPENDENT && may_blame
+                         ? judge_one_thread(evaluation)
+                         : NULL;
+  if (alone) return judgement_unref(judgement), alone;
+  if (verdict_follows_source(judgement->verdict) && !evaluation->goal &&
+      launch_syntax_has_reference(evaluation->syntax))
     judge_reference(evaluation, judgement);
+  /* Without a GPU, nothing can run what the emulator cannot. */
+  gboolean cannot_run = judgement->verdict == VERDICT_INVALID && evaluation->toolchain->no_device &&
+                        evaluation_outcome(evaluation, evaluation->toolchain->suspect)->unsupported;
+  if ((judgement->verdict == VERDICT_AGREE || cannot_run) && judgement->gaps & GAP_EMULATOR)
+    judgement->verdict = VERDICT_UNCHECKED;
   return judgement;
 }
 

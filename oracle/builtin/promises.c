@@ -79,6 +79,6 @@ char *promises_withhold_blame(Evaluation *evaluation, WrongnessTest *is_wrong) {
   const Module *module = evaluation_module(withdrawn, &side);
   if (module->status != MODULE_COMPILED || has_separate_shared_names(module))
     return g_strconcat("the code cannot be built without ", names, NULL);
-  if (is_wrong(evaluation, evaluation_outcome(withdrawn, &side))) return NULL;
+  if (is_wrong(evaluation, withdrawn, &side)) return NULL;
   return g_strconcat("the difference disappears without ", names, NULL);
 }

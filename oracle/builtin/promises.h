@@ -6,8 +6,8 @@
 
 #include "oracle/builtin/evaluation.h"
 
-/* Whether an outcome of the suspect side is wrong, by the caller's rules. */
-typedef gboolean WrongnessTest(Evaluation *evaluation, const Outcome *outcome);
+/* Whether `side`, a suspect side of the evaluation `rebuilt`, is wrong by the caller's rules. */
+typedef gboolean WrongnessTest(Evaluation *evaluation, Evaluation *rebuilt, const Side *side);
 
 /* For a suspect whose outcome is wrong, and after the guards have run: returns why the compiler
  * cannot be blamed, as a new sentence without capital or full stop; or NULL if it can. */

@@ -36,6 +36,7 @@ typedef struct {
   /* Of GArray of guint64, one per allocation: for each element, the last thread that wrote to it,
    * or LAUNCH_NO_THREAD. NULL unless the side was asked for it. */
   GPtrArray *writers;
+  guint call_depth; /* the most calls that were nested; only the emulator sets it */
   /* The guards saw an unset value being read or computed with, even if it did no harm. */
   gboolean reads_unset;
   gboolean shares_restricted; /* see ptx_restrict_is_shared() */

@@ -115,7 +115,7 @@ static const Member DIFFERENCE_MEMBERS[] = {
     TEXT(Difference, buffer),  TEXT(Difference, member),        TEXT(Difference, expected),
     TEXT(Difference, actual),  TEXT(Difference, expected_bits), TEXT(Difference, actual_bits),
     NUMBER(Difference, count), NUMBER(Difference, allocation),  NUMBER(Difference, index),
-    NUMBER(Difference, kind),
+    NUMBER(Difference, kind),  NUMBER(Difference, freedom),
 };
 
 static GVariant *serialize_members(const void *from, const Member *members, gsize count) {

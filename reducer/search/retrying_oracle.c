@@ -8,9 +8,9 @@
 /* The evidence, as the natural logarithm of a likelihood ratio, that decides a test either way. */
 typedef struct {
   double accept, reject;
-} Bounds;
+} Thresholds;
 
-static const Bounds CANDIDATE_BOUNDS = {2.3, -3}, CHECK_BOUNDS = {4, -5};
+static const Thresholds CANDIDATE_THRESHOLDS = {2.3, -3}, CHECK_THRESHOLDS = {4, -5};
 
 /* The highest failure rate that is assumed. Above it a run without the failure would weigh so much
  * that one such run lost a good candidate. */
@@ -103,8 +103,8 @@ guint failure_rate_runs_to_clear(const FailureRate *self) {
 /* `interesting` has the outcome of a first run. Repeats the case until the evidence reaches a
  * bound, and leaves the decision there. If the failure is not flaky, repeats only after a rollback,
  * and then each run must be interesting. */
-static gboolean repeat_until_decided(const Series *self, Bounds bounds, gboolean *interesting,
-                                     Judgement **judgement, GError **error) {
+static gboolean repeat_until_decided(const Series *self, Thresholds thresholds,
+                                     gboolean *interesting, Judgement **judgement, GError **error) {
   const FailureRate *failure_rate = &self->retrying->failure_rate;
   guint rollbacks = MIN(failure_rate->rollbacks, MOST_COUNTED_ROLLBACKS);
   if (!failure_rate_is_flaky(failure_rate)) {
@@ -115,7 +115,7 @@ static gboolean repeat_until_decided(const Series *self, Bounds bounds, gboolean
   double rate = expected_rate(failure_rate), evidence = 0;
   for (;;) {
     evidence += *interesting ? G_LN2 : log((1 - rate) / (1 - rate / 2));
-    if (evidence >= bounds.accept + rollbacks || evidence <= bounds.reject) return TRUE;
+    if (evidence >= thresholds.accept + rollbacks || evidence <= thresholds.reject) return TRUE;
     if (!repeat(self, interesting, judgement, error)) return FALSE;
   }
 }
@@ -127,7 +127,7 @@ static gboolean decide(const Series *series, Test *first, Answer *answer, Judgem
   if (!ask_with_backoff(series, first, answer, &own, error)) return FALSE;
   if (*answer < ANSWER_UNINTERESTING) return TRUE;
   gboolean interesting = *answer == ANSWER_INTERESTING;
-  if (!repeat_until_decided(series, CANDIDATE_BOUNDS, &interesting, &own, error)) return FALSE;
+  if (!repeat_until_decided(series, CANDIDATE_THRESHOLDS, &interesting, &own, error)) return FALSE;
   *answer = interesting ? ANSWER_INTERESTING : ANSWER_UNINTERESTING;
   if (interesting) *judgement = g_steal_pointer(&own);
   return TRUE;
@@ -227,5 +227,5 @@ gboolean retrying_oracle_check(RetryingOracle *self, const Case *subject, Judgem
   g_autoptr(Judgement) anywhere = judgement_expect_at(goal, 0, 0);
   Series series = {self, subject, anywhere, .cancellable = cancellable};
   return repeat(&series, reliable, NULL, error) &&
-         repeat_until_decided(&series, CHECK_BOUNDS, reliable, NULL, error);
+         repeat_until_decided(&series, CHECK_THRESHOLDS, reliable, NULL, error);
 }

@@ -1,11 +1,11 @@
 #include "oracle/sides/ptx/access.h"
 
 #include "oracle/sides/ptx/happens_before.h"
-#include "oracle/sides/ptx/interpret.h"
 #include "oracle/sides/ptx/locate.h"
 #include "oracle/sides/ptx/memory.h"
 #include "oracle/sides/ptx/race.h"
 #include "oracle/sides/ptx/real.h"
+#include "oracle/sides/ptx/unset_bits.h"
 
 /* A thread that reads the same value this often in a row is spinning, and lets the others run. */
 enum { POLL_LIMIT = 3 };

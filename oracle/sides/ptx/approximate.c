@@ -1,25 +1,30 @@
 /* The `.approx` instructions. The device's exact bits are not documented, so each gives the
- * correctly rounded result, and variants move that by up to the error that the PTX manual
- * allows. */
+ * correctly rounded result, and a variant the highest or the lowest that the PTX manual allows. No
+ * such instruction names a rounding, so interval.c asks for those with ROUND_UP and ROUND_DOWN. */
 #include "oracle/sides/ptx/real.h"
-#include "oracle/sides/ptx/variant.h"
+
+/* 1 for the highest result, -1 for the lowest, and else 0. */
+static int leaning(const Instruction *self, const Thread *thread) {
+  Rounding rounding = self->flags & FLAG_ROUNDING;
+  guint variant = thread->run->options.variant;
+  return rounding == ROUND_UP || variant % 2 ? 1 : rounding == ROUND_DOWN || variant ? -1 : 0;
+}
 
 /* The error of a result is `detail` units in its last place, or `least_error` if that is more. */
 static guint64 approximate(const Instruction *self, const Thread *thread, double exact,
                            double least_error) {
-  guint64 bits = ptx_real_out(self->type, self->flags, exact);
+  guint64 flags = self->flags & ~FLAG_ROUNDING, bits = ptx_real_out(self->type, flags, exact);
   int exponent;
   double fraction = frexp(exact, &exponent);
   /* The device is exact where the result is special, and for the likes of 1/4 and 2^3. */
-  if (!thread->run->options.variant || !isfinite(exact) || exact == 0 ||
+  if (!leaning(self, thread) || !isfinite(exact) || exact == 0 ||
       (fabs(fraction) == 0.5 && least_error == 0 && self->type != SCALAR_F64))
     return bits;
   double rounded = ptx_real_value(self->type, bits);
   double unit = fabs(ptx_real_value(self->type, bits ^ 1) - rounded);
   if (!isfinite(unit)) return bits;
   double error = MAX(self->form->detail * unit, least_error);
-  return ptx_real_out(self->type, self->flags,
-                      rounded + error * ptx_variant_error(self, thread, ptx_double_bits(exact)));
+  return ptx_real_out(self->type, flags, rounded + error * leaning(self, thread));
 }
 
 static double in(const Instruction *self, guint64 bits) {
@@ -58,8 +63,8 @@ PTX_COMPUTE(divide_quickly) {
 static guint64 upper_word(const Instruction *self, const Thread *thread, double exact) {
   if (isnan(exact)) return 0x7fffffffULL << 32;
   guint64 word = (ptx_real_out(SCALAR_F64, FLAG_FTZ, exact) + (1U << 31)) >> 32;
-  if (thread->run->options.variant && isnormal(exact) && word & 0xfffff)
-    word += lround(ptx_variant_error(self, thread, word) * copysign(1, exact));
+  if (isnormal(exact) && word & 0xfffff)
+    word += exact < 0 ? -leaning(self, thread) : leaning(self, thread);
   return word << 32;
 }
 

@@ -132,6 +132,8 @@ static const Instruction *call(const Instruction *self, Thread *thread) {
       frame.objects + function->locals->len > LOCAL_OBJECT_LIMIT)
     return fault(self, thread, VERDICT_DEVICE_FAULT, "overflows its stack");
   g_array_append_val(thread->callers, caller);
+  Outcome *outcome = thread->run->outcome;
+  outcome->call_depth = MAX(outcome->call_depth, thread->callers->len);
   const Instruction *entry = enter(thread, frame);
   for (guint i = 0; i < site->count; i++)
     pass(thread, frame.local, g_array_index(function->parameters, FrameExtent, i), caller.local,

@@ -455,9 +455,10 @@ static void split_arithmetic(Decoder *self) {
 
 static void note_traits(PtxProgram *program, const Instruction *instruction) {
   guint traits = instruction->form->traits;
-  if (traits & TRAIT_APPROXIMATE ||
-      (traits & TRAIT_INEXACT && !(instruction->flags & FLAG_ROUNDED)))
-    program->inexact = TRUE;
+  if (ptx_is_inexact(instruction)) program->inexact = TRUE;
+  if (ptx_is(instruction, "membar") || ptx_is(instruction, "fence") ||
+      instruction->flags & FLAG_RELEASE)
+    program->has_fences = TRUE;
   if (traits & TRAIT_COMMUNICATES || instruction->flags & (FLAG_VOLATILE | FLAG_STRONG))
     program->communicates = TRUE;
   if (instruction->flags & FLAG_READ_ONLY) program->loads_read_only = TRUE;

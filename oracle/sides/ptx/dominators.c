@@ -2,6 +2,8 @@
  * each node up to the common ancestor of its successors until nothing changes. */
 #include "oracle/sides/ptx/dominators.h"
 
+#include "oracle/sides/ptx/code_queries.h"
+
 #define UNKNOWN G_MAXUINT
 
 typedef struct {
@@ -15,14 +17,9 @@ static void add_edge(GArray *edges, guint from, guint to) {
 static GArray *find_edges(const Instruction *code, guint length) {
   GArray *edges = g_array_new(FALSE, FALSE, sizeof(Edge));
   for (guint i = 0; i < length; i++) {
-    const Instruction *at = &code[i];
-    if (at->kind == KIND_BRANCH) add_edge(edges, i, i + at->offset);
-    if (ptx_is(at, "brx.idx"))
-      for (guint row = 1; row <= at->offset; row++) add_edge(edges, i, i + row);
-    else if (ptx_is(at, "ret") || ptx_is(at, "exit"))
-      add_edge(edges, i, length);
-    else if (at->kind != KIND_BRANCH || at->in[0] != SLOT_ZERO)
-      add_edge(edges, i, i + 1);
+    guint count = ptx_successor_count(&code[i]);
+    if (!count) add_edge(edges, i, length);
+    for (guint j = 0; j < count; j++) add_edge(edges, i, i + ptx_successor(&code[i], j));
   }
   return edges;
 }

@@ -128,6 +128,12 @@ static inline gboolean ptx_is(const Instruction *self, const char *name) {
   return *self->form->name == *name && strcmp(self->form->name, name) == 0;
 }
 
+/* Whether a device may evaluate the instruction in several ways. */
+static inline gboolean ptx_is_inexact(const Instruction *self) {
+  return self->form->traits & TRAIT_APPROXIMATE ||
+         (self->form->traits & TRAIT_INEXACT && !(self->flags & FLAG_ROUNDED));
+}
+
 /* The size in bytes of a value of the instruction's type. */
 static inline guint ptx_type_bytes(const Instruction *self) {
   return self->width / 8 << !!(self->flags & FLAG_PAIR);

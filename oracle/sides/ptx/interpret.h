@@ -6,6 +6,3 @@
 /* Runs a thread until it ends, waits, or the run's steps reach `pause`. Returns TRUE for the last.
  */
 gboolean ptx_interpret(Thread *thread);
-
-/* The unset bits in the result of an instruction, some of whose operands have any. */
-guint64 ptx_unset_bits(const Instruction *self, Thread *thread, const PtxValue *const in[4]);

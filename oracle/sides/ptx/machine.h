@@ -137,8 +137,9 @@ struct PtxRun {
   struct Order *order;
   struct HangWatch *watch; /* not NULL while no thread has ended for a long time */
   struct Product *products;
-  struct Slicer *slicer;       /* or NULL */
-  struct SourceChecks *checks; /* or NULL */
+  struct Slicer *slicer;        /* or NULL */
+  struct SourceChecks *checks;  /* or NULL */
+  struct BoundTracker *tracker; /* or NULL */
 };
 
 static inline Warp *ptx_warp(const Thread *thread) {

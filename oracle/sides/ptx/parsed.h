@@ -22,7 +22,7 @@ typedef struct {
   guint64 bits;
   guint64 unset;  /* the bits that the program never gave a value */
   guint32 origin; /* if there are any, the place that first read them, or 0 */
-  guint32 lines;  /* while slicing, the set of places that it depends on */
+  guint32 tag;    /* for the one that observes a run, such as the slicer */
 } PtxValue;
 
 enum {
@@ -155,6 +155,7 @@ struct PtxProgram {
   GPtrArray *strings;       /* file names, and the reasons why instructions cannot run */
   GHashTable *symbols;      /* as in Module */
   gboolean inexact;         /* it has arithmetic that a device may evaluate in several ways */
+  gboolean has_fences;      /* so atomics may order its other accesses */
   gboolean communicates;    /* its results may depend on the order of its threads */
   gboolean loads_read_only; /* it has loads that miss what the kernel itself has written */
   gboolean has_library;     /* some of its instructions have FLAG_LIBRARY */

@@ -96,7 +96,7 @@ static void follow_access(PointerTags *self, const Instruction *at, Thread *thre
     if (at->out[i]) results[i] = exchange(self, at, thread, i * size, NULL);
     if (!(at->form->traits & TRAIT_STORES) && !ptx_is(at, "atom.exch")) continue;
     for (guint offset = 0; offset < size; offset += WORD_BYTES)
-      exchange(self, at, thread, i * size + offset, &thread->registers[at->in[i]].lines);
+      exchange(self, at, thread, i * size + offset, &thread->registers[at->in[i]].tag);
   }
 }
 
@@ -108,11 +108,11 @@ static guint64 magnitude(const Instruction *at, const PtxValue *value) {
 /* An address is far larger than any offset, which tells the two apart. */
 static guint32 tag_of_result(const Instruction *at, const PtxValue *registers) {
   const PtxValue *a = &registers[at->in[0]], *b = &registers[at->in[1]], *c = &registers[at->in[2]];
-  if (!(a->lines | b->lines | c->lines)) return 0;
-  if (ptx_is(at, "selp")) return c->bits ? a->lines : b->lines;
-  if (ptx_is(at, "add")) return magnitude(at, a) > magnitude(at, b) ? a->lines : b->lines;
-  if (ptx_is(at, "sub")) return magnitude(at, a) / 2 > magnitude(at, b) ? a->lines : 0;
-  return a->lines ? a->lines : b->lines ? b->lines : c->lines;
+  if (!(a->tag | b->tag | c->tag)) return 0;
+  if (ptx_is(at, "selp")) return c->bits ? a->tag : b->tag;
+  if (ptx_is(at, "add")) return magnitude(at, a) > magnitude(at, b) ? a->tag : b->tag;
+  if (ptx_is(at, "sub")) return magnitude(at, a) / 2 > magnitude(at, b) ? a->tag : 0;
+  return a->tag ? a->tag : b->tag ? b->tag : c->tag;
 }
 
 static void pass(PointerTags *self, const Thread *thread, guint32 to, guint32 from, guint size) {
@@ -143,7 +143,7 @@ void ptx_tags_see(PointerTags *self, const Instruction *at, Thread *thread) {
   TaggedThread *state = state_of(self, thread);
   const Instruction *last = state->id == thread->id ? state->last : NULL;
   for (guint i = 0; last && i < 4 && last->out[i]; i++)
-    thread->registers[last->out[i]].lines = state->results[i];
+    thread->registers[last->out[i]].tag = state->results[i];
   if (last && thread->frame.call == last) follow_call(self, thread, FALSE);
 
   state->id = thread->id;

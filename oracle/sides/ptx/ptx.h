@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grammar/source.h"
+#include "oracle/bounds.h"
 #include "oracle/sides/module.h"
 #include "oracle/sides/outcome.h"
 
@@ -17,8 +18,7 @@ PtxProgram *ptx_program_new(const Module *module, const GPtrArray *sources);
 void ptx_program_free(PtxProgram *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxProgram, ptx_program_free)
 
-/* Whether two legal variants can differ at all: the program has inexact floating point or
- * atomics. */
+/* Whether two variants can differ at all: the program has inexact floating point or atomics. */
 gboolean ptx_program_may_vary(const PtxProgram *self);
 
 typedef struct {
@@ -37,10 +37,11 @@ typedef struct {
   /* Thread-instructions, over the whole launch, after which it counts as a hang; 0 for no limit of
    * the caller's. The emulator has its own bound for threads that make no progress. */
   guint64 budget;
-  /* 0 runs the PTX as it is written. Each other number selects a legal variant, the same every
-   * time: multiplies fused or not, approximate results moved within their documented error, atomics
-   * in another order. The first few are the extremes. An `fma` is never taken apart, so it is the
-   * variants of unoptimized code that cover all that a compiler may do. */
+  /* The budget alone tells a hang, since another build of the kernel is known to end. */
+  gboolean must_end;
+  /* 0 runs the PTX as it is written. Each other number selects another legal way, the same every
+   * time: with products fused into sums as ptxas may, approximate results at their limit, and the
+   * threads in another order. */
   guint variant;
   /* The numbers (of guint64) of the only blocks to run, or NULL for all. */
   const GArray *blocks;
@@ -50,6 +51,13 @@ typedef struct {
  * is `unsupported`. */
 Outcome *ptx_run(const PtxProgram *self, const Launch *launch, const PtxOptions *options,
                  guint64 *steps, GCancellable *cancellable);
+
+/* Runs the launch, and finds how far its results may differ from those of any other build or run.
+ * For unoptimized code, that covers all that a compiler may make of the source. With `fixed_order`,
+ * the order of the threads is taken to be the emulator's own. It is some ten times slower than
+ * ptx_run(). NULL if the kernel does not run to its end. */
+Bounds *ptx_bound(const PtxProgram *self, const Launch *launch, gboolean fixed_order,
+                  guint64 budget, GCancellable *cancellable);
 
 typedef struct {
   const char *file; /* a source's name, which the program owns */

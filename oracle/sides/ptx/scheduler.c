@@ -1,6 +1,7 @@
 #include "oracle/sides/ptx/scheduler.h"
 
 #include "oracle/sides/ptx/barrier.h"
+#include "oracle/sides/ptx/bound_tracker.h"
 #include "oracle/sides/ptx/channel.h"
 #include "oracle/sides/ptx/control.h"
 #include "oracle/sides/ptx/hang_watch.h"
@@ -127,7 +128,7 @@ static void check_limits(Scheduler *self, const Thread *thread) {
     ptx_stop(run);
   } else if (self->deadline) {
     if (run->steps >= self->deadline) ptx_stop(run);
-  } else {
+  } else if (!run->options.must_end) {
     watch_progress(self, thread);
   }
   self->next_check = MIN(run->steps + STEPS_PER_CHECK, budget - 1) + 2;
@@ -144,14 +145,18 @@ static void run_thread(Scheduler *self, Block *block, guint index) {
     ptx_thread_start(warp->lanes[lane] = thread, block, index, self->run.kernel);
   }
   warp->ready &= ~(1U << lane);
-  /* The thread keeps its turn, unless it is spinning on a value that only another can change. */
-  gboolean paused;
+  /* The thread keeps its turn, unless it is spinning on a value that only another can change, or
+   * has run for long and may be spinning on several. So two builds of a kernel mostly take the same
+   * turns. */
+  gboolean paused, spins;
+  guint checks = 0;
   run->yields = self->plan.eager && run->steps < YIELDING_STEPS;
   do {
     run->pause = self->next_check;
     paused = ptx_interpret(thread);
+    spins = thread->polls && (!run->pause || ++checks > 1);
     if (run->steps >= self->next_check && !run->stopped) check_limits(self, thread);
-  } while (paused && !run->stopped && !thread->polls && !self->deadline);
+  } while (paused && !run->stopped && !spins && !self->deadline);
   if (paused) {
     warp->ready |= 1U << lane;
     block->polled = TRUE;
@@ -325,6 +330,25 @@ Outcome *ptx_run_once(const PtxProgram *program, const Launch *launch, const Ptx
       run->races.on && !run->stopped && run->signals && (run->listens || plan->has_fences);
   scheduler_clear(&scheduler);
   return scheduler.run.outcome;
+}
+
+Bounds *ptx_bound(const PtxProgram *self, const Launch *launch, gboolean fixed_order,
+                  guint64 budget, GCancellable *cancellable) {
+  BoundTracker *tracker = ptx_tracker_new(self, fixed_order);
+  Bounds *bounds = NULL;
+  for (gboolean is_first = TRUE, again = TRUE; again; is_first = FALSE) {
+    Scheduler scheduler = {.run.tracker = tracker, .cancellable = cancellable};
+    schedule(&scheduler, self, launch, (PtxOptions){.budget = budget});
+    again = !scheduler.run.stopped && is_first && ptx_tracker_wants_second_run(tracker);
+    if (!scheduler.run.stopped && !again) {
+      ptx_memory_finish(&scheduler.run);
+      bounds = ptx_tracker_finish(tracker, &scheduler.run);
+    }
+    scheduler_clear(&scheduler);
+    outcome_free(scheduler.run.outcome);
+  }
+  ptx_tracker_free(tracker);
+  return bounds;
 }
 
 GArray *ptx_slice(const PtxProgram *self, const Launch *launch, guint allocation, guint64 element,

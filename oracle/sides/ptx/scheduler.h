@@ -1,5 +1,5 @@
 /* The scheduler: runs a launch once, deciding which thread runs next and when the run is over. It
- * also implements ptx_slice(). */
+ * also implements ptx_slice() and ptx_bound(). */
 #pragma once
 
 #include "oracle/sides/ptx/ptx.h"

@@ -1,6 +1,6 @@
 #include "oracle/sides/ptx/slice.h"
 
-#include "oracle/sides/ptx/dominators.h"
+#include "oracle/sides/ptx/control_dependence.h"
 #include "oracle/sides/ptx/locate.h"
 #include "oracle/sides/ptx/set_pool.h"
 
@@ -13,17 +13,10 @@ typedef struct {
   guint32 sets[CHUNK_BYTES];
 } SliceChunk;
 
-/* A branch or a call that what runs now depends on. */
-typedef struct {
-  const Instruction *join; /* where that ends, or NULL for the function's return */
-  guint depth;
-  guint32 set; /* with those of the outer ones */
-} ControlDependence;
-
 /* The slicer's state for one thread. */
 typedef struct {
-  guint64 id; /* of the thread; a Thread serves many in turn */
-  GArray *dependences;
+  guint64 id;              /* of the thread; a Thread serves many in turn */
+  GArray *dependences;     /* on branches and calls; the tags are sets */
   const Instruction *last; /* its results have yet to get `set` */
   guint32 set;
 } Track;
@@ -32,9 +25,9 @@ struct Slicer {
   const PtxProgram *program;
   SetPool *sets;
   GHashTable *chunks;
-  GHashTable *tracks;     /* by Thread */
-  GHashTable *dominators; /* by PtxFunction */
-  guint32 *exchanged;     /* by instruction: the union of the sets that threads exchanged there */
+  GHashTable *tracks; /* by Thread */
+  PtxJoins *joins;
+  guint32 *exchanged; /* by instruction: the union of the sets that threads exchanged there */
   guint32 synchronization;
   /* The members of the sets are the program's places, or else fragments (of PtxFragment). */
   GArray *fragments;
@@ -55,10 +48,6 @@ static void track_free(gpointer data) {
   g_free(data);
 }
 
-static gboolean is_conditional(const Instruction *at) {
-  return at->kind == KIND_BRANCH && at->in[0] != SLOT_ZERO;
-}
-
 /* Cuts the code where the line changes, after each branch, and at each target of one. Fragment 0 is
  * all code that has no line. */
 static void find_fragments(Slicer *self) {
@@ -77,7 +66,7 @@ static void find_fragments(Slicer *self) {
     PtxFragment fragment = {.line = g_array_index(program->places, PtxLine, at->place)};
     if (starts[i]) g_array_append_val(self->fragments, fragment);
     self->members[i] = self->fragments->len - 1;
-    g_array_index(self->fragments, PtxFragment, self->members[i]).branches = is_conditional(at);
+    g_array_index(self->fragments, PtxFragment, self->members[i]).branches = ptx_branches(at);
   }
 }
 
@@ -87,7 +76,7 @@ Slicer *ptx_slicer_new(const PtxProgram *program, gboolean by_fragment) {
                    .members = g_new0(guint32, program->code->len),
                    .chunks = g_hash_table_new_full(chunk_hash, chunk_equal, g_free, NULL),
                    .tracks = g_hash_table_new_full(NULL, NULL, NULL, track_free),
-                   .dominators = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                   .joins = ptx_joins_new(program),
                    .exchanged = g_new0(guint32, program->code->len)};
   if (by_fragment) find_fragments(self);
   for (guint i = 0; !by_fragment && i < program->code->len; i++)
@@ -100,7 +89,7 @@ void ptx_slicer_free(Slicer *self) {
   ptx_sets_free(self->sets);
   g_hash_table_unref(self->chunks);
   g_hash_table_unref(self->tracks);
-  g_hash_table_unref(self->dominators);
+  ptx_joins_free(self->joins);
   g_free(self->exchanged);
   g_clear_pointer(&self->fragments, g_array_unref);
   g_free(self->members);
@@ -147,7 +136,7 @@ static Bytes at_address(const Thread *thread, guint64 address, guint size) {
 static guint32 follow_access(Slicer *self, const Instruction *at, const Thread *thread,
                              guint32 set) {
   const PtxValue *registers = thread->registers;
-  gboolean copies = strchr(at->form->operands, 'n') != NULL;
+  gboolean copies = ptx_copies(at);
   guint size = copies ? MIN(registers[at->in[1]].bits, 16) : at->count * ptx_type_bytes(at);
   guint64 address = ptx_generic(at->space, registers[at->base].bits + at->offset);
   Bytes bytes = at->space == SPACE_FRAME
@@ -188,40 +177,12 @@ static void follow_return(Slicer *self, const Thread *thread) {
        in_frame(thread, thread->frame.local, thread->frame.function->result));
 }
 
-static const Instruction *join_of(Slicer *self, const PtxFunction *function,
-                                  const Instruction *at) {
-  guint *dominators = g_hash_table_lookup(self->dominators, function);
-  if (!dominators) {
-    dominators = ptx_post_dominators(self->program, function);
-    g_hash_table_insert(self->dominators, (gpointer)function, dominators);
-  }
-  const Instruction *entry = ptx_instruction(self->program, function->entry);
-  return dominators[at - entry] < function->length ? entry + dominators[at - entry] : NULL;
-}
-
-/* The innermost dependence. The first in the array is an empty one, which is never removed. */
-static ControlDependence *last_dependence(const Track *track) {
-  return &g_array_index(track->dependences, ControlDependence, track->dependences->len - 1);
-}
-
-static gboolean is_over(const ControlDependence *self, const Instruction *at, guint depth) {
-  return self->depth > depth || (self->depth == depth && self->join && self->join == at);
-}
-
-static void add_dependence(Track *track, ControlDependence dependence) {
-  ControlDependence *last = last_dependence(track);
-  if (last->join == dependence.join && last->depth == dependence.depth)
-    *last = dependence;
-  else
-    g_array_append_val(track->dependences, dependence);
-}
-
 static Track *track_of(Slicer *self, Thread *thread) {
   Track *track = g_hash_table_lookup(self->tracks, thread);
   if (track && track->id == thread->id) return track;
   track = g_new0(Track, 1);
   track->id = thread->id;
-  track->dependences = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ControlDependence)), 1);
+  track->dependences = ptx_control_new();
   g_hash_table_insert(self->tracks, thread, track);
   return track;
 }
@@ -234,29 +195,27 @@ static void finish_last(Slicer *self, Track *track, Thread *thread) {
   const Instruction *last = track->last;
   if (!last) return;
   guint32 set = ptx_sets_unite(self->sets, track->set, *exchanged_at(self, last));
-  for (guint i = 0; i < 4 && last->out[i]; i++) thread->registers[last->out[i]].lines = set;
+  for (guint i = 0; i < 4 && last->out[i]; i++) thread->registers[last->out[i]].tag = set;
   if (thread->frame.call != last) return;
   follow_call(self, last, thread);
-  add_dependence(track, (ControlDependence){NULL, thread->callers->len, set});
+  ptx_control_add(track->dependences, (ControlDependence){NULL, thread->callers->len, set});
 }
 
 void ptx_slicer_see(Slicer *self, const Instruction *at, Thread *thread) {
   Track *track = track_of(self, thread);
   finish_last(self, track, thread);
   guint depth = thread->callers->len;
-  while (is_over(last_dependence(track), at, depth))
-    g_array_set_size(track->dependences, track->dependences->len - 1);
 
   guint32 set = ptx_sets_unite(
-      self->sets, last_dependence(track)->set,
+      self->sets, ptx_control_reach(track->dependences, at, depth)->tag,
       ptx_sets_single(self->sets, self->members[at - ptx_instruction(self->program, 0)]));
-  set = ptx_sets_unite(self->sets, set, thread->registers[at->base].lines);
+  set = ptx_sets_unite(self->sets, set, thread->registers[at->base].tag);
   for (guint i = 0; i < 4; i++)
-    set = ptx_sets_unite(self->sets, set, thread->registers[at->in[i]].lines);
+    set = ptx_sets_unite(self->sets, set, thread->registers[at->in[i]].tag);
 
-  if (at->kind == KIND_BRANCH ? is_conditional(at) : ptx_is(at, "brx.idx")) {
-    add_dependence(track,
-                   (ControlDependence){join_of(self, thread->frame.function, at), depth, set});
+  if (ptx_branches(at)) {
+    const Instruction *join = ptx_joins_find(self->joins, thread->frame.function, at);
+    ptx_control_add(track->dependences, (ControlDependence){join, depth, set});
   } else if (at->kind == KIND_STEP && strchr(at->form->operands, 'm')) {
     set = follow_access(self, at, thread, set);
   } else if (at->form->traits & TRAIT_SYNCHRONIZES) {

@@ -299,8 +299,8 @@ void ptx_checks_see(SourceChecks *self, const Instruction *at, Thread *thread) {
                       .size = copies ? MIN(thread->registers[at->in[1]].bits, 16)
                                      : at->count * ptx_type_bytes(at),
                       .writes = copies || traits & (TRAIT_STORES | TRAIT_COMMUNICATES)};
-  check_access(self, at, thread, access, base->lines);
+  check_access(self, at, thread, access, base->tag);
   if (copies)
     check_access(self, at, thread, (PtxAccess){.address = source->bits, .size = access.size},
-                 source->lines);
+                 source->tag);
 }

@@ -1,6 +1,7 @@
 /* Finds the loads by which threads synchronize. The race check does not report those that a spin
  * loop waits on, nor those that give a compare-and-swap its first guess. And a kernel is worth
  * running in another order only if it uses what such a load or an atomic gives. */
+#include "oracle/sides/ptx/code_queries.h"
 #include "oracle/sides/ptx/parser.h"
 
 /* A loop longer than this is taken to do more than wait. */
@@ -56,10 +57,8 @@ static void mark_uses(const PtxFunction *function, Instruction *code) {
 static gboolean swaps(const PtxProgram *program, const PtxFunction *function,
                       const Instruction *at) {
   if (!ptx_is(at, "call")) return ptx_is(at, "atom.cas");
-  guint64 callee =
-      g_array_index(function->slots, PtxValue, at->in[0]).bits - WINDOW_BASE(WINDOW_CODE);
-  return callee / 16 < program->functions->len &&
-         strstr(((PtxFunction *)program->functions->pdata[callee / 16])->name, "atomicCAS");
+  const PtxFunction *callee = ptx_direct_callee(program, function, at);
+  return callee && strstr(callee->name, "atomicCAS");
 }
 
 /* Marks all that comes before a compare-and-swap. The usual loop around one starts from a plain

@@ -1,0 +1,57 @@
+#include "oracle/builtin/side_difference.h"
+
+#include "oracle/sides/ptx/fixed_order.h"
+
+/* The emulator's side, with the floating-point flags of another. Its `flags` are the caller's. */
+static Side unoptimized_like(const Evaluation *evaluation, const Side *side) {
+  Side unoptimized = *evaluation->toolchain->emulator;
+  g_auto(GStrv) math = side_math_flags(side);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_addv(builder, (const char **)unoptimized.flags);
+  g_strv_builder_addv(builder, (const char **)math);
+  unoptimized.flags = g_strv_builder_end(builder);
+  return unoptimized;
+}
+
+Difference *side_difference_find(Evaluation *evaluation, const Outcome *expected,
+                                 const Outcome *actual) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  g_autoptr(Differences) differences = differences_new(
+      evaluation->launch, expected->memory, actual->memory, toolchain->settings->tolerance);
+  Difference *worst = differences_worst(differences);
+  const Side *sides[] = {toolchain->emulator, toolchain->suspect, toolchain->reference};
+  for (guint i = 0; worst && worst->kind != DIFFERENCE_ROUNDING && i < G_N_ELEMENTS(sides); i++) {
+    if (!evaluation_outcome(evaluation, toolchain->emulator)->memory) break;
+    Side side = unoptimized_like(evaluation, sides[i]);
+    const Bounds *bounds = evaluation_bounds(evaluation, &side);
+    g_strfreev(side.flags);
+    if (!bounds || !differences_add_bounds(differences, bounds)) continue;
+    difference_free(worst);
+    worst = differences_worst(differences);
+  }
+  return worst;
+}
+
+Difference *side_difference_in_fixed_order(Evaluation *evaluation, Evaluation *built,
+                                           const Side *suspect) {
+  if (suspect->kind == SIDE_CPU) return NULL;
+  Side side = unoptimized_like(evaluation, suspect);
+  const PtxProgram *unoptimized = evaluation_program(evaluation, &side),
+                   *optimized = evaluation_program(built, suspect);
+  g_strfreev(side.flags);
+  if (!unoptimized || !optimized) return NULL;
+  return ptx_compare_in_fixed_order(unoptimized, optimized, evaluation->launch,
+                                    evaluation->toolchain->settings->tolerance,
+                                    evaluation_step_budget(evaluation), evaluation->cancellable);
+}
+
+char *side_difference_name_cause(Evaluation *evaluation, const Difference *difference) {
+  static const char *const causes[FREEDOM_COUNT] = {
+      [FREEDOM_ROUNDING] = "how a floating-point number is rounded",
+      [FREEDOM_STORE] = "a store that rounding may move or leave out",
+      [FREEDOM_ORDER] = "the order of threads",
+      [FREEDOM_LAYOUT] = "where objects lie in memory"};
+  const Bounds *bounds = evaluation_bounds(evaluation, evaluation->toolchain->emulator);
+  const char *origin = bounds ? bounds->origins[difference->freedom] : NULL;
+  return g_strconcat(causes[difference->freedom], origin ? ", first at " : NULL, origin, NULL);
+}

@@ -1,0 +1,74 @@
+/* The state of the bound tracker (bound_tracker.h), which its parts share. */
+#pragma once
+
+#include "oracle/sides/ptx/branch_effects.h"
+#include "oracle/sides/ptx/interval_memory.h"
+#include "oracle/sides/ptx/library_error.h"
+
+/* What the tracker knows of one thread. */
+typedef struct {
+  const Thread *thread;
+  guint64 id;     /* of the thread; a Thread serves many in turn */
+  GArray *values; /* of Interval, beside the thread's `values` */
+  IntervalMemory local;
+  GArray *control;             /* see ptx_control_new(); the tags are Freedoms */
+  Freedoms chosen;             /* the tag of the innermost of those */
+  guint depth;                 /* of calls, when it was last seen */
+  const Instruction *meeting;  /* an exchange with other threads, whose result is yet to come */
+  const LibraryError *library; /* the outermost library function that it is in, or NULL */
+  guint library_depth;
+  guint32 library_local; /* where that function's local memory begins */
+} ThreadBounds;
+
+/* What lasts for one run. */
+typedef struct {
+  GHashTable *threads; /* of ThreadBounds, by Thread */
+  ThreadBounds *latest;
+  GHashTable *regions; /* of IntervalMemory, by PtxRegion */
+  GHashTable *atomics; /* what the atomics on a value have done, by its bytes */
+  GHashTable *locking; /* the numbers of the blocks that may have taken a lock */
+  Freedoms everywhere[REGION_BITS];
+  Freedoms *exchanged; /* by instruction: all that threads have brought to it */
+  Interval *shuffled;  /* a ring of the values that are being shuffled */
+  guint32 shuffles;
+  guint64 stores, turns;          /* as in Bounds */
+  guint64 last_turn;              /* the thread that had it */
+  Freedoms printed, seen;         /* the latter has all that have arisen */
+  guint32 origins[FREEDOM_COUNT]; /* places */
+} RunBounds;
+
+typedef struct BoundTracker {
+  const PtxProgram *program;
+  Freedoms order; /* FREEDOM_ORDER, or nothing if the order is fixed */
+  PtxJoins *joins;
+  BranchEffectsTable *effects;
+  GHashTable *libraries; /* of LibraryError or NULL, by PtxFunction */
+  RunBounds run;
+} BoundTracker;
+
+/* The intervals of the running function's registers. */
+static inline Interval *ptx_tracked_registers(const ThreadBounds *self) {
+  return &g_array_index(self->values, Interval, self->thread->frame.values);
+}
+
+/* Notes the freedoms of an instruction's result, for the places at which each first arises. */
+static inline void ptx_tracker_note(BoundTracker *self, const Instruction *at, const Thread *thread,
+                                    Freedoms freedoms) {
+  FOR_EACH_BIT(freedom, freedoms & ALL_FREEDOMS & ~self->run.seen)
+  self->run.origins[freedom] = ptx_place(thread, at);
+  self->run.seen |= freedoms;
+}
+
+/* The rest is in bound_access.c. */
+
+/* Follows a load, a store, an atomic or an asynchronous copy. */
+void ptx_tracker_follow_access(BoundTracker *self, ThreadBounds *own, const Instruction *at,
+                               Thread *thread);
+
+/* Something with these freedoms chooses whether, or where, the thread stores to `regions`. */
+void ptx_tracker_loosen(BoundTracker *self, ThreadBounds *own, const Instruction *at,
+                        RegionSet regions, Freedoms freedoms);
+
+/* The bounds of an allocation's region. Takes its intervals. */
+BufferBounds ptx_tracker_take_buffer(BoundTracker *self, const PtxRun *run,
+                                     const PtxRegion *region);
