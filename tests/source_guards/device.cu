@@ -18,6 +18,17 @@ __global__ void k(unsigned *out, int n) {
   *out = lane >> n; // here: shifts a 32-bit value by 32
 }
 
+//// undefined beside-shared-barrier
+// cureduce: k<<<1, 2>>>(out(2), 65536)
+#include <cuda/barrier>
+__global__ void k(int *out, int n) {
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  if (threadIdx.x == 0) init(&barrier, 2);
+  __syncthreads();
+  barrier.arrive_and_wait();
+  out[threadIdx.x] = n * n; // here: 65536 * 65536
+}
+
 //// undefined narrow-cast
 // cureduce: k<<<1, 1>>>(out(1), 1.5)
 __global__ void k(unsigned char *out, float x) {

@@ -83,9 +83,20 @@ static const char *find_outer_error(const DeviceRewriter *self) {
   return NULL;
 }
 
+/* Clang rejects a __shared__ variable with a constructor, such as a cuda::barrier, which nvcc
+ * accepts. It then misses only the expressions that name the variable. */
+static GArray *read_diagnostics(const Unit *unit) {
+  GArray *diagnostics = diagnostics_read(unit);
+  for (guint i = diagnostics->len; i-- > 0;)
+    if (strstr(g_array_index(diagnostics, Diagnostic, i).text,
+               "initialization is not supported for __shared__"))
+      g_array_remove_index(diagnostics, i);
+  return diagnostics;
+}
+
 GPtrArray *rewrite_for_device(const Unit *unit, DeviceChecks checks) {
   g_autoptr(Edits) edits = edits_new(unit_sources(unit));
-  g_autoptr(GArray) diagnostics = diagnostics_read(unit);
+  g_autoptr(GArray) diagnostics = read_diagnostics(unit);
   g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(SourceSpan));
   g_autoptr(GArray) kernels = g_array_new(FALSE, FALSE, sizeof(SourceSpan));
   DeviceRewriter self = {unit, edits, diagnostics, checks, functions, kernels};
