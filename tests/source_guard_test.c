@@ -147,6 +147,18 @@ static void test_program_with_lambda(void) {
   user_expect(user, 0, "undefined: late-overflow.cu:12: ");
 }
 
+/* What keeps the cpu side from running must not stay in the result as a shield for a new fault. */
+static void test_reduction_without_cpu_side(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_write(
+      user, "k.cu",
+      MISCOMPILE("  asm(\"mov.u32 %0, 1;\" : \"=r\"(out[threadIdx.x]));\n", WITHOUT_CPU_SIDE));
+  user_run(user, "cureduce k.cu -j1 --no-report -o out && grep -c 'for (' out/k.cu && "
+                 "cureduce check out/k.cu --expect wrong-result");
+  user_expect(user, 0, "on cpu");
+}
+
 static void guard_case_free(gpointer data) {
   GuardCase *self = data;
   g_free(self->title);
@@ -178,6 +190,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/source-guard/flag", test_flag);
   g_test_add_func("/source-guard/outside-header", test_outside_header);
   g_test_add_func("/source-guard/reduction-keeps-loop", test_reduction_keeps_loop);
+  g_test_add_func("/source-guard/reduction-without-cpu-side", test_reduction_without_cpu_side);
   g_test_add_func("/source-guard/program", test_program);
   g_test_add_func("/source-guard/program-with-lambda", test_program_with_lambda);
   int status = g_test_run();

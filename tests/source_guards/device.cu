@@ -55,6 +55,15 @@ template <int N> __global__ void k(int *out, int i) {
   *out = row.cells[i]; // here: outside an array
 }
 
+//// undefined misaligned-members
+// cureduce: k<<<1, 1>>>(iota(8), out(1))
+struct __align__(16) Quad { float x, y, z, w; };
+__global__ void k(const float *in, float *out) {
+  const Quad *good = (const Quad *)in, *bad = (const Quad *)(in + 1);
+  *out = good[1].x + (*good).y + good->z;
+  *out += bad->x + bad->y; // here: misaligned
+}
+
 //// uninitialized folded-away
 // cureduce: k<<<1, 1>>>(out(1), 0)
 __global__ void k(int *out, int n) {

@@ -42,8 +42,8 @@ __global__ void k(int *u) { relax(u); }
 //// mismatch restrict-that-is-reassigned: disappears without __restrict__
 // cureduce: u = zeros(2); k<<<1, 1>>>(u, u, out(1))
 __global__ void k(int *__restrict__ a, int *__restrict__ b, int *o) {
-  a = a + threadIdx.x;
-  b = b + threadIdx.x;
+  a = &a[threadIdx.x];
+  b = &b[threadIdx.x];
   *a = 1;
   *b = 2;
   *o = *a;

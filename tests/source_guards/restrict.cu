@@ -73,6 +73,15 @@ DEFINE(mix) {
 }
 __global__ void k(int *out) { int x = 0; *out = mix(&x, &x); }
 
+//// undefined moved-pointers
+// cureduce: u = zeros(4); k<<<1, 2>>>(u, u)
+__global__ void k(int *__restrict__ a, int *__restrict__ b) {
+  a = a + 2 * threadIdx.x + 1;
+  b += 2 * threadIdx.x;
+  *a = 1;
+  *++b = 2; // here: writes u[1]
+}
+
 //// undefined device-variable
 // cureduce: k<<<1, 1>>>(out(1))
 __device__ int total;

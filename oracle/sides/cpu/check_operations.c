@@ -161,6 +161,21 @@ static void check_bool(const SyntaxFunction *function, const Syntax *node) {
     function_wrap(function, node, "valid_bool");
 }
 
+/* The optimizer may join the accesses to a struct's members into one as wide as its alignment. */
+static void check_member(const SyntaxFunction *function, const Syntax *member) {
+  const Syntax *base = syntax_inner(member->first);
+  CXType type = syntax_type(base);
+  gboolean is_pointer = type.kind == CXType_Pointer;
+  if (is_pointer) type = clang_getPointeeType(type);
+  if (function->is_constexpr || type.kind != CXType_Record || clang_Type_getAlignOf(type) < 4 ||
+      base->kind == CXCursor_CXXThisExpr)
+    return;
+  if (is_pointer)
+    function_wrap(function, member->first, "aligned_pointer");
+  else if (base->kind == CXCursor_ArraySubscriptExpr || base->kind == CXCursor_UnaryOperator)
+    function_wrap(function, member->first, "aligned");
+}
+
 static gboolean has_jumps(const SyntaxFunction *function) {
   for (guint i = 0; i < function->nodes->len; i++)
     if (((const Syntax *)function->nodes->pdata[i])->kind == CXCursor_GotoStmt) return TRUE;
@@ -214,6 +229,7 @@ void check_operations(const SyntaxFunction *function) {
     check_conversions(function, node);
     check_operator(function, node);
     if (node->kind == CXCursor_ArraySubscriptExpr) check_index(function, node);
+    if (node->kind == CXCursor_MemberRefExpr) check_member(function, node);
     if (node->kind == CXCursor_CallExpr) check_call(function, node);
   }
   for (guint i = 0; i < function->nodes->len; i++) {

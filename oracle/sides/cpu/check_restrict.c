@@ -4,12 +4,21 @@
  * any that is left in the text is a promise that nothing checks. */
 #include "oracle/sides/cpu/checks.h"
 
+/* Whether `value` is the pointer itself plus offsets, as in `p = p + i`. */
+static gboolean is_moved_by(const Syntax *pointer, const Syntax *value) {
+  for (value = syntax_inner(value); value->kind == CXCursor_BinaryOperator;)
+    value = syntax_inner(value->first);
+  return value->kind == CXCursor_DeclRefExpr &&
+         clang_equalCursors(clang_getCursorReferenced(value->cursor),
+                            clang_getCursorReferenced(pointer->cursor));
+}
+
 /* Whether a use may give the pointer a value that does not come from it. */
 static gboolean may_replace(const SyntaxFunction *function, const Syntax *use) {
   OperatorUse operation;
   const Syntax *user = syntax_outer(use)->parent;
   if (function_operates(function, user, " = ", &operation))
-    return syntax_inner(operation.left) == use;
+    return syntax_inner(operation.left) == use && !is_moved_by(use, operation.right);
   if (function_operates(function, user, " & ", &operation)) return !operation.right;
   /* An argument with no conversion around it binds a reference, as in swap(). In a template no
    * argument has one. */

@@ -220,6 +220,10 @@ template <class Ty> __CUREDUCE_VALUE Ty &&valid_bool(Ty &&x) {
   return static_cast<Ty &&>(x);
 }
 
+template <class Ty> __CUREDUCE_VALUE Ty *aligned_pointer(Ty *pointer) {
+  return __builtin_addressof(aligned(*pointer));
+}
+
 /* Forbids writing to a __device__ variable from now on. */
 template <class Ty> static constexpr __CUREDUCE_UNCHECKED Ty &constant(Ty &x) {
   return __CUREDUCE_AT_RUN_TIME(__cureduce_protect(__builtin_addressof(x), sizeof x)), x;
