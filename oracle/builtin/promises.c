@@ -67,7 +67,8 @@ char *promises_withhold_blame(Evaluation *evaluation, WrongnessTest *is_wrong) {
   if (!scan.obstacle) scan.obstacle = find_outside_promise(evaluation);
   if (scan.obstacle) return g_strconcat("nothing checks or can withdraw ", scan.obstacle, NULL);
   Side side = *toolchain->suspect;
-  g_auto(GStrv) flags = side.flags = withdraw_from_flags(toolchain->suspect, &scan);
+  g_auto(GStrv) flags = withdraw_from_flags(toolchain->suspect, &scan);
+  side.flags = flags;
   if (!scan.withdrawn->len) return NULL;
 
   g_autofree char *header = scratch_path(toolchain->scratch, "oracle/builtin/embedded/withdrawn.h");

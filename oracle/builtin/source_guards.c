@@ -41,7 +41,8 @@ static Outcome *emulate(Evaluation *evaluation, GPtrArray *sources) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)emulator->flags);
   g_strv_builder_add(builder, "-D__CUREDUCE_CHECKS");
-  g_auto(GStrv) flags = side.flags = g_strv_builder_end(builder);
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  side.flags = flags;
   const Module *module = evaluation_module(checked, &side);
   /* Once macros are expanded, the code may need the host's headers. */
   if (module->status == MODULE_REJECTED && !side.nvcc && compiler_has_nvcc(side.compiler)) {
@@ -89,16 +90,17 @@ static gboolean uses_restrict(const Evaluation *evaluation) {
   return mentions_restrict(sources) || mentions_restrict(outside);
 }
 
-static Outcome *combine(const Outcome *hosted, const Outcome *checked, gboolean replaces_host) {
+/* `checked` may be NULL. It has all checks if the cpu side's outcome is unsupported. */
+static Outcome *combine(const Outcome *hosted, const Outcome *checked) {
   Outcome *self = outcome_new();
   add_findings(self, hosted);
   if (checked) add_findings(self, checked);
-  const Outcome *covering = replaces_host ? checked : hosted;
+  const Outcome *covering = checked && hosted->unsupported ? checked : hosted;
   if (covering->memory) self->memory = g_ptr_array_ref(covering->memory);
-  if (replaces_host && checked->unsupported)
+  if (covering != hosted && covering->unsupported)
     self->unsupported =
         g_strdup_printf("%.*s; and in device code, %s", (int)strcspn(hosted->unsupported, "\n"),
-                        hosted->unsupported, checked->unsupported);
+                        hosted->unsupported, covering->unsupported);
   else if (!self->memory)
     self->unsupported = g_strdup(hosted->unsupported);
   return self;
@@ -118,7 +120,7 @@ Outcome *source_guards_run(Evaluation *evaluation, Judgement *judgement) {
     checked =
         run_device_checks(evaluation, replaces_host ? DEVICE_CHECKS_ALL : DEVICE_CHECKS_RESTRICT);
 
-  Outcome *outcome = combine(hosted, checked, replaces_host);
+  Outcome *outcome = combine(hosted, checked);
   if (hosted->unsupported) judgement->risks |= RISK_NO_CPU_SIDE;
   if (emulated->reads_unset || outcome->reads_unset) judgement->risks |= RISK_UNSET_READ;
   if (checked && !replaces_host && emulated->memory && !checked->memory) {

@@ -121,13 +121,13 @@ static void check_index(const SyntaxFunction *function, const Syntax *element) {
   guint extra = !function_accesses(function, array) ||
                 (syntax_type(element).kind == CXType_ConstantArray &&
                  syntax_outer(element)->parent->kind != CXCursor_ArraySubscriptExpr);
-  g_autofree char *call = NULL;
   if (type.kind == CXType_ConstantArray && clang_getArraySize(type) > 0 &&
-      !is_array_parameter(array))
-    function_wrap(function, element->last,
-                  call = g_strdup_printf("below<%lld>", clang_getArraySize(type) + extra));
-  else if (type.kind == CXType_DependentSizedArray || syntax_is_dependent(array))
-    function_wrap(function, array, call = g_strdup_printf("bounded<%u>", extra));
+      !is_array_parameter(array)) {
+    g_autofree char *call = g_strdup_printf("below<%lld>", clang_getArraySize(type) + extra);
+    function_wrap(function, element->last, call);
+  } else if (type.kind == CXType_DependentSizedArray || syntax_is_dependent(array)) {
+    function_wrap(function, array, extra ? "bounded<1>" : "bounded<0>");
+  }
 }
 
 static void check_call(const SyntaxFunction *function, const Syntax *call) {
