@@ -48,6 +48,7 @@ typedef struct {
   gboolean guessable; /* trivial code could give all pinned values, so no function may change */
   char *culprit;      /* the shape of the first line (oracle/reference/shape.h), or NULL */
   gboolean culprit_feeds_pins;
+  char *uncured, *cured; /* with a cure: that line without white space, and the cure; or NULL */
   VerdictSet reference_findings; /* the harmless ones that the reference has */
 
   double reference_seconds; /* what the host code took to run */
@@ -60,4 +61,6 @@ static inline void discrepancy_clear(Discrepancy *self) {
   g_free(self->picture);
   g_free(self->cure);
   g_free(self->culprit);
+  g_free(self->uncured);
+  g_free(self->cured);
 }

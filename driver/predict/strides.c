@@ -108,10 +108,12 @@ static void keep(Strides *self, const Proposal *proposal) {
  * accepts. Returns whether the best case is now one of the proposals. */
 static gboolean confirm(Strides *self, GArray *proposals, GCancellable *cancellable) {
   Measure best = reduction_best(self->settings.reduction)->measure;
-  for (guint i = 0; i < proposals->len; i++)
-    if (case_has_same_sources(g_array_index(proposals, Proposal, i).result.subject,
-                              self->confirmed))
-      return TRUE;
+  /* Those after the best case are no smaller. */
+  gboolean has_best = FALSE;
+  for (guint i = 0; !has_best && i < proposals->len; i++)
+    if ((has_best = case_has_same_sources(g_array_index(proposals, Proposal, i).result.subject,
+                                          self->confirmed)))
+      g_array_set_size(proposals, i);
   /* A test is two runs of the script. */
   ProposalTests tests = {self->settings.reduction, cancellable};
   GThreadPool *pool = g_thread_pool_new(
@@ -128,7 +130,7 @@ static gboolean confirm(Strides *self, GArray *proposals, GCancellable *cancella
     if (!self->error && !g_cancellable_is_cancelled(cancellable))
       self->error = g_steal_pointer(&proposal->error);
   }
-  return FALSE;
+  return has_best;
 }
 
 static gboolean confirm_step(Strides *self, const Checkpoint *step, GCancellable *cancellable) {

@@ -52,17 +52,29 @@ static void cure_search_clear(CureSearch *self) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CureSearch, cure_search_clear)
 
-static GPtrArray *apply_mutant(const CureSearch *self, RankedLine line, const char *mutant) {
+static GPtrArray *replace_in(const Case *test_case, guint file, Range range, const char *text) {
   GPtrArray *sources = source_array_new();
-  for (guint i = 0; i < self->files->len; i++) {
-    const Tokens *tokens = self->files->pdata[i];
-    g_auto(Splicer) splicer = splicer_start(tokens->source);
-    guint first, end;
-    if (i == line.file && shape_line_tokens(tokens, line.line, &first, &end))
-      splicer_replace(&splicer, tokens_range(tokens, first, end - 1), mutant);
+  for (guint i = 0; i < test_case->sources->len; i++) {
+    g_auto(Splicer) splicer = splicer_start(case_text(test_case, i));
+    if (i == file) splicer_replace(&splicer, range, text);
     g_ptr_array_add(sources, splicer_finish(&splicer));
   }
   return sources;
+}
+
+/* From the first token of a line to its last. */
+static Range code_of(const CureSearch *self, RankedLine line) {
+  const Tokens *tokens = self->files->pdata[line.file];
+  guint first, end;
+  return shape_line_tokens(tokens, line.line, &first, &end) ? tokens_range(tokens, first, end - 1)
+                                                            : (Range){0};
+}
+
+/* Some code without its white space. */
+static char *spelling_of(const Source *source, Range range) {
+  g_autofree char *text = source_slice(source, range);
+  g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n", -1);
+  return g_strjoinv("", words);
 }
 
 static gboolean is_clean(const Outcome *outcome) {
@@ -70,7 +82,8 @@ static gboolean is_clean(const Outcome *outcome) {
 }
 
 static gboolean is_cure(CureSearch *self, RankedLine line, const char *mutant) {
-  g_autoptr(GPtrArray) sources = apply_mutant(self, line, mutant);
+  g_autoptr(GPtrArray) sources =
+      replace_in(self->evaluation->test_case, line.file, code_of(self, line), mutant);
   self->mutants_left--;
   if (self->first_blocks) {
     g_autoptr(Outcome) part =
@@ -112,6 +125,19 @@ static gboolean has_line(const GArray *lines, guint file, guint first, guint las
   return FALSE;
 }
 
+/* The cure replaces all of `line`, but the culprit's shape lacks braces at its ends. */
+static void hold_cure(Discrepancy *discrepancy, Source *source, Range line) {
+  g_autoptr(GArray) found = shape_find(source, discrepancy->culprit);
+  for (guint i = 0; !discrepancy->cured && i < found->len; i++) {
+    Range range = g_array_index(found, Range, i);
+    gsize before = range.start - line.start, after = line.end - range.end,
+          length = strlen(discrepancy->cure);
+    if (range.start < line.start || range.end > line.end || before + after > length) continue;
+    discrepancy->uncured = spelling_of(source, range);
+    discrepancy->cured = g_strndup(discrepancy->cure + before, length - before - after);
+  }
+}
+
 void culprit_locate(Evaluation *evaluation, const ReferenceComparison *comparison,
                     NumberPlace wrong, Judgement *judgement) {
   Discrepancy *discrepancy = &judgement->discrepancy;
@@ -132,14 +158,21 @@ void culprit_locate(Evaluation *evaluation, const ReferenceComparison *compariso
   judgement->file = g_strdup(source->name);
   judgement->line = first.line;
   discrepancy->culprit = shape_of_line(source, first.line);
+  if (discrepancy->cure && discrepancy->culprit)
+    hold_cure(discrepancy, source, code_of(&search, first));
   g_autoptr(GArray) feeding = ranking_lines_of_pins(&slicing, wrong, discrepancy);
   discrepancy->culprit_feeds_pins =
       feeding && has_line(feeding, first.file, first.line, first.line);
 }
 
+typedef struct {
+  guint file, line;
+  Range range;
+} CulpritPlace;
+
 /* Returns the first place that has the culprit's shape, on one of `feeding` unless that is NULL.
  * Its line is 0 if there is none. */
-static RankedLine find_culprit(const Case *test_case, const char *shape, const GArray *feeding) {
+static CulpritPlace find_culprit(const Case *test_case, const char *shape, const GArray *feeding) {
   for (guint file = 0; file < test_case->sources->len; file++) {
     Source *source = case_text(test_case, file);
     g_autoptr(GArray) found = shape_find(source, shape);
@@ -147,10 +180,24 @@ static RankedLine find_culprit(const Case *test_case, const char *shape, const G
       Range range = g_array_index(found, Range, i);
       guint line = source_line(source, range.start);
       if (!feeding || has_line(feeding, file, line, source_line(source, range.end)))
-        return (RankedLine){.file = file, .line = line};
+        return (CulpritPlace){file, line, range};
     }
   }
-  return (RankedLine){0};
+  return (CulpritPlace){0};
+}
+
+/* What cures the input must cure the wrong number. The cure does not fit once names have changed.
+ */
+static gboolean is_still_cured(Evaluation *evaluation, const ReferenceComparison *comparison,
+                               NumberPlace wrong, const Discrepancy *discrepancy,
+                               CulpritPlace place) {
+  g_autofree char *spelling =
+      spelling_of(case_text(evaluation->test_case, place.file), place.range);
+  if (g_strcmp0(spelling, discrepancy->uncured) != 0) return TRUE;
+  g_autoptr(GPtrArray) sources =
+      replace_in(evaluation->test_case, place.file, place.range, discrepancy->cured);
+  g_autoptr(Outcome) outcome = evaluation_with_sources(evaluation, sources, NULL);
+  return is_clean(outcome) && comparison_accepts_at(comparison, outcome, wrong);
 }
 
 gboolean culprit_follow(Evaluation *evaluation, const ReferenceComparison *comparison,
@@ -160,8 +207,9 @@ gboolean culprit_follow(Evaluation *evaluation, const ReferenceComparison *compa
   Slicing slicing = slicing_of(evaluation, comparison);
   g_autoptr(GArray) feeding =
       discrepancy->culprit_feeds_pins ? ranking_lines_of_pins(&slicing, wrong, discrepancy) : NULL;
-  RankedLine found = find_culprit(evaluation->test_case, discrepancy->culprit, feeding);
-  if (!found.line) return FALSE;
+  CulpritPlace found = find_culprit(evaluation->test_case, discrepancy->culprit, feeding);
+  if (!found.line || !is_still_cured(evaluation, comparison, wrong, discrepancy, found))
+    return FALSE;
   judgement->file = g_strdup(case_text(evaluation->test_case, found.file)->name);
   judgement->line = found.line;
   return TRUE;

@@ -179,6 +179,8 @@ static void judge_candidate(Evaluation *evaluation, const ReferenceComparison *c
   own->pin_count = goal->pin_count;
   own->guessable = goal->guessable;
   own->culprit = g_strdup(goal->culprit);
+  own->uncured = g_strdup(goal->uncured);
+  own->cured = g_strdup(goal->cured);
   own->culprit_feeds_pins = goal->culprit_feeds_pins;
   if (culprit_follow(evaluation, comparison, wrong, judgement))
     set_differs(evaluation, comparison, wrong, judgement);

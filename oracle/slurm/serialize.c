@@ -93,6 +93,8 @@ static const Member JUDGEMENT_MEMBERS[] = {
     TEXT(Judgement, discrepancy.picture),
     TEXT(Judgement, discrepancy.cure),
     TEXT(Judgement, discrepancy.culprit),
+    TEXT(Judgement, discrepancy.uncured),
+    TEXT(Judgement, discrepancy.cured),
     NUMBER(Judgement, discrepancy.columns),
     NUMBER(Judgement, discrepancy.width),
     NUMBER(Judgement, discrepancy.cell_width),
