@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-/* Where several apply, the lowest wins. */
+/* Where several findings apply, the lowest wins. */
 typedef enum {
   VERDICT_INVALID,
   VERDICT_COMPILER_CRASH,
@@ -21,7 +21,7 @@ typedef enum {
   VERDICT_WRONG_RESULT,
   VERDICT_INTERESTING,
   VERDICT_DIFFERS,         /* applies only in place of those that verdict_follows_source() covers */
-  VERDICT_ORDER_DEPENDENT, /* ranks with `rounding` */
+  VERDICT_ORDER_DEPENDENT, /* outranks `rounding` */
   VERDICT_UNCHECKED,       /* applies only in place of `agree` */
   VERDICT_COUNT,
 } Verdict;

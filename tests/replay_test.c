@@ -6,7 +6,7 @@
 
 enum { BLOCKS = 1024, THREADS = 256 };
 
-/* Its result may vary, so each difference is compared with all legal variants. */
+/* Its result may vary, so each difference is held against its bounds. */
 static const char PTX[] = ".version 8.0\n.target sm_90\n.address_size 64\n"
                           ".visible .entry k(.param .u64 p) {\n"
                           ".reg .b32 %r<3>; .reg .b64 %rd<2>; .reg .f32 %f;\n"
