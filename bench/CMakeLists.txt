@@ -12,3 +12,7 @@ foreach(name emulator cpu_side)
   target_link_libraries(${name}_bench PRIVATE test_support)
   set_target_properties(${name}_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
 endforeach()
+
+add_executable(campaign campaign/main.c campaign/generator.c)
+target_link_libraries(campaign PRIVATE test_support)
+set_target_properties(campaign PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}")
