@@ -101,9 +101,10 @@ static gboolean define_buffer(Printer *self, guint index, const Leaf *pointer) {
 }
 
 static gboolean print_pointer(Printer *self, GString *text, Leaf place, const char *bytes) {
-  guint64 address;
+  guint64 address = 0;
   int index = locate_leaf(self, &place, bytes, &address);
-  if (index < 0) return g_string_append(text, "nullptr"), TRUE;
+  if (index < 0 && !address) return g_string_append(text, "nullptr"), TRUE;
+  if (index < 0) return g_string_append_printf(text, "%#llx", LAUNCH_HOST_ADDRESS), TRUE;
   if (!self->names->pdata[index] && !define_buffer(self, index, &place)) return FALSE;
   guint64 offset =
       address - g_array_index(self->recorded->allocations, RecordedMemory, index).address;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "base/shell.h"
+#include "driver/oracle_settings.h"
 
 #include <stdlib.h>
 
@@ -11,33 +11,26 @@ static const char *member(const json_t *entry, const char *key) {
   return text ? text : "";
 }
 
-/* Appends the -I, -D and -std among a command's words to `notes`. CMake puts nvcc's include folders
- * into an --options-file, so that is read too, from `folder`; but not one that it names in turn. */
-static void add_flags(GString *notes, char **words, const char *folder) {
-  static const char *const KEPT[][2] = {
-      {"-isystem", "-I"}, {"-I", "-I"}, {"-D", "-D"}, {"-std", "--std"}, {"--std", "--std"}};
-  for (char **word = words; word && *word; word++) {
-    if (folder && word[1] &&
-        g_strv_contains((const char *[]){"--options-file", "-optf", NULL}, *word)) {
-      g_autofree char *path = g_canonicalize_filename(word[1], folder), *text = NULL;
-      g_auto(GStrv) more = NULL;
-      if (g_file_get_contents(path, &text, NULL, NULL) &&
-          g_shell_parse_argv(text, NULL, &more, NULL))
-        add_flags(notes, more, NULL);
-    }
-    for (guint i = 0; i < G_N_ELEMENTS(KEPT); i++) {
-      if (!g_str_has_prefix(*word, KEPT[i][0])) continue;
-      const char *value = *word + strlen(KEPT[i][0]);
-      if (!*value && word[1]) value = *++word;
-      value += *value == '=';
-      if (g_str_has_prefix(value, "gnu++")) value += strlen("gnu++");
-      /* -stdlib= and its like only begin alike. */
-      if (!*value || g_str_has_prefix(*word, "-stdlib")) break;
-      shell_append(notes, KEPT[i][1]);
-      shell_append(notes, value);
-      break;
-    }
+/* The compiler may stand behind a launcher such as ccache. */
+static gboolean runs_nvcc(const char *const *words) {
+  for (; *words && **words != '-'; words++)
+    if (g_regex_match_simple("(^|/)nvcc$", *words, G_REGEX_RAW, 0)) return TRUE;
+  return FALSE;
+}
+
+/* The flags of a command that bear on its device code. One kernel is compiled on its own, so those
+ * of the host compiler and of linking do not. */
+static GStrv read_command(const char *const *words, const char *folder, GError **error) {
+  g_auto(GStrv) all = (runs_nvcc(words) ? flags_read : flags_read_host)(words, folder, error);
+  if (!all) return NULL;
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  for (char **flag = all; *flag; flag++) {
+    FlagKind kind = flag_kind(*flag);
+    gboolean is_forwarded =
+        kind == FLAG_UNKNOWN && g_regex_match_simple("^-(Xcompiler|[fmW])", *flag, G_REGEX_RAW, 0);
+    if (!(kind & (FLAG_HOST | FLAG_LINKED)) && !is_forwarded) g_strv_builder_add(flags, *flag);
   }
+  return g_strv_builder_end(flags);
 }
 
 static GStrv words_of(const json_t *entry) {
@@ -67,10 +60,12 @@ gboolean compile_commands_add_flags(Options *options, GError **error) {
     g_autofree char *real = realpath(file, NULL);
     if (g_strcmp0(real, main) != 0) continue;
     g_auto(GStrv) words = words_of(entry);
+    g_auto(GStrv) flags = read_command((const char **)words, folder, error);
+    if (!flags) return g_prefix_error(error, "%s: ", path), FALSE;
     g_autoptr(GString) notes = g_string_new(NULL);
-    add_flags(notes, words, folder);
+    options_append_flags(notes, (const char **)flags);
     return options_add_notes(options, notes->str, folder, error);
   }
-  return FAIL(error, ERROR_INPUT, "%s has no entry for %s; give its flags with -I, -D and --std",
-              path, options->files[0]);
+  return FAIL(error, ERROR_INPUT, "%s has no entry for %s; give its flags with --nvcc-flags", path,
+              options->files[0]);
 }

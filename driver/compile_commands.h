@@ -3,6 +3,6 @@
 
 #include "driver/options.h"
 
-/* Adds the -I, -D and -std of the main file's entry to the options. Does nothing without
+/* Adds the flags of the main file's entry to the options. Does nothing without
  * --compile-commands. Fails with ERROR_INPUT. */
 gboolean compile_commands_add_flags(Options *options, GError **error);

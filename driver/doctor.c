@@ -152,7 +152,8 @@ static char *read_header(const Doctor *self, const char *header, GError **error)
 
 static char *try_libclang(Doctor *self, GError **error) {
   if (!(self->executable = g_file_read_link("/proc/self/exe", error))) return NULL;
-  self->parser = toolchain_parser_new(self->executable, self->scratch, NULL, NO_FLAGS, NULL, error);
+  self->parser =
+      toolchain_parser_new(self->executable, self->scratch, NULL, NULL, NO_FLAGS, NULL, error);
   return self->parser ? read_header(self, "stddef.h", error) : NULL;
 }
 

@@ -236,7 +236,8 @@ Input *input_load(Options *options, GError **error) {
 
   g_autoptr(GHashTable) data =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-  g_autoptr(Source) given = options->launch ? source_new("--launch", options->launch, -1) : NULL;
+  g_autofree char *typed = options->launch ? notes_make_plain(options->launch) : NULL;
+  g_autoptr(Source) given = typed ? source_new("--launch", typed, -1) : NULL;
   Source *launch = given ? given : notes->launch;
   if (launch && !(self->launch = load_data(launch, beside, options->script, names, data, error)))
     return NULL;

@@ -1,6 +1,8 @@
 #include "driver/options.h"
 
 #include "base/error.h"
+#include "base/shell.h"
+#include "oracle/sides/flags.h"
 #include "oracle/sides/toolkit.h"
 
 /* A row's type and member. Texts are GLib's file names, which are bytes whatever the locale. */
@@ -21,8 +23,9 @@ const OptionRow OPTION_TABLE[] = {
     {"include", 'I', TEXTS(includes), NOTED, "DIR", "Look for headers in a folder"},
     {"define", 'D', TEXTS(defines), NOTED, "NAME[=VALUE]", "Define a macro"},
     {"std", 0, TEXT(standard), NOTED, "STD", "The C++ standard (c++17, or later if need be)"},
+    {"nvcc-flags", 0, TEXTS(nvcc_flags), NOTED, "'FLAGS'", "Any other flags of your build"},
     {"compile-commands", 0, TEXT(compile_commands), USUAL, "PATH",
-     "Take -I, -D and -std from a compile_commands.json"},
+     "Take the flags from a compile_commands.json"},
 
     {.help = "The launch and the comparison"},
     {"launch", 0, TEXT(launch), USUAL, "SPEC", "The kernel to run, with its arguments"},
@@ -113,8 +116,10 @@ GStrv options_split_joined(char **words) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
     const char *text = *word;
-    gboolean for_srun = word > words && g_str_equal(word[-1], "--slurm");
-    if (!for_srun && text[0] == '-' && text[1] && strchr("IDjo", text[1]) && text[2]) {
+    if (word > words &&
+        g_strv_contains((const char *[]){"--slurm", "--nvcc-flags", NULL}, word[-1])) {
+      g_strv_builder_add(builder, text);
+    } else if (text[0] == '-' && text[1] && strchr("IDjo", text[1]) && text[2]) {
       g_strv_builder_add_many(builder, (char[]){'-', text[1], '\0'}, text + 2, NULL);
     } else if (g_str_has_prefix(text, "-std=") || g_str_has_prefix(text, "-arch=")) {
       g_autofree char *longer = g_strconcat("-", text, NULL);
@@ -195,6 +200,13 @@ gboolean options_add_notes(Options *self, const char *notes, const char *folder,
   for (char **include = noted->includes; include && *include; include++) {
     g_autofree char *relative = *include;
     *include = g_canonicalize_filename(relative, folder);
+  }
+  for (char **text = noted->nvcc_flags; text && *text; text++) {
+    g_auto(GStrv) flags = flags_read_texts((const char *[]){*text, NULL}, folder, error);
+    if (!flags) return FALSE;
+    g_auto(GStrv) spelled = flags_for_nvcc((const char **)flags);
+    g_free(*text);
+    *text = shell_join((const char **)spelled);
   }
   for (char **expected = noted->expected; expected && *expected; expected++) {
     char *path = strchr(*expected, '=');

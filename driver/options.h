@@ -26,7 +26,7 @@ typedef struct {
 
   /* The options as they were given, in the groups of OPTION_TABLE. */
   char *compile_commands, *standard;
-  GStrv includes, defines;
+  GStrv includes, defines, nvcc_flags;
 
   char *launch, *seed, *suspect, *reference, *arch, *tolerance;
   GStrv expected; /* each is NAME=FILE */

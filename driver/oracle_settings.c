@@ -47,7 +47,12 @@ gboolean options_to_settings(const Options *self, OracleSettings *settings, GErr
       !read_ignored(self->ignored, &settings->ignored, error))
     return FALSE;
 
+  settings->nvcc_flags = (const char **)self->nvcc_flags;
+  g_auto(GStrv) build = flags_read_texts(settings->nvcc_flags, NULL, error);
+  if (!build) return g_prefix_error(error, "--nvcc-flags: "), FALSE;
+  g_auto(GStrv) language = flags_select((const char **)build, FLAG_LANGUAGE);
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  g_strv_builder_addv(flags, (const char **)language);
   if (self->standard)
     add_flag(flags, g_ascii_isdigit(*self->standard) ? "-std=c++" : "-std=", self->standard);
   for (char **define = self->defines; define && *define; define++) add_flag(flags, "-D", *define);
@@ -65,6 +70,26 @@ static void append_option(GString *text, const char *option, const char *value) 
   shell_append(text, value);
 }
 
+void options_append_flags(GString *text, const char *const *flags) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (; *flags; flags++) {
+    if (g_regex_match_simple("^-(I|D|std=)", *flags, G_REGEX_RAW, 0))
+      shell_append(text, *flags);
+    else
+      g_strv_builder_add(builder, *flags);
+  }
+  g_auto(GStrv) others = g_strv_builder_end(builder);
+  g_auto(GStrv) spelled = flags_for_nvcc((const char **)others);
+  g_autofree char *joined = shell_join((const char **)spelled);
+  append_option(text, "--nvcc-flags", *joined ? joined : NULL);
+}
+
+void options_append_build_flags(GString *text, const OracleSettings *settings, FlagKind kinds) {
+  g_auto(GStrv) all = flags_read_texts(settings->nvcc_flags, NULL, NULL);
+  g_auto(GStrv) flags = all ? flags_select((const char **)all, kinds) : NULL;
+  if (flags) options_append_flags(text, (const char **)flags);
+}
+
 char *options_format(const Options *self, const OracleSettings *settings) {
   GString *text = g_string_new(NULL);
   g_autofree char *arch = settings->arch ? g_strconcat("sm_", settings->arch, NULL) : NULL;
@@ -75,7 +100,8 @@ char *options_format(const Options *self, const OracleSettings *settings) {
   append_option(text, "--tolerance", self->tolerance);
   append_option(text, "--seed", seed);
   for (char **kind = self->ignored; kind && *kind; kind++) append_option(text, "--ignore", *kind);
-  for (const char *const *flag = settings->flags; *flag; flag++) shell_append(text, *flag);
+  options_append_flags(text, settings->flags);
+  options_append_build_flags(text, settings, FLAG_ANY & ~(FLAG_LANGUAGE | FLAG_ARCH));
   return g_string_free(text, FALSE);
 }
 

@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "capture/replay.h"
 #include "driver/launch_isolation.h"
+#include "driver/missing_libraries.h"
 #include "driver/program_checks.h"
 #include "driver/program_reference.h"
 #include "driver/record_command.h"
 #include "driver/user_reference.h"
 #include "grammar/main_function.h"
 #include "grammar/unit.h"
+#include "oracle/sides/flags.h"
 #include "oracle/sides/run_compiler.h"
 
 gboolean whole_program_is_given(const Task *task) {
@@ -34,7 +36,8 @@ static GStrv nvcc_command(const Toolchain *toolchain, const char *nvcc, gboolean
   g_auto(GStrv) math = side_math_flags(toolchain->suspect);
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add_many(words, nvcc, arch, "-w", NVCC_LAMBDA_FLAGS, NULL);
-  g_strv_builder_addv(words, (const char **)flags);
+  g_auto(GStrv) spelled = flags_for_nvcc((const char **)flags);
+  g_strv_builder_addv(words, (const char **)spelled);
   if (reference) g_strv_builder_addv(words, (const char **)math);
   return g_strv_builder_end(words);
 }
@@ -66,6 +69,12 @@ static gboolean build_program(const Task *task, const char *nvcc, const char *pr
   g_autofree char *folder = scratch_path(task->toolchain->scratch, NULL);
   Command command = {(const char **)argv, .temporary = folder};
   g_autoptr(Exit) exit = run_compiler(&command, task->cancellable, error);
+  g_autofree char *libraries = exit ? missing_libraries(exit->output) : NULL;
+  if (libraries && exit->status)
+    return FAIL(error, ERROR_INPUT,
+                "nvcc cannot link %s. Name any other source that it needs, and give its libraries "
+                "as in --nvcc-flags '%s'.\n%s",
+                task->options->files[0], libraries, g_strchomp(exit->output));
   if (exit && exit->status)
     return FAIL(error, ERROR_INPUT,
                 "nvcc cannot build %s. If it needs a build of its own, record it with cureduce "

@@ -65,6 +65,7 @@ Message *worker_setup_new(const Task *task, const WorkerEnvironment *wanted) {
   const Options *options = task->options;
   g_autofree char *resolved = options_format(options, &task->settings), *here = g_get_current_dir();
   g_autoptr(GString) notes = g_string_new(resolved);
+  options_append_build_flags(notes, &task->settings, FLAG_ARCH);
   user_reference_append_options(notes, options);
   if (options->timeout) {
     shell_append(notes, "--timeout");
@@ -91,6 +92,7 @@ static Options *read_options(OptionsParser *parse, char **words, const char *not
   g_clear_pointer(&options->standard, g_free);
   g_clear_pointer(&options->includes, g_strfreev);
   g_clear_pointer(&options->defines, g_strfreev);
+  g_clear_pointer(&options->nvcc_flags, g_strfreev);
   g_clear_pointer(&options->ignored, g_strfreev);
   return options_add_notes(options, notes, folder, error) ? g_steal_pointer(&options) : NULL;
 }

@@ -12,7 +12,12 @@
  * not change for the same output. The caller frees it. */
 char *crash_signature_of_output(const char *output);
 
-/* Returns the signature of a device compiler's log, from its first line. These compilers do not
- * quote mangled names, so digits and words with an underscore are dropped too. The caller frees it.
- */
+/* Returns the line of a device compiler's log that has its first error, or else its first line. The
+ * caller frees it. */
+char *crash_signature_first_error(const char *log);
+
+/* Returns the signature of a device compiler's log, from that line. Where the line names a place
+ * within the compiler, that is the signature. These compilers quote whole sentences, which stay,
+ * and do not quote mangled names, so digits and words with an underscore are dropped. The caller
+ * frees it. */
 char *crash_signature_of_log(const char *log);

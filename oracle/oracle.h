@@ -12,9 +12,10 @@
 #include <gio/gio.h>
 
 typedef struct {
-  const char *executable;   /* cureduce itself, to start workers from */
-  const char *const *flags; /* -I (absolute), -D and -std, for all that reads the source */
-  const char *suspect;      /* a side with its flags, or NULL for the default */
+  const char *executable; /* cureduce itself, to start workers from */
+  const char *const
+      *flags;          /* for all that reads the source: FLAG_LANGUAGE in oracle/sides/flags.h */
+  const char *suspect; /* a side with its flags, or NULL for the default */
   const char *reference;
   const char *arch; /* "90", or NULL for the device's */
   double timeout;   /* seconds for each step of a test, or 0 to derive them from the first run */
@@ -26,6 +27,9 @@ typedef struct {
   const char *grammar;    /* the path of a tree-sitter grammar, or NULL */
   gboolean
       launch_is_fixed; /* someone else launches the kernel: the launch and its signature stay */
+  /* The flags of the user's build, as texts in shell syntax; or NULL. Their language flags are in
+   * `flags` already, and the rest are the suspect's. */
+  const char *const *nvcc_flags;
 } OracleSettings;
 
 /* What a test says of a candidate. The first two do not count as calls of the oracle. */

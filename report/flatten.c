@@ -3,6 +3,8 @@
 #include "grammar/includes.h"
 #include "grammar/provenance.h"
 #include "grammar/splice.h"
+#include "oracle/sides/flags.h"
+#include "oracle/sides/outside_code.h"
 
 /* The case's source that an #include in `from` names: the one beside `from`, or else any whose path
  * ends with `name`. NULL if there is none. */
@@ -110,6 +112,11 @@ static char *find_in_folders(const char *name, const char *const *flags) {
 
 GStrv flatten_missing(const Case *subject, const char *const *flags) {
   g_autoptr(GStrvBuilder) missing = g_strv_builder_new();
+  for (const char *const *flag = flags; *flag; flag++) {
+    if (!g_str_has_prefix(*flag, FLAG_PRE_INCLUDE)) continue;
+    g_autofree char *name = g_path_get_basename(*flag + strlen(FLAG_PRE_INCLUDE));
+    g_strv_builder_add(missing, name);
+  }
   for (guint file = 0; file < subject->sources->len; file++) {
     g_autoptr(Tokens) tokens = tokens_new(case_text(subject, file));
     for (Include include = {0}; include_next(tokens, &include);) {
@@ -199,17 +206,12 @@ static Source *import_into(Importer *self, Source *source, const char *path) {
   return spliced;
 }
 
-/* The flags without the -I folders of the toolkit and the system, which are known by a header that
- * each holds. */
+/* The flags without the -I folders of the toolkit and the system. */
 static GStrv own_include_flags(const char *const *flags) {
-  static const char *const SYSTEM_HEADERS[] = {"cuda_runtime.h", "cub/version.cuh", "stdio.h"};
   g_autoptr(GStrvBuilder) own = g_strv_builder_new();
-  for (; *flags; flags++) {
-    g_autofree char *system_header = NULL;
-    for (guint i = 0; !system_header && i < G_N_ELEMENTS(SYSTEM_HEADERS); i++)
-      system_header = find_in_folders(SYSTEM_HEADERS[i], (const char *[]){*flags, NULL});
-    if (!system_header) g_strv_builder_add(own, *flags);
-  }
+  for (; *flags; flags++)
+    if (g_str_has_prefix(*flags, "-I") && !outside_code_is_system_folder(*flags + 2))
+      g_strv_builder_add(own, *flags);
   return g_strv_builder_end(own);
 }
 
@@ -219,7 +221,21 @@ Case *flatten_outside(const Case *subject, const char *const *flags, const char 
   g_autoptr(GHashTable) skipped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_auto(GStrv) own = own_include_flags(flags);
   Importer self = {subject, folder, own, sources, skipped, 0};
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (const char *const *flag = flags; *flag; flag++) {
+    if (!g_str_has_prefix(*flag, FLAG_PRE_INCLUDE)) continue;
+    const char *name = *flag + strlen(FLAG_PRE_INCLUDE);
+    g_autofree char *path = locate_header(&self, name, TRUE, "/");
+    if (path) import_header(&self, text, path);
+  }
   import_into_own(&self, 0);
+  if (text->len) {
+    g_autoptr(Source) main = sources->pdata[0];
+    g_autofree char *path = g_build_filename(folder, main->name, NULL);
+    provenance_append(g_string_append_c(text, '\n'), (Provenance){path, 1});
+    g_string_append_len(text, main->text, main->length);
+    sources->pdata[0] = source_new(main->name, text->str, text->len);
+  }
   for (guint i = 0; i < sources->len; i++)
     if (!sources->pdata[i]) sources->pdata[i] = source_ref(case_text(subject, i));
   return self.imported && self.imported <= LARGEST_OUTSIDE

@@ -14,7 +14,7 @@ Case *flatten(const Case *subject, const char *const *flags, const char *name);
 GStrv flatten_missing(const Case *subject, const char *const *flags);
 
 /* A copy of the case with the user's outside headers in the place of their #include lines, each
- * with its provenance (grammar/provenance.h). The toolkit's and the system's headers stay included.
- * NULL if there are no outside headers, or more than 1 MiB of them. `folder` is where the case's
- * own sources are. */
+ * with its provenance (grammar/provenance.h). Those of --include flags come first. The toolkit's
+ * and the system's headers stay included. NULL if there are no outside headers, or more than 1 MiB
+ * of them. `folder` is where the case's own sources are. */
 Case *flatten_outside(const Case *subject, const char *const *flags, const char *folder);

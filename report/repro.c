@@ -1,6 +1,7 @@
 #include "report/repro.h"
 
 #include "base/shell.h"
+#include "oracle/sides/flags.h"
 #include "report/repro_source.h"
 #include "report/template.h"
 
@@ -55,9 +56,9 @@ static GStrv build_command(const Maker *maker, ReproForm form, gboolean unoptimi
   if (form != FORM_NVRTC) g_strv_builder_add(words, arch);
   if (form != FORM_NVRTC && toolchain->suspect->nvcc)
     g_strv_builder_add_many(words, NVCC_LAMBDA_FLAGS, NULL);
-  for (const char *const *flag = context->flags; form != FORM_NVRTC && *flag; flag++)
-    if (!unoptimized ||
-        !g_regex_match_simple("^-(G$|Xptxas|-ptxas|lineinfo)", *flag, G_REGEX_RAW, 0))
+  g_auto(GStrv) flags = flags_for_nvcc(context->flags);
+  for (char **flag = flags; form != FORM_NVRTC && *flag; flag++)
+    if (!unoptimized || !g_regex_match_simple("^-(G$|Xptxas|lineinfo)", *flag, G_REGEX_RAW, 0))
       g_strv_builder_add(words, *flag);
   if (form != FORM_NVRTC && unoptimized) g_strv_builder_add(words, "-G");
   g_strv_builder_add_many(words, "repro.cu", "-o", "repro", NULL);

@@ -1,9 +1,10 @@
 #include "report/toolchain_override.h"
 
-static gboolean asks_version(const Case *subject) {
-  for (guint i = 0; i < subject->sources->len; i++)
-    if (strstr(case_text(subject, i)->text, "__CUDACC_VER_")) return TRUE;
-  return FALSE;
+#include "oracle/sides/macros.h"
+
+static gboolean asks_version(const Toolchain *toolchain, const Case *subject) {
+  g_autofree char *name = macros_find(subject->sources, toolchain->settings->flags, MACRO_VERSION);
+  return name != NULL;
 }
 
 /* If `side` uses the compiler of the `old` suspect, returns `copy`, filled in to use that of the
@@ -20,7 +21,8 @@ gboolean toolchain_override_init(ToolchainOverride *self, const Toolchain *toolc
                                  const Toolkit *toolkit, const Case *subject, GError **error) {
   *self = (ToolchainOverride){.toolchain = *toolchain};
   self->toolchain.suspect = suspect;
-  if (suspect->compiler == toolchain->suspect->compiler || !asks_version(subject)) return TRUE;
+  if (suspect->compiler == toolchain->suspect->compiler || !asks_version(toolchain, subject))
+    return TRUE;
   self->toolchain.emulator =
       switch_compiler(&self->emulator, toolchain->emulator, toolchain->suspect, suspect);
   self->toolchain.reference =
@@ -34,7 +36,7 @@ gboolean toolchain_override_init(ToolchainOverride *self, const Toolchain *toolc
   if (!(self->scratch = scratch_new(error))) return FALSE;
   g_auto(GStrv) flags = toolchain_flags(&self->toolchain, toolchain->host);
   self->toolchain.parser = self->parser =
-      toolchain_parser_new(toolchain->settings->executable, self->scratch, NULL,
+      toolchain_parser_new(toolchain->settings->executable, self->scratch, NULL, toolchain->arch,
                            (const char **)flags, toolchain->settings->input, error);
   return self->parser != NULL;
 }

@@ -126,7 +126,8 @@ static Cell no_result(const ReportContext *context, const char *why) {
 
 static Cell try_compiling(const ReportContext *context, Evaluation *evaluation) {
   const Module *module = evaluation_module(evaluation, evaluation->toolchain->suspect);
-  if (module->status == MODULE_REJECTED) return no_result(context, module->log);
+  if (module->status == MODULE_REJECTED || module->status == MODULE_REFUSED)
+    return no_result(context, module->log);
   return (Cell){module->status == MODULE_CRASHED ? RESULT_BAD : RESULT_GOOD, NULL};
 }
 

@@ -17,6 +17,7 @@ set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
 
 # A test's label is its suite, which a script in scripts/ runs. A test is in the plain suite unless it is
 # named here. The plain suite must fit, with its packages and the build, into 8 minutes on two cores.
+set(suite_of_flags_test slow)
 set(suite_of_guard_test slow)
 set(suite_of_overnight_test slow)
 set(suite_of_parser_slow_test slow)

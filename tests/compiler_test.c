@@ -51,15 +51,16 @@ static void test_survives(gconstpointer word) {
   g_assert_cmpint(user_stat(user, "k.reduced", "tokens_after"), <=, 10);
 }
 
-/* Candidates without the word `crashes` hang. That is another failure, so they are not
- * interesting. */
+/* Candidates without the word `crashes` crash in another place, or hang. Those are other failures,
+ * so they are not interesting. */
 static void test_keeps_the_same_crash(void) {
   g_autoptr(User) user = user_new();
-  user_write(user, "k.cu",
-             "// cureduce: k<<<1, 1>>>()\nint crashes;\nint hangs;\n__global__ void k() {}");
+  user_write(
+      user, "k.cu",
+      "// cureduce: k<<<1, 1>>>()\nint crashes;\nint faults;\nint hangs;\n__global__ void k() {}");
   user_run(user,
            "cureduce k.cu --no-report --timeout 2 -j 4 --suspect \"ptx '--toolkit=" MOCK_DRIVER
-           "/..'\" && grep crashes k.reduced/k.cu && ! grep hangs k.reduced/k.cu");
+           "/..'\" && grep crashes k.reduced/k.cu && ! grep -e hangs -e faults k.reduced/k.cu");
   user_expect(user, 0, "compiler-crash: NVRTC crashed");
 }
 
@@ -123,7 +124,7 @@ static void test_killed_run_on_host(void) {
   g_autoptr(User) user = user_new();
   user_write(user, "k.cu",
              "// cureduce: k<<<1, 1>>>()\nextern \"C\" __device__ int raise(int);\n"
-             "__global__ void k() {\n#ifndef __CUDACC_RTC__\n  raise(9);\n#endif\n}");
+             "__global__ void k() {\n#ifdef __STRICT_ANSI__\n  raise(9);\n#endif\n}");
   user_run(user, CHECK "--suspect ptx");
   user_expect(user, 3, "the cpu side's server");
 }

@@ -170,16 +170,19 @@ static void test_nvrtc(void) {
   follow_instructions(folder, sent);
 }
 
+#define ROLLED "export NVCC_APPEND_FLAGS=-DROLLED; "
+
 /* Reduced, the kernel loses its #ifdef, and then nvcc no longer cures it. */
 static void test_only_nvrtc(void) {
   g_autoptr(Folder) folder = new_folder();
   if (!has_miscompile(folder)) return;
-  g_autofree char *early = shell(folder, 0, "$C $T/nvrtc.cu" THEN_REPORT), *sent = unpack(folder);
+  g_autofree char *early = shell(folder, 0, ROLLED "$C $T/nvrtc.cu" THEN_REPORT),
+                  *sent = unpack(folder);
   assert_has(early, "^Workaround: your original kernel is right with (nvcc|NVRTC) ");
   assert_lacks(early, "two bugs");
   assert_has(sent, "Only NVRTC shows this");
   follow_instructions(folder, sent);
-  g_autofree char *late = shell(folder, 0, "$C $T/nvrtc.cu -o out");
+  g_autofree char *late = shell(folder, 0, ROLLED "$C $T/nvrtc.cu -o out");
   assert_has(late, "^There may be two bugs: nvcc .* cures your original kernel but not the result");
 }
 

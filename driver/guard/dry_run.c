@@ -115,6 +115,7 @@ static Outcome *emulate(const DryRun *self, const GPtrArray *device_code,
   named->kernel = demangle_name(recorded->kernel);
   CompileOptions compile_options = {.flags = (const char **)self->flags,
                                     .arch = self->settings->arch ? self->settings->arch : "90",
+                                    .accepts_nvrtc_macros = TRUE,
                                     .timeout = compile_timeout(self->settings->timeout)};
   g_autoptr(Module) compiled =
       compiler_compile(self->compiler, sources, named, &compile_options, cancellable, NULL);

@@ -251,6 +251,8 @@ static Job *job_new(Evaluation *self, const Side *side) {
               .stop_at = fatal_findings(self),
               .timeout = run_timeout(self)}};
   const Side *sides[] = {side, toolchain->suspect, toolchain->reference};
+  job.compile_options.checks_resources =
+      !self->goal && !self->is_candidate && build == build_of(self, toolchain->suspect);
   for (guint i = 0; i < G_N_ELEMENTS(sides); i++)
     job.compile_options.cubin |=
         toolchain->device && sides[i]->kind == SIDE_GPU && build_of(self, sides[i]) == build;

@@ -1,9 +1,11 @@
 #include "oracle/builtin/judge.h"
 
 #include "oracle/builtin/judge_reference.h"
+#include "oracle/builtin/one_program.h"
 #include "oracle/builtin/promises.h"
 #include "oracle/builtin/side_difference.h"
 #include "oracle/builtin/source_guards.h"
+#include "oracle/builtin/unbound.h"
 
 /* A device gives a thread 1,024 bytes of stack, unless the compiler can tell how much it needs. */
 enum { DEEP_CALLS = 8 };
@@ -97,12 +99,6 @@ static const Outcome *run_suspect(Evaluation *evaluation) {
       outcome_find(evaluation_emulated(evaluation, suspect), VERDICT_HANG))
     return evaluation_emulated(evaluation, suspect);
   return evaluation_outcome(evaluation, suspect);
-}
-
-static gboolean compile_alike(const Toolchain *toolchain) {
-  g_auto(GStrv) ours = side_language_flags(toolchain->suspect),
-                theirs = side_language_flags(toolchain->reference);
-  return g_strv_equal((const char **)ours, (const char **)theirs);
 }
 
 static void blame_writer(Evaluation *evaluation, Judgement *judgement) {
@@ -226,8 +222,9 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
   if (kind == DIFFERENCE_UNDECIDED)
     add_gap(judgement, GAP_FREEDOM, "The value depends on what CUDA leaves open", cause);
   if (kind > DIFFERENCE_ORDER) add_doubts(evaluation, judgement);
-  if (!compile_alike(toolchain))
-    add_gap(judgement, GAP_PROGRAMS, "The sides compile different code", "their macros differ");
+  g_autofree char *unlike = one_program_doubt(toolchain, evaluation->test_case->sources);
+  if (unlike)
+    add_gap(judgement, GAP_PROGRAMS, "The sides may compile different code", unlike);
   else if (kind == DIFFERENCE_DISPUTED)
     add_gap(judgement, GAP_REFERENCES, "The reference differs from the unoptimized device code too",
             "the result may depend on addresses or on the order of evaluation");
@@ -244,7 +241,7 @@ static void compare_sides(Evaluation *evaluation, Judgement *judgement) {
                        : kind == DIFFERENCE_ORDER  ? VERDICT_ORDER_DEPENDENT
                        : judgement->gaps           ? VERDICT_MISMATCH
                                                    : VERDICT_WRONG_RESULT;
-  if (kind == DIFFERENCE_REAL && compile_alike(toolchain))
+  if (kind == DIFFERENCE_REAL && !unlike)
     judgement->stage = is_behind_order ? STAGE_NVVM : find_stage(evaluation, expected);
 }
 
@@ -271,18 +268,6 @@ static Judgement *judge_compilation(Evaluation *evaluation) {
     return judgement;
   }
   return NULL;
-}
-
-/* A launch cannot fit a kernel that libclang could not read, so the code's own error comes
- * first. */
-static Judgement *judge_unbound(const Evaluation *evaluation) {
-  Judgement *judgement = judgement_new(VERDICT_INVALID);
-  judgement->message = evaluation->results ? unit_handle_first_error(evaluation->unit) : NULL;
-  if (judgement->message)
-    judgement_remark(judgement, "%s", evaluation->unbound->message);
-  else
-    judgement->message = g_strdup(evaluation->unbound->message);
-  return judgement;
 }
 
 /* The input's kernel did what its source says, so a candidate needs no side but the guards. The cpu

@@ -1,9 +1,10 @@
 #include "oracle/builtin/promises.h"
 
-#include "oracle/builtin/outside_code.h"
 #include "oracle/builtin/promise_scan.h"
 #include "oracle/sides/cpu/edits.h"
 #include "oracle/sides/cpu/rewrite_question.h"
+#include "oracle/sides/flags.h"
+#include "oracle/sides/outside_code.h"
 
 #define SEPARATE_NAMES "separate names for dynamic shared memory"
 
@@ -52,7 +53,7 @@ static char *find_outside_promise(const Evaluation *evaluation) {
 static GStrv withdraw_from_flags(const Side *side, PromiseScan *scan) {
   g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
   for (char **flag = side->flags; *flag; flag++)
-    if (g_str_equal(*flag, "-restrict") || g_str_equal(*flag, "--restrict"))
+    if (flag_kind(*flag) == FLAG_PROMISE)
       g_ptr_array_add(scan->withdrawn, g_strdup(*flag));
     else
       g_strv_builder_add(flags, *flag);

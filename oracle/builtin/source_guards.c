@@ -1,7 +1,7 @@
 #include "oracle/builtin/source_guards.h"
 
 #include "grammar/tokens.h"
-#include "oracle/builtin/outside_code.h"
+#include "oracle/sides/outside_code.h"
 
 /* Code with checks may take this many times the steps of the same code without, and these more. */
 enum { CHECKED_STEP_FACTOR = 200, CHECKED_EXTRA_STEPS = 20000000 };
@@ -38,6 +38,7 @@ static Outcome *emulate(Evaluation *evaluation, GPtrArray *sources) {
   g_autoptr(Evaluation) checked = evaluation_with_other_sources(evaluation, sources);
   /* A flag of its own keeps this from being the reference's build, which may need a cubin. */
   Side side = *emulator;
+  side.skips_pre_includes = TRUE;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)emulator->flags);
   g_strv_builder_add(builder, "-D__CUREDUCE_CHECKS");

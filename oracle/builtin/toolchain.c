@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "oracle/sides/cpu/embedded_paths.h"
+#include "oracle/sides/flags.h"
+#include "oracle/sides/macros.h"
 
 static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
   for (char **folder = toolkit ? toolkit->includes : NULL; folder && *folder; folder++)
@@ -9,14 +11,25 @@ static void add_system_includes(GStrvBuilder *flags, const Toolkit *toolkit) {
 }
 
 Parser *toolchain_parser_new(const char *program, const Scratch *scratch, const Toolkit *toolkit,
-                             const char *const *flags, const GPtrArray *input, GError **error) {
+                             const char *arch, const char *const *flags, const GPtrArray *input,
+                             GError **error) {
   g_autofree char *shim = scratch_path(scratch, CPU_SHIM);
   g_autofree char *stand_ins = scratch_path(scratch, CPU_STAND_INS);
   g_autofree char *folder = scratch_path(scratch, NULL);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_add_many(builder, "-isystem", stand_ins, NULL);
-  if (toolkit) g_strv_builder_addv(builder, (const char **)toolkit->macros);
-  g_strv_builder_addv(builder, (const char **)flags);
+  if (!arch) arch = G_STRINGIFY(TOOLCHAIN_DEFAULT_ARCH);
+  g_autofree char *number =
+      g_strdup_printf("-D__CUDA_ARCH__=%.*s0", (int)strspn(arch, G_CSET_DIGITS), arch);
+  g_strv_builder_add_many(builder, "-U__CUDA_ARCH__", number, NULL);
+  g_auto(GStrv) macros = toolkit ? macros_list(input, flags, MACRO_DEFINABLE) : NULL;
+  if (toolkit) macros_add_definitions(builder, (const char **)macros, toolkit, flags, arch);
+  for (; *flags; flags++) {
+    /* The user's header needs what the shim declares. */
+    if (g_str_has_prefix(*flags, FLAG_PRE_INCLUDE))
+      g_strv_builder_add_many(builder, "-include", shim, NULL);
+    g_strv_builder_add(builder, *flags);
+  }
   add_system_includes(builder, toolkit);
   g_auto(GStrv) all = g_strv_builder_end(builder);
   return parser_new(program, shim, (const char **)all, input, folder, error);
@@ -31,16 +44,24 @@ static char *plain_include(const Toolchain *self, const char *flag) {
 }
 
 GStrv toolchain_flags(const Toolchain *self, const Side *side) {
-  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-  const Toolkit *toolkit = side->kind == SIDE_CPU ? self->toolkits->pdata[0] : NULL;
-  if (toolkit) g_strv_builder_addv(flags, (const char **)toolkit->macros);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (const char *const *flag = self->settings->flags; *flag; flag++) {
     g_autofree char *plain = side->kind == SIDE_CPU ? NULL : plain_include(self, *flag);
-    g_strv_builder_add(flags, plain ? plain : *flag);
+    g_strv_builder_add(builder, plain ? plain : *flag);
   }
-  g_strv_builder_addv(flags, (const char **)side->flags);
-  add_system_includes(flags, toolkit);
-  return g_strv_builder_end(flags);
+  g_strv_builder_addv(builder, (const char **)side->flags);
+  flags_add_macros_of(builder, (const char **)side->flags, (const char **)self->suspect->flags);
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  if (side->skips_pre_includes) return flags_without_pre_includes((const char **)flags);
+  if (side->kind != SIDE_CPU) return g_steal_pointer(&flags);
+
+  const Toolkit *toolkit = self->toolkits->pdata[0];
+  g_autoptr(GStrvBuilder) for_host = g_strv_builder_new();
+  macros_add_definitions(for_host, (const char **)self->macros, toolkit, (const char **)flags,
+                         self->arch);
+  g_strv_builder_addv(for_host, (const char **)flags);
+  add_system_includes(for_host, toolkit);
+  return g_strv_builder_end(for_host);
 }
 
 /* Sides with the same toolkit share its compiler. */
@@ -101,6 +122,76 @@ static void warm_compilers(const Toolchain *self) {
   compiler_warm(self->emulator->compiler, &compile_options, count);
 }
 
+/* Gives the suspect the flags of the user's build, before its own. Its own -arch flags, if it has
+ * any, replace the build's. */
+static gboolean add_build_flags(Side *suspect, const char *const *texts, GError **error) {
+  g_auto(GStrv) all = flags_read_texts(texts, NULL, error);
+  if (!all) return FALSE;
+  if (!suspect->archs[0]) {
+    g_strfreev(suspect->archs);
+    suspect->archs = flags_select((const char **)all, FLAG_ARCH);
+  }
+  if (suspect->kind == SIDE_CPU) return TRUE;
+  g_auto(GStrv) own = suspect->flags;
+  g_auto(GStrv) added = flags_select((const char **)all, FLAG_ANY & ~(FLAG_LANGUAGE | FLAG_ARCH));
+  g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+  g_strv_builder_addv(flags, (const char **)added);
+  g_strv_builder_addv(flags, (const char **)own);
+  suspect->flags = g_strv_builder_end(flags);
+  return TRUE;
+}
+
+/* Sets `arch`: to that of --arch, or else to the newest in the suspect's flags whose code runs on a
+ * `device` of this compute capability, or else to the device's. `device` is 0 if there is none. */
+static void choose_arch(Toolchain *self, guint device) {
+  const char *chosen = self->settings->arch;
+  guint64 newest = 0;
+  for (char **flag = self->suspect->archs; !self->settings->arch && *flag; flag++) {
+    char *name = strchr(*flag, '_') + 1, *suffix;
+    guint64 number = g_ascii_strtoull(name, &suffix, 10);
+    gboolean runs =
+        *suffix == 'a' ? number == device : number / 10 == device / 10 && number <= device;
+    if ((device && !runs) || number < newest + !*suffix) continue;
+    chosen = name;
+    newest = number;
+  }
+  g_free(self->arch);
+  self->arch =
+      chosen ? g_strdup(chosen) : g_strdup_printf("%u", device ? device : TOOLCHAIN_DEFAULT_ARCH);
+}
+
+static gboolean check_reference_arch(const Toolchain *self, GError **error) {
+  g_autofree char *flag = g_strconcat("-arch=sm_", self->arch, NULL);
+  const char **archs = (const char **)self->reference->archs;
+  return !*archs || g_strv_contains(archs, flag) ||
+         FAIL(error, ERROR_INPUT,
+              "the reference has %s, but the suspect is compiled for sm_%s; give one architecture "
+              "for both, in --arch",
+              *archs, self->arch);
+}
+
+static gboolean make_parser(Toolchain *self, GError **error) {
+  g_clear_pointer(&self->parser, parser_free);
+  g_auto(GStrv) flags = toolchain_flags(self, self->host);
+  self->parser = toolchain_parser_new(self->settings->executable, self->scratch, NULL, self->arch,
+                                      (const char **)flags, self->settings->input, error);
+  return self->parser != NULL;
+}
+
+static void list_macros(Toolchain *self) {
+  g_auto(GStrv) flags = toolchain_flags(self, self->emulator);
+  self->macros = macros_list(self->settings->input, (const char **)flags, MACRO_DEFINABLE);
+}
+
+/* The parser was made before the device was known. It is made again only if that matters. */
+static gboolean adopt_device_arch(Toolchain *self, guint device, GError **error) {
+  g_autofree char *assumed = g_strdup(self->arch);
+  choose_arch(self, device);
+  gboolean matters = FALSE;
+  for (char **name = self->macros; *name; name++) matters |= g_str_has_prefix(*name, "__CUDA_ARCH");
+  return !matters || g_str_equal(assumed, self->arch) || make_parser(self, error);
+}
+
 Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, GError **error) {
   g_autoptr(Toolchain) self = g_new0(Toolchain, 1);
   self->settings = settings;
@@ -108,6 +199,7 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
   self->compilers = g_ptr_array_new_with_free_func((GDestroyNotify)compiler_free);
   if (!(self->suspect = side_parse(settings->suspect ? settings->suspect : "gpu", error)) ||
       !(self->reference = side_parse(settings->reference ? settings->reference : "cpu", error)) ||
+      !add_build_flags(self->suspect, settings->nvcc_flags, error) ||
       !(self->scratch = scratch_new(error)) || !assign_compiler(self, self->suspect, error) ||
       (self->reference->kind != SIDE_CPU && !assign_compiler(self, self->reference, error)))
     return NULL;
@@ -119,15 +211,13 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
   if (!guards_only && (self->suspect->kind == SIDE_GPU || self->reference->kind == SIDE_GPU))
     self->device = device_new(settings->executable);
   warm_compilers(self);
-  g_auto(GStrv) flags = toolchain_flags(self, self->host);
-  if (!(self->parser = toolchain_parser_new(settings->executable, self->scratch, NULL,
-                                            (const char **)flags, settings->input, error)))
+  choose_arch(self, 0);
+  list_macros(self);
+  guint device = 0;
+  if (!make_parser(self, error) || (self->device && !identify_device(self, &device, error)) ||
+      !adopt_device_arch(self, device, error) || !check_reference_arch(self, error))
     return NULL;
   parser_warm(self->parser, settings->workers);
-  guint arch = 0;
-  if (self->device && !identify_device(self, &arch, error)) return NULL;
-  self->arch = settings->arch ? g_strdup(settings->arch)
-                              : g_strdup_printf("%u", arch ? arch : TOOLCHAIN_DEFAULT_ARCH);
   cpu_side_set_arch(self->cpu, g_ascii_strtoull(self->arch, NULL, 10));
   return g_steal_pointer(&self);
 }
@@ -144,5 +234,6 @@ void toolchain_free(Toolchain *self) {
   g_clear_pointer(&self->scratch, scratch_free);
   g_free(self->no_device);
   g_free(self->arch);
+  g_strfreev(self->macros);
   g_free(self);
 }

@@ -19,7 +19,8 @@ typedef struct {
   CpuSide *cpu;
   Device *device;  /* NULL unless a side is `gpu` */
   char *no_device; /* why the default suspect is `ptx` and not `gpu`; or NULL */
-  char *arch;
+  char *arch;      /* "90" or "90a" */
+  GStrv macros;    /* the predefined ones that the input uses, and the cpu side must be given */
   Side *suspect, *reference;
   /* The guards: `ptx -G` and `cpu`, each compiling the same code as the suspect does. */
   Side *emulator, *host;
@@ -33,10 +34,12 @@ Toolchain *toolchain_new(const OracleSettings *settings, gboolean guards_only, G
 void toolchain_free(Toolchain *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolchain, toolchain_free)
 
-/* Returns the flags to compile with for a side: the common ones, then its own. */
+/* Returns the flags to compile with for a side: the common ones, then its own. With them,
+ * every side has the predefined macros of the suspect. */
 GStrv toolchain_flags(const Toolchain *self, const Side *side);
 
 /* Returns a parser for CUDA, for callers that need no whole toolchain. `program` is cureduce
- * itself. `toolkit` may be NULL. */
+ * itself. `toolkit` may be NULL, and so may `arch`, for the default one. */
 Parser *toolchain_parser_new(const char *program, const Scratch *scratch, const Toolkit *toolkit,
-                             const char *const *flags, const GPtrArray *input, GError **error);
+                             const char *arch, const char *const *flags, const GPtrArray *input,
+                             GError **error);

@@ -216,6 +216,13 @@ static gboolean fill_pointer(Binder *self, const Value *value, Slot slot) {
   if (value->kind == VALUE_EXPRESSION &&
       g_strv_contains((const char *[]){"nullptr", "NULL", "0", NULL}, value->text))
     return TRUE;
+  Number address;
+  /* A number is an address outside all buffers, as a pointer to host memory is. */
+  if (value->kind == VALUE_EXPRESSION && g_str_has_prefix(value->text, "0x") &&
+      number_parse(value->text, &address)) {
+    memcpy(slot.bytes + pointer.offset, &(guint64){address}, sizeof(guint64));
+    return TRUE;
+  }
   if (value->kind == VALUE_NAME) {
     guint index = launch_syntax_find(self->syntax, value->text);
     if (index >= self->syntax->definitions->len) return refuse(self, value, "is not defined");
@@ -273,13 +280,19 @@ static gboolean fill(Binder *self, const Value *value, Slot slot) {
   return fill_elements(self, value, slot, count);
 }
 
-static gboolean read_extent(const Binder *self, const Value *value, const gint64 limits[3],
-                            guint extent[3]) {
+static gboolean read_extent(const Binder *self, const Value *value, const char *name,
+                            const gint64 limits[3], guint extent[3]) {
   gboolean single = value->kind != VALUE_DIM3 && value->kind != VALUE_LIST;
   if (value->items->len > 3) return refuse(self, value, "has more than three dimensions");
   for (guint i = 0; i < (single ? 1 : value->items->len); i++) {
-    gint64 size = 0;
-    if (!read_whole(self, single ? value : value_item(value, i), 1, limits[i], &size)) return FALSE;
+    const Value *item = single ? value : value_item(value, i);
+    Number size;
+    if (!read_number(self, item, &size)) return FALSE;
+    if (size != floorl(size) || size < 1 || size > limits[i])
+      return refuse(self, item,
+                    "must be a whole number from 1 to %" G_GINT64_FORMAT
+                    "; a device refuses any other %s.%c",
+                    limits[i], name, "xyz"[i]);
     extent[i] = size;
   }
   return TRUE;
@@ -289,13 +302,16 @@ static gboolean bind_shape(const Binder *self) {
   const Value *shape = self->syntax->shape;
   Launch *launch = self->launch;
   gint64 shared = 0;
-  if (!read_extent(self, value_item(shape, 0), (gint64[]){G_MAXINT, 65535, 65535}, launch->grid) ||
-      !read_extent(self, value_item(shape, 1), (gint64[]){1024, 1024, 64}, launch->block) ||
-      (shape->items->len > 2 && !read_whole(self, value_item(shape, 2), 0, 1 << 20, &shared)))
+  if (!read_extent(self, value_item(shape, 0), "gridDim", (gint64[]){G_MAXINT, 65535, 65535},
+                   launch->grid) ||
+      !read_extent(self, value_item(shape, 1), "blockDim", (gint64[]){1024, 1024, 64},
+                   launch->block) ||
+      (shape->items->len > 2 && !read_whole(self, value_item(shape, 2), 0, G_MAXINT, &shared)))
     return FALSE;
   launch->shared_bytes = shared;
   return launch_block_threads(launch) <= 1024 ||
-         refuse(self, value_item(shape, 1), "is a block of more than 1024 threads");
+         refuse(self, value_item(shape, 1),
+                "is a block of more than 1024 threads, which a device refuses");
 }
 
 static gboolean refuse_count(const Binder *self, const GArray *parameters) {

@@ -9,6 +9,10 @@
 /* The byte that fills an out() buffer. */
 enum { LAUNCH_UNSET_BYTE = 0xa5 };
 
+/* Stands for any address outside the memory of a recorded launch, such as one on the host. No side
+ * has anything within 4 GiB after it. */
+#define LAUNCH_HOST_ADDRESS 0x400000000000ULL
+
 /* The 8 bytes at `offset` are to hold the address of an allocation, plus `addend` bytes. */
 typedef struct {
   guint64 offset;

@@ -51,8 +51,8 @@ Guards *guards_new(const OracleSettings *settings, const Scratch *scratch, const
     self->toolchain = toolchain_new(settings, TRUE, error);
   } else if (language->clang == CLANG_CUDA) {
     g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
-    self->parser = toolchain_parser_new(settings->executable, scratch, toolkit, settings->flags,
-                                        input->sources, error);
+    self->parser = toolchain_parser_new(settings->executable, scratch, toolkit, settings->arch,
+                                        settings->flags, input->sources, error);
   } else if (language->clang) {
     g_autofree char *folder = scratch_path(scratch, NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

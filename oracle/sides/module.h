@@ -7,6 +7,7 @@ typedef enum {
   MODULE_COMPILED,
   MODULE_REJECTED, /* the code has errors */
   MODULE_CRASHED,  /* the compiler died, hung, or rejected its own intermediate code */
+  MODULE_REFUSED,  /* it compiles, but a device would refuse the launch; `log` says why */
 } ModuleStatus;
 
 typedef struct {

@@ -5,7 +5,7 @@
 #include "reducer/edit/measure.h"
 
 /* A marker is a whole comment. The letters and the star in the first column are Fortran's. */
-#define WORDS "[ \\t]*cureduce:[ \\t]*(keep|end)[ \\t]*"
+#define WORDS "[ \\t]*(?i)cureduce[ \\t]*:[ \\t]*(keep|end)[ \\t]*"
 #define MARKER "(?|/\\*" WORDS "\\*/|(?://|[#!;%]|--|^[cC*])" WORDS "(?=\\r?$))"
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 
 static GArray *find_markers(const char *text, gsize length) {
   GArray *markers = g_array_new(FALSE, FALSE, sizeof(Marker));
-  if (!strstr(text, "cureduce:")) return markers;
+  if (!strcasestr(text, "cureduce")) return markers;
   g_autoptr(GRegex) regex =
       g_regex_new(MARKER, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_NEWLINE_LF, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
@@ -23,7 +23,7 @@ static GArray *find_markers(const char *text, gsize length) {
   for (int start, end, word; g_match_info_matches(match); g_match_info_next(match, NULL)) {
     g_match_info_fetch_pos(match, 0, &start, &end);
     g_match_info_fetch_pos(match, 1, &word, NULL);
-    g_array_append_vals(markers, &(Marker){{start, end}, text[word] == 'k'}, 1);
+    g_array_append_vals(markers, &(Marker){{start, end}, g_ascii_tolower(text[word]) == 'k'}, 1);
   }
   return markers;
 }

@@ -31,7 +31,7 @@ const Scratch *fixture_scratch(void) {
   g_assert_no_error(error);
   shared.compiler = compiler_new(CUREDUCE_PROGRAM, shared.toolkit, shared.scratch);
 
-  shared.parser = toolchain_parser_new(CUREDUCE_PROGRAM, shared.scratch, shared.toolkit,
+  shared.parser = toolchain_parser_new(CUREDUCE_PROGRAM, shared.scratch, shared.toolkit, NULL,
                                        (const char *[]){NULL}, NULL, &error);
   g_assert_no_error(error);
   atexit(tear_down);

@@ -8,6 +8,7 @@
 #include "oracle/sides/cpu/kernel_builder.h"
 #include "oracle/sides/cpu/rewrite_question.h"
 #include "oracle/sides/cpu/server_pool.h"
+#include "oracle/sides/flags.h"
 
 struct CpuSide {
   const Scratch *scratch;
@@ -68,9 +69,17 @@ static GPtrArray *with_entry(const GPtrArray *sources, const char *prologue, con
   return sources_surround(sources, prologue, text->str);
 }
 
-/* Errors may just mean that cuda_runtime.h is missing. */
-static const char *prologue_for(const CpuSide *self, const Rewritten *rewritten) {
-  return self->follows_nvcc || rewritten->has_errors ? "#include <cuda_runtime.h>\n#line 1\n" : "";
+/* Errors may just mean that cuda_runtime.h is missing. The headers of --include flags are included
+ * here, so that they come after the shim and are expanded with the sources. */
+static char *prologue_for(const CpuSide *self, const Rewritten *rewritten,
+                          const char *const *flags) {
+  GString *text = g_string_new(
+      self->follows_nvcc || rewritten->has_errors ? "#include <cuda_runtime.h>\n" : "");
+  for (; *flags; flags++)
+    if (g_str_has_prefix(*flags, FLAG_PRE_INCLUDE))
+      g_string_append_printf(text, "#include \"%s\"\n", *flags + strlen(FLAG_PRE_INCLUDE));
+  if (text->len) g_string_append(text, "#line 1\n");
+  return g_string_free(text, FALSE);
 }
 
 /* rewrite_ask(), which fails with either `error` or, if libclang gives up, `unsupported` set. */
@@ -103,7 +112,7 @@ static GPtrArray *prepare_sources(CpuSide *self, KernelBuild *build, UnitHandle 
   Rewritten rewritten;
   if (!rewrite(unit, request, build->flags, &rewritten, &build->step.unsupported, error))
     return NULL;
-  const char *prologue = prologue_for(self, &rewritten);
+  g_autofree char *prologue = prologue_for(self, &rewritten, build->flags);
   g_autoptr(GPtrArray) in_place = rewritten.sources;
   if (in_place) return with_entry(in_place, prologue, launch, host_code);
   /* The launch may name macros too. */
@@ -178,9 +187,9 @@ GPtrArray *cpu_side_add_device_checks(CpuSide *self, UnitHandle *unit, const cha
   RewriteRequest request = {REWRITE_FOR_DEVICE, .checks = checks};
   Rewritten first;
   if (!rewrite(unit, request, flags, &first, unsupported, error)) return NULL;
+  g_autofree char *start = prologue_for(self, &first, flags);
   g_autoptr(GPtrArray) whole =
-      first.sources ? NULL
-                    : sources_surround(unit_handle_sources(unit), prologue_for(self, &first), "");
+      first.sources ? NULL : sources_surround(unit_handle_sources(unit), start, "");
   g_autoptr(GPtrArray) rewritten =
       whole ? expand_for_device(self, whole, request, flags, unsupported, cancellable, error)
             : first.sources;

@@ -1,6 +1,7 @@
 #include "oracle/sides/cpu/expand.h"
 
 #include "grammar/includes.h"
+#include "oracle/sides/flags.h"
 
 /* Whether a macro's body is empty or a number, and so has no code to rewrite. */
 static gboolean is_plain_body(const char *body) {
@@ -47,6 +48,7 @@ gboolean expansion_is_needed(const Unit *unit, const char *const *flags) {
   for (; *flags; flags++) {
     /* libclang does not list a header from an -I folder if it has precompiled it. */
     if (includes && g_str_has_prefix(*flags, "-I")) return TRUE;
+    if (g_str_has_prefix(*flags, FLAG_PRE_INCLUDE)) return TRUE;
     const char *value = strchr(*flags, '=');
     if (value && (g_str_has_prefix(*flags, "-D") || **flags != '-') && !is_plain_body(value + 1))
       return TRUE;

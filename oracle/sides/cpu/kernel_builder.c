@@ -3,6 +3,7 @@
 #include "oracle/sides/cpu/embedded_paths.h"
 #include "oracle/sides/cpu/expand.h"
 #include "oracle/sides/cpu/includes.h"
+#include "oracle/sides/flags.h"
 
 #include <glib/gstdio.h>
 
@@ -135,7 +136,8 @@ static void add_search_flags(const KernelBuilder *self, const KernelBuild *build
                              GStrvBuilder *command) {
   g_autofree char *stand_ins = scratch_path(self->scratch, CPU_STAND_INS);
   g_strv_builder_add_many(command, "-isystem", stand_ins, NULL);
-  g_strv_builder_addv(command, (const char **)build->flags);
+  g_auto(GStrv) flags = flags_without_pre_includes(build->flags);
+  g_strv_builder_addv(command, (const char **)flags);
 }
 
 static FlagSet *find_flag_set(KernelBuilder *self, const KernelBuild *build, GError **error) {

@@ -2,19 +2,31 @@
 
 #include "base/error.h"
 #include "grammar/source.h"
+#include "oracle/sides/flags.h"
+#include "oracle/sides/gpu/compile_log.h"
+#include "oracle/sides/gpu/limits.h"
 #include "oracle/sides/gpu/nvrtc_worker.h"
+#include "oracle/sides/macros.h"
 #include "oracle/sides/run_compiler.h"
+
+/* The functions of embedded/overloads.h. */
+static const char OVERLOADED[] =
+    "\\b(a?(cos|sin|tan)h?|atan2|cbrt|ceil|copysign|erfc?|exp(2|m1)?|fabs|fdim|floor|fma|fmax|fmin|"
+    "fmod|frexp|hypot|is(finite|inf|nan)|ldexp|[lt]gamma|l{0,2}(rint|round)|log(10|1p|2)?|i?logb|"
+    "nearbyint|nextafter|pow|remainder|remquo|scalbl?n|signbit|sqrt|trunc)\\b";
 
 struct Compiler {
   const Toolkit *toolkit;
   const Scratch *scratch;
   /* Without and with -G, which in some versions corrupts later compiles in the same process. */
   ChildPool *workers[2];
+  GRegex *overloaded;
 };
 
 Compiler *compiler_new(const char *program, const Toolkit *toolkit, const Scratch *scratch) {
   Compiler *self = g_new(Compiler, 1);
   *self = (Compiler){.toolkit = toolkit, .scratch = scratch};
+  self->overloaded = g_regex_new(OVERLOADED, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
   g_autofree char *folder = scratch_path(scratch, NULL);
   Command command = {.argv = (const char *[]){program, "worker", "nvrtc", toolkit->nvrtc, NULL},
                      .folder = folder,
@@ -26,6 +38,7 @@ Compiler *compiler_new(const char *program, const Toolkit *toolkit, const Scratc
 
 void compiler_free(Compiler *self) {
   for (guint i = 0; i < G_N_ELEMENTS(self->workers); i++) child_pool_free(self->workers[i]);
+  g_regex_unref(self->overloaded);
   g_free(self);
 }
 
@@ -35,7 +48,7 @@ gboolean compiler_has_nvcc(const Compiler *self) { return self->toolkit->nvcc !=
  * borrowed. */
 static const char **names_of(const Launch *launch) {
   const char **names = g_new0(const char *, launch->allocations->len + 2), **next = names;
-  *next++ = launch->kernel;
+  if (launch->kernel) *next++ = launch->kernel;
   for (guint i = 0; i < launch->allocations->len; i++) {
     const Allocation *allocation = &g_array_index(launch->allocations, Allocation, i);
     if (allocation->variable) *next++ = allocation->name;
@@ -46,37 +59,36 @@ static const char **names_of(const Launch *launch) {
 static Module *module_new(ModuleStatus status, const char *log) {
   Module *module = g_new0(Module, 1);
   module->status = status;
-  module->log = g_strchomp(g_utf8_make_valid(log, -1));
+  module->log = compile_log_tidy(log);
   module->symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   return module;
 }
 
-/* Tells an error in the code from a crash of the compiler. The front end's errors name a place in
- * the source. A failure after the front end is the compiler's own, unless it is about a limit, a
- * missing definition or the user's inline PTX. */
-static ModuleStatus classify_failure(const char *log, const GPtrArray *sources) {
-  if (g_regex_match_simple("(?i)internal (compiler )?error|died due to signal|Segmentation", log,
-                           G_REGEX_RAW, 0))
-    return MODULE_CRASHED;
-  if (g_regex_match_simple(
-          "[(:]\\d+\\)?: (catastrophic |fatal )?error|(nvrtc|nvcc) ?(: error|fatal)|"
-          "[Cc]ommand-line error|Unresolved extern|too much|too large|[Oo]ption|"
-          "exceeds|overflowed|not supported|requires",
-          log, G_REGEX_RAW, 0))
-    return MODULE_REJECTED;
-  for (guint i = 0; strstr(log, "ptxas") && i < sources->len; i++)
-    if (g_regex_match_simple("\\b(__)?asm(__)?\\b", ((const Source *)sources->pdata[i])->text,
-                             G_REGEX_RAW, 0))
-      return MODULE_REJECTED;
-  return MODULE_CRASHED;
+/* Reading the overloads adds a fifth to a small compile, so only code that may use them gets them.
+ * The user's outside headers and macros may. */
+static gboolean may_use_overloads(const Compiler *self, const GPtrArray *sources,
+                                  const char *const *flags) {
+  for (; *flags; flags++)
+    if (g_str_has_prefix(*flags, "-I") || g_str_has_prefix(*flags, FLAG_PRE_INCLUDE) ||
+        g_regex_match(self->overloaded, *flags, 0, NULL))
+      return TRUE;
+  for (guint i = 0; i < sources->len; i++)
+    if (g_regex_match(self->overloaded, ((const Source *)sources->pdata[i])->text, 0, NULL))
+      return TRUE;
+  return FALSE;
 }
 
-static GStrv nvrtc_options(const Compiler *self, const CompileOptions *compile_options) {
+static GStrv nvrtc_options(const Compiler *self, const GPtrArray *sources,
+                           const CompileOptions *compile_options) {
   g_autoptr(GStrvBuilder) options = g_strv_builder_new();
   g_autofree char *arch = g_strconcat(compile_options->cubin ? "-arch=sm_" : "-arch=compute_",
                                       compile_options->arch, NULL);
-  g_strv_builder_add_many(options, arch, "-w", NULL);
-  g_strv_builder_addv(options, (const char **)compile_options->flags);
+  g_autofree char *overloads = scratch_path(self->scratch, "oracle/sides/gpu/embedded/overloads.h");
+  g_strv_builder_add_many(options, arch, "-w", "--device-int128", NULL);
+  if (may_use_overloads(self, sources, compile_options->flags))
+    g_strv_builder_add_many(options, "--pre-include", overloads, NULL);
+  g_auto(GStrv) flags = flags_for_nvrtc(compile_options->flags);
+  g_strv_builder_addv(options, (const char **)flags);
   g_autofree char *stand_ins = scratch_path(self->scratch, "oracle/sides/gpu/embedded/include");
   g_strv_builder_add_many(options, "-I", stand_ins, NULL);
   for (char **folder = self->toolkit->includes; *folder; folder++)
@@ -85,7 +97,7 @@ static GStrv nvrtc_options(const Compiler *self, const CompileOptions *compile_o
 }
 
 static GBytes *nvrtc_request(const Compiler *self, const GPtrArray *sources, const char **names,
-                             const CompileOptions *compile_options) {
+                             const CompileOptions *compile_options, const char *stack_file) {
   GVariantBuilder files = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(ayay)"));
   for (guint i = 0; i < sources->len; i++) {
     const Source *source = sources->pdata[i];
@@ -94,28 +106,29 @@ static GBytes *nvrtc_request(const Compiler *self, const GPtrArray *sources, con
   g_autoptr(GPtrArray) addresses = g_ptr_array_new_with_free_func(g_free);
   for (; *names; names++) g_ptr_array_add(addresses, g_strconcat("&", *names, NULL));
   g_ptr_array_add(addresses, NULL);
-  g_auto(GStrv) options = nvrtc_options(self, compile_options);
-  g_autoptr(GVariant) request = g_variant_ref_sink(g_variant_new(
-      "(a(ayay)^aay^aayb)", &files, options, addresses->pdata, compile_options->cubin));
+  g_auto(GStrv) options = nvrtc_options(self, sources, compile_options);
+  g_autoptr(GVariant) request =
+      g_variant_ref_sink(g_variant_new("(a(ayay)^aay^aayb^ay)", &files, options, addresses->pdata,
+                                       compile_options->cubin, stack_file));
   return g_variant_get_data_as_bytes(request);
 }
 
 static ChildPool *workers_for(const Compiler *self, const CompileOptions *compile_options) {
-  return self->workers[g_strv_contains(compile_options->flags, "-G") ||
-                       g_strv_contains(compile_options->flags, "--device-debug")];
+  return self->workers[g_strv_contains(compile_options->flags, "-G")];
 }
 
 void compiler_warm(Compiler *self, const CompileOptions *compile_options, guint count) {
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new("warm.cu", "__global__ void k(int *p) { *p += 1; }", -1));
-  g_autoptr(GBytes) request = nvrtc_request(self, sources, (const char *[]){NULL}, compile_options);
+  g_autoptr(GBytes) request =
+      nvrtc_request(self, sources, (const char *[]){NULL}, compile_options, "");
   child_pool_warm(workers_for(self, compile_options), count, request);
 }
 
 static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, const char **names,
                                   const CompileOptions *compile_options, GCancellable *cancellable,
                                   GError **error) {
-  g_autoptr(GBytes) request = nvrtc_request(self, sources, names, compile_options);
+  g_autoptr(GBytes) request = nvrtc_request(self, sources, names, compile_options, "");
   ChildPool *workers = workers_for(self, compile_options);
   g_autoptr(GError) failure = NULL;
   g_autoptr(GBytes) bytes =
@@ -124,10 +137,16 @@ static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, cons
    * causes happens again. */
   if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED)) {
     g_clear_error(&failure);
-    bytes = child_pool_call(workers, request, compile_options->timeout, cancellable, &failure);
+    g_autoptr(Folder) folder = scratch_folder(self->scratch, error);
+    if (!folder) return NULL;
+    g_autofree char *stack_file = g_build_filename(folder, "stack", NULL);
+    g_autoptr(GBytes) again = nvrtc_request(self, sources, names, compile_options, stack_file);
+    bytes = child_pool_call(workers, again, compile_options->timeout, cancellable, &failure);
+    if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED)) {
+      g_autofree char *log = nvrtc_worker_describe_crash(stack_file);
+      return module_new(MODULE_CRASHED, log);
+    }
   }
-  if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_DIED))
-    return module_new(MODULE_CRASHED, "NVRTC crashed");
   if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_TIMEOUT))
     return module_new(MODULE_CRASHED, "NVRTC did not end");
   if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_MEMORY)) {
@@ -149,7 +168,7 @@ static Module *compile_with_nvrtc(Compiler *self, const GPtrArray *sources, cons
     return FAIL_NULL(error, ERROR_MACHINERY, "NVRTC ran out of memory");
   if (result)
     return module_new(
-        result == NVRTC_INTERNAL_ERROR ? MODULE_CRASHED : classify_failure(log, sources), log);
+        result == NVRTC_INTERNAL_ERROR ? MODULE_CRASHED : compile_log_classify(log, sources), log);
 
   Module *module = module_new(MODULE_COMPILED, log);
   module->ptx = g_strdup(ptx);
@@ -197,7 +216,8 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
   g_strv_builder_add_many(words, self->toolkit->nvcc, compile_options->cubin ? "-cubin" : "-ptx",
                           arch, "-w", "--keep", NVCC_LAMBDA_FLAGS, "unit.cu", NULL);
-  g_strv_builder_addv(words, (const char **)compile_options->flags);
+  g_auto(GStrv) flags = flags_for_nvcc(compile_options->flags);
+  g_strv_builder_addv(words, (const char **)flags);
   g_auto(GStrv) argv = g_strv_builder_end(words);
   g_autofree char *here = g_strconcat("PWD=", folder, NULL);
   Command command = {(const char **)argv, folder, (const char *[]){here, NULL},
@@ -207,7 +227,7 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
   if (exit->timed_out) return module_new(MODULE_CRASHED, "nvcc did not end");
   g_autoptr(GString) log = g_string_new(exit->output);
   g_string_replace(log, "case/", "", 0);
-  if (exit->status) return module_new(classify_failure(log->str, sources), log->str);
+  if (exit->status) return module_new(compile_log_classify(log->str, sources), log->str);
 
   g_autoptr(Module) module = module_new(MODULE_COMPILED, log->str);
   g_autofree char *ptx = g_build_filename(folder, "unit.ptx", NULL);
@@ -219,9 +239,84 @@ static Module *compile_with_nvcc(const Compiler *self, const GPtrArray *sources,
   return g_steal_pointer(&module);
 }
 
+/* Returns a rejected module if the sources test a macro that NVRTC defines otherwise than nvcc. */
+static Module *leave_to_nvcc(const Compiler *self, const GPtrArray *sources,
+                             const CompileOptions *compile_options) {
+  if (compile_options->nvcc || compile_options->accepts_nvrtc_macros ||
+      !macros_follow_nvcc(self->toolkit, compile_options->flags))
+    return NULL;
+  g_autofree char *name =
+      macros_find(sources, compile_options->flags, MACRO_COMPILER | MACRO_HOST | MACRO_UNKNOWN);
+  g_autofree char *log =
+      name ? g_strdup_printf("the code tests %s, which NVRTC does not define as nvcc does", name)
+           : NULL;
+  return log ? module_new(MODULE_REJECTED, log) : NULL;
+}
+
+static Module *compile(Compiler *self, const GPtrArray *sources, const char **names,
+                       const CompileOptions *compile_options, GCancellable *cancellable,
+                       GError **error) {
+  return compile_options->nvcc
+             ? compile_with_nvcc(self, sources, names, compile_options, cancellable, error)
+             : compile_with_nvrtc(self, sources, names, compile_options, cancellable, error);
+}
+
+/* Takes `log`, which may be NULL for a launch that is not refused. */
+static void refuse(Module *module, const char *prefix, char *log) {
+  if (!log) return;
+  g_free(module->log);
+  module->log = g_strconcat(prefix, log, NULL);
+  module->status = MODULE_REFUSED;
+  g_free(log);
+}
+
+#define REFUSED "a device refuses this launch: "
+
+/* Has ptxas assemble the module, and refuses it if that rejects the code or finds a limit
+ * exceeded. With -v, NVRTC's log has what ptxas used in the place of its errors. */
+static gboolean check_resources(Compiler *self, Module *module, const GPtrArray *sources,
+                                const Launch *launch, CompileOptions options,
+                                GCancellable *cancellable, GError **error) {
+  g_autofree const char **names = names_of(launch);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_addv(builder, (const char **)options.flags);
+  g_strv_builder_add(builder, "-Xptxas=--verbose");
+  g_auto(GStrv) flags = g_strv_builder_end(builder);
+  options.cubin = TRUE;
+  CompileOptions verbose = options;
+  verbose.flags = (const char **)flags;
+  g_autoptr(Module) measured = compile(self, sources, names, &verbose, cancellable, error);
+  if (!measured) return FALSE;
+  if (measured->status == MODULE_COMPILED) {
+    refuse(module, REFUSED, limits_check_resources(measured, launch, options.arch));
+    return TRUE;
+  }
+  g_autoptr(Module) failed = compile(self, sources, names, &options, cancellable, error);
+  if (failed && failed->status != MODULE_COMPILED &&
+      (failed->status == MODULE_REJECTED ||
+       compile_log_is_inline_ptx(module->ptx, compile_log_ptx_line(failed->log))))
+    refuse(module, "", g_strdup(failed->log));
+  return failed != NULL;
+}
+
+/* An error of ptxas within an asm statement is no crash, in whichever header that stands. */
+static gboolean reconsider_crash(Compiler *self, Module *module, const GPtrArray *sources,
+                                 const char **names, CompileOptions options,
+                                 GCancellable *cancellable, GError **error) {
+  guint line = compile_log_ptx_line(module->log);
+  if (!line) return TRUE;
+  options.cubin = FALSE;
+  g_autoptr(Module) text = compile(self, sources, names, &options, cancellable, error);
+  if (text && text->ptx && compile_log_is_inline_ptx(text->ptx, line))
+    module->status = MODULE_REJECTED;
+  return text != NULL;
+}
+
 Module *compiler_compile(Compiler *self, const GPtrArray *sources, const Launch *launch,
                          const CompileOptions *compile_options, GCancellable *cancellable,
                          GError **error) {
+  Module *rejected = leave_to_nvcc(self, sources, compile_options);
+  if (rejected) return rejected;
   g_autofree const char **names = names_of(launch);
   g_autoptr(GPtrArray) renamed = source_array_new();
   for (guint i = 0; i < sources->len; i++) {
@@ -231,7 +326,16 @@ Module *compiler_compile(Compiler *self, const GPtrArray *sources, const Launch 
                                  ? source_ref(source)
                                  : source_new(name, source->text, source->length));
   }
-  return compile_options->nvcc
-             ? compile_with_nvcc(self, renamed, names, compile_options, cancellable, error)
-             : compile_with_nvrtc(self, renamed, names, compile_options, cancellable, error);
+  g_autoptr(Module) module = compile(self, renamed, names, compile_options, cancellable, error);
+  if (!module ||
+      (module->status == MODULE_CRASHED &&
+       !reconsider_crash(self, module, renamed, names, *compile_options, cancellable, error)))
+    return NULL;
+  if (module->status == MODULE_COMPILED)
+    refuse(module, REFUSED, limits_check_declared(module, launch, compile_options->arch));
+  if (module->status == MODULE_COMPILED && compile_options->checks_resources &&
+      limits_need_ptxas(module, launch) &&
+      !check_resources(self, module, renamed, launch, *compile_options, cancellable, error))
+    return NULL;
+  return g_steal_pointer(&module);
 }

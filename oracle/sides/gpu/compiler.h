@@ -19,20 +19,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
 gboolean compiler_has_nvcc(const Compiler *self);
 
 typedef struct {
-  const char *const *flags; /* one word each: -Xptxas=-O1 */
+  const char *const *flags; /* in the normal form of oracle/sides/flags.h */
   const char *arch;         /* "90" or "90a" */
   gboolean cubin;           /* else it stops at PTX */
   gboolean nvcc;            /* else NVRTC */
   double timeout;
+  /* Else NVRTC rejects code that it would preprocess otherwise than the toolkit's nvcc. */
+  gboolean accepts_nvrtc_macros;
+  /* Also refuse a launch for what only ptxas can tell. That may take a second compile. */
+  gboolean checks_resources;
 } CompileOptions;
 
 /* Starts `count` NVRTC workers in the background, and warms them up with these options. May be
  * called once for options with -G, and once for options without. */
 void compiler_warm(Compiler *self, const CompileOptions *compile_options, guint count);
 
-/* Compiles the sources, and looks up the symbols that the launch needs. Code that does not compile,
- * or that crashes the compiler, still gives a module. This fails only when cancelled, or when the
- * machinery does. */
+/* Compiles the sources, and looks up the symbols that the launch needs, if any. Code that does not
+ * compile, that crashes the compiler, or that a device would not launch, still gives a module. This
+ * fails only when cancelled, or when the machinery does. */
 Module *compiler_compile(Compiler *self, const GPtrArray *sources, const Launch *launch,
                          const CompileOptions *compile_options, GCancellable *cancellable,
                          GError **error);

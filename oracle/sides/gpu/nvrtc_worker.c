@@ -4,6 +4,9 @@
 #include "grammar/includes.h"
 #include "oracle/sides/gpu/library_loader.h"
 
+#include <execinfo.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <unistd.h>
 
 typedef int Sizer(void *program, size_t *size);
@@ -65,11 +68,60 @@ static char *choose_precompiled(Nvrtc *self, const char *text, const char **opti
   return g_strconcat("--create-pch=", self->precompiled, NULL);
 }
 
+/* A crash with this many frames on the stack is taken for endless recursion. Otherwise the first
+ * few frames within NVRTC tell one crash from another. */
+enum { MOST_FRAMES = 2048, TELLING_FRAMES = 3 };
+
+/* A signal handler has no arguments, so it finds its file under this number. */
+enum { STACK_DESCRIPTOR = 99 };
+
+static void write_stack(int number) {
+  void *frames[MOST_FRAMES];
+  backtrace_symbols_fd(frames, backtrace(frames, MOST_FRAMES), STACK_DESCRIPTOR);
+  raise(number);
+}
+
+/* Makes a crash write the stack to a file. */
+static void watch_for_crash(const char *path) {
+  int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  if (file < 0) return;
+  dup2(file, STACK_DESCRIPTOR);
+  close(file);
+  /* The first backtrace() loads a library, which a handler must not do. */
+  backtrace((void *[1]){NULL}, 1);
+  stack_t stack;
+  sigaltstack(NULL, &stack);
+  if (stack.ss_flags & SS_DISABLE)
+    sigaltstack(&(stack_t){.ss_sp = g_malloc(1 << 18), .ss_size = 1 << 18}, NULL);
+  const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+  struct sigaction action = {.sa_handler = write_stack, .sa_flags = SA_ONSTACK | SA_RESETHAND};
+  for (guint i = 0; i < G_N_ELEMENTS(signals); i++) sigaction(signals[i], &action, NULL);
+}
+
+/* A line of the file is such as `/lib/libnvrtc.so(+0x12ab)[0x7f0012ab]`. */
+char *nvrtc_worker_describe_crash(const char *stack_file) {
+  g_autofree char *text = NULL;
+  g_file_get_contents(stack_file, &text, NULL, NULL);
+  g_auto(GStrv) frames = g_strsplit(text ? text : "", "\n", -1);
+  if (g_strv_length(frames) > MOST_FRAMES) return g_strdup("NVRTC crashed: its stack overflowed");
+  GString *message = g_string_new("NVRTC crashed");
+  guint count = 0;
+  for (char **frame = frames; *frame && count < TELLING_FRAMES; frame++) {
+    const char *name = strrchr(*frame, '/'), *place = name ? strchr(name, '(') : NULL;
+    if (place && g_str_has_prefix(name, "/libnvrtc"))
+      g_string_append_printf(message, "%s%.*s", count++ ? ", called from " : " at ",
+                             (int)strcspn(place + 1, ")"), place + 1);
+  }
+  return g_string_free(message, FALSE);
+}
+
 static GVariant *compile(Nvrtc *self, GVariant *request, gboolean may_precompile) {
   g_autoptr(GVariantIter) files = NULL;
   g_autofree const char **given = NULL, **names = NULL;
   gboolean cubin;
-  g_variant_get(request, "(a(ayay)^a&ay^a&ayb)", &files, &given, &names, &cubin);
+  const char *stack_file;
+  g_variant_get(request, "(a(ayay)^a&ay^a&ayb^&ay)", &files, &given, &names, &cubin, &stack_file);
+  if (*stack_file) watch_for_crash(stack_file);
   g_autoptr(GPtrArray) paths = g_ptr_array_new(), texts = g_ptr_array_new();
   for (char *path, *text; g_variant_iter_next(files, "(^&ay^&ay)", &path, &text);) {
     g_ptr_array_add(paths, path);

@@ -2,6 +2,8 @@
 
 static char *describe_out_of_bounds(Thread *thread, PtxAccess access) {
   guint64 address = access.address;
+  if (address >> 32 == LAUNCH_HOST_ADDRESS >> 32)
+    return g_strdup("through a pointer to host memory, or to memory that was freed");
   const PtxRegion *region = ptx_find_region(thread, address);
   if (region) {
     gint64 offset = (gint64)(address - region->address);

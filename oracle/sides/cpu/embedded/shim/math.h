@@ -120,18 +120,18 @@ __CUREDUCE_BINARY(HOST, pow)
 __CUREDUCE_BINARY(HOST, remainder)
 __CUREDUCE_BINARY(SERVER, fmax)
 __CUREDUCE_BINARY(SERVER, fmin)
-__CUREDUCE_BINARY(SERVER, rhypot)
 
 __CUREDUCE_MIXED(HOST, double, float, ldexp, __CUREDUCE_XN)
 __CUREDUCE_MIXED(HOST, double, float, scalbn, __CUREDUCE_XN)
 __CUREDUCE_MIXED(HOST, double, float, scalbln, __CUREDUCE_XL)
 __CUREDUCE_MIXED(SERVER, double, float, frexp, __CUREDUCE_X_OUTN)
-__CUREDUCE_MIXED(SERVER, double, float, remquo, __CUREDUCE_XX_OUTN)
 __CUREDUCE_MIXED(SERVER, double, float, modf, __CUREDUCE_X_OUT)
 __CUREDUCE_MIXED(SERVER, void, void, sincos, __CUREDUCE_X_OUT2)
 __CUREDUCE_MIXED(SERVER, void, void, sincospi, __CUREDUCE_X_OUT2)
 
 __CUREDUCE_PAIR(HOST, double, float, fma, __CUREDUCE_XXX)
+__CUREDUCE_PAIR(SERVER, double, float, remquo, __CUREDUCE_XX_OUTN)
+__CUREDUCE_PAIR(SERVER, double, float, rhypot, __CUREDUCE_XX)
 __CUREDUCE_PAIR(HOST, double, float, jn, __CUREDUCE_NX)
 __CUREDUCE_PAIR(HOST, double, float, yn, __CUREDUCE_NX)
 __CUREDUCE_PAIR(HOST, double, float, nan, __CUREDUCE_TEXT)
@@ -144,6 +144,16 @@ __CUREDUCE_PAIR(SERVER, double, float, rnorm4d, __CUREDUCE_XXXX)
 
 template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForFloat<float, Ty> fma(Ty x, Ty y, Ty z) {
   return fmaf(x, y, z);
+}
+template <class Ty>
+__CUREDUCE_ANYWHERE __cureduce::ForFloat<float, Ty> remquo(Ty x, Ty y, int *quotient) {
+  return remquof(x, y, quotient);
+}
+template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForFloat<float, Ty> jn(int order, Ty x) {
+  return jnf(order, x);
+}
+template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForFloat<float, Ty> yn(int order, Ty x) {
+  return ynf(order, x);
 }
 template <class Ty> __CUREDUCE_ANYWHERE __cureduce::ForReal<Ty, Ty> abs(Ty x) { return fabs(x); }
 

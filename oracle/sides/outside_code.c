@@ -1,11 +1,10 @@
-#include "oracle/builtin/outside_code.h"
+#include "oracle/sides/outside_code.h"
 
 #include "grammar/includes.h"
-
-#define PRE_INCLUDE "--include="
+#include "oracle/sides/flags.h"
 
 typedef struct {
-  const char *const *flags;
+  GPtrArray *folders; /* the user's own, of -I */
   GPtrArray *found;
   GHashTable *paths; /* of the headers among those */
 } HeaderReader;
@@ -19,6 +18,21 @@ static gboolean add_header(HeaderReader *self, const char *folder, const char *n
     return FALSE;
   g_ptr_array_add(self->found, source_new(path, text, (gssize)length));
   return g_hash_table_add(self->paths, g_steal_pointer(&path));
+}
+
+gboolean outside_code_is_system_folder(const char *folder) {
+  static const char *const PROOFS[] = {"cuda_runtime.h", "cub/version.cuh", "stdio.h"};
+  for (guint i = 0; i < G_N_ELEMENTS(PROOFS); i++) {
+    g_autofree char *proof = g_build_filename(folder, PROOFS[i], NULL);
+    if (g_file_test(proof, G_FILE_TEST_IS_REGULAR)) return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean add_from_folders(HeaderReader *self, const char *name) {
+  for (guint i = 0; i < self->folders->len; i++)
+    if (add_header(self, self->folders->pdata[i], name)) return TRUE;
+  return FALSE;
 }
 
 static gboolean is_held(const GPtrArray *sources, const char *name) {
@@ -41,24 +55,26 @@ static void add_includes(HeaderReader *self, Source *includer, const GPtrArray *
     if (!name) continue;
     gboolean is_found = include.form == INCLUDE_QUOTED &&
                         (sources ? is_held(sources, name) : add_header(self, folder, name));
-    for (const char *const *flag = self->flags; *flag && !is_found; flag++)
-      is_found = g_str_has_prefix(*flag, "-I/") && add_header(self, *flag + 2, name);
+    if (!is_found) add_from_folders(self, name);
   }
 }
 
 GPtrArray *outside_code_read(const GPtrArray *sources, const char *const *flags) {
   g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  HeaderReader self = {flags, source_array_new(), paths};
-  gboolean has_folders = FALSE;
-  for (; *flags; flags++) {
-    has_folders |= g_str_has_prefix(*flags, "-I");
-    if (g_str_has_prefix(*flags, PRE_INCLUDE))
-      add_header(&self, NULL, *flags + strlen(PRE_INCLUDE));
+  g_autoptr(GPtrArray) folders = g_ptr_array_new();
+  HeaderReader self = {folders, source_array_new(), paths};
+  for (const char *const *flag = flags; *flag; flag++)
+    if (g_str_has_prefix(*flag, "-I/") && !outside_code_is_system_folder(*flag + 2))
+      g_ptr_array_add(folders, (char *)*flag + 2);
+  for (const char *const *flag = flags; *flag; flag++) {
+    if (!g_str_has_prefix(*flag, FLAG_PRE_INCLUDE)) continue;
+    const char *name = *flag + strlen(FLAG_PRE_INCLUDE);
+    if (!add_header(&self, NULL, name)) add_from_folders(&self, name);
   }
-  for (guint i = 0; has_folders && i < sources->len; i++)
+  for (guint i = 0; folders->len && i < sources->len; i++)
     add_includes(&self, sources->pdata[i], sources);
   for (guint i = 0; i < self.found->len; i++) add_includes(&self, self.found->pdata[i], NULL);
-  for (flags = self.flags; *flags; flags++)
+  for (; *flags; flags++)
     if (g_str_has_prefix(*flags, "-D") && strchr(*flags, '='))
       g_ptr_array_add(self.found, source_new(*flags, strchr(*flags, '=') + 1, -1));
   return self.found;
