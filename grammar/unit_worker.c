@@ -44,8 +44,9 @@ static void parse(Worker *self, GVariant *encoded) {
   g_autoptr(GVariant) texts = NULL;
   g_variant_get(encoded, "(^a&ay@*^&ay^&ayu)", &given, &texts, &recipe.root, &recipe.epilogue,
                 &recipe.depth);
-  g_autoptr(GPtrArray) sources = recipe.sources = source_array_decode(texts);
-  g_autoptr(GPtrArray) arguments = recipe.arguments = g_ptr_array_new();
+  g_autoptr(GPtrArray) sources = source_array_decode(texts), arguments = g_ptr_array_new();
+  recipe.sources = sources;
+  recipe.arguments = arguments;
   g_ptr_array_extend(arguments, self->search_flags, NULL, NULL);
   for (const char **argument = given; *argument; argument++)
     g_ptr_array_add(arguments, (char *)*argument);

@@ -60,8 +60,9 @@ static Source *refuse(UnitHandle *unit, const GPtrArray *kernels, GError **error
 Source *guess_launch(UnitHandle *unit, guint attempt, GError **error) {
   g_autoptr(QueryResults) results = query_results_new(unit, error);
   if (!results) return NULL;
-  const QueriedKernel *kernel = results->kernels->len == 1 ? results->kernels->pdata[0] : NULL;
-  if (!kernel || kernel->is_template) return refuse(unit, results->kernels, error);
+  if (results->kernels->len != 1) return refuse(unit, results->kernels, error);
+  const QueriedKernel *kernel = results->kernels->pdata[0];
+  if (kernel->is_template) return refuse(unit, results->kernels, error);
 
   g_autoptr(GString) text = g_string_new(kernel->name);
   g_string_append_printf(text, "<<<%d, %d", BLOCKS, BLOCK_THREADS);

@@ -117,10 +117,10 @@ GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean 
   g_autoptr(View) view =
       possible ? view_new(base->subject, base->judgement, oracle, cancellable) : NULL;
   if (view) view->thorough = thorough;
-  if (possible && traced) possible = trace(view, oracle, size, cancellable);
+  if (view && traced && !trace(view, oracle, size, cancellable)) g_clear_pointer(&view, view_free);
 
   const Judgement *judgement = base->judgement;
-  if (possible && wants(propose_slice, traced, skipped) && judgement->difference &&
+  if (view && wants(propose_slice, traced, skipped) && judgement->difference &&
       judgement->steps <= SLICE_STEPS && (thorough || size > FULL_TRACE_TOKENS / 4))
     view->slice = oracle->slice(oracle, base->subject, judgement, cancellable);
 
@@ -130,7 +130,7 @@ GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean 
     if (is_wanted(i, traced, skipped))
       pass.edits = g_ptr_array_new_with_free_func((GDestroyNotify)edit_free);
     g_ptr_array_add(proposals, pass.edits);
-    if (!pass.edits || !possible || size > PASSES[i].largest ||
+    if (!pass.edits || !view || size > PASSES[i].largest ||
         !is_in_set(view->language, PASSES[i].languages))
       continue;
     PASSES[i].propose(&pass);

@@ -18,7 +18,8 @@ int nvrtcCompileProgram(void *program) {
   if (strstr(program, "crashes")) abort();
   if (strstr(program, "faults")) raise(SIGSEGV);
   if (strstr(program, "unlucky")) raise(SIGKILL);
-  if (strstr(program, "grows")) mmap(NULL, 1 << 29, PROT_WRITE, GROWING, -1, 0);
+  if (strstr(program, "grows") && mmap(NULL, 1 << 29, PROT_WRITE, GROWING, -1, 0) == MAP_FAILED)
+    abort();
   while (strstr(program, "hangs") || strstr(program, "grows")) pause();
   return 6;
 }
