@@ -48,6 +48,11 @@ static void append_difference(GString *text, const Task *task) {
   const Difference *difference = judgement->difference;
   if (!difference) {
     g_string_append_printf(text, "%s\n", judgement->message);
+  } else if (difference_is_printed(difference)) {
+    g_string_append_printf(
+        text, "what the kernel prints differs\n  expected  %s on %s\n  actual    %s on %s\n",
+        difference->expected, judgement->reference, difference->actual,
+        task->toolchain->suspect->text);
   } else {
     g_string_append_printf(
         text, "%s[%" G_GUINT64_FORMAT "]%s differs, the first of %" G_GUINT64_FORMAT " value%s\n",
@@ -196,7 +201,8 @@ static char *format_json(const Judgement *judgement, const Case *test_case, cons
       {"thread", json_count(judgement->thread_name != NULL, judgement->thread)},
       {"message", json_text(judgement->message)},
       {"buffer", json_text(difference->buffer)},
-      {"index", json_count(difference->count > 0, difference->index)},
+      {"index",
+       json_count(difference->count > 0 && !difference_is_printed(difference), difference->index)},
       {"member", json_text(difference->member)},
       {"count", json_count(difference->count > 0, difference->count)},
       {"expected", json_text(difference->expected)},

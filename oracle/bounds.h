@@ -27,12 +27,18 @@ typedef struct {
   Freedoms everywhere;
 } BufferBounds;
 
+/* The bounds of all that a kernel prints. */
+typedef struct {
+  Freedoms freedoms;
+  double radius; /* the greatest distance of a printed float from one of its ends */
+} PrintedBounds;
+
 typedef struct {
   GPtrArray *memory; /* the run's own results, as in Outcome */
   GArray *buffers;   /* of BufferBounds, one per allocation */
   guint64 stores;    /* how often rounding decided whether, or where, to store */
   guint64 turns;     /* a hash of the order in which the threads made their unordered accesses */
-  Freedoms printed; /* of what the kernel prints; any number that is not exact counts as rounding */
+  PrintedBounds printed;
   char *origins[FREEDOM_COUNT]; /* where each first arose, as "k.cu:7"; or NULL */
 } Bounds;
 

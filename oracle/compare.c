@@ -162,6 +162,15 @@ static gboolean is_within(const Differences *self, const Entry *entry, const GPt
           are_close(self, type, number, high));
 }
 
+void difference_explain(Difference *self, Freedoms freedoms, gboolean is_real) {
+  /* Rounding comes last, since all that the order decides is also rounded. */
+  self->freedom = freedoms ? g_bit_nth_msf(freedoms, -1) : FREEDOM_ROUNDING;
+  self->kind = !freedoms                                     ? DIFFERENCE_REAL
+               : self->freedom == FREEDOM_ORDER              ? DIFFERENCE_ORDER
+               : self->freedom == FREEDOM_LAYOUT || !is_real ? DIFFERENCE_UNDECIDED
+                                                             : DIFFERENCE_ROUNDING;
+}
+
 /* Sets the difference's kind and freedom. */
 static void classify(const Differences *self, const Entry *entry, Difference *difference) {
   Freedoms freedoms = 0;
@@ -175,11 +184,7 @@ static void classify(const Differences *self, const Entry *entry, Difference *di
     difference->freedom = FREEDOM_ROUNDING;
     return;
   }
-  /* Rounding comes last, since all that the order decides is also rounded. */
-  difference->freedom = g_bit_nth_msf(freedoms, -1);
-  difference->kind = difference->freedom == FREEDOM_ORDER                ? DIFFERENCE_ORDER
-                     : difference->freedom == FREEDOM_LAYOUT || !is_real ? DIFFERENCE_UNDECIDED
-                                                                         : DIFFERENCE_ROUNDING;
+  difference_explain(difference, freedoms, is_real);
 }
 
 static void describe(const Differences *self, const Entry *entry, const GPtrArray *memory,

@@ -48,6 +48,18 @@ typedef struct {
   char *expected_bits, *actual_bits; /* in hexadecimal */
 } Difference;
 
+/* The `allocation` of a difference in what is printed (see printed.h). That has no index or bits.
+ */
+#define DIFFERENCE_PRINTED G_MAXUINT
+
+static inline gboolean difference_is_printed(const Difference *self) {
+  return self && self->allocation == DIFFERENCE_PRINTED;
+}
+
+/* Sets the kind and the freedom of a difference in a float, or another number, with these freedoms.
+ */
+void difference_explain(Difference *self, Freedoms freedoms, gboolean is_real);
+
 /* Returns the first difference of the highest kind, or NULL if the sides agree. The caller frees
  * it. */
 Difference *differences_worst(const Differences *self);

@@ -81,7 +81,9 @@ gboolean judgement_keeps(const Judgement *self, const Judgement *goal) {
   if (self->findings & ~goal->findings || self->gaps & ~goal->gaps || self->risks & ~goal->risks)
     return FALSE;
   if (verdict_is_finding(self->verdict)) return is_in_place(self, goal);
-  return !self->difference == !goal->difference && (!goal->stage || self->stage == goal->stage);
+  return !self->difference == !goal->difference &&
+         difference_is_printed(self->difference) == difference_is_printed(goal->difference) &&
+         (!goal->stage || self->stage == goal->stage);
 }
 
 const char *stage_name(Stage stage) { return (const char *[]){NULL, "nvvm", "ptxas"}[stage]; }

@@ -58,7 +58,7 @@ static char *write_reference_call(const Evaluation *evaluation, const json_t *va
   return g_strdup(call->text);
 }
 
-char *harness_write(const Evaluation *evaluation, const Judgement *judgement, HarnessEnding failing,
+char *harness_write(Evaluation *evaluation, const Judgement *judgement, HarnessEnding failing,
                     HarnessEnding passing) {
   if (!evaluation->launch || !judgement->difference) return NULL;
   g_autoptr(json_t) values = repro_source_describe(evaluation, judgement, FORM_TYPED, NULL);

@@ -15,5 +15,5 @@ typedef struct {
 
 /* Returns the text to put after the evaluation's main source. NULL if the judgement has no
  * difference, or the launch cannot be written as code. */
-char *harness_write(const Evaluation *evaluation, const Judgement *judgement, HarnessEnding failing,
+char *harness_write(Evaluation *evaluation, const Judgement *judgement, HarnessEnding failing,
                     HarnessEnding passing);

@@ -5,11 +5,17 @@
 
 static void describe_difference(const Difference *difference, json_t *values) {
   json_t *item = json_object();
+  json_object_set_new(values, "difference", item);
+  if (difference_is_printed(difference)) {
+    values_set_text(item, "place", difference->buffer);
+    values_set_text(item, "expected", difference->expected);
+    values_set_text(item, "actual", difference->actual);
+    return;
+  }
   values_set_format(item, "place", "%s[%" G_GUINT64_FORMAT "]%s", difference->buffer,
                     difference->index, difference->member);
   values_set_format(item, "expected", "%s (%s)", difference->expected, difference->expected_bits);
   values_set_format(item, "actual", "%s (%s)", difference->actual, difference->actual_bits);
-  json_object_set_new(values, "difference", item);
 }
 
 static void quote_lines(const ReportContext *context, json_t *values) {

@@ -231,6 +231,19 @@ static char *quote(const char *text) {
   return g_strdup_printf("\"%s\"", escaped);
 }
 
+/* The expected text is the reference's, or the emulator's where that stood in for it. */
+static gboolean describe_printed(const Writer *self, Evaluation *evaluation) {
+  const Outcome *emulated = evaluation_outcome(evaluation, evaluation->toolchain->emulator),
+                *expected = evaluation_outcome(evaluation, evaluation->toolchain->reference);
+  const GString *text = (expected->memory ? expected : emulated)->printed.text;
+  json_t *printed = json_object();
+  json_object_set_new(self->values, "printed", printed);
+  values_take_text(printed, "expected", quote(text ? text->str : ""));
+  values_set_number(printed, "by_lines", printed_has_whole_lines(emulated->printed.traits));
+  values_set_number(printed, "addresses", emulated->printed.traits & PRINTED_POINTERS);
+  return self->form != FORM_COMPUTED;
+}
+
 static void describe_nvrtc(const Writer *self, const Evaluation *evaluation,
                            const char *const *flags) {
   g_autoptr(GString) delimiter = g_string_new("code");
@@ -244,8 +257,8 @@ static void describe_nvrtc(const Writer *self, const Evaluation *evaluation,
   values_set_text(self->values, "kernel", escaped);
 }
 
-json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *judgement,
-                              ReproForm form, const char *const *flags) {
+json_t *repro_source_describe(Evaluation *evaluation, const Judgement *judgement, ReproForm form,
+                              const char *const *flags) {
   g_autoptr(json_t) values = json_object();
   const Launch *launch = evaluation->launch;
   Source *code = case_text(evaluation->test_case, 0);
@@ -268,7 +281,9 @@ json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *jud
   if (form == FORM_NVRTC) describe_nvrtc(&self, evaluation, flags);
   gboolean suits =
       describe_buffers(&self) && describe_arguments(&self, evaluation) &&
-      (!judgement->difference || describe_check(&self, judgement->difference)) &&
+      (difference_is_printed(judgement->difference)
+           ? describe_printed(&self, evaluation)
+           : !judgement->difference || describe_check(&self, judgement->difference)) &&
       (!computed || calls || (!differs && judgement->difference && describe_copy(&self, code)));
   return suits ? g_steal_pointer(&values) : NULL;
 }

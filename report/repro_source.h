@@ -16,8 +16,8 @@ typedef enum {
 
 /* The values for the template repro.cu, except those of its opening comment. NULL if the form does
  * not suit the case. The evaluation must have a launch and one source. `flags` are for NVRTC. */
-json_t *repro_source_describe(const Evaluation *evaluation, const Judgement *judgement,
-                              ReproForm form, const char *const *flags);
+json_t *repro_source_describe(Evaluation *evaluation, const Judgement *judgement, ReproForm form,
+                              const char *const *flags);
 
 /* Whether the expected value in the program's `output` is the judgement's. TRUE if the judgement
  * has no difference. */

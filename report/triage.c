@@ -149,7 +149,7 @@ static void count_repeats(Triage *self, Evaluation *evaluation) {
   const Toolchain *toolchain = evaluation->toolchain;
   const Difference *difference = self->context->judgement->difference;
   const Outcome *first = evaluation_outcome(evaluation, toolchain->suspect);
-  if (!first->memory) return;
+  if (!first->memory || difference_is_printed(difference)) return;
   gsize size = g_array_index(evaluation->launch->allocations, Allocation, difference->allocation)
                    .element->size;
   g_autoptr(GBytes) wrong = g_bytes_new_from_bytes(first->memory->pdata[difference->allocation],

@@ -72,6 +72,17 @@ static void test_uses_all_of_one_model(void) {
   g_unsetenv("CUDA_VISIBLE_DEVICES");
 }
 
+static void test_gives_what_was_printed(void) {
+  G_GNUC_UNUSED g_autoptr(User) user = machine_new("A");
+  g_autoptr(Device) device = device_new(CUREDUCE_PROGRAM);
+  for (guint i = 0; i < 2; i++) {
+    g_autoptr(Outcome) loud = run(device, "prints", AMPLE_SECONDS, NULL);
+    g_autoptr(Outcome) quiet = run(device, "k", AMPLE_SECONDS, NULL);
+    g_assert_cmpstr(loud->printed.text->str, ==, "a line\n");
+    g_assert_null(quiet->printed.text);
+  }
+}
+
 static void test_leaves_out_a_failing_gpu(void) {
   assert_launches("AAA", "full.0", "1212");
   assert_launches("AAA", "gone.1", "0202");
@@ -191,5 +202,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/device/waits-for-its-turn", test_waits_for_its_turn);
   g_test_add_func("/device/refuses-another-model", test_refuses_another_model);
   g_test_add_func("/device/reduces-on-all", test_reduces_on_all);
+  g_test_add_func("/device/gives-what-was-printed", test_gives_what_was_printed);
   return g_test_run();
 }

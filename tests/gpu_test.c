@@ -73,11 +73,28 @@ static void test_device_is_last_reference(void) {
   user_expect(user, 1, "gpu and gpu -G give the same results");
 }
 
+/* The second launch prints far more than the driver's buffer holds. */
+static void test_compares_printing(void) {
+  if (!require_gpu()) return;
+  g_autoptr(User) user = user_new();
+  user_write(user, "k.cu",
+             "// cureduce: k<<<4, 64>>>(random(1))\n__global__ void k(float *x) {\n"
+             "  printf(\"%3d %s %.2f %g %p %llx\\n\", blockIdx.x * 64 + threadIdx.x, \"is\", *x * "
+             "*x + 1, *x, x, 1ull << 40);\n}");
+  user_run(user, "cureduce check k.cu --expect agree && cureduce check k.cu --expect agree "
+                 "--launch 'k<<<200, 64>>>(random(1))'");
+  user_expect(user, 0, "gpu and cpu give the same results");
+  if (!require_cuda_13_0()) return;
+  user_run(user, "cureduce \"$ROOT\"/tests/verdicts/wrong-result.printf-only.cu -o result");
+  user_expect(user, 0, "was built and run, and shows the failure");
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/gpu/survives-fault", test_survives_fault);
   g_test_add_func("/gpu/survives-timeout", test_survives_timeout);
   g_test_add_func("/gpu/reduces-fault-of-ptxas", test_reduces_fault_of_ptxas);
   g_test_add_func("/gpu/device-is-last-reference", test_device_is_last_reference);
+  g_test_add_func("/gpu/compares-printing", test_compares_printing);
   return g_test_run();
 }

@@ -418,9 +418,10 @@ GArray *evaluation_slice(const Toolchain *toolchain, const Case *test_case,
   const PtxProgram *program = self->launch ? evaluation_program(self, toolchain->emulator) : NULL;
   const Difference *difference = judgement->difference;
   g_autoptr(GArray) lines =
-      program ? ptx_slice(program, self->launch, difference->allocation, difference->index,
-                          evaluation_step_budget(self), cancellable)
-              : NULL;
+      program && !difference_is_printed(difference)
+          ? ptx_slice(program, self->launch, difference->allocation, difference->index,
+                      evaluation_step_budget(self), cancellable)
+          : NULL;
   if (!lines) return NULL;
   GArray *slice = g_array_new(FALSE, FALSE, sizeof(SliceLine));
   for (guint i = 0; i < lines->len; i++) {

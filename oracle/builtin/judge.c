@@ -105,7 +105,7 @@ static void blame_writer(Evaluation *evaluation, Judgement *judgement) {
   const GPtrArray *writers =
       evaluation_outcome(evaluation, evaluation->toolchain->emulator)->writers;
   const Difference *difference = judgement->difference;
-  if (!writers) return;
+  if (!writers || difference_is_printed(difference)) return;
   const GArray *threads = writers->pdata[difference->allocation];
   blame_thread(judgement, evaluation, g_array_index(threads, guint64, difference->index));
 }
@@ -342,6 +342,9 @@ static gboolean are_same(const Evaluation *evaluation, const Outcome *one, const
   g_autoptr(Differences) differences = differences_new(
       evaluation->launch, one->memory, other->memory, evaluation->toolchain->settings->tolerance);
   g_autoptr(Difference) worst = differences_worst(differences);
+  if (!worst)
+    worst = printed_compare(&one->printed, &other->printed, 0,
+                            evaluation->toolchain->settings->tolerance, NULL);
   return !worst;
 }
 

@@ -13,8 +13,8 @@ static Side unoptimized_like(const Evaluation *evaluation, const Side *side) {
   return unoptimized;
 }
 
-Difference *side_difference_find(Evaluation *evaluation, const Outcome *expected,
-                                 const Outcome *actual) {
+static Difference *find_in_memory(Evaluation *evaluation, const Outcome *expected,
+                                  const Outcome *actual) {
   const Toolchain *toolchain = evaluation->toolchain;
   g_autoptr(Differences) differences = differences_new(
       evaluation->launch, expected->memory, actual->memory, toolchain->settings->tolerance);
@@ -30,6 +30,55 @@ Difference *side_difference_find(Evaluation *evaluation, const Outcome *expected
     worst = differences_worst(differences);
   }
   return worst;
+}
+
+/* The bounds of what any of the sides' builds prints. */
+static PrintedBounds printed_bounds(Evaluation *evaluation) {
+  const Toolchain *toolchain = evaluation->toolchain;
+  const Side *sides[] = {toolchain->emulator, toolchain->suspect, toolchain->reference};
+  PrintedBounds all = {0};
+  for (guint i = 0; i < G_N_ELEMENTS(sides); i++) {
+    Side side = unoptimized_like(evaluation, sides[i]);
+    const Bounds *bounds = evaluation_bounds(evaluation, &side);
+    g_strfreev(side.flags);
+    all.freedoms |= bounds ? bounds->printed.freedoms : FREEDOM_BIT(FREEDOM_ROUNDING);
+    if (bounds) all.radius = MAX(all.radius, bounds->printed.radius);
+  }
+  return all;
+}
+
+/* Only the emulator knows the formats, without which texts cannot be compared. */
+static Difference *find_in_printed(Evaluation *evaluation, const Printed *expected,
+                                   const Printed *actual) {
+  Tolerance tolerance = evaluation->toolchain->settings->tolerance;
+  const Outcome *emulated = evaluation_outcome(evaluation, evaluation->toolchain->emulator);
+  guint traits = emulated->printed.traits;
+  /* A device whose buffer is full loses calls, so the emulator stands in for it. */
+  const Side *suspect = evaluation->toolchain->suspect;
+  if (traits & PRINTED_MUCH && suspect->kind == SIDE_GPU &&
+      actual == &evaluation_outcome(evaluation, suspect)->printed &&
+      evaluation_emulated(evaluation, suspect)->memory)
+    actual = &evaluation_emulated(evaluation, suspect)->printed;
+  if (traits & PRINTED_MUCH && expected->traits & PRINTED_BY_DEVICE) expected = &emulated->printed;
+  g_autoptr(Difference) any =
+      emulated->memory ? printed_compare(expected, actual, traits, tolerance, NULL) : NULL;
+  if (!any) return NULL;
+  PrintedBounds bounds = printed_bounds(evaluation);
+  Difference *difference = printed_compare(expected, actual, traits, tolerance, &bounds);
+  g_autoptr(Difference) dispute =
+      printed_compare(&emulated->printed, expected, 0, tolerance, &bounds);
+  if (difference && difference->kind == DIFFERENCE_REAL && dispute &&
+      dispute->kind == DIFFERENCE_REAL)
+    difference->kind = DIFFERENCE_DISPUTED;
+  return difference;
+}
+
+Difference *side_difference_find(Evaluation *evaluation, const Outcome *expected,
+                                 const Outcome *actual) {
+  g_autoptr(Difference) stored = find_in_memory(evaluation, expected, actual);
+  g_autoptr(Difference) printed = find_in_printed(evaluation, &expected->printed, &actual->printed);
+  return printed && (!stored || printed->kind > stored->kind) ? g_steal_pointer(&printed)
+                                                              : g_steal_pointer(&stored);
 }
 
 Difference *side_difference_in_fixed_order(Evaluation *evaluation, Evaluation *built,

@@ -31,6 +31,7 @@ void outcome_free(Outcome *self) {
   g_free(self->unsupported);
   g_array_unref(self->findings);
   g_array_unref(self->doubts);
+  if (self->printed.text) g_string_free(self->printed.text, TRUE);
   g_clear_pointer(&self->memory, g_ptr_array_unref);
   g_clear_pointer(&self->writers, g_ptr_array_unref);
   g_free(self);

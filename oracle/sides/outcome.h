@@ -4,6 +4,7 @@
 #pragma once
 
 #include "oracle/launch/launch.h"
+#include "oracle/printed.h"
 #include "oracle/verdict.h"
 
 typedef struct {
@@ -33,6 +34,7 @@ typedef struct {
   /* Of GBytes, one per allocation; NULL unless the kernel ran to its end. Bytes that it did not
    * write are as the launch gave them, pointers included (see data_unplace). */
   GPtrArray *memory;
+  Printed printed; /* whole only if there is `memory` */
   /* Of GArray of guint64, one per allocation: for each element, the last thread that wrote to it,
    * or LAUNCH_NO_THREAD. NULL unless the side was asked for it. */
   GPtrArray *writers;

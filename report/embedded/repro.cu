@@ -6,9 +6,12 @@
 {{#check}}
 // Exits with 1 while actual differs from expected, with 0 once it does not, and with 2 on an error.
 {{/check}}
-{{^check}}
+{{#printed}}
+// Exits with 1 while the kernel prints another text than expected, with 0 once it does not, and with 2 on an error.
+{{/printed}}
+{{^check}}{{^printed}}
 // Exits with 1 if {{#crash}}the compiler{{/crash}}{{^crash}}the kernel{{/crash}} fails, with 0 if it does not, and with 2 on another error.
-{{/check}}
+{{/printed}}{{/check}}
 {{/fails_to_build}}
 {{#finding}}
 // The kernel has a fault of its own ({{finding}}), which one run need not show. See report.md.
@@ -30,6 +33,14 @@
 #include <unistd.h>
 {{/endless}}
 #include <cstdio>
+{{#printed}}
+{{#addresses}}
+#include <regex>
+{{/addresses}}
+#include <set>
+#include <sstream>
+#include <unistd.h>
+{{/printed}}
 {{#nvrtc}}
 #include <cuda.h>
 #include <nvrtc.h>
@@ -85,6 +96,23 @@ dim3 gridDim({{grid_list}}), blockDim({{block_list}});
   return {{check.cast}}d_{{check.place}};
 }
 {{/host_code}}
+{{#printed}}
+
+// Threads print in any order.
+std::multiset<{{#by_lines}}std::string{{/by_lines}}{{^by_lines}}char{{/by_lines}}> pieces(std::string text) {
+{{#addresses}}
+  text = std::regex_replace(text, std::regex(" *0x[0-9a-f]+ *"), "");
+{{/addresses}}
+{{#by_lines}}
+  std::multiset<std::string> lines;
+  for (std::istringstream rest(text); std::getline(rest, text);) lines.insert(text);
+  return lines;
+{{/by_lines}}
+{{^by_lines}}
+  return {text.begin(), text.end()};
+{{/by_lines}}
+}
+{{/printed}}
 
 #define CHECK(call) if (int error = call) return printf("%s: error %d\n", #call, error), 2
 int main({{#nvrtc}}int argc, char **argv{{/nvrtc}}) {
@@ -157,6 +185,11 @@ int main({{#nvrtc}}int argc, char **argv{{/nvrtc}}) {
   if (void *address = {{address}})
     CHECK(cudaMemcpy({{place}}, &address, sizeof address, cudaMemcpyDefault));
 {{/patches}}
+{{#printed}}
+  FILE *printed = tmpfile();
+  const int terminal = dup(1);
+  CHECK(!printed || dup2(fileno(printed), 1) < 0);
+{{/printed}}
 {{#endless}}
   signal(SIGALRM, [](int) { _exit(1); });
   alarm(10);
@@ -184,10 +217,21 @@ int main({{#nvrtc}}int argc, char **argv{{/nvrtc}}) {
   printf("actual   {{format}}\n", actual);
   return {{#slack}}!(std::fabs(actual - expected) <= {{slack}}){{/slack}}{{^slack}}{{#nan}}!std::isnan(actual){{/nan}}{{^nan}}actual != expected{{/nan}}{{/slack}};
 {{/check}}
-{{^check}}
+{{#printed}}
+  const cudaError_t status = cudaDeviceSynchronize();
+  fflush(stdout);
+  dup2(terminal, 1);
+  CHECK(status);
+  rewind(printed);
+  std::string expected = {{expected}}, actual;
+  for (int c; (c = fgetc(printed)) != EOF;) actual += c;
+  printf("expected %s\nactual   %s\n", expected.c_str(), actual.c_str());
+  return pieces(actual) != pieces(expected);
+{{/printed}}
+{{^check}}{{^printed}}
   const cudaError_t status = cudaDeviceSynchronize();
   printf("the kernel ended: %s\n", cudaGetErrorString(status));
   return status != cudaSuccess;
-{{/check}}
+{{/printed}}{{/check}}
 {{/launches}}
 }

@@ -5,7 +5,8 @@
 # linker drops the functions that it does not use, along with their references to the rest of cureduce.
 file(GLOB borrowed CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/oracle/sides/ptx/*.c")
 foreach(name capture/recorded_launch capture/recorder/module_image capture/recorder/recording_writer
-    grammar/provenance grammar/type oracle/launch/launch oracle/sides/module oracle/sides/outcome)
+    grammar/provenance grammar/type oracle/launch/launch oracle/printed
+    oracle/sides/module oracle/sides/outcome)
   list(APPEND borrowed "${PROJECT_SOURCE_DIR}/${name}.c")
 endforeach()
 add_library(emulated_gpu MODULE device.c driver.c runtime.c ${borrowed})

@@ -184,6 +184,7 @@ Status device_launch(const DeviceKernel *kernel, const guint shape[7], void **ar
     fprintf(stderr, "emulated GPU: %s: %s\n", kernel->symbol, outcome->unsupported);
     exit(EXIT_UNSUPPORTED);
   }
+  if (outcome->printed.text) fputs(outcome->printed.text->str, stdout);
   if (outcome->memory)
     store_results(kernel->module, outcome->memory);
   else

@@ -8,8 +8,8 @@
  * All memory is one heap, at addresses that the host cannot read. It starts as zeros and is never
  * reused. A small overrun lands in padding or in a neighbor, as on a device.
  *
- * Limits: one host thread, no -rdc, no managed or mapped memory, and a kernel's printf prints
- * nothing. Threads run in a fixed order, so a race always gives the same result. Any overrun of
+ * Limits: one host thread, no -rdc, and no managed or mapped memory.
+ * Threads run in a fixed order, so a race always gives the same result. Any overrun of
  * shared or local memory faults, and a misaligned access does not. */
 #pragma once
 

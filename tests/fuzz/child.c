@@ -43,7 +43,7 @@ static GBytes *answer;
 static GPtrArray *recorded_seeds;
 
 static GBytes *device_answer(DeviceStatus status) {
-  const char *memory[] = {"1234567", "1234567", NULL};
+  const char *memory[] = {"1234567", "1234567", "printed", NULL};
   return bytes_of(g_variant_new("(usu^aay)", status, "H100", 90, memory));
 }
 
@@ -153,7 +153,7 @@ void target_add_seeds(GPtrArray *seeds) {
   } runs = {.memory = {{1}, {2}}};
   for (guint run = 0; run < RUN_COUNT; run++)
     runs.reports[run] =
-        (RunReport){TRUE, TRUE, 1, {{EVENT_UNDEFINED + run, 1, {64}, 3, "overflows"}}, 0};
+        (RunReport){TRUE, TRUE, 1, {{EVENT_UNDEFINED + run, 1, {64}, 3, "overflows"}}, 0, 0};
   seeds_add_choice(seeds, FROM_CPU, g_bytes_new(&runs, sizeof runs));
 }
 

@@ -1,5 +1,5 @@
 /* Stands in for the CUDA driver. It runs no code: a launch leaves memory as it is, except that a
- * kernel named `faults` faults and one named `spins` never ends.
+ * kernel named `faults` faults, one named `spins` never ends, and one named `prints` prints a line.
  *
  * $MOCK_CUDA is a folder. Its file `models` has a letter for each GPU, and $CUDA_VISIBLE_DEVICES
  * chooses among them. Each launch appends its GPU's number to `launches`. A file such as `full.0`
@@ -116,6 +116,7 @@ int cuLaunchKernel(const char *function) {
   close(log);
   if (is_once("killing")) raise(SIGKILL);
   if (strstr(function, "spins") || is_once("stalling")) pause();
+  if (strstr(function, "prints")) puts("a line");
   pending = strstr(function, "faults") ? ILLEGAL_ADDRESS : 0;
   if (is_once("falling")) {
     close(openat(folder, file_of("gone", current), O_WRONLY | O_CREAT, 0600));

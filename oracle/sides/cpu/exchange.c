@@ -1,9 +1,11 @@
 #include "oracle/sides/cpu/exchange.h"
 
 #include "base/error.h"
+#include "oracle/printed.h"
 
 void server_runs_free(ServerRuns *self) {
   for (guint i = 0; i < RUN_COUNT; i++) g_clear_pointer(&self->memory[i], g_ptr_array_unref);
+  g_bytes_unref(self->printed);
   g_free(self);
 }
 
@@ -54,6 +56,7 @@ GBytes *exchange_request(const KernelLibrary *library, const Launch *launch,
                            .runs = run_count(options),
                            .allocations = launch->allocations->len,
                            .arguments = launch->arguments->len,
+                           .print_limit = PRINTED_LIMIT + 1,
                            .timeout = options->timeout};
   g_strlcpy(request.library, library->path, sizeof request.library);
   for (guint i = 0; i < library->sources->len; i++)
@@ -122,10 +125,12 @@ ServerRuns *exchange_read_answer(GBytes *answer, const Launch *launch, const Cpu
   for (guint i = 0; i < launch->allocations->len; i++)
     memory_size += g_bytes_get_size(image_data(launch, i)->bytes);
   gsize head_size = RUN_COUNT * sizeof(RunReport) + launch->allocations->len * sizeof(guint64);
-  if (size != head_size + run_count(options) * memory_size || !reports[0].started)
+  gsize text_start = head_size + run_count(options) * memory_size;
+  if (size < text_start || size - text_start != reports[0].printed || !reports[0].started)
     return FAIL_NULL(error, ERROR_MACHINERY, "the cpu side's server gave a malformed answer");
 
   ServerRuns *self = g_new0(ServerRuns, 1);
+  self->printed = g_bytes_new((const char *)reports + text_start, size - text_start);
   for (guint i = 0; i < run_count(options) && reports[i].started; self->count = ++i) {
     self->reports[i] = reports[i];
     report_repair(&self->reports[i]);

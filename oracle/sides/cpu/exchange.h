@@ -19,6 +19,7 @@ typedef struct {
   guint count; /* of the runs that were made */
   RunReport reports[RUN_COUNT];
   GPtrArray *memory[RUN_COUNT]; /* as in an Outcome; NULL unless the run finished */
+  GBytes *printed;              /* by the first run */
 } ServerRuns;
 
 void server_runs_free(ServerRuns *self);

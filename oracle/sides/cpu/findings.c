@@ -135,6 +135,8 @@ Outcome *findings_from_runs(const ServerRuns *runs, const Launch *launch,
   if (!all_finished && !outcome->findings->len && !outcome->unsupported)
     outcome->unsupported = g_strdup("its run on the host ended early");
   if (runs->memory[0] && !outcome->unsupported) outcome->memory = g_ptr_array_ref(runs->memory[0]);
+  printed_append(&outcome->printed, g_bytes_get_data(runs->printed, NULL),
+                 g_bytes_get_size(runs->printed));
   return outcome;
 }
 

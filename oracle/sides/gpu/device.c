@@ -210,8 +210,12 @@ static Outcome *read_answer(GVariant *answer, const Launch *launch, GError **err
     outcome->memory = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     for (GVariant *bytes; g_variant_iter_loop(memory, "@ay", &bytes);)
       g_ptr_array_add(outcome->memory, g_variant_get_data_as_bytes(bytes));
-    if (status != DEVICE_RAN || !fits(outcome->memory, launch))
+    guint count = outcome->memory->len;
+    g_autoptr(GBytes) printed = count ? g_ptr_array_steal_index(outcome->memory, count - 1) : NULL;
+    if (status != DEVICE_RAN || !printed || !fits(outcome->memory, launch))
       return FAIL_NULL(error, ERROR_MACHINERY, "the GPU's worker gave a malformed answer");
+    outcome->printed.traits = PRINTED_BY_DEVICE;
+    printed_append(&outcome->printed, g_bytes_get_data(printed, NULL), g_bytes_get_size(printed));
   }
   return g_steal_pointer(&outcome);
 }

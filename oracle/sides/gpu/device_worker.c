@@ -4,6 +4,10 @@
 #include "oracle/launch/launch.h"
 #include "oracle/sides/gpu/library_loader.h"
 
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 /* From cuda.h. */
 enum {
   CUDA_ERROR_DEVICE_UNAVAILABLE = 46,
@@ -186,6 +190,25 @@ static gboolean launch(CudaDriver *self, void *function, GVariant *shape, GVaria
   return check(self, result, DEVICE_REFUSED) && check(self, self->synchronize(), DEVICE_FAULTED);
 }
 
+/* The driver writes what a kernel has printed to the standard output, when it synchronizes. So that
+ * is made a file in memory. */
+static gboolean capture_printing(void) {
+  int file = memfd_create("printed", 0);
+  return file >= 0 && dup2(file, STDOUT_FILENO) >= 0 && (file == STDOUT_FILENO || close(file) == 0);
+}
+
+/* Returns the standard output since the last call. */
+static GVariant *take_printed(void) {
+  fflush(stdout);
+  gsize size = MAX(lseek(STDOUT_FILENO, 0, SEEK_CUR), 0);
+  char *text = g_malloc(size);
+  if (size) {
+    size = MAX(pread(STDOUT_FILENO, text, size, 0), 0);
+    lseek(STDOUT_FILENO, 0, SEEK_SET);
+  }
+  return g_variant_new_from_data(G_VARIANT_TYPE_BYTESTRING, text, size, TRUE, g_free, text);
+}
+
 static void run(CudaDriver *self, GBytes *message, GVariantBuilder *memory) {
   g_autoptr(GVariant) request =
       g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(DEVICE_REQUEST), message, TRUE));
@@ -195,10 +218,12 @@ static void run(CudaDriver *self, GBytes *message, GVariantBuilder *memory) {
   g_autofree guint64 *addresses = g_new0(guint64, g_variant_n_children(allocations) + 1);
   void *module = NULL, *function = NULL;
   if (!check(self, self->load(&module, g_variant_get_data(cubin)), DEVICE_REFUSED)) return;
+  g_variant_unref(g_variant_ref_sink(take_printed()));
   if (check(self, self->function(&function, module, kernel), DEVICE_REFUSED) &&
       place(self, module, allocations, addresses) && copy(self, allocations, addresses, NULL) &&
-      launch(self, function, shape, arguments, addresses))
-    copy(self, allocations, addresses, memory);
+      launch(self, function, shape, arguments, addresses) &&
+      copy(self, allocations, addresses, memory))
+    g_variant_builder_add_value(memory, take_printed());
   self->unload(module);
 }
 
@@ -304,6 +329,9 @@ void device_worker_main(void) {
   if (!library_load("libcuda.so.1", imports, G_N_ELEMENTS(imports), NULL)) {
     self.status = DEVICE_ABSENT;
     g_strlcpy(self.cause, "no NVIDIA driver is installed", sizeof self.cause);
+  } else if (!capture_printing()) {
+    self.status = DEVICE_BROKEN;
+    g_strlcpy(self.cause, "there is no file for what kernels print", sizeof self.cause);
   } else {
     start(&self);
   }

@@ -19,7 +19,8 @@ typedef enum {
   DEVICE_PROBE,    /* the same after a tiny piece of work, which shows that the device responds */
 } DeviceQuestion;
 
-/* (DeviceStatus; its cause, or the device's name; compute capability, as 90; memory afterwards, or
+/* (DeviceStatus; its cause, or the device's name; compute capability, as 90; memory afterwards and
+ * then what was printed, or
  * for a question the name of each visible device, by ordinal) */
 #define DEVICE_ANSWER "(usuaay)"
 

@@ -31,9 +31,10 @@ typedef struct {
   Freedoms *exchanged; /* by instruction: all that threads have brought to it */
   Interval *shuffled;  /* a ring of the values that are being shuffled */
   guint32 shuffles;
-  guint64 stores, turns;          /* as in Bounds */
-  guint64 last_turn;              /* the thread that had it */
-  Freedoms printed, seen;         /* the latter has all that have arisen */
+  guint64 stores, turns; /* as in Bounds */
+  guint64 last_turn;     /* the thread that had it */
+  PrintedBounds printed;
+  Freedoms seen;                  /* all that have arisen */
   guint32 origins[FREEDOM_COUNT]; /* places */
 } RunBounds;
 

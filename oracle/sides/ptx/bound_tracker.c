@@ -2,7 +2,10 @@
 
 #include "oracle/sides/ptx/bound_state.h"
 #include "oracle/sides/ptx/layout_dependence.h"
+#include "oracle/sides/ptx/locate.h"
 #include "oracle/sides/ptx/memory.h"
+
+#include <math.h>
 
 /* More than all resident threads, each of which may wait at a shuffle. */
 enum { SHUFFLE_RING = 1 << 20 };
@@ -138,11 +141,28 @@ static void follow_return(const BoundTracker *self, ThreadBounds *own) {
 /* printf() finds its arguments somewhere in the caller's frame. */
 static void follow_printing(BoundTracker *self, const ThreadBounds *own) {
   const Frame *frame = &own->thread->frame;
-  self->run.printed |= own->chosen;
+  self->run.printed.freedoms |= own->chosen;
   for (guint i = 0; i < frame->function->frame_bytes; i++) {
     Interval interval = interval_memory_load(&own->local, frame->local + i, 1);
-    self->run.printed |= interval_as_choice(&interval);
+    self->run.printed.freedoms |= interval.marks & ALL_FREEDOMS;
   }
+}
+
+void ptx_tracker_see_printed(BoundTracker *self, Thread *thread, PrintedArgument argument) {
+  PrintedBounds *printed = &self->run.printed;
+  guint32 position;
+  if (!ptx_find_in_stack(thread, argument.address, &position)) return;
+  Interval interval =
+      interval_memory_load(&bounds_of(self, thread)->local, position, argument.size);
+  if (strchr("aAeEfFgG", argument.conversion))
+    printed->radius = fmax(printed->radius, interval_radius(&interval, SCALAR_F64, argument.bits));
+  else
+    printed->freedoms |= interval_as_choice(&interval);
+  /* A string's bytes are not followed, so one that the kernel may have written has all freedoms. */
+  const PtxRegion *string =
+      argument.conversion == 's' ? ptx_find_region(thread, argument.bits) : NULL;
+  if (string && (string->allocation || string->space == SPACE_SHARED))
+    printed->freedoms |= self->run.seen;
 }
 
 /* Something that is not exact chooses the way on from a branch or an indirect call. */
@@ -163,7 +183,7 @@ static void follow_choice(BoundTracker *self, ThreadBounds *own, const Instructi
     FrameExtent extent = g_array_index(effects->extents, FrameExtent, i);
     interval_memory_loosen(&own->local, thread->frame.local + extent.offset, extent.size, freedoms);
   }
-  if (effects->prints) self->run.printed |= freedoms;
+  if (effects->prints) self->run.printed.freedoms |= freedoms;
   /* A library function's own stores are under its branches anyway. */
   if (!own->library) ptx_tracker_loosen(self, own, at, effects->regions, freedoms);
 }

@@ -27,6 +27,15 @@ void ptx_tracker_free(BoundTracker *self);
 /* Follows one instruction. Must be called before each is run. */
 void ptx_tracker_see(BoundTracker *self, const Instruction *at, Thread *thread);
 
+typedef struct {
+  guint64 address, bits;
+  guint size;
+  char conversion; /* such as 'd' */
+} PrintedArgument;
+
+/* Follows an argument that printf() has read. */
+void ptx_tracker_see_printed(BoundTracker *self, Thread *thread, PrintedArgument argument);
+
 /* Ends the first run. Returns whether a second is needed, which it is then ready to follow. */
 gboolean ptx_tracker_wants_second_run(BoundTracker *self);
 

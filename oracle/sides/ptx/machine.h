@@ -133,6 +133,8 @@ struct PtxRun {
   gboolean yields;         /* a thread's turn ends with such a write */
   gboolean listens;        /* a thread has used what an atomic or a volatile load gave it */
   gboolean trusts_library; /* memory that a library never sets counts as set; see guarded_runs.c */
+  guint64 printer,
+      printed_bytes; /* the last thread that printed; what a device would have buffered */
   const PtxFunction *kernel;
   struct Order *order;
   struct HangWatch *watch; /* not NULL while no thread has ended for a long time */

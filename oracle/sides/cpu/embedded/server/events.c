@@ -134,7 +134,16 @@ void watch_signals(void) {
   if (run.request->timeout > 0) set_timer(run.request->timeout / TICKS);
 }
 
-/* What a kernel prints is not compared. */
-int __cureduce_printf(void) { return 0; }
+/* Only the first run's text is kept. */
+int __cureduce_printf(const char *format, ...) {
+  uint64_t *used = &run.report->printed, limit = run.request->print_limit;
+  if (run.number > 0 || !format || *used >= limit) return 0;
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vsnprintf(run.printed + *used, limit + 1 - *used, format, arguments);
+  va_end(arguments);
+  if (length > 0) *used = *used + length < limit ? *used + length : limit;
+  return 0;
+}
 
 long __cureduce_clock(void) { FATAL(EVENT_UNSUPPORTED, "it reads the device's clock"); }

@@ -126,13 +126,19 @@ static void answer_request(const ServerRequest *request, bool has_shadow) {
   for (uint32_t i = 0; i < request->allocations; i++) memory_size += images[i].size;
   size_t head_size = sizeof(ServerAnswer) + request->allocations * sizeof(char *);
   size_t size = head_size + request->runs * memory_size;
-  ServerAnswer *answer = map(size, MAP_SHARED);
+  size_t room = size + request->print_limit + 1;
+  ServerAnswer *answer = map(room, MAP_SHARED);
   Suspects *suspects = map(sizeof *suspects, MAP_SHARED);
 
   for (uint32_t number = 0; number < request->runs; number++) {
     /* A second wait for the timeout is worth it only if an unset value may be the cause. */
     if (number > 0 && hung(&answer->reports[0]) && suspects->count == 0) break;
-    run = (RunState){request, number, &answer->reports[number], suspects, .thread = NO_THREAD};
+    run = (RunState){request,
+                     number,
+                     &answer->reports[number],
+                     suspects,
+                     .thread = NO_THREAD,
+                     .printed = (char *)answer + size};
     pid_t child = fork();
     if (child < 0) _exit(1);
     if (child == 0) {
@@ -145,9 +151,12 @@ static void answer_request(const ServerRequest *request, bool has_shadow) {
     }
     await_run(child);
   }
+  /* A kernel's stray store may have changed the count. */
+  if (answer->reports[0].printed > request->print_limit) answer->reports[0].printed = 0;
+  size += answer->reports[0].printed;
   answer->size = size - sizeof answer->size;
   transfer(false, answer, size);
-  munmap(answer, size);
+  munmap(answer, room);
   munmap(suspects, sizeof *suspects);
 }
 

@@ -2,7 +2,8 @@
  *
  * A request is a ServerRequest, a MemoryImage for each allocation and then for each argument, the
  * PointerPatches, and the bytes of all images. The answer is a RunReport for each run, the address
- * of each allocation, and for each run the bytes of all allocations. */
+ * of each allocation, and for each run the bytes of all allocations, and what the first run has
+ * printed. */
 #pragma once
 
 #include <stdint.h>
@@ -37,7 +38,8 @@ typedef struct {
   uint32_t stop_at;      /* a bit for each EventKind that ends a run */
   uint32_t on_host;      /* host code runs, in one thread; RunReport.stored_to is wanted */
   uint32_t allocations, arguments, patches;
-  double timeout; /* in seconds of processor time, for each run */
+  uint32_t print_limit; /* the most bytes to keep of what is printed */
+  double timeout;       /* in seconds of processor time, for each run */
 } ServerRequest;
 
 typedef struct {
@@ -64,5 +66,6 @@ typedef struct {
   uint32_t started, finished;
   uint64_t count;
   Event events[EVENT_COUNT]; /* the first of each kind, in the order seen */
+  uint64_t printed;          /* bytes */
   uint64_t stored_to; /* a bit for each of the first 64 allocations, if the request is on_host */
 } RunReport;

@@ -33,6 +33,7 @@ typedef struct {
   uint64_t thread; /* the running one */
   uint32_t loads_in_turn;
   uint32_t protected_locals;
+  char *printed;      /* has room for the request's print_limit and a NUL */
   char **allocations; /* their addresses, while stores to them are to be noted; else NULL */
 } RunState;
 
