@@ -96,12 +96,12 @@ static gboolean read_comment(Reader *self, const Source *source, Range comment) 
     const char *note = after_mark(self, g_strchomp(*line));
     const char *rest = *line + strspn(*line, line == lines ? "/*! \t" : "* \t");
     gboolean is_whole = has_note && !has_prose;
+    gboolean may_join = self->joins && self->current && self->current == self->launch;
     if (note)
       self->current = *note == '-' ? self->options : self->launch;
     else if (*rest == '-' && is_whole && (!self->launch->len || is_complete(self->launch)))
       self->current = self->options;
-    else if (!is_whole &&
-             !(self->joins && self->current == self->launch && !is_complete(self->launch)))
+    else if (!is_whole && (!may_join || is_complete(self->launch)))
       self->current = NULL;
     const char *text = note ? note : rest;
     has_note |= self->current != NULL;

@@ -32,7 +32,7 @@ struct Triage {
   guint launches, repeats; /* on the device, and those that gave the same wrong value */
 };
 
-#define LEVEL "ptxas.*=(-O|--opt-level)|^-G$|^--device-debug$"
+#define LEVEL "ptxas.*=(-O|--opt-level)|^-G$"
 
 /* The flags to try. Each replaces those of the suspect's own flags that match its pattern. */
 static const struct {
@@ -41,7 +41,7 @@ static const struct {
 } FLAGS[] = {
     {"--fmad=false", "^--?fmad", FALSE}, {"-Xptxas=-O3", LEVEL, TRUE},
     {"-Xptxas=-O2", LEVEL, TRUE},        {"-Xptxas=-O1", LEVEL, TRUE},
-    {"-Xptxas=-O0", LEVEL, TRUE},        {"-G", LEVEL "|lineinfo|line-info|dopt", FALSE},
+    {"-Xptxas=-O0", LEVEL, TRUE},        {"-G", LEVEL "|lineinfo|dopt", FALSE},
 };
 
 static void row_clear(gpointer data) {
