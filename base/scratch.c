@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 
 struct Scratch {
   Folder *root;
@@ -55,11 +56,11 @@ static int claim(const char *root) {
 
 /* Removes the folders of earlier runs whose sweeper was killed too, as by a scheduler or a power
  * cut. */
-static void remove_unclaimed(void) {
-  g_autoptr(GDir) entries = g_dir_open(g_get_tmp_dir(), 0, NULL);
+static void remove_unclaimed(const char *parent) {
+  g_autoptr(GDir) entries = g_dir_open(parent, 0, NULL);
   for (const char *name; entries && (name = g_dir_read_name(entries));) {
     if (!g_str_has_prefix(name, PREFIX)) continue;
-    g_autofree char *root = g_build_filename(g_get_tmp_dir(), name, NULL), *path = claim_path(root);
+    g_autofree char *root = g_build_filename(parent, name, NULL), *path = claim_path(root);
     GStatBuf status;
     gboolean ours =
         g_lstat(root, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid();
@@ -76,22 +77,54 @@ static char *plain_path(const Scratch *self, const char *name) {
   return g_strdup_printf("/proc/%d/fd/%d%s%s", getpid(), self->descriptor, *name ? "/" : "", name);
 }
 
+static gboolean is_noexec(const char *folder) {
+  struct statvfs disk;
+  return statvfs(folder, &disk) == 0 && disk.f_flag & ST_NOEXEC;
+}
+
+const char *scratch_parent(void) {
+  if (!is_noexec(g_get_tmp_dir())) return g_get_tmp_dir();
+  const char *others[] = {"/var/tmp", "/tmp", g_get_user_cache_dir()};
+  for (guint i = 0; i < G_N_ELEMENTS(others); i++)
+    if (g_access(others[i], W_OK) == 0 && !is_noexec(others[i])) return others[i];
+  return g_get_tmp_dir();
+}
+
+/* With less room than this, compilers fail in ways that do not name the cause. */
+static gboolean is_nearly_full(const char *folder) {
+  enum { LEAST_BYTES = 4 << 20 };
+  struct statvfs disk;
+  return statvfs(folder, &disk) == 0 && disk.f_blocks &&
+         (guint64)disk.f_bavail * disk.f_frsize < LEAST_BYTES;
+}
+
+static Scratch *refuse_parent(const char *parent, const char *cause, GError **error) {
+  return FAIL_NULL(error, ERROR_MACHINERY,
+                   "cannot use the temporary folder %s: %s; set TMPDIR to another folder", parent,
+                   cause);
+}
+
 Scratch *scratch_new(GError **error) {
-  remove_unclaimed();
-  g_autofree char *root = g_dir_make_tmp(PREFIX "XXXXXX", error);
-  if (!root) return NULL;
+  const char *parent = scratch_parent();
+  if (is_noexec(parent))
+    return refuse_parent(
+        parent, "it is mounted with noexec, so nothing that is built there can run", error);
+  remove_unclaimed(parent);
+  if (is_nearly_full(parent)) return refuse_parent(parent, "its disk is full", error);
+  g_autofree char *root = g_build_filename(parent, PREFIX "XXXXXX", NULL);
+  if (!g_mkdtemp(root)) return refuse_parent(parent, g_strerror(errno), error);
   g_autoptr(Scratch) self = g_new0(Scratch, 1);
   self->root = g_canonicalize_filename(root, NULL);
   self->descriptor = open(self->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
   /* No #include can name a path with a double quote, and nvcc passes paths to a shell in double
-   *
    * quotes. */
   self->path = strpbrk(self->root, "\"$`\\\n") ? plain_path(self, "") : g_strdup(self->root);
   self->claim = claim(self->root);
   const char *words[] = {"sweep", self->root, NULL};
-  return supervisor_start(&self->sweeper, words, NULL, NULL, error) && unpack(self, "/", error)
-             ? g_steal_pointer(&self)
-             : NULL;
+  if (!supervisor_start(&self->sweeper, words, NULL, NULL, error)) return NULL;
+  g_autoptr(GError) failure = NULL;
+  return unpack(self, "/", &failure) ? g_steal_pointer(&self)
+                                     : refuse_parent(parent, failure->message, error);
 }
 
 void scratch_free(Scratch *self) {

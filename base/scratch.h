@@ -7,7 +7,11 @@
 
 typedef struct Scratch Scratch;
 
-/* Makes the folder under TMPDIR. Also removes those that killed runs have left there. */
+/* Where scratch folders are made: in TMPDIR. If that is mounted with noexec, in the first of
+ * /var/tmp, /tmp and the user's cache folder from which programs can run, if there is one. */
+const char *scratch_parent(void);
+
+/* Makes the folder under scratch_parent(). Also removes those that killed runs have left there. */
 Scratch *scratch_new(GError **error);
 
 /* Removes the folder and all in it. */

@@ -102,7 +102,7 @@ static char *run_tool(const Doctor *self, const char *const *argv, GError **erro
 
 static char *try_folder(Doctor *self, GError **error) {
   struct statvfs disk;
-  const char *folder = g_get_tmp_dir();
+  const char *folder = scratch_parent();
   if (statvfs(folder, &disk) != 0) return MISSING(error, "%s: %s", folder, g_strerror(errno));
   if (disk.f_flag & ST_NOEXEC) return MISSING(error, "%s is mounted with noexec", folder);
   if (!(self->scratch = scratch_new(error))) return NULL;
@@ -115,7 +115,7 @@ static char *try_folder(Doctor *self, GError **error) {
 
 static char *try_space(G_GNUC_UNUSED Doctor *self, GError **error) {
   struct statvfs disk = {0};
-  statvfs(g_get_tmp_dir(), &disk);
+  statvfs(scratch_parent(), &disk);
   guint64 bytes = (guint64)disk.f_bavail * disk.f_frsize;
   g_autofree char *size = g_format_size(bytes);
   return bytes < ENOUGH_BYTES ? MISSING(error, "only %s", size) : g_steal_pointer(&size);

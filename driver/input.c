@@ -1,6 +1,7 @@
 #include "driver/input.h"
 
 #include "base/error.h"
+#include "driver/companion_search.h"
 #include "driver/compile_commands.h"
 #include "driver/source_folder.h"
 #include "driver/user_reference.h"
@@ -213,6 +214,7 @@ static gboolean add_user_reference(Input *self, const Options *options, GPtrArra
 Input *input_load(Options *options, GError **error) {
   g_autoptr(Input) self = g_new0(Input, 1);
   self->folder = common_folder(options->files);
+  g_auto(GStrv) given_files = g_strdupv(options->files);
   if (!source_folder_expand(options, error)) return NULL;
   g_autoptr(GPtrArray) sources = source_array_new();
   g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -243,12 +245,15 @@ Input *input_load(Options *options, GError **error) {
     return NULL;
   if (!add_user_reference(self, options, sources, data, error)) return NULL;
   self->test_case = case_new(sources, options->script ? NULL : self->launch, data);
+  if (options->script)
+    self->companions = companion_search(self->folder, given_files, self->test_case);
   return g_steal_pointer(&self);
 }
 
 void input_free(Input *self) {
   g_clear_pointer(&self->test_case, case_unref);
   g_clear_pointer(&self->launch, source_unref);
+  g_clear_pointer(&self->companions, g_variant_unref);
   g_free(self->folder);
   g_free(self);
 }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "driver/options.h"
+#include "oracle/companions.h"
 
 typedef struct {
   Case *test_case;
   Source *launch; /* from --launch or the notes, or NULL; with a script the case itself has none */
   char *folder;   /* absolute; the names of the sources start from here */
+  Companions *companions; /* with a script; or NULL */
 } Input;
 
 /* Reads the files that the options name, and adds the options in the main file's notes to

@@ -30,9 +30,12 @@ static RunConfig describe_run_config(const Task *task, const char *notes) {
   g_autofree char *given = options_format(task->options, &task->settings);
   g_autofree char *rest = options_format_rest(task->options);
   Source *launch = task->test_case->launch ? NULL : task->input->launch;
-  return (RunConfig){g_get_current_dir(), g_strjoin(" ", notes ? notes : given, rest, NULL),
-                     g_strdup(task->input->folder), case_ref(task->test_case),
-                     launch ? source_ref(launch) : NULL};
+  return (RunConfig){g_get_current_dir(),
+                     g_strjoin(" ", notes ? notes : given, rest, NULL),
+                     g_strdup(task->input->folder),
+                     case_ref(task->test_case),
+                     launch ? source_ref(launch) : NULL,
+                     companions_ref(task->input->companions)};
 }
 
 static double time_left(const Task *task) {
@@ -102,6 +105,8 @@ int reduce_task(Task *task, const ReduceHooks *hooks, ReduceResult *result, GErr
   identity.symptom = task->judgement->symptom;
   Store *store = store_open(result->folder, identity, result->notes, &result->record.config, error);
   if (!store) return EXIT_BAD_INPUT;
+  result_files_add_companions(store_result_files(store), &result->record.config,
+                              task->judgement->subfolder);
   gboolean ok = run_search(task, store, hooks, result, error);
   if (!ok) interesting_case_clear(&result->best);
   result->is_saved = store_close(store, ok ? error : NULL);

@@ -28,7 +28,7 @@ char *report_for_task(const ReportedRun *run, const char *folder, const char *sh
                            .retrying = &retrying,
                            .settings = &task->settings,
                            .toolchain = task->toolchain,
-                           .compared = task->script.good != NULL,
+                           .script = &task->script,
                            .toolkits = options->toolkits,
                            .anonymize = options->anonymize,
                            .jobs = options->jobs,
@@ -91,7 +91,8 @@ static Input *stored_input(const RunRecord *record) {
   Source *launch = best->launch ? best->launch : record->config.launch;
   Input input = {.test_case = case_ref(best),
                  .launch = launch ? source_ref(launch) : NULL,
-                 .folder = g_strdup(record->config.folder)};
+                 .folder = g_strdup(record->config.folder),
+                 .companions = companions_ref(record->config.companions)};
   return g_memdup2(&input, sizeof input);
 }
 

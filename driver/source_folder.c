@@ -82,7 +82,9 @@ gboolean source_folder_expand(Options *options, GError **error) {
       continue;
     }
     if (!list_folder(*file, paths, error)) return FALSE;
-    if (!paths->len) return FAIL(error, ERROR_INPUT, "%s has no C, C++ or CUDA file", *file);
+    if (!paths->len && (file == options->files || !options->script))
+      return FAIL(error, ERROR_INPUT, "%s has no C, C++ or CUDA file%s", *file,
+                  options->script ? "; name the files to reduce before it" : "");
     g_ptr_array_sort(paths, by_path);
     if (file == options->files && !put_main_first(paths, options, error)) return FALSE;
     for (guint i = 0; i < paths->len; i++) g_strv_builder_add(files, paths->pdata[i]);

@@ -22,9 +22,9 @@ Task *task_new_for(Input *input, Options *options, GCancellable *cancellable, GE
   g_autofree char *folder = options_result_folder(options);
   self->also_folder = g_build_filename(folder, "also-interesting", NULL);
   self->script =
-      (Script){options->oracle,           options->command,    options->good, options->bad,
-               options->guard_commands,   !options->no_guards, input->launch, input->folder,
-               options->also_interesting, self->also_folder};
+      (Script){options->oracle,         options->command,          options->good,    options->bad,
+               options->guard_commands, !options->no_guards,       input->launch,    input->folder,
+               input->companions,       options->also_interesting, self->also_folder};
   return g_steal_pointer(&self);
 }
 

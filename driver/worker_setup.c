@@ -12,8 +12,10 @@
 #define WORKER_ENVIRONMENT "(" SERIALIZED_TEXT SERIALIZED_TEXT ")"
 
 /* (the command line; the resolved options, as notes; the current folder; that of the input; that of
- * the result; the name and text of its launch, if it has one; WORKER_ENVIRONMENT; the goal) */
-#define WORKER_SETUP "(aayayayayayaay" WORKER_ENVIRONMENT SERIALIZED_JUDGEMENT ")"
+ * the result; the name and text of its launch, if it has one; WORKER_ENVIRONMENT; the goal; the
+ * input's companions, if it has any) */
+#define WORKER_SETUP                                                                               \
+  "(aayayayayayaay" WORKER_ENVIRONMENT SERIALIZED_JUDGEMENT "m" COMPANIONS_TYPE ")"
 
 /* Task.finding_origin: (its source's name and text, if it has one; its lines) */
 #define FINDING_ORIGIN "(aayuu)"
@@ -73,9 +75,10 @@ Message *worker_setup_new(const Task *task, const WorkerEnvironment *wanted) {
   }
   g_autofree char *result = options_result_folder(options);
   GVariant *head =
-      g_variant_new("(^aay^ay^ay^ay^ay@*@*@*)", options->words, notes->str, here,
-                    task->input->folder, result, serialize_source(task->input->launch),
-                    serialize_worker_environment(wanted), serialize_judgement(task->judgement));
+      g_variant_new("(^aay^ay^ay^ay^ay@*@*@*m@" COMPANIONS_TYPE ")", options->words, notes->str,
+                    here, task->input->folder, result, serialize_source(task->input->launch),
+                    serialize_worker_environment(wanted), serialize_judgement(task->judgement),
+                    task->input->companions);
   return serialize_case(MESSAGE_SETUP, head, task->test_case);
 }
 
@@ -99,13 +102,13 @@ static Options *read_options(OptionsParser *parse, char **words, const char *not
 
 gboolean worker_setup_read(WorkerSetup *self, const Message *message, OptionsParser *parse,
                            guint jobs, GCancellable *cancellable, GError **error) {
-  g_autoptr(GVariant) head = NULL, environment = NULL, goal = NULL;
+  g_autoptr(GVariant) head = NULL, environment = NULL, goal = NULL, companions = NULL;
   g_autoptr(Case) test_case = deserialize_case(message, WORKER_SETUP, &head, error);
   if (!test_case) return FALSE;
   g_auto(GStrv) words = NULL, launch = NULL;
   const char *notes, *here, *folder, *result;
-  g_variant_get(head, "(^aay^&ay^&ay^&ay^&ay^aay@*@*)", &words, &notes, &here, &folder, &result,
-                &launch, &environment, &goal);
+  g_variant_get(head, "(^aay^&ay^&ay^&ay^&ay^aay@*@*m@*)", &words, &notes, &here, &folder, &result,
+                &launch, &environment, &goal, &companions);
   self->wanted = deserialize_worker_environment(environment);
   self->goal = deserialize_judgement(goal);
   if (g_chdir(here) != 0)
@@ -116,7 +119,8 @@ gboolean worker_setup_read(WorkerSetup *self, const Message *message, OptionsPar
   if (!self->options->output) self->options->output = g_strdup(result);
   Input input = {.test_case = case_ref(test_case),
                  .launch = deserialize_source(launch),
-                 .folder = g_strdup(folder)};
+                 .folder = g_strdup(folder),
+                 .companions = g_steal_pointer(&companions)};
   self->task = task_new_for(g_memdup2(&input, sizeof input), self->options, cancellable, error);
   return self->task != NULL;
 }

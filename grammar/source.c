@@ -3,13 +3,20 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 Source *source_new(const char *name, const char *text, gssize length) {
-  Source *self = g_atomic_rc_box_new(Source);
+  Source *self = g_atomic_rc_box_new0(Source);
   self->name = g_strdup(name);
   self->length = length < 0 ? strlen(text) : (gsize)length;
   self->text = g_string_free(g_string_new_len(text, self->length), FALSE);
   return self;
+}
+
+Source *source_with_mode(const Source *self, guint mode) {
+  Source *copy = source_new(self->name, self->text, self->length);
+  copy->mode = mode;
+  return copy;
 }
 
 Source *source_ref(Source *self) { return g_atomic_rc_box_acquire(self); }
@@ -75,6 +82,7 @@ static gboolean write_all(const GPtrArray *sources, const char *folder, GFileSet
       return FAIL(error, ERROR_MACHINERY, "cannot make %s: %s", parent, g_strerror(errno));
     if (!g_file_set_contents_full(path, source->text, source->length, flags, 0666, error))
       return FALSE;
+    if (source->mode) chmod(path, source->mode);
   }
   return TRUE;
 }

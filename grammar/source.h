@@ -9,6 +9,7 @@ typedef struct {
   char *name; /* relative to the folder of the case */
   char *text;
   guint length;
+  guint mode; /* the permissions that it is written with, or 0 for the usual ones */
 } Source;
 
 /* The bytes from `start` up to but not including `end`. */
@@ -18,6 +19,10 @@ typedef struct {
 
 /* Copies the name and `length` bytes of the text; a negative length means all of it. */
 Source *source_new(const char *name, const char *text, gssize length);
+
+/* A copy that is written with these permissions. */
+Source *source_with_mode(const Source *self, guint mode);
+
 Source *source_ref(Source *self);
 void source_unref(Source *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)

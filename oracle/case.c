@@ -48,6 +48,16 @@ Case *case_with_texts(const Case *self, const GPtrArray *texts) {
   return case_new(sources, self->launch ? texts->pdata[sources->len] : NULL, self->data);
 }
 
+GHashTable *case_copy_data(const Case *self) {
+  GHashTable *data =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  GHashTableIter files;
+  g_hash_table_iter_init(&files, self->data);
+  for (gpointer name, bytes; g_hash_table_iter_next(&files, &name, &bytes);)
+    g_hash_table_insert(data, g_strdup(name), g_bytes_ref(bytes));
+  return data;
+}
+
 /* Whether a header is empty, and no source has its name. */
 static gboolean is_unused(const Case *self, const Source *header) {
   g_autofree char *name = g_path_get_basename(header->name);

@@ -30,6 +30,9 @@ gboolean case_has_same_sources(const Case *self, const Case *other);
 /* Returns a copy of the case with other texts, which must be as many and in the same order. */
 Case *case_with_texts(const Case *self, const GPtrArray *texts);
 
+/* Returns a new table with the same data files, for a case with some others. */
+GHashTable *case_copy_data(const Case *self);
+
 /* Returns the files (of Source) that make the case self-contained in a folder: its sources, and the
  * data files that the launch still names. If there is a launch, the main source gets it and
  * `options` (or NULL) as notes, and empty headers that nothing includes are left out. */

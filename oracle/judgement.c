@@ -19,6 +19,9 @@ static void judgement_clear(gpointer data) {
   g_free(self->reference);
   g_free(self->thread_name);
   g_free(self->symptom);
+  g_free(self->subfolder);
+  g_free(self->good_output);
+  g_free(self->bad_output);
   discrepancy_clear(&self->discrepancy);
   g_clear_pointer(&self->difference, difference_free);
   g_ptr_array_unref(self->remarks);

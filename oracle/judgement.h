@@ -47,6 +47,11 @@ typedef struct {
   /* Which failure the input shows, for an oracle that can follow several (--good and --bad); or
    * NULL. */
   char *symptom;
+  /* If the user's commands look for the input's files in a subfolder, its relative path; or NULL.
+   */
+  char *subfolder;
+  /* For --good and --bad: the line of each that differs, or only what a failing --bad wrote. */
+  char *good_output, *bad_output;
   Discrepancy discrepancy;
 } Judgement;
 

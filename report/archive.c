@@ -23,7 +23,7 @@ static la_ssize_t collect(G_GNUC_UNUSED Archive *archive, void *bytes, const voi
 static gboolean add_file(Archive *archive, const Source *source) {
   g_autoptr(ArchiveEntry) entry = archive_entry_new();
   archive_entry_copy_pathname(entry, source->name);
-  archive_entry_set_mode(entry, AE_IFREG | 0644);
+  archive_entry_set_mode(entry, AE_IFREG | (source->mode & S_IXUSR ? 0755 : 0644));
   archive_entry_set_size(entry, source->length);
   archive_entry_set_mtime(entry, FIXED_TIME, 0);
   return archive_write_header(archive, entry) >= ARCHIVE_WARN &&

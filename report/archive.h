@@ -3,6 +3,6 @@
 
 #include "grammar/source.h"
 
-/* Packs `sources` into a new source called `name`. The archive holds only their names and texts: no
- * owner, and no real time. */
+/* Packs `sources` into a new source called `name`. The archive holds only their names and texts,
+ * and whether they are executable: no owner, and no real time. */
 Source *archive_pack(const char *name, const GPtrArray *sources, GError **error);

@@ -4,13 +4,6 @@
 #include "oracle/builtin/evaluation.h"
 #include "reducer/edit/edit.h"
 
-static Case *with_edit(const Case *subject, Edit *edit) {
-  g_autoptr(GPtrArray) edits = g_ptr_array_new();
-  g_ptr_array_add(edits, edit);
-  g_autoptr(Change) change = change_new(subject, edits);
-  return change_apply(change, subject);
-}
-
 static void replace(Edit *edit, const Case *subject, const Value *value, const char *maker,
                     const char *argument) {
   g_autofree char *type = value->type ? g_strdup_printf("<%s>", value->type) : g_strdup("");
@@ -25,7 +18,7 @@ static GBytes *bytes_of(const Evaluation *evaluation, const Value *value) {
   const char *count = value_item(value, 0)->text;
   g_autoptr(Edit) edit = edit_new();
   replace(edit, evaluation->test_case, value, "zeros", count);
-  g_autoptr(Case) zeroed = with_edit(evaluation->test_case, edit);
+  g_autoptr(Case) zeroed = edit_apply(edit, evaluation->test_case);
   g_autoptr(Evaluation) other = evaluation_new(evaluation->toolchain, zeroed, NULL, NULL);
   for (guint i = 0; other->launch && i < other->launch->allocations->len; i++) {
     const Allocation *ours = &g_array_index(evaluation->launch->allocations, Allocation, i);
@@ -41,13 +34,7 @@ static GBytes *bytes_of(const Evaluation *evaluation, const Value *value) {
 Case *freeze_random(const Toolchain *toolchain, Case *subject) {
   g_autoptr(Evaluation) evaluation = evaluation_new(toolchain, subject, NULL, NULL);
   if (!evaluation->launch) return case_ref(subject);
-  g_autoptr(GHashTable) data =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-  GHashTableIter files;
-  g_hash_table_iter_init(&files, subject->data);
-  for (gpointer name, bytes; g_hash_table_iter_next(&files, &name, &bytes);)
-    g_hash_table_insert(data, g_strdup(name), g_bytes_ref(bytes));
-
+  g_autoptr(GHashTable) data = case_copy_data(subject);
   g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(subject->launch, NULL);
   g_autoptr(Edit) edit = edit_new();
   for (guint i = 0; i < syntax->values->len; i++) {
@@ -60,6 +47,6 @@ Case *freeze_random(const Toolchain *toolchain, Case *subject) {
     g_hash_table_insert(data, name, bytes);
     replace(edit, subject, value, "file", quoted);
   }
-  g_autoptr(Case) frozen = with_edit(subject, edit);
+  g_autoptr(Case) frozen = edit_apply(edit, subject);
   return case_new(frozen->sources, frozen->launch, data);
 }

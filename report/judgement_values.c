@@ -85,7 +85,7 @@ void judgement_values_add(const ReportContext *context, json_t *values) {
   values_set_number(values, "blamed", report_context_blames_compiler(context));
   values_set_number(values, "scripted", !toolchain);
   values_set_number(values, "lost_kernel", run_record_lost_kernel(context->request->record));
-  values_set_number(values, "compared", context->request->compared);
+  values_set_number(values, "compared", !toolchain && context->request->script->good);
   if (!toolchain) return;
   const Source *code = case_text(context->subject, 0);
   guint lines = source_line(code, code->length) - 1;

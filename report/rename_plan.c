@@ -2,6 +2,7 @@
 
 #include "grammar/includes.h"
 #include "grammar/scopes.h"
+#include "oracle/sides/toolkit.h"
 #include "reducer/passes/layout.h"
 
 /* Words that could be replaced by a name without an error, or that are plainly not the user's. */
@@ -12,6 +13,23 @@
   "define undef include include_next import if ifdef ifndef elif elifdef elifndef else endif "     \
   "pragma error warning line ident"
 #define BUILT_IN_VARIABLES "threadIdx blockIdx blockDim gridDim"
+#define COMPILER_MACRO "^__(CUDA|NV|HIP|GNUC|clang|cplusplus|VA_)"
+
+/* Fortran's keywords, and those of its statements' and intrinsics' arguments. In a keyword's place,
+ * any other word is a macro. */
+#define FORTRAN_WORDS                                                                              \
+  "abstract action advance allocatable allocate associate asynchronous attributes bind block c "   \
+  "call case character class close common complex concurrent constant contains contiguous "        \
+  "continue cycle data deallocate default deferred device dim dimension do double elemental else " \
+  "elseif elsewhere end enddo endif entry enum enumerator equivalence error exit extends "         \
+  "external "                                                                                      \
+  "file final fmt forall form format function generic global go goto grid_global host if "         \
+  "implicit "                                                                                      \
+  "import impure in include inout integer intent interface intrinsic iostat is kind len logical "  \
+  "managed mask module mold name namelist none nopass nullify only open operator optional out "    \
+  "parameter pass pinned pointer precision print private procedure program protected public pure " \
+  "read real recursive result return save select sequence shared source stat status stop "         \
+  "submodule subroutine target texture then to type unit use value volatile where while write"
 
 typedef struct {
   const View *view;
@@ -152,8 +170,18 @@ static gboolean hides_words(const Tree *tree, guint index) {
                         ".not. .and. .or. .xor. .eqv. .neqv. .eq. .ne. .lt. .le. .gt. .ge.");
 }
 
-/* Plans a token outside C. The tree tells keywords from names, except in errors, directives and a
- * common block's name. */
+/* Whether a word is Fortran's own: a keyword, a letter of `implicit`, or part of a format. */
+static gboolean is_fortran_keyword(const Tree *tree, guint index) {
+  const Tokens *tokens = tree->tokens;
+  g_autofree char *name = tokens_name(tokens, index);
+  const char *rest = g_str_has_prefix(name, "end") && name[3] ? name + 3 : name;
+  return !name[1] || hides_words(tree, index) ||
+         is_among_words(rest, strlen(rest), FORTRAN_WORDS, FALSE) ||
+         tokens_is(tokens, index - 1, "#");
+}
+
+/* Plans a token outside C. The tree tells keywords from names, except in errors, directives, a
+ * common block's name and Fortran's attributes. */
 static void plan_foreign(Plan *self, const Tree *tree, guint index) {
   const Node *owner = tree->owners[index];
   const Language *language = tree->language;
@@ -165,6 +193,7 @@ static void plan_foreign(Plan *self, const Tree *tree, guint index) {
                      tokens_is(tree->tokens, index - 1, "/") ||
                      (tokens_at(tree->tokens, index)->in_directive &&
                       owner->kind != NODE_SPECIFIER && !tokens_is(tree->tokens, index - 1, "#"));
+  unknown |= language->is_fortran && !is_fortran_keyword(tree, index);
   if (kind == TOKEN_STRING || hides_words(tree, index)) plan_piece(self, tree, index);
   if (kind == TOKEN_WORD && !keyword && (declared || unknown || node_is_mention(owner)))
     add_token(self, tree->tokens, tree->file, index, declared);
@@ -172,17 +201,77 @@ static void plan_foreign(Plan *self, const Tree *tree, guint index) {
 
 static gboolean is_worded_string(const Tokens *tokens, guint index) {
   g_autofree char *text = tokens_text(tokens, index);
-  return g_str_has_suffix(text, "\"") && !(index && tokens_is(tokens, index - 1, "extern")) &&
+  return text[strcspn(text, "\"'")] == '"' && !(index && tokens_is(tokens, index - 1, "extern")) &&
          g_regex_match_simple("\".*[^\\s\"]{2}.*\"", text, G_REGEX_RAW | G_REGEX_DOTALL, 0) &&
          !g_regex_match_simple("^\"([=+]\\w|memory)\"$", text, G_REGEX_RAW, 0);
 }
 
-/* Whether a token is several characters in single quotes, within a string that was parsed as CUDA.
- * That string may really be prose or a query. */
+/* Whether a token is several characters in single quotes: a literal such as 'RIFF', or prose or a
+ * query in a string that was parsed as CUDA. */
 static gboolean is_quotation(const Tokens *tokens, guint index) {
-  const Token *token = tokens_at(tokens, index);
-  return token->embedded && token->range.end - token->range.start > strlen("'c'") &&
-         tokens->source->text[token->range.start] == '\'';
+  if (tokens_at(tokens, index)->kind != TOKEN_STRING) return FALSE;
+  g_autofree char *text = tokens_text(tokens, index);
+  return g_regex_match_simple("^\\w*'(?!(\\\\([xuU][[:xdigit:]]+|\\d+|.)|.)'$)", text, G_REGEX_RAW,
+                              0);
+}
+
+/* Whether a word that is not declared is taken to be the compiler's, without a test. A directive
+ * may name the user's macro in the same way. */
+static gboolean is_compilers_word(const Tokens *tokens, guint index) {
+  g_autofree char *word = tokens_text(tokens, index);
+  return g_regex_match_simple(tokens_at(tokens, index)->in_directive ? COMPILER_MACRO : "^__", word,
+                              G_REGEX_RAW, 0);
+}
+
+static gboolean is_in_folder(const char *folder, const char *name) {
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+/* Whether a header is the language's, the system's or the toolkit's. Those of C++ have no suffix.
+ */
+static gboolean is_public_header(const Include *include, const char *name) {
+  g_autoptr(Toolkit) toolkit = toolkit_find(NULL, NULL);
+  for (guint i = 0; toolkit && toolkit->includes[i]; i++)
+    if (is_in_folder(toolkit->includes[i], name)) return TRUE;
+  return is_in_folder("/usr/include", name) ||
+         (include->form == INCLUDE_ANGLED &&
+          g_regex_match_simple("^([a-z_]+|(std[a-z]+|float|omp|[a-z]+intrin|sys/\\w+)\\.h)$", name,
+                               G_REGEX_RAW, 0));
+}
+
+static gboolean is_own_header(const Plan *self, const char *name) {
+  g_autofree char *wanted = g_path_get_basename(name);
+  for (guint i = 0; i < self->view->subject->sources->len; i++) {
+    g_autofree char *own = g_path_get_basename(case_text(self->view->subject, i)->name);
+    if (g_str_equal(own, wanted)) return TRUE;
+  }
+  return FALSE;
+}
+
+static char *no_text(G_GNUC_UNUSED Plan *self, G_GNUC_UNUSED const char *old) {
+  return g_strdup("");
+}
+
+/* A header that is not sent cannot be renamed, so its #include is tried without. The case's own
+ * files are renamed after the last test. */
+static void plan_include(Plan *self, const Tree *tree, const Include *include) {
+  g_autofree char *name = include_name(tree->tokens, include);
+  if (name && !is_own_header(self, name) && !is_public_header(include, name))
+    add_range(self, tree->file, include->range, g_steal_pointer(&name), FALSE, no_text);
+}
+
+/* The length of the name of one of the case's files that begins at a token of a plain text, such as
+ * a build script; or 0. */
+static guint file_name_at(const Plan *self, const Tokens *tokens, guint index) {
+  const char *text = tokens->source->text + tokens_at(tokens, index)->range.start;
+  for (guint i = 0; tokens->language->is_text && i < self->view->subject->sources->len; i++) {
+    g_autofree char *name = g_path_get_basename(case_text(self->view->subject, i)->name);
+    if (g_str_has_prefix(text, name) && !g_ascii_isalnum(text[strlen(name)]) &&
+        text[strlen(name)] != '_')
+      return strlen(name);
+  }
+  return 0;
 }
 
 static void plan_source(Plan *self, const Tree *tree) {
@@ -190,13 +279,16 @@ static void plan_source(Plan *self, const Tree *tree) {
   for (guint i = 0; i < tokens->code->len; i++) {
     const Token *token = tokens_at(tokens, i);
     Include include;
-    if (!tree_is_c_at(tree, i) || (token->embedded && !tree_is_c_at(tree, i + 1))) {
+    guint name_length = file_name_at(self, tokens, i);
+    if (name_length) {
+      i = tokens_find(tokens, token->range.start + name_length) - 1;
+    } else if (!tree_is_c_at(tree, i) || (token->embedded && !tree_is_c_at(tree, i + 1))) {
       plan_foreign(self, tree, i);
     } else if (is_quotation(tokens, i)) {
       plan_piece(self, tree, i);
     } else if (include_at(tokens, i, &include)) {
-      /* The header's name stays. */
-      i = include.form == INCLUDE_ANGLED ? include.end - 1 : MIN(i + 2, include.end - 1);
+      plan_include(self, tree, &include);
+      i = include.form == INCLUDE_OTHER ? i + 1 : include.end - 1;
     } else if (directive_is(tokens, i, DIRECTIVES)) {
       i++;
       if (tokens_is(tokens, i, "pragma") && tokens_is_any(tokens, i + 1, "unroll once")) i++;
@@ -207,7 +299,7 @@ static void plan_source(Plan *self, const Tree *tree) {
                  tokens_is_any(tokens, i - 2, BUILT_IN_VARIABLES))) {
       gboolean declared =
           symbol_table_symbol_at(self->view->symbol_table, (TokenRef){tree, i}) != NULL;
-      if (declared || !g_str_has_prefix(tokens->source->text + token->range.start, "__"))
+      if (declared || !is_compilers_word(tokens, i))
         add_token(self, tokens, tree->file, i, declared);
     }
   }

@@ -1,5 +1,6 @@
 /* The rename plan: finds the words and strings of a case that may be the user's, and chooses a new
- * spelling for each. report/renaming.h tests which of them can be used. */
+ * spelling for each; for a header's name, that is to drop its #include. report/renaming.h tests
+ * which of them can be used. */
 #pragma once
 
 #include "reducer/edit/edit.h"

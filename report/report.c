@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "base/error.h"
+#include "reducer/store/result_files.h"
 #include "report/archive.h"
 #include "report/discrepancy_values.h"
 #include "report/judgement_values.h"
@@ -99,7 +100,7 @@ static Privacy *privacy_for(const ReportRequest *request, const char *folder,
   g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
   g_autofree char *result = g_canonicalize_filename(folder, NULL);
   const RunConfig *config = &request->record->config;
-  g_strv_builder_add_many(folders, result, config->directory, config->folder, g_get_tmp_dir(),
+  g_strv_builder_add_many(folders, result, config->directory, config->folder, scratch_parent(),
                           toolkit ? toolkit->root : NULL, NULL);
   add_flag_folders(folders, request->settings->flags);
   if (request->toolchain)
@@ -124,10 +125,28 @@ static gboolean clashes_with_report(const Case *input) {
   return FALSE;
 }
 
+/* The paths in the result folder that a report of this input may have, the page first. */
+static GStrv list_own_files(const RunRecord *record) {
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+  g_strv_builder_add_many(paths, PAGE, ARCHIVE, FOLDER "/report.md", FOLDER "/repro.cu",
+                          FOLDER "/" SHIPPED_CASE_NAME, FOLDER "/kernel.ptx", FOLDER "/kernel.sass",
+                          NULL);
+  g_auto(GStrv) cases = script_result_possible_names(&record->config);
+  for (char **name = cases; *name; name++) {
+    g_autofree char *path = g_build_filename(FOLDER, *name, NULL);
+    g_strv_builder_add(paths, path);
+  }
+  return g_strv_builder_end(paths);
+}
+
 void report_remove(const RunRecord *record, const char *folder) {
-  const char *names[] = {ARCHIVE, PAGE, FOLDER};
-  for (guint i = 0; !clashes_with_report(record->config.input) && i < G_N_ELEMENTS(names); i++)
-    folder_remove(g_build_filename(folder, names[i], NULL));
+  if (clashes_with_report(record->config.input)) return;
+  g_auto(GStrv) paths = list_own_files(record);
+  g_autofree char *rescued = result_files_rescue_newer(folder, paths, PAGE);
+  if (rescued)
+    g_printerr("The report was changed by hand. Those files are kept in the subfolder %s.\n",
+               rescued);
+  for (char **path = paths; *path; path++) result_files_remove(folder, *path);
 }
 
 /* The run whose sizes and lines are shown: the script's, if that is the one that the user asked for
@@ -138,16 +157,17 @@ static const RunRecord *shown_record(const ReportRequest *request) {
 }
 
 /* Beside a prediction's reproducer goes the case that the script accepts, unless it would need
- * changes that only the script could check. */
+ * changes that only the script could check: new names, or zeros in its copy of the data. */
 static void add_script_case(const ReportContext *context, ReportSection *sent) {
   const ReportRequest *request = context->request;
-  if (shown_record(request) == request->record || request->anonymize) return;
+  if (shown_record(request) == request->record || request->anonymize ||
+      values_is_set(json_object_get(sent->values, "data"), "zeroed"))
+    return;
   Case *best = request->script_record->checkpoint.best;
   g_autoptr(Case) stripped = strip_case(best, context->privacy, FALSE);
   g_autoptr(Judgement) accepted = judgement_new(VERDICT_INTERESTING);
   if (measure_case(stripped).identity == measure_case(best).identity)
-    script_result_ship(&(InterestingCase){stripped, .judgement = accepted}, context->privacy, NULL,
-                       sent);
+    script_result_ship(&(InterestingCase){stripped, .judgement = accepted}, context, NULL, sent);
 }
 
 static void describe_run(const ReportRequest *request, json_t *values) {
@@ -181,7 +201,9 @@ static char *publish(const ReportRequest *request, ReportSection *sent, json_t *
   for (guint i = 0; i < sent->files->len; i++) {
     const Source *file = sent->files->pdata[i];
     g_autofree char *name = g_build_filename(FOLDER, file->name, NULL);
-    g_ptr_array_add(files, source_new(name, file->text, file->length));
+    Source *placed = source_new(name, file->text, file->length);
+    placed->mode = file->mode;
+    g_ptr_array_add(files, placed);
   }
   Source *archive = archive_pack(ARCHIVE, files, error);
   if (!archive) return NULL;

@@ -10,6 +10,6 @@
 char *report_write(const ReportRequest *request, const char *folder, const char *shown,
                    GError **error);
 
-/* Removes the report in `folder`, as when it is out of date. Never touches the result's own
- * files. */
+/* Removes the report in `folder`, as when it is out of date. Other files in report/ stay, and
+ * those of the report that the user has changed are set aside. */
 void report_remove(const RunRecord *record, const char *folder);

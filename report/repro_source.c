@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-/* The most bytes of data in the program; and for FORM_COMPUTED, the most bytes of data and lines of
+/* For FORM_COMPUTED, the most bytes of data and lines of
  * code. */
-enum { LARGEST_DATA = 1 << 20, LARGEST_COPY = 512, LONGEST_COPY = 60 };
+enum { LARGEST_COPY = 512, LONGEST_COPY = 60 };
 enum { DEFAULT_SHARED_BYTES = 48 << 10 };
 
 static const Type BYTE = {.kind = TYPE_UNSIGNED, .name = "unsigned char", .size = 1};
@@ -48,7 +48,7 @@ static void add_patches(const Writer *self, const Data *data, const char *prefix
 static gboolean describe_bytes(Writer *self, json_t *item, GBytes *bytes, const Type *type,
                                gboolean unset) {
   self->written += unset ? 0 : g_bytes_get_size(bytes);
-  if (!type || self->written > LARGEST_DATA) return FALSE;
+  if (!type || self->written > REPRO_LARGEST_DATA) return FALSE;
   values_set_text(item, "type", type->name);
   /* A second declarator does not share the stars at the end of a pointer type's name. */
   values_set_text(item, "stars", type->kind == TYPE_POINTER ? "**" : "*");

@@ -4,6 +4,9 @@
 #include "oracle/builtin/evaluation.h"
 #include "report/values.h"
 
+/* The most bytes of data in the program. */
+enum { REPRO_LARGEST_DATA = 1 << 20 };
+
 /* The forms of the program, from the easiest to read to the one that suits every kernel. */
 typedef enum {
   FORM_COMPUTED, /* the CPU computes the expected value with a copy of the code, or for `differs`

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "oracle/builtin/toolchain.h"
+#include "oracle/script/script.h"
 #include "reducer/store/record.h"
 
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
   RetryingOracle *retrying;
   const OracleSettings *settings;
   const Toolchain *toolchain; /* of the built-in oracle; NULL for a script */
-  gboolean compared;          /* the test is --good and --bad */
+  const Script *script;       /* the user's commands, if there is no toolchain */
   char **toolkits;            /* the folders of more toolkits to try, or NULL */
   gboolean anonymize;
   guint jobs;

@@ -1,5 +1,10 @@
 #include "report/script_result.h"
 
+#include "report/command_excerpt.h"
+#include "report/output_excerpt.h"
+
+#define CASE_FOLDER "case"
+
 static gboolean append_new_name(const GMatchInfo *match, GString *result, gpointer names) {
   g_autofree char *word = g_match_info_fetch(match, 1);
   const char *new = g_hash_table_lookup(names, word);
@@ -44,24 +49,104 @@ static char *replace_file_names(const Case *subject, const char *text, GHashTabl
   return g_hash_table_size(names) ? replace_matches(pattern->str, text, names) : g_strdup(text);
 }
 
-void script_result_ship(const InterestingCase *interesting, const Privacy *privacy,
-                        const Renaming *renaming, ReportSection *section) {
-  const Case *subject = interesting->subject;
-  g_autoptr(GHashTable) names = name_files(subject, renaming != NULL);
-  for (guint i = 0; i < subject->sources->len; i++) {
-    const Source *source = case_text(subject, i);
-    const char *new = g_hash_table_lookup(names, source->name);
-    g_autofree char *name = g_strconcat("case/", new ? new : source->name, NULL);
-    g_autofree char *text = replace_file_names(subject, source->text, names, "include\\s*[\"<]\\K");
-    g_ptr_array_add(section->files, source_new(name, text, -1));
+/* The shipped sources, with the new names of files wherever one names another. */
+static GPtrArray *rename_files(const Case *subject, Companions *companions, GHashTable *names) {
+  GPtrArray *files = companions_case_files(companions, subject, NULL);
+  g_ptr_array_set_size(files, (int)subject->sources->len);
+  for (guint i = 0; i < files->len; i++) {
+    g_autoptr(Source) old = files->pdata[i];
+    const char *new = g_hash_table_lookup(names, old->name);
+    /* In code, `a.c` may be a member. */
+    g_autofree char *text = replace_file_names(
+        subject, old->text, names, language_of_source(old)->is_text ? "" : "include\\s*[\"<]\\K");
+    Source *file = files->pdata[i] = source_new(new ? new : old->name, text, -1);
+    file->mode = old->mode;
+  }
+  return files;
+}
+
+static void add_files(const GPtrArray *files, const char *subfolder, ReportSection *section) {
+  for (guint i = 0; i < files->len; i++) {
+    const Source *file = files->pdata[i];
+    g_autofree char *name = g_build_filename(CASE_FOLDER, subfolder, file->name, NULL);
+    Source *placed = source_new(name, file->text, file->length);
+    placed->mode = file->mode;
+    g_ptr_array_add(section->files, placed);
     json_t *item = values_add_item(section->values, "sources");
     values_set_text(item, "name", name);
-    values_set_text(item, "text", text);
+    values_set_text(item, "text", file->text);
   }
-  const char *message = interesting->judgement->message;
-  g_autofree char *scrubbed = privacy_scrub(privacy, message ? message : "");
-  g_autofree char *output = replace_file_names(subject, scrubbed, names, "");
-  values_take_text(section->values, "output",
-                   renaming ? replace_matches("(\\w+)", output, renaming->names)
-                            : g_strdup(output));
+}
+
+/* What is needed to rewrite the commands' output for the files as they are shipped. */
+typedef struct {
+  const Case *subject;
+  const Privacy *privacy;
+  GHashTable *file_names;
+  const Renaming *renaming;
+} Rewriter;
+
+static char *rewrite(const Rewriter *self, const char *printed) {
+  g_autofree char *scrubbed = privacy_scrub(self->privacy, printed ? printed : "");
+  g_autofree char *text = replace_file_names(self->subject, scrubbed, self->file_names, "");
+  return self->renaming ? replace_matches("(\\w+)", text, self->renaming->names)
+                        : g_steal_pointer(&text);
+}
+
+static void describe_pair(const Script *script, const Judgement *judgement,
+                          const Rewriter *rewriter, const GPtrArray *files, json_t *values) {
+  values_take_text(values, "good_command", command_excerpt(script->good, files));
+  values_take_text(values, "bad_command", command_excerpt(script->bad, files));
+  if (!judgement->bad_output) return;
+  g_autofree char *headline = g_strndup(judgement->message, strcspn(judgement->message, ":\n"));
+  g_autofree char *good = rewrite(rewriter, judgement->good_output);
+  g_autofree char *bad = rewrite(rewriter, judgement->bad_output);
+  g_autofree char *right = output_excerpt_line(good, bad, files);
+  g_autofree char *wrong =
+      judgement->good_output ? output_excerpt_line(bad, good, files) : output_excerpt(bad, files);
+  if (judgement->good_output)
+    values_set_format(values, "output", "%s\n--good  %s\n--bad   %s", headline, right, wrong);
+  else
+    values_take_text(values, "output", g_strchomp(g_strjoin("\n", headline, wrong, NULL)));
+}
+
+static void describe_script(const Judgement *judgement, const Rewriter *rewriter,
+                            const GPtrArray *files, json_t *values) {
+  g_autofree char *output = rewrite(rewriter, judgement->message);
+  values_take_text(values, "output", output_excerpt(output, files));
+}
+
+void script_result_ship(const InterestingCase *interesting, const ReportContext *context,
+                        const Renaming *renaming, ReportSection *section) {
+  const ReportRequest *request = context->request;
+  const RunRecord *record = request->script_record ? request->script_record : request->record;
+  Companions *companions = record->config.companions;
+  const Case *subject = interesting->subject;
+  const Judgement *judgement = interesting->judgement;
+  g_autoptr(GHashTable) names = name_files(subject, renaming != NULL);
+  g_autoptr(GPtrArray) files = rename_files(subject, companions, names);
+  add_files(files, judgement->subfolder && !renaming ? judgement->subfolder : "", section);
+  values_set_number(section->values, "had_companions",
+                    companions_next(companions, &(Companion){0}));
+  Rewriter rewriter = {subject, context->privacy, names, renaming};
+  if (!request->toolchain && request->script->good)
+    describe_pair(request->script, judgement, &rewriter, files, section->values);
+  else
+    describe_script(judgement, &rewriter, files, section->values);
+}
+
+GStrv script_result_possible_names(const RunConfig *config) {
+  g_autoptr(GFile) here = g_file_new_for_path(config->directory),
+                   there = g_file_new_for_path(config->folder);
+  g_autofree char *subfolder = g_file_get_relative_path(here, there);
+  g_autoptr(GHashTable) names = name_files(config->input, TRUE);
+  GPtrArray *all = g_ptr_array_new();
+  for (guint i = 0; i < config->input->sources->len; i++) {
+    const char *name = case_text(config->input, i)->name;
+    g_ptr_array_add(all, g_build_filename(CASE_FOLDER, name, NULL));
+    g_ptr_array_add(all, g_build_filename(CASE_FOLDER, g_hash_table_lookup(names, name), NULL));
+    if (subfolder) g_ptr_array_add(all, g_build_filename(CASE_FOLDER, subfolder, name, NULL));
+  }
+  g_ptr_array_add(all, NULL);
+  return (GStrv)g_ptr_array_free(all, FALSE);
 }

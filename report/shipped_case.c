@@ -5,6 +5,7 @@
 #include "report/freeze_random.h"
 #include "report/script_result.h"
 #include "report/strip.h"
+#include "report/zeroing.h"
 
 /* A script that is this quick is run several times, to see how reliably the failure shows. */
 #define QUICK_SCRIPT_SECONDS 0.5
@@ -177,6 +178,8 @@ gboolean shipped_case_make(ShippedCase *self, const ReportContext *context, Repo
   gint64 start = g_get_monotonic_time();
   if (!choose_form_or_skip(self, context, warnings, error)) return FALSE;
   gboolean quick = g_get_monotonic_time() - start < QUICK_SCRIPT_SECONDS * G_USEC_PER_SEC;
+  if (request->toolchain && !zeroing_run(&self->interesting, request, section->values, error))
+    return FALSE;
   g_autoptr(Renaming) renaming = NULL;
   if (request->anonymize && !(renaming = anonymize(self, request, error))) return FALSE;
   if (renaming) warn_of_names(self, request, renaming, warnings);
@@ -185,7 +188,7 @@ gboolean shipped_case_make(ShippedCase *self, const ReportContext *context, Repo
   if (request->toolchain)
     self->flags = public_flags(context, case_text(subject, 0));
   else
-    script_result_ship(&self->interesting, context->privacy, renaming, section);
+    script_result_ship(&self->interesting, context, renaming, section);
   if (!values_is_set(warnings, "unconfirmed"))
     describe_failure_rate(self, request, quick, section->values);
   return TRUE;

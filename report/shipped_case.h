@@ -1,7 +1,7 @@
-/* The shipped case: the result in the form in which it is sent. It has no comments or private
- * paths, is renamed if the user asks, and is tested again in that form. For the built-in oracle it
- * is one file, SHIPPED_CASE_NAME, which also holds the case's headers and the macros of the command
- * line. */
+/* The shipped case: the result in the form in which it is sent. It has no comments, private
+ * paths or needless data, is renamed if the user asks, and is tested again in that form. For the
+ * built-in oracle it is one file, SHIPPED_CASE_NAME, which also holds the case's headers and the
+ * macros of the command line. */
 #pragma once
 
 #include "report/context.h"

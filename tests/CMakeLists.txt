@@ -15,6 +15,8 @@ add_library(mock_cuda MODULE mock/cuda.c)
 set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/mock/driver")
 
+add_library(mock_no_locks MODULE mock/no_locks.c)
+
 # A test's label is its suite, which a script in scripts/ runs. A test is in the plain suite unless it is
 # named here. The plain suite must fit, with its packages and the build, into 8 minutes on two cores.
 set(suite_of_flags_test slow)
@@ -24,6 +26,7 @@ set(suite_of_parser_slow_test slow)
 set(suite_of_printed_test slow)
 set(suite_of_reduce_test slow)
 set(suite_of_reference_slow_test slow)
+set(suite_of_zeroing_test slow)
 set(suite_of_source_guard_test slow)
 set(suite_of_slurm_test slurm)
 
@@ -49,6 +52,9 @@ endforeach()
 # installs. That test is its whole suite, so a skip is a failure.
 add_test(NAME browser_test COMMAND report_test browser)
 set_tests_properties(browser_test PROPERTIES TIMEOUT 1500 LABELS browser FAIL_REGULAR_EXPRESSION "# SKIP")
+
+target_compile_definitions(folder_test PRIVATE MOCK_NO_LOCKS="$<TARGET_FILE:mock_no_locks>")
+add_dependencies(folder_test mock_no_locks)
 
 # A grammar for --grammar to load.
 add_library(test_grammar MODULE "${tree-sitter-python_DIR}/src/parser.c" "${tree-sitter-python_DIR}/src/scanner.c")

@@ -288,7 +288,8 @@ static void test_script(void) {
       "cp -r $T/noisy.sh $T/project .;"
       "$C project/filter.cu --oracle noisy.sh --no-guards -DSECRET_LAST=6" THEN_REPORT);
   g_autofree char *sent = unpack(folder);
-  assert_has(sent, "^````\nchecking filter.cu in ");
+  assert_has(sent, "^```\nfilter.cu:1: warning: secret_sum is odd\n```$");
+  assert_lacks(sent, "checking|onerror");
   assert_has(sent, "secret_sum");
   assert_has(sent, "^- OS: .*Linux");
   assert_lacks(sent, "miscompiles");
@@ -296,7 +297,7 @@ static void test_script(void) {
   g_autofree char *summary = shell(folder, 0, "cd project; $C report ../out --anonymize");
   assert_has(summary, "not renamed: .*SECRET_LAST");
   g_autofree char *renamed = unpack(folder);
-  assert_has(renamed, "^checking file1.cu in ");
+  assert_has(renamed, "^file1.cu:1: warning: v\\d+ is odd$");
   assert_lacks(renamed, "secret_(sum|total|filter)|filter.cu");
 }
 

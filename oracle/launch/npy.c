@@ -40,6 +40,13 @@ static char *read_header(const guint8 *bytes, gsize length, gsize *start, GError
   return g_strndup((const char *)bytes + first, size);
 }
 
+gsize npy_header_size(GBytes *file) {
+  gsize start = 0;
+  if (npy_is(file))
+    g_free(read_header(g_bytes_get_data(file, NULL), g_bytes_get_size(file), &start, NULL));
+  return start;
+}
+
 static char *read_dtype(const char *header, GError **error) {
   g_autofree char *dtype = find(header, "'descr': *(\\[|'[!-&(-~]*)");
   if (!dtype) return FAIL_NULL(error, ERROR_INPUT, "its header names no dtype");

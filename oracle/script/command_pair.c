@@ -23,7 +23,9 @@ static G_GNUC_PRINTF(2, 3) Judgement *conclude(Verdict verdict, const char *form
 static Judgement *conclude_failed(Verdict verdict, const char *option, const char *command,
                                   const CommandResult *run) {
   g_autofree char *ending = command_result_describe(run);
-  return conclude(verdict, "%s %s: %s\n%s", option, ending, command, run->output);
+  Judgement *judgement = conclude(verdict, "%s %s: %s\n%s", option, ending, command, run->output);
+  judgement->bad_output = g_strdup(run->output);
+  return judgement;
 }
 
 static Judgement *conclude_different(const CommandPair *self, const CommandResult *good,
@@ -31,10 +33,14 @@ static Judgement *conclude_different(const CommandPair *self, const CommandResul
   guint line;
   g_autofree char *wrong = output_quote(bad->printed, difference->at[1], &line);
   g_autofree char *right = output_quote(good->printed, difference->at[0], &line);
-  return conclude(VERDICT_INTERESTING,
-                  "line %u of the output differs\n--good  %s\n--bad   %s\nThe commands:\n--good  "
-                  "%s\n--bad   %s",
-                  line, right, wrong, self->good, self->bad);
+  Judgement *judgement =
+      conclude(VERDICT_INTERESTING,
+               "line %u of the output differs\n--good  %s\n--bad   %s\nThe commands:\n--good  "
+               "%s\n--bad   %s",
+               line, right, wrong, self->good, self->bad);
+  judgement->good_output = g_steal_pointer(&right);
+  judgement->bad_output = g_steal_pointer(&wrong);
+  return judgement;
 }
 
 /* Runs the good command again. Returns `differ`, which it takes, if that prints the same as before,

@@ -1,6 +1,9 @@
 /* CommandPair: the test that --good and --bad give. A case is interesting if both commands succeed
  * and print different things. If the bad command crashes or hangs on the input, a case is instead
- * interesting if it crashes or hangs in the same way, and the good command succeeds. */
+ * interesting if it crashes or hangs in the same way, and the good command succeeds.
+ *
+ * An interesting judgement's message says which of these it is, up to its first colon or line end.
+ * The rest quotes the commands and their output. */
 #pragma once
 
 #include "oracle/script/output_compare.h"
@@ -19,6 +22,7 @@ typedef struct {
   char *signature;           /* of the crash (oracle/crash_signature.h), or NULL */
 } CommandPair;
 
+/* Forgets the failure, so that the next one is learned. */
 void command_pair_clear(CommandPair *self);
 
 /* Judges the input: `interesting`, `agree`, or `invalid` if the commands cannot serve as a test.

@@ -19,7 +19,7 @@ enum { MOST_KILLS = 3 };
 struct Runner {
   const OracleSettings *settings;
   const Scratch *scratch;
-  char *alias;
+  TestLayout *layout;
   gboolean has_limits; /* FALSE while it is measuring */
   double seconds;      /* the longest run while it was measuring */
   Usage peak;
@@ -39,17 +39,14 @@ static Usage measure_machine(const Runner *self) {
                                           : (guint64)disk.f_bavail * disk.f_frsize};
 }
 
-Runner *runner_new(const OracleSettings *settings, const Scratch *scratch, const char *alias) {
+Runner *runner_new(const OracleSettings *settings, const Scratch *scratch, TestLayout *layout) {
   Runner *self = g_new(Runner, 1);
-  *self = (Runner){settings, scratch, g_strdup(alias), .timeout_scale = 1};
+  *self = (Runner){settings, scratch, layout, .timeout_scale = 1};
   runner_start_measuring(self);
   return self;
 }
 
-void runner_free(Runner *self) {
-  g_free(self->alias);
-  g_free(self);
-}
+void runner_free(Runner *self) { g_free(self); }
 
 /* Measuring again keeps a generous timeout, so that an input that ended before cannot block the run
  * for ever. */
@@ -111,31 +108,21 @@ static char *describe_stop(const Runner *self, const Exit *exit, Excess excess) 
                 : NULL;
 }
 
-static gboolean write_case(const TestFolder *self, const char *work, GError **error) {
-  g_autoptr(GPtrArray) files = case_files(self->test_case, NULL);
-  if (!source_array_write(files, work, error)) return FALSE;
-  if (!self->runner->alias) return TRUE;
-  g_autofree char *link = g_build_filename(work, self->runner->alias, NULL);
-  g_autofree char *parent = g_path_get_dirname(link);
-  g_mkdir_with_parents(parent, 0700);
-  return symlink(work, link) == 0 || errno == EEXIST ||
-         FAIL(error, ERROR_MACHINERY, "cannot make %s: %s", link, g_strerror(errno));
-}
-
 static CommandResult *run_once(const TestFolder *self, const char *const *words, GError **error) {
   Runner *runner = self->runner;
   g_autoptr(Folder) work = g_build_filename(self->folder, "work", NULL);
   g_autoptr(Folder) temporary = g_build_filename(self->folder, "tmp", NULL);
   g_mkdir_with_parents(temporary, 0700);
-  if (!write_case(self, work, error)) return NULL;
-  g_autofree char *main = g_build_filename(work, case_text(self->test_case, 0)->name, NULL);
+  g_auto(TestPaths) paths = {0};
+  if (!test_layout_write(runner->layout, self->test_case, work, &paths, self->cancellable, error))
+    return NULL;
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)words);
-  g_strv_builder_add(builder, main);
+  g_strv_builder_add(builder, paths.main);
   g_auto(GStrv) argv = g_strv_builder_end(builder);
   g_auto(GStrv) environment =
-      g_environ_setenv(g_strdupv((char **)self->environment), "PWD", work, TRUE);
-  Command command = {(const char **)argv, work, (const char **)environment,
+      g_environ_setenv(g_strdupv((char **)self->environment), "PWD", paths.start, TRUE);
+  Command command = {(const char **)argv, paths.start, (const char **)environment,
                      .timeout = runner->timeout, .temporary = temporary};
   Budget budget = {self->folder, .limit = runner->limit};
   gint64 start = g_get_monotonic_time();
@@ -144,6 +131,7 @@ static CommandResult *run_once(const TestFolder *self, const char *const *words,
   if (exit->timed_out) g_atomic_int_set(&runner->hung, TRUE);
   CommandResult run = {exit->status, describe_stop(runner, exit, budget.excess), exit->timed_out,
                        g_strchomp(g_steal_pointer(&exit->output)), NULL};
+  if (!runner->has_limits) budget.peak.disk += test_layout_notice_writes(runner->layout);
   if (!runner->has_limits && !run.stopped) {
     double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     runner->seconds = MAX(runner->seconds, seconds);
@@ -167,7 +155,7 @@ CommandResult *test_folder_run(TestFolder *self, const char *const *words, GErro
     if (!command_result_succeeded(run) &&
         measure_machine(self->runner).disk < self->runner->peak.disk + MIB)
       return FAIL_NULL(error, ERROR_MACHINERY, "the disk of the temporary folder %s is full",
-                       g_get_tmp_dir());
+                       scratch_parent());
     return g_steal_pointer(&run);
   }
 }

@@ -1,5 +1,5 @@
-/* Runner: runs the user's commands on a case, each in a fresh folder that holds the case under its
- * original names, and within limits of time, memory and disk.
+/* Runner: runs the user's commands on a case, each in a fresh folder that holds the case
+ * (oracle/script/layout.h), and within limits of time, memory and disk.
  *
  * It starts by measuring: the limits are those of the machine, it records what the runs take, and
  * only one thread at a time may use it. runner_derive_limits() ends that. */
@@ -8,12 +8,12 @@
 #include "base/process.h"
 #include "base/scratch.h"
 #include "oracle/oracle.h"
+#include "oracle/script/layout.h"
 
 typedef struct Runner Runner;
 
-/* Borrows the settings and the scratch. `alias`, or NULL, is a relative path under which the
- * commands are to find the case's folder as well. */
-Runner *runner_new(const OracleSettings *settings, const Scratch *scratch, const char *alias);
+/* Borrows all arguments. */
+Runner *runner_new(const OracleSettings *settings, const Scratch *scratch, TestLayout *layout);
 void runner_free(Runner *self);
 
 /* Goes back to measuring. If a run has timed out since the last time, the next limit is longer. */

@@ -15,6 +15,8 @@ typedef struct {
   gboolean needs_shell; /* it has no #! line */
   CommandPair pair;
   Scratch *scratch;
+  TestLayout *layout;
+  gboolean knows_layout; /* the input has shown its failure in that one */
   Runner *runner;
   Guards *guards;
   int saved; /* candidates that failed in another way */
@@ -40,14 +42,16 @@ char *script_text(const Script *self) {
 GStrv script_words(const char *text) { return g_strsplit_set(text, " \t\r\n\"'=;|&<>()`", -1); }
 
 /* The first word of the commands that names a file here which their own folder lacks. */
-static char *find_relative_path(const char *text, const Case *input) {
-  g_auto(GStrv) words = script_words(text);
+static char *find_relative_path(const ScriptOracle *self, const Case *input) {
+  g_auto(GStrv) words = script_words(self->text);
   for (char **word = words; *word; word++) {
     const char *path = g_str_has_prefix(*word, "-I") ? *word + 2 : *word;
     const char *name = g_str_has_prefix(path, "./") ? path + 2 : path;
     gboolean copied = g_hash_table_contains(input->data, name) || !*name || g_str_equal(name, ".");
     for (guint i = 0; i < input->sources->len; i++)
       copied |= g_str_has_suffix(name, case_text(input, i)->name);
+    for (Companion each = {0}; companions_next(self->script->companions, &each);)
+      copied |= g_str_has_suffix(name, each.name);
     if (!copied && strpbrk(path, "./") && !g_path_is_absolute(path) &&
         g_file_test(path, G_FILE_TEST_EXISTS))
       return g_strdup(path);
@@ -56,12 +60,12 @@ static char *find_relative_path(const char *text, const Case *input) {
 }
 
 static void guess_cause(const ScriptOracle *self, const Case *input, Judgement *judgement) {
-  g_autofree char *relative = find_relative_path(self->text, input);
+  g_autofree char *relative = find_relative_path(self, input);
   if (relative)
     judgement_remark(
         judgement,
         "Likely cause: it uses the relative path %s, but it runs in a fresh folder that "
-        "holds only the files to reduce. Make that path absolute.",
+        "holds only the files and folders that you gave. Make that path absolute.",
         relative);
   else if (strstr(judgement->message, "not found"))
     judgement_remark(judgement, "Likely cause: a command that it runs is not on PATH.");
@@ -119,8 +123,11 @@ static Judgement *run_guard_commands(const ScriptOracle *self, TestFolder *test_
 
 static Judgement *judge_commands(const ScriptOracle *self, TestFolder *test_folder, int *status,
                                  GError **error) {
-  return self->pair.good ? command_pair_judge(&self->pair, test_folder, status, error)
-                         : judge_by_script(self, test_folder, status, error);
+  Judgement *judgement = self->pair.good
+                             ? command_pair_judge(&self->pair, test_folder, status, error)
+                             : judge_by_script(self, test_folder, status, error);
+  if (judgement) judgement->subfolder = g_strdup(test_layout_subfolder(self->layout));
+  return judgement;
 }
 
 static Judgement *judge(const ScriptOracle *self, const Case *test_case, int *status,
@@ -152,12 +159,10 @@ static gboolean rejects_empty_files(const ScriptOracle *self, const Case *input,
               case_text(input, 0)->name);
 }
 
-Judgement *script_oracle_examine_input(Oracle *oracle, const Case *input,
-                                       const char *const *environment, GCancellable *cancellable,
-                                       GError **error) {
-  ScriptOracle *self = (ScriptOracle *)oracle;
+static Judgement *examine_once(ScriptOracle *self, const Case *input,
+                               const char *const *environment, GCancellable *cancellable,
+                               GError **error) {
   gint64 start = g_get_monotonic_time();
-  runner_start_measuring(self->runner);
   g_auto(TestFolder) test_folder = {self->runner, input, cancellable, environment, NULL};
   g_autoptr(Judgement) judgement =
       run_guard_commands(self, &test_folder,
@@ -166,10 +171,65 @@ Judgement *script_oracle_examine_input(Oracle *oracle, const Case *input,
                          error);
   if (!judgement) return NULL;
   judgement->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+  judgement->subfolder = g_strdup(test_layout_subfolder(self->layout));
+  return g_steal_pointer(&judgement);
+}
+
+/* Examines the input in each of the other layouts, and stays with the first in which it is
+ * interesting. Returns that judgement; or NULL, perhaps with an error. A test may fail merely
+ * because it does not find its files, and then it accepts empty files too. */
+static Judgement *try_other_layouts(ScriptOracle *self, const Case *input,
+                                    const char *const *environment, GCancellable *cancellable,
+                                    GError **error) {
+  g_autoptr(GError) failure = NULL;
+  while (test_layout_try_next(self->layout)) {
+    if (failure) continue;
+    command_pair_clear(&self->pair);
+    g_autoptr(Judgement) judgement = examine_once(self, input, environment, cancellable, &failure);
+    if (judgement && judgement->verdict == VERDICT_INTERESTING &&
+        rejects_empty_files(self, input, cancellable, &failure))
+      return g_steal_pointer(&judgement);
+    if (g_error_matches(failure, CUREDUCE_ERROR, ERROR_INPUT)) g_clear_error(&failure);
+  }
+  command_pair_clear(&self->pair);
+  if (failure) g_propagate_error(error, g_steal_pointer(&failure));
+  return NULL;
+}
+
+/* Replaces the `judgement` of the first layout if that does not suit the commands and another does.
+ */
+static gboolean settle_layout(ScriptOracle *self, const Case *input, const char *const *environment,
+                              Judgement **judgement, GCancellable *cancellable, GError **error) {
+  g_autoptr(GError) refusal = NULL, failure = NULL;
+  if ((*judgement)->verdict == VERDICT_INTERESTING &&
+      (!(*judgement)->subfolder || rejects_empty_files(self, input, cancellable, &refusal)))
+    return TRUE;
+  Judgement *other = try_other_layouts(self, input, environment, cancellable, &failure);
+  if (other) {
+    judgement_unref(*judgement);
+    *judgement = other;
+  }
+  if (other || (!failure && !refusal)) return TRUE;
+  g_propagate_error(error, failure ? g_steal_pointer(&failure) : g_steal_pointer(&refusal));
+  return FALSE;
+}
+
+Judgement *script_oracle_examine_input(Oracle *oracle, const Case *input,
+                                       const char *const *environment, GCancellable *cancellable,
+                                       GError **error) {
+  ScriptOracle *self = (ScriptOracle *)oracle;
+  runner_start_measuring(self->runner);
+  g_autoptr(Judgement) judgement = examine_once(self, input, environment, cancellable, error);
+  if (!judgement) return NULL;
+  if (!self->knows_layout &&
+      !settle_layout(self, input, environment, &judgement, cancellable, error))
+    return NULL;
+  self->knows_layout |= judgement->verdict == VERDICT_INTERESTING;
   if (judgement->verdict == VERDICT_INTERESTING)
     runner_derive_limits(self->runner);
   else if (!self->pair.good || judgement->verdict == VERDICT_INVALID)
     guess_cause(self, input, judgement);
+  test_layout_remark(self->layout, judgement);
   return g_steal_pointer(&judgement);
 }
 
@@ -200,7 +260,7 @@ static gboolean admits(Oracle *oracle, const Case *candidate, G_GNUC_UNUSED cons
 /* For --also-interesting. The candidate's folder is named by a hash of its text. */
 static gboolean save_also_interesting(ScriptOracle *self, const Case *candidate, GError **error) {
   if (g_atomic_int_add(&self->saved, 1) >= MOST_SAVED) return TRUE;
-  g_autoptr(GPtrArray) files = case_files(candidate, NULL);
+  g_autoptr(GPtrArray) files = companions_case_files(self->script->companions, candidate, NULL);
   guint hash = 0;
   for (guint i = 0; i < files->len; i++)
     hash = 31 * hash + g_str_hash(((const Source *)files->pdata[i])->text);
@@ -251,6 +311,7 @@ static void script_oracle_free(Oracle *oracle) {
   ScriptOracle *self = (ScriptOracle *)oracle;
   g_clear_pointer(&self->guards, guards_free);
   g_clear_pointer(&self->runner, runner_free);
+  g_clear_pointer(&self->layout, test_layout_free);
   g_clear_pointer(&self->scratch, scratch_free);
   command_pair_clear(&self->pair);
   g_free(self->script_file);
@@ -277,15 +338,6 @@ static gboolean find_script(ScriptOracle *self, GError **error) {
               interpreter);
 }
 
-/* C-Vise leaves the files at their paths from the current folder, and its scripts rely on that. */
-static char *find_alias(const ScriptOracle *self, const Case *input) {
-  g_autoptr(GFile) here = g_file_new_for_path("."),
-                   there = g_file_new_for_path(self->script->folder);
-  g_autofree char *alias = g_file_get_relative_path(here, there);
-  g_autofree char *main = alias ? g_build_filename(alias, case_text(input, 0)->name, NULL) : NULL;
-  return main && strstr(self->text, main) ? g_steal_pointer(&alias) : NULL;
-}
-
 Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, const Case *input,
                           GError **error) {
   ScriptOracle *self = g_new(ScriptOracle, 1);
@@ -301,8 +353,9 @@ Oracle *script_oracle_new(const Script *script, const OracleSettings *settings, 
       !(self->guards =
             guards_new(settings, self->scratch, input, script->guards, script->launch, error)))
     return NULL;
-  g_autofree char *alias = find_alias(self, input);
-  self->runner = runner_new(settings, self->scratch, alias);
+  g_auto(GStrv) words = script_words(self->text);
+  self->layout = test_layout_new(script->folder, script->companions, input, words, self->scratch);
+  self->runner = runner_new(settings, self->scratch, self->layout);
   oracle->parser = guards_parser(self->guards);
   oracle->language = guards_language(self->guards);
   oracle->traces_host = guards_trace_host(self->guards);

@@ -3,6 +3,7 @@
  * (oracle/script/command_pair.h). */
 #pragma once
 
+#include "oracle/companions.h"
 #include "oracle/oracle.h"
 
 typedef struct {
@@ -11,10 +12,11 @@ typedef struct {
   const char *command; /* for the shell, in place of a script */
   const char *good, *bad;
 
-  char **guard_commands; /* from --guard: each must succeed on an interesting case; or NULL */
-  gboolean guards;       /* whether to reject candidates that add undefined behavior */
-  Source *launch;        /* what the run-time guards run, or NULL */
-  const char *folder;    /* where the input's files are */
+  char **guard_commands;  /* from --guard: each must succeed on an interesting case; or NULL */
+  gboolean guards;        /* whether to reject candidates that add undefined behavior */
+  Source *launch;         /* what the run-time guards run, or NULL */
+  const char *folder;     /* where the input's files are */
+  Companions *companions; /* or NULL */
 
   /* --also-interesting: a candidate on which the script or the bad command exits with `also_status`
    * is saved under `also_folder`. */

@@ -203,3 +203,10 @@ gboolean change_move_edit(const Change *self, Edit *edit) {
   }
   return TRUE;
 }
+
+Case *edit_apply(const Edit *self, const Case *base) {
+  g_autoptr(GPtrArray) edits = g_ptr_array_new();
+  g_ptr_array_add(edits, (Edit *)self);
+  g_autoptr(Change) change = change_new(base, edits);
+  return change_apply(change, base);
+}

@@ -60,6 +60,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Change, change_free)
 /* The new case that the change makes of `base`, which must be the one that it was made for. */
 Case *change_apply(const Change *self, const Case *base);
 
+/* The same for a single edit. */
+Case *edit_apply(const Edit *self, const Case *base);
+
 /* Moves a range of the base to where it is after the change. FALSE if it was replaced, whole or in
  * part; a range that merely holds replacements shrinks or grows with them. */
 gboolean change_move_range(const Change *self, guint file, Range *range);

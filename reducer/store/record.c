@@ -20,6 +20,7 @@ void run_config_clear(RunConfig *self) {
   g_clear_pointer(&self->folder, g_free);
   g_clear_pointer(&self->input, case_unref);
   g_clear_pointer(&self->launch, source_unref);
+  g_clear_pointer(&self->companions, g_variant_unref);
 }
 
 void checkpoint_clear(Checkpoint *self) {

@@ -3,6 +3,7 @@
  * disk. */
 #pragma once
 
+#include "oracle/companions.h"
 #include "reducer/search/settings.h"
 
 /* What stats.json says. */
@@ -28,7 +29,8 @@ typedef struct {
   char *options;   /* that set up its oracle and its report, in shell syntax */
   char *folder;    /* where the input's sources are */
   Case *input;
-  Source *launch; /* for the guards of a script, or NULL */
+  Source *launch;         /* for the guards of a script, or NULL */
+  Companions *companions; /* or NULL; not in run_config_encode(), the store keeps them apart */
 } RunConfig;
 
 /* How far the runs have come. */

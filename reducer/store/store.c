@@ -17,6 +17,7 @@ enum { LOCK_MILLISECONDS = 500 };
 #define PART_RUN_CONFIG "outset"
 #define PART_CHECKPOINT "standing"
 #define PART_FAILURE_RATE "steadiness"
+#define PART_COMPANIONS "companions"
 
 /* The parts "identity", PART_RUN_CONFIG and PART_CHECKPOINT are the run record. All others may be
  * missing, and a release ignores those that it does not know. The exclusive lock lasts until the
@@ -39,7 +40,25 @@ struct Store {
   int pending;   /* snapshots not yet written; only the last of them is */
 };
 
+/* Whether the file system refuses locks, as NFS without its lock service and Lustre without `flock`
+ * do. SQLite reports that as a busy database, or as an error of the disk. This drops all locks that
+ * the process has on the database, so it is only for after a failure. */
+static gboolean refuses_locks(const char *folder) {
+  g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return FALSE;
+  struct flock lock = {.l_type = F_RDLCK, .l_len = 1};
+  gboolean refused = fcntl(file, F_SETLK, &lock) != 0 && errno != EAGAIN && errno != EACCES;
+  close(file);
+  return refused;
+}
+
 static gboolean fail_database(sqlite3 *database, const char *folder, GError **error) {
+  if (refuses_locks(folder))
+    return FAIL(error, ERROR_MACHINERY,
+                "%s is on a file system without locks, which a result folder needs; choose a "
+                "folder on another with -o",
+                folder);
   if (sqlite3_errcode(database) == SQLITE_BUSY)
     return FAIL(error, ERROR_INPUT, "another cureduce is working in %s", folder);
   if (sqlite3_errcode(database) == SQLITE_NOTADB || sqlite3_errcode(database) == SQLITE_CORRUPT)
@@ -140,9 +159,14 @@ static gboolean check_symptom(const char *folder, const char *ours, const char *
               folder, theirs, ours);
 }
 
+gboolean store_exists(const char *folder) {
+  g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 gboolean store_may_open(const char *folder, Identity identity, GError **error) {
   g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
-  if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+  if (!store_exists(folder)) {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
     if (entries ? !g_dir_read_name(entries) : !g_file_test(folder, G_FILE_TEST_EXISTS)) return TRUE;
     return FAIL(error, ERROR_INPUT,
@@ -229,7 +253,8 @@ Store *store_open(const char *folder, Identity identity, const char *notes, cons
                   GError **error) {
   if (!store_may_open(folder, identity, error)) return NULL;
   if (g_mkdir_with_parents(folder, 0777) != 0)
-    return FAIL_NULL(error, ERROR_INPUT, "cannot make %s: %s", folder, g_strerror(errno));
+    return FAIL_NULL(error, errno == ENOSPC || errno == EDQUOT ? ERROR_MACHINERY : ERROR_INPUT,
+                     "cannot make %s: %s", folder, g_strerror(errno));
   g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
   g_autoptr(sqlite3) database = NULL;
   if (sqlite3_open(path, &database) != SQLITE_OK ||
@@ -239,13 +264,15 @@ Store *store_open(const char *folder, Identity identity, const char *notes, cons
   Store *self = g_new(Store, 1);
   *self = (Store){g_strdup(folder), .parts = parts_new(), g_steal_pointer(&database),
                   g_thread_pool_new(write_snapshot, self, 1, TRUE, NULL),
-                  result_files_new(folder, notes)};
+                  result_files_new(folder, notes, config->companions)};
   g_mutex_init(&self->lock);
   put_text(self, "identity", identity.digest);
   put_text(self, "portable", identity.portable);
   put_text(self, "tools", identity.tools);
   put_text(self, "symptom", identity.symptom);
   store_put(self, PART_RUN_CONFIG, run_config_encode(config));
+  store_put(self, PART_COMPANIONS,
+            config->companions ? g_variant_get_data_as_bytes(config->companions) : NULL);
   return self;
 }
 
@@ -286,8 +313,7 @@ gboolean store_close(Store *self, GError **error) {
 }
 
 static char *find_database(const char *folder, GError **error) {
-  g_autofree char *path = g_build_filename(folder, DATABASE, NULL);
-  if (g_file_test(path, G_FILE_TEST_EXISTS)) return g_steal_pointer(&path);
+  if (store_exists(folder)) return g_build_filename(folder, DATABASE, NULL);
   return FAIL_NULL(error, ERROR_INPUT,
                    "%s is not a result of cureduce; name the folder that a reduction made", folder);
 }
@@ -309,6 +335,8 @@ gboolean store_read(const char *folder, RunRecord *record, GError **error) {
   g_autoptr(sqlite3) database = path ? open_existing(folder, path, error) : NULL;
   if (!database) return FALSE;
   g_autoptr(GBytes) config = read_part(database, PART_RUN_CONFIG);
+  g_autoptr(GBytes) companions = read_part(database, PART_COMPANIONS);
+  if (companions) record->config.companions = companions_decode(companions);
   return (config && run_config_decode(&record->config, config) &&
           read_checkpoint(database, record->config.input, &record->checkpoint)) ||
          FAIL(error, ERROR_INPUT, "%s holds no result; run the reduction again", folder);

@@ -16,6 +16,9 @@ typedef struct {
   const char *symptom; /* see Judgement */
 } Identity;
 
+/* Whether a folder is the result of a run. */
+gboolean store_exists(const char *folder);
+
 /* Fails with ERROR_INPUT unless the folder is missing, empty, or one that a run with this identity
  * left. Changes nothing. */
 gboolean store_may_open(const char *folder, Identity identity, GError **error);

@@ -16,8 +16,9 @@ static RunRecord record_new(void) {
       g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref);
   g_hash_table_insert(data, "u", g_bytes_new_static("abcd", 4));
   Case *input = case_new(sources, NULL, data);
-  return (RunRecord){{g_strdup("/"), g_strdup("-DA"), g_strdup("/"), input, source_ref(launch)},
-                     checkpoint_start(input)};
+  return (RunRecord){
+      {g_strdup("/"), g_strdup("-DA"), g_strdup("/"), input, source_ref(launch), NULL},
+      checkpoint_start(input)};
 }
 
 void target_add_seeds(GPtrArray *seeds) {
