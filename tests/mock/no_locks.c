@@ -1,7 +1,7 @@
 /* A library for LD_PRELOAD that makes every file system refuse locks, as NFS does without its lock
  * service. */
 #include <errno.h>
-#include <fcntl.h>
+#include <linux/fcntl.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
 #include <unistd.h>
