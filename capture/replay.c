@@ -24,6 +24,7 @@ typedef struct {
   State state;
   SuspectLaunch suspect; /* its message is also the reason for STATE_UNCHECKED */
   guint64 steps;
+  gboolean stores_unset; /* only the guards can tell whether that is padding or a fault */
   GCancellable *cancellable;
 } Check;
 
@@ -164,6 +165,20 @@ static State compare(const Emulation *self, const GPtrArray *expected) {
   return conclude(self->check, STATE_WRONG, "%s%s", values, race);
 }
 
+/* A recording has no types, so a struct's padding is known only by being unset. */
+static State compare_without_padding(const Emulation *self, GPtrArray *expected) {
+  const GPtrArray *after = self->recorded->after;
+  gboolean same = TRUE;
+  for (guint i = 0; same && i < after->len; i++)
+    same = g_bytes_equal(expected->pdata[i], after->pdata[i]);
+  if (same) return STATE_AGREES;
+  g_autoptr(Outcome) guarded =
+      self->check->suspect.file ? emulate(self, (PtxOptions){.guards = TRUE}) : outcome_new();
+  self->check->stores_unset = guarded->unset != NULL;
+  g_autoptr(GPtrArray) covered = outcome_cover_unset(guarded, expected, after);
+  return compare(self, covered);
+}
+
 static gboolean fails_source_checks(Replay *replay, Emulation self) {
   const GPtrArray *files = replay->checked_files;
   const Rebuilt *file = files ? rebuilt_find(files, self.recorded, NULL) : NULL;
@@ -216,7 +231,7 @@ static State check_launch(Replay *replay, Check *check) {
     return conclude(check, STATE_UNCHECKED, "%s",
                     outcome->unsupported ? outcome->unsupported : "the emulator did not finish it");
   if (!recorded->after) return conclude(check, STATE_UNCHECKED, "its result was not recorded");
-  return compare(&self, outcome->memory);
+  return compare_without_padding(&self, outcome->memory);
 }
 
 static void cancel_from(Replay *self, guint first) {
@@ -272,6 +287,7 @@ guint replay_begin_guards(Replay *self) {
     gboolean chosen =
         agreed && check->steps <= ONCE_GUARDED &&
         (g_hash_table_add(seen, check->suspect.recorded->kernel) || check->steps <= ALWAYS_GUARDED);
+    chosen |= agreed && check->stores_unset;
     check->state = chosen ? STATE_OPEN : STATE_DONE;
     check->suspect.was_counted = TRUE;
     count += chosen;

@@ -26,3 +26,10 @@ GArray *provenance_read(const Source *source, GStringChunk *names) {
   }
   return found ? g_steal_pointer(&lines) : NULL;
 }
+
+gboolean provenance_is_library(const char *path) {
+  return (strstr(path, "/cub/") && g_str_has_suffix(path, ".cuh")) ||
+         (strstr(path, "/thrust/") &&
+          (g_str_has_suffix(path, ".h") || g_str_has_suffix(path, ".inl"))) ||
+         (strstr(path, "/Kokkos_") && g_str_has_suffix(path, ".hpp"));
+}

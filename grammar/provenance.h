@@ -18,3 +18,6 @@ void provenance_append(GString *text, Provenance from);
 /* One Provenance for each line, from the first; or NULL if the source has no such comment. The
  * names of the files belong to `names`, and equal ones are the same pointer. */
 GArray *provenance_read(const Source *source, GStringChunk *names);
+
+/* Whether a file is a header of CUB, Thrust or Kokkos. */
+gboolean provenance_is_library(const char *path);

@@ -235,6 +235,20 @@ static void test_damaged_code(gconstpointer path) {
   }
 }
 
+/* The library passes a struct with padding on as one word. */
+static void test_library_padding(void) {
+  g_auto(CompiledKernel) kernel =
+      kernel_new("-G", "// cureduce: k<<<1, 1>>>(zeros(1))\n#line 1 \"/library/cub/state.cuh\"\n"
+                       "struct Pair { char key; int value; };\n"
+                       "__global__ void k(volatile long *word) { Pair p; p.key = 1; p.value = 2; "
+                       "*word = (long &)p; }");
+  g_autoptr(Outcome) outcome = harness_run_clean(kernel.program, kernel.fixture, GUARDS);
+  g_autoptr(GPtrArray) other = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  g_ptr_array_add(other, g_bytes_new_static("\7\7\7\7\7\7\7\7", 8));
+  g_autoptr(GPtrArray) covered = outcome_cover_unset(outcome, outcome->memory, other);
+  g_assert_cmpmem(g_bytes_get_data(covered->pdata[0], NULL), 8, "\1\7\7\7\2\0\0\0", 8);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/ptx/run/fusing", test_fusing);
@@ -252,5 +266,6 @@ int main(int argc, char **argv) {
                        test_damaged_code);
   g_test_add_data_func("/ptx/run/damaged/copy", "tests/ptx/kernels/agree.async-copy.cu",
                        test_damaged_code);
+  g_test_add_func("/ptx/run/library-padding", test_library_padding);
   return g_test_run();
 }

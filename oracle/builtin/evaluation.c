@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "grammar/device_code.h"
+#include "grammar/provenance.h"
 #include "oracle/launch/bind.h"
 #include "oracle/sides/run_compiler.h"
 
@@ -203,6 +204,18 @@ static gboolean compile_device_code(const Job *self, GError **error) {
   return FALSE;
 }
 
+/* In an extracted kernel the cpu side meets a library's own unset values, which only the emulator
+ * can tell from the user's. */
+static void excuse_library(const Case *test_case, Outcome *outcome) {
+  const Finding *unset = outcome_find(outcome, VERDICT_UNINITIALIZED);
+  if (!unset) return;
+  g_autoptr(GStringChunk) names = g_string_chunk_new(1024);
+  g_autoptr(GArray) origins = provenance_read(case_text(test_case, 0), names);
+  if (origins && unset->line - 1 < origins->len &&
+      provenance_is_library(g_array_index(origins, Provenance, unset->line - 1).file))
+    outcome_demote(outcome, VERDICT_UNINITIALIZED);
+}
+
 static gpointer run_job(gpointer data) {
   g_autofree Job *self = data;
   const Evaluation *evaluation = self->evaluation;
@@ -211,6 +224,7 @@ static gpointer run_job(gpointer data) {
   if (build->on_host) {
     build->native = cpu_side_run(evaluation->toolchain->cpu, evaluation->unit, evaluation->launch,
                                  &self->cpu_options, evaluation->ending, &error);
+    if (build->native) excuse_library(evaluation->test_case, build->native);
     return error;
   }
   gboolean may_use_nvrtc = !self->compile_options.nvcc || self->nvrtc_first;

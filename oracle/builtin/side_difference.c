@@ -16,12 +16,18 @@ static Side unoptimized_like(const Evaluation *evaluation, const Side *side) {
 static Difference *find_in_memory(Evaluation *evaluation, const Outcome *expected,
                                   const Outcome *actual) {
   const Toolchain *toolchain = evaluation->toolchain;
-  g_autoptr(Differences) differences = differences_new(
-      evaluation->launch, expected->memory, actual->memory, toolchain->settings->tolerance);
+  /* Unset bits that are no finding are padding, which a library has stored under another type. */
+  const Outcome *emulated = evaluation_outcome(evaluation, toolchain->emulator);
+  g_autoptr(GPtrArray) covered =
+      outcome_find(emulated, VERDICT_UNINITIALIZED)
+          ? g_ptr_array_ref(actual->memory)
+          : outcome_cover_unset(emulated, actual->memory, expected->memory);
+  g_autoptr(Differences) differences = differences_new(evaluation->launch, expected->memory,
+                                                       covered, toolchain->settings->tolerance);
   Difference *worst = differences_worst(differences);
   const Side *sides[] = {toolchain->emulator, toolchain->suspect, toolchain->reference};
   for (guint i = 0; worst && worst->kind != DIFFERENCE_ROUNDING && i < G_N_ELEMENTS(sides); i++) {
-    if (!evaluation_outcome(evaluation, toolchain->emulator)->memory) break;
+    if (!emulated->memory) break;
     Side side = unoptimized_like(evaluation, sides[i]);
     const Bounds *bounds = evaluation_bounds(evaluation, &side);
     g_strfreev(side.flags);

@@ -33,6 +33,7 @@ void outcome_free(Outcome *self) {
   g_array_unref(self->doubts);
   if (self->printed.text) g_string_free(self->printed.text, TRUE);
   g_clear_pointer(&self->memory, g_ptr_array_unref);
+  g_clear_pointer(&self->unset, g_ptr_array_unref);
   g_clear_pointer(&self->writers, g_ptr_array_unref);
   g_free(self);
 }
@@ -58,6 +59,26 @@ void outcome_doubt(Outcome *self, const char *file, guint line, const char *form
 char *doubt_describe(const Doubt *self) {
   return self->file ? g_strdup_printf("%s:%u: %s", self->file, self->line, self->message)
                     : g_strdup(self->message);
+}
+
+void outcome_demote(Outcome *self, Verdict verdict) {
+  const Finding *finding = outcome_find(self, verdict);
+  outcome_doubt(self, finding->file, finding->line, "a thread %s", finding->message);
+  g_array_remove_index(self->findings, finding - &g_array_index(self->findings, Finding, 0));
+}
+
+GPtrArray *outcome_cover_unset(const Outcome *self, GPtrArray *memory, const GPtrArray *other) {
+  if (!self->unset) return g_ptr_array_ref(memory);
+  GPtrArray *covered = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  for (guint i = 0; i < memory->len; i++) {
+    gsize size;
+    const guint8 *unset = g_bytes_get_data(self->unset->pdata[i], &size),
+                 *theirs = g_bytes_get_data(other->pdata[i], NULL);
+    guint8 *bytes = g_memdup2(g_bytes_get_data(memory->pdata[i], NULL), size);
+    for (gsize at = 0; at < size; at++) bytes[at] ^= (bytes[at] ^ theirs[at]) & unset[at];
+    g_ptr_array_add(covered, size ? g_bytes_new_take(bytes, size) : g_bytes_ref(memory->pdata[i]));
+  }
+  return covered;
 }
 
 const Finding *outcome_find(const Outcome *self, Verdict verdict) {

@@ -34,6 +34,9 @@ typedef struct {
   /* Of GBytes, one per allocation; NULL unless the kernel ran to its end. Bytes that it did not
    * write are as the launch gave them, pointers included (see data_unplace). */
   GPtrArray *memory;
+  /* Of GBytes, one per allocation and perhaps empty: the bits to which the kernel copied unset
+   * values, such as padding. NULL if there are none; only the emulator's guards tell. */
+  GPtrArray *unset;
   Printed printed; /* whole only if there is `memory` */
   /* Of GArray of guint64, one per allocation: for each element, the last thread that wrote to it,
    * or LAUNCH_NO_THREAD. NULL unless the side was asked for it. */
@@ -63,6 +66,12 @@ void outcome_doubt(Outcome *self, const char *file, guint line, const char *form
 
 /* A doubt's message after its place, if it has one, as a new string: "k.cu:3: ...". */
 char *doubt_describe(const Doubt *self);
+
+/* Makes the finding of a verdict a doubt. There must be one. */
+void outcome_demote(Outcome *self, Verdict verdict);
+
+/* Returns `memory`, with the bits that are `unset` in this outcome taken from `other`. */
+GPtrArray *outcome_cover_unset(const Outcome *self, GPtrArray *memory, const GPtrArray *other);
 
 /* The finding of a verdict, borrowed, or NULL. */
 const Finding *outcome_find(const Outcome *self, Verdict verdict);

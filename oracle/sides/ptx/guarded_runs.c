@@ -27,6 +27,10 @@ static Outcome *run_past_library(Runs *self) {
   self->plan.doubts = doubts;
   Outcome *second =
       ptx_run_once(self->program, self->launch, &self->options, &self->plan, self->cancellable);
+  if (first->unset) {
+    g_clear_pointer(&second->unset, g_ptr_array_unref);
+    second->unset = g_steal_pointer(&first->unset);
+  }
   if (!outcome_find(second, VERDICT_UNINITIALIZED))
     outcome_doubt(second, unset->file, unset->line,
                   "a library computes on memory that it never set");

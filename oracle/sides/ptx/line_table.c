@@ -41,13 +41,6 @@ void ptx_lines_free(LineTable *self) {
   g_free(self);
 }
 
-static gboolean is_library_file(const char *path) {
-  return (strstr(path, "/cub/") && g_str_has_suffix(path, ".cuh")) ||
-         (strstr(path, "/thrust/") &&
-          (g_str_has_suffix(path, ".h") || g_str_has_suffix(path, ".inl"))) ||
-         (strstr(path, "/Kokkos_") && g_str_has_suffix(path, ".hpp"));
-}
-
 /* An extracted kernel has the library's code and the user's in one source. */
 static void note_library_lines(LineTable *self, guint file, const Source *source) {
   if (!strstr(source->text, PROVENANCE_OPENING)) return;
@@ -55,8 +48,8 @@ static void note_library_lines(LineTable *self, guint file, const Source *source
   g_autoptr(GArray) origins = provenance_read(source, names);
   GByteArray *lines = g_byte_array_new();
   for (guint i = 0; origins && i < origins->len; i++)
-    g_byte_array_append(lines,
-                        &(guint8){is_library_file(g_array_index(origins, Provenance, i).file)}, 1);
+    g_byte_array_append(
+        lines, &(guint8){provenance_is_library(g_array_index(origins, Provenance, i).file)}, 1);
   g_hash_table_insert(self->libraries, GUINT_TO_POINTER(file), lines);
 }
 
@@ -87,7 +80,7 @@ void ptx_lines_read_file(LineTable *self, Lexer *lexer, const GPtrArray *sources
       best = source;
   }
   if (best) g_hash_table_insert(self->files, GUINT_TO_POINTER(number), (gpointer)best->name);
-  if (is_library_file(path))
+  if (provenance_is_library(path))
     g_hash_table_insert(self->libraries, GUINT_TO_POINTER(number), NULL);
   else if (best)
     note_library_lines(self, number, best);

@@ -175,6 +175,20 @@ static void report_unset_stores(PtxRun *run, const PtxRegion *region) {
   ptx_report(run, VERDICT_UNINITIALIZED, site, "writes a value that was never set to %s", place);
 }
 
+/* In an out() buffer, unset bits are also those that nothing has written, so it has none here. */
+static GPtrArray *take_unset(const PtxRun *run) {
+  g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  gboolean any = FALSE;
+  for (guint i = 0; i < run->launch->allocations->len; i++) {
+    PtxRegion *region = ptx_memory_allocation(run, i);
+    gboolean has = region->unset && !region->allocation->unset;
+    g_ptr_array_add(all, has ? g_bytes_new_take(g_steal_pointer(&region->unset), region->size)
+                             : g_bytes_new(NULL, 0));
+    any |= has;
+  }
+  return any ? g_steal_pointer(&all) : NULL;
+}
+
 void ptx_memory_finish(PtxRun *run) {
   Outcome *outcome = run->outcome;
   g_autofree guint64 *addresses = allocation_addresses(run);
@@ -189,6 +203,7 @@ void ptx_memory_finish(PtxRun *run) {
                     g_bytes_new_take(g_steal_pointer(&region->bytes), region->size));
     if (outcome->writers) g_ptr_array_add(outcome->writers, g_steal_pointer(&region->writers));
   }
+  if (run->options.guards) outcome->unset = take_unset(run);
 }
 
 void ptx_memory_note_writer(const Thread *thread, const MemoryView *view, guint size) {
