@@ -33,7 +33,7 @@ static char *choose_name(const Printer *self, const char *preferred) {
 static int locate_leaf(const Printer *self, const Leaf *leaf, const char *bytes, guint64 *address) {
   if (!type_may_hold_address(leaf->type) || leaf->bit_width) return -1;
   memcpy(address, bytes + leaf->bit_offset / 8, sizeof *address);
-  return recorded_launch_locate(self->recorded, *address);
+  return recorded_launch_follow(self->recorded, bytes + leaf->bit_offset / 8);
 }
 
 static gboolean has_pointers(const Printer *self, const GArray *leaves, const char *bytes,

@@ -1,6 +1,7 @@
 #include "capture/raw_memory.h"
 
 #include "grammar/number.h"
+#include "oracle/sides/ptx/parsed.h"
 
 #include <math.h>
 
@@ -21,6 +22,16 @@ static const Type INTEGER = {.kind = TYPE_SIGNED, .name = "int", .size = 4};
 /* A type fits if at most one in this many values has an unusual magnitude. */
 enum { UNUSUAL_SHARE = 20 };
 
+/* Whether the emulator stored the address of a function, or of an object that was not recorded such
+ * as a string, where the device stored one of its own. The emulator's first functions have the bits
+ * of -2.0 and its neighbors, but the device's are no such numbers. */
+static gboolean are_both_addresses(guint64 emulated, guint64 device) {
+  if (!device || device >> 49) return FALSE;
+  if (emulated >> 62 == WINDOW_CODE) return emulated - WINDOW_BASE(WINDOW_CODE) < 1 << 24;
+  guint64 index = ptx_global_index(emulated);
+  return device >> 32 && index < 1 << 16 && emulated - ptx_global_address(index) < 1 << 16;
+}
+
 void raw_memory_copy_pointers(const RecordedLaunch *recorded, GPtrArray *memory) {
   for (guint i = 0; i < memory->len; i++) {
     if (g_bytes_equal(memory->pdata[i], recorded->after->pdata[i])) continue;
@@ -28,7 +39,8 @@ void raw_memory_copy_pointers(const RecordedLaunch *recorded, GPtrArray *memory)
     char *bytes = g_bytes_unref_to_data(memory->pdata[i], &size);
     const guint64 *words = g_bytes_get_data(recorded->after->pdata[i], NULL);
     for (gsize j = 0; j < size / sizeof *words; j++)
-      if (recorded_launch_locate(recorded, words[j]) >= 0)
+      if (recorded_launch_locate(recorded, words[j]) >= 0 ||
+          are_both_addresses(((const guint64 *)bytes)[j], words[j]))
         memcpy(bytes + j * sizeof *words, &words[j], sizeof *words);
     memory->pdata[i] = g_bytes_new_take(bytes, size);
   }

@@ -2,6 +2,15 @@
 
 #include "capture/demangle.h"
 
+int recorded_launch_locate_end(const RecordedLaunch *self, guint64 address) {
+  for (guint i = 0; i < self->allocations->len; i++) {
+    const RecordedMemory *memory = &g_array_index(self->allocations, RecordedMemory, i);
+    if (address > memory->address && address - memory->address == g_bytes_get_size(memory->before))
+      return i;
+  }
+  return -1;
+}
+
 int recorded_launch_locate(const RecordedLaunch *self, guint64 address) {
   int ending = -1;
   for (guint i = 0; i < self->allocations->len; i++) {
@@ -14,12 +23,20 @@ int recorded_launch_locate(const RecordedLaunch *self, guint64 address) {
   return ending;
 }
 
+int recorded_launch_follow(const RecordedLaunch *self, const void *pointer) {
+  guint64 address;
+  memcpy(&address, pointer, sizeof address);
+  int index = recorded_launch_locate(self, address);
+  gboolean is_end = index >= 0 && self->ends && g_hash_table_contains(self->ends, pointer);
+  return is_end ? recorded_launch_locate_end(self, address) : index;
+}
+
 static Data find_pointers(const RecordedLaunch *self, GBytes *bytes) {
   Data data = {g_bytes_ref(bytes), g_array_new(FALSE, FALSE, sizeof(Pointer))};
   gsize size;
   const guint64 *words = g_bytes_get_data(bytes, &size);
   for (gsize i = 0; i < size / sizeof *words; i++) {
-    int index = recorded_launch_locate(self, words[i]);
+    int index = recorded_launch_follow(self, &words[i]);
     if (index < 0) continue;
     Pointer pointer = {i * sizeof *words, index,
                        words[i] - g_array_index(self->allocations, RecordedMemory, index).address};
@@ -43,6 +60,7 @@ void recorded_launch_copy_shape(const RecordedLaunch *self, Launch *launch) {
 Launch *recorded_launch_to_launch(const RecordedLaunch *self) {
   Launch *launch = launch_new();
   launch->kernel = g_strdup(self->kernel);
+  launch->is_partial = self->after && !self->reaches_freed;
   recorded_launch_copy_shape(self, launch);
   for (guint i = 0; i < self->allocations->len; i++) {
     const RecordedMemory *memory = &g_array_index(self->allocations, RecordedMemory, i);
@@ -76,8 +94,10 @@ Module *recorded_launch_module(const RecordedLaunch *self, const char *ptx) {
   g_hash_table_insert(module.symbols, g_strdup(self->kernel), g_strdup(self->kernel));
   for (guint i = 0; i < self->allocations->len; i++) {
     const char *symbol = g_array_index(self->allocations, RecordedMemory, i).symbol;
-    /* A symbol that the compiler made up, such as $str$1, means something else in another build. */
-    if (symbol && !(ptx && strchr(symbol, '$')))
+    /* A symbol that the compiler made up, such as $str$1, means something else in another build. A
+     * table of virtual functions has the device's addresses of code, so the emulator keeps its own.
+     */
+    if (symbol && !(ptx && strchr(symbol, '$')) && !g_str_has_prefix(symbol, "_ZTV"))
       g_hash_table_insert(module.symbols, g_strdup(symbol), g_strdup(symbol));
   }
   return g_memdup2(&module, sizeof module);

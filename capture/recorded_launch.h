@@ -24,10 +24,23 @@ typedef struct {
   GArray *allocations;   /* of RecordedMemory */
   GPtrArray *after;      /* of GBytes, one per allocation; NULL unless it ran to its end */
   char *fault, *refusal; /* the driver's error while it ran, or for launching it; or NULL */
+  guint arch;            /* the device's, as 90; or 0 */
+  guint most_threads, most_shared; /* the kernel's limits if it was refused; 0 if unknown */
+  gboolean reaches_freed;          /* it has a pointer to memory that was freed */
+  /* NULL, or the pointers that end an allocation although the next begins there: a set of their own
+   * addresses, within `arguments` and `allocations`. See capture/end_pointers.h. */
+  GHashTable *ends;
 } RecordedLaunch;
 
 /* The index of the allocation that an address lies in, or else ends at; -1 if there is none. */
 int recorded_launch_locate(const RecordedLaunch *self, guint64 address);
+
+/* The index of the allocation that ends at an address, or -1. */
+int recorded_launch_locate_end(const RecordedLaunch *self, guint64 address);
+
+/* The index of the allocation that the 8 bytes at `pointer`, within the launch's arguments or its
+ * memory, point to; or -1. */
+int recorded_launch_follow(const RecordedLaunch *self, const void *pointer);
 
 /* Whether the launch ran to its end, and left other bytes in the allocation at `index`. */
 gboolean recorded_launch_changed(const RecordedLaunch *self, guint index);

@@ -1,7 +1,6 @@
 #include "capture/recording.h"
 
 #include "base/error.h"
-#include "capture/recording_format.h"
 #include "oracle/sides/toolkit.h"
 
 #include <jansson.h>
@@ -90,7 +89,8 @@ static void recorded_launch_free(gpointer data) {
 typedef struct {
   Recording *recording;
   GHashTable *bytes;             /* by the offset of their chunk */
-  GHashTable *recorded_launches; /* by number */
+  GHashTable *recorded_launches; /* by number, until their result is read */
+  GHashTable *finished_launches; /* by number, those that have the memory after them */
 } Reader;
 
 static GBytes *read_bytes(const Reader *self, const json_t *offset) {
@@ -116,6 +116,8 @@ static gboolean read_launch(const Reader *self, json_t *object) {
                   "shared", &recorded->shared_bytes, "arguments", &arguments, "memory", &memory))
     return FALSE;
   recorded->kernel = g_strdup(kernel);
+  recorded->arch = json_integer_value(json_object_get(object, "arch"));
+  recorded->reaches_freed = json_is_true(json_object_get(object, "freed"));
   recorded->code = read_bytes(self, json_object_get(object, "code"));
   recorded->ptx = read_bytes(self, json_object_get(object, "ptx"));
   gsize i;
@@ -140,7 +142,10 @@ static gboolean read_result(const Reader *self, json_t *object) {
   if (!g_hash_table_remove(self->recorded_launches, number)) return FALSE;
   recorded->fault = g_strdup(json_string_value(json_object_get(object, "fault")));
   recorded->refusal = g_strdup(json_string_value(json_object_get(object, "refusal")));
+  recorded->most_threads = json_integer_value(json_object_get(object, "most_threads"));
+  recorded->most_shared = json_integer_value(json_object_get(object, "most_shared"));
   const json_t *memory = json_object_get(object, "memory");
+  if (memory) g_hash_table_insert(self->finished_launches, number, recorded);
   if (memory) recorded->after = bytes_array_new();
   for (guint i = 0; memory && i < recorded->allocations->len; i++) {
     GBytes *bytes = read_bytes(self, json_object_get(json_array_get(memory, i), "bytes"));
@@ -162,17 +167,55 @@ static gboolean read_skipped(const Reader *self, json_t *object, guint64 count) 
   return TRUE;
 }
 
+/* An area lies within the address space, and its rows do not overlap. */
+static gboolean read_area(json_t *object, MemoryArea *area) {
+  static const guint64 LIMIT = G_GUINT64_CONSTANT(1) << 57;
+  int is_written;
+  if (json_unpack(object, "{sI sI sI sI sb}", "address", &area->address, "width", &area->width,
+                  "pitch", &area->pitch, "rows", &area->rows, "written", &is_written))
+    return FALSE;
+  area->is_written = is_written;
+  return area->address < LIMIT && area->width < LIMIT &&
+         (area->rows <= 1 || (area->pitch >= area->width && area->rows <= G_MAXINT &&
+                              area->pitch < LIMIT / area->rows));
+}
+
+static gboolean read_work(const Reader *self, json_t *object, RecordedWork *work) {
+  work->stream = json_integer_value(json_object_get(object, "stream"));
+  const json_t *number = json_object_get(object, "launch"),
+               *areas = json_object_get(object, "areas");
+  if (number)
+    return (work->launch = g_hash_table_lookup(
+                self->finished_launches, GSIZE_TO_POINTER(json_integer_value(number)))) != NULL;
+  work->is_fill = !g_strcmp0(json_string_value(json_object_get(object, "call")), "fill");
+  work->area_count = MIN(json_array_size(areas), G_N_ELEMENTS(work->areas));
+  for (guint i = 0; i < work->area_count; i++)
+    if (!read_area(json_array_get(areas, i), &work->areas[i])) return FALSE;
+  return work->area_count > 0;
+}
+
+static gboolean read_pair(const Reader *self, const json_t *object) {
+  UnorderedPair pair = {0};
+  for (guint i = 0; i < G_N_ELEMENTS(pair.work); i++)
+    if (!read_work(self, json_array_get(json_object_get(object, "work"), i), &pair.work[i]))
+      return FALSE;
+  g_array_append_val(self->recording->unordered_pairs, pair);
+  return TRUE;
+}
+
 static gboolean has_tag(const Chunk *chunk, const char *tag) {
   return strncmp(chunk->tag, tag, sizeof chunk->tag) == 0;
 }
 
 static gboolean read_description(const Reader *self, const Chunk *chunk) {
   gboolean launch = has_tag(chunk, CHUNK_LAUNCH), skipped = has_tag(chunk, CHUNK_SKIPPED);
-  if (!launch && !skipped && !has_tag(chunk, CHUNK_RESULT)) return TRUE;
+  gboolean pair = has_tag(chunk, CHUNK_PAIR);
+  if (!launch && !skipped && !pair && !has_tag(chunk, CHUNK_RESULT)) return TRUE;
   gsize start = skipped ? sizeof(guint64) : 0;
   if (chunk->size < start) return FALSE;
   json_t *object = json_loadb((const char *)(chunk + 1) + start, chunk->size - start, 0, NULL);
   gboolean ok = object && (launch    ? read_launch(self, object)
+                           : pair    ? read_pair(self, object)
                            : skipped ? read_skipped(self, object, *(const guint64 *)(chunk + 1))
                                      : read_result(self, object));
   json_decref(object);
@@ -183,13 +226,15 @@ static gboolean read_chunks(Recording *recording, GBytes *file, guint64 end) {
   g_autoptr(GHashTable) bytes =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_bytes_unref);
   g_autoptr(GHashTable) recorded_launches = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) finished_launches = g_hash_table_new(NULL, NULL);
+  Reader reader = {recording, bytes, recorded_launches, finished_launches};
   for (guint64 at = sizeof(RecordingHeader); at < end;) {
     const Chunk *chunk = (const Chunk *)((const char *)g_bytes_get_data(file, NULL) + at);
     if (end - at < sizeof *chunk || chunk->size > end - at - sizeof *chunk) return FALSE;
     if (has_tag(chunk, CHUNK_BYTES))
       g_hash_table_insert(bytes, GSIZE_TO_POINTER(at),
                           g_bytes_new_from_bytes(file, at + sizeof *chunk, chunk->size));
-    else if (!read_description(&(Reader){recording, bytes, recorded_launches}, chunk))
+    else if (!read_description(&reader, chunk))
       return FALSE;
     at += chunk_size_in_file(chunk->size);
   }
@@ -214,7 +259,8 @@ Recording *recording_open(const char *path, GError **error) {
                      path);
   g_autoptr(Recording) self = g_atomic_rc_box_new(Recording);
   *self = (Recording){header->launches, g_ptr_array_new_with_free_func(recorded_launch_free),
-                      omissions_new()};
+                      omissions_new(), g_array_new(FALSE, FALSE, sizeof(UnorderedPair)),
+                      header->lost_pairs != 0};
   if (header->end > g_bytes_get_size(bytes) || !read_chunks(self, bytes, header->end))
     return FAIL_NULL(error, ERROR_INPUT, "%s is damaged or cut short; copy or record it again",
                      path);
@@ -236,6 +282,7 @@ static void recording_clear(gpointer data) {
   Recording *self = data;
   g_ptr_array_unref(self->recorded_launches);
   g_array_unref(self->omissions);
+  g_array_unref(self->unordered_pairs);
 }
 
 void recording_unref(Recording *self) { g_atomic_rc_box_release_full(self, recording_clear); }

@@ -4,6 +4,7 @@
 
 #include "base/scratch.h"
 #include "capture/recorded_launch.h"
+#include "capture/recording_format.h"
 
 #include <gio/gio.h>
 
@@ -20,10 +21,26 @@ GArray *omissions_new(void);
 /* Appends a copy of the omission, or adds its count to the one with the same kernel and reason. */
 void omissions_add(GArray *self, Omission omission);
 
+/* A launch, or else a copy or a memset with the memory that it uses. */
+typedef struct {
+  guint stream; /* 0 for the legacy default stream */
+  const RecordedLaunch *launch;
+  gboolean is_fill;
+  MemoryArea areas[2];
+  guint area_count;
+} RecordedWork;
+
+/* Work that may conflict and that nothing orders, in the order of the program's calls. */
+typedef struct {
+  RecordedWork work[2];
+} UnorderedPair;
+
 typedef struct {
   guint64 launches;             /* each is in `recorded_launches` or counted in `omissions` */
   GPtrArray *recorded_launches; /* of RecordedLaunch, sorted by number */
   GArray *omissions;
+  GArray *unordered_pairs; /* of UnorderedPair; all their launches have their results */
+  gboolean has_lost_pairs; /* there were more */
 } Recording;
 
 typedef struct {

@@ -3,6 +3,7 @@
  * a new member, which older readers skip, or else a new version. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define RECORDING_MAGIC "cureduce record\n"
@@ -16,7 +17,7 @@ typedef struct {
   uint64_t per_kernel; /* launches of a kernel that are recorded before they are only sampled */
   uint64_t end;        /* of the last whole chunk; any bytes after it are ignored */
   uint64_t launches;   /* all that were seen, recorded or not; they are numbered from 1 */
-  uint64_t reserved;
+  uint64_t lost_pairs; /* not 0 if some pair chunks were left out */
 } RecordingHeader;
 
 /* Followed by `size` bytes, and padding up to the alignment. */
@@ -29,6 +30,30 @@ typedef struct {
 #define CHUNK_LAUNCH "launch" /* JSON: a launch and the memory before it */
 #define CHUNK_RESULT "result" /* JSON: the memory after a launch, or its error */
 #define CHUNK_SKIPPED "skip"  /* a 64-bit count, then JSON: launches that were not recorded */
+#define CHUNK_PAIR "pair"     /* JSON: two launches or copies that nothing orders */
+
+/* The memory that a copy or a fill reads or writes: `rows` of `width` bytes, `pitch` apart. */
+typedef struct {
+  uint64_t address, width, pitch, rows;
+  bool is_written;
+} MemoryArea;
+
+/* Whether two areas have a byte in common. `first`, unless NULL, receives the first such byte. */
+static inline bool memory_areas_meet(const MemoryArea *a, const MemoryArea *b, uint64_t *first) {
+  for (uint64_t i = 0, j = 0; a->width && b->width && i < a->rows && j < b->rows;) {
+    uint64_t one = a->address + i * a->pitch, other = b->address + j * b->pitch;
+    if (one - other < b->width || other - one < a->width) {
+      if (first) *first = one > other ? one : other;
+      return true;
+    }
+    /* The area that lags goes on to its first row that ends after the other's row begins. */
+    if (one < other)
+      i += a->pitch ? (other - one - a->width) / a->pitch + 1 : a->rows;
+    else
+      j += b->pitch ? (one - other - b->width) / b->pitch + 1 : b->rows;
+  }
+  return false;
+}
 
 /* The bytes that a chunk with a body of `size` takes in the file. */
 static inline uint64_t chunk_size_in_file(uint64_t size) {

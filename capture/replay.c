@@ -1,5 +1,6 @@
 #include "capture/replay.h"
 
+#include "capture/end_pointers.h"
 #include "capture/raw_memory.h"
 #include "oracle/sides/ptx/fixed_order.h"
 
@@ -23,6 +24,7 @@ typedef enum {
 typedef struct {
   State state;
   SuspectLaunch suspect; /* its message is also the reason for STATE_UNCHECKED */
+  EndReading *reading;   /* if not NULL, this is the suspect's launch */
   guint64 steps;
   gboolean stores_unset; /* only the guards can tell whether that is padding or a fault */
   GCancellable *cancellable;
@@ -55,6 +57,7 @@ Replay *replay_new(const Recording *recording, const ReplaySettings *settings,
 void replay_free(Replay *self) {
   for (guint i = 0; i < self->count; i++) {
     g_free(self->checks[i].suspect.message);
+    g_clear_pointer(&self->checks[i].reading, end_reading_free);
     g_object_unref(self->checks[i].cancellable);
   }
   g_free(self->checks);
@@ -70,8 +73,8 @@ static const PtxProgram *program_of(Replay *self, const RecordedLaunch *recorded
       g_strdup_printf("%p %p %s", (void *)recorded->code, (const void *)file, recorded->kernel);
   PtxProgram *program = g_hash_table_lookup(self->programs, key);
   if (program) return program;
-  g_autoptr(GPtrArray) sources = source_array_new();
-  program = ptx_program_new(module, sources);
+  g_autoptr(GPtrArray) none = source_array_new();
+  program = ptx_program_new(module, self->settings->sources ? self->settings->sources : none);
   g_hash_table_insert(self->programs, g_steal_pointer(&key), program);
   return program;
 }
@@ -194,6 +197,24 @@ static State run_guards(Replay *replay, const Emulation *self) {
   return outcome->findings->len || fails_source_checks(replay, *self) ? STATE_WRONG : STATE_DONE;
 }
 
+static State judge_outcome(const Emulation *self, const Outcome *outcome) {
+  Check *check = self->check;
+  const RecordedLaunch *recorded = self->recorded;
+  const Finding *finding = outcome->findings->len ? (Finding *)outcome->findings->data : NULL;
+  g_autofree char *found = finding ? describe_finding(self, finding) : g_strdup("");
+  if (recorded->fault)
+    return conclude(check, STATE_WRONG, "  it stopped on the device: %s\n%s", recorded->fault,
+                    found);
+  if (finding && finding->verdict == VERDICT_HANG && recorded->after)
+    return conclude(check, STATE_UNCHECKED, "it takes too long in the emulator");
+  if (finding) return conclude(check, STATE_WRONG, "%s", found);
+  if (!outcome->memory)
+    return conclude(check, STATE_UNCHECKED, "%s",
+                    outcome->unsupported ? outcome->unsupported : "the emulator did not finish it");
+  if (!recorded->after) return conclude(check, STATE_UNCHECKED, "its result was not recorded");
+  return compare_without_padding(self, outcome->memory);
+}
+
 static State check_launch(Replay *replay, Check *check) {
   const RecordedLaunch *recorded = check->suspect.recorded;
   if (recorded->refusal)
@@ -218,20 +239,31 @@ static State check_launch(Replay *replay, Check *check) {
                     program_of(replay, recorded, file, module),
                     launch};
   if (check->suspect.was_counted) return run_guards(replay, &self);
-  g_autoptr(Outcome) outcome = emulate(&self, (PtxOptions){0});
-  const Finding *finding = outcome->findings->len ? (Finding *)outcome->findings->data : NULL;
-  g_autofree char *found = finding ? describe_finding(&self, finding) : g_strdup("");
-  if (recorded->fault)
-    return conclude(check, STATE_WRONG, "  it stopped on the device: %s\n%s", recorded->fault,
-                    found);
-  if (finding && finding->verdict == VERDICT_HANG && recorded->after)
-    return conclude(check, STATE_UNCHECKED, "it takes too long in the emulator");
-  if (finding) return conclude(check, STATE_WRONG, "%s", found);
-  if (!outcome->memory)
-    return conclude(check, STATE_UNCHECKED, "%s",
-                    outcome->unsupported ? outcome->unsupported : "the emulator did not finish it");
-  if (!recorded->after) return conclude(check, STATE_UNCHECKED, "its result was not recorded");
-  return compare_without_padding(&self, outcome->memory);
+  g_autoptr(Outcome) outcome = emulate(&self, (PtxOptions){.stop_at = ~0u});
+  State state = judge_outcome(&self, outcome);
+  if ((state != STATE_WRONG && state != STATE_UNCHECKED) || check->reading ||
+      !(check->reading =
+            end_pointers_find(recorded, self.program, outcome, BUDGET, check->cancellable)))
+    return state;
+  g_clear_pointer(&check->suspect.message, g_free);
+  check->suspect.recorded = check->reading;
+  return check_launch(replay, check);
+}
+
+gboolean replay_observe(Replay *self, const RecordedLaunch *recorded, PtxObserver *observer,
+                        gpointer data) {
+  const Check *check = self->checks;
+  while (check->suspect.recorded->number != recorded->number) check++;
+  const Rebuilt *file = check->suspect.file;
+  g_autoptr(Module) module =
+      file ? rebuilt_module(file, recorded) : recorded_launch_module(recorded, NULL);
+  if (!module->ptx || check->steps > ONCE_GUARDED) return FALSE;
+  g_autoptr(Launch) launch = recorded_launch_to_launch(check->suspect.recorded);
+  PtxOptions options = {
+      .stop_at = ~0u, .budget = ONCE_GUARDED, .on_touch = observer, .touch_data = data};
+  g_autoptr(Outcome) outcome = ptx_run(program_of(self, recorded, file, module), launch, &options,
+                                       NULL, self->settings->cancellable);
+  return outcome->memory != NULL;
 }
 
 static void cancel_from(Replay *self, guint first) {

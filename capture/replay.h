@@ -4,12 +4,14 @@
 #pragma once
 
 #include "capture/replay_summary.h"
+#include "oracle/sides/ptx/ptx.h"
 
 typedef struct {
   const GPtrArray *files; /* of Rebuilt, whose PTX is run; NULL to run each module's own PTX */
   Tolerance tolerance;
   guint jobs;
   GCancellable *cancellable;
+  const GPtrArray *sources; /* of Source, whose lines replay_observe() names; or NULL */
 } ReplaySettings;
 
 typedef struct Replay Replay;
@@ -23,6 +25,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Replay, replay_free)
 /* The next launch that seems wrong, borrowed; NULL at the end, or once cancelled. The launches
  * before it are counted in the summary. */
 const SuspectLaunch *replay_next(Replay *self);
+
+/* Runs a launch once more, and tells the observer of its accesses. Returns whether it ran to its
+ * end without a finding. Many threads may call this at once. */
+gboolean replay_observe(Replay *self, const RecordedLaunch *recorded, PtxObserver *observer,
+                        gpointer data);
 
 /* Makes replay_next() start over, now running the guards on launches that agreed: all small ones,
  * and the first of each kernel unless it is very large. Returns how many launches that is. */

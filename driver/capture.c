@@ -2,7 +2,8 @@
 
 #include "base/error.h"
 #include "capture/compare_runs.h"
-#include "capture/replay.h"
+#include "capture/refusal.h"
+#include "capture/stream_race.h"
 #include "driver/exit_status.h"
 #include "driver/oracle_settings.h"
 #include "driver/record_command.h"
@@ -20,6 +21,20 @@ static void append_replay_summary(GString *text, const ReplaySummary *summary,
   g_string_append(text, lines);
 }
 
+/* Describes a refused launch or a race between streams, or returns NULL if there is neither. */
+static char *describe_host_fault(const Recording *recording, Replay *replay, guint jobs,
+                                 ReplaySummary *summary) {
+  const RecordedLaunch *refused = refusal_find(recording, G_MAXUINT64);
+  if (refused) {
+    g_autofree char *launch = recorded_launch_describe(refused), *why = refusal_describe(refused);
+    return g_strdup_printf("%s: %s %s\n", verdict_name(VERDICT_DEVICE_FAULT), launch, why);
+  }
+  g_autoptr(StreamRace) race = stream_race_find(recording, replay, jobs, summary);
+  return race ? g_strdup_printf("%s: %s %s\n", verdict_name(VERDICT_RACE), race->subject,
+                                race->message)
+              : NULL;
+}
+
 static int replay_one_run(const Options *options, GString *text, Tolerance tolerance,
                           const Scratch *scratch, GCancellable *cancellable, GError **error) {
   g_autoptr(Recording) recording =
@@ -28,12 +43,15 @@ static int replay_one_run(const Options *options, GString *text, Tolerance toler
                                           options->record, scratch, cancellable, error);
   if (!recording) return EXIT_BAD_INPUT;
   g_auto(ReplaySummary) summary = replay_summary_start(recording);
-  ReplaySettings settings = {NULL, tolerance, options->jobs, cancellable};
+  ReplaySettings settings = {NULL, tolerance, options->jobs, .cancellable = cancellable};
   g_autoptr(Replay) replay = replay_new(recording, &settings, &summary);
   const SuspectLaunch *suspect = replay_next(replay);
+  g_autofree char *fault =
+      suspect ? NULL : describe_host_fault(recording, replay, options->jobs, &summary);
   if (g_cancellable_set_error_if_cancelled(cancellable, error)) return EXIT_MACHINERY;
   if (suspect) append_suspect_launch(text, suspect);
   append_replay_summary(text, &summary, suspect ? suspect->recorded : NULL);
+  if (fault) return g_string_append(text, fault), EXIT_SUCCESS;
   if (suspect) {
     g_string_append(
         text, "Nobody is blamed: only with the source can a fault of the program be ruled out.\n");

@@ -1,10 +1,11 @@
 #include "driver/whole_program.h"
 
 #include "base/error.h"
-#include "capture/replay.h"
+#include "capture/refusal.h"
 #include "driver/launch_isolation.h"
 #include "driver/missing_libraries.h"
 #include "driver/program_checks.h"
+#include "driver/program_faults.h"
 #include "driver/program_reference.h"
 #include "driver/record_command.h"
 #include "driver/user_reference.h"
@@ -124,14 +125,33 @@ typedef struct {
   Isolator *isolator;
   ReplaySummary *summary;
   const char *const *nvcc_command; /* for the unoptimized code */
-  const RecordedLaunch *wrong;     /* NULL until it is found */
+  gboolean is_found;               /* the task has its judgement */
+  const RecordedLaunch *wrong;     /* NULL until it is found, and for a race between streams */
 } LaunchSearch;
 
 static void choose_launch(LaunchSearch *self, const RecordedLaunch *wrong) {
   g_autofree char *launch = recorded_launch_describe(wrong);
   task_say(self->task, "The first wrong launch is %s\n", launch);
   self->wrong = wrong;
-  self->isolator->is_chosen = TRUE;
+  self->is_found = TRUE;
+  self->isolator->is_chosen = !self->task->is_irreducible;
+}
+
+/* Chooses the first refused launch whose number is below `limit`. Returns whether there is one. */
+static gboolean choose_refusal(LaunchSearch *self, guint64 limit) {
+  const RecordedLaunch *refused = refusal_find(self->recording, limit);
+  if (!refused) return FALSE;
+  program_faults_judge_refusal(self->task, refused);
+  choose_launch(self, refused);
+  return TRUE;
+}
+
+static void look_for_stream_race(LaunchSearch *self, Replay *replay) {
+  if (self->task->settings.ignored & VERDICT_BIT(VERDICT_RACE)) return;
+  g_autoptr(StreamRace) race =
+      stream_race_find(self->recording, replay, self->task->options->jobs, self->summary);
+  if (race) program_faults_judge_race(self->task, race);
+  self->is_found = race != NULL;
 }
 
 /* `wrong` stays NULL if the oracle confirms none of the replay's suspicions. */
@@ -140,7 +160,11 @@ static gboolean judge_suspect_launches(LaunchSearch *self, Replay *replay, GErro
     g_autofree char *launch = recorded_launch_describe(suspect->recorded);
     task_say(self->task, "Judging %s\n", launch);
     if (!isolator_judge(self->isolator, suspect, error)) return FALSE;
-    if (is_confirmed(self->task, suspect, self->summary)) choose_launch(self, suspect->recorded);
+    if (!is_confirmed(self->task, suspect, self->summary)) continue;
+    /* A launch that never ran may have caused a later finding, but not a miscompile. */
+    if (!verdict_is_finding(self->task->judgement->verdict) ||
+        !choose_refusal(self, suspect->recorded->number))
+      choose_launch(self, suspect->recorded);
   }
   return !g_cancellable_set_error_if_cancelled(self->task->cancellable, error);
 }
@@ -149,14 +173,16 @@ static gboolean judge_suspect_launches(LaunchSearch *self, Replay *replay, GErro
 static gboolean compare_with_source(LaunchSearch *self, const GPtrArray *files, GError **error) {
   const Task *task = self->task;
   ReplaySettings settings = {files, task->settings.tolerance, task->options->jobs,
-                             task->cancellable};
+                             task->cancellable, task->input->test_case->sources};
   g_autoptr(Replay) replay = replay_new(self->recording, &settings, self->summary);
   task_say(self->task, "Replaying %u launches against the unoptimized code\n",
            self->recording->recorded_launches->len);
   if (!judge_suspect_launches(self, replay, error)) return FALSE;
+  if (!self->is_found && !choose_refusal(self, G_MAXUINT64)) look_for_stream_race(self, replay);
+  if (g_cancellable_set_error_if_cancelled(task->cancellable, error)) return FALSE;
   g_autofree char *text = record_summarize(self->summary, self->wrong);
   task_say(self->task, "%s", text);
-  if (self->wrong) return TRUE;
+  if (self->is_found) return TRUE;
 
   const GArray *omissions = self->summary->omissions;
   guint known = omissions->len, guarded = replay_begin_guards(replay);
@@ -195,11 +221,11 @@ static gboolean find_wrong_launch(Task *task, const Recording *recording, const 
   g_auto(ReplaySummary) summary = replay_summary_start(recording);
   g_auto(Isolator) isolator = isolator_start(task);
   g_autoptr(Judgement) agreement = judgement_new(VERDICT_AGREE);
-  LaunchSearch self = {task, recording, &isolator, &summary, command, NULL};
+  LaunchSearch self = {task, recording, &isolator, &summary, .nvcc_command = command};
   if (!compare_with_source(&self, files, error) ||
-      (!self.wrong && !compare_with_reference(&self, agreement->remarks, error)))
+      (!self.is_found && !compare_with_reference(&self, agreement->remarks, error)))
     return FALSE;
-  if (self.wrong) return TRUE;
+  if (self.is_found) return TRUE;
   if (record_exit_status(&summary) == EXIT_UNCHECKED) {
     for (guint i = 0;
          summary.agreeing + summary.rounding + summary.ordering && i < agreement->remarks->len; i++)

@@ -55,7 +55,8 @@ static void test_written_values(void) {
   RecordedLaunch launch = {.allocations = allocations, .after = results};
   g_ptr_array_add(launches, &launch);
   g_test_timer_start();
-  g_autoptr(WrittenValues) written = written_values_new(&(Recording){1, launches, NULL});
+  g_autoptr(WrittenValues) written =
+      written_values_new(&(Recording){1, .recorded_launches = launches});
   g_assert_cmpfloat(g_test_timer_elapsed(), <, 30);
   g_assert_true(written_values_have(written, 70000.5));
   g_assert_true(written_values_have(written, NAN));

@@ -44,9 +44,9 @@ static gboolean replay_wrong_launch(GCancellable *cancellable) {
   g_array_append_vals(memory, &(RecordedMemory){ADDRESS, NULL, zeros}, 1);
   g_ptr_array_add(after, zeros);
   g_ptr_array_add(launches, &recorded);
-  Recording recording = {1, launches, omissions};
+  Recording recording = {1, launches, .omissions = omissions};
   g_auto(ReplaySummary) summary = replay_summary_start(&recording);
-  ReplaySettings settings = {NULL, {-1, 0}, 1, cancellable};
+  ReplaySettings settings = {NULL, {-1, 0}, 1, .cancellable = cancellable};
   g_autoptr(Replay) replay = replay_new(&recording, &settings, &summary);
   return replay_next(replay) != NULL;
 }

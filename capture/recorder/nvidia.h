@@ -11,13 +11,23 @@ enum {
   DEVICE_MAJOR = 75,
   DEVICE_MINOR = 76,
   POINTER_MEMORY_TYPE = 2,
+  POINTER_IS_MANAGED = 8,
   POINTER_DEVICE_ORDINAL = 9,
   POINTER_RANGE_START = 11,
   POINTER_RANGE_SIZE = 12,
+  MEMORY_TYPE_HOST = 1,
   MEMORY_TYPE_DEVICE = 2,
+  MEMORY_TYPE_ARRAY = 3,
+  FUNCTION_MOST_THREADS = 0,
+  FUNCTION_MOST_DYNAMIC_SHARED = 8,
   LAUNCH_CLUSTER_DIMENSION = 4,
+  LAUNCH_PROGRAMMATIC_EVENT = 7,
+  LAUNCH_COMPLETION_EVENT = 12,
   EXTRA_BUFFER_POINTER = 1,
+  STREAM_LEGACY = 1,
   STREAM_PER_THREAD = 2,
+  STREAM_NON_BLOCKING = 1,
+  EVENT_INTERPROCESS = 4,
 };
 
 /* CUpti_CallbackData, as far as it is read. */
@@ -54,6 +64,19 @@ typedef struct {
   void *function, **arguments, **extra;
 } LaunchExCall;
 
+/* CUDA_MEMCPY2D, and its source or its destination. */
+typedef struct {
+  size_t x, y;
+  int type;
+  uint64_t host, device, array;
+  size_t pitch;
+} CopySide;
+
+typedef struct {
+  CopySide from, to;
+  size_t width, height;
+} Copy2D;
+
 /* The first parameters of each call that loads a module or a library. */
 typedef struct {
   void **handle;
@@ -69,6 +92,7 @@ typedef struct {
   int (*is_capturing)(void *stream, int *status);
   int (*pointer_attributes)(unsigned count, const int *attributes, void **values, uint64_t address);
   int (*copy)(uint64_t to, uint64_t from, size_t size);
+  int (*function_attribute)(int *value, int attribute, void *function);
   int (*function_module)(void **module, void *function);
   int (*function_parameter)(void *function, size_t index, size_t *offset, size_t *size);
   int (*kernel_function)(void **function, void *kernel);

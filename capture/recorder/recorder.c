@@ -1,10 +1,13 @@
 /* The recorder: the library that the driver loads into the user's process, as CUDA_INJECTION64_PATH
  * tells it to. CUPTI calls it before and after each call of the driver API. It waits for the device
  * before and after a launch that it records, and holds a lock in between, so that the launch has
- * the device to itself. */
+ * the device to itself. That hides races between streams, so it also follows the order that the
+ * program asks for (stream_calls.h), and records which work has none (recent_work.h). */
 #include "capture/recorder/module_image.h"
 #include "capture/recorder/output.h"
+#include "capture/recorder/recent_work.h"
 #include "capture/recorder/snapshot.h"
+#include "capture/recorder/stream_calls.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -14,6 +17,8 @@
 typedef struct Kernel {
   char *name;
   uint64_t launches;
+  bool was_refused;
+  bool may_signal; /* a recorded launch of it changed memory that the host may be polling */
   struct Kernel *next;
 } Kernel;
 
@@ -26,15 +31,27 @@ typedef struct Loaded {
   struct Loaded *next;
 } Loaded;
 
+static const char SAMPLED[] = "later launches are only sampled (see --per-kernel)";
+
 static Driver driver;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Loaded *loaded;
-static int graph_captures;
-
-static _Thread_local bool busy; /* in a callback, whose own calls are not the program's */
-static _Thread_local uint64_t
-    open_launch; /* the launch that this thread holds the lock for, or 0 */
 static Snapshot snapshot;
+
+/* A launch, from the start of its call to its return. */
+typedef struct {
+  LaunchCall call;
+  const char *name;
+  uint64_t number;          /* 0 if it only goes into a graph */
+  const char *skip_reason;  /* NULL if it is being recorded */
+  bool is_understood;       /* it orders no work but that in its own stream */
+  Kernel *kernel;           /* NULL unless its module is known */
+  const ModuleImage *image; /* NULL unless it is being recorded */
+} OpenLaunch;
+
+static _Thread_local bool busy;      /* in a callback, whose own calls are not the program's */
+static _Thread_local unsigned depth; /* of the calls within the one that it holds the lock for */
+static _Thread_local OpenLaunch open_launch;
 
 static bool starts(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -78,15 +95,17 @@ static Loaded *find_loaded(const void *module) {
   return NULL;
 }
 
-/* A kernel's first launches are recorded, and then those whose count is a power of two. */
-static bool is_sampled(Loaded *self, const char *name) {
+static Kernel *find_kernel(Loaded *self, const char *name) {
   Kernel *kernel = self->kernels;
   while (kernel && strcmp(kernel->name, name) != 0) kernel = kernel->next;
-  if (!kernel) {
-    kernel = checked_realloc(NULL, sizeof *kernel);
-    *kernel = (Kernel){strdup(name), 0, self->kernels};
-    self->kernels = kernel;
-  }
+  if (kernel) return kernel;
+  kernel = checked_realloc(NULL, sizeof *kernel);
+  *kernel = (Kernel){strdup(name), .next = self->kernels};
+  return self->kernels = kernel;
+}
+
+/* A kernel's first launches are recorded, and then those whose count is a power of two. */
+static bool is_sampled(Kernel *kernel) {
   uint64_t count = ++kernel->launches;
   return count <= recording_writer_header()->per_kernel || !(count & (count - 1));
 }
@@ -128,8 +147,9 @@ static void write_arguments(const LaunchCall *launch, JsonChunk *json) {
 }
 
 /* Records a launch and the memory before it. Returns why it was not recorded, or NULL. */
-static const char *record(LaunchCall launch, const char *name, uint64_t number) {
-  if (graph_captures) return "it ran while a graph was being captured";
+static const char *record(OpenLaunch *self, bool is_refused) {
+  if (stream_calls_are_captured()) return "it ran while a graph was being captured";
+  LaunchCall launch = self->call;
   /* The runtime passes a CUkernel where a CUfunction is declared. */
   void *module = NULL;
   size_t offset, size;
@@ -140,8 +160,11 @@ static const char *record(LaunchCall launch, const char *name, uint64_t number) 
       driver.function_module(&module, launch.function);
   Loaded *origin = module ? find_loaded(module) : NULL;
   if (!origin) return "its module was not seen being loaded";
-  if (!is_sampled(origin, name)) return "later launches are only sampled (see --per-kernel)";
+  self->kernel = find_kernel(origin, self->name);
+  if (!is_refused && !is_sampled(self->kernel)) return SAMPLED;
   if (driver.synchronize()) return "the device had failed before it";
+  stream_calls_note_idle();
+  self->call.function = launch.function;
 
   snapshot_clear(&snapshot);
   snapshot.driver = &driver;
@@ -151,39 +174,77 @@ static const char *record(LaunchCall launch, const char *name, uint64_t number) 
   json_chunk_begin(&json);
   fprintf(json.stream,
           "{\"number\":%lu,\"grid\":[%u,%u,%u],\"block\":[%u,%u,%u],\"shared\":%u,\"kernel\":",
-          number, s[0], s[1], s[2], s[3], s[4], s[5], s[6]);
-  json_chunk_quote(&json, name);
+          self->number, s[0], s[1], s[2], s[3], s[4], s[5], s[6]);
+  json_chunk_quote(&json, self->name);
   write_code(origin, module, &json);
+  self->image = origin->image;
   write_arguments(&launch, &json);
   snapshot_write(&snapshot, &json, true);
+  if (snapshot.reaches_freed) fputs(",\"freed\":true", json.stream);
   fputc('}', json.stream);
   if (json_chunk_end(&json, snapshot.skip_reason ? NULL : CHUNK_LAUNCH)) return NULL;
   return snapshot.skip_reason ? snapshot.skip_reason : "the recording was full";
 }
 
-static void record_result(int refusal) {
+/* The limits that depend on the kernel, of which a refused launch may have passed one. */
+static void write_limits(void *function, JsonChunk *json) {
+  int threads, shared;
+  if (!driver.function_attribute(&threads, FUNCTION_MOST_THREADS, function) &&
+      !driver.function_attribute(&shared, FUNCTION_MOST_DYNAMIC_SHARED, function))
+    fprintf(json->stream, ",\"most_threads\":%d,\"most_shared\":%d", threads, shared);
+}
+
+/* Returns whether the launch ran to its end, and the memory after it was recorded. */
+static bool record_result(const OpenLaunch *self, int refusal) {
   int failure = refusal ? refusal : driver.synchronize();
   JsonChunk json;
   json_chunk_begin(&json);
-  fprintf(json.stream, "{\"number\":%lu,", open_launch);
+  fprintf(json.stream, "{\"number\":%lu,", self->number);
   if (failure) {
     const char *text = NULL;
     driver.error_text(failure, &text);
     fprintf(json.stream, "\"%s\":", refusal ? "refusal" : "fault");
     json_chunk_quote(&json, text ? text : "unknown error");
+    if (refusal) write_limits(self->call.function, &json);
   } else {
     snapshot_write(&snapshot, &json, false);
   }
   fputc('}', json.stream);
-  json_chunk_end(&json, snapshot.skip_reason ? NULL : CHUNK_RESULT);
-  open_launch = 0;
+  return json_chunk_end(&json, snapshot.skip_reason ? NULL : CHUNK_RESULT) && !failure;
+}
+
+/* Whether the launch in the snapshot changed memory that the host may poll in place of waiting for
+ * a stream. Managed memory is taken for that only in code that has the scope of the system. */
+static bool may_have_signalled(const OpenLaunch *self) {
+  for (size_t i = 0; i < snapshot.count; i++) {
+    if (!snapshot.allocations[i].is_changed) continue;
+    MemoryKind kind = memory_kind(&driver, snapshot.allocations[i].address);
+    const char *ptx = self->image->ptx;
+    if (kind == MEMORY_PINNED || (kind == MEMORY_MANAGED && (!ptx || strstr(ptx, ".sys"))))
+      return true;
+  }
+  return false;
+}
+
+static void add_recorded_work(const OpenLaunch *self) {
+  MemoryArea *areas = checked_realloc(NULL, snapshot.count * sizeof *areas);
+  for (size_t i = 0; i < snapshot.count; i++) {
+    const DeviceAllocation *allocation = &snapshot.allocations[i];
+    areas[i] = (MemoryArea){allocation->address, allocation->size, 0, 1, allocation->is_changed};
+  }
+  recent_work_add((Work){stream_order_enqueue(self->call.stream), self->number, .areas = areas,
+                         .area_count = snapshot.count});
+  free(areas);
+  self->kernel->may_signal |= may_have_signalled(self);
 }
 
 /* Returns why this kind of launch cannot be replayed, or NULL. */
-static const char *read_launch(const ApiCall *call, LaunchCall *launch) {
+static const char *read_launch(const ApiCall *call, OpenLaunch *self) {
+  LaunchCall *launch = &self->call;
   if (starts(call->function, "cuGraphLaunch")) return "graphs cannot be replayed";
   if (strstr(call->function, "MultiDevice")) return "it runs on several GPUs";
   if (!strstr(call->function, "Kernel")) return "it uses cuLaunch or cuLaunchGrid";
+  self->is_understood = true;
   if (!starts(call->function, "cuLaunchKernelEx")) {
     bool cooperative = strstr(call->function, "Cooperative");
     memcpy(launch, call->parameters, cooperative ? offsetof(LaunchCall, extra) : sizeof *launch);
@@ -195,6 +256,8 @@ static const char *read_launch(const ApiCall *call, LaunchCall *launch) {
   memcpy(launch->shape, ex->config->shape, sizeof launch->shape);
   for (unsigned i = 0; i < ex->config->attribute_count; i++) {
     const LaunchAttribute *attribute = &ex->config->attributes[i];
+    if (attribute->id == LAUNCH_PROGRAMMATIC_EVENT || attribute->id == LAUNCH_COMPLETION_EVENT)
+      self->is_understood = false;
     if (attribute->id == LAUNCH_CLUSTER_DIMENSION &&
         attribute->value[0] * attribute->value[1] * attribute->value[2] > 1)
       return "clusters cannot be replayed";
@@ -202,45 +265,69 @@ static const char *read_launch(const ApiCall *call, LaunchCall *launch) {
   return NULL;
 }
 
-static void note_launch(const ApiCall *call) {
-  LaunchCall launch = {0};
-  const char *skip_reason = read_launch(call, &launch);
-  if (!launch.stream && strstr(call->function, "_ptsz")) launch.stream = (void *)STREAM_PER_THREAD;
+/* Returns whether the launch is being recorded. */
+static bool begin_launch(OpenLaunch *self, const ApiCall *call) {
+  *self = (OpenLaunch){0};
+  self->skip_reason = read_launch(call, self);
+  void *stream = self->call.stream = stream_calls_resolve(self->call.stream, call->function);
   /* A launch into a graph that is being captured does not run now. It counts when the graph is
    * launched. */
   int capturing = 0;
-  if (graph_captures && launch.stream && !driver.is_capturing(launch.stream, &capturing) &&
+  if (stream_calls_are_captured() && stream && !driver.is_capturing(stream, &capturing) &&
       capturing)
-    return;
-  const char *name = launch.function && call->symbol ? call->symbol : call->function;
-  uint64_t number = recording_writer_count_launch();
-  if (skip_reason || (skip_reason = record(launch, name, number)))
-    recording_writer_skip(number, name, skip_reason);
-  else
-    open_launch = number;
+    return false;
+  self->name = self->call.function && call->symbol ? call->symbol : call->function;
+  self->number = recording_writer_count_launch();
+  if (!self->skip_reason) self->skip_reason = record(self, false);
+  return !self->skip_reason;
+}
+
+static void end_launch(OpenLaunch *self, int refusal) {
+  if (!self->number) return;
+  /* A refused launch has changed nothing, so it can still be recorded. */
+  if (refusal && self->skip_reason == SAMPLED && !self->kernel->was_refused)
+    self->skip_reason = record(self, true);
+  if (refusal && self->kernel) self->kernel->was_refused = true;
+  bool is_known = self->skip_reason == SAMPLED;
+  if (self->skip_reason)
+    recording_writer_skip(self->number, self->name, self->skip_reason);
+  else if ((is_known = record_result(self, refusal)))
+    add_recorded_work(self);
+  self->number = 0;
+  if (refusal) return;
+  if (!self->is_understood || !is_known)
+    stream_order_finish_all();
+  else if (self->kernel->may_signal)
+    stream_order_finish_stream(self->call.stream);
+  else if (self->skip_reason)
+    stream_order_enqueue(self->call.stream);
 }
 
 static void on_call(void *data, int domain, uint32_t id, const ApiCall *call) {
   (void)data, (void)id;
   if (busy || domain != DOMAIN_DRIVER_API) return;
   const char *name = call->function;
-  bool entering = call->site == SITE_ENTER;
-  bool launches =
-      (starts(name, "cuLaunch") && !strstr(name, "HostFunc")) || starts(name, "cuGraphLaunch");
+  bool entering = call->site == SITE_ENTER, is_locked = depth;
+  if (is_locked && (depth += entering ? 1 : -1)) return;
+  bool is_kernel = starts(name, "cuLaunch") && !strstr(name, "HostFunc");
+  bool launches = is_kernel || starts(name, "cuGraphLaunch");
   bool loads = starts(name, "cuModuleLoad") || starts(name, "cuLibraryLoad");
   bool unloads = starts(name, "cuModuleUnload") || starts(name, "cuLibraryUnload");
-  int captures = starts(name, "cuStreamBeginCapture") - starts(name, "cuStreamEndCapture");
-  if (!launches && (open_launch || !(loads || unloads || captures))) return;
+  const StreamCall *meaning = is_kernel ? NULL : stream_call_find(name);
+  if (!launches && !loads && !meaning) return;
 
   busy = true;
-  if (!open_launch) pthread_mutex_lock(&lock);
-  if (launches && entering && !open_launch) note_launch(call);
-  if (launches && !entering && open_launch) record_result(*call->result);
+  if (!is_locked) pthread_mutex_lock(&lock);
+  if (launches && entering) depth = begin_launch(&open_launch, call);
+  if (launches && !entering) end_launch(&open_launch, *call->result);
   if (loads && !entering && !*call->result) note_load(call);
   if (unloads && entering) note_unload(*(void *const *)call->parameters);
-  if (captures && !entering && (captures < 0 ? graph_captures : !*call->result))
-    graph_captures += captures;
-  if (!open_launch) pthread_mutex_unlock(&lock);
+  if (entering && (starts(name, "cuMemFree_") || starts(name, "cuMemFreeAsync")))
+    snapshot_note_free(&driver, *(const uint64_t *)call->parameters);
+  if (meaning) stream_call_apply(meaning, call, &driver);
+  /* A copy keeps the lock too, so that it cannot fall within another thread's recorded launch. */
+  if (meaning && entering && stream_call_is_plain_copy(meaning)) depth = 1;
+  if (!depth) pthread_mutex_unlock(&lock);
   busy = false;
 }
 
@@ -256,6 +343,7 @@ static bool load_driver(void) {
       {"cuStreamIsCapturing", &driver.is_capturing},
       {"cuPointerGetAttributes", &driver.pointer_attributes},
       {"cuMemcpy", &driver.copy},
+      {"cuFuncGetAttribute", &driver.function_attribute},
       {"cuFuncGetModule", &driver.function_module},
       {"cuFuncGetParamInfo", &driver.function_parameter},
       {"cuKernelGetFunction", &driver.kernel_function},

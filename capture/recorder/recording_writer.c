@@ -43,6 +43,8 @@ uint64_t recording_writer_count_launch(void) {
   return __atomic_add_fetch(&header()->launches, 1, __ATOMIC_RELAXED);
 }
 
+void recording_writer_note_lost_pairs(void) { header()->lost_pairs = 1; }
+
 uint64_t recording_writer_room(void) {
   uint64_t limit = header()->limit - header()->limit / SKIP_SHARE, end = header()->end;
   return limit > end ? limit - end : 0;

@@ -17,6 +17,9 @@ const RecordingHeader *recording_writer_header(void);
 /* Counts a launch, and returns its number. */
 uint64_t recording_writer_count_launch(void);
 
+/* Notes in the header that a pair chunk was left out. */
+void recording_writer_note_lost_pairs(void);
+
 /* How many more bytes the recording has room for, less the reserve for skip chunks. */
 uint64_t recording_writer_room(void);
 

@@ -7,7 +7,14 @@
 #define LOWEST_ADDRESS (1ULL << 32)
 #define HIGHEST_ADDRESS (1ULL << 49)
 
-enum { MOST_ALLOCATIONS = 4096 };
+/* Pairs of small integers look like addresses too. This spares most of them the search for an
+ * allocation that ends there. */
+#define LOWEST_END (1ULL << 44)
+
+enum { MOST_ALLOCATIONS = 4096, NEIGHBOR_SHARE = 8, REMEMBERED_FREES = 64 };
+
+static DeviceAllocation freed[REMEMBERED_FREES];
+static size_t free_count;
 
 static const char NO_ROOM[] = "there was no room in the recording (see --max-recording)";
 
@@ -29,27 +36,72 @@ static bool knows(const Snapshot *self, uint64_t address) {
   return false;
 }
 
-static void follow_address(Snapshot *self, uint64_t address) {
+MemoryKind memory_kind(const Driver *driver, uint64_t address) {
+  static const int ATTRIBUTES[] = {POINTER_MEMORY_TYPE, POINTER_IS_MANAGED};
+  int type = 0, managed = 0;
+  if (driver->pointer_attributes(2, ATTRIBUTES, (void *[]){&type, &managed}, address) || !type)
+    return MEMORY_PAGEABLE;
+  return managed ? MEMORY_MANAGED : type == MEMORY_TYPE_HOST ? MEMORY_PINNED : MEMORY_DEVICE;
+}
+
+/* The allocation that holds an address, whose size is 0 if there is none. `device` receives the GPU
+ * that it is on, and stays as it is for the host's memory. */
+static DeviceAllocation find_allocation(const Driver *driver, uint64_t address, int *device) {
   static const int ATTRIBUTES[] = {POINTER_MEMORY_TYPE, POINTER_DEVICE_ORDINAL, POINTER_RANGE_START,
                                    POINTER_RANGE_SIZE};
-  int type = 0, device = 0;
+  int type = 0, ordinal = 0;
   DeviceAllocation allocation = {0};
-  void *values[] = {&type, &device, &allocation.address, &allocation.size};
-  if (self->driver->pointer_attributes(4, ATTRIBUTES, values, address) || !type ||
+  void *values[] = {&type, &ordinal, &allocation.address, &allocation.size};
+  if (driver->pointer_attributes(4, ATTRIBUTES, values, address) || !type ||
       address - allocation.address >= allocation.size)
-    return;
-  if (type == MEMORY_TYPE_DEVICE && device != self->device)
-    self->skip_reason = "it reaches the memory of another GPU";
-  snapshot_add(self, allocation);
+    return (DeviceAllocation){0};
+  if (type == MEMORY_TYPE_DEVICE) *device = ordinal;
+  return allocation;
+}
+
+void snapshot_note_free(const Driver *driver, uint64_t address) {
+  freed[free_count++ % REMEMBERED_FREES] = find_allocation(driver, address, &(int){0});
+}
+
+static bool was_freed(uint64_t address) {
+  for (size_t i = 0; i < REMEMBERED_FREES && i < free_count; i++)
+    if (address - freed[i].address < freed[i].size) return true;
+  return false;
+}
+
+/* Adds the allocation that holds an address. Returns whether there is one. */
+static bool follow_address(Snapshot *self, uint64_t address) {
+  if (knows(self, address)) return true;
+  int device = self->device;
+  DeviceAllocation allocation = find_allocation(self->driver, address, &device);
+  if (device != self->device) self->skip_reason = "it reaches the memory of another GPU";
+  if (allocation.size) snapshot_add(self, allocation);
+  return allocation.size;
+}
+
+/* A pointer to the start of an allocation may be meant as the end of the one before it. That is
+ * seldom so, and the neighbor is added only where it takes little of the room. */
+static void follow_neighbor(Snapshot *self, uint64_t address) {
+  if (knows(self, address - 1)) return;
+  int device = self->device;
+  DeviceAllocation neighbor = find_allocation(self->driver, address - 1, &device);
+  if (neighbor.size && device == self->device &&
+      neighbor.size + self->bytes <= recording_writer_room() / NEIGHBOR_SHARE)
+    snapshot_add(self, neighbor);
 }
 
 void snapshot_follow(Snapshot *self, const void *bytes, size_t size) {
   uint64_t word, previous = 0;
   for (size_t at = 0; at + sizeof word <= size && !self->skip_reason; at += sizeof word) {
     memcpy(&word, (const char *)bytes + at, sizeof word);
-    if (word >= LOWEST_ADDRESS && word < HIGHEST_ADDRESS && word != previous && !knows(self, word))
-      follow_address(self, word);
+    if (word < LOWEST_ADDRESS || word >= HIGHEST_ADDRESS || word == previous) continue;
     previous = word;
+    if (follow_address(self, word))
+      follow_neighbor(self, word);
+    else if (was_freed(word))
+      self->reaches_freed = true;
+    else if (word >= LOWEST_END)
+      follow_address(self, word - 1);
   }
 }
 
@@ -74,8 +126,10 @@ void snapshot_write(Snapshot *self, JsonChunk *json, bool follow) {
       self->skip_reason = "some of its memory cannot be read";
     else if (follow)
       snapshot_follow(self, bytes, allocation.size);
+    uint64_t chunk = self->allocations[i].chunk = snapshot_store(self, bytes, allocation.size);
+    self->allocations[i].is_changed = chunk != allocation.chunk;
     fprintf(json->stream, "%s{\"address\":%lu,\"bytes\":%lu", i ? "," : "", allocation.address,
-            snapshot_store(self, bytes, allocation.size));
+            chunk);
     if (allocation.symbol) {
       fputs(",\"symbol\":", json->stream);
       json_chunk_quote(json, allocation.symbol);

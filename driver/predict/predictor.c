@@ -83,7 +83,8 @@ static void examine_launches(Predictor *self, Source *launch) {
   Task *task = start_task(self, sources, launch);
   gboolean ok = task && (launch ? examine_input(task, NULL)
                                 : whole_program_find_wrong_launch(task, self->recording, NULL));
-  if (!ok || !task->judgement || !judgement_is_failure(task->judgement)) drop_task(self);
+  if (!ok || !task->judgement || !judgement_is_failure(task->judgement) || task->is_irreducible)
+    drop_task(self);
 }
 
 /* A launch that the user has written saves the search for one. */

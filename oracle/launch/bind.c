@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "oracle/launch/npy.h"
+#include "oracle/launch/shape_limits.h"
 
 #include <math.h>
 
@@ -302,14 +303,12 @@ static gboolean bind_shape(const Binder *self) {
   const Value *shape = self->syntax->shape;
   Launch *launch = self->launch;
   gint64 shared = 0;
-  if (!read_extent(self, value_item(shape, 0), "gridDim", (gint64[]){G_MAXINT, 65535, 65535},
-                   launch->grid) ||
-      !read_extent(self, value_item(shape, 1), "blockDim", (gint64[]){1024, 1024, 64},
-                   launch->block) ||
+  if (!read_extent(self, value_item(shape, 0), "gridDim", GRID_LIMITS, launch->grid) ||
+      !read_extent(self, value_item(shape, 1), "blockDim", BLOCK_LIMITS, launch->block) ||
       (shape->items->len > 2 && !read_whole(self, value_item(shape, 2), 0, G_MAXINT, &shared)))
     return FALSE;
   launch->shared_bytes = shared;
-  return launch_block_threads(launch) <= 1024 ||
+  return launch_block_threads(launch) <= BLOCK_THREAD_LIMIT ||
          refuse(self, value_item(shape, 1),
                 "is a block of more than 1024 threads, which a device refuses");
 }

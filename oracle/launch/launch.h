@@ -44,6 +44,9 @@ typedef struct {
   GArray *allocations;   /* of Allocation; all but variables are aligned to 256 bytes */
   TypeSet *types;        /* owns the elements, if it is bound from a text; else NULL */
   GPtrArray *parameters; /* their names, "" where there is none; empty unless bound from a text */
+  /* A device ran it to its end, and its data may hold that device's addresses of other memory and
+   * of code. To reach one is then no fault of the kernel's, but cannot be emulated. */
+  gboolean is_partial;
 } Launch;
 
 /* Threads are numbered through the whole launch: block * threads per block + thread, where both the

@@ -14,8 +14,6 @@ enum {
   HEAP_LIMIT = 1 << 30,
   HEAP_MARGIN = 1 << 16, /* bytes before the first buffer and after the last that do not fault */
   ALIGNMENT = 512,
-  MOST_BLOCK_THREADS = 1024,
-  MOST_SHARED_BYTES = 227 * 1024,
   STEP_BUDGET = 500000000, /* thread-instructions; a few seconds */
   EXIT_UNSUPPORTED = 125,
 };
@@ -175,8 +173,8 @@ static void store_results(const DeviceModule *module, const GPtrArray *memory) {
 Status device_launch(const DeviceKernel *kernel, const guint shape[7], void **arguments) {
   if (fault) return fault;
   g_autoptr(Launch) launch = make_launch(kernel, shape, arguments);
-  if (!launch_threads(launch) || launch_block_threads(launch) > MOST_BLOCK_THREADS ||
-      launch->shared_bytes > MOST_SHARED_BYTES)
+  if (!launch_threads(launch) || launch_block_threads(launch) > DEVICE_BLOCK_THREADS ||
+      launch->shared_bytes > DEVICE_SHARED_BYTES)
     return STATUS_INVALID_VALUE;
   PtxOptions options = {.stop_at = VERDICT_BIT(VERDICT_OUT_OF_BOUNDS), .budget = STEP_BUDGET};
   g_autoptr(Outcome) outcome = ptx_run(kernel->module->program, launch, &options, NULL, NULL);

@@ -8,12 +8,15 @@
  * All memory is one heap, at addresses that the host cannot read. It starts as zeros and is never
  * reused. A small overrun lands in padding or in a neighbor, as on a device.
  *
- * Limits: one host thread, no -rdc, and no managed or mapped memory.
+ * Limits: one host thread at a time, no -rdc, and no managed or mapped memory.
  * Threads run in a fixed order, so a race always gives the same result. Any overrun of
  * shared or local memory faults, and a misaligned access does not. */
 #pragma once
 
 #include "oracle/sides/ptx/parsed.h"
+
+/* The most that a launch may ask for. */
+enum { DEVICE_BLOCK_THREADS = 1024, DEVICE_SHARED_BYTES = 227 * 1024 };
 
 /* The runtime and the driver give these the same numbers. */
 typedef enum {

@@ -9,6 +9,7 @@ typedef void Subscriber(void *data, int domain, uint32_t id, const ApiCall *call
 
 static Subscriber *subscriber;
 static void *subscriber_data;
+static GSList *pinned; /* of DeviceBuffer */
 
 static void notify(ApiCall call) {
   if (subscriber) subscriber(subscriber_data, DOMAIN_DRIVER_API, 0, &call);
@@ -39,8 +40,9 @@ DeviceModule *emulated_driver_load(const void *fat_binary) {
   return module;
 }
 
-Status emulated_driver_launch(DeviceKernel *kernel, const guint shape[7], void **arguments) {
-  LaunchCall launch = {kernel, .arguments = arguments};
+Status emulated_driver_launch(DeviceKernel *kernel, const guint shape[7], void *stream,
+                              void **arguments) {
+  LaunchCall launch = {kernel, .stream = stream, .arguments = arguments};
   memcpy(launch.shape, shape, sizeof launch.shape);
   int result = STATUS_SUCCESS;
   ApiCall call = {SITE_ENTER, "cuLaunchKernel", &launch, &result, kernel->symbol};
@@ -49,6 +51,25 @@ Status emulated_driver_launch(DeviceKernel *kernel, const guint shape[7], void *
   call.site = !SITE_ENTER;
   notify(call);
   return result;
+}
+
+void emulated_driver_tell(const char *function, const guint64 *words) {
+  int result = STATUS_SUCCESS;
+  notify((ApiCall){SITE_ENTER, function, words, &result, NULL});
+  notify((ApiCall){!SITE_ENTER, function, words, &result, NULL});
+}
+
+void emulated_driver_pin(const void *memory, gsize size) {
+  DeviceBuffer buffer = {(guint64)memory, size, NULL};
+  pinned = g_slist_prepend(pinned, g_memdup2(&buffer, sizeof buffer));
+}
+
+static const DeviceBuffer *find_pinned(guint64 address) {
+  for (const GSList *item = pinned; item; item = item->next) {
+    const DeviceBuffer *buffer = item->data;
+    if (address - buffer->address < buffer->size) return buffer;
+  }
+  return NULL;
 }
 
 #pragma GCC visibility push(default)
@@ -80,13 +101,19 @@ Status cuDeviceGetAttribute(int *value, int attribute, int device) {
 Status cuPointerGetAttributes(unsigned count, const int *attributes, void **values,
                               uint64_t address) {
   const DeviceBuffer *buffer = device_find_buffer(address);
-  if (!buffer) return STATUS_INVALID_VALUE;
+  int type = buffer ? MEMORY_TYPE_DEVICE : MEMORY_TYPE_HOST;
+  if (!buffer && !(buffer = find_pinned(address))) return STATUS_INVALID_VALUE;
   for (unsigned i = 0; i < count; i++) {
-    if (attributes[i] == POINTER_MEMORY_TYPE) *(int *)values[i] = MEMORY_TYPE_DEVICE;
+    if (attributes[i] == POINTER_MEMORY_TYPE) *(int *)values[i] = type;
     if (attributes[i] == POINTER_DEVICE_ORDINAL) *(int *)values[i] = 0;
     if (attributes[i] == POINTER_RANGE_START) *(uint64_t *)values[i] = buffer->address;
     if (attributes[i] == POINTER_RANGE_SIZE) *(uint64_t *)values[i] = buffer->size;
   }
+  return STATUS_SUCCESS;
+}
+
+Status cuFuncGetAttribute(int *value, int attribute, const DeviceKernel *kernel) {
+  *value = attribute == FUNCTION_MOST_THREADS ? DEVICE_BLOCK_THREADS : DEVICE_SHARED_BYTES;
   return STATUS_SUCCESS;
 }
 

@@ -8,4 +8,12 @@
 DeviceModule *emulated_driver_load(const void *fat_binary);
 
 /* device_launch(). */
-Status emulated_driver_launch(DeviceKernel *kernel, const guint shape[7], void **arguments);
+Status emulated_driver_launch(DeviceKernel *kernel, const guint shape[7], void *stream,
+                              void **arguments);
+
+/* Tells the subscriber of a call that succeeds, and whose parameters take a word each. */
+void emulated_driver_tell(const char *function, const guint64 *words);
+#define TELL(function, ...) emulated_driver_tell(function, (guint64[]){__VA_ARGS__})
+
+/* Makes a range of the host's memory count as pinned. */
+void emulated_driver_pin(const void *memory, gsize size);

@@ -1,6 +1,9 @@
 /* The emulated GPU's CUDA runtime: what nvcc's generated code and ordinary programs call. All work
- * is done at once, so streams and events do nothing. A program that needs more does not link. */
+ * is done at once, so streams and events do nothing but tell the recorder. A program that needs
+ * more does not link. */
 #include "tests/emulated_gpu/driver.h"
+
+#include "capture/recorder/nvidia.h"
 
 typedef struct {
   unsigned x, y, z;
@@ -9,6 +12,7 @@ typedef struct {
 typedef struct {
   Dim3 grid, block;
   size_t shared;
+  void *stream;
 } Configuration;
 
 /* The start of cudaFuncAttributes. */
@@ -59,6 +63,32 @@ static guint64 variable_address(const void *symbol, size_t offset) {
   return variable && offset < variable->size ? variable->address + offset : 0;
 }
 
+static Status copy(guint64 to, guint64 from, size_t size, int kind) {
+  if (size && ((kind & COPY_TO_DEVICE && !device_find_buffer(to)) ||
+               (kind & COPY_FROM_DEVICE && !device_find_buffer(from))))
+    return require(FALSE);
+  return finish(device_copy(to, from, size));
+}
+
+static Status fill(guint64 address, int value, size_t size) {
+  void *bytes = device_bytes(address, size);
+  if (bytes) memset(bytes, value, size);
+  return require(bytes || !size);
+}
+
+/* Gives a stream or an event its handle, which is none of the default streams'. */
+static Status create(const char *function, guint64 *handle, int flags) {
+  static guint64 last = STREAM_PER_THREAD;
+  *handle = ++last;
+  TELL(function, (guint64)handle, flags);
+  return require(TRUE);
+}
+
+static Status tell(const char *function, guint64 first, guint64 second) {
+  TELL(function, first, second);
+  return require(TRUE);
+}
+
 #pragma GCC visibility push(default)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -79,7 +109,7 @@ void __cudaRegisterVar(DeviceModule *module, void *host, char *unused, const cha
 }
 
 unsigned __cudaPushCallConfiguration(Dim3 grid, Dim3 block, size_t shared, void *stream) {
-  Configuration configuration = {grid, block, shared};
+  Configuration configuration = {grid, block, shared, stream};
   g_queue_push_head(&configurations, g_memdup2(&configuration, sizeof configuration));
   return 0;
 }
@@ -90,7 +120,7 @@ Status __cudaPopCallConfiguration(Dim3 *grid, Dim3 *block, size_t *shared, void 
   *grid = configuration->grid;
   *block = configuration->block;
   *shared = configuration->shared;
-  *stream = NULL;
+  *stream = configuration->stream;
   return STATUS_SUCCESS;
 }
 
@@ -104,7 +134,7 @@ Status __cudaLaunchKernel(DeviceKernel *kernel, Dim3 grid, Dim3 block, void **ar
   if (!kernel) return require(FALSE);
   guint shape[] = {grid.x, grid.y, grid.z, block.x, block.y, block.z, MIN(shared, G_MAXUINT)};
   /* On a device the launch returns before the kernel fails, so a later call reports that. */
-  Status refusal = emulated_driver_launch(kernel, shape, arguments);
+  Status refusal = emulated_driver_launch(kernel, shape, stream, arguments);
   return refusal ? finish(refusal) : STATUS_SUCCESS;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
@@ -136,29 +166,47 @@ Status cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks) {
 
 Status cudaMalloc(guint64 *address, size_t size) {
   if (!address || device_fault()) return require(FALSE);
+  TELL("cuMemAlloc_v2", (guint64)address, size);
   *address = device_allocate(size);
   return finish(*address ? STATUS_SUCCESS : STATUS_OUT_OF_MEMORY);
 }
 
-Status cudaFree(guint64 address) { return require(!address || device_free(address)); }
+Status cudaFree(guint64 address) {
+  TELL("cuMemFree_v2", address);
+  return require(!address || device_free(address));
+}
 
 Status cudaMallocHost(void **memory, size_t size) {
   *memory = calloc(MAX(size, 1), 1);
+  emulated_driver_pin(*memory, size);
   return finish(*memory ? STATUS_SUCCESS : STATUS_OUT_OF_MEMORY);
 }
 
 Status cudaHostAlloc(void **memory, size_t size, int flags) { return cudaMallocHost(memory, size); }
-Status cudaFreeHost(void *memory) { return free(memory), require(TRUE); }
+/* Pinned memory is never reused, like the device's. */
+Status cudaFreeHost(guint64 memory) { return tell("cuMemFreeHost", memory, 0); }
 
 Status cudaMemcpy(guint64 to, guint64 from, size_t size, int kind) {
-  if (size && ((kind & COPY_TO_DEVICE && !device_find_buffer(to)) ||
-               (kind & COPY_FROM_DEVICE && !device_find_buffer(from))))
-    return require(FALSE);
-  return finish(device_copy(to, from, size));
+  TELL("cuMemcpy", to, from, size);
+  return copy(to, from, size, kind);
 }
 
-Status cudaMemcpyAsync(guint64 to, guint64 from, size_t size, int kind, void *stream) {
-  return cudaMemcpy(to, from, size, kind);
+Status cudaMemcpyAsync(guint64 to, guint64 from, size_t size, int kind, guint64 stream) {
+  TELL("cuMemcpyAsync", to, from, size, stream);
+  return copy(to, from, size, kind);
+}
+
+Status cudaMemcpy2DAsync(guint64 to, size_t to_pitch, guint64 from, size_t from_pitch, size_t width,
+                         size_t height, int kind, guint64 stream) {
+  Copy2D rows = {{.type = MEMORY_TYPE_DEVICE, .device = from, .pitch = from_pitch},
+                 {.type = MEMORY_TYPE_DEVICE, .device = to, .pitch = to_pitch},
+                 width,
+                 height};
+  TELL("cuMemcpy2DAsync_v2", (guint64)&rows, stream);
+  Status status = STATUS_SUCCESS;
+  for (size_t i = 0; i < height && !status; i++)
+    status = copy(to + i * to_pitch, from + i * from_pitch, width, kind);
+  return status;
 }
 
 Status cudaMemcpyToSymbol(const void *symbol, guint64 from, size_t size, size_t offset, int kind) {
@@ -175,13 +223,13 @@ Status cudaGetSymbolAddress(guint64 *address, const void *symbol) {
 }
 
 Status cudaMemset(guint64 address, int value, size_t size) {
-  void *bytes = device_bytes(address, size);
-  if (bytes) memset(bytes, value, size);
-  return require(bytes || !size);
+  TELL("cuMemsetD8_v2", address, value, size);
+  return fill(address, value, size);
 }
 
-Status cudaMemsetAsync(guint64 address, int value, size_t size, void *stream) {
-  return cudaMemset(address, value, size);
+Status cudaMemsetAsync(guint64 address, int value, size_t size, guint64 stream) {
+  TELL("cuMemsetD8Async", address, value, size, stream);
+  return fill(address, value, size);
 }
 
 Status cudaPeekAtLastError(void) { return finish(last_error); }
@@ -198,19 +246,40 @@ const char *cudaGetErrorName(Status status) { return status_text(status); }
 Status cudaGetDeviceCount(int *count) { return *count = 1, require(TRUE); }
 Status cudaGetDevice(int *device) { return *device = 0, require(TRUE); }
 Status cudaSetDevice(int device) { return require(device == 0); }
-Status cudaDeviceSynchronize(void) { return require(TRUE); }
+Status cudaDeviceSynchronize(void) { return tell("cuCtxSynchronize", 0, 0); }
 Status cudaDeviceReset(void) { return require(TRUE); }
 Status cudaFuncSetAttribute(const void *host, int attribute, int value) { return require(TRUE); }
 
-Status cudaStreamCreate(void **stream) { return *stream = NULL, require(TRUE); }
-Status cudaStreamCreateWithFlags(void **stream, int flags) { return cudaStreamCreate(stream); }
-Status cudaStreamSynchronize(void *stream) { return require(TRUE); }
-Status cudaStreamWaitEvent(void *stream, void *event, int flags) { return require(TRUE); }
-Status cudaStreamDestroy(void *stream) { return require(TRUE); }
+Status cudaStreamCreateWithFlags(guint64 *stream, int flags) {
+  return create("cuStreamCreate", stream, flags);
+}
+Status cudaStreamCreate(guint64 *stream) { return cudaStreamCreateWithFlags(stream, 0); }
+Status cudaStreamSynchronize(guint64 stream) { return tell("cuStreamSynchronize", stream, 0); }
+Status cudaStreamQuery(guint64 stream) { return tell("cuStreamQuery", stream, 0); }
+Status cudaStreamDestroy(guint64 stream) { return tell("cuStreamDestroy_v2", stream, 0); }
 
-Status cudaEventCreate(void **event) { return *event = NULL, require(TRUE); }
-Status cudaEventCreateWithFlags(void **event, int flags) { return cudaEventCreate(event); }
-Status cudaEventRecord(void *event, void *stream) { return require(TRUE); }
-Status cudaEventSynchronize(void *event) { return require(TRUE); }
-Status cudaEventElapsedTime(float *time, void *from, void *to) { return *time = 1, require(TRUE); }
-Status cudaEventDestroy(void *event) { return require(TRUE); }
+Status cudaStreamWaitEvent(guint64 stream, guint64 event, int flags) {
+  return tell("cuStreamWaitEvent", stream, event);
+}
+
+Status cudaLaunchHostFunc(guint64 stream, void (*function)(void *), void *data) {
+  function(data);
+  return tell("cuLaunchHostFunc", stream, (guint64)function);
+}
+
+Status cudaEventCreateWithFlags(guint64 *event, int flags) {
+  return create("cuEventCreate", event, flags);
+}
+Status cudaEventCreate(guint64 *event) { return cudaEventCreateWithFlags(event, 0); }
+Status cudaEventRecord(guint64 event, guint64 stream) {
+  return tell("cuEventRecord", event, stream);
+}
+Status cudaEventSynchronize(guint64 event) { return tell("cuEventSynchronize", event, 0); }
+Status cudaEventQuery(guint64 event) { return tell("cuEventQuery", event, 0); }
+Status cudaEventDestroy(guint64 event) { return tell("cuEventDestroy_v2", event, 0); }
+
+Status cudaEventElapsedTime(float *time, guint64 from, guint64 to) {
+  *time = 1;
+  TELL("cuEventElapsedTime", (guint64)time, from, to);
+  return require(TRUE);
+}

@@ -1,6 +1,6 @@
 /* The limits that a device puts on a launch of a compiled kernel. They are checked with no device,
  * so that a launch that one would refuse is the user's fault wherever it is judged. The limits that
- * hold for every kernel are in oracle/launch/bind.c.
+ * hold for every kernel are in oracle/launch/shape_limits.h.
  *
  * A check returns a new string that names the limit, or NULL if the launch keeps to all. `arch` is
  * such as "90a". */

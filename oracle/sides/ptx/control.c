@@ -104,6 +104,10 @@ static const Instruction *call(const Instruction *self, Thread *thread) {
   const PtxProgram *program = thread->run->program;
   guint64 address = ptx_use(thread, self, self->in[0], "is called");
   guint64 offset = address - WINDOW_BASE(WINDOW_CODE);
+  if (thread->run->launch->is_partial && address >> 62 != WINDOW_CODE)
+    return ptx_give_up(thread->run, "cannot call a virtual function or a function pointer that was "
+                                    "set before the launch"),
+           NULL;
   if (offset % 16 || offset / 16 >= program->functions->len)
     return fault(self, thread, VERDICT_UNDEFINED, "calls through a pointer to no function");
   const PtxFunction *function = program->functions->pdata[offset / 16];

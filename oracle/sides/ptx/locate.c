@@ -21,11 +21,23 @@ static char *describe_out_of_bounds(Thread *thread, PtxAccess access) {
                          (gint64)(address - object->address), object->extent.size);
 }
 
+/* Whether an address looks like a device's own, and so not like one of the emulator's objects with
+ * an offset. Those are far from it, and the null pointer is far below. */
+static gboolean is_foreign(Thread *thread, guint64 address) {
+  const PtxRegion *region = ptx_find_region(thread, address);
+  guint64 reach = region ? (1ULL << 35) + region->size : 0;
+  return address >= 1ULL << 32 && address < 1ULL << 49 &&
+         (!region || address - region->address + reach > 2 * reach);
+}
+
 void ptx_report_bad_access(const Instruction *instruction, Thread *thread, PtxAccess access) {
   const char *verb = access.writes ? "writes" : "reads";
   PtxSite site = ptx_site(thread, instruction);
   if (access.address >> 32 == GRID_WORKSPACE >> 32) {
     ptx_give_up(thread->run, "cannot run a barrier for the whole grid");
+  } else if (thread->run->launch->is_partial && is_foreign(thread, access.address)) {
+    ptx_give_up(thread->run, "reaches memory that was not recorded, such as that of the device's "
+                             "or the host's malloc()");
   } else if (!thread->registers[instruction->base].unset &&
              ptx_is_first_finding(thread->run, VERDICT_OUT_OF_BOUNDS)) {
     /* An unset address is reported as such, and not as out of bounds, which would outrank that. */

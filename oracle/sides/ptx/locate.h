@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/sides/ptx/region.h"
+#include "oracle/sides/ptx/touch.h"
 
 /* An access to check. Its size is a power of two, to which its address must be aligned. */
 typedef struct {
@@ -89,6 +90,8 @@ PTX_INLINE gboolean ptx_locate(const Instruction *instruction, Thread *thread, P
                  ptx_permits(access, region->space))) {
       if (G_UNLIKELY(!region->bytes) && !ptx_region_instantiate(thread->run, region)) return FALSE;
       guint64 offset = address - region->address;
+      if (G_UNLIKELY(thread->run->options.on_touch) && region->allocation)
+        ptx_touch(instruction, thread, region, offset, access.size, access.writes);
       *view = (MemoryView){region->bytes + offset, region->unset ? region->unset + offset : NULL,
                            region, FALSE};
       if (G_UNLIKELY((address | region->alignment) & (access.size - 1)))

@@ -22,6 +22,31 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PtxProgram, ptx_program_free)
 gboolean ptx_program_may_vary(const PtxProgram *self);
 
 typedef struct {
+  const char *file; /* a source's name, which the program owns */
+  guint line;
+} PtxLine;
+
+/* The kinds that only read come first. */
+typedef enum {
+  TOUCH_READ,
+  TOUCH_POLL, /* a volatile or atomic load, or the one that starts a compare-and-swap loop */
+  TOUCH_WRITE,
+  TOUCH_SIGNAL,     /* a volatile or atomic store */
+  TOUCH_ACCUMULATE, /* an atomic operation such as a sum */
+  TOUCH_EXCHANGE,   /* one that can take a lock or read a flag */
+} PtxTouchKind;
+
+/* An access to one of the launch's allocations. */
+typedef struct {
+  guint allocation;
+  guint64 offset, size; /* in bytes */
+  PtxTouchKind kind;
+  PtxLine line;
+} PtxTouch;
+
+typedef void PtxObserver(const PtxTouch *touch, gpointer data);
+
+typedef struct {
   /* Look for races, unset values and other undefined behavior. Optimized code may touch unset
    * values harmlessly, so it runs without; then only what would stop a device is a finding: a bad
    * address, a trap, a hang. If threads act on what atomics give them, variant 0 is run in further
@@ -45,6 +70,9 @@ typedef struct {
   guint variant;
   /* The numbers (of guint64) of the only blocks to run, or NULL for all. */
   const GArray *blocks;
+  /* Unless NULL, is called with `touch_data` for each access to an allocation. */
+  PtxObserver *on_touch;
+  gpointer touch_data;
 } PtxOptions;
 
 /* Runs the launch. `steps`, unless NULL, receives the thread-instructions executed. A cancelled run
@@ -58,11 +86,6 @@ Outcome *ptx_run(const PtxProgram *self, const Launch *launch, const PtxOptions 
  * ptx_run(). NULL if the kernel does not run to its end. */
 Bounds *ptx_bound(const PtxProgram *self, const Launch *launch, gboolean fixed_order,
                   guint64 budget, GCancellable *cancellable);
-
-typedef struct {
-  const char *file; /* a source's name, which the program owns */
-  guint line;
-} PtxLine;
 
 /* The dynamic slice of one element of an allocation: the lines, of PtxLine and in no order, whose
  * execution its final value depends on, through data or control, in any thread. Barriers and fences

@@ -1,0 +1,131 @@
+/* Tests of what only a whole program can show: races between streams, refused launches, and
+ * pointers that mean something only in the process that made them. The recordings in
+ * tests/programs/ were made on an H100 with CUDA 13.0. The other programs run on the GPU if there
+ * is one, and else on the emulated GPU. */
+#include "capture/recording_format.h"
+#include "tests/support/user.h"
+
+#define HERE "$ROOT/tests/programs/"
+#define CHECK(name) "cureduce check " HERE name ".cu --recording " HERE name ".recording"
+
+/* Builds a program as ./program, or skips the test and returns FALSE. */
+static gboolean build(User *user, const char *name) {
+  if (!require_cuda_13_0()) return FALSE;
+  gboolean real = machine_has_gpu();
+  user_run(user, ". " EMULATED_GPU "; %s nvcc -w -arch=%s " HERE "%s.cu -o program",
+           real ? "NVCC_PREPEND_FLAGS=-DREAL_GPU" : "", real ? "native" : "sm_90", name);
+  user_expect(user, 0, "");
+  return TRUE;
+}
+
+/* Records each scenario of a program, and checks what its name promises. */
+static void run_scenarios(User *user, guint least) {
+  user_run(user, "./program");
+  g_auto(GStrv) names = g_strsplit(g_strchomp(user->output), "\n", -1);
+  g_assert_cmpuint(g_strv_length(names), >=, least);
+  for (char **name = names; *name; name++) {
+    user_run(user, "echo %s; cureduce capture --record %s -- ./program %s", *name, *name, *name);
+    if (g_str_has_prefix(*name, "race"))
+      user_expect(user, 0, "\nrace: ");
+    else if (g_str_has_prefix(*name, "wrong"))
+      user_expect(user, 0, "out-of-bounds in the emulator");
+    else if (g_str_has_prefix(*name, "clean"))
+      user_expect(user, 1, "No launch differs");
+    else
+      user_expect(user, 4, "Not checked");
+  }
+}
+
+static void test_streams(void) {
+  g_autoptr(User) user = user_new();
+  if (!build(user, "streams")) return;
+  run_scenarios(user, 44);
+  user_run(user, "cureduce capture --recording race-one-element");
+  user_expect(user, 0,
+              "launch 3, set<<<1, 32>>> in stream 2 writes byte 128 of the allocation "
+              "behind argument 1 without waiting for launch 2, set<<<1, 33>>> in stream 1");
+  user_run(user, "cureduce check " HERE "streams.cu --recording race-download");
+  user_expect(user, 0, "race: streams.cu:9: a copy in stream 2 reads byte 0 of the allocation");
+}
+
+static void test_stream_race(void) {
+  if (!require_cuda_13_0()) return;
+  g_autoptr(User) user = user_new();
+  user_run(user, CHECK("stream-race") " --ignore race");
+  user_expect(user, 1, "agree: ");
+  user_run(user, CHECK("stream-race") " --json");
+  user_expect(user, 0,
+              "\"verdict\": \"race\", \"file\": \"stream-race.cu\", \"line\": 4, "
+              "\"other_line\": 3, \"thread\": null");
+  user_run(user,
+           "cureduce " HERE "stream-race.cu --recording " HERE "stream-race.recording -o out");
+  user_expect(user, 0, "there is no kernel to reduce");
+  g_assert_cmpint(user_run(user, "test -e out"), ==, 1);
+}
+
+static void test_areas(void) {
+  guint64 first = 0;
+  MemoryArea columns = {1000, 4, 16, 10, TRUE};
+  g_assert_false(memory_areas_meet(&columns, &(MemoryArea){1004, 12, 16, 10, TRUE}, NULL));
+  g_assert_false(memory_areas_meet(&columns, &(MemoryArea){1148, 100, 0, 1, TRUE}, NULL));
+  g_assert_false(memory_areas_meet(&columns, &(MemoryArea){1000, 0, 0, 1, TRUE}, NULL));
+  g_assert_true(memory_areas_meet(&columns, &(MemoryArea){1147, 100, 0, 1, TRUE}, &first));
+  g_assert_cmpuint(first, ==, 1147);
+  g_assert_true(memory_areas_meet(&(MemoryArea){1004, 4, 20, 10, TRUE}, &columns, &first));
+  g_assert_cmpuint(first, ==, 1064);
+}
+
+static void test_pointers(void) {
+  g_autoptr(User) user = user_new();
+  if (!build(user, "pointers")) return;
+  run_scenarios(user, 7);
+  user_run(user, "cureduce check " HERE "pointers.cu --recording clean-two-ranges");
+  user_expect(user, 1, "agree: ");
+  /* The case that the oracle judges must have its end pointer right too. */
+  user_run(user, "cureduce check " HERE "pointers.cu --recording clean-but-for-a-race");
+  user_expect(user, 0, "race: pointers.cu:");
+}
+
+static void test_addresses_of_a_device(void) {
+  g_autoptr(User) user = user_new();
+  user_run(user, "cureduce capture --recording " HERE "pointers-malloc.recording");
+  user_expect(user, 4, "1 of follow, from launch 6: the emulator reaches memory that was not");
+  user_run(user, "cureduce capture --recording " HERE "pointers-function.recording");
+  user_expect(user, 4, "1 of apply, from launch 6: the emulator cannot call a virtual function");
+  user_run(user, "cureduce capture --recording " HERE "pointers-string.recording");
+  user_expect(user, 1, "No launch differs");
+  if (!require_cuda_13_0()) return;
+  user_run(user, CHECK("virtual-call"));
+  user_expect(user, 4, "1 of ask, from launch 2: the emulator cannot call a virtual function");
+  user_run(user, CHECK("end-pointer"));
+  user_expect(user, 1, "agree: ");
+}
+
+static void test_refusals(void) {
+  g_autoptr(User) user = user_new();
+  if (!build(user, "refusals")) return;
+  user_run(user, CHECK("refused-launch"));
+  user_expect(user, 0, "device-fault: launch 2, twice<<<1, 2048>>> never ran");
+  user_expect(user, 0, "blockDim.x is 2048, and must be from 1 to 1024");
+  const char *cases[][2] = {{"late", "a block has 1056 threads, and can have 1024"},
+                            {"empty", "gridDim.x is 0"},
+                            {"shared", "it asks for 1048576 bytes of"}};
+  for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+    user_run(user, "cureduce capture -- ./program %s", cases[i][0]);
+    user_expect(user, 0, cases[i][1]);
+  }
+  user_run(user, "cureduce capture --record cause -- ./program cause; "
+                 "cureduce check " HERE "refusals.cu --recording cause");
+  user_expect(user, 0, "device-fault: launch 1, fill<<<1, 1025>>> never ran");
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/streams/scenarios", test_streams);
+  g_test_add_func("/streams/recorded", test_stream_race);
+  g_test_add_func("/streams/areas", test_areas);
+  g_test_add_func("/pointers/scenarios", test_pointers);
+  g_test_add_func("/pointers/recorded", test_addresses_of_a_device);
+  g_test_add_func("/refusals/limits", test_refusals);
+  return g_test_run();
+}
