@@ -70,7 +70,7 @@ static void test_device_is_last_reference(void) {
              "// cureduce: k<<<1, 1>>>(zeros(1))\n"
              "__global__ void k(unsigned *o) { asm(\"mov.u32 %0, %%nsmid;\" : \"=r\"(*o)); }");
   user_run(user, "cureduce check k.cu");
-  user_expect(user, 1, "gpu and gpu -G give the same results");
+  user_expect(user, 4, "gpu and gpu -G give the same results");
 }
 
 /* The second launch prints far more than the driver's buffer holds. */

@@ -93,6 +93,20 @@ static void test_tolerance_stays(void) {
   expect_answer(&self, "1e-4f", "0.1f", ANSWER_INTERESTING);
 }
 
+/* Each thread also adds to its neighbor's value, without a barrier. */
+static void test_varying_values_stay(void) {
+  g_auto(Guarded) self = {0};
+  if (!examine(&self, "slip.cu",
+               "s/if (i < n - 1) v.i. = v.i. . 1.5f/v[i] = v[i] * 1.5f + v[(i + 1) % n]/", NAIVE))
+    return;
+  expect_said(&self, "compare the same expected values");
+  expect_answer(&self, "cudaMemcpy(got, d, sizeof got, cudaMemcpyDeviceToHost);", "",
+                ANSWER_UNINTERESTING);
+  expect_answer(&self, "cudaMemcpy(d, got, sizeof got, cudaMemcpyHostToDevice);",
+                "cudaMemset(d, 1, 16);", ANSWER_UNINTERESTING);
+  expect_answer(&self, ", unused = 1", "", ANSWER_INTERESTING);
+}
+
 static void test_cure_stays(void) {
   g_auto(Guarded) self = {0};
   if (!examine(&self, "miscompile.cu", "", NAIVE)) return;
@@ -182,6 +196,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/guard/values-stay", test_values_stay);
   g_test_add_func("/guard/tolerance-stays", test_tolerance_stays);
+  g_test_add_func("/guard/varying-values-stay", test_varying_values_stay);
   g_test_add_func("/guard/cure-stays", test_cure_stays);
   g_test_add_func("/guard/unseen-comparison", test_unseen_comparison);
   g_test_add_func("/guard/compile-only", test_compile_only);

@@ -2,33 +2,22 @@
 
 #include "driver/guard/comparisons.h"
 #include "driver/guard/value_pairs.h"
-#include "driver/guard/written_values.h"
 
 /* Each comparison that is tried costs a run of the script. A program's check tends to come at the
  * end of its main file, and so is among the first that comparisons_find() gives. */
 enum { MOST_TRIED = 32 };
 
-/* Of the values on the GPU's side of a comparison, at least this share must be known as written. */
-#define LEAST_SHARE 0.9
-
-/* Returns the share of written values on the side that has more of them, and makes that the side of
- * the GPU. It is 0 if the pairs show no difference. The values are those that this very run wrote,
- * since a race gives others each time. */
-static double orient(const RecordedRun *run, Comparison *comparison) {
-  GArray *pairs = run->pairs;
-  if (!pairs->len) return 0;
+/* Returns whether one side has the GPU's values, and makes that the first. */
+static gboolean orient(const RecordedRun *run, Comparison *comparison) {
+  if (!value_pairs_widest(run->pairs)) return FALSE;
   g_autoptr(WrittenValues) written = written_values_new(run->recording);
-  guint left = 0, right = 0;
-  for (guint i = 0; i < pairs->len; i++) {
-    left += written_values_have(written, g_array_index(pairs, ValuePair, i).actual);
-    right += written_values_have(written, g_array_index(pairs, ValuePair, i).expected);
-  }
-  if ((comparison->swapped = right > left)) value_pairs_swap(pairs);
-  return value_pairs_widest(pairs) ? (double)MAX(left, right) / pairs->len : 0;
+  double left = value_pairs_written_share(run->pairs, written);
+  value_pairs_swap(run->pairs);
+  double right = value_pairs_written_share(run->pairs, written);
+  if (!(comparison->swapped = right > left)) value_pairs_swap(run->pairs);
+  return MAX(left, right) >= LEAST_WRITTEN_SHARE;
 }
 
-/* Whether silencing the run's comparisons made the script pass, and their values are worth keeping.
- */
 static gboolean is_decisive(const RecordedRun *run) {
   return recorded_run_is_cured(run) && value_pairs_widest(run->pairs) &&
          !value_pairs_have_constant_side(run->pairs);
@@ -55,7 +44,7 @@ static gboolean choose(ComparisonSearch *self, const GArray *runs, GError **erro
   for (guint i = 0; i < runs->len; i++) {
     const RecordedRun *run = &g_array_index(runs, RecordedRun, i);
     Comparison *comparison = &g_array_index(run->change.comparisons, Comparison, 0);
-    if (orient(run, comparison) < LEAST_SHARE) continue;
+    if (!orient(run, comparison)) continue;
     comparisons_add(with_results, *comparison);
     if (is_decisive(run) && (!best || run->pairs->len > best->pairs->len)) best = run;
   }

@@ -19,6 +19,16 @@ static void note_gap(LaunchCheck *self, const char *kernel, const char *reason) 
   if (!self->first_gap) self->first_gap = g_strdup_printf("%s: %s", name, reason);
 }
 
+static void note_results(LaunchCheck *self, const Launch *launch, const GPtrArray *memory) {
+  for (guint i = 0; i < memory->len; i++) {
+    gsize size;
+    const guint8 *after = g_bytes_get_data(memory->pdata[i], &size),
+                 *before = g_bytes_get_data(launch_allocation(launch, i)->data.bytes, NULL);
+    for (gsize at = 0; at < size; at++)
+      if (after[at] != before[at]) self->results = (self->results * 33 + at) * 33 + after[at];
+  }
+}
+
 /* Returns why the launch was not checked, or NULL. Adds its cost to `steps`. */
 static char *check_launch(LaunchCheck *self, const RecordedLaunch *recorded, PtxOptions options,
                           guint64 *steps, GCancellable *cancellable) {
@@ -30,6 +40,7 @@ static char *check_launch(LaunchCheck *self, const RecordedLaunch *recorded, Ptx
   guint64 cost = 0;
   g_autoptr(Outcome) outcome = ptx_run(program, launch, &options, &cost, cancellable);
   *steps += cost;
+  if (outcome->memory) note_results(self, launch, outcome->memory);
   for (guint i = 0; i < outcome->findings->len; i++) {
     Verdict verdict = g_array_index(outcome->findings, Finding, i).verdict;
     if (verdict == VERDICT_HANG && recorded->after) return g_strdup("it takes too long");

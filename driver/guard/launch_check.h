@@ -13,6 +13,7 @@ typedef struct {
   guint unchecked;     /* all other kernels */
   char *first_finding; /* "race in blur", or NULL */
   char *first_gap;     /* "blur: its module carries no PTX", or NULL */
+  guint results; /* a hash of what the launches changed in the emulator, whose order is fixed */
 } LaunchCheck;
 
 /* Checks each kernel's first launch, and later ones while that is cheap. A finding in `stop_at`

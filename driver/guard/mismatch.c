@@ -154,9 +154,20 @@ static gboolean is_same_kind(const Mismatch *self, const RecordedRun *run) {
   }
 }
 
+/* Values that vary cannot be held. But the program must still compare what its kernels wrote, and
+ * they must write the same in the emulator. */
+static gboolean keeps_varying_values(const Mismatch *self, const RecordedRun *run,
+                                     const LaunchCheck *check) {
+  g_autoptr(WrittenValues) written = written_values_new(run->recording);
+  return check->results == self->check.results &&
+         value_pairs_written_share(run->pairs, written) >= LEAST_WRITTEN_SHARE;
+}
+
 gboolean mismatch_is_kept(const Mismatch *self, const RecordedRun *guard_run) {
   if (guard_run->has_host_fault || !is_same_kind(self, guard_run)) return FALSE;
   g_auto(LaunchCheck) check =
       launch_check_run(guard_run->recording, ~self->check.findings, guard_run->cancellable);
-  return launch_check_keeps(&check, &self->check);
+  return launch_check_keeps(&check, &self->check) &&
+         (self->kind != MISMATCH_VALUES || !self->results_vary ||
+          keeps_varying_values(self, guard_run, &check));
 }

@@ -24,6 +24,13 @@ void value_pairs_swap(GArray *self) {
     *pair_at(self, i) = (ValuePair){pair_at(self, i)->expected, pair_at(self, i)->actual};
 }
 
+double value_pairs_written_share(const GArray *self, const WrittenValues *written) {
+  guint count = 0;
+  for (guint i = 0; i < self->len; i++)
+    count += written_values_have(written, pair_at(self, i)->actual);
+  return (double)count / MAX(self->len, 1);
+}
+
 /* NaN is infinitely far from every number. */
 static Number gap(const ValuePair *pair) {
   Number distance = fabsl(pair->actual - pair->expected);

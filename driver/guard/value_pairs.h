@@ -2,7 +2,7 @@
  * the input's. */
 #pragma once
 
-#include "grammar/number.h"
+#include "driver/guard/written_values.h"
 
 /* The layout is shared with embedded/comparison_probe.h. */
 typedef struct {
@@ -14,6 +14,11 @@ GArray *value_pairs_read(const char *path);
 
 /* Exchanges the two values of each pair. */
 void value_pairs_swap(GArray *self);
+
+/* The share of the GPU's values that a kernel is known to have written. It must be at least
+ * LEAST_WRITTEN_SHARE if they really are the GPU's. */
+double value_pairs_written_share(const GArray *self, const WrittenValues *written);
+#define LEAST_WRITTEN_SHARE 0.9
 
 /* Returns the first pair whose values are furthest apart, borrowed; NULL if none differ. */
 const ValuePair *value_pairs_widest(const GArray *self);
