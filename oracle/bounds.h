@@ -39,6 +39,7 @@ typedef struct {
   guint64 stores;    /* how often rounding decided whether, or where, to store */
   guint64 turns;     /* a hash of the order in which the threads made their unordered accesses */
   PrintedBounds printed;
+  Freedoms steering;            /* of all that decided a branch or an address */
   char *origins[FREEDOM_COUNT]; /* where each first arose, as "k.cu:7"; or NULL */
 } Bounds;
 

@@ -36,6 +36,17 @@ void judgement_remark(Judgement *self, const char *format, ...) {
   va_end(arguments);
 }
 
+void judgement_add_gap(Judgement *self, Gap gap, const char *what, const char *why) {
+  self->gaps |= gap;
+  judgement_remark(self, "%s: %.*s", what, (int)strcspn(why, "\n"), why);
+}
+
+void judgement_set_thread(Judgement *self, const Launch *launch, guint64 thread) {
+  self->thread = thread;
+  g_free(self->thread_name);
+  self->thread_name = thread == LAUNCH_NO_THREAD ? NULL : launch_describe_thread(launch, thread);
+}
+
 Judgement *judgement_expect_at(Judgement *self, guint line, guint other_line) {
   if (!verdict_is_finding(self->verdict)) return judgement_ref(self);
   Judgement *goal = judgement_new(self->verdict);

@@ -64,6 +64,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judgement, judgement_unref)
 /* Appends a sentence to `remarks`. */
 void judgement_remark(Judgement *self, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Adds a gap, and a remark on it: `what`, and the first line of `why`. */
+void judgement_add_gap(Judgement *self, Gap gap, const char *what, const char *why);
+
+/* Sets `thread`, and its name unless it is LAUNCH_NO_THREAD. */
+void judgement_set_thread(Judgement *self, const Launch *launch, guint64 thread);
+
 /* Returns a goal like this judgement, whose finding is expected at the given lines. A line of 0
  * matches any. A judgement that is no finding is returned as it is, with a new reference. */
 Judgement *judgement_expect_at(Judgement *self, guint line, guint other_line);

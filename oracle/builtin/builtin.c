@@ -1,5 +1,6 @@
 #include "oracle/builtin/builtin.h"
 
+#include "oracle/builtin/early_rejection.h"
 #include "oracle/builtin/judge.h"
 #include "oracle/builtin/judge_reference.h"
 #include "oracle/launch/query_reader.h"
@@ -129,7 +130,7 @@ static gboolean try_candidate(const BuiltinOracle *self, const Case *candidate,
     evaluation_start(evaluation, self->toolchain->emulator);
   }
   g_autoptr(Judgement) own =
-      judge_may_be_interesting(evaluation) ? judge_timed(evaluation, start) : NULL;
+      evaluation_may_be_interesting(evaluation) ? judge_timed(evaluation, start) : NULL;
   if (!evaluation_succeeded(evaluation, error)) return FALSE;
   *answer = evaluation_was_rejected(evaluation) ? ANSWER_INVALID : ANSWER_UNINTERESTING;
   if (own && judgement_keeps(own, goal)) {

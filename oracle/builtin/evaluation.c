@@ -342,6 +342,13 @@ const Outcome *evaluation_outcome(Evaluation *self, const Side *side) {
   return build->native;
 }
 
+const Side *evaluation_reference(Evaluation *self) {
+  const Toolchain *toolchain = self->toolchain;
+  gboolean replaced =
+      !toolchain->settings->reference && !evaluation_outcome(self, toolchain->reference)->memory;
+  return replaced ? toolchain->emulator : toolchain->reference;
+}
+
 Outcome *evaluation_variant(Evaluation *self, const Side *side, guint variant) {
   const PtxProgram *program = evaluation_program(self, side);
   if (!program || (variant && !ptx_program_may_vary(program)) ||

@@ -82,6 +82,10 @@ const Outcome *evaluation_emulated(Evaluation *self, const Side *side);
 /* The outcome on the side itself: the device, the host or the emulator. */
 const Outcome *evaluation_outcome(Evaluation *self, const Side *side);
 
+/* The side that gives the expected results. By default that is `cpu`, and the emulator for what
+ * `cpu` cannot run. */
+const Side *evaluation_reference(Evaluation *self);
+
 /* How many thread-instructions evaluation_emulated() ran. */
 guint64 evaluation_steps(Evaluation *self, const Side *side);
 

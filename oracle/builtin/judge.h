@@ -9,7 +9,3 @@ Judgement *judge_fully(Evaluation *evaluation);
 
 /* Runs only the guards. The verdict is a finding, or else `agree`. Needs a launch. */
 Judgement *judge_guards(Evaluation *evaluation);
-
-/* Returns FALSE if a few of the cheapest runs show that the case cannot have its goal's failure.
- * Needs a launch and a goal. */
-gboolean judge_may_be_interesting(Evaluation *evaluation);

@@ -104,10 +104,8 @@ static void set_differs(const Evaluation *evaluation, const ReferenceComparison 
   judgement->difference->count = comparison->buffers[wrong.allocation].wrong;
   g_free(judgement->reference);
   judgement->reference = name_reference(evaluation->syntax);
-  judgement->thread = comparison_writer(comparison, wrong.allocation, wrong.index);
-  g_clear_pointer(&judgement->thread_name, g_free);
-  if (judgement->thread != LAUNCH_NO_THREAD)
-    judgement->thread_name = launch_describe_thread(evaluation->launch, judgement->thread);
+  judgement_set_thread(judgement, evaluation->launch,
+                       comparison_writer(comparison, wrong.allocation, wrong.index));
 }
 
 static void remark_on_agreement(const Evaluation *evaluation, const ReferenceComparison *comparison,

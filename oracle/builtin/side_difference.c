@@ -13,6 +13,13 @@ static Side unoptimized_like(const Evaluation *evaluation, const Side *side) {
   return unoptimized;
 }
 
+const Bounds *side_difference_bounds(Evaluation *evaluation, const Side *side) {
+  Side unoptimized = unoptimized_like(evaluation, side);
+  const Bounds *bounds = evaluation_bounds(evaluation, &unoptimized);
+  g_strfreev(unoptimized.flags);
+  return bounds;
+}
+
 static Difference *find_in_memory(Evaluation *evaluation, const Outcome *expected,
                                   const Outcome *actual) {
   const Toolchain *toolchain = evaluation->toolchain;
@@ -28,9 +35,7 @@ static Difference *find_in_memory(Evaluation *evaluation, const Outcome *expecte
   const Side *sides[] = {toolchain->emulator, toolchain->suspect, toolchain->reference};
   for (guint i = 0; worst && worst->kind != DIFFERENCE_ROUNDING && i < G_N_ELEMENTS(sides); i++) {
     if (!emulated->memory) break;
-    Side side = unoptimized_like(evaluation, sides[i]);
-    const Bounds *bounds = evaluation_bounds(evaluation, &side);
-    g_strfreev(side.flags);
+    const Bounds *bounds = side_difference_bounds(evaluation, sides[i]);
     if (!bounds || !differences_add_bounds(differences, bounds)) continue;
     difference_free(worst);
     worst = differences_worst(differences);
@@ -44,9 +49,7 @@ static PrintedBounds printed_bounds(Evaluation *evaluation) {
   const Side *sides[] = {toolchain->emulator, toolchain->suspect, toolchain->reference};
   PrintedBounds all = {0};
   for (guint i = 0; i < G_N_ELEMENTS(sides); i++) {
-    Side side = unoptimized_like(evaluation, sides[i]);
-    const Bounds *bounds = evaluation_bounds(evaluation, &side);
-    g_strfreev(side.flags);
+    const Bounds *bounds = side_difference_bounds(evaluation, sides[i]);
     all.freedoms |= bounds ? bounds->printed.freedoms : FREEDOM_BIT(FREEDOM_ROUNDING);
     if (bounds) all.radius = MAX(all.radius, bounds->printed.radius);
   }
@@ -100,13 +103,13 @@ Difference *side_difference_in_fixed_order(Evaluation *evaluation, Evaluation *b
                                     evaluation_step_budget(evaluation), evaluation->cancellable);
 }
 
-char *side_difference_name_cause(Evaluation *evaluation, const Difference *difference) {
+char *side_difference_name_cause(Evaluation *evaluation, Freedom freedom) {
   static const char *const causes[FREEDOM_COUNT] = {
       [FREEDOM_ROUNDING] = "how a floating-point number is rounded",
       [FREEDOM_STORE] = "a store that rounding may move or leave out",
       [FREEDOM_ORDER] = "the order of threads",
       [FREEDOM_LAYOUT] = "where objects lie in memory"};
   const Bounds *bounds = evaluation_bounds(evaluation, evaluation->toolchain->emulator);
-  const char *origin = bounds ? bounds->origins[difference->freedom] : NULL;
-  return g_strconcat(causes[difference->freedom], origin ? ", first at " : NULL, origin, NULL);
+  const char *origin = bounds ? bounds->origins[freedom] : NULL;
+  return g_strconcat(causes[freedom], origin ? ", first at " : NULL, origin, NULL);
 }

@@ -4,6 +4,9 @@
 
 #include "oracle/builtin/evaluation.h"
 
+/* The bounds of the unoptimized code with a side's floating-point flags, borrowed; or NULL. */
+const Bounds *side_difference_bounds(Evaluation *evaluation, const Side *side);
+
 /* The worst difference between two finished runs, for the caller to free; or NULL. */
 Difference *side_difference_find(Evaluation *evaluation, const Outcome *expected,
                                  const Outcome *actual);
@@ -13,5 +16,5 @@ Difference *side_difference_find(Evaluation *evaluation, const Outcome *expected
 Difference *side_difference_in_fixed_order(Evaluation *evaluation, Evaluation *built,
                                            const Side *suspect);
 
-/* Says, as a new string, on which freedom a DIFFERENCE_ORDER or DIFFERENCE_UNDECIDED depends. */
-char *side_difference_name_cause(Evaluation *evaluation, const Difference *difference);
+/* Names a freedom, and where it first arises in the kernel, as a new string. */
+char *side_difference_name_cause(Evaluation *evaluation, Freedom freedom);

@@ -209,6 +209,7 @@ void ptx_tracker_follow_access(BoundTracker *self, ThreadBounds *own, const Inst
   if (spot.region && thread->id != self->run.last_turn &&
       (at->form->traits & TRAIT_COMMUNICATES || at->flags & (FLAG_STRONG | FLAG_VOLATILE)))
     self->run.turns = ptx_mix(self->run.turns + (self->run.last_turn = thread->id));
+  if (!own->library) self->run.steering |= address;
   if (writes && at->space != SPACE_FRAME) follow_target(self, own, at, &spot, address);
   if (copies) {
     follow_copy(self, own, at, thread, &spot, size, chosen);

@@ -35,6 +35,7 @@ typedef struct {
   guint64 last_turn;     /* the thread that had it */
   PrintedBounds printed;
   Freedoms seen;                  /* all that have arisen */
+  Freedoms steering;              /* as in Bounds */
   guint32 origins[FREEDOM_COUNT]; /* places */
 } RunBounds;
 

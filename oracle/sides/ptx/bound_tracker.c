@@ -185,7 +185,9 @@ static void follow_choice(BoundTracker *self, ThreadBounds *own, const Instructi
   }
   if (effects->prints) self->run.printed.freedoms |= freedoms;
   /* A library function's own stores are under its branches anyway. */
-  if (!own->library) ptx_tracker_loosen(self, own, at, effects->regions, freedoms);
+  if (own->library) return;
+  self->run.steering |= freedoms;
+  ptx_tracker_loosen(self, own, at, effects->regions, freedoms);
 }
 
 static Freedoms *exchanged_at(const BoundTracker *self, const Instruction *at) {
@@ -279,8 +281,11 @@ void ptx_tracker_see(BoundTracker *self, const Instruction *at, Thread *thread) 
 Bounds *ptx_tracker_finish(BoundTracker *self, PtxRun *run) {
   Bounds *bounds = g_new(Bounds, 1);
   *bounds = (Bounds){g_steal_pointer(&run->outcome->memory),
-                     g_array_new(FALSE, FALSE, sizeof(BufferBounds)), self->run.stores,
-                     self->run.turns, .printed = self->run.printed};
+                     g_array_new(FALSE, FALSE, sizeof(BufferBounds)),
+                     self->run.stores,
+                     self->run.turns,
+                     .steering = self->run.steering,
+                     .printed = self->run.printed};
   for (guint i = 0; i < run->launch->allocations->len; i++) {
     BufferBounds buffer = ptx_tracker_take_buffer(self, run, ptx_memory_allocation(run, i));
     g_array_append_val(bounds->buffers, buffer);
