@@ -96,11 +96,25 @@ static Side *guard_new(const Side *suspect, SideKind kind) {
   return g_memdup2(&guard, sizeof guard);
 }
 
+/* Whether code for an architecture, such as "90a", runs on a device. */
+static gboolean runs_on(const char *arch, guint device) {
+  char *suffix;
+  guint64 number = g_ascii_strtoull(arch, &suffix, 10);
+  return *suffix == 'a' ? number == device : number / 10 == device / 10 && number <= device;
+}
+
 static gboolean identify_device(Toolchain *self, guint *arch, GError **error) {
   g_autofree char *text = NULL;
   if (!device_identify(self->device, arch, &text, error)) return FALSE;
-  if (*arch) return TRUE;
-  if (self->settings->suspect || self->reference->kind == SIDE_GPU)
+  gboolean needs_gpu = self->settings->suspect || self->reference->kind == SIDE_GPU;
+  const char *wanted = self->settings->arch;
+  if (*arch && (needs_gpu || !wanted || runs_on(wanted, *arch))) return TRUE;
+  if (*arch) {
+    g_free(text);
+    text = g_strdup_printf("none that runs code for sm_%s", wanted);
+    *arch = 0;
+  }
+  if (needs_gpu)
     return FAIL(error, ERROR_INPUT,
                 "a side is gpu, but there is no GPU here (%s); --suspect ptx needs none", text);
   g_clear_pointer(&self->device, device_free);
@@ -149,9 +163,7 @@ static void choose_arch(Toolchain *self, guint device) {
   for (char **flag = self->suspect->archs; !self->settings->arch && *flag; flag++) {
     char *name = strchr(*flag, '_') + 1, *suffix;
     guint64 number = g_ascii_strtoull(name, &suffix, 10);
-    gboolean runs =
-        *suffix == 'a' ? number == device : number / 10 == device / 10 && number <= device;
-    if ((device && !runs) || number < newest + !*suffix) continue;
+    if ((device && !runs_on(name, device)) || number < newest + !*suffix) continue;
     chosen = name;
     newest = number;
   }
