@@ -174,7 +174,7 @@ static json_t *json_count(gboolean applies, guint64 count) {
 }
 
 static json_t *json_ranking(const Discrepancy *discrepancy, const Case *test_case) {
-  if (!discrepancy->pattern) return json_null();
+  if (!test_case || !discrepancy->pattern) return json_null();
   json_t *lines = json_array();
   for (const RankedLine *line = discrepancy->lines;
        line < discrepancy->lines + discrepancy->line_count; line++)
