@@ -12,6 +12,7 @@ typedef enum {
   ERROR_TIMEOUT,   /* a child process did not answer in time */
   ERROR_MEMORY,    /* a child process took more memory than it may */
   ERROR_UNCHECKED, /* no launch of a program is wrong, but some were not checked */
+  ERROR_DISK_FULL, /* a failure of the machine that no candidate is rejected for */
 } ErrorCode;
 
 /* Sets `error` and is FALSE, for `return FAIL(error, ERROR_INPUT, "...")`. */

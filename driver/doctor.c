@@ -58,6 +58,7 @@ static Launch *launch_sample(const Doctor *self, const char *spec, UnitHandle **
 
 static Module *compile(const Doctor *self, const Launch *launch, CompileOptions compile_options,
                        GError **error) {
+  compile_options.accepts_nvrtc_macros = TRUE;
   compile_options.flags = compile_options.flags ? compile_options.flags : NO_FLAGS;
   compile_options.arch =
       compile_options.arch ? compile_options.arch : G_STRINGIFY(TOOLCHAIN_DEFAULT_ARCH);

@@ -241,18 +241,18 @@ gboolean unit_handle_is_clean(UnitHandle *self) {
   return answer && !*g_variant_get_bytestring(answer);
 }
 
-static GPtrArray *one_empty_source(const char *name) {
+static GPtrArray *one_source(const char *name, const char *text) {
   GPtrArray *sources = source_array_new();
-  g_ptr_array_add(sources, source_new(name, "", 0));
+  g_ptr_array_add(sources, source_new(name, text, -1));
   return sources;
 }
 
 /* Fails with ERROR_INPUT if libclang cannot precompile `text`. */
 static gboolean precompile(const Parser *self, const char *text, GError **error) {
-  if (!g_file_set_contents_full(self->header, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, error))
-    return FALSE;
+  if (!g_file_set_contents(self->header, text, -1, error)) return FALSE;
   g_autofree char *name = g_path_get_basename(self->header);
-  g_autoptr(GPtrArray) sources = one_empty_source(name);
+  /* libclang reads the file, but a worker must see that this is another text than the last. */
+  g_autoptr(GPtrArray) sources = one_source(name, text);
   g_autoptr(UnitHandle) unit =
       handle_new(self, sources, g_strdup(self->folder), (const char *[]){NULL});
   unit->depth = UNIT_PRELUDE;
@@ -343,7 +343,7 @@ void parser_warm(Parser *self, guint threads) {
   guint count = MIN(threads, g_get_num_processors());
   if (count < 2) return;
   g_autoptr(GPtrArray) sources =
-      one_empty_source(g_str_has_suffix(self->header, ".h") ? "a.c" : "a.cpp");
+      one_source(g_str_has_suffix(self->header, ".h") ? "a.c" : "a.cpp", "");
   g_autoptr(UnitHandle) unit = unit_handle_new(self, sources, (UnitOptions){0});
   g_autoptr(GBytes) request =
       request_new(unit, &FIRST_ERROR_QUESTION, NULL, UNIT_WHOLE, INPUT_SECONDS);

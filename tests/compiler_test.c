@@ -55,9 +55,9 @@ static void test_survives(gconstpointer word) {
  * so they are not interesting. */
 static void test_keeps_the_same_crash(void) {
   g_autoptr(User) user = user_new();
-  user_write(
-      user, "k.cu",
-      "// cureduce: k<<<1, 1>>>()\nint crashes;\nint faults;\nint hangs;\n__global__ void k() {}");
+  user_write(user, "k.cu",
+             "// cureduce: k<<<1, 1>>>()\nint crashes;\nint segfaults;\nint hangs;\n__global__ "
+             "void k() {}");
   user_run(user,
            "cureduce k.cu --no-report --timeout 2 -j 4 --suspect \"ptx '--toolkit=" MOCK_DRIVER
            "/..'\" && grep crashes k.reduced/k.cu && ! grep -e hangs -e faults k.reduced/k.cu");

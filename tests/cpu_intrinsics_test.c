@@ -40,10 +40,13 @@ static void test_intrinsics(void) {
   g_assert_cmpstr(outcome->unsupported, ==, NULL);
   if (outcome->findings->len) g_error("%s", g_array_index(outcome->findings, Finding, 0).message);
   g_autoptr(GPtrArray) expected = device_memory(fixture);
-  g_assert_true(g_bytes_equal(outcome->memory->pdata[NAMES], expected->pdata[NAMES]));
 
   const guint64 *ours = g_bytes_get_data(outcome->memory->pdata[RESULTS], NULL);
   const guint64 *theirs = g_bytes_get_data(expected->pdata[RESULTS], NULL);
+  const char *names = g_bytes_get_data(outcome->memory->pdata[NAMES], NULL);
+  for (gsize at = 0; at < g_bytes_get_size(expected->pdata[NAMES]); at += NAME_SIZE)
+    g_assert_cmpstr(names + at, ==,
+                    (const char *)g_bytes_get_data(expected->pdata[NAMES], NULL) + at);
   guint rows = 0;
   for (const char *name = g_bytes_get_data(expected->pdata[NAMES], NULL); *name;
        name += NAME_SIZE, rows++)

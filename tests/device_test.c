@@ -176,14 +176,15 @@ static void test_refuses_another_model(void) {
   assert_fails(device, AMPLE_SECONDS, "it was Mock A, and now is Mock B");
 }
 
-/* The mock writes nothing, so any kernel that writes something goes wrong on it. */
+/* The mock writes nothing, so any kernel that writes something goes wrong on it. Its control does
+ * too, so nobody is blamed. */
 static void test_reduces_on_all(void) {
   g_autoptr(User) user = machine_new("ABA");
   user_write(user, "k.cu",
              "// cureduce: k<<<1, 1>>>(zeros(2))\n"
              "__global__ void k(int *o) { int a = 3; o[0] = a + 1; o[1] = a * 2; }");
   user_run(user, "cureduce k.cu --no-report -j 2 && grep 0 launches | grep 2 | grep -v 1");
-  user_expect(user, 0, "verdict: wrong-result");
+  user_expect(user, 0, "verdict: mismatch");
   user_run(user, "touch gone.0 && cureduce check k.cu");
   user_expect(user, 3, "the GPU cannot be used: unknown error");
 }

@@ -18,7 +18,7 @@ static void test_case(gconstpointer line) {
   g_assert_cmphex(expected[index], ==, number(row[COLUMN_EXPECTED]));
 
   /* A fault of ptxas is not in the PTX. */
-  g_autoptr(Module) module = fixture_compile(fixture, "-Xptxas -O0");
+  g_autoptr(Module) module = fixture_compile(fixture, "-Xptxas=-O0");
   gboolean shows = strcmp(row[COLUMN_STAGE], "nvvm") == 0;
   if (shows && !strstr(module->ptx, "release 13.0,")) {
     g_test_skip("the miscompile needs the NVVM of CUDA 13.0");

@@ -81,7 +81,7 @@ static void test_gpu_on_nodes(void) {
   user_write(user, "k.cu", "__global__ void k(int *o) { int a = 3; o[0] = a + N; o[1] = a * 2; }");
   user_run(user, "cureduce k.cu -DN=1 --slurm \"-n 2 " GPU "\"");
   user_expect(user, 0, "No launch given; tried k<<<");
-  user_expect(user, 0, "verdict: wrong-result");
+  user_expect(user, 0, "verdict: mismatch");
   g_assert_cmpint(user_stat(user, "k.reduced", "tokens_after"), <, 20);
   user_run(user,
            "grep -e '--suspect gpu' k.reduced/k.cu && grep 'Mock A' k.reduced/report/report.md");

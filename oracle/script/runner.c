@@ -154,7 +154,7 @@ CommandResult *test_folder_run(TestFolder *self, const char *const *words, GErro
     if (!run->stopped && process_was_killed(run->status) && tries < MOST_KILLS) continue;
     if (!command_result_succeeded(run) &&
         measure_machine(self->runner).disk < self->runner->peak.disk + MIB)
-      return FAIL_NULL(error, ERROR_MACHINERY, "the disk of the temporary folder %s is full",
+      return FAIL_NULL(error, ERROR_DISK_FULL, "the disk of the temporary folder %s is full",
                        scratch_parent());
     return g_steal_pointer(&run);
   }

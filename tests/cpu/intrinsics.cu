@@ -93,7 +93,7 @@ __device__ __noinline__ void approximations(Table &table, double x, double y, fl
   BOTH(A, sinpi, x) BOTH(A, cospi, x) BOTH(A, rsqrt, x) BOTH(A, rcbrt, x) BOTH(A, exp10, x)
   BOTH(A, erfinv, x) BOTH(A, erfcinv, x) BOTH(A, erfcx, x) BOTH(A, normcdf, x) BOTH(A, normcdfinv, x)
   BOTH(A, erfinv, small) BOTH(A, erfcinv, small) BOTH(A, normcdfinv, small)
-  BOTH(A, cyl_bessel_i0, x) BOTH(A, cyl_bessel_i1, x) BOTH(A, rhypot, x, y) BOTH(A, pow, x, y)
+  BOTH(A, cyl_bessel_i0, x) BOTH(A, cyl_bessel_i1, x) BOTH(A, rhypot, x, y) A(powf, x, y) A(pow, x, y)
   BOTH(A, norm3d, x, y, small) BOTH(A, rnorm3d, x, y, small) BOTH(A, norm4d, x, y, 1, 2) BOTH(A, rnorm4d, x, y, 1, 2)
   BOTH(A, sin, x) BOTH(A, tanh, x) BOTH(A, log1p, x) BOTH(A, atan2, x, y) BOTH(A, tgamma, small)
   A(__expf, small) A(__exp10f, small) A(__logf, small) A(__log2f, small) A(__log10f, small)

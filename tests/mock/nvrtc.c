@@ -1,6 +1,7 @@
 /* Stands in for NVRTC where a test needs one that dies or hangs: it does so on source that holds
- * the word `crashes`, `faults` or `hangs`, and reports an error in any other. On the word `unlucky`
- * it is killed, as it would be when the machine runs out of memory. On `grows` it takes half a GiB.
+ * the word `crashes`, `segfaults` or `hangs`, and reports an error in any other. On the word
+ * `unlucky` it is killed, as it would be when the machine runs out of memory. On `grows` it takes
+ * half a GiB.
  */
 #include <signal.h>
 #include <stdlib.h>
@@ -16,7 +17,7 @@ int nvrtcCreateProgram(void **program, const char *text) { return *program = (vo
 
 int nvrtcCompileProgram(void *program) {
   if (strstr(program, "crashes")) abort();
-  if (strstr(program, "faults")) raise(SIGSEGV);
+  if (strstr(program, "segfaults")) raise(SIGSEGV);
   if (strstr(program, "unlucky")) raise(SIGKILL);
   if (strstr(program, "grows") && mmap(NULL, 1 << 29, PROT_WRITE, GROWING, -1, 0) == MAP_FAILED)
     abort();

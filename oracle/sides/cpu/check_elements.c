@@ -1,6 +1,6 @@
 /* The check of array elements that UBSan misses. UBSan allows the element one past a member array
  * unless it is read or written at once, though only a pointer may refer to it, and not a reference.
- * Clang also takes a last member `int a[1]` for an array of any length, and copies a struct, such
+ * Clang also takes a last member `int a[2]` for an array of any length, and copies a struct, such
  * as a float4, without checking its alignment. */
 #include "oracle/sides/cpu/checks.h"
 
@@ -9,8 +9,7 @@ static void check_index(const SyntaxFunction *function, const Syntax *element,
   long long count = clang_getArraySize(syntax_type(array));
   gboolean is_used_at_once =
       function_access(function, element) || syntax_type(element).kind == CXType_ConstantArray;
-  if (count < 1 || (is_used_at_once && !(function->is_clang && count == 1)) ||
-      !function_accesses(function, array))
+  if (count < 1 || (is_used_at_once && !function->is_clang) || !function_accesses(function, array))
     return;
   g_autofree char *call = g_strdup_printf("below<%lld>", count);
   function_wrap(function, element->last, call);
