@@ -41,7 +41,7 @@ __global__ void k(int *out, int at) {
 // cureduce: k<<<1, 1>>>(zeros(2), 2)
 struct Row { int id; int cells[2]; };
 __global__ void k(Row *rows, int at) {
-  rows->cells[at] = 1; // here: index 2
+  rows->cells[at] = 1; // here: index
 }
 
 //// out-of-bounds last-member-of-one
