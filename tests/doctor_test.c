@@ -2,7 +2,8 @@
 #include "oracle/sides/toolkit.h"
 #include "tests/support/user.h"
 
-/* Checks one row of the table. The pattern starts at the row's text, and may go on to later lines. */
+/* Checks one row of the table. The pattern starts at the row's text, and may go on to later lines.
+ */
 static void expect_row(const User *user, const char *status, const char *name, const char *text) {
   g_autofree char *pattern = g_strdup_printf("^%s +\\Q%s\\E +%s", status, name, text);
   if (!g_regex_match_simple(pattern, user->output, G_REGEX_MULTILINE | G_REGEX_RAW, 0))

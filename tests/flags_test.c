@@ -7,7 +7,7 @@
 
 static char *normal_form(const char *text) {
   g_autoptr(GError) error = NULL;
-  g_auto(GStrv) flags = flags_read_texts((const char *[]){text, NULL}, "/work", &error);
+  g_auto(GStrv) flags = flags_read_texts((const char *[]){text, NULL}, "/project", &error);
   return flags ? g_strjoinv(" ", flags) : g_strdup(error->message);
 }
 
@@ -16,7 +16,7 @@ static void test_reading(void) {
       {"-DA -D B=1 --define-macro=C=2 --define-macro D=3,E -D=F", "-DA -DB=1 -DC=2 -DD=3 -DE -DF"},
       {"'-DP=1\\,2' '-DS=\"a,b\"'", "-DP=1,2 -DS=\"a,b\""},
       {"-DNDEBUG -DNDEBUGGER --undefine-macro NDEBUG", "-DNDEBUGGER -UNDEBUG"},
-      {"-isystem=s --include-path a,/b -I c", "-I/work/a -I/b -I/work/c -I/work/s"},
+      {"-isystem=s --include-path a,/b -I c", "-I/project/a -I/b -I/project/c -I/project/s"},
       {"-include /dev/null --pre-include=p.h --std gnu++2a",
        "--include=/dev/null --include=p.h -std=c++20"},
       {"--device-debug -fmad false -use_fast_math --restrict",
@@ -28,7 +28,7 @@ static void test_reading(void) {
       {"--new-flag 3 -Xcicc -O1 --other k.cu", "--new-flag=3 -Xcicc=-O1 --other"},
       {"-DA --std", "the flag --std lacks its value"},
       {"-arch=hopper", "hopper is no GPU architecture; write it as sm_90"},
-      {"-optf absent.rsp", "cannot read the options file /work/absent.rsp"},
+      {"-optf absent.rsp", "cannot read the options file /project/absent.rsp"},
   };
   for (guint i = 0; i < G_N_ELEMENTS(CASES); i++) {
     g_autofree char *normal = normal_form(CASES[i][0]);
@@ -38,7 +38,7 @@ static void test_reading(void) {
 
 static void test_host_compiler(void) {
   const char *words[] = {"g++", "-DP=1,2", "-isystem/s", "-O2", "-std=gnu++20", "k.cpp", NULL};
-  g_auto(GStrv) flags = flags_read_host(words, "/work", NULL);
+  g_auto(GStrv) flags = flags_read_host(words, "/project", NULL);
   g_assert_cmpstrv(flags,
                    ((const char *[]){"-DP=1,2", "-Xcompiler=-O2", "-std=c++20", "-I/s", NULL}));
 }
@@ -62,7 +62,7 @@ static void test_kinds(void) {
 static void test_spelling_reads_back(void) {
   const char *flags[] = {"-DF(a,b)=a", "-DS=\"x,\\n$y`\"", "--include=p.h", "-I/a b", "-G", NULL};
   g_auto(GStrv) spelled = flags_for_nvcc(flags);
-  g_auto(GStrv) read = flags_read((const char **)spelled, "/work", NULL);
+  g_auto(GStrv) read = flags_read((const char **)spelled, "/project", NULL);
   g_assert_cmpstrv(read, flags);
 }
 

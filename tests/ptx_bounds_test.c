@@ -55,6 +55,7 @@ static const Expectation CASES[] = {
      0, 0x1p-24, 0x1p-22},
     {"clear-branch", "if (a * a > 1) out[i] = 2;", 0, 2, 0},
     {"division-by-almost-zero", "out[i] = 1 / tiny;", ROUNDING, 0, 0},
+    {"either-zero", "out[i] = 1 / fminf(other[0], -other[0]);", ROUNDING, 0, 0},
     {"branch-not-taken", "float x = 1; if (tiny > 0) x = 2; out[i] = x;", ROUNDING, 0, 0},
     {"call-not-made", "float x = 1; if (i == 5 || tiny > 0) set(&x); out[i] = x;", ROUNDING, 0, 0},
     {"store-not-made", "if (i == 5 || tiny > 0) out[i] = 2;", STORE, 0, 0},

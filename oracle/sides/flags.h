@@ -4,7 +4,7 @@
  * unescaped value, and paths are absolute:
  *
  *   given:   --define-macro A=1,B=2 -isystem lib -fmad false -Xptxas -O1,-v -c -o k.o
- *   normal:  -DA=1 -DB=2 --fmad=false -Xptxas=-O1 -I/work/lib
+ *   normal:  -DA=1 -DB=2 --fmad=false -Xptxas=-O1 -I/project/lib
  *
  * All other code holds flags in that form. g++ and clang take its language flags as they are. */
 #pragma once

@@ -34,6 +34,25 @@ static void mark_unchecked(const DeviceRewriter *self, SourceSpan body, const ch
                reason, escaped);
 }
 
+/* Names a kind of arithmetic in a function for which device code has no check of overflow; or NULL.
+ */
+static const char *find_unchecked_arithmetic(CXCursor function) {
+  g_autoptr(GPtrArray) nodes = syntax_read(function);
+  for (guint i = 0; i < nodes->len; i++) {
+    const Syntax *node = nodes->pdata[i];
+    if ((node->kind != CXCursor_BinaryOperator && node->kind != CXCursor_UnaryOperator &&
+         node->kind != CXCursor_CompoundAssignOperator) ||
+        !node->first)
+      continue;
+    if (syntax_type(node).kind == CXType_Int128) return "signed __int128";
+    /* Any other operator reads a bit-field through a conversion. */
+    if (node->kind != CXCursor_BinaryOperator && node->first->kind == CXCursor_MemberRefExpr &&
+        clang_Cursor_isBitField(clang_getCursorReferenced(node->first->cursor)))
+      return "a bit-field";
+  }
+  return NULL;
+}
+
 static enum CXChildVisitResult rewrite_lambda(CXCursor cursor, G_GNUC_UNUSED CXCursor parent,
                                               CXClientData data) {
   const DeviceRewriter *self = data;
@@ -57,6 +76,10 @@ static void rewrite_function(const DeviceRewriter *self, const FunctionText *fun
   } else if (error) {
     mark_unchecked(self, function->body, "libclang cannot read ", error);
   } else {
+    const char *kind = self->checks == DEVICE_CHECKS_RESTRICT || function->is_constexpr
+                           ? NULL
+                           : find_unchecked_arithmetic(function->cursor);
+    if (kind) mark_unchecked(self, function->body, "it computes with ", kind);
     add_checks(self, function->cursor, function->is_constexpr);
   }
 }

@@ -224,6 +224,14 @@ static Interval by_corners(const Operation *self, Freedoms freedoms, gboolean in
   }
   if (ptx_is(self->at, "sin.approx") || ptx_is(self->at, "cos.approx"))
     hull.unbounded |= interval_radius(self->in[0], self->at->type, self->bits[0]) > WIDEST_ANGLE;
+  /* C leaves open which of two zeros is the lesser. */
+  for (guint i = 0; (ptx_is(self->at, "min") || ptx_is(self->at, "max")) && i < hull.format.count;
+       i++) {
+    guint64 one = part_of(hull.format, self->bits[0], i),
+            other = part_of(hull.format, self->bits[1], i);
+    if (one != other && number_of(hull.format, one) == number_of(hull.format, other))
+      hull.least[i] = one, hull.greatest[i] = other;
+  }
   return hull_finish(&hull, freedoms);
 }
 

@@ -61,7 +61,7 @@ __CUREDUCE_BINARY(atan2) __CUREDUCE_BINARY(copysign) __CUREDUCE_BINARY(fdim) __C
 __CUREDUCE_BINARY(fmin) __CUREDUCE_BINARY(fmod) __CUREDUCE_BINARY(hypot)
 __CUREDUCE_BINARY(nextafter) __CUREDUCE_BINARY(remainder)
 __CUREDUCE_WITH(frexp, int *) __CUREDUCE_WITH(ldexp, int) __CUREDUCE_WITH(scalbn, int)
-__CUREDUCE_WITH(scalbln, long)
+__CUREDUCE_WITH(scalbln, long);
 // clang-format on
 
 template <class __A, class __B>
