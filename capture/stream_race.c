@@ -26,7 +26,7 @@ typedef struct {
 } Overlap;
 
 void stream_race_free(StreamRace *self) {
-  g_free(self->subject);
+  g_free(self->test_case);
   g_free(self->message);
   g_free(self);
 }

@@ -6,7 +6,7 @@
 #include "capture/replay.h"
 
 typedef struct {
-  char *subject;            /* the later of the two: "launch 2, consume<<<1, 32>>>" */
+  char *test_case;          /* the later of the two: "launch 2, consume<<<1, 32>>>" */
   char *message;            /* the rest of that sentence */
   PtxLine line, other_line; /* of the later and the earlier; their files are the replay's */
 } StreamRace;

@@ -30,7 +30,7 @@ static char *describe_host_fault(const Recording *recording, Replay *replay, gui
     return g_strdup_printf("%s: %s %s\n", verdict_name(VERDICT_DEVICE_FAULT), launch, why);
   }
   g_autoptr(StreamRace) race = stream_race_find(recording, replay, jobs, summary);
-  return race ? g_strdup_printf("%s: %s %s\n", verdict_name(VERDICT_RACE), race->subject,
+  return race ? g_strdup_printf("%s: %s %s\n", verdict_name(VERDICT_RACE), race->test_case,
                                 race->message)
               : NULL;
 }

@@ -2,10 +2,10 @@
 
 #include "capture/refusal.h"
 
-/* Takes `subject` and `message`. */
-static Judgement *set_fault(Task *task, Verdict verdict, char *subject, char *message) {
+/* Takes `test_case` and `message`. */
+static Judgement *set_fault(Task *task, Verdict verdict, char *test_case, char *message) {
   Judgement *judgement = judgement_new(verdict);
-  judgement->thread_name = subject;
+  judgement->thread_name = test_case;
   judgement->message = message;
   judgement->findings = VERDICT_BIT(verdict);
   g_clear_pointer(&task->finding_origin.source, source_unref);
@@ -23,7 +23,7 @@ void program_faults_judge_refusal(Task *task, const RecordedLaunch *refused) {
 
 void program_faults_judge_race(Task *task, const StreamRace *race) {
   Judgement *judgement =
-      set_fault(task, VERDICT_RACE, g_strdup(race->subject), g_strdup(race->message));
+      set_fault(task, VERDICT_RACE, g_strdup(race->test_case), g_strdup(race->message));
   PtxLine line = race->line.file ? race->line : race->other_line;
   PtxLine other = race->line.file ? race->other_line : (PtxLine){0};
   judgement->file = g_strdup(line.file);

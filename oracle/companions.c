@@ -41,12 +41,12 @@ gboolean companions_next(Companions *self, Companion *each) {
   return TRUE;
 }
 
-GPtrArray *companions_case_files(Companions *self, const Case *subject, const char *options) {
-  GPtrArray *files = case_files(subject, options);
+GPtrArray *companions_case_files(Companions *self, const Case *test_case, const char *options) {
+  GPtrArray *files = case_files(test_case, options);
   g_autoptr(GVariant) list = self ? g_variant_get_child_value(self, 0) : NULL;
   gsize count = 0;
   const guint32 *modes = list ? g_variant_get_fixed_array(list, &count, sizeof *modes) : NULL;
-  for (guint i = 0; i < MIN(count, MIN(subject->sources->len, files->len)); i++) {
+  for (guint i = 0; i < MIN(count, MIN(test_case->sources->len, files->len)); i++) {
     g_autoptr(Source) plain = files->pdata[i];
     files->pdata[i] = source_with_mode(plain, modes[i]);
   }

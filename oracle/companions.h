@@ -45,7 +45,7 @@ Companions *companions_ref(Companions *self);
 gboolean companions_next(Companions *self, Companion *each);
 
 /* case_files(), with the sources' modes. */
-GPtrArray *companions_case_files(Companions *self, const Case *subject, const char *options);
+GPtrArray *companions_case_files(Companions *self, const Case *test_case, const char *options);
 
 /* Writes a companion under `folder`, unless something has its name there. A file keeps its time, so
  * that make takes what was built earlier to be older than the sources. A large one becomes a link

@@ -61,7 +61,7 @@ static gboolean save(Reduction *self, gboolean size_changed) {
   Checkpoint *checkpoint = self->checkpoint;
   update_stats(self);
   case_unref(checkpoint->best);
-  checkpoint->best = case_ref(self->best->subject);
+  checkpoint->best = case_ref(self->best->test_case);
   SizeSample now = {checkpoint->stats.seconds, checkpoint->stats.tokens_after};
   if (size_changed) g_array_append_val(checkpoint->sizes, now);
   history_offer(&self->history, checkpoint);
@@ -90,17 +90,17 @@ static gboolean take_progress(const Progress *progress, gpointer data) {
   return save(self, progress->improved) && !stopping;
 }
 
-/* Tests `subject`, and makes it the best case if it is interesting, whatever its size. */
-static gboolean adopt_if_interesting(Reduction *self, Case *subject, gboolean *adopted,
+/* Tests `test_case`, and makes it the best case if it is interesting, whatever its size. */
+static gboolean adopt_if_interesting(Reduction *self, Case *test_case, gboolean *adopted,
                                      GCancellable *cancellable, GError **error) {
   Oracle *oracle = &self->retrying->oracle;
   Answer answer;
   Judgement *judgement = NULL;
   g_autoptr(Judgement) goal = judgement_expect_at(self->best->judgement, 0, 0);
   self->checkpoint->stats.counts.calls++;
-  if (!oracle->test(oracle, subject, goal, &answer, &judgement, cancellable, error)) return FALSE;
+  if (!oracle->test(oracle, test_case, goal, &answer, &judgement, cancellable, error)) return FALSE;
   if (!(*adopted = answer == ANSWER_INTERESTING)) return TRUE;
-  InterestingCase interesting = {case_ref(subject), judgement, measure_case(subject)};
+  InterestingCase interesting = {case_ref(test_case), judgement, measure_case(test_case)};
   interesting_case_clear(self->best);
   *self->best = interesting;
   self->untested = FALSE;
@@ -129,12 +129,12 @@ void reduction_keep(Reduction *self, const InterestingCase *interesting, GBytes 
 
 /* Makes the checkpoint's case the best one, without testing it. */
 static void resume_from_checkpoint(Reduction *self) {
-  Case *subject = self->checkpoint->best;
+  Case *test_case = self->checkpoint->best;
   self->untested = TRUE;
   interesting_case_clear(self->best);
-  *self->best = (InterestingCase){case_ref(subject),
+  *self->best = (InterestingCase){case_ref(test_case),
                                   judgement_expect_at(self->settings->input->judgement, 0, 0),
-                                  measure_case(subject)};
+                                  measure_case(test_case)};
 }
 
 /* Measures the failure rate again, and goes back to the latest case that is reliable. Sets `stayed`
@@ -221,7 +221,7 @@ static gboolean rescue_user_edits(const Reduction *self, GError **error) {
 static gboolean begin(Reduction *self, gboolean stored, GError **error) {
   const ReductionSettings *settings = self->settings;
   Checkpoint *checkpoint = self->checkpoint;
-  if (!stored) *checkpoint = checkpoint_start(settings->input->subject);
+  if (!stored) *checkpoint = checkpoint_start(settings->input->test_case);
   self->earlier_seconds = checkpoint->stats.seconds;
   self->retrying->failure_rate = checkpoint->stats.failure_rate;
   checkpoint->stats.counts.calls += settings->input_calls;
@@ -261,7 +261,7 @@ static gboolean search(Reduction *self, Ending *ending, GError **error) {
       CLAMP((counts->calls - before) / CALLS_PER_LAST_RUN, FEWEST_LAST_RUNS, MOST_LAST_RUNS);
   gboolean reliable = FALSE;
   *ending = ENDING_STOPPED;
-  if (!retrying_oracle_check(self->retrying, self->best->subject, self->best->judgement,
+  if (!retrying_oracle_check(self->retrying, self->best->test_case, self->best->judgement,
                              self->retrying->failure_rate.rollbacks ? MOST_LAST_RUNS : runs,
                              &reliable, settings.cancellable, error))
     return FALSE;
@@ -272,8 +272,8 @@ static gboolean search(Reduction *self, Ending *ending, GError **error) {
 
 /* Lays the best case out afresh, if it is still interesting then. */
 static gboolean format_result(Reduction *self, GCancellable *cancellable, GError **error) {
-  g_autoptr(Case) indented = format_case(self->best->subject);
-  g_autoptr(Case) formatted = keep_restore(self->best->subject, indented);
+  g_autoptr(Case) indented = format_case(self->best->test_case);
+  g_autoptr(Case) formatted = keep_restore(self->best->test_case, indented);
   gboolean adopted = FALSE;
   if (!adopt_if_interesting(self, formatted, &adopted, cancellable, error)) return FALSE;
   if (!adopted && self->checkpoint->stats.finished)
@@ -301,7 +301,7 @@ static gboolean shrink(Reduction *self, gboolean stored, GError **error) {
 gboolean reduction_run(const ReductionSettings *settings, Checkpoint *checkpoint,
                        InterestingCase *best, GError **error) {
   Reduction self = {settings, settings->search.retrying, checkpoint, .best = best};
-  gboolean stored = store_load(settings->store, settings->input->subject, checkpoint);
+  gboolean stored = store_load(settings->store, settings->input->test_case, checkpoint);
   if (stored && !rescue_user_edits(&self, error)) return FALSE;
   self.history = history_load(settings->store, settings->input);
   self.cache = answer_cache_new();

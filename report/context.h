@@ -14,7 +14,7 @@ typedef struct {
   const Privacy *privacy;
   const Toolkit *toolkit; /* the suspect's; for a script the default one, or NULL */
   /* The case as it is shipped; see report/shipped_case.h. */
-  const Case *subject;
+  const Case *test_case;
   const Judgement *judgement;
   const char *const *flags; /* the suspect's flags that the case needs, without private paths */
 } ReportContext;

@@ -80,5 +80,5 @@ void discrepancy_values_add(const ReportContext *context, json_t *sent, json_t *
   /* The pattern may name a member, and the cure a variable, by the user's own name. */
   if (request->anonymize && *judgement->difference->member) return;
   if (request->anonymize) g_clear_pointer(&judgement->discrepancy.cure, g_free);
-  describe_lines(input, discrepancy, case_text(context->subject, 0), add_object(sent, judgement));
+  describe_lines(input, discrepancy, case_text(context->test_case, 0), add_object(sent, judgement));
 }

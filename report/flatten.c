@@ -8,13 +8,13 @@
 
 /* The case's source that an #include in `from` names: the one beside `from`, or else any whose path
  * ends with `name`. NULL if there is none. */
-static Source *resolve(const Case *subject, const Source *from, const char *name) {
+static Source *resolve(const Case *test_case, const Source *from, const char *name) {
   g_autofree char *folder = g_path_get_dirname(from->name), *root = g_strconcat("/", folder, NULL);
   g_autofree char *beside = g_canonicalize_filename(name, root),
                   *tail = g_strconcat("/", name, NULL);
   Source *found = NULL;
-  for (guint i = 0; i < subject->sources->len; i++) {
-    Source *source = case_text(subject, i);
+  for (guint i = 0; i < test_case->sources->len; i++) {
+    Source *source = case_text(test_case, i);
     g_autofree char *path = g_strconcat("/", source->name, NULL);
     if (g_str_equal(path, beside)) return source;
     if (!found && source != from && g_str_has_suffix(path, tail)) found = source;
@@ -41,7 +41,8 @@ static gboolean is_pragma_once(const Tokens *tokens, guint index) {
 /* Appends a source to `text`, with the case's headers in the place of their #include lines.
  * `skipped` holds the sources that must not be included now: those that are being included, and
  * those with a guard or `#pragma once` that have been. */
-static void append_source(GString *text, const Case *subject, Source *source, GHashTable *skipped) {
+static void append_source(GString *text, const Case *test_case, Source *source,
+                          GHashTable *skipped) {
   if (!g_hash_table_add(skipped, source)) return;
   g_autoptr(Tokens) tokens = tokens_new(source);
   g_auto(Splicer) splicer = splicer_start(source);
@@ -49,9 +50,9 @@ static void append_source(GString *text, const Case *subject, Source *source, GH
   for (guint i = 0; i < tokens->code->len; i++) {
     Include include;
     g_autofree char *name = include_at(tokens, i, &include) ? include_name(tokens, &include) : NULL;
-    Source *header = name ? resolve(subject, source, name) : NULL;
+    Source *header = name ? resolve(test_case, source, name) : NULL;
     if (header) {
-      append_source(splicer_replace(&splicer, include.range, NULL), subject, header, skipped);
+      append_source(splicer_replace(&splicer, include.range, NULL), test_case, header, skipped);
     } else if (is_pragma_once(tokens, i)) {
       splicer_replace(&splicer, tokens_range(tokens, i, tokens_line_end(tokens, i)), NULL);
       once = TRUE;
@@ -90,14 +91,14 @@ static void prepend_macros(GString *text, const char *const *flags) {
   }
 }
 
-Case *flatten(const Case *subject, const char *const *flags, const char *name) {
+Case *flatten(const Case *test_case, const char *const *flags, const char *name) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
-  append_source(text, subject, case_text(subject, 0), skipped);
+  append_source(text, test_case, case_text(test_case, 0), skipped);
   prepend_macros(text, flags);
   g_autoptr(GPtrArray) sources = source_array_new();
   g_ptr_array_add(sources, source_new(name, text->str, text->len));
-  return case_new(sources, subject->launch, subject->data);
+  return case_new(sources, test_case->launch, test_case->data);
 }
 
 /* The path of a header in one of the -I folders, or NULL. */
@@ -110,19 +111,19 @@ static char *find_in_folders(const char *name, const char *const *flags) {
   return NULL;
 }
 
-GStrv flatten_missing(const Case *subject, const char *const *flags) {
+GStrv flatten_missing(const Case *test_case, const char *const *flags) {
   g_autoptr(GStrvBuilder) missing = g_strv_builder_new();
   for (const char *const *flag = flags; *flag; flag++) {
     if (!g_str_has_prefix(*flag, FLAG_PRE_INCLUDE)) continue;
     g_autofree char *name = g_path_get_basename(*flag + strlen(FLAG_PRE_INCLUDE));
     g_strv_builder_add(missing, name);
   }
-  for (guint file = 0; file < subject->sources->len; file++) {
-    g_autoptr(Tokens) tokens = tokens_new(case_text(subject, file));
+  for (guint file = 0; file < test_case->sources->len; file++) {
+    g_autoptr(Tokens) tokens = tokens_new(case_text(test_case, file));
     for (Include include = {0}; include_next(tokens, &include);) {
       g_autofree char *name = include_name(tokens, &include);
       g_autofree char *path = name ? find_in_folders(name, flags) : NULL;
-      if (path && !resolve(subject, tokens->source, name)) g_strv_builder_add(missing, name);
+      if (path && !resolve(test_case, tokens->source, name)) g_strv_builder_add(missing, name);
     }
   }
   return g_strv_builder_end(missing);
@@ -131,7 +132,7 @@ GStrv flatten_missing(const Case *subject, const char *const *flags) {
 enum { LARGEST_OUTSIDE = 1 << 20 };
 
 typedef struct {
-  const Case *subject;
+  const Case *test_case;
   const char *folder;
   GStrv flags;         /* the -I options of the user's own folders */
   GPtrArray *sources;  /* the new sources; each is NULL until it is reached */
@@ -148,7 +149,7 @@ static Source *import_into(Importer *self, Source *source, const char *path);
  * use. */
 static void import_into_own(Importer *self, guint index) {
   if (self->sources->pdata[index]) return;
-  Source *source = case_text(self->subject, index);
+  Source *source = case_text(self->test_case, index);
   self->sources->pdata[index] = source;
   g_autofree char *path = g_build_filename(self->folder, source->name, NULL);
   self->sources->pdata[index] = import_into(self, source, path);
@@ -163,7 +164,8 @@ static char *locate_header(Importer *self, const char *name, gboolean is_quoted,
   if (!beside || !g_file_test(beside, G_FILE_TEST_IS_REGULAR))
     return find_in_folders(name, (const char **)self->flags);
   for (guint i = 0; i < self->sources->len; i++) {
-    g_autofree char *own = g_build_filename(self->folder, case_text(self->subject, i)->name, NULL);
+    g_autofree char *own =
+        g_build_filename(self->folder, case_text(self->test_case, i)->name, NULL);
     if (g_str_equal(own, beside)) return import_into_own(self, i), NULL;
   }
   return g_steal_pointer(&beside);
@@ -215,12 +217,12 @@ static GStrv own_include_flags(const char *const *flags) {
   return g_strv_builder_end(own);
 }
 
-Case *flatten_outside(const Case *subject, const char *const *flags, const char *folder) {
+Case *flatten_outside(const Case *test_case, const char *const *flags, const char *folder) {
   g_autoptr(GPtrArray) sources = source_array_new();
-  g_ptr_array_set_size(sources, subject->sources->len);
+  g_ptr_array_set_size(sources, test_case->sources->len);
   g_autoptr(GHashTable) skipped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_auto(GStrv) own = own_include_flags(flags);
-  Importer self = {subject, folder, own, sources, skipped, 0};
+  Importer self = {test_case, folder, own, sources, skipped, 0};
   g_autoptr(GString) text = g_string_new(NULL);
   for (const char *const *flag = flags; *flag; flag++) {
     if (!g_str_has_prefix(*flag, FLAG_PRE_INCLUDE)) continue;
@@ -237,8 +239,8 @@ Case *flatten_outside(const Case *subject, const char *const *flags, const char 
     sources->pdata[0] = source_new(main->name, text->str, text->len);
   }
   for (guint i = 0; i < sources->len; i++)
-    if (!sources->pdata[i]) sources->pdata[i] = source_ref(case_text(subject, i));
+    if (!sources->pdata[i]) sources->pdata[i] = source_ref(case_text(test_case, i));
   return self.imported && self.imported <= LARGEST_OUTSIDE
-             ? case_new(sources, subject->launch, subject->data)
+             ? case_new(sources, test_case->launch, test_case->data)
              : NULL;
 }

@@ -4,11 +4,11 @@
 #include "oracle/builtin/evaluation.h"
 #include "reducer/edit/edit.h"
 
-static void replace(Edit *edit, const Case *subject, const Value *value, const char *maker,
+static void replace(Edit *edit, const Case *test_case, const Value *value, const char *maker,
                     const char *argument) {
   g_autofree char *type = value->type ? g_strdup_printf("<%s>", value->type) : g_strdup("");
   g_autofree char *text = g_strdup_printf("%s%s(%s)", maker, type, argument);
-  edit_add(edit, subject->sources->len, value->range, text);
+  edit_add(edit, test_case->sources->len, value->range, text);
 }
 
 /* The bytes that a random() gives, or NULL if it does not fill a whole buffer. A Launch does not
@@ -31,11 +31,11 @@ static GBytes *bytes_of(const Evaluation *evaluation, const Value *value) {
   return NULL;
 }
 
-Case *freeze_random(const Toolchain *toolchain, Case *subject) {
-  g_autoptr(Evaluation) evaluation = evaluation_new(toolchain, subject, NULL, NULL);
-  if (!evaluation->launch) return case_ref(subject);
-  g_autoptr(GHashTable) data = case_copy_data(subject);
-  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(subject->launch, NULL);
+Case *freeze_random(const Toolchain *toolchain, Case *test_case) {
+  g_autoptr(Evaluation) evaluation = evaluation_new(toolchain, test_case, NULL, NULL);
+  if (!evaluation->launch) return case_ref(test_case);
+  g_autoptr(GHashTable) data = case_copy_data(test_case);
+  g_autoptr(LaunchSyntax) syntax = launch_syntax_parse(test_case->launch, NULL);
   g_autoptr(Edit) edit = edit_new();
   for (guint i = 0; i < syntax->values->len; i++) {
     const Value *value = syntax->values->pdata[i];
@@ -45,8 +45,8 @@ Case *freeze_random(const Toolchain *toolchain, Case *subject) {
     char *name = g_strdup_printf("random/%u", i);
     g_autofree char *quoted = g_strdup_printf("\"%s\"", name);
     g_hash_table_insert(data, name, bytes);
-    replace(edit, subject, value, "file", quoted);
+    replace(edit, test_case, value, "file", quoted);
   }
-  g_autoptr(Case) frozen = edit_apply(edit, subject);
+  g_autoptr(Case) frozen = edit_apply(edit, test_case);
   return case_new(frozen->sources, frozen->launch, data);
 }

@@ -6,4 +6,4 @@
 
 /* A copy of the case in which each random() that fills a whole buffer is a file() of the same
  * numbers. */
-Case *freeze_random(const Toolchain *toolchain, Case *subject);
+Case *freeze_random(const Toolchain *toolchain, Case *test_case);

@@ -19,7 +19,7 @@ static void describe_difference(const Difference *difference, json_t *values) {
 }
 
 static void quote_lines(const ReportContext *context, json_t *values) {
-  const Source *code = case_text(context->subject, 0);
+  const Source *code = case_text(context->test_case, 0);
   guint line = context->judgement->line, other = context->judgement->other_line;
   const guint lines[] = {line == other ? 0 : MIN(line, other), MAX(line, other)};
   GString *quoted = g_string_new(NULL);
@@ -39,7 +39,7 @@ static void describe_reference(const ReportContext *context, json_t *values) {
   const Toolchain *toolchain = context->request->toolchain;
   if (!context->judgement->reference) return;
   if (context->judgement->verdict == VERDICT_DIFFERS) {
-    g_autoptr(LaunchSyntax) launch = launch_syntax_parse(context->subject->launch, NULL);
+    g_autoptr(LaunchSyntax) launch = launch_syntax_parse(context->test_case->launch, NULL);
     values_set_text(values, "host_code", launch->host_code);
     return;
   }
@@ -87,7 +87,7 @@ void judgement_values_add(const ReportContext *context, json_t *values) {
   values_set_number(values, "lost_kernel", run_record_lost_kernel(context->request->record));
   values_set_number(values, "compared", !toolchain && context->request->script->good);
   if (!toolchain) return;
-  const Source *code = case_text(context->subject, 0);
+  const Source *code = case_text(context->test_case, 0);
   guint lines = source_line(code, code->length) - 1;
   values_set_format(values, "code_size", "%u line%s", lines, lines == 1 ? "" : "s");
   values_set_text(values, "arch", toolchain->arch);

@@ -28,7 +28,7 @@ void kernel_files_add_compiled(const ReportContext *context, ReportSection *sect
   const Side *suspect = toolchain->suspect;
   GCancellable *cancellable = context->request->cancellable;
   g_autoptr(Evaluation) evaluation =
-      evaluation_new(toolchain, context->subject, context->judgement, cancellable);
+      evaluation_new(toolchain, context->test_case, context->judgement, cancellable);
   if (!evaluation->launch || suspect->kind == SIDE_CPU ||
       context->judgement->verdict == VERDICT_DIFFERS)
     return;
@@ -43,7 +43,7 @@ void kernel_files_add_compiled(const ReportContext *context, ReportSection *sect
                                     .nvcc = suspect->nvcc,
                                     .timeout = report_context_compile_seconds(context)};
   g_autoptr(Module) module =
-      compiler_compile(suspect->compiler, context->subject->sources, evaluation->launch,
+      compiler_compile(suspect->compiler, context->test_case->sources, evaluation->launch,
                        &compile_options, cancellable, NULL);
   if (!module || module->status != MODULE_COMPILED) return;
   g_autofree char *ptx = privacy_scrub_ptx(context->privacy, module->ptx);
@@ -67,9 +67,9 @@ static Source *with_notes(const ReportContext *context) {
       g_string_append_printf(options, " --ignore %s", verdict_name(verdict));
   for (const char *const *flag = context->flags; *flag; flag++)
     if (g_regex_match_simple("^-(D|std=)", *flag, G_REGEX_RAW, 0)) shell_append(options, *flag);
-  const Source *code = case_text(context->subject, 0);
+  const Source *code = case_text(context->test_case, 0);
   g_autoptr(Source) empty = source_new(code->name, "", 0);
-  g_autoptr(Source) notes = notes_write(empty, context->subject->launch, options->str);
+  g_autoptr(Source) notes = notes_write(empty, context->test_case->launch, options->str);
   g_autofree char *text = g_strconcat(code->text, notes->text, NULL);
   return source_new(code->name, text, -1);
 }
@@ -77,9 +77,9 @@ static Source *with_notes(const ReportContext *context) {
 void kernel_files_add_source(const ReportContext *context, ReportSection *section) {
   Verdict verdict = context->judgement->verdict;
   /* The user's data files are not sent, so a launch that needs one is left out. */
-  g_autoptr(GPtrArray) needed = case_files(context->subject, NULL);
+  g_autoptr(GPtrArray) needed = case_files(context->test_case, NULL);
   gboolean noted = (verdict_is_finding(verdict) || verdict == VERDICT_DIFFERS) && needed->len == 1;
-  Source *source = noted ? with_notes(context) : source_ref(case_text(context->subject, 0));
+  Source *source = noted ? with_notes(context) : source_ref(case_text(context->test_case, 0));
   g_ptr_array_add(section->files, source);
   values_set_text(section->values, "code", source->text);
   g_autoptr(Folder) folder = noted ? scratch_folder(context->scratch, NULL) : NULL;

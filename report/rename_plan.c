@@ -242,8 +242,8 @@ static gboolean is_public_header(const Include *include, const char *name) {
 
 static gboolean is_own_header(const Plan *self, const char *name) {
   g_autofree char *wanted = g_path_get_basename(name);
-  for (guint i = 0; i < self->view->subject->sources->len; i++) {
-    g_autofree char *own = g_path_get_basename(case_text(self->view->subject, i)->name);
+  for (guint i = 0; i < self->view->test_case->sources->len; i++) {
+    g_autofree char *own = g_path_get_basename(case_text(self->view->test_case, i)->name);
     if (g_str_equal(own, wanted)) return TRUE;
   }
   return FALSE;
@@ -265,8 +265,8 @@ static void plan_include(Plan *self, const Tree *tree, const Include *include) {
  * a build script; or 0. */
 static guint file_name_at(const Plan *self, const Tokens *tokens, guint index) {
   const char *text = tokens->source->text + tokens_at(tokens, index)->range.start;
-  for (guint i = 0; tokens->language->is_text && i < self->view->subject->sources->len; i++) {
-    g_autofree char *name = g_path_get_basename(case_text(self->view->subject, i)->name);
+  for (guint i = 0; tokens->language->is_text && i < self->view->test_case->sources->len; i++) {
+    g_autofree char *name = g_path_get_basename(case_text(self->view->test_case, i)->name);
     if (g_str_has_prefix(text, name) && !g_ascii_isalnum(text[strlen(name)]) &&
         text[strlen(name)] != '_')
       return strlen(name);

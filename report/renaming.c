@@ -20,8 +20,8 @@ static gboolean try_groups(Renamer *self, RenameGroup **groups, guint count, Ans
                            GError **error) {
   guint before = self->edits->len;
   for (guint i = 0; i < count; i++) g_ptr_array_add(self->edits, groups[i]->edit);
-  g_autoptr(Change) change = change_new(self->base->subject, self->edits);
-  g_autoptr(Case) renamed = change_apply(change, self->base->subject);
+  g_autoptr(Change) change = change_new(self->base->test_case, self->edits);
+  g_autoptr(Case) renamed = change_apply(change, self->base->test_case);
   Judgement *judgement = NULL;
   if (!self->oracle->test(self->oracle, renamed, self->base->judgement, answer, &judgement,
                           self->cancellable, error))
@@ -65,14 +65,14 @@ static gboolean rename_groups(Renamer *self, RenameGroup **groups, guint count, 
 Renaming *renaming_new(InterestingCase *interesting, Oracle *oracle, GCancellable *cancellable,
                        GError **error) {
   g_auto(InterestingCase) base = interesting_case_copy(interesting);
-  g_autoptr(View) view = view_new(base.subject, base.judgement, oracle, cancellable);
+  g_autoptr(View) view = view_new(base.test_case, base.judgement, oracle, cancellable);
   g_autoptr(GPtrArray) groups = rename_plan_new(view), edits = g_ptr_array_new();
 
   g_autoptr(Renaming) self = g_new(Renaming, 1);
   *self = (Renaming){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                      g_ptr_array_new_with_free_func(g_free)};
   g_autoptr(UnitHandle) unit = symbol_table_is_resolved(view->symbol_table)
-                                   ? unit_handle_new(oracle->parser, base.subject->sources,
+                                   ? unit_handle_new(oracle->parser, base.test_case->sources,
                                                      (UnitOptions){.cancellable = cancellable})
                                    : NULL;
   Renamer renamer = {

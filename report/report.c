@@ -239,7 +239,7 @@ char *report_write(const ReportRequest *request, const char *folder, const char 
   g_auto(ReportSection) sent = report_section_new();
   g_auto(ShippedCase) shipped = {0};
   if (!shipped_case_make(&shipped, &context, &sent, error)) return NULL;
-  context.subject = shipped.interesting.subject;
+  context.test_case = shipped.interesting.test_case;
   context.judgement = shipped.interesting.judgement;
   context.flags = (const char **)shipped.flags;
   add_script_case(&context, &sent);

@@ -222,7 +222,7 @@ static void make(const ReportContext *context, gboolean only_nvrtc, ReportSectio
   const Toolchain *toolchain = context->request->toolchain;
   const Judgement *judgement = context->judgement;
   g_autoptr(Evaluation) evaluation =
-      evaluation_new(toolchain, context->subject, judgement, context->request->cancellable);
+      evaluation_new(toolchain, context->test_case, judgement, context->request->cancellable);
   if (!evaluation->launch) return;
   g_autofree char *nvcc = report_context_find_program(context, "nvcc");
   Maker maker = {context,

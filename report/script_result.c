@@ -20,10 +20,10 @@ static char *replace_matches(const char *pattern, const char *text, GHashTable *
 
 /* The new names of the files, by their old paths and base names; empty unless `anonymize`. A script
  * knows the files by their names, so they are renamed only after the last test. */
-static GHashTable *name_files(const Case *subject, gboolean anonymize) {
+static GHashTable *name_files(const Case *test_case, gboolean anonymize) {
   GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  for (guint i = 0; anonymize && i < subject->sources->len; i++) {
-    const char *name = case_text(subject, i)->name;
+  for (guint i = 0; anonymize && i < test_case->sources->len; i++) {
+    const char *name = case_text(test_case, i)->name;
     g_autofree char *base = g_path_get_basename(name);
     const char *dot = strrchr(base, '.');
     char *new =
@@ -37,11 +37,11 @@ static GHashTable *name_files(const Case *subject, gboolean anonymize) {
 
 /* Replaces the names of the case's files, with any folders, wherever they follow the pattern
  * `before`. */
-static char *replace_file_names(const Case *subject, const char *text, GHashTable *names,
+static char *replace_file_names(const Case *test_case, const char *text, GHashTable *names,
                                 const char *before) {
   g_autoptr(GString) pattern = g_string_new(before);
-  for (guint i = 0; i < subject->sources->len; i++) {
-    g_autofree char *base = g_path_get_basename(case_text(subject, i)->name);
+  for (guint i = 0; i < test_case->sources->len; i++) {
+    g_autofree char *base = g_path_get_basename(case_text(test_case, i)->name);
     g_autofree char *escaped = g_regex_escape_string(base, -1);
     g_string_append_printf(pattern, "%s%s", i ? "|" : "(?:[\\w.-]+/)*(?<![\\w-])(", escaped);
   }
@@ -50,15 +50,15 @@ static char *replace_file_names(const Case *subject, const char *text, GHashTabl
 }
 
 /* The shipped sources, with the new names of files wherever one names another. */
-static GPtrArray *rename_files(const Case *subject, Companions *companions, GHashTable *names) {
-  GPtrArray *files = companions_case_files(companions, subject, NULL);
-  g_ptr_array_set_size(files, (int)subject->sources->len);
+static GPtrArray *rename_files(const Case *test_case, Companions *companions, GHashTable *names) {
+  GPtrArray *files = companions_case_files(companions, test_case, NULL);
+  g_ptr_array_set_size(files, (int)test_case->sources->len);
   for (guint i = 0; i < files->len; i++) {
     g_autoptr(Source) old = files->pdata[i];
     const char *new = g_hash_table_lookup(names, old->name);
     /* In code, `a.c` may be a member. */
     g_autofree char *text = replace_file_names(
-        subject, old->text, names, language_of_source(old)->is_text ? "" : "include\\s*[\"<]\\K");
+        test_case, old->text, names, language_of_source(old)->is_text ? "" : "include\\s*[\"<]\\K");
     Source *file = files->pdata[i] = source_new(new ? new : old->name, text, -1);
     file->mode = old->mode;
   }
@@ -80,7 +80,7 @@ static void add_files(const GPtrArray *files, const char *subfolder, ReportSecti
 
 /* What is needed to rewrite the commands' output for the files as they are shipped. */
 typedef struct {
-  const Case *subject;
+  const Case *test_case;
   const Privacy *privacy;
   GHashTable *file_names;
   const Renaming *renaming;
@@ -88,7 +88,7 @@ typedef struct {
 
 static char *rewrite(const Rewriter *self, const char *printed) {
   g_autofree char *scrubbed = privacy_scrub(self->privacy, printed ? printed : "");
-  g_autofree char *text = replace_file_names(self->subject, scrubbed, self->file_names, "");
+  g_autofree char *text = replace_file_names(self->test_case, scrubbed, self->file_names, "");
   return self->renaming ? replace_matches("(\\w+)", text, self->renaming->names)
                         : g_steal_pointer(&text);
 }
@@ -121,14 +121,14 @@ void script_result_ship(const InterestingCase *interesting, const ReportContext 
   const ReportRequest *request = context->request;
   const RunRecord *record = request->script_record ? request->script_record : request->record;
   Companions *companions = record->config.companions;
-  const Case *subject = interesting->subject;
+  const Case *test_case = interesting->test_case;
   const Judgement *judgement = interesting->judgement;
-  g_autoptr(GHashTable) names = name_files(subject, renaming != NULL);
-  g_autoptr(GPtrArray) files = rename_files(subject, companions, names);
+  g_autoptr(GHashTable) names = name_files(test_case, renaming != NULL);
+  g_autoptr(GPtrArray) files = rename_files(test_case, companions, names);
   add_files(files, judgement->subfolder && !renaming ? judgement->subfolder : "", section);
   values_set_number(section->values, "had_companions",
                     companions_next(companions, &(Companion){0}));
-  Rewriter rewriter = {subject, context->privacy, names, renaming};
+  Rewriter rewriter = {test_case, context->privacy, names, renaming};
   if (!request->toolchain && request->script->good)
     describe_pair(request->script, judgement, &rewriter, files, section->values);
   else

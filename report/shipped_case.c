@@ -11,16 +11,17 @@
 #define QUICK_SCRIPT_SECONDS 0.5
 enum { RUNS = 3, FLAKY_RUNS = 100 };
 
-/* Makes `subject` the shipped case, and tests it. It gets a judgement only if it is interesting. */
-static gboolean judge(ShippedCase *self, const ReportRequest *request, Case *subject,
+/* Makes `test_case` the shipped case, and tests it. It gets a judgement only if it is interesting.
+ */
+static gboolean judge(ShippedCase *self, const ReportRequest *request, Case *test_case,
                       GError **error) {
   g_autoptr(Judgement) goal = judgement_expect_at((Judgement *)request->judgement, 0, 0);
   Oracle *oracle = &request->retrying->oracle;
   Answer answer;
-  InterestingCase interesting = {case_ref(subject), NULL, measure_case(subject)};
+  InterestingCase interesting = {case_ref(test_case), NULL, measure_case(test_case)};
   interesting_case_clear(&self->interesting);
   self->interesting = interesting;
-  return oracle->confirm(oracle, subject, goal, &answer, &self->interesting.judgement,
+  return oracle->confirm(oracle, test_case, goal, &answer, &self->interesting.judgement,
                          request->cancellable, error);
 }
 
@@ -52,8 +53,8 @@ static gboolean choose_form(ShippedCase *self, const ReportContext *context, jso
         "the result does not fail as it would be sent, without comments and absolute paths; "
         "it may be flaky, or include a file by its absolute path");
   self->interesting.judgement = judgement_new(VERDICT_INTERESTING);
-  case_unref(self->interesting.subject);
-  self->interesting.subject = case_ref(stripped);
+  case_unref(self->interesting.test_case);
+  self->interesting.test_case = case_ref(stripped);
   values_set_number(warnings, "unconfirmed", TRUE);
   return TRUE;
 }
@@ -88,7 +89,7 @@ static GStrv public_flags(const ReportContext *context, const Source *code) {
 static void count_failures(const ShippedCase *self, const ReportRequest *request, guint runs,
                            json_t *values) {
   guint failures = 0;
-  if (!retrying_oracle_count(request->retrying, self->interesting.subject,
+  if (!retrying_oracle_count(request->retrying, self->interesting.test_case,
                              self->interesting.judgement, runs, &failures, request->cancellable,
                              NULL))
     return;
@@ -117,14 +118,15 @@ static gboolean choose_form_or_skip(ShippedCase *self, const ReportContext *cont
     return FALSE;
   g_clear_error(error);
   interesting_case_clear(&self->interesting);
-  self->interesting.subject = strip_case(request->record->checkpoint.best, context->privacy, FALSE);
+  self->interesting.test_case =
+      strip_case(request->record->checkpoint.best, context->privacy, FALSE);
   self->interesting.judgement = judgement_new(VERDICT_INTERESTING);
   values_set_number(warnings, "untested", TRUE);
   return TRUE;
 }
 
-static void warn_of_headers(const Case *subject, const ReportRequest *request, json_t *warnings) {
-  g_auto(GStrv) headers = flatten_missing(subject, request->settings->flags);
+static void warn_of_headers(const Case *test_case, const ReportRequest *request, json_t *warnings) {
+  g_auto(GStrv) headers = flatten_missing(test_case, request->settings->flags);
   for (char **header = headers; *header; header++)
     values_set_text(values_add_item(warnings, "headers"), "name", *header);
 }
@@ -137,9 +139,9 @@ static Renaming *anonymize(ShippedCase *self, const ReportRequest *request, GErr
   g_autoptr(Renaming) renaming =
       renaming_new(&self->interesting, &request->retrying->oracle, request->cancellable, error);
   if (!renaming || !renaming->kept->pdata[0] || !request->toolchain ||
-      !strstr(named.subject->launch->text, "random"))
+      !strstr(named.test_case->launch->text, "random"))
     return g_steal_pointer(&renaming);
-  g_autoptr(Case) frozen = freeze_random(request->toolchain, named.subject);
+  g_autoptr(Case) frozen = freeze_random(request->toolchain, named.test_case);
   g_auto(ShippedCase) other = {0};
   if (!judge(&other, request, frozen, error)) return NULL;
   if (!other.interesting.judgement) return g_steal_pointer(&renaming);
@@ -148,11 +150,11 @@ static Renaming *anonymize(ShippedCase *self, const ReportRequest *request, GErr
   return renaming_new(&self->interesting, &request->retrying->oracle, request->cancellable, error);
 }
 
-static void add_macros_in_use(GString *names, const Case *subject, const char *const *flags) {
+static void add_macros_in_use(GString *names, const Case *test_case, const char *const *flags) {
   for (; *flags; flags++) {
     gboolean used = FALSE;
-    for (guint i = 0; g_str_has_prefix(*flags, "-D") && i < subject->sources->len; i++)
-      used |= mentions(case_text(subject, i)->text, *flags + 2);
+    for (guint i = 0; g_str_has_prefix(*flags, "-D") && i < test_case->sources->len; i++)
+      used |= mentions(case_text(test_case, i)->text, *flags + 2);
     if (used) g_string_append_printf(names, " %.*s", (int)strcspn(*flags + 2, "=("), *flags + 2);
   }
 }
@@ -163,9 +165,9 @@ static void warn_of_names(const ShippedCase *self, const ReportRequest *request,
                           const Renaming *renaming, json_t *warnings) {
   g_autofree char *kept = g_strjoinv(" ", (char **)renaming->kept->pdata);
   g_autoptr(GString) names = g_string_new(kept);
-  add_macros_in_use(names, self->interesting.subject, request->settings->flags);
+  add_macros_in_use(names, self->interesting.test_case, request->settings->flags);
   if (request->toolchain)
-    add_macros_in_use(names, self->interesting.subject,
+    add_macros_in_use(names, self->interesting.test_case,
                       (const char **)request->toolchain->suspect->flags);
   values_set_text(warnings, "kept_list", g_strchug(names->str));
 }
@@ -183,10 +185,10 @@ gboolean shipped_case_make(ShippedCase *self, const ReportContext *context, Repo
   g_autoptr(Renaming) renaming = NULL;
   if (request->anonymize && !(renaming = anonymize(self, request, error))) return FALSE;
   if (renaming) warn_of_names(self, request, renaming, warnings);
-  const Case *subject = self->interesting.subject;
-  warn_of_headers(subject, request, warnings);
+  const Case *test_case = self->interesting.test_case;
+  warn_of_headers(test_case, request, warnings);
   if (request->toolchain)
-    self->flags = public_flags(context, case_text(subject, 0));
+    self->flags = public_flags(context, case_text(test_case, 0));
   else
     script_result_ship(&self->interesting, context, renaming, section);
   if (!values_is_set(warnings, "unconfirmed"))

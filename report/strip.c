@@ -2,14 +2,14 @@
 
 #include "grammar/tokens.h"
 
-static gboolean knows_comments(const Case *subject, guint file) {
-  return language_of(subject->sources)->clang ||
-         !language_of_source(case_text(subject, file))->is_text;
+static gboolean knows_comments(const Case *test_case, guint file) {
+  return language_of(test_case->sources)->clang ||
+         !language_of_source(case_text(test_case, file))->is_text;
 }
 
-gboolean strip_knows_comments(const Case *subject) {
-  for (guint i = 0; i < subject->sources->len; i++)
-    if (!knows_comments(subject, i)) return FALSE;
+gboolean strip_knows_comments(const Case *test_case) {
+  for (guint i = 0; i < test_case->sources->len; i++)
+    if (!knows_comments(test_case, i)) return FALSE;
   return TRUE;
 }
 
@@ -50,15 +50,15 @@ static Source *strip_code(Source *source, const Privacy *privacy) {
   return source_new(source->name, text->str, text->len);
 }
 
-Case *strip_case(const Case *subject, const Privacy *privacy, gboolean paths_only) {
+Case *strip_case(const Case *test_case, const Privacy *privacy, gboolean paths_only) {
   g_autoptr(GPtrArray) sources = source_array_new();
-  for (guint i = 0; i < subject->sources->len; i++) {
-    Source *source = case_text(subject, i);
-    g_autoptr(Source) bare = paths_only || !knows_comments(subject, i)
+  for (guint i = 0; i < test_case->sources->len; i++) {
+    Source *source = case_text(test_case, i);
+    g_autoptr(Source) bare = paths_only || !knows_comments(test_case, i)
                                  ? source_ref(source)
                                  : strip_code(source, privacy);
     g_autofree char *text = privacy_scrub_code(privacy, bare->text);
     g_ptr_array_add(sources, source_new(source->name, text, -1));
   }
-  return case_new(sources, subject->launch, subject->data);
+  return case_new(sources, test_case->launch, test_case->data);
 }

@@ -2,8 +2,9 @@
 
 #include "oracle/sides/macros.h"
 
-static gboolean asks_version(const Toolchain *toolchain, const Case *subject) {
-  g_autofree char *name = macros_find(subject->sources, toolchain->settings->flags, MACRO_VERSION);
+static gboolean asks_version(const Toolchain *toolchain, const Case *test_case) {
+  g_autofree char *name =
+      macros_find(test_case->sources, toolchain->settings->flags, MACRO_VERSION);
   return name != NULL;
 }
 
@@ -18,10 +19,10 @@ static Side *switch_compiler(Side *copy, Side *side, const Side *old, const Side
 }
 
 gboolean toolchain_override_init(ToolchainOverride *self, const Toolchain *toolchain, Side *suspect,
-                                 const Toolkit *toolkit, const Case *subject, GError **error) {
+                                 const Toolkit *toolkit, const Case *test_case, GError **error) {
   *self = (ToolchainOverride){.toolchain = *toolchain};
   self->toolchain.suspect = suspect;
-  if (suspect->compiler == toolchain->suspect->compiler || !asks_version(toolchain, subject))
+  if (suspect->compiler == toolchain->suspect->compiler || !asks_version(toolchain, test_case))
     return TRUE;
   self->toolchain.emulator =
       switch_compiler(&self->emulator, toolchain->emulator, toolchain->suspect, suspect);

@@ -18,6 +18,6 @@ typedef struct {
 /* Borrows all arguments. `self` must not be moved afterwards. `toolkit` is that of the new
  * suspect. */
 gboolean toolchain_override_init(ToolchainOverride *self, const Toolchain *toolchain, Side *suspect,
-                                 const Toolkit *toolkit, const Case *subject, GError **error);
+                                 const Toolkit *toolkit, const Case *test_case, GError **error);
 void toolchain_override_clear(ToolchainOverride *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ToolchainOverride, toolchain_override_clear)

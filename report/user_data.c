@@ -112,19 +112,19 @@ static void add_tables(UserData *self, guint file) {
 UserData *user_data_new(const Evaluation *evaluation) {
   UserData *self = g_new(UserData, 1);
   *self = (UserData){g_array_new(FALSE, FALSE, sizeof(Datum)), .files = g_ptr_array_new()};
-  const Case *subject = evaluation->test_case;
+  const Case *test_case = evaluation->test_case;
   const LaunchSyntax *syntax = evaluation->syntax;
-  g_autoptr(GHashTable) data = case_copy_data(subject);
+  g_autoptr(GHashTable) data = case_copy_data(test_case);
   g_autoptr(Edit) edit = edit_new();
   for (guint i = 0; i < syntax->values->len; i++) {
     const Value *value = syntax->values->pdata[i];
     if (value->kind == VALUE_FILE && value->range.start < syntax->reference_start)
       detach_file(self, evaluation, value, edit, data);
   }
-  g_autoptr(Case) detached = edit_apply(edit, subject);
+  g_autoptr(Case) detached = edit_apply(edit, test_case);
   self->base = case_new(detached->sources, detached->launch, data);
   add_lists(self);
-  for (guint file = 0; file < subject->sources->len; file++) add_tables(self, file);
+  for (guint file = 0; file < test_case->sources->len; file++) add_tables(self, file);
   return self;
 }
 

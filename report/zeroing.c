@@ -131,7 +131,7 @@ gboolean zeroing_run(InterestingCase *interesting, const ReportRequest *request,
                      GError **error) {
   g_auto(InterestingCase) given = interesting_case_copy(interesting);
   g_autoptr(Evaluation) evaluation =
-      evaluation_new(request->toolchain, given.subject, given.judgement, request->cancellable);
+      evaluation_new(request->toolchain, given.test_case, given.judgement, request->cancellable);
   evaluation->is_candidate = TRUE;
   if (!evaluation->launch) return evaluation_succeeded(evaluation, error);
   g_autoptr(UserData) data = user_data_new(evaluation);
@@ -144,12 +144,12 @@ gboolean zeroing_run(InterestingCase *interesting, const ReportRequest *request,
   g_clear_error(&self.error);
   if (in_text > few && g_cancellable_set_error_if_cancelled(request->cancellable, error))
     return FALSE;
-  if (!data->numbers->len && !g_hash_table_size(given.subject->data)) return TRUE;
+  if (!data->numbers->len && !g_hash_table_size(given.test_case->data)) return TRUE;
   json_t *counts = json_object();
   json_object_set_new(values, "data", counts);
   values_set_format(counts, "in_text", "%u", in_text);
   values_set_format(counts, "in_all", "%u", in_text + count_left(data, TRUE));
-  values_set_number(counts, "zeroed", interesting->subject != given.subject);
+  values_set_number(counts, "zeroed", interesting->test_case != given.test_case);
   values_set_number(counts, "timed_out", self.timed_out);
   return TRUE;
 }

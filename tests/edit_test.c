@@ -226,9 +226,9 @@ static void test_tokens_stay_apart(void) {
 }
 
 static void test_counts_tokens(void) {
-  g_autoptr(Case) subject =
+  g_autoptr(Case) test_case =
       make_case("k<<<1'000, 0x1p-3>>>(R\"x(a \" b)x\", '\\'') // c \\\r\n d\n/* e */ a>>=b;");
-  g_assert_cmpuint(measure_case(subject).tokens, ==, 15);
+  g_assert_cmpuint(measure_case(test_case).tokens, ==, 15);
 }
 
 int main(int argc, char **argv) {

@@ -45,9 +45,9 @@ static void test_no_edit_touches_a_region(void) {
   g_ptr_array_add(sources, source_new("a.h", HEADER, -1));
   g_autoptr(Source) launch = source_new("--launch", "k<<<1, 1>>>(zeros(3))", -1);
   g_autoptr(GHashTable) data = g_hash_table_new(g_str_hash, g_str_equal);
-  g_autoptr(Case) subject = case_new(sources, launch, data);
-  g_autoptr(Judgement) judgement = oracle->examine(oracle, subject, NULL, NULL);
-  InterestingCase base = {subject, judgement, measure_case(subject)};
+  g_autoptr(Case) test_case = case_new(sources, launch, data);
+  g_autoptr(Judgement) judgement = oracle->examine(oracle, test_case, NULL, NULL);
+  InterestingCase base = {test_case, judgement, measure_case(test_case)};
   for (gboolean traced = FALSE; traced <= TRUE; traced++) {
     g_autoptr(GPtrArray) proposals = passes_propose(&base, oracle, traced, TRUE, 0, NULL);
     guint count = 0;
@@ -56,8 +56,8 @@ static void test_no_edit_touches_a_region(void) {
       for (guint i = 0; edits && i < edits->len; i++, count++) {
         g_autoptr(GPtrArray) one = g_ptr_array_new();
         g_ptr_array_add(one, edits->pdata[i]);
-        g_autoptr(Change) change = change_new(subject, one);
-        g_autoptr(Case) changed = change_apply(change, subject);
+        g_autoptr(Change) change = change_new(test_case, one);
+        g_autoptr(Case) changed = change_apply(change, test_case);
         expect_regions(case_text(changed, 0)->text, case_text(changed, 1)->text);
       }
     }

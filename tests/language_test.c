@@ -25,9 +25,9 @@ static char *read_file(const char *name) {
 }
 
 /* The candidate that each edit of the pass `name` makes; of every pass, if that is NULL. */
-static GPtrArray *list_candidates(Case *subject, const char *name) {
+static GPtrArray *list_candidates(Case *test_case, const char *name) {
   g_autoptr(Judgement) judgement = judgement_new(VERDICT_INTERESTING);
-  InterestingCase base = {subject, judgement, measure_case(subject)};
+  InterestingCase base = {test_case, judgement, measure_case(test_case)};
   g_autoptr(GPtrArray) proposals = passes_propose(&base, &(Oracle){0}, FALSE, TRUE, 0, NULL);
   GPtrArray *candidates = g_ptr_array_new_with_free_func((GDestroyNotify)case_unref);
   for (guint pass = 0; pass < proposals->len; pass++) {
@@ -36,8 +36,8 @@ static GPtrArray *list_candidates(Case *subject, const char *name) {
     for (guint i = 0; edits && i < edits->len; i++) {
       g_autoptr(GPtrArray) one = g_ptr_array_new();
       g_ptr_array_add(one, edits->pdata[i]);
-      g_autoptr(Change) change = change_new(subject, one);
-      g_ptr_array_add(candidates, change_apply(change, subject));
+      g_autoptr(Change) change = change_new(test_case, one);
+      g_ptr_array_add(candidates, change_apply(change, test_case));
     }
   }
   return candidates;
@@ -73,13 +73,13 @@ static gboolean needs_one_word(G_GNUC_UNUSED Oracle *self, const Case *candidate
   return TRUE;
 }
 
-static Case *anonymize(Case *subject) {
-  g_auto(InterestingCase) interesting = {case_ref(subject), judgement_new(VERDICT_INTERESTING),
-                                         measure_case(subject)};
+static Case *anonymize(Case *test_case) {
+  g_auto(InterestingCase) interesting = {case_ref(test_case), judgement_new(VERDICT_INTERESTING),
+                                         measure_case(test_case)};
   g_autoptr(Renaming) renaming =
       renaming_new(&interesting, &(Oracle){.test = needs_one_word}, NULL, NULL);
   g_assert_cmpstrv(renaming->kept->pdata, ((const char *[]){"kept", NULL}));
-  return case_ref(interesting.subject);
+  return case_ref(interesting.test_case);
 }
 
 static void check_case(const char *verb, Case *before, const char *after) {

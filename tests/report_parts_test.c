@@ -17,8 +17,8 @@ static Case *case_of(const char *const *texts) {
   return case_new(sources, NULL, data);
 }
 
-static void replace(Edit *edit, const Case *subject, const char *old, const char *new) {
-  const char *text = case_text(subject, 0)->text;
+static void replace(Edit *edit, const Case *test_case, const char *old, const char *new) {
+  const char *text = case_text(test_case, 0)->text;
   guint start = strstr(text, old) - text;
   edit_add(edit, 0, (Range){start, start + strlen(old)}, new);
 }

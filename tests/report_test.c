@@ -203,14 +203,14 @@ static void test_flaky_triage(void) {
   g_setenv("MOCK_CUDA", folder, TRUE);
   OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "gpu"};
   g_autoptr(Toolchain) toolchain = toolchain_new(&settings, FALSE, NULL);
-  g_autoptr(Case) subject = case_of("__global__ void k(int *) {}");
+  g_autoptr(Case) test_case = case_of("__global__ void k(int *) {}");
   g_autoptr(Judgement) judgement = judgement_new(VERDICT_WRONG_RESULT);
   ReportRequest request = {.retrying = &(RetryingOracle){.failure_rate = {100, 90, 0}},
                            .settings = &settings,
                            .toolchain = toolchain};
   ReportContext context = {
-      &request, toolchain->scratch, NULL,          toolchain->toolkits->pdata[0],
-      subject,  judgement,          settings.flags};
+      &request,  toolchain->scratch, NULL,          toolchain->toolkits->pdata[0],
+      test_case, judgement,          settings.flags};
   g_autoptr(Triage) triage = triage_new(&context);
   triage_run(triage, 0);
   run(folder, 0, "grep -x 0000 launches");
@@ -219,7 +219,7 @@ static void test_flaky_triage(void) {
 
 /* In the triage's row for another toolkit, the cpu side compiles what that toolkit does. */
 static void test_version_macros(void) {
-  g_autoptr(Case) subject =
+  g_autoptr(Case) test_case =
       case_of("#if __CUDACC_VER_MAJOR__ == 99\n#define N 1\n#else\n#define N 2\n#endif\n"
               "__global__ void k(int *p) { *p = N; }");
   OracleSettings settings = {CUREDUCE_PROGRAM, (const char *[]){NULL}, .suspect = "ptx"};
@@ -228,8 +228,8 @@ static void test_version_macros(void) {
   suspect.compiler = NULL;
   Toolkit other = {.macros = (char *[]){"-D__CUDACC_VER_MAJOR__=99", NULL}};
   g_auto(ToolchainOverride) override = {0};
-  g_assert_true(toolchain_override_init(&override, toolchain, &suspect, &other, subject, NULL));
-  g_autoptr(Evaluation) evaluation = evaluation_new(&override.toolchain, subject, NULL, NULL);
+  g_assert_true(toolchain_override_init(&override, toolchain, &suspect, &other, test_case, NULL));
+  g_autoptr(Evaluation) evaluation = evaluation_new(&override.toolchain, test_case, NULL, NULL);
   const Outcome *outcome = evaluation_outcome(evaluation, override.toolchain.reference);
   g_assert_cmpint(*(const int *)g_bytes_get_data(outcome->memory->pdata[0], NULL), ==, 1);
 }

@@ -53,7 +53,7 @@ static gboolean has_three_words(const char *text) {
   return has(text, "w7") && has(text, "w42") && has(text, "w93");
 }
 
-static const char *text_of(const Case *subject) { return case_text(subject, 0)->text; }
+static const char *text_of(const Case *test_case) { return case_text(test_case, 0)->text; }
 
 static Case *case_of(const char *name, const char *text) {
   g_autoptr(GPtrArray) sources = source_array_new();
@@ -141,7 +141,7 @@ static gboolean check_progress(const Progress *progress, gpointer data) {
     g_autoptr(Case) before = self->replayed;
     self->replayed = change_apply(progress->changes->pdata[self->replayed_changes++], before);
   }
-  g_assert_cmpstr(text_of(self->replayed), ==, text_of(progress->best->subject));
+  g_assert_cmpstr(text_of(self->replayed), ==, text_of(progress->best->test_case));
   if (progress->improved) {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     g_assert_true(g_hash_table_contains(self->interesting, GSIZE_TO_POINTER(now->identity)));
@@ -183,13 +183,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fake, fake_clear)
 /* Searches on from the best case. Without `error`, the search must not fail. */
 static Ending search(Fake *self, GError **error) {
   g_clear_pointer(&self->replayed, case_unref);
-  self->replayed = case_ref(self->best.subject);
+  self->replayed = case_ref(self->best.test_case);
   self->replayed_changes = 0;
   self->reported = self->best.measure;
   Ending ending;
   gboolean ok = search_run(&self->settings, &self->best, &self->counts, &ending, error);
   g_assert_cmpint(ok, ==, !error || !*error);
-  g_assert_true(self->is_interesting(text_of(self->best.subject)));
+  g_assert_true(self->is_interesting(text_of(self->best.test_case)));
   g_assert_cmpuint(self->best.measure.identity, ==, self->reported.identity);
   return ending;
 }
@@ -229,8 +229,8 @@ static void test_no_candidate_is_tested_twice(void) {
 }
 
 static gboolean has_every_word(const char *text) {
-  g_autoptr(Case) subject = case_of("words.txt", text);
-  return measure_case(subject).tokens == WORDS;
+  g_autoptr(Case) test_case = case_of("words.txt", text);
+  return measure_case(test_case).tokens == WORDS;
 }
 
 static void test_minimal_input(void) {
@@ -257,7 +257,7 @@ static void test_precheck_rejects_edits(void) {
   g_auto(Fake) fake = {.is_interesting = has_three_words, .passes_precheck = has_declarations};
   fake_start(&fake, case_of_words());
   search_to_tokens(&fake, 5);
-  g_assert_true(has_declarations(text_of(fake.best.subject)));
+  g_assert_true(has_declarations(text_of(fake.best.test_case)));
   g_assert_cmpuint(fake.counts.precheck_rejected, >, 0);
   g_assert_cmpuint(fake.counts.invalid, ==, 0);
   g_assert_cmpuint(fake.counts.calls, ==, fake.calls);
@@ -317,7 +317,7 @@ static void test_detour(void) {
   fake_start(&fake, case_of("loop.c", LOOP));
   g_assert_cmpint(search(&fake, NULL), ==, ENDING_FINISHED);
   g_assert_cmpuint(fake.steps, ==, 1);
-  g_assert_cmpuint(count_word(text_of(fake.best.subject), "g"), ==, 2);
+  g_assert_cmpuint(count_word(text_of(fake.best.test_case), "g"), ==, 2);
 }
 
 /* The unrolled loop is interesting, but cannot become smaller than the input. */
@@ -331,7 +331,7 @@ static void test_detour_that_ends_higher(void) {
   fake_start(&fake, case_of("loop.c", LOOP));
   g_assert_cmpint(search(&fake, NULL), ==, ENDING_FINISHED);
   g_assert_cmpuint(g_hash_table_size(fake.interesting), >, 1);
-  g_assert_cmpstr(text_of(fake.best.subject), ==, LOOP);
+  g_assert_cmpstr(text_of(fake.best.test_case), ==, LOOP);
 }
 
 static void test_machinery_fails(void) {
@@ -438,14 +438,14 @@ static void test_untrusted_rejections(void) {
 /* ---- The examples in planner.h and pool.h ---- */
 
 /* A pool with an edit for each line of a case, which deletes it. */
-static Pool *pool_of_lines(const Case *subject, guint lines) {
-  Pool *pool = pool_new(subject);
+static Pool *pool_of_lines(const Case *test_case, guint lines) {
+  Pool *pool = pool_new(test_case);
   g_autoptr(GPtrArray) edits = g_ptr_array_new();
   for (guint line = 1; line <= lines; line++) {
     Edit *edit = edit_new();
     edit->risk = 0;
     edit->exposure = 1;
-    edit_add(edit, 0, source_line_range(case_text(subject, 0), line), NULL);
+    edit_add(edit, 0, source_line_range(case_text(test_case, 0), line), NULL);
     g_ptr_array_add(edits, edit);
   }
   pool_refill(pool, 0, edits);
@@ -455,8 +455,8 @@ static Pool *pool_of_lines(const Case *subject, guint lines) {
 static void test_planner_example(void) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < 10; i++) g_string_append(text, "a = b + c + d + e;\n");
-  g_autoptr(Case) subject = case_of("a.c", text->str);
-  g_autoptr(Pool) pool = pool_of_lines(subject, 10);
+  g_autoptr(Case) test_case = case_of("a.c", text->str);
+  g_autoptr(Pool) pool = pool_of_lines(test_case, 10);
   g_autoptr(GPtrArray) none = g_ptr_array_new(), shared = plan_test(pool, none, 16);
   g_assert_cmpuint(shared->len, ==, 1);
 
@@ -480,8 +480,8 @@ static void reject(Pool *pool, Entry *one, Entry *other) {
 }
 
 static void test_pool_example(void) {
-  g_autoptr(Case) subject = case_of("a.c", "a;\nb;\nc;\n");
-  g_autoptr(Pool) pool = pool_of_lines(subject, 3);
+  g_autoptr(Case) test_case = case_of("a.c", "a;\nb;\nc;\n");
+  g_autoptr(Pool) pool = pool_of_lines(test_case, 3);
   Entry *a = pool->entries->pdata[0], *b = pool->entries->pdata[1], *c = pool->entries->pdata[2];
   reject(pool, a, b);
   g_assert_true(a->state == ENTRY_OPEN && b->state == ENTRY_OPEN);
@@ -490,8 +490,8 @@ static void test_pool_example(void) {
 
   g_autoptr(GPtrArray) kept = g_ptr_array_new();
   g_ptr_array_add(kept, b->edit);
-  g_autoptr(Change) change = change_new(subject, kept);
-  g_autoptr(Case) changed = change_apply(change, subject);
+  g_autoptr(Change) change = change_new(test_case, kept);
+  g_autoptr(Case) changed = change_apply(change, test_case);
   pool_follow(pool, change, changed);
   g_assert_cmpuint(pool->entries->len, ==, 2);
   g_assert_true(g_str_has_prefix(text_of(changed) + edit_at(c->edit, 0)->range.start, "c;"));

@@ -90,8 +90,8 @@ static void test_sends_changes_alone(void) {
     filler[SIZE / 2] = "\xe9y"[i];
     g_autoptr(GPtrArray) sources = source_array_new();
     g_ptr_array_add(sources, source_new("caf\xe9.cu", filler, -1));
-    g_autoptr(Case) subject = case_new(sources, launch, data);
-    g_autoptr(Message) sent = serialize_case(MESSAGE_TEST, g_variant_new_uint32(i), subject);
+    g_autoptr(Case) test_case = case_new(sources, launch, data);
+    g_autoptr(Message) sent = serialize_case(MESSAGE_TEST, g_variant_new_uint32(i), test_case);
     g_autoptr(GString) text = g_string_new(NULL), stray = g_string_new(NULL);
     wire_write(writing, sent, text);
     g_assert_cmpuint(text->len, <, i ? 500 : 3 * SIZE);

@@ -91,7 +91,7 @@ typedef struct {
 static void test_proposal(gpointer item, gpointer data) {
   Proposal *self = item;
   const ProposalTests *tests = data;
-  reduction_test(tests->reduction, self->result.subject, &self->result.judgement,
+  reduction_test(tests->reduction, self->result.test_case, &self->result.judgement,
                  tests->cancellable, &self->error);
 }
 
@@ -101,7 +101,7 @@ static void keep(Strides *self, const Proposal *proposal) {
   self->end = proposal->imitation + 1;
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
   case_unref(self->confirmed);
-  self->confirmed = case_ref(proposal->result.subject);
+  self->confirmed = case_ref(proposal->result.test_case);
 }
 
 /* Tests the proposals that are smaller than the best case, and keeps the first that the script
@@ -111,7 +111,7 @@ static gboolean confirm(Strides *self, GArray *proposals, GCancellable *cancella
   /* Those after the best case are no smaller. */
   gboolean has_best = FALSE;
   for (guint i = 0; !has_best && i < proposals->len; i++)
-    if ((has_best = case_has_same_sources(g_array_index(proposals, Proposal, i).result.subject,
+    if ((has_best = case_has_same_sources(g_array_index(proposals, Proposal, i).result.test_case,
                                           self->confirmed)))
       g_array_set_size(proposals, i);
   /* A test is two runs of the script. */
@@ -181,7 +181,7 @@ Strides *strides_start(const StridesSettings *settings) {
   *self = (Strides){*settings, .end = IMITATION_COUNT,
                     .stride = deadline_new(settings->cancellable, INFINITY),
                     .steps = g_array_new(FALSE, FALSE, sizeof(Checkpoint)),
-                    .confirmed = case_ref(reduction_best(settings->reduction)->subject)};
+                    .confirmed = case_ref(reduction_best(settings->reduction)->test_case)};
   g_array_set_clear_func(self->steps, (GDestroyNotify)checkpoint_clear);
   g_mutex_init(&self->lock);
   g_cond_init(&self->changed);

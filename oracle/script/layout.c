@@ -114,13 +114,13 @@ static gboolean link_given_path(const TestLayout *self, const char *root, GError
          FAIL(error, ERROR_MACHINERY, "cannot make %s: %s", link, g_strerror(errno));
 }
 
-gboolean test_layout_write(const TestLayout *self, const Case *subject, const char *root,
+gboolean test_layout_write(const TestLayout *self, const Case *test_case, const char *root,
                            TestPaths *paths, GCancellable *cancellable, GError **error) {
   gboolean from_current = arrangement(self) == FROM_CURRENT;
   g_autofree char *folder = g_build_filename(root, from_current ? self->input : "", NULL);
   *paths = (TestPaths){g_build_filename(root, from_current ? self->current : "", NULL),
-                       g_build_filename(folder, case_text(subject, 0)->name, NULL)};
-  g_autoptr(GPtrArray) files = companions_case_files(self->companions, subject, NULL);
+                       g_build_filename(folder, case_text(test_case, 0)->name, NULL)};
+  g_autoptr(GPtrArray) files = companions_case_files(self->companions, test_case, NULL);
   if (!source_array_write(files, folder, error) ||
       (arrangement(self) != SOURCES_ONLY && !write_companions(self, folder, cancellable, error)))
     return FALSE;

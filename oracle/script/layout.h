@@ -42,7 +42,7 @@ void test_paths_clear(TestPaths *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestPaths, test_paths_clear)
 
 /* Writes a case and its companions under the new folder `root`, and fills in `paths`. */
-gboolean test_layout_write(const TestLayout *self, const Case *subject, const char *root,
+gboolean test_layout_write(const TestLayout *self, const Case *test_case, const char *root,
                            TestPaths *paths, GCancellable *cancellable, GError **error);
 
 /* See large_files_notice_writes(). */

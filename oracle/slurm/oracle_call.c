@@ -26,20 +26,20 @@ Message *oracle_call_serialize(const OracleCall *self, MessageKind kind) {
       "(@*@*u)", serialize_judgement(self->goal),
       serialize_items(probes ? probes->data : NULL, probes ? probes->len * sizeof(Probe) : 0),
       self->round);
-  return serialize_case(kind, header, self->subject);
+  return serialize_case(kind, header, self->test_case);
 }
 
 gboolean oracle_call_deserialize(OracleCall *self, const Message *message, GError **error) {
   g_autoptr(GVariant) header = NULL, goal = NULL, probes = NULL;
-  if (!(self->subject = deserialize_case(message, CALL_BODY, &header, error))) return FALSE;
+  if (!(self->test_case = deserialize_case(message, CALL_BODY, &header, error))) return FALSE;
   g_variant_get(header, "(@*@*u)", &goal, &probes, &self->round);
   self->goal = deserialize_judgement(goal);
   g_autoptr(GBytes) bytes = deserialize_items(probes);
   self->probes = oracle_call_items(bytes, sizeof(Probe));
   for (guint i = 0; i < self->probes->len; i++) {
     Probe probe = g_array_index(self->probes, Probe, i);
-    if (probe.file >= self->subject->sources->len || probe.range.start > probe.range.end ||
-        probe.range.end > case_text(self->subject, probe.file)->length)
+    if (probe.file >= self->test_case->sources->len || probe.range.start > probe.range.end ||
+        probe.range.end > case_text(self->test_case, probe.file)->length)
       return FAIL(error, ERROR_MACHINERY, "a request has a probe outside its case");
   }
   return self->goal || message->kind == MESSAGE_EXAMINE ||
@@ -47,7 +47,7 @@ gboolean oracle_call_deserialize(OracleCall *self, const Message *message, GErro
 }
 
 void oracle_call_clear(OracleCall *self) {
-  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->test_case, case_unref);
   g_clear_pointer(&self->goal, judgement_unref);
   g_clear_pointer(&self->probes, g_array_unref);
 }

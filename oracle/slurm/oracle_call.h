@@ -6,7 +6,7 @@
 #include "oracle/slurm/message.h"
 
 typedef struct {
-  Case *subject;
+  Case *test_case;
   Judgement *goal; /* NULL for MESSAGE_EXAMINE */
   GArray *probes;  /* for MESSAGE_TRACE; else NULL or empty */
   guint round;     /* how often the head has had the input examined again */

@@ -10,11 +10,11 @@ typedef struct {
   guint round; /* atomic */
 } RemoteOracle;
 
-static gboolean ask(Oracle *oracle, MessageKind kind, const Case *subject, const Judgement *goal,
+static gboolean ask(Oracle *oracle, MessageKind kind, const Case *test_case, const Judgement *goal,
                     const GArray *probes, OracleReply *result, GCancellable *cancellable,
                     GError **error) {
   RemoteOracle *self = (RemoteOracle *)oracle;
-  OracleCall call = {(Case *)subject, (Judgement *)goal, (GArray *)probes,
+  OracleCall call = {(Case *)test_case, (Judgement *)goal, (GArray *)probes,
                      g_atomic_int_get(&self->round)};
   g_autoptr(Message) request = oracle_call_serialize(&call, kind);
   g_autoptr(Message) reply =

@@ -20,20 +20,20 @@ Judgement *remote_worker_find_failure(const RemoteWorker *self, GCancellable *ca
 
 static gboolean call_oracle(Oracle *oracle, MessageKind kind, const OracleCall *call,
                             OracleReply *reply, GCancellable *cancellable, GError **error) {
-  const Case *subject = call->subject;
+  const Case *test_case = call->test_case;
   if (kind == MESSAGE_ADMITS) {
-    reply->number = oracle->admits(oracle, subject, call->goal);
+    reply->number = oracle->admits(oracle, test_case, call->goal);
   } else if (kind == MESSAGE_TRACE) {
-    reply->items = oracle->trace(oracle, subject, call->goal, call->probes, cancellable);
+    reply->items = oracle->trace(oracle, test_case, call->goal, call->probes, cancellable);
     reply->number = reply->items != NULL;
   } else if (kind == MESSAGE_SLICE) {
-    g_autoptr(GArray) lines = oracle->slice(oracle, subject, call->goal, cancellable);
+    g_autoptr(GArray) lines = oracle->slice(oracle, test_case, call->goal, cancellable);
     reply->items = lines ? g_bytes_new(lines->data, lines->len * sizeof(SliceLine)) : NULL;
     reply->number = lines != NULL;
   } else {
     Test *test = kind == MESSAGE_CONFIRM ? oracle->confirm : oracle->test;
     Answer answer;
-    if (!test(oracle, subject, call->goal, &answer, &reply->judgement, cancellable, error))
+    if (!test(oracle, test_case, call->goal, &answer, &reply->judgement, cancellable, error))
       return FALSE;
     reply->number = answer;
     /* Only the user's commands can turn a signal into an answer. */

@@ -15,23 +15,24 @@ char *deserialize_text(GVariant *serialized) {
 /* The body is (the header; the names of the data files; those of the texts; whether the last text
  * is a launch). The data files come first, so that they keep their places among the parts, and the
  * wire need not send them again. */
-Message *serialize_case(MessageKind kind, GVariant *header, const Case *subject) {
+Message *serialize_case(MessageKind kind, GVariant *header, const Case *test_case) {
   g_autoptr(GPtrArray) parts = message_parts_new();
   GVariantBuilder data = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
-  g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(subject->data), (GCompareFunc)strcmp);
+  g_autoptr(GList) names =
+      g_list_sort(g_hash_table_get_keys(test_case->data), (GCompareFunc)strcmp);
   for (const GList *name = names; name; name = name->next) {
     g_variant_builder_add(&data, "^ay", name->data);
-    g_ptr_array_add(parts, g_bytes_ref(g_hash_table_lookup(subject->data, name->data)));
+    g_ptr_array_add(parts, g_bytes_ref(g_hash_table_lookup(test_case->data, name->data)));
   }
   GVariantBuilder texts = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE_BYTESTRING_ARRAY);
-  for (guint i = 0; i < case_text_count(subject); i++) {
-    Source *text = source_ref(case_text(subject, i));
+  for (guint i = 0; i < case_text_count(test_case); i++) {
+    Source *text = source_ref(case_text(test_case, i));
     g_variant_builder_add(&texts, "^ay", text->name);
     g_ptr_array_add(parts, g_bytes_new_with_free_func(text->text, text->length,
                                                       (GDestroyNotify)source_unref, text));
   }
   Message *message = message_new(
-      kind, g_variant_new("(@*aayaayb)", header, &data, &texts, subject->launch != NULL));
+      kind, g_variant_new("(@*aayaayb)", header, &data, &texts, test_case->launch != NULL));
   g_ptr_array_extend_and_steal(message->parts, g_steal_pointer(&parts));
   return message;
 }

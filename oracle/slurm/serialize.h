@@ -12,7 +12,7 @@ GVariant *serialize_text(const char *text);
 char *deserialize_text(GVariant *serialized);
 
 /* A message whose body holds `header`, and whose other parts are the files of a case. */
-Message *serialize_case(MessageKind kind, GVariant *header, const Case *subject);
+Message *serialize_case(MessageKind kind, GVariant *header, const Case *test_case);
 
 /* The case of such a message. `header` receives its header, which is of `type`. Fails if the
  * message lacks files that its body names. */

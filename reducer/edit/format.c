@@ -126,17 +126,17 @@ static Source *trim_lines(const Source *source) {
   return source_new(source->name, text, -1);
 }
 
-Case *format_case(const Case *subject) {
-  g_autoptr(GPtrArray) files = tokens_array_new(subject->sources),
-                       trees = tree_array_new(files, language_of(subject->sources)),
+Case *format_case(const Case *test_case) {
+  g_autoptr(GPtrArray) files = tokens_array_new(test_case->sources),
+                       trees = tree_array_new(files, language_of(test_case->sources)),
                        texts = source_array_new();
   for (guint i = 0; i < trees->len; i++) {
     const Tree *tree = trees->pdata[i];
     g_ptr_array_add(texts, !tree->language->parse ? format_code(tree)
                            : tree->language->layout != LAYOUT_FREE
                                ? indent_lines(tree)
-                               : trim_lines(case_text(subject, i)));
+                               : trim_lines(case_text(test_case, i)));
   }
-  if (subject->launch) g_ptr_array_add(texts, source_ref(subject->launch));
-  return case_with_texts(subject, texts);
+  if (test_case->launch) g_ptr_array_add(texts, source_ref(test_case->launch));
+  return case_with_texts(test_case, texts);
 }

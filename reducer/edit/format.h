@@ -7,4 +7,4 @@
 #include "oracle/case.h"
 
 /* A new case, with the same launch. */
-Case *format_case(const Case *subject);
+Case *format_case(const Case *test_case);

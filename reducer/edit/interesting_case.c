@@ -1,11 +1,12 @@
 #include "reducer/edit/interesting_case.h"
 
 InterestingCase interesting_case_copy(const InterestingCase *self) {
-  return (InterestingCase){case_ref(self->subject), judgement_ref(self->judgement), self->measure};
+  return (InterestingCase){case_ref(self->test_case), judgement_ref(self->judgement),
+                           self->measure};
 }
 
 void interesting_case_clear(InterestingCase *self) {
-  g_clear_pointer(&self->subject, case_unref);
+  g_clear_pointer(&self->test_case, case_unref);
   g_clear_pointer(&self->judgement, judgement_unref);
 }
 

@@ -7,7 +7,7 @@
 
 /* Holds a reference to the case and to the judgement. */
 typedef struct {
-  Case *subject;
+  Case *test_case;
   Judgement *judgement;
   Measure measure;
 } InterestingCase;

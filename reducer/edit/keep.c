@@ -116,11 +116,11 @@ static void filter_edit(Edit *edit, const GPtrArray *protected) {
   }
 }
 
-void keep_filter(const Case *subject, GPtrArray *edits) {
+void keep_filter(const Case *test_case, GPtrArray *edits) {
   g_autoptr(GPtrArray) protected = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
   gboolean any = FALSE;
-  for (guint file = 0; file < subject->sources->len; file++) {
-    g_ptr_array_add(protected, list_protected(case_text(subject, file)));
+  for (guint file = 0; file < test_case->sources->len; file++) {
+    g_ptr_array_add(protected, list_protected(case_text(test_case, file)));
     any |= ((const GArray *)protected->pdata[file])->len > 0;
   }
   for (guint i = 0; any && i < edits->len; i++) filter_edit(edits->pdata[i], protected);
@@ -143,16 +143,16 @@ static Source *restore_source(const Source *source, const Source *formatted) {
   return splicer_finish(&splicer);
 }
 
-Case *keep_restore(Case *subject, const Case *formatted) {
+Case *keep_restore(Case *test_case, const Case *formatted) {
   g_autoptr(GPtrArray) texts = source_array_new();
-  for (guint file = 0; file < case_text_count(subject); file++) {
-    Source *text = restore_source(case_text(subject, file), case_text(formatted, file));
-    if (!text) return case_ref(subject);
+  for (guint file = 0; file < case_text_count(test_case); file++) {
+    Source *text = restore_source(case_text(test_case, file), case_text(formatted, file));
+    if (!text) return case_ref(test_case);
     g_ptr_array_add(texts, text);
   }
   /* The formatter moves a comment out of its directive, so a region there no longer holds its
    * tokens. Restoring it then changes their number. */
-  g_autoptr(Case) restored = case_with_texts(subject, texts);
+  g_autoptr(Case) restored = case_with_texts(test_case, texts);
   gboolean same = measure_case(restored).tokens == measure_case(formatted).tokens;
-  return case_ref(same ? restored : subject);
+  return case_ref(same ? restored : test_case);
 }

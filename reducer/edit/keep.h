@@ -13,10 +13,10 @@ gboolean keep_check(const Source *source, GError **error);
  * indentation before the first. */
 GArray *keep_regions(const Source *source);
 
-/* Takes out of an array of Edit what would change or copy a region of `subject`. An edit that is
+/* Takes out of an array of Edit what would change or copy a region of `test_case`. An edit that is
  * left with no replacement stays in the array. */
-void keep_filter(const Case *subject, GPtrArray *edits);
+void keep_filter(const Case *test_case, GPtrArray *edits);
 
-/* `formatted` is another layout of `subject`. Returns a case like it, with the regions as they are
- * in `subject`; or where that cannot be done, a reference to `subject`. */
-Case *keep_restore(Case *subject, const Case *formatted);
+/* `formatted` is another layout of `test_case`. Returns a case like it, with the regions as they
+ * are in `test_case`; or where that cannot be done, a reference to `test_case`. */
+Case *keep_restore(Case *test_case, const Case *formatted);

@@ -87,15 +87,15 @@ static void add_text(Measure *self, Source *source, gboolean is_launch, GString 
   g_string_append_c(canonical, '\0');
 }
 
-Measure measure_case(const Case *subject) {
+Measure measure_case(const Case *test_case) {
   Measure self = {0};
   g_autoptr(GString) canonical = g_string_new(NULL);
-  for (guint i = 0; i < case_text_count(subject); i++) {
+  for (guint i = 0; i < case_text_count(test_case); i++) {
     guint64 before = self.tokens;
-    add_text(&self, case_text(subject, i), i == subject->sources->len, canonical);
+    add_text(&self, case_text(test_case, i), i == test_case->sources->len, canonical);
     if (i && self.tokens > before) self.weight += FILE_SURCHARGE;
   }
-  if (subject->launch) measure_launch(&self, subject->launch);
+  if (test_case->launch) measure_launch(&self, test_case->launch);
 
   g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
   g_checksum_update(checksum, (const guchar *)canonical->str, canonical->len);

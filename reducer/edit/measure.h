@@ -20,7 +20,7 @@ typedef struct {
 enum { FILE_SURCHARGE = 150 };
 
 /* Tokenizes and measures all of a case's texts. */
-Measure measure_case(const Case *subject);
+Measure measure_case(const Case *test_case);
 
 /* Whether `self` is strictly smaller. */
 gboolean measure_is_less(const Measure *self, const Measure *other);

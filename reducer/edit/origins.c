@@ -13,10 +13,10 @@ typedef struct {
 } HashedToken;
 
 /* A HashedToken for each token of the sources. */
-static GArray *hash_tokens(const Case *subject) {
+static GArray *hash_tokens(const Case *test_case) {
   GArray *hashed = g_array_new(FALSE, FALSE, sizeof(HashedToken));
-  for (guint file = 0; file < subject->sources->len; file++) {
-    g_autoptr(Tokens) tokens = tokens_new(case_text(subject, file));
+  for (guint file = 0; file < test_case->sources->len; file++) {
+    g_autoptr(Tokens) tokens = tokens_new(case_text(test_case, file));
     const char *text = tokens->source->text;
     for (guint i = 0, line = 1, at = 0; i < tokens->code->len; i++) {
       Range range = tokens_at(tokens, i)->range;
@@ -143,15 +143,15 @@ static int compare_line_origins(gconstpointer one, gconstpointer other) {
   return 0;
 }
 
-GArray *origins_by_line(GBytes *origins, const Case *subject) {
-  g_autoptr(GArray) hashed = hash_tokens(subject);
+GArray *origins_by_line(GBytes *origins, const Case *test_case) {
+  g_autoptr(GArray) hashed = hash_tokens(test_case);
   GArray *lines = g_array_new(FALSE, FALSE, sizeof(LineOrigin));
   if (g_bytes_get_size(origins) != hashed->len * sizeof(Origin)) return lines;
   const Origin *from = g_bytes_get_data(origins, NULL);
   for (guint i = 0; i < hashed->len; i++) {
     const HashedToken *token = hashed_at(hashed, i);
     /* The origins may come from a damaged store. */
-    if (token->is_code && from[i].line && from[i].file < subject->sources->len)
+    if (token->is_code && from[i].line && from[i].file < test_case->sources->len)
       g_array_append_vals(lines, &(LineOrigin){token->file, token->line, from[i]}, 1);
   }
   g_array_sort(lines, compare_line_origins);

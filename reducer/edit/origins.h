@@ -25,4 +25,4 @@ typedef struct {
 
 /* The input lines that each line of a case has code from, as an array of LineOrigin, in order and
  * without repeats. Brackets and separators do not count as code. */
-GArray *origins_by_line(GBytes *origins, const Case *subject);
+GArray *origins_by_line(GBytes *origins, const Case *test_case);

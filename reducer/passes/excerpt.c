@@ -278,7 +278,7 @@ static void propose_program(Pass *pass, char *text, double risk) {
   edit->alternative = g_str_hash(text);
   edit->risk += risk;
   for (guint file = 0; file < view->trees->len; file++)
-    edit_add(edit, file, (Range){0, case_text(view->subject, file)->length}, file ? NULL : text);
+    edit_add(edit, file, (Range){0, case_text(view->test_case, file)->length}, file ? NULL : text);
   g_free(text);
 }
 

@@ -60,7 +60,7 @@ char *print_statement(Typing typing, const char *expression) {
 }
 
 gboolean is_c(const View *view) {
-  return g_str_has_suffix(case_text(view->subject, 0)->name, ".c");
+  return g_str_has_suffix(case_text(view->test_case, 0)->name, ".c");
 }
 
 const char *printf_declaration(const View *view) {

@@ -103,7 +103,7 @@ void propose_fewer_threads(Pass *pass) {
 /* Gives a `file()` a count, which can then shrink. The size of its elements is not known here, so
  * each likely one is tried. */
 static void propose_part_of_file(Pass *pass, const Value *file) {
-  GBytes *bytes = g_hash_table_lookup(pass->view->subject->data, file->text);
+  GBytes *bytes = g_hash_table_lookup(pass->view->test_case->data, file->text);
   const char *path = value_item(file, 0)->text;
   for (gsize size = 1; bytes && size <= 8; size *= 2) {
     g_autofree char *text = g_strdup_printf("file(%s, %zu)", path, g_bytes_get_size(bytes) / size);

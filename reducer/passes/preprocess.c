@@ -109,7 +109,7 @@ static void propose_inclusion(Pass *pass, const Tree *tree, const Include *inclu
   g_autofree char *path = include_name(tree->tokens, include),
                   *included = g_path_get_basename(path);
   for (guint file = 1; file < pass->view->trees->len; file++) {
-    const Source *header = case_text(pass->view->subject, file);
+    const Source *header = case_text(pass->view->test_case, file);
     g_autofree char *name = g_path_get_basename(header->name);
     if (file == tree->file || !g_str_equal(included, name)) continue;
     Edit *edit = pass_propose(pass);
@@ -120,13 +120,13 @@ static void propose_inclusion(Pass *pass, const Tree *tree, const Include *inclu
 
 /* Appends a file that is compiled on its own to the main one, and leaves it empty. */
 static void propose_joined(Pass *pass, guint file) {
-  const Case *subject = pass->view->subject;
-  if (!pass->view->language->clang || !unit_is_separate(subject->sources, file)) return;
-  guint end = case_text(subject, 0)->length;
-  g_autofree char *text = g_strconcat("\n", case_text(subject, file)->text, NULL);
+  const Case *test_case = pass->view->test_case;
+  if (!pass->view->language->clang || !unit_is_separate(test_case->sources, file)) return;
+  guint end = case_text(test_case, 0)->length;
+  g_autofree char *text = g_strconcat("\n", case_text(test_case, file)->text, NULL);
   Edit *edit = pass_propose(pass);
   edit->bonus = FILE_SURCHARGE;
-  edit_add(edit, file, (Range){0, case_text(subject, file)->length}, NULL);
+  edit_add(edit, file, (Range){0, case_text(test_case, file)->length}, NULL);
   edit_add(edit, 0, (Range){end, end}, text);
 }
 

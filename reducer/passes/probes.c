@@ -142,7 +142,7 @@ gboolean probes_trace(View *view, Oracle *oracle, ProbeSet set, GCancellable *ca
     g_ptr_array_add(nodes, (gpointer)node);
     g_array_append_vals(probes, &(Probe){node->tree->file, node_range(node), kind}, 1);
   }
-  view->trace = oracle->trace(oracle, view->subject, view->judgement, probes, cancellable);
+  view->trace = oracle->trace(oracle, view->test_case, view->judgement, probes, cancellable);
   const Sample *samples = view->trace ? g_bytes_get_data(view->trace, NULL) : NULL;
   for (guint i = 0; samples && i < nodes->len; i++)
     g_hash_table_insert(view->samples, nodes->pdata[i], (gpointer)&samples[i]);

@@ -145,8 +145,8 @@ static void keep_named_declarations(const View *view, GPtrArray *edits) {
 static void keep_culprit(const View *view, const char *shape, GPtrArray *edits) {
   guint count = 0, file = 0;
   Range range = {0};
-  for (guint i = 0; i < view->subject->sources->len; i++) {
-    g_autoptr(GArray) found = shape_find(case_text(view->subject, i), shape);
+  for (guint i = 0; i < view->test_case->sources->len; i++) {
+    g_autoptr(GArray) found = shape_find(case_text(view->test_case, i), shape);
     count += found->len;
     if (!found->len) continue;
     file = i;

@@ -115,14 +115,14 @@ GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean 
       wants(NULL, traced, skipped) &&
       (!traced || ((base->judgement->steps || oracle->traces_host) && size <= TRACE_TOKENS));
   g_autoptr(View) view =
-      possible ? view_new(base->subject, base->judgement, oracle, cancellable) : NULL;
+      possible ? view_new(base->test_case, base->judgement, oracle, cancellable) : NULL;
   if (view) view->thorough = thorough;
   if (view && traced && !trace(view, oracle, size, cancellable)) g_clear_pointer(&view, view_free);
 
   const Judgement *judgement = base->judgement;
   if (view && wants(propose_slice, traced, skipped) && judgement->difference &&
       judgement->steps <= SLICE_STEPS && (thorough || size > FULL_TRACE_TOKENS / 4))
-    view->slice = oracle->slice(oracle, base->subject, judgement, cancellable);
+    view->slice = oracle->slice(oracle, base->test_case, judgement, cancellable);
 
   GPtrArray *proposals = g_ptr_array_new_with_free_func(free_edits);
   for (guint i = 0; i < G_N_ELEMENTS(PASSES); i++) {
@@ -137,7 +137,7 @@ GPtrArray *passes_propose(const InterestingCase *base, Oracle *oracle, gboolean 
     for (guint j = 0; !view->language->clang && j < pass.edits->len; j++)
       edit_fit(pass.edits->pdata[j], view);
     reference_filter(view, pass.edits);
-    keep_filter(base->subject, pass.edits);
+    keep_filter(base->test_case, pass.edits);
     for (guint j = pass.edits->len; j-- > 0;)
       if (!is_worth_testing(pass.edits->pdata[j], view, oracle))
         g_ptr_array_remove_index_fast(pass.edits, j);

@@ -59,13 +59,13 @@ static void edit_postpone(Edit *edit, const View *view, const TemplateParameter 
   guint file = declaration->tree->file;
   g_autoptr(GPtrArray) edits = g_ptr_array_new();
   g_ptr_array_add(edits, edit);
-  g_autoptr(Change) change = change_new(view->subject, edits);
-  g_autoptr(Case) changed = change_apply(change, view->subject);
+  g_autoptr(Change) change = change_new(view->test_case, edits);
+  g_autoptr(Case) changed = change_apply(change, view->test_case);
   Range moved = node_range(declaration);
   if (!change_move_range(change, file, &moved)) return;
   g_autofree char *text = source_slice(case_text(changed, file), moved),
                   *line = g_strconcat("\n", text, "\n", NULL);
-  guint place = user ? node_range(user).start : case_text(view->subject, 0)->length;
+  guint place = user ? node_range(user).start : case_text(view->test_case, 0)->length;
   edit_node(edit, declaration, NULL);
   edit_add(edit, user ? user->tree->file : 0, (Range){place, place}, line);
   edit->moves = TRUE;

@@ -18,20 +18,20 @@ static const Symbol *find_kernel(const View *self) {
   return symbol && symbol->kind == SYMBOL_FUNCTION ? symbol : NULL;
 }
 
-View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle,
+View *view_new(const Case *test_case, const Judgement *judgement, const Oracle *oracle,
                GCancellable *cancellable) {
   View *self = g_new(View, 1);
-  *self = (View){subject,
+  *self = (View){test_case,
                  judgement,
-                 oracle->language ? oracle->language : language_of(subject->sources),
-                 tokens_array_new(subject->sources),
-                 .launch_file = subject->sources->len,
+                 oracle->language ? oracle->language : language_of(test_case->sources),
+                 tokens_array_new(test_case->sources),
+                 .launch_file = test_case->sources->len,
                  .samples = g_hash_table_new(NULL, NULL)};
   self->trees = tree_array_new(self->tokens, self->language);
-  self->launch = subject->launch ? launch_syntax_parse(subject->launch, NULL) : NULL;
+  self->launch = test_case->launch ? launch_syntax_parse(test_case->launch, NULL) : NULL;
   UnitOptions options = {.is_candidate = TRUE, .cancellable = cancellable};
   g_autoptr(UnitHandle) unit =
-      oracle->parser ? queries_unit_new(oracle->parser, subject->sources, self->launch, options)
+      oracle->parser ? queries_unit_new(oracle->parser, test_case->sources, self->launch, options)
                      : NULL;
   self->symbol_table = symbol_table_new(self->trees, unit);
   self->kernel = self->launch ? find_kernel(self) : NULL;
@@ -39,9 +39,9 @@ View *view_new(const Case *subject, const Judgement *judgement, const Oracle *or
   g_autoptr(QueryResults) results = binds ? query_results_new(unit, NULL) : NULL;
   if (results)
     self->bound =
-        bind_launch(self->launch, results, subject->data, judgement->discrepancy.seed, NULL);
+        bind_launch(self->launch, results, test_case->data, judgement->discrepancy.seed, NULL);
   if (self->bound)
-    self->expected = bind_expectations(self->launch, results, subject->data, self->bound, NULL);
+    self->expected = bind_expectations(self->launch, results, test_case->data, self->bound, NULL);
   self->initializers = g_ptr_array_new();
   FOR_EACH_NODE(node, self) {
     if (node->kind == NODE_INITIALIZERS && symbol_table_typing(self->symbol_table, node).record)

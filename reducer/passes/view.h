@@ -9,7 +9,7 @@
 #include "oracle/oracle.h"
 
 typedef struct {
-  const Case *subject;
+  const Case *test_case;
   const Judgement *judgement;
   const Language *language;
   GPtrArray *tokens;
@@ -30,7 +30,7 @@ typedef struct {
 
 /* Parses the case. Borrows all arguments. If it is cancelled, or libclang gives up, the
  * symbol table knows less. */
-View *view_new(const Case *subject, const Judgement *judgement, const Oracle *oracle,
+View *view_new(const Case *test_case, const Judgement *judgement, const Oracle *oracle,
                GCancellable *cancellable);
 void view_free(View *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(View, view_free)

@@ -41,7 +41,7 @@ static gboolean is_moved(const GPtrArray *edits, guint file, Range range) {
  * are deleted. */
 static gboolean follow_line(const Attempt *self, const GPtrArray *edits, const Change *change,
                             guint *line) {
-  const Case *base = self->base.subject;
+  const Case *base = self->base.test_case;
   guint file = case_find(base, self->base.judgement->file);
   Range whole = source_line_range(case_text(base, file), *line);
   g_autoptr(Source) text =
@@ -56,7 +56,7 @@ static gboolean follow_line(const Attempt *self, const GPtrArray *edits, const C
       return TRUE;
     }
     if (!*line && change_move_range(change, file, &range))
-      *line = source_line(case_text(self->result.subject, file), range.start);
+      *line = source_line(case_text(self->result.test_case, file), range.start);
   }
   return *line != 0;
 }
@@ -81,16 +81,16 @@ static gboolean build_candidate(Attempt *self) {
   for (guint i = 0; i < self->edits->len; i++)
     if (g_array_index(self->statuses, EditStatus, i) == EDIT_TESTED)
       g_ptr_array_add(edits, self->edits->pdata[i]);
-  g_autoptr(Change) change = change_new(self->base.subject, edits);
+  g_autoptr(Change) change = change_new(self->base.test_case, edits);
   interesting_case_clear(&self->result);
-  self->result.subject = change_apply(change, self->base.subject);
-  self->result.measure = measure_case(self->result.subject);
+  self->result.test_case = change_apply(change, self->base.test_case);
+  self->result.measure = measure_case(self->result.test_case);
   return (self->may_grow || measure_is_less(&self->result.measure, &self->base.measure)) &&
          follow_goal(self, edits, change);
 }
 
 static gboolean passes_precheck(Attempt *self, Oracle *oracle) {
-  return build_candidate(self) && oracle->admits(oracle, self->result.subject, self->goal);
+  return build_candidate(self) && oracle->admits(oracle, self->result.test_case, self->goal);
 }
 
 /* The edits from `first` to `end` are left out, and do not pass the precheck together. Bisects
@@ -125,7 +125,7 @@ static gboolean ask(Attempt *self, Oracle *oracle, AnswerCache *cache, GCancella
   }
   self->asked = TRUE;
   Test *test = self->likely ? oracle->confirm : oracle->test;
-  if (!test(oracle, self->result.subject, self->goal, &self->answer, &self->result.judgement,
+  if (!test(oracle, self->result.test_case, self->goal, &self->answer, &self->result.judgement,
             cancellable, error))
     return FALSE;
   g_assert((self->answer == ANSWER_INTERESTING) == (self->result.judgement != NULL));

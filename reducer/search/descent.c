@@ -95,7 +95,7 @@ static void work(gpointer data, gpointer descent) {
   if (job->attempt)
     attempt_run(job->attempt, oracle, self->settings->cache, job->cancellable, &job->error);
   else if (job->kind == JOB_RERUN)
-    retrying_oracle_check(self->settings->retrying, job->base.subject, job->base.judgement, 1,
+    retrying_oracle_check(self->settings->retrying, job->base.test_case, job->base.judgement, 1,
                           &job->reliable, job->cancellable, &job->error);
   else
     job->proposals = passes_propose(&job->base, oracle, job->kind == JOB_TRACE, job->thorough,
@@ -256,8 +256,8 @@ static gboolean keep_result(Descent *self, const Job *job, const GPtrArray *entr
   g_autoptr(GPtrArray) edits = g_ptr_array_new();
   for (guint i = 0; i < entries->len; i++)
     g_ptr_array_add(edits, ((Entry *)entries->pdata[i])->edit);
-  g_autoptr(Change) change = change_new(self->best->subject, edits);
-  g_autoptr(Case) changed = change_apply(change, self->best->subject);
+  g_autoptr(Change) change = change_new(self->best->test_case, edits);
+  g_autoptr(Case) changed = change_apply(change, self->best->test_case);
   const InterestingCase *result = &job->attempt->result;
   if (measure_case(changed).identity != result->measure.identity ||
       !measure_is_less(&result->measure, &self->best->measure))
@@ -407,7 +407,7 @@ gboolean descend(const SearchSettings *settings, DescentKind kind, InterestingCa
   Descent self = {.settings = settings,
                   .best = best,
                   .progress = {best, .changes = changes, .pass = "parsing", .counts = *counts},
-                  .pool = pool_new(best->subject),
+                  .pool = pool_new(best->test_case),
                   .changes = changes,
                   .workers = settings->retrying->workers,
                   .reruns = initial_reruns(settings, kind),

@@ -84,9 +84,9 @@ double entry_removal_risk(const Entry *self, const double *sums) {
   return self->edit->risk + self->edit->exposure * (removed + self->superset_risk);
 }
 
-Pool *pool_new(const Case *subject) {
+Pool *pool_new(const Case *test_case) {
   Pool *self = g_new(Pool, 1);
-  *self = (Pool){entry_array_new(), risk_model_new(subject), 0};
+  *self = (Pool){entry_array_new(), risk_model_new(test_case), 0};
   return self;
 }
 

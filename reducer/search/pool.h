@@ -52,7 +52,7 @@ typedef struct {
 } Pool;
 
 /* An empty pool, at version 0. */
-Pool *pool_new(const Case *subject);
+Pool *pool_new(const Case *test_case);
 void pool_free(Pool *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pool, pool_free)
 

@@ -26,7 +26,7 @@ enum { MOST_OWN_FAILURES = 3 };
 /* One case, being run again and again. */
 typedef struct {
   RetryingOracle *retrying;
-  const Case *subject;
+  const Case *test_case;
   const Judgement *goal;
   GCancellable *cancellable;
   guint failures; /* atomic, like the next */
@@ -40,13 +40,14 @@ static void collect_extra_calls(RetryingOracle *self) {
 /* Whether the machinery, which has just failed on the series' case, works on the input. */
 static gboolean works_on_input(const Series *self, const GError *failure) {
   const InterestingCase *input = self->retrying->input;
-  if (!input || input->subject == self->subject ||
+  if (!input || input->test_case == self->test_case ||
       !g_error_matches(failure, CUREDUCE_ERROR, ERROR_MACHINERY))
     return FALSE;
   Oracle *inner = self->retrying->inner;
   g_autoptr(Judgement) goal = judgement_expect_at(input->judgement, 0, 0), own = NULL;
   g_atomic_int_inc(&self->retrying->oracle.extra_calls);
-  return inner->confirm(inner, input->subject, goal, &(Answer){0}, &own, self->cancellable, NULL) &&
+  return inner->confirm(inner, input->test_case, goal, &(Answer){0}, &own, self->cancellable,
+                        NULL) &&
          own;
 }
 
@@ -61,8 +62,8 @@ static gboolean ask_with_backoff(const Series *self, Test *test, Answer *answer,
   RetryingOracle *retrying = self->retrying;
   Backoff backoff = {retrying->patience, retrying->say, self->cancellable, 0};
   g_autoptr(GError) failure = NULL;
-  for (guint own_failures = 0; !test(retrying->inner, self->subject, self->goal, answer, judgement,
-                                     self->cancellable, &failure);
+  for (guint own_failures = 0; !test(retrying->inner, self->test_case, self->goal, answer,
+                                     judgement, self->cancellable, &failure);
        g_clear_error(&failure)) {
     own_failures = works_on_input(self, failure) ? own_failures + 1 : 0;
     if (!own_failures && !backoff_wait(&backoff, &failure))
@@ -198,11 +199,11 @@ static void count_one(G_GNUC_UNUSED gpointer job, gpointer data) {
     g_error_free(error);
 }
 
-gboolean retrying_oracle_count(RetryingOracle *self, const Case *subject, Judgement *goal,
+gboolean retrying_oracle_count(RetryingOracle *self, const Case *test_case, Judgement *goal,
                                guint runs, guint *failures, GCancellable *cancellable,
                                GError **error) {
   g_autoptr(Judgement) anywhere = judgement_expect_at(goal, 0, 0);
-  Series series = {self, subject, anywhere, cancellable, *failures, NULL};
+  Series series = {self, test_case, anywhere, cancellable, *failures, NULL};
   GThreadPool *pool = g_thread_pool_new(count_one, &series, self->workers, FALSE, NULL);
   for (guint i = 0; i < runs; i++) g_thread_pool_push(pool, &series, NULL);
   g_thread_pool_free(pool, FALSE, TRUE);
@@ -211,21 +212,21 @@ gboolean retrying_oracle_count(RetryingOracle *self, const Case *subject, Judgem
   return !series.error;
 }
 
-gboolean retrying_oracle_check(RetryingOracle *self, const Case *subject, Judgement *goal,
+gboolean retrying_oracle_check(RetryingOracle *self, const Case *test_case, Judgement *goal,
                                guint runs, gboolean *reliable, GCancellable *cancellable,
                                GError **error) {
   if (!failure_rate_is_flaky(&self->failure_rate)) {
     guint done = 0, failures = 0;
     for (guint more; done < runs && failures == done; done += more) {
       more = MIN(self->workers, runs - done);
-      if (!retrying_oracle_count(self, subject, goal, more, &failures, cancellable, error))
+      if (!retrying_oracle_count(self, test_case, goal, more, &failures, cancellable, error))
         return FALSE;
     }
     *reliable = failures == done;
     return TRUE;
   }
   g_autoptr(Judgement) anywhere = judgement_expect_at(goal, 0, 0);
-  Series series = {self, subject, anywhere, .cancellable = cancellable};
+  Series series = {self, test_case, anywhere, .cancellable = cancellable};
   return repeat(&series, reliable, NULL, error) &&
          repeat_until_decided(&series, CHECK_THRESHOLDS, reliable, NULL, error);
 }

@@ -39,13 +39,13 @@ RetryingOracle retrying_oracle_for(Oracle *inner, double patience, guint workers
 
 /* Runs a case `runs` times, side by side, and adds to `failures` how often it showed the failure
  * `goal`, at any line. */
-gboolean retrying_oracle_count(RetryingOracle *self, const Case *subject, Judgement *goal,
+gboolean retrying_oracle_count(RetryingOracle *self, const Case *test_case, Judgement *goal,
                                guint runs, guint *failures, GCancellable *cancellable,
                                GError **error);
 
 /* Sets `reliable` to whether a case shows the failure `goal` as often as the input does. If that is
  * flaky, this test errs less often than that of a candidate. If not, the case must show it in each
  * of `runs`. */
-gboolean retrying_oracle_check(RetryingOracle *self, const Case *subject, Judgement *goal,
+gboolean retrying_oracle_check(RetryingOracle *self, const Case *test_case, Judgement *goal,
                                guint runs, gboolean *reliable, GCancellable *cancellable,
                                GError **error);

@@ -8,20 +8,20 @@
  * what shows the result. */
 #define LEAST_TOTAL_RISK 4.0
 
-static RiskModel *risk_model_blank(const Case *subject) {
+static RiskModel *risk_model_blank(const Case *test_case) {
   RiskModel *self = g_new0(RiskModel, 1);
   self->tokens = g_ptr_array_new_with_free_func((GDestroyNotify)tokens_free);
-  self->sources = subject->sources->len;
-  self->starts = g_new0(guint, case_text_count(subject));
-  for (guint file = 0; file < case_text_count(subject); file++) {
-    Tokens *tokens = tokens_new(case_text(subject, file));
+  self->sources = test_case->sources->len;
+  self->starts = g_new0(guint, case_text_count(test_case));
+  for (guint file = 0; file < case_text_count(test_case); file++) {
+    Tokens *tokens = tokens_new(case_text(test_case, file));
     g_ptr_array_add(self->tokens, tokens);
     self->starts[file] = self->count;
     self->count += tokens->code->len;
   }
   self->removal_risks = g_new0(double, self->count + 1);
   self->weights = g_new0(float, self->count + 1);
-  for (guint file = 0; file < subject->sources->len; file++) {
+  for (guint file = 0; file < test_case->sources->len; file++) {
     const Tokens *tokens = self->tokens->pdata[file];
     for (guint i = 0; i < tokens->code->len; i++)
       self->weights[self->starts[file] + i] = measure_weigh(tokens, i);
@@ -40,7 +40,7 @@ static RiskModel *top_up(RiskModel *self) {
   return self;
 }
 
-RiskModel *risk_model_new(const Case *subject) { return top_up(risk_model_blank(subject)); }
+RiskModel *risk_model_new(const Case *test_case) { return top_up(risk_model_blank(test_case)); }
 
 RiskModel *risk_model_move(const RiskModel *older, const Change *change, const Case *changed) {
   RiskModel *self = risk_model_blank(changed);

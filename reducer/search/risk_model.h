@@ -30,7 +30,7 @@ typedef struct {
 } RiskModel;
 
 /* A model in which all tokens have the same risk. */
-RiskModel *risk_model_new(const Case *subject);
+RiskModel *risk_model_new(const Case *test_case);
 
 /* A new model for `changed`, which `change` made of the older model's case. Each token that is left
  * keeps its risk. */

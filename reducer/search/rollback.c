@@ -12,7 +12,7 @@ enum { MEASURED_FAILURES = 30, MOST_MEASURED_RUNS = 1000, CHECK_RUNS = 20 };
 static gboolean reexamine_input(RetryingOracle *retrying, const InterestingCase *input,
                                 GCancellable *cancellable, GError **error) {
   Verdict verdict = input->judgement->verdict;
-  g_autoptr(Judgement) now = reexamine_until(&retrying->oracle, input->subject, verdict,
+  g_autoptr(Judgement) now = reexamine_until(&retrying->oracle, input->test_case, verdict,
                                              ROLLBACK_TRIES, cancellable, error);
   if (!now || now->verdict == verdict) return now != NULL;
   const char *said = now->message ? now->message : "";
@@ -34,7 +34,7 @@ gboolean rollback_measure(RetryingOracle *retrying, const InterestingCase *input
   guint runs = 0, failures = 0;
   for (guint more; failures < MEASURED_FAILURES && runs < MOST_MEASURED_RUNS; runs += more) {
     more = MEASURED_FAILURES - failures;
-    if (!retrying_oracle_count(retrying, input->subject, input->judgement, more, &failures,
+    if (!retrying_oracle_count(retrying, input->test_case, input->judgement, more, &failures,
                                cancellable, error))
       return FALSE;
   }

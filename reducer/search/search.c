@@ -30,7 +30,7 @@ static gboolean follow_detour(Search *self, const Attempt *attempt, gboolean *sm
                               GError **error) {
   g_auto(InterestingCase) grown = interesting_case_copy(&attempt->result);
   g_autoptr(GPtrArray) steps = g_ptr_array_new_with_free_func((GDestroyNotify)change_free);
-  g_ptr_array_add(steps, change_new(self->best->subject, attempt->edits));
+  g_ptr_array_add(steps, change_new(self->best->test_case, attempt->edits));
   SearchSettings settings = *self->settings;
   settings.report = report_detour;
   settings.data = self;

@@ -15,7 +15,7 @@ static void put(const History *self, guint index, const Checkpoint *checkpoint) 
 History history_load(Store *store, const InterestingCase *input) {
   History self = {store, g_array_new(FALSE, FALSE, sizeof(Checkpoint))};
   g_array_set_clear_func(self.checkpoints, (GDestroyNotify)checkpoint_clear);
-  Checkpoint next = checkpoint_start(input->subject);
+  Checkpoint next = checkpoint_start(input->test_case);
   next.stats.verdict = input->judgement->verdict;
   next.stats.stage = input->judgement->stage;
   next.stats.tokens_after = next.stats.tokens_before;
@@ -24,7 +24,7 @@ History history_load(Store *store, const InterestingCase *input) {
     g_autofree char *name = g_strdup_printf("earlier %u", self.checkpoints->len);
     g_autoptr(GBytes) bytes = store_get(store, name);
     next = (Checkpoint){0};
-    found = bytes && checkpoint_decode(&next, bytes, input->subject);
+    found = bytes && checkpoint_decode(&next, bytes, input->test_case);
   }
   checkpoint_clear(&next);
   return self;

@@ -154,8 +154,8 @@ static char *write_subfolder(const char *result, const char *stem, const GPtrArr
   }
 }
 
-char *result_files_set_aside(const ResultFiles *self, const Case *subject, GError **error) {
-  g_autoptr(GPtrArray) files = companions_case_files(self->companions, subject, self->notes);
+char *result_files_set_aside(const ResultFiles *self, const Case *test_case, GError **error) {
+  g_autoptr(GPtrArray) files = companions_case_files(self->companions, test_case, self->notes);
   return write_subfolder(self->folder, RESULT_FILES_ABANDONED, files, error);
 }
 

@@ -26,7 +26,7 @@ gboolean result_files_write(ResultFiles *self, const Checkpoint *checkpoint, GEr
 
 /* Writes a case into a new subfolder named RESULT_FILES_ABANDONED, with a number after it if that
  * is taken. Returns the name. Thread-safe. */
-char *result_files_set_aside(const ResultFiles *self, const Case *subject, GError **error);
+char *result_files_set_aside(const ResultFiles *self, const Case *test_case, GError **error);
 
 /* Copies the sources that the user has changed since `stored` was written into a new subfolder
  * named RESULT_FILES_EDITED, numbered in the same way. Returns the name, or NULL without an error

@@ -21,11 +21,11 @@ static Message *message_for(guint choice) {
   g_autoptr(Source) launch = source_new("--launch", "k<<<1, 1>>>()", -1);
   g_autoptr(GHashTable) data = g_hash_table_new(g_str_hash, g_str_equal);
   g_hash_table_insert(data, "u", bytes);
-  g_autoptr(Case) subject = case_new(sources, launch, data);
+  g_autoptr(Case) test_case = case_new(sources, launch, data);
   g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(Probe));
   g_array_append_vals(probes, &(Probe){0, {8, 13}, PROBE_VALUE}, 1);
   return oracle_call_serialize(
-      &(OracleCall){.subject = subject, .goal = judgement, .probes = probes}, kind);
+      &(OracleCall){.test_case = test_case, .goal = judgement, .probes = probes}, kind);
 }
 
 void target_add_seeds(GPtrArray *seeds) {
@@ -54,12 +54,12 @@ void target_run(GBytes *input) {
     g_array_unref(oracle_call_items(reply.items, sizeof(SliceLine)));
   } else if (choice % 2 == 0 && oracle_call_deserialize(&call, message, NULL)) {
     use_judgement(call.goal);
-    g_ptr_array_unref(case_files(call.subject, NULL));
+    g_ptr_array_unref(case_files(call.test_case, NULL));
     for (guint i = 0; i < call.probes->len; i++) {
       const Probe *probe = &g_array_index(call.probes, Probe, i);
-      g_assert_cmpuint(probe->file, <, call.subject->sources->len);
+      g_assert_cmpuint(probe->file, <, call.test_case->sources->len);
       g_assert_true(probe->range.start <= probe->range.end &&
-                    probe->range.end <= case_text(call.subject, probe->file)->length);
+                    probe->range.end <= case_text(call.test_case, probe->file)->length);
     }
   }
 }
