@@ -116,12 +116,12 @@ GStrv options_split_joined(char **words) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (char **word = words; *word && !g_str_equal(*word, "--"); word++) {
     const char *text = *word;
-    if (word > words &&
-        g_strv_contains((const char *[]){"--slurm", "--nvcc-flags", NULL}, word[-1])) {
-      g_strv_builder_add(builder, text);
-    } else if (text[0] == '-' && text[1] && strchr("IDjo", text[1]) && text[2]) {
+    gboolean is_value =
+        word > words &&
+        g_strv_contains((const char *[]){"--slurm", "--nvcc-flags", NULL}, word[-1]);
+    if (!is_value && text[0] == '-' && text[1] && strchr("IDjo", text[1]) && text[2]) {
       g_strv_builder_add_many(builder, (char[]){'-', text[1], '\0'}, text + 2, NULL);
-    } else if (g_str_has_prefix(text, "-std=") || g_str_has_prefix(text, "-arch=")) {
+    } else if (!is_value && (g_str_has_prefix(text, "-std=") || g_str_has_prefix(text, "-arch="))) {
       g_autofree char *longer = g_strconcat("-", text, NULL);
       g_strv_builder_add(builder, longer);
     } else {

@@ -122,7 +122,7 @@ char *literal_value(const Launch *launch, const Data *data, const Type *type) {
 char *literal_elements(GBytes *bytes, const Type *element) {
   gsize size;
   Writer writer = {.bytes = g_bytes_get_data(bytes, &size), .text = g_string_new(NULL)};
-  while (size > 1 && !writer.bytes[size - 1]) size--;
+  while (size && !writer.bytes[size - 1]) size--;
   for (gsize at = 0; at < size; at += element->size) {
     if (at) append_comma(&writer);
     append_value(&writer, (Leaf){.type = element, .bit_offset = 8 * at});

@@ -67,7 +67,7 @@ static gboolean predict(Reduction *reduction, GCancellable *cancellable, gpointe
   const Checkpoint *last = result->predicted.is_saved ? &result->predicted.record.checkpoint : NULL;
   gboolean confirmed = FALSE;
   if (!strides_end(g_steal_pointer(&self->strides), last, &confirmed, error)) return FALSE;
-  *finished = confirmed && last->stats.finished;
+  *finished = last && confirmed && last->stats.finished;
   if (failure && !g_cancellable_is_cancelled(cancellable)) terminal_say(failure->message);
   if (!*finished && !g_cancellable_is_cancelled(cancellable))
     terminal_say("The test goes on alone, from the smallest case that it has confirmed.");

@@ -24,8 +24,9 @@ typedef struct {
 
 /* A shared variable has one bit for all blocks. */
 static guint region_bit(const PtxRun *run, const Block *block, const PtxRegion *region) {
-  gssize index = region->space == SPACE_SHARED ? run->region_count + (region - block->shared)
-                                               : region - run->regions;
+  gssize index = block && region->space == SPACE_SHARED
+                     ? run->region_count + (region - block->shared)
+                     : region - run->regions;
   return index % REGION_BITS;
 }
 

@@ -11,7 +11,7 @@ Thread *ptx_thread_new(PtxRun *run) {
   /* Reserved, so that they have an address even when empty. */
   *self = (Thread){.run = run,
                    .callers = g_array_new(FALSE, FALSE, sizeof(Frame)),
-                   .values = g_array_new(FALSE, FALSE, sizeof(PtxValue)),
+                   .values = g_array_new(FALSE, TRUE, sizeof(PtxValue)),
                    .local = g_array_sized_new(FALSE, FALSE, 1, 1),
                    .local_unset = g_array_sized_new(FALSE, FALSE, 1, 1),
                    .objects = g_array_new(FALSE, FALSE, sizeof(LocalObject))};

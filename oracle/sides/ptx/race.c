@@ -200,8 +200,8 @@ static void check_pair(const CellAccess *self, const char *verb, Stamp other,
                        const char *other_verb) {
   static const char *const REASONS[] = {
       [DOUBT_ORDER] =
-          "a flag orders the two only in practice: the memory model needs a fence before "
-          "it is written and after it is read, by the threads that do so",
+          ("a flag orders the two only in practice: the memory model needs a fence before "
+           "it is written and after it is read, by the threads that do so"),
       [DOUBT_GUESS] =
           "a plain read gives a compare-and-swap its guess, which races by the memory model",
       [DOUBT_LIBRARY_RACE] = "nothing in the library's kernel orders the two"};
