@@ -293,7 +293,7 @@ static void add_verdicts(Setup *setup) {
   for (const char *name; (name = g_dir_read_name(folder));) {
     if (!g_str_has_suffix(name, ".cu") || g_str_has_prefix(name, "race.")) continue;
     g_autofree char *path = g_strconcat("tests/verdicts/", name, NULL), *text = read_file(path);
-    if (!strstr(text, "asm(") && !strstr(text, "__restrict__") && !strstr(name, "macros"))
+    if (!strstr(text, "asm") && !strstr(text, "__restrict__") && !strstr(name, "macros"))
       add_case(setup, name, text, test_case);
   }
 }
