@@ -10,9 +10,11 @@
 #define WITHOUT_CPU_SIDE "\n#if 0\n#include <mma.h>\n#endif\n"
 
 /* The cpu side's cases that need a heap or a large stack, which the emulator lacks; that the
- * emulator calls out of bounds; and that have an error for libclang outside all functions. */
+ * emulator calls out of bounds; that have an error for libclang outside all functions; and that
+ * compute with __int128. */
 static const char SKIPPED[] = "heap after-free heap-and-virtuals large-frames built-in-utilities "
-                              "after-return returned-local write-to-constant each-text-once";
+                              "after-return returned-local write-to-constant each-text-once "
+                              "arithmetic-in-odd-places";
 
 static OracleSettings settings = {.executable = CUREDUCE_PROGRAM,
                                   .flags = (const char *[]){NULL},
