@@ -22,9 +22,9 @@ static const LibraryError ERRORS[] = {
 };
 
 const LibraryError *library_error_find(const PtxFunction *function) {
-  const char *name = function->name + (g_str_has_prefix(function->name, "__nv_") ? 5 : 0);
+  const char *name = function->name + (strncmp(function->name, "__nv_", 5) == 0 ? 5 : 0);
   int length = (int)strlen(name);
-  for (int cut = 0; cut <= g_str_has_suffix(name, "f"); cut++) {
+  for (int cut = 0; cut <= (length && name[length - 1] == 'f'); cut++) {
     g_autofree char *word = g_strdup_printf(" %.*s ", length - cut, name);
     for (guint i = 0; i < G_N_ELEMENTS(ERRORS); i++)
       if (strstr(ERRORS[i].names, word)) return &ERRORS[i];
